@@ -1,0 +1,75 @@
+"""What the benchmarks share: their arguments, the peer, and the form of a result."""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import wordfield as wf
+from wordfield._workers import thread_count
+
+_WORDS_A_LINE = 1000  # gensim drops what follows the 10,000th word of a line
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder that holds wiki/ and benchmarks/")
+    parser.add_argument("--model", type=Path, help="a wiki-20M model to use in place of a new one")
+    parser.add_argument("--threads", type=int, default=thread_count())
+    return parser
+
+
+def wiki_files(data: Path, count: int = 4) -> list[Path]:
+    """Files of five million words each. The first four are wiki-20M."""
+    return [data / "wiki" / f"wiki-{number:02}.txt.xz" for number in range(count)]
+
+
+def wiki_model(options: argparse.Namespace) -> wf.Model:
+    if options.model:
+        return wf.load(options.model)
+    corpus = wf.read(wiki_files(options.data), min_count=10, threads=options.threads)
+    return wf.build(corpus, threads=options.threads)
+
+
+def timed(job: Callable[[], Any]) -> tuple[Any, float]:
+    start = time.perf_counter()
+    return job(), time.perf_counter() - start
+
+
+def train_gensim(
+    corpus: wf.Corpus, threads: int, dim: int = 50, epochs: int = 5
+) -> tuple[Any, float]:
+    """The peer's vectors from the corpus's own tokens, and the seconds of training alone."""
+    from gensim.models import Word2Vec
+
+    types = np.array(corpus.vocabulary.types, dtype=object)
+    peer = Word2Vec(
+        sg=1,
+        vector_size=dim,
+        window=5,
+        negative=5,
+        sample=1e-4,
+        min_count=min(corpus.counts.values()),
+        workers=threads,
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "tokens.txt"
+        with path.open("w", encoding="utf-8") as file:
+            for start, stop in corpus.spans():
+                for at in range(start, stop, _WORDS_A_LINE):
+                    print(*types[corpus.ids[at : min(at + _WORDS_A_LINE, stop)]], file=file)
+        peer.build_vocab(corpus_file=str(path))
+        _, seconds = timed(
+            lambda: peer.train(corpus_file=str(path), total_words=corpus.n_tokens, epochs=epochs)
+        )
+    return peer.wv, seconds
+
+
+def report(name: str, figure: str, target: str = "", met: bool | None = None) -> None:
+    """Print one result, and beside it the target if it has one."""
+    verdict = "" if met is None else f"  [{'met' if met else 'MISSED'}: {target}]"
+    print(f"{name}: {figure}{verdict}", flush=True)

@@ -1,0 +1,24 @@
+"""What wordfield raises when the input, and not the program, is at fault."""
+
+
+class WordfieldError(ValueError):
+    """A mistake that the user can mend. The message names the cause and the remedy."""
+
+
+class UnknownWordError(KeyError):
+    """A word outside the vocabulary. The message says why it is missing."""
+
+    def __str__(self) -> str:
+        # KeyError would show the repr of its message.
+        return str(self.args[0])
+
+
+class WordfieldWarning(UserWarning):
+    """Something about the input that may change how a result should be read."""
+
+
+def require_at_least(minimum: int, **values: int) -> None:
+    """Refuse any of the named settings that is below `minimum`."""
+    for name, value in values.items():
+        if value < minimum:
+            raise WordfieldError(f"{name} must be {minimum} or more, not {value}.")

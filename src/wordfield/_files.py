@@ -1,0 +1,55 @@
+"""Writing files so that a failure never damages what was there."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ._errors import WordfieldError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse, before any long work, a destination that could not be written."""
+    target = Path(path)
+    if target.is_dir():
+        raise WordfieldError(f"{target} is a folder. Give the name of a file to write.")
+    try:
+        tempfile.TemporaryFile(dir=target.parent).close()
+    except OSError as error:
+        raise _unwritable(target, error) from error
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Give a temporary path to write, which takes the place of `path` only once it is whole."""
+    check_writable(path)
+    target = Path(path).resolve()
+    temporary = target.with_name(f".wordfield-{os.urandom(6).hex()}.partial")
+    try:
+        yield temporary
+        with temporary.open("rb+") as written:
+            os.fsync(written.fileno())
+        temporary.replace(target)
+    except OSError as error:
+        raise _unwritable(Path(path), error) from error
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _unwritable(target: Path, error: OSError) -> WordfieldError:
+    return WordfieldError(
+        f"Cannot write {target}: {error.strerror or error}. "
+        "Choose a folder that exists, may be written to and has room."
+    )
+
+
+def cache_folder() -> Path:
+    """Where results that can be made again are kept: WORDFIELD_CACHE, or the system's place."""
+    from platformdirs import user_cache_path
+
+    folder = Path(os.environ.get("WORDFIELD_CACHE") or user_cache_path("wordfield"))
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

@@ -1,0 +1,77 @@
+"""One way to spread work, over threads or over a Dask cluster."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any, Self, TypeVar
+
+from ._errors import WordfieldError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def thread_count(threads: int | None = None) -> int:
+    """The threads asked for, else WORDFIELD_THREADS, else the cores that this process may use."""
+    asked = os.environ.get("WORDFIELD_THREADS") if threads is None else str(threads)
+    if not asked:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else _cores()
+    if not asked.isdecimal() or int(asked) < 1:
+        raise WordfieldError(f"The number of threads must be 1 or more, not {asked}.")
+    return int(asked)
+
+
+def _cores() -> int:
+    return os.cpu_count() or 1
+
+
+def ranges(total: int, size: int) -> list[tuple[int, int]]:
+    """Cut 0..total into (start, stop) pieces of at most `size`."""
+    return list(pairwise([*range(0, total, size), total]))
+
+
+class Workers:
+    """Runs a function over items, on threads or, given a Dask `client`, on its cluster.
+
+    Results come in the order of the items, so they do not depend on who did the work.
+    """
+
+    def __init__(self, threads: int | None = None, client: Any = None) -> None:
+        self.threads = thread_count(threads)
+        self.client = client
+        self._pool = ThreadPoolExecutor(self.threads, thread_name_prefix="wordfield")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Yield each result, keeping few enough items in flight to bound memory."""
+        if self.client is None and self.threads == 1:
+            yield from map(function, items)
+            return
+        slots = self.threads if self.client is None else sum(self.client.nthreads().values())
+        pending: deque[Any] = deque()
+        try:
+            for item in items:
+                pending.append(self._submit(function, item))
+                if len(pending) > 2 * slots:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            for future in pending:
+                future.cancel()
+
+    def run(self, function: Callable[[Item], object], items: Iterable[Item]) -> None:
+        """Like `map`, for work that writes its results in place."""
+        deque(self.map(function, items), maxlen=0)
+
+    def _submit(self, function: Callable[[Item], Result], item: Item) -> Any:
+        if self.client is None:
+            return self._pool.submit(function, item)
+        return self.client.submit(function, item, pure=False)

@@ -1,0 +1,66 @@
+"""The `wordfield` command. Each command imports the library only when it runs."""
+
+import os
+import sys
+import warnings
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from .._errors import UnknownWordError, WordfieldError
+from .._version import __version__
+from ._output import note
+
+# Each name is a function in the module of that name, listed in the order of --help.
+_COMMANDS = (
+    "similar",
+)
+
+app = typer.Typer(
+    help="See what the words of your own texts mean.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _name in _COMMANDS:
+    app.command(_name)(getattr(import_module(f"._{_name}", __name__), _name))
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"wordfield {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """See what the words of your own texts mean."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. A user's mistake ends in one message, and never in a traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *where: note(f"Warning: {message}")  # type: ignore[assignment]
+            app(arguments, prog_name="wordfield")
+    except (WordfieldError, UnknownWordError) as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{os.fsdecode(error.filename)}: {error.strerror}." if error.filename else str(error))
+    except MemoryError:
+        _fail("Out of memory. Lower --max-words, or raise --min-count.")
+
+
+def _fail(message: str) -> None:
+    note(f"Error: {message}")
+    sys.exit(1)

@@ -1,0 +1,144 @@
+"""Results go to standard output; progress and notes go to standard error."""
+
+import json
+import math
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from .._progress import Progress, Report
+from .._tables import Row, write_csv
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")]
+Csv = Annotated[Path | None, typer.Option("--csv", help="Also write the table to this CSV file.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+Threads = Annotated[int | None, typer.Option(min=1, help="Threads to use.", show_default="all")]
+ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A file made by `build`.")]
+
+_SECONDS_BETWEEN_LOG_LINES = 10
+# Control characters in a book or a file name must not reach the terminal as commands.
+_CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
+
+
+def note(text: str) -> None:
+    """Say something that is not a result."""
+    print(text.translate(_CONTROLS), file=sys.stderr, flush=True)
+
+
+def say(text: str = "") -> None:
+    """Print a line of a result."""
+    print(text.translate(_CONTROLS))
+
+
+def show_json(value: object) -> None:
+    """Print strict JSON: a number that does not exist is null."""
+    print(json.dumps(_plain(value), ensure_ascii=False, indent=2, allow_nan=False))
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def show(
+    rows: Sequence[Row], *, as_json: bool = False, csv: Path | None = None, title: str | None = None
+) -> None:
+    """Print rows as a table or as JSON, and write them to `csv` if that is given."""
+    if csv is not None:
+        write_csv(csv, rows)
+    if as_json:
+        show_json(rows)
+        return
+    if title:
+        say(title)
+    if rows:
+        _print_table(_plain(rows))
+
+
+def _print_table(rows: list[dict[str, Any]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in rows[0]:
+        numeric = any(type(row.get(name)) in (int, float) for row in rows)
+        table.add_column(Text(_text(name)), justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(_text(row.get(name))) for name in rows[0]))
+    # In a pipe or a file, each row stays on one line.
+    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, float):
+        return f"{value:.1e}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
+    if isinstance(value, list):
+        return ", ".join(map(_text, value))
+    return str(value).translate(_CONTROLS)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Report]:
+    """Show stage, loss and time left: as bars on a terminal, as occasional lines in a log."""
+    if not sys.stderr.isatty():
+        yield _Log()
+        return
+    from rich import progress as rich
+    from rich.console import Console
+
+    columns = (
+        rich.TextColumn("{task.description}", markup=False),
+        rich.BarColumn(),
+        rich.TaskProgressColumn(),
+        rich.TextColumn("{task.fields[loss]}"),
+        rich.TimeRemainingColumn(elapsed_when_finished=True),
+    )
+    console = Console(stderr=True)
+    with rich.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bars:
+        tasks: dict[str, rich.TaskID] = {}
+
+        def report(step: Progress) -> None:
+            if step.stage not in tasks:
+                tasks[step.stage] = bars.add_task(_text(step.stage), loss="")
+            loss = "" if step.loss is None else f"loss {step.loss:.4f}"
+            bars.update(tasks[step.stage], completed=step.done, total=step.total, loss=loss)
+
+        yield report
+
+
+class _Log:
+    """A line when a stage begins, and another every few seconds."""
+
+    def __init__(self) -> None:
+        self._first: Progress | None = None
+        self._began = self._said = 0.0
+
+    def __call__(self, step: Progress) -> None:
+        now = time.monotonic()
+        first = self._first
+        if first is None or step.stage != first.stage:
+            self._first, self._began, self._said = step, now, now
+            note(step.stage + ("" if step.loss is None else f": loss {step.loss:.4f}"))
+        elif now - self._said > _SECONDS_BETWEEN_LOG_LINES and step.done > first.done:
+            self._said = now
+            left = (now - self._began) * (step.total - step.done) / (step.done - first.done)
+            loss = "" if step.loss is None else f", loss {step.loss:.4f}"
+            note(f"{step.stage}: {step.done / step.total:.0%}{loss}, {left:.0f} s left")

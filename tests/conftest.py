@@ -1,0 +1,103 @@
+"""Small corpora with planted answers, and a way to run the command."""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+import wordfield as wf
+
+settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("seeded")
+
+TOPICS = {
+    "river": "river water stream shore fish boat reed mud flood willow ferry otter bank",
+    "money": "money loan credit debt coin financial fund interest cash price tax wage bank",
+    "sky": "sky star moon sun cloud comet planet night orbit dawn eclipse meteor",
+    "war": "war sword army battle shield spear soldier siege arrow captain fort helmet",
+}
+GLUE = ["the", "of", "and", "a", "in", "to"]
+
+
+def planted_text(seed, paragraphs=160):
+    """Paragraphs that each keep to one topic. Only "bank" belongs to two."""
+    rng = np.random.default_rng(seed)
+    topics = [words.split() for words in TOPICS.values()]
+    lines = []
+    for _ in range(paragraphs):
+        topic = topics[rng.integers(len(topics))]
+        words = np.where(rng.random(60) < 0.3, rng.choice(GLUE, 60), rng.choice(topic, 60))
+        lines.append(" ".join(words).capitalize() + ".")
+    return "\n\n".join(lines) + "\n"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WORDFIELD_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def topics():
+    return {name: words.split() for name, words in TOPICS.items()}
+
+
+@pytest.fixture(scope="session")
+def planted_folder(tmp_path_factory):
+    """Books one and two in the group "early", three and four in "late"."""
+    root = tmp_path_factory.mktemp("planted")
+    for seed, name in enumerate(["early/one", "early/two", "late/three", "late/four"]):
+        path = root / f"{name}.txt"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(planted_text(seed), encoding="utf-8")
+    return root
+
+
+@pytest.fixture(scope="session")
+def planted_corpus(planted_folder):
+    return wf.read([planted_folder / "early", planted_folder / "late"], min_count=5)
+
+
+@pytest.fixture(scope="session")
+def planted_model(planted_corpus):
+    return wf.build(planted_corpus, seed=0)
+
+
+@pytest.fixture(scope="session")
+def planted_file(planted_model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "planted.wordfield"
+    planted_model.save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def sample_corpus():
+    return wf.sample()
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def run(capsys):
+    """Run `wordfield ARGUMENTS...` in this process."""
+    from wordfield.cli import main
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Outcome(stop.value.code or 0, *capsys.readouterr())
+
+    return run
