@@ -1,0 +1,1 @@
+"""Figures for papers, as PNG, SVG or PDF. Each module imports Matplotlib only if it draws."""
