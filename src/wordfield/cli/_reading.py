@@ -1,0 +1,154 @@
+"""The flags that every command which reads texts shares."""
+
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from .._errors import WordfieldError
+from .._progress import Report
+
+if TYPE_CHECKING:
+    from ..corpus import Corpus
+
+Paths = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="[PATH]...", help="Files and folders, or one model.", show_default="the sample"
+    ),
+]
+
+
+def _flag(name: str, help: str, **more: Any) -> Any:
+    return typer.Option(name, help=help, rich_help_panel="Reading", **more)
+
+
+@dataclass(frozen=True)
+class ReadingFlags:
+    """Each but `scheduler` is the argument of `wordfield.read` with the same name."""
+
+    min_count: Annotated[
+        int | None,
+        _flag("--min-count", "Keep words this frequent.", min=1, show_default="1 to 10, by size"),
+    ] = None
+    max_words: Annotated[
+        int | None,
+        _flag("--max-words", "Keep at most this many words.", min=1, show_default="100000"),
+    ] = None
+    stop_words: Annotated[Path | None, _flag("--stop-words", "A file of words to drop.")] = None
+    keep_words: Annotated[
+        Path | None, _flag("--keep-words", "A file of words to keep, however rare.")
+    ] = None
+    keep_case: Annotated[bool, _flag("--keep-case", "Tell Rose from rose.")] = False
+    tokenized: Annotated[
+        bool, _flag("--tokenized", "Split at white space only; keep tokens exactly.")
+    ] = False
+    encoding: Annotated[
+        str | None, _flag("--encoding", "The files' encoding.", show_default="detected")
+    ] = None
+    lemma: Annotated[bool, _flag("--lemma", "Read CoNLL-U lemmas, not forms.")] = False
+    text_column: Annotated[
+        str | None, _flag("--text-column", "The column of a table that holds the text.")
+    ] = None
+    metadata: Annotated[
+        Path | None, _flag("--metadata", "A table (CSV or Excel) with a row for each file.")
+    ] = None
+    group_by: Annotated[
+        str | None, _flag("--group-by", "The column, of the metadata or a table, to group by.")
+    ] = None
+    bin: Annotated[
+        int | None, _flag("--bin", "Group numbers in ranges this wide: 10 for decades.", min=1)
+    ] = None
+    scheduler: Annotated[
+        str | None, _flag("--scheduler", "Work on this Dask cluster.", metavar="ADDRESS")
+    ] = None
+
+    def corpus(
+        self,
+        paths: Sequence[Path] | None,
+        progress: Report | None = None,
+        threads: int | None = None,
+    ) -> "Corpus":
+        """The sample if there are no paths, a saved model's corpus, or else what the paths hold."""
+        from .. import corpus
+
+        if model := self.model_path(paths):
+            from ..model import load
+
+            return load(model).corpus
+        with self.client() as client:
+            options = self._given() | {"threads": threads, "client": client, "progress": progress}
+            return corpus.read(paths, **options) if paths else corpus.sample(**options)
+
+    def model_path(self, paths: Sequence[Path] | None) -> Path | None:
+        """The saved model that `paths` name, if they name one."""
+        if not paths or not any(map(_is_model, paths)):
+            return None
+        if len(paths) > 1:
+            raise WordfieldError("Give either one model or texts, not several models or both.")
+        if flags := [f"--{name.replace('_', '-')}" for name in self._given()]:
+            raise WordfieldError(
+                f"{', '.join(flags)} cannot change a saved model. Give the texts themselves."
+            )
+        return paths[0]
+
+    @contextmanager
+    def client(self) -> Iterator[Any]:
+        """A Dask client for `--scheduler`, or None without that flag."""
+        if self.scheduler is None:
+            yield None
+            return
+        try:
+            from distributed import Client
+        except ImportError:
+            raise WordfieldError(
+                '--scheduler needs Dask: pip install "wordfield[cluster]"'
+            ) from None
+        try:
+            client = Client(self.scheduler, timeout=10, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise WordfieldError(
+                f"No Dask scheduler answers at {self.scheduler} ({error}). Check the address."
+            ) from None
+        with client:
+            yield client
+
+    def _given(self) -> dict[str, Any]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        del values["scheduler"]
+        return {name: value for name, value in values.items() if value not in (None, False)}
+
+
+def _is_model(path: Path) -> bool:
+    """By its extension, or else by the length and JSON header that open a safetensors file."""
+    if path.suffix == ".wordfield":
+        return not path.is_dir()
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(10)[4:] == b'\0\0\0\0{"'
+
+
+def with_reading(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the reading flags, which reach it as its argument `reading`."""
+    flags = inspect.signature(ReadingFlags).parameters
+    own = inspect.signature(command, eval_str=True).parameters
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        reading = ReadingFlags(**{name: arguments.pop(name) for name in flags})
+        command(**arguments, reading=reading)
+
+    parameters = [
+        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name, parameter in (*own.items(), *flags.items())
+        if name != "reading"
+    ]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

@@ -1,0 +1,142 @@
+"""Takes out of prose what the author did not write. Every line keeps its number."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from ._documents import Segment, boundary, unmarked
+from ._tokenizer import JOIN, UNSPACED, pattern
+
+_CHUNK = 1 << 19
+_HEADER = 40_000  # A file's front matter ends within this many characters.
+
+_START = r"\*{3} ?START OF TH(?:E|IS) (?:COPYRIGHTED )?PROJECT GUTENBERG[^*]{0,300}\*{3}"
+_SMALL_PRINT = r"\*END[* ]THE SMALL PRINT[^\n]{0,99}"
+_CREDIT = (
+    r"(?:\s*(?:Produced by|(?:This )?E-?(?:text|book) (?:was )?(?:prepared|produced) by)"
+    r"[^\n]{0,200}(?=\n)(?:\n[^\n]{1,100}(?=\n)){0,5}(?=\n\n))?"
+)
+_GUTENBERG_FIRST = re.compile(f"(?:{_START}|{_SMALL_PRINT}){_CREDIT}", re.IGNORECASE)
+_GUTENBERG_START = re.compile(_START + _CREDIT, re.IGNORECASE)
+_GUTENBERG_END = re.compile(
+    r"\*{3} ?END OF TH(?:E|IS) (?:COPYRIGHTED )?PROJECT GUTENBERG"
+    r"|^ *End of (?:the |this )?Project Gutenberg",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+_AOZORA = re.compile(r"［＃|【テキスト中に現れる記号について】|[一-鿿々]《[ぁ-ゖー]+》")
+_AOZORA_LEGEND = re.compile(r"^-{20,}\n【?テキスト中に現れる記号.*?\n-{20,}$", re.M | re.S)
+_AOZORA_MARKUP = re.compile(r"｜?《[^》\n]*》|※?［＃[^］\n]*］")
+_AOZORA_COLOPHON = re.compile(r"^底本：", re.MULTILINE)
+
+_LINK_TARGET = re.compile(
+    r"\]\((?=[/#]|\.\.?/|https?:|mailto:|[\w/-]+\.[a-z]{2,4}[)#\s])"
+    r"(?:\\.|[^()\\]|\([^()]{0,200}+\)){1,2000}+\)"
+)
+_URL = re.compile(r"(?:https?://|ftp://|\bwww\.(?=\w))[!#-&(-;=?-~]*[\w/=#%&](?<!_)", re.ASCII)
+_SOFT_HYPHEN = r"[\xad¬](?<=[\p{L}--ʼ]\p{M}*.)[ \t]*\n[ \t]*(?=\p{L})"
+# A long line of an unspaced script runs on into the next, even in a double-spaced file.
+_WRAP = rf"\n(?<=[^\n]{{9}}{UNSPACED}\p{{M}}*\n)(?:[ \t\u3000]*\n)?[ \t\u3000]*(?={UNSPACED})"
+
+
+def prose(texts: Iterable[str], removed: Counter[str], *, exact: bool) -> Iterator[Segment]:
+    """A whole file's text as segments. Text that is `exact` loses nothing."""
+    cleaner = _Cleaner(removed)
+    line = 1
+    for chunk in _chunks(texts, exact):
+        yield Segment(chunk if exact else cleaner.clean(chunk), line)
+        line += chunk.count("\n")
+
+
+def _chunks(texts: Iterable[str], exact: bool) -> Iterator[str]:
+    """Regroup text into chunks whose edges do not depend on how it was encoded."""
+    text = ""
+    for more in texts:
+        text, start = text + unmarked(more), 0
+        while len(text) - start > _CHUNK:
+            stop = _chunk_end(text, start, start + _CHUNK, exact)
+            yield text[start:stop]
+            start = stop
+        text = text[start:]
+    yield text
+
+
+def _chunk_end(text: str, start: int, stop: int, exact: bool) -> int:
+    """Best after a sentence that ends its line, since neither markup nor a word crosses there."""
+    for ending in (".\n", "。\n", "\n"):
+        if (found := text.rfind(ending, stop - _CHUNK // 8, stop)) >= 0:
+            return found + len(ending)
+    return boundary(text, start, stop, exact)
+
+
+class _Cleaner:
+    """Cleans the chunks of one document, in order."""
+
+    def __init__(self, removed: Counter[str]) -> None:
+        self._removed = removed
+        self._first = True
+        self._in_licence = self._aozora = False
+
+    def clean(self, text: str) -> str:
+        if self._first:
+            text, self._first = self._open(text), False
+        if self._in_licence or "utenberg" in text or "UTENBERG" in text:
+            text = self._without_licence(text)
+        if self._aozora:
+            text = self._without_aozora(text)
+        if "](" in text:
+            text = self._remove(_LINK_TARGET, text, "link targets", "]")
+        if "://" in text or "www." in text:
+            text = self._remove(_URL, text, "web addresses", " ")
+        return text if text.isascii() else _join_lines(text)
+
+    def _open(self, text: str) -> str:
+        self._aozora = _AOZORA.search(text, 0, _HEADER) is not None
+        if self._aozora:
+            text = _AOZORA_LEGEND.sub(lambda legend: self._blank(legend[0], "Aozora"), text, 1)
+        if "*" in text[:_HEADER] and (start := _GUTENBERG_FIRST.search(text, 0, _HEADER)):
+            end = _GUTENBERG_END.search(text, 0, start.start())
+            if end is None:
+                return self._blank(text[: start.end()], "Gutenberg") + text[start.end() :]
+        return text
+
+    def _without_licence(self, text: str) -> str:
+        """Blank from each end marker to the next start: a file may hold several books."""
+        parts, at = [], 0
+        while at < len(text):
+            if self._in_licence:
+                found = _GUTENBERG_START.search(text, at)
+                stop = found.end() if found else len(text)
+                parts.append(self._blank(text[at:stop], "Gutenberg"))
+            else:
+                found = _GUTENBERG_END.search(text, at)
+                stop = found.start() if found else len(text)
+                parts.append(text[at:stop])
+            self._in_licence ^= found is not None
+            at = stop
+        return "".join(parts)
+
+    def _without_aozora(self, text: str) -> str:
+        """Aozora Bunko's readings, typists' notes and colophon."""
+        found = _AOZORA_COLOPHON.search(text)
+        stop = found.start() if found and "青空文庫" in text[found.start() :] else len(text)
+        body = self._remove(_AOZORA_MARKUP, text[:stop], "Aozora readings and notes", "")
+        return body.replace("｜", "") + self._blank(text[stop:], "Aozora")
+
+    def _blank(self, text: str, publisher: str) -> str:
+        self._removed[f"lines of {publisher} boilerplate"] += sum(
+            bool(line.strip()) for line in text.split("\n")
+        )
+        return "\n" * text.count("\n") + " "
+
+    def _remove(self, what: re.Pattern[str], text: str, name: str, replacement: str) -> str:
+        text, found = what.subn(lambda part: replacement + "\n" * part[0].count("\n"), text)
+        self._removed[name] += found
+        return text
+
+
+def _join_lines(text: str) -> str:
+    """Rejoin the words that hard wrapping broke."""
+    if "\xad" in text or "¬" in text:
+        text = pattern(_SOFT_HYPHEN).sub(JOIN, text)
+    return pattern(_WRAP).sub(lambda wrap: JOIN * wrap[0].count("\n"), text)

@@ -1,0 +1,153 @@
+"""Bytes to text: unpacking, and the one place where an encoding is chosen."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from .._errors import WordfieldError
+from ._documents import Record
+from ._limits import MB, UnreadableError, check_unpacked
+
+UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_KINDS = {"application/pdf": "a PDF", "application/octet-stream": "binary data"}
+
+
+def unpacked(raw: IO[bytes], name: str) -> IO[bytes]:
+    """`raw`, unpacked if its name ends in .gz, .bz2 or .xz."""
+    unpacker = UNPACKERS.get(Path(name).suffix.lower())
+    return unpacker(raw) if unpacker else raw
+
+
+def blocks(stream: IO[bytes], packed_size: int) -> Iterator[bytes]:
+    """The bytes of `stream`, a megabyte at a time."""
+    total = 0
+    while block := stream.read(MB):
+        total += len(block)
+        check_unpacked(packed_size, total)
+        yield block
+
+
+def decode(data: Iterable[bytes], encoding: str | None, record: Record) -> Iterator[str]:
+    """Decode strictly, with every kind of line end as a newline and no byte-order mark.
+
+    ASCII says nothing about what follows it, so the choice waits for the first other byte.
+    """
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    decoder, line = None, 1
+    for number, block in enumerate(_and_end(data)):
+        if decoder is None and (number == 0 or not block.isascii()):
+            record.encoding = _choose(block, encoding, record)
+            if record.encoding != "ascii":
+                decoder = codecs.getincrementaldecoder(record.encoding)()
+        try:
+            text = decoder.decode(block, not block) if decoder else block.decode()
+        except UnicodeError as error:
+            raise _undecodable(error, line, record.encoding) from None
+        text = newlines.decode(text if number else text.removeprefix("\ufeff"), not block)
+        line += text.count("\n")
+        yield text
+
+
+def _and_end(data: Iterable[bytes]) -> Iterator[bytes]:
+    yield from data
+    yield b""
+
+
+def _choose(block: bytes, asked: str | None, record: Record) -> str:
+    import chardet
+
+    # Show the head, which names the kind of file, and the first bytes that tell encodings apart.
+    first = None if block.isascii() else _NOT_ASCII.search(block)
+    skip = max(1024, first.start() // 1024 * 1024 - 1024) if first else 1024
+    evidence = block[:1024] + block[skip:]
+    if evidence[:2].isalpha() and b"\0" not in evidence:
+        evidence = b"\n" + evidence  # Or a text that opens with "BMW" would pass for a bitmap.
+    guess = chardet.detect(evidence, prefer_superset=True, compat_names=False)
+    found, kind = guess["encoding"], guess["mime_type"] or "application/octet-stream"
+    if block.startswith(b"{\\rtf"):
+        found, kind = None, "RTF"
+    if found is None:
+        raise UnreadableError(
+            f"it is {_KINDS.get(kind, kind)}, not plain text. Save or convert it as text."
+        )
+    if asked:
+        if found.startswith("utf") and not codecs.lookup(asked).name.startswith("utf") and block:
+            record.warnings.append(f"it looks like {found}, but was read as {asked}, as asked.")
+        return asked
+    if block.isascii() and not found.startswith(("utf-16", "utf-32", "iso2022")):
+        return "ascii"
+    if guess["confidence"] < 0.2:
+        record.warnings.append(
+            f"its encoding, {found}, is a guess from little evidence. If letters look wrong, "
+            "give --encoding or save it as UTF-8."
+        )
+    return found
+
+
+def _undecodable(error: UnicodeError, line: int, encoding: str | None) -> WordfieldError:
+    if isinstance(error, UnicodeDecodeError):
+        line += error.object.count(b"\n", 0, error.start)
+    return WordfieldError(
+        f"line {line:,} is not valid {encoding}. Give the right encoding with --encoding, or "
+        "mend that line and save the file as UTF-8."
+    )
+
+
+def lines(texts: Iterable[str]) -> Iterator[str]:
+    """Regroup text into lines, each with its newline."""
+    unfinished: list[str] = []
+    for text in texts:
+        *whole, rest = text.split("\n")
+        for line in whole:
+            yield "".join([*unfinished, line, "\n"])
+            unfinished.clear()
+        unfinished.append(rest)
+    if last := "".join(unfinished):
+        yield last
+
+
+@contextmanager
+def naming(name: object) -> Iterator[None]:
+    """Put the name of a file on whatever goes wrong while it is read."""
+    try:
+        yield
+    except DAMAGE as error:
+        raise WordfieldError(f"Cannot read {name}: {damaged(error)}") from None
+    except WordfieldError as error:
+        raise WordfieldError(f"Cannot read {name}: {error}") from None
+
+
+def damaged(error: Exception) -> str:
+    return f"it is damaged, or not what its name says ({error}). Fetch or save it again."
+
+
+@contextmanager
+def open_bytes(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """Open a file, unpacking .gz, .bz2 and .xz."""
+    with Path(path).open("rb") as raw, unpacked(raw, os.fspath(path)) as stream:
+        yield stream
+
+
+@contextmanager
+def open_text(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Iterator[str]]:
+    """Open a text file in any encoding, as its lines, each with its newline."""
+    with open_bytes(path) as stream:
+        yield _named_lines(path, blocks(stream, Path(path).stat().st_size), encoding)
+
+
+def _named_lines(name: object, data: Iterable[bytes], encoding: str | None) -> Iterator[str]:
+    with naming(name):
+        yield from lines(decode(data, encoding, Record()))

@@ -1,0 +1,73 @@
+"""Text to type numbers, at the cost of tokenising each distinct piece once.
+
+A *piece* is what stands between two spaces, such as `"Well,`. No word crosses white space, so the
+tokens of a text are those of its pieces, and a few pieces make up most of any text.
+"""
+
+from collections import defaultdict
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._intern import intern
+from ._tokenizer import JOIN, Tokenizer
+
+LINE_END = -1
+# One call brings about a million characters, so an emptied table always has room.
+_SLOTS = 1 << 21
+_BYTES = 1 << 25
+
+
+class Encoder:
+    """Numbers the types of a stream of text in the order in which they first appear."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._numbers: dict[str, int] = defaultdict(count().__next__, {"\n": LINE_END})
+        self._forget_pieces()
+
+    @property
+    def types(self) -> list[str]:
+        return list(self._numbers)[1:]
+
+    def _forget_pieces(self) -> None:
+        self._slots = np.zeros(_SLOTS, np.int32)
+        self._spellings = np.empty(_BYTES, np.uint8)
+        self._starts = np.zeros(_SLOTS, np.int32)
+        # Piece p is read as tokens[offsets[p]:offsets[p + 1]]; piece 0 is the line end.
+        self._tokens = np.array([LINE_END], np.int32)
+        self._offsets = np.array([0, 1], np.int32)
+
+    def number(self, tokens: list[str]) -> NDArray[np.int32]:
+        """The numbers of tokens that are already split."""
+        return np.fromiter(map(self._numbers.__getitem__, tokens), np.int32, len(tokens))
+
+    def encode(self, text: str) -> NDArray[np.int32]:
+        """The numbers of the tokens of `text`, with LINE_END wherever a line ends."""
+        data = np.frombuffer(f"{text} ".encode(), np.uint8)
+        known = len(self._offsets) - 1
+        if known + len(text) // 2 > 0.7 * _SLOTS or self._starts[known] + len(data) > _BYTES:
+            self._forget_pieces()
+            known = 1
+        pieces = np.empty(len(data), np.int32)
+        written, now = intern(data, self._slots, self._spellings, self._starts, known, pieces)
+        self._learn(self._spellings[self._starts[known] : self._starts[now]].tobytes().decode())
+        return self._expand(pieces[:written])
+
+    def _learn(self, pieces: str) -> None:
+        """Tokenise new pieces, one to a line, in a single call."""
+        tokens = self.number(self._tokenizer.tokenize(pieces, line_ends=True))
+        ends = np.flatnonzero(tokens == LINE_END)
+        if JOIN in pieces:
+            # A piece that was wrapped keeps its inner line ends.
+            ends = ends[np.cumsum([p.count(JOIN) + 1 for p in pieces.split("\n")[:-1]]) - 1]
+        offsets = len(self._tokens) + ends - np.arange(len(ends))
+        self._offsets = np.concatenate([self._offsets, offsets], dtype=np.int32)
+        self._tokens = np.concatenate([self._tokens, np.delete(tokens, ends)])
+
+    def _expand(self, pieces: NDArray[np.int32]) -> NDArray[np.int32]:
+        starts, stops = self._offsets.take(pieces), self._offsets[1:].take(pieces)
+        sizes = stops - starts
+        shifts = np.repeat(stops - sizes.cumsum(dtype=np.int32), sizes)
+        return self._tokens.take(shifts + np.arange(len(shifts), dtype=np.int32))

@@ -1,0 +1,60 @@
+"""The one compiled step of reading: numbering the pieces of text between white space."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+_FNV_BASIS = np.uint64(0xCBF29CE484222325)
+_FNV_PRIME = np.uint64(0x100000001B3)
+_NEWLINE, _SPACE = 10, 32
+
+
+@njit(cache=True, nogil=True)
+def intern(
+    data: NDArray[np.uint8],
+    slots: NDArray[np.int32],
+    spellings: NDArray[np.uint8],
+    starts: NDArray[np.int32],
+    known: int,
+    out: NDArray[np.int32],
+) -> tuple[int, int]:
+    """Write the number of each piece of `data` to `out`; return (pieces written, pieces known).
+
+    `data` ends in a space. A newline is piece 0. Any other piece p is spelled, with a newline
+    after it, at spellings[starts[p]:starts[p + 1]]. `slots` is a hash table of piece numbers
+    with linear probing, and its size is a power of two.
+    """
+    mask = len(slots) - 1
+    written = start = 0
+    code = _FNV_BASIS
+    for stop in range(len(data)):
+        byte = data[stop]
+        if byte != _SPACE and byte != _NEWLINE:
+            code = (code ^ np.uint64(byte)) * _FNV_PRIME
+            continue
+        size = stop - start
+        if size:
+            slot = np.int64((code >> np.uint64(32)) ^ code) & mask
+            while slots[slot]:
+                at = starts[slots[slot]]
+                same = 0
+                while same < size and spellings[at + same] == data[start + same]:
+                    same += 1
+                if same == size and spellings[at + size] == _NEWLINE:
+                    break
+                slot = (slot + 1) & mask
+            if not slots[slot]:
+                at = starts[known]
+                for i in range(size):
+                    spellings[at + i] = data[start + i]
+                spellings[at + size] = _NEWLINE
+                slots[slot] = known
+                known += 1
+                starts[known] = at + size + 1
+            out[written] = slots[slot]
+            written += 1
+        if byte == _NEWLINE:
+            out[written] = 0
+            written += 1
+        start, code = stop + 1, _FNV_BASIS
+    return written, known

@@ -1,0 +1,107 @@
+"""Merges shards into the arrays of one corpus."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._workers import ranges
+from ._documents import Record
+from ._shard import BLOCK, Part, Shard
+from ._spool import Spool
+
+_CHUNK = 1 << 21
+
+
+def merge(shards: Iterable[Shard]) -> Shard:
+    """One shard for all. Its types are in order of first appearance, however the work was cut."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    records, parts = list[Record](), list[Part]()
+    ids, text = Spool(np.int32), Spool(np.uint8)
+    blocks, lines, frames = Spool(BLOCK), Spool(np.int64), Spool(np.int64)
+    for shard in shards:
+        moved = shard.blocks.copy()
+        moved["part"] += len(parts)
+        blocks.append(moved)
+        lines.append(shard.lines + np.array([len(ids), 0]))
+        parts += [Part(len(records) + part.input, part.category) for part in shard.parts]
+        records += shard.records
+        renumber = np.fromiter(map(numbers.__getitem__, shard.types), np.int32, len(shard.types))
+        for start, stop in ranges(len(shard.ids), _CHUNK):
+            ids.append(renumber.take(shard.ids[start:stop]))
+        text.append(shard.text)
+        frames.append(shard.frames)
+    return Shard(
+        records,
+        parts,
+        list(numbers),
+        ids.finish(),
+        blocks.finish(),
+        lines.finish().reshape(-1, 2),
+        text.finish(),
+        frames.finish().reshape(-1, 2),
+    )
+
+
+class Layout:
+    """Puts the blocks of a shard in the order of their books; a book of -1 is left out."""
+
+    def __init__(self, shard: Shard, book_of_part: NDArray[np.int64]) -> None:
+        self._shard = shard
+        sizes = shard.blocks["tokens"]
+        books = book_of_part[shard.blocks["part"]]
+        kept = np.flatnonzero((books >= 0) & (sizes > 0))
+        self._order = kept[books[kept].argsort(kind="stable")]
+        self._books = books[self._order]
+        self._old_starts = _starts(sizes)
+        self._new_starts = _starts(sizes[self._order])
+
+    def ids(self) -> Iterator[NDArray[np.int32]]:
+        """The shard's ids in their new order, a few megabytes at a time."""
+        starts, stops = self._old_starts[self._order], self._old_starts[self._order + 1]
+        breaks = np.flatnonzero(starts[1:] != stops[:-1])
+        runs = zip(starts[np.append(0, breaks + 1)], stops[np.append(breaks, -1)], strict=True)
+        waiting, size = [], 0
+        for start, stop in runs:
+            for first in range(start, stop, _CHUNK):
+                waiting.append(self._shard.ids[first : min(first + _CHUNK, stop)])
+                size += len(waiting[-1])
+                if size >= _CHUNK:
+                    yield np.concatenate(waiting)
+                    waiting, size = [], 0
+        if waiting:
+            yield np.concatenate(waiting)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Where books, documents, lines, blocks and frames start."""
+        shard, order = self._shard, self._order
+        blocks = shard.blocks[order]
+        offsets = _starts(shard.blocks["bytes"])
+        return {
+            "book_starts": self._where_changes(self._books),
+            "document_starts": self._where_changes(blocks["part"], blocks["document"]),
+            "lines": self._lines(),
+            "blocks": np.stack([self._new_starts[:-1], offsets[order], offsets[order + 1]]),
+            "frames": np.stack([_starts(sizes) for sizes in shard.frames.T]),
+            "text": shard.text,
+        }
+
+    def _where_changes(self, *columns: NDArray[np.int64]) -> NDArray[np.int64]:
+        changes = np.any([column[1:] != column[:-1] for column in columns], axis=0)
+        return self._new_starts[np.concatenate([[True], changes, [True]])]
+
+    def _lines(self) -> NDArray[np.int64]:
+        firsts, numbers = self._shard.lines.T
+        new_starts = np.full(len(self._shard.blocks), -1)
+        new_starts[self._order] = self._new_starts[:-1]
+        block = self._old_starts.searchsorted(firsts, "right") - 1
+        lines = np.stack([firsts - self._old_starts[block] + new_starts[block], numbers])
+        lines = lines[:, new_starts[block] >= 0]
+        return np.ascontiguousarray(lines[:, lines[0].argsort(kind="stable")])
+
+
+def _starts(sizes: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.append(0, sizes.cumsum())

@@ -1,0 +1,117 @@
+"""The three ways to a corpus: from files, from Python objects, and the bundled sample."""
+
+import os
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from .._errors import WordfieldError
+from .._progress import Report, silent
+from .._workers import Workers
+from ._corpus import Corpus
+from ._settings import MAX_WORDS, Settings
+
+PathLike = str | os.PathLike[str]
+Text = str | Iterable[str]
+Words = PathLike | Iterable[str]
+
+_SAMPLE = Path(__file__).parent / "sample"
+SAMPLE_FOLDERS = (_SAMPLE / "Shakespeare", _SAMPLE / "Bible")
+
+
+def read(
+    paths: PathLike | Iterable[PathLike] | Iterable[Iterable[str]],
+    *,
+    min_count: int | None = None,
+    max_words: int = MAX_WORDS,
+    stop_words: Words | None = None,
+    keep_words: Words | None = None,
+    keep_case: bool = False,
+    tokenized: bool = False,
+    encoding: str | None = None,
+    lemma: bool = False,
+    text_column: str | None = None,
+    metadata: PathLike | None = None,
+    group_by: str | None = None,
+    bin: int | None = None,
+    threads: int | None = None,
+    client: Any = None,
+    progress: Report | None = None,
+) -> Corpus:
+    """Read files, folders and zip archives. A file is a book, and a folder groups its books.
+
+    Lists of tokens in place of paths are passed to `from_texts`.
+
+    Args:
+        min_count: Keep words that occur this often. By default from 1 to 10, by corpus size.
+        max_words: Keep at most this many words, the most frequent.
+        stop_words: Words, or the path of a file of words, never to keep.
+        keep_words: Words, or the path of a file of words, to keep however rare they are.
+        keep_case: Count "Rose" and "rose" as two words.
+        tokenized: Split at white space only, and keep every token exactly as it is.
+        encoding: The encoding of the files. By default it is detected, file by file.
+        lemma: Read the lemmas of CoNLL-U files, not their word forms.
+        text_column: The column of a table that holds the text.
+        metadata: A table with a row for each file, by which to group them.
+        group_by: The column of `metadata`, or else of the tables read, that names the groups.
+        bin: Group a column of numbers into ranges this wide: 10 makes decades of years.
+        threads: How many files to read at once. The result does not depend on it.
+        client: A Dask client, whose workers then read the files. They must see the same paths.
+        progress: Called with a `Progress` as the work goes on.
+    """
+    from ._build import WordLists, from_files, from_objects
+
+    settings = Settings(
+        min_count=min_count,
+        max_words=max_words,
+        keep_case=keep_case,
+        tokenized=tokenized,
+        encoding=encoding,
+        lemma=lemma,
+        text_column=text_column,
+        group_by=group_by,
+        bin=bin,
+    )
+    items: Any = [paths] if isinstance(paths, str | os.PathLike) else paths
+    if not isinstance(items, Mapping):
+        rest = iter(items)
+        first = next(rest, None)
+        if first is None:
+            raise WordfieldError("Nothing to read: 0 tokens. Give a file or a folder of texts.")
+        items = chain([first], rest)
+        if isinstance(first, str | os.PathLike):
+            with Workers(threads, client) as workers:
+                lists = WordLists(stop_words, keep_words)
+                return from_files(items, settings, lists, metadata, workers, progress or silent)
+    if metadata is not None or group_by is not None:
+        raise WordfieldError("metadata and group_by are for files. Use from_texts(groups=...).")
+    return from_objects(items, None, settings, WordLists(stop_words, keep_words))
+
+
+def from_texts(
+    texts: Iterable[Text] | Mapping[str, Text],
+    *,
+    groups: Mapping[str, Iterable[str]] | None = None,
+    min_count: int | None = None,
+    max_words: int = MAX_WORDS,
+    stop_words: Words | None = None,
+    keep_words: Words | None = None,
+    keep_case: bool = False,
+    tokenized: bool = False,
+) -> Corpus:
+    """Make a corpus of strings, which are tokenised, or of token lists, which are kept exactly.
+
+    A mapping names its books. Otherwise they are "book 1", "book 2" and so on, but more than
+    1,000 texts become the documents of a single book. `groups` maps group names to book names;
+    a book that it leaves out is a group by itself. The other settings are those of `read`.
+    """
+    from ._build import WordLists, from_objects
+
+    settings = Settings(min_count, max_words, keep_case, tokenized)
+    return from_objects(texts, groups, settings, WordLists(stop_words, keep_words))
+
+
+def sample(**settings: Any) -> Corpus:
+    """Shakespeare and the King James Bible, as two groups. It takes the settings of `read`."""
+    return read(SAMPLE_FOLDERS, **settings)

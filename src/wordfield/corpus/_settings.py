@@ -1,0 +1,51 @@
+"""The choices that decide how files become tokens."""
+
+import codecs
+from dataclasses import dataclass
+
+from .._errors import WordfieldError, require_at_least
+from ._tokenizer import Tokenizer
+
+MAX_WORDS = 100_000
+# (tokens, minimum count): a small corpus cannot afford to lose its rarer words.
+_MIN_COUNTS = ((1_000_000, 10), (100_000, 5), (20_000, 3), (2_000, 2), (0, 1))
+
+
+@dataclass(frozen=True)
+class Settings:
+    """See `read` for what each means."""
+
+    min_count: int | None = None
+    max_words: int = MAX_WORDS
+    keep_case: bool = False
+    tokenized: bool = False
+    stop_words: tuple[str, ...] = ()
+    keep_words: tuple[str, ...] = ()
+    encoding: str | None = None
+    lemma: bool = False
+    text_column: str | None = None
+    group_by: str | None = None
+    bin: int | None = None
+    metadata: str | None = None
+
+    def __post_init__(self) -> None:
+        numbers = {"min_count": self.min_count, "max_words": self.max_words, "bin": self.bin}
+        require_at_least(1, **{name: n for name, n in numbers.items() if n is not None})
+        if self.group_by is None and self.bin is not None:
+            raise WordfieldError("--bin needs --group-by, to name the column of numbers.")
+        if self.encoding is not None:
+            try:
+                "a".encode(self.encoding)
+                codecs.getincrementaldecoder(self.encoding)
+            except (LookupError, UnicodeError):
+                raise WordfieldError(
+                    f'"{self.encoding}" is not an encoding. Try utf-8, cp1252, utf-16 or cp932.'
+                ) from None
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer(self.keep_case, self.tokenized)
+
+    def min_count_for(self, n_tokens: int) -> int:
+        """The minimum count that was asked for, else the one that suits this much text."""
+        return self.min_count or next(count for size, count in _MIN_COUNTS if n_tokens >= size)

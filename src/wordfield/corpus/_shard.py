@@ -1,0 +1,167 @@
+"""A shard is the tokens and text of some inputs. Shards are made apart, then merged."""
+
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+
+from .._errors import WordfieldError
+from ._documents import Document, Record, Segment, split
+from ._encoder import LINE_END, Encoder
+from ._limits import LONGEST_TOKEN
+from ._spool import Spool
+from ._tokenizer import JOIN, Tokenizer
+
+_BLOCK = 4096  # Characters tokenised again for one passage.
+_FRAME = 1 << 17  # Bytes unpacked for one passage.
+_BATCH = 1 << 20  # Characters encoded in one call.
+
+BLOCK = np.dtype([(name, np.int64) for name in ("part", "document", "tokens", "bytes")])
+
+
+class Part(NamedTuple):
+    """The documents that one input gives to one book."""
+
+    input: int
+    category: str | None
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Its ids index its own `types`. Its blocks follow each other in `ids` and in the text."""
+
+    records: list[Record]
+    parts: list[Part]
+    types: list[str]
+    ids: NDArray[np.int32]
+    blocks: NDArray[np.void]
+    lines: NDArray[np.int64]  # (first token, number) of each line that has a token.
+    text: NDArray[np.uint8]
+    frames: NDArray[np.int64]  # (size, packed size) of each frame.
+
+
+class ShardWriter:
+    """Takes documents one at a time, and holds about a batch of their text in memory."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._encoder = Encoder(tokenizer)
+        self._packer = zstandard.ZstdCompressor(level=1, write_checksum=True)
+        self._records: list[Record] = []
+        self._parts: dict[Part, int] = {}
+        self._documents = self._waiting_size = 0
+        self._waiting: list[tuple[int, int, Segment]] = []
+        self._ids, self._text = Spool(np.int32), Spool(np.uint8)
+        self._blocks, self._lines = Spool(BLOCK), Spool(np.int64)
+        self._frames = array("q")
+
+    def begin(self) -> Record:
+        """Start on the next input."""
+        self._records.append(Record())
+        return self._records[-1]
+
+    def write(self, documents: Iterable[Document]) -> Iterator[int]:
+        """Add documents to the current input. Yields the tokens so far after each batch."""
+        for document in documents:
+            key = Part(len(self._records) - 1, document.category)
+            part = self._parts.setdefault(key, len(self._parts))
+            self._documents += 1
+            for segment in document.segments:
+                for block in self._cut(segment):
+                    self._queue(part, block)
+                    if self._waiting_size > _BATCH:
+                        self._flush()
+                        yield len(self._ids)
+
+    def finish(self) -> Shard:
+        self._flush()
+        return Shard(
+            self._records,
+            list(self._parts),
+            self._encoder.types,
+            self._ids.finish(),
+            self._blocks.finish(),
+            self._lines.finish().reshape(-1, 2),
+            self._text.finish(),
+            np.array(self._frames, np.int64).reshape(-1, 2),
+        )
+
+    def _cut(self, segment: Segment) -> Iterator[Segment]:
+        if segment.tokens is not None:
+            _check_length(segment.tokens, segment.line)
+            yield segment
+            return
+        line = segment.line
+        for text in split(segment.text, _BLOCK, self._tokenizer.exact):
+            if _may_hold_long_token(text):
+                _check_length(self._tokenizer.tokenize(text), line)
+            yield Segment(text, line)
+            line += _line_ends(text)
+
+    def _queue(self, part: int, block: Segment) -> None:
+        if self._waiting and (self._waiting[0][2].tokens is None) != (block.tokens is None):
+            self._flush()
+        self._waiting.append((part, self._documents, block))
+        self._waiting_size += len(block.text) + 16
+
+    def _flush(self) -> None:
+        if not self._waiting:
+            return
+        parts, documents, segments = zip(*self._waiting, strict=True)
+        self._waiting, self._waiting_size = [], 0
+        data = [segment.text.encode() for segment in segments]
+        blocks = np.empty(len(data), BLOCK)
+        blocks["part"], blocks["document"] = parts, documents
+        blocks["tokens"], blocks["bytes"] = self._store_tokens(segments), list(map(len, data))
+        self._blocks.append(blocks)
+        self._store_text(b"".join(data))
+
+    def _store_tokens(self, blocks: tuple[Segment, ...]) -> NDArray[np.int64]:
+        """Store ids and lines, and count each block's tokens. A line end leads every block."""
+        if blocks[0].tokens is None:
+            ids = self._encoder.encode("\n".join(["", *(block.text for block in blocks)]))
+            n_lines = np.array([1 + _line_ends(block.text) for block in blocks])
+        else:
+            ids = self._encoder.number(
+                [t for block in blocks for t in ("\n", *(block.tokens or ()))]
+            )
+            n_lines = np.ones(len(blocks), np.int64)
+        ends = np.flatnonzero(ids == LINE_END)
+        ids = ids[ids != LINE_END]
+        firsts = np.append(ends - np.arange(len(ends)), len(ids))
+        leads = np.append(0, n_lines.cumsum())
+        numbers = np.repeat([block.line for block in blocks] - leads[:-1], n_lines)
+        lines = np.column_stack([len(self._ids) + firsts[:-1], numbers + np.arange(len(ends))])
+        self._lines.append(lines[np.diff(firsts) > 0])
+        self._ids.append(ids)
+        return np.diff(firsts[leads])
+
+    def _store_text(self, data: bytes) -> None:
+        for start in range(0, len(data), _FRAME):
+            frame = data[start : start + _FRAME]
+            packed = self._packer.compress(frame)
+            self._text.append(np.frombuffer(packed, np.uint8))
+            self._frames.extend([len(frame), len(packed)])
+
+
+def _line_ends(text: str) -> int:
+    return text.count("\n") + text.count(JOIN)
+
+
+def _may_hold_long_token(text: str) -> bool:
+    """A token past the limit covers a whole window of half that size, which then has no space."""
+    half = LONGEST_TOKEN // 2
+    return any(text.find(" ", at, at + half) < 0 for at in range(0, len(text) - half + 1, half))
+
+
+def _check_length(tokens: Iterable[str], line: int) -> None:
+    longest = max(tokens, key=len, default="")
+    if len(longest) > LONGEST_TOKEN:
+        raise WordfieldError(
+            f'the word "{longest[:20]}...", at or soon after line {line:,}, is longer than the '
+            f"limit of {LONGEST_TOKEN:,} characters. Take it out, or put spaces between the words."
+        )

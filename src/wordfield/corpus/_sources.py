@@ -1,0 +1,184 @@
+"""Finds the files behind the paths that a user gives, and names their books and groups."""
+
+import os
+import re
+import unicodedata
+import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
+
+from .._errors import WordfieldError
+from ._decoding import UNPACKERS, naming
+from ._limits import LARGEST_ARCHIVE, MB, check_unpacked
+
+_MOST_LOOSE_GROUPS = 10
+_SYSTEM_FILES = {"__MACOSX", "Thumbs.db", "desktop.ini"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file, on disk or in a zip archive."""
+
+    path: Path
+    member: str | None
+    size: int
+    place: tuple[str, ...]  # Every folder down to the file, an archive counting as one.
+    depth: int = 1  # How many parts of `place` the user pointed at: 1 for a file by itself.
+    book: str = ""
+    group: str = ""
+
+    @property
+    def file(self) -> str:
+        """How reports name it. It stops short of the user's own folders."""
+        return "/".join(self.place[-max(self.depth, self.book.count("/") + 1) :])
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(_uncompressed(self.place[-1])).suffix.lower()
+
+    @property
+    def named(self) -> bool:
+        """Whether the user asked for this very file, and not for its folder."""
+        return self.depth == 1
+
+    @property
+    def hidden(self) -> bool:
+        inside = self.place[len(self.place) - self.depth + 1 :]
+        return any(part.startswith((".", "~$")) or part in _SYSTEM_FILES for part in inside)
+
+
+def find(paths: Sequence[Path], ignore: Iterable[Path]) -> tuple[list[Source], dict[str, int]]:
+    """The files to read, in order, and how many others were passed over for each reason."""
+    seen = {(path.resolve(), ""): "the metadata table or a word list" for path in ignore}
+    passed: dict[str, int] = defaultdict(int)
+    roots = []
+    for path in paths:
+        roots.append(sources := list[Source]())
+        for source in _under(path):
+            key = (source.path.resolve(), source.member or "")
+            if source.hidden or key in seen:
+                passed[seen.get(key, "hidden or system files")] += 1
+            else:
+                seen[key] = "given more than once"
+                sources.append(source)
+    return _with_books(_with_groups([sources for sources in roots if sources])), dict(passed)
+
+
+def _under(path: Path) -> Iterator[Source]:
+    if not path.exists():
+        shown = str(path) if len(str(path)) < 200 else f"{str(path)[:60]}..."
+        raise WordfieldError(f"There is no file or folder called {shown}. Check the path.")
+    if not path.is_dir() and not path.is_file():
+        raise WordfieldError(f"{path} is not an ordinary file. Save the text to a file first.")
+    path = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps the name that the user knows)
+    for file in _walk(path, set()) if path.is_dir() else [path]:
+        place = tuple(map(_printable, file.parts[1:]))
+        depth = len(file.parts) - len(path.parts) + 1
+        if file.suffix.lower() == ".zip":
+            yield from _members(file, (*place[:-1], place[-1][:-4]), depth)
+        else:
+            yield Source(file, None, file.stat().st_size if file.is_file() else 0, place, depth)
+
+
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    """Files in natural order, through links too, but into no folder twice, nor a hidden one."""
+    visited.add(folder.resolve())
+    for path in sorted(folder.iterdir(), key=lambda path: natural(path.name)):
+        if not path.is_dir() or path.name.startswith("."):
+            yield path
+        elif path.resolve() not in visited:
+            yield from _walk(path, visited)
+
+
+def _members(path: Path, place: tuple[str, ...], depth: int) -> Iterator[Source]:
+    if depth > 1 and (path.name.startswith(".") or not zipfile.is_zipfile(path)):
+        # In a folder, one broken archive is reported like any other unreadable file.
+        yield Source(path, None, 0, (*place[:-1], f"{place[-1]}.zip"), depth)
+        return
+    with naming(path), zipfile.ZipFile(path) as archive:
+        members = [member for member in archive.infolist() if not member.is_dir()]
+        total = sum(member.file_size for member in members)
+        if total > LARGEST_ARCHIVE:
+            raise WordfieldError(
+                f"it unpacks to over {LARGEST_ARCHIVE // MB // 1024} GB, the limit for an "
+                "archive. Unpack it, and read the folder."
+            )
+        check_unpacked(path.stat().st_size, total)
+    inner = {member: _member_place(member) for member in members}
+    for member in sorted(members, key=lambda member: list(map(natural, inner[member]))):
+        parts = inner[member]
+        yield Source(path, member.filename, member.file_size, place + parts, depth + len(parts))
+
+
+def _member_place(member: zipfile.ZipInfo) -> tuple[str, ...]:
+    parts = member.filename.replace("\\", "/").split("/")
+    return tuple(_printable(part) for part in parts if part.strip(".")) or ("unnamed",)
+
+
+def _printable(name: str) -> str:
+    """A name as it was typed, whatever the locale, and composed, as macOS does not store it."""
+    return unicodedata.normalize(
+        "NFC", name.encode(errors="surrogateescape").decode(errors="replace")
+    )
+
+
+def natural(name: str) -> tuple[list[str | int], str]:
+    """A sort key that puts "chapter 2" before "Chapter 10" on every system."""
+    parts = re.split(r"([0-9]{1,30})", _printable(name).casefold())
+    return [int(part) if k % 2 else part for k, part in enumerate(parts)], name
+
+
+def _with_groups(roots: list[list[Source]]) -> list[Source]:
+    """Each folder given is a group; if only one is given, so is each of its subfolders."""
+    sources = [source for root in roots for source in root]
+    if len(roots) == 1 and not sources[0].named:
+        levels = zip(*(source.place[:-1] for source in sources), strict=False)
+        shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+        homes = [source.place[: min(shared + 1, len(source.place) - 1)] for source in sources]
+    else:
+        few = sum(source.named for source in sources) <= _MOST_LOOSE_GROUPS
+        homes = [_home(source, few) for source in sources]
+    names = _shortest_names({home for home in homes if home})
+    return [replace(s, group=names.get(home, "")) for s, home in zip(sources, homes, strict=True)]
+
+
+def _home(source: Source, few: bool) -> tuple[str, ...]:
+    """The folder that gives a file its group; none for one of a few loose files."""
+    if source.named:
+        return () if few else source.place[:-1]
+    return source.place[: len(source.place) - source.depth + 1]
+
+
+def _with_books(sources: list[Source]) -> list[Source]:
+    """Name each book by its file, with as much of the path as tells it from the others."""
+    stems = [(*source.place[:-1], stem(source.place[-1])) for source in sources]
+    repeats = Counter(stems)
+    keys = [key if repeats[key] == 1 else s.place for key, s in zip(stems, sources, strict=True)]
+    names = _shortest_names(set(keys))
+    return [
+        replace(source, book=names[key], group=source.group or names[key])
+        for source, key in zip(sources, keys, strict=True)
+    ]
+
+
+def _shortest_names(places: set[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
+    names: dict[tuple[str, ...], str] = {}
+    for length in range(1, max(map(len, places), default=0) + 1):
+        endings = Counter(place[-length:] for place in places)
+        for place in places - names.keys():
+            if endings[place[-length:]] == 1:
+                names[place] = "/".join(place[-length:])
+    return names
+
+
+def _uncompressed(name: str) -> str:
+    path = PurePosixPath(name)
+    return path.stem if path.suffix.lower() in UNPACKERS else name
+
+
+def stem(name: str) -> str:
+    """A file's name without its extensions; the dot in "Mrs. Dalloway" starts none."""
+    return re.sub(r"(?<=.)\.[A-Za-z][A-Za-z0-9]{1,5}$", "", _uncompressed(name))

@@ -1,0 +1,148 @@
+"""Reading as tasks that threads, or the workers of a cluster, do apart."""
+
+import hashlib
+import threading
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import ExitStack
+from functools import cache, partial
+from pathlib import Path
+from typing import IO
+
+from .._errors import WordfieldError
+from .._progress import Progress, Report
+from .._workers import Workers
+from ._decoding import DAMAGE, damaged, naming, unpacked
+from ._documents import Record
+from ._formats import documents
+from ._limits import MB, UnreadableError
+from ._settings import Settings
+from ._shard import Shard, ShardWriter
+from ._sources import Source
+
+STAGE = "Reading"
+# Small files share a task, and so a table of pieces. Tasks never depend on who will do them.
+_TASK_BYTES = 2 * MB
+
+Tick = Callable[[Source, int], None]
+
+
+def read_shards(
+    sources: Sequence[Source], settings: Settings, workers: Workers, progress: Report
+) -> Iterator[Shard]:
+    """The shards of these files, in order."""
+    meter = _Meter(sources, progress)
+    tasks = list(_tasks(sources))
+    task = partial(_read, settings=settings, tick=None if workers.client else meter.tick)
+    try:
+        for done, shard in zip(tasks, workers.map(task, tasks), strict=True):
+            meter.finish(done)
+            yield shard
+    finally:
+        meter.stopped = True
+
+
+def _tasks(sources: Sequence[Source]) -> Iterator[list[Source]]:
+    task, size = list[Source](), 0
+    for source in sources:
+        task.append(source)
+        size += source.size
+        if size >= _TASK_BYTES:
+            yield task
+            task, size = [], 0
+    if task:
+        yield task
+
+
+class _Meter:
+    """Adds up what the threads have read, and stops them once nobody waits for the result."""
+
+    def __init__(self, sources: Sequence[Source], progress: Report) -> None:
+        self.stopped = False
+        self._progress = progress
+        self._total = max(1, sum(source.size for source in sources))
+        self._done = 0
+        self._reached: dict[Source, int] = {}
+        self._lock = threading.Lock()
+        progress(Progress(STAGE, 0, self._total))
+
+    def tick(self, source: Source, position: int) -> None:
+        if self.stopped:
+            raise CancelledError
+        with self._lock:
+            self._advance(source, position)
+            self._progress(Progress(STAGE, self._done, self._total))
+
+    def finish(self, sources: Sequence[Source]) -> None:
+        with self._lock:
+            for source in sources:
+                self._advance(source, source.size)
+            self._progress(Progress(STAGE, self._done, self._total))
+
+    def _advance(self, source: Source, position: int) -> None:
+        before = self._reached.get(source, 0)
+        self._reached[source] = max(before, min(position, source.size))
+        self._done += self._reached[source] - before
+
+
+def _read(sources: list[Source], settings: Settings, tick: Tick | None) -> Shard:
+    writer = ShardWriter(settings.tokenizer)
+    with ExitStack() as stack:
+        archive = cache(lambda path: stack.enter_context(zipfile.ZipFile(path)))
+        for source in sources:
+            record = writer.begin()
+            with naming(source.file):
+                record.failure = _attempt(
+                    partial(_add, source, record, archive, writer, settings, tick)
+                )
+                if record.failure and source.named:
+                    raise WordfieldError(record.failure)
+    return writer.finish()
+
+
+def _attempt(read: Callable[[], None]) -> str | None:
+    """Why a file could not be read, if it could not."""
+    try:
+        read()
+    except UnreadableError as error:
+        return str(error)
+    except DAMAGE as error:
+        return damaged(error)
+    except OSError as error:
+        if error.errno is None:  # How bz2 reports bad data.
+            return damaged(error)
+        if error.filename is None:  # Not the input's fault: the disk is full, say.
+            raise
+        return f"{error.strerror}."
+    return None
+
+
+def _add(
+    source: Source,
+    record: Record,
+    archive: Callable[[Path], zipfile.ZipFile],
+    writer: ShardWriter,
+    settings: Settings,
+    tick: Tick | None,
+) -> None:
+    with _open(source, archive) as raw:
+        record.sha256 = hashlib.file_digest(raw, "sha256").hexdigest()  # type: ignore[arg-type]
+        raw.seek(0)
+        with unpacked(raw, source.place[-1]) as stream:
+            for _ in writer.write(documents(stream, source, settings, record)):
+                if tick:
+                    tick(source, raw.tell())
+
+
+def _open(source: Source, archive: Callable[[Path], zipfile.ZipFile]) -> IO[bytes]:
+    if not source.path.is_file():
+        raise UnreadableError("it is not an ordinary file, or it is a link that leads nowhere.")
+    if source.member is None:
+        return source.path.open("rb")
+    try:
+        return archive(source.path).open(source.member)
+    except (RuntimeError, NotImplementedError):
+        raise UnreadableError(
+            "its archive has a password, or an unusual compression. Unpack it first."
+        ) from None

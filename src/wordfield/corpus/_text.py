@@ -1,0 +1,102 @@
+"""The text of a corpus, kept compressed, and the way from a token back to its passage.
+
+All text is one string of UTF-8, cut into *frames* that are compressed one by one. A *block* is a
+few thousand characters of one document; its first token is recorded. A token's place is
+found by tokenising its block again, so nothing is stored per token.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._tokenizer import CLOSE, JOIN, OPEN, Tokenizer
+
+_MARKED = re.compile(f"{OPEN}[^{CLOSE}]*{CLOSE}")
+_MARKS = re.compile(f"[{JOIN}{OPEN}{CLOSE}\xad]")
+_BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+_WRAPPED_HYPHEN = re.compile(r"(?<=\w-)\n[ \t]*")
+_OPENING = re.compile(r"[\"'‘“«„(\[¿¡「『（《]*\Z")
+_CLOSING = re.compile(r"[\"'’”»)\].,;:!?…。，、；：！？」』）》।]{0,4}")
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One occurrence of a word. `before + word + after` is the text, spaces included."""
+
+    book: str
+    group: str
+    line: int
+    position: int
+    before: str
+    word: str
+    after: str
+
+    @property
+    def text(self) -> str:
+        return self.before + self.word + self.after
+
+    def __str__(self) -> str:
+        return f"{self.book}, line {self.line}: {self.text}"
+
+
+class _Block(NamedTuple):
+    text: str
+    spans: NDArray[np.int64]
+
+
+class TextStore:
+    """Finds the original wording around a token."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], tokenizer: Tokenizer) -> None:
+        self._text = arrays["text"]
+        self._frame_starts, self._frame_offsets = np.asarray(arrays["frames"])
+        self._first_tokens, self._starts, self._stops = np.asarray(arrays["blocks"])
+        self._tokenizer = tokenizer
+        self._frame = lru_cache(8)(self._unpack_frame)
+        self._block = lru_cache(64)(self._load_block)
+
+    def quote(self, first: int, position: int, last: int) -> tuple[str, str, str]:
+        """The text from token `first` to token `last`, cut before and after `position`."""
+        text, edges = "", {}
+        for number in range(self._block_of(first), self._block_of(last) + 1):
+            block = self._block(number)
+            for token in (first, position, last):
+                if 0 <= (k := token - self._first_tokens[number]) < len(block.spans):
+                    edges[token] = (block.spans[k] + len(text)).tolist()
+            text += block.text
+        (start, _), (left, right), (_, stop) = edges[first], edges[position], edges[last]
+        if not self._tokenizer.exact:
+            start -= _length(_OPENING.search(text, max(start - 4, 0), start))
+            stop += _length(_CLOSING.match(text, stop))
+        return _tidy(text[start:left]), _tidy(text[left:right]), _tidy(text[right:stop])
+
+    def _block_of(self, position: int) -> int:
+        return int(self._first_tokens.searchsorted(position, "right")) - 1
+
+    def _load_block(self, number: int) -> _Block:
+        start, stop = self._starts[number], self._stops[number]
+        first, last = self._frame_starts.searchsorted([start, stop - 1], "right") - 1
+        data = b"".join(self._frame(frame) for frame in range(first, last + 1))
+        origin = self._frame_starts[first]
+        text = data[start - origin : stop - origin].decode()
+        marked = [found.span() for found in _MARKED.finditer(text)]
+        return _Block(text, np.array(marked or self._tokenizer.spans(text), np.int64))
+
+    def _unpack_frame(self, number: int) -> bytes:
+        import zstandard
+
+        start, stop = self._frame_offsets[number : number + 2]
+        return zstandard.decompress(self._text[start:stop].tobytes())
+
+
+def _length(found: re.Match[str] | None) -> int:
+    return len(found[0]) if found else 0
+
+
+def _tidy(text: str) -> str:
+    return _BLANKS.sub(" ", _WRAPPED_HYPHEN.sub("", _MARKS.sub("", text)))

@@ -1,0 +1,106 @@
+"""What a word is. Books, queries and passages all go through this one tokeniser."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate, pairwise
+from typing import Any
+
+# Unicode noncharacters, which are reserved for a program's own use, annotate the stored text.
+JOIN = "\ufdd0"  # A line end that does not separate words.
+OPEN, CLOSE = "\ufdd1", "\ufdd2"  # Around each token of a text that came already split.
+
+# Letters of the scripts that put no space between words.
+UNSPACED = r"[[\p{L}\p{Nl}]&&[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{lb=SA}]--ʼ]"
+
+# Soft hyphens, direction marks and variation selectors: inside a word, but not of its spelling.
+_INVISIBLE = "\xad\u200e\u200f\u2060\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef" + JOIN
+_LETTER = rf"[[a-zA-Z0-9\p{{L}}\p{{Nd}}\p{{Nl}}]--{UNSPACED}--ʼ]"
+_STEM = rf"{_LETTER}[{_LETTER}\p{{M}}{_INVISIBLE}]*+"
+# don't, new_york, col·lecció, Hebrew acronyms, Persian and Indic joiners, and 3.14 or 1,000.
+_LINK = r"['’ʼ_·׳״\u200c\u200d]|[.,](?<=\d.)(?=\d)"
+_WORD = rf"{_STEM}(?:(?:{_LINK}){_STEM})*+|__[a-zA-Z0-9]++__"
+_RUN = rf"{UNSPACED}[{UNSPACED}\p{{M}}{_INVISIBLE}]*+"
+
+_NOT_SPACE = re.compile(r"\S+")
+_NOT_SPACE_OR_LINE_END = re.compile(r"\S+|\n")
+_HIDDEN = re.compile(f"[{_INVISIBLE}]")
+_SHOWN = re.compile(f"[^{_INVISIBLE}]")
+_WRAPPED = re.compile(f"{JOIN}[^\0]*")
+# The long s, ligatures, and full-width or half-width forms.
+_TYPOGRAPHIC = re.compile("[ſ\ufb00-\ufb06\uff10-\uff9f]+")
+# No unspaced script lies below Thai, and this test is far quicker than the exact one.
+_FROM_THAI = re.compile("[^\0-\u0dff]")
+
+
+@cache
+def pattern(source: str) -> Any:
+    """Compile with Unicode properties and set operations, on first use: a query seldom needs it."""
+    import regex
+
+    return regex.compile(source, regex.VERSION1)
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """Splits text into words. `exact` splits at white space alone and changes nothing."""
+
+    keep_case: bool = False
+    exact: bool = False
+
+    def tokenize(self, text: str, *, line_ends: bool = False) -> list[str]:
+        """The normalised words of `text`; with `line_ends`, each line end is a token too."""
+        if self.exact:
+            return (_NOT_SPACE_OR_LINE_END if line_ends else _NOT_SPACE).findall(text)
+        words = pattern(f"{_WORD}|{_RUN}" + r"|\n" * line_ends).findall(text)
+        if _FROM_THAI.search(text):
+            words = [w for run in words for w in (_segment(run) if _is_run(run) else (run,))]
+        joined = "\0".join(words)
+        if line_ends:
+            joined = _WRAPPED.sub(lambda end: end[0] + "\0\n" * end[0].count(JOIN), joined)
+        return self.normalize(joined).split("\0") if words else []
+
+    def normalize(self, word: str) -> str:
+        """The one spelling under which every way of typing `word` is counted."""
+        if self.exact:
+            return word
+        word = _HIDDEN.sub("", word).replace("’", "'").replace("ʼ", "'")
+        word = _TYPOGRAPHIC.sub(lambda found: unicodedata.normalize("NFKC", found[0]), word)
+        word = unicodedata.normalize("NFC", word)
+        if self.keep_case:
+            return word
+        return unicodedata.normalize("NFC", word.replace("İ", "i").lower())
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where in `text` each token of `tokenize` starts and stops."""
+        if self.exact:
+            return [found.span() for found in _NOT_SPACE.finditer(text)]
+        spans = [found.span() for found in pattern(f"{_WORD}|{_RUN}").finditer(text)]
+        if _FROM_THAI.search(text):
+            return [span for start, stop in spans for span in _subdivide(text, start, stop)]
+        return spans
+
+
+def _is_run(text: str) -> bool:
+    return text >= "\u0e00" and pattern(UNSPACED).match(text) is not None
+
+
+def _segment(run: str) -> list[str]:
+    """Split unspaced text by ICU's dictionaries. What is invisible stays with the word before."""
+    from icu4py.breakers import WordBreaker
+
+    visible = _HIDDEN.sub("", run)
+    words = list(WordBreaker(visible, ""))
+    if visible == run:
+        return words
+    places = [found.start() for found in _SHOWN.finditer(run)] + [len(run)]
+    return [run[places[a] : places[b]] for a, b in pairwise(accumulate(map(len, words), initial=0))]
+
+
+def _subdivide(text: str, start: int, stop: int) -> Iterable[tuple[int, int]]:
+    run = text[start:stop]
+    if not _is_run(run):
+        return [(start, stop)]
+    return pairwise(accumulate(map(len, _segment(run)), initial=start))

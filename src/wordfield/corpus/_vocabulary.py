@@ -1,0 +1,85 @@
+"""The words of a corpus, and why a word is not among them."""
+
+import json
+import unicodedata
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._errors import UnknownWordError
+from ._tokenizer import Tokenizer
+
+
+def pack_words(words: Sequence[str]) -> NDArray[np.uint8]:
+    """Words as the bytes of a JSON list, which can hold any token."""
+    return np.frombuffer(json.dumps(words, ensure_ascii=False).encode(), np.uint8)
+
+
+class Vocabulary:
+    """The kept words, most frequent first. Ids from `len(vocabulary)` up are the other types."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], settings: Mapping[str, Any]) -> None:
+        self._arrays = arrays
+        self._settings = settings
+        self.tokenizer = Tokenizer(settings["keep_case"], settings["tokenized"])
+        self.words: list[str] = json.loads(arrays["words"].tobytes())
+        self.index = {word: i for i, word in enumerate(self.words)}
+        self.counts: NDArray[np.int64] = np.asarray(arrays["counts"][: len(self.words)])
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def types(self) -> list[str]:
+        """The spelling of every id, kept or not."""
+        return self.words + json.loads(self._arrays["other_words"].tobytes())
+
+    def tokenize(self, text: str) -> list[str]:
+        """Split and normalise `text` as the corpus was."""
+        return self.tokenizer.tokenize(text)
+
+    def encode(self, text: str) -> NDArray[np.int32]:
+        """The id of each token of `text`, or -1 where the word is not kept."""
+        return np.array([self.index.get(word, -1) for word in self.tokenize(text)], np.int32)
+
+    def find(self, query: str) -> int | None:
+        """The id of the word that `query` spells, if that word is kept."""
+        if query in self.index:
+            return self.index[query]
+        return next((self.index[w] for w in self._spellings(query) if w in self.index), None)
+
+    def lookup(self, query: str) -> int:
+        """Like `find`, but a missing word raises an error that says why it is missing."""
+        found = self.find(query)
+        if found is not None:
+            return found
+        spellings = self._spellings(query)
+        near = get_close_matches(spellings[0].lower(), self.words, n=4, cutoff=0.7)
+        advice = f" Near spellings: {', '.join(near)}." if near else ""
+        raise UnknownWordError(f'"{query}" {self._why_missing(query, spellings)}.{advice}')
+
+    def _spellings(self, query: str) -> list[str]:
+        if not isinstance(query, str):
+            raise TypeError(f"A word must be a string, not {type(query).__name__}.")
+        typed = query.strip()
+        tokens = self.tokenize(typed)
+        spellings = [self.tokenizer.normalize(typed), unicodedata.normalize("NFC", typed)]
+        return spellings + tokens if len(tokens) == 1 else spellings
+
+    def _why_missing(self, query: str, spellings: list[str]) -> str:
+        word = next((word for word in spellings if word in self.types), None)
+        if word is None:
+            tokens = self.tokenize(query)
+            parts = f"; it is read as {len(tokens)} words: {', '.join(tokens[:8])}"
+            return "was never seen in these texts" + (parts if len(tokens) > 1 else "")
+        if word in self._settings["stop_words"]:
+            return "is on the stop list"
+        count, minimum = self._arrays["counts"][self.types.index(word)], self._settings["min_count"]
+        rare = f"is too rare: it occurs {'once' if count == 1 else f'{count:,} times'}"
+        if count < minimum:
+            return f"{rare}, and the minimum count is {minimum} (--min-count, --keep-words)"
+        return f"{rare}, and only the {len(self):,} most frequent words are kept (--max-words)"
