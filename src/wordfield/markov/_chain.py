@@ -1,0 +1,94 @@
+"""The order-L Markov model of a set of books."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from .._errors import WordfieldError, require_at_least
+from ..corpus import Corpus
+from ._counts import count_pairs
+from ._entropy import rungs
+from ._spectrum import u_sigma
+from ._text import Books, Text, check_order
+from ._walk import walk_ids
+from ._weighting import weighted
+
+
+class Markov:
+    """The order-L Markov model of a corpus, or of the books and groups that `books` names.
+
+    Order 0 has an entropy and a walk, but no matrix.
+    """
+
+    def __init__(self, corpus: Corpus, order: int = 1, books: Books = None) -> None:
+        check_order(order)
+        chosen = corpus.select(books)
+        if not chosen:
+            raise WordfieldError("No book is enabled. Name at least one, or leave out `books`.")
+        self.order = order
+        self.books: list[str] = [corpus.books[book] for book in chosen]
+        self._corpus = corpus
+        self._spans = corpus.spans(chosen)
+
+    def __repr__(self) -> str:
+        return f"<Markov: order {self.order}, {len(self.books):,} books>"
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The label of each row: the kept words that a kept word follows in these books."""
+        return self.next_words[: self.counts.shape[0]]
+
+    @cached_property
+    def next_words(self) -> list[str]:
+        """The label of each column: `words`, then any word that follows but is never followed."""
+        return [self._corpus.vocabulary.words[word] for word in self._table[1]]
+
+    @property
+    def counts(self) -> csr_array:
+        """C: how often the column's word stands 1 to `order` places after the row's."""
+        return self._table[0]
+
+    @cached_property
+    def transitions(self) -> csr_array:
+        """P: the counts, with each row scaled to sum to one."""
+        return weighted(self.counts, "probability").copy()
+
+    def embed(self, dim: int = 32, weighting: str = "probability") -> NDArray[np.float64]:
+        """U Sigma, with a row for each of `words`. Column 0 is component 1.
+
+        `weighting` is "probability" (P), "hellinger" (its square root) or "ppmi".
+        """
+        require_at_least(1, dim=dim)
+        return u_sigma(weighted(self.counts, weighting), dim)
+
+    def entropy(self) -> float:
+        """H(order): the entropy of a word given the `order` words before it, in bits."""
+        self._text.require_run(self.order)
+        return rungs(self._text, self.order)[-1].entropy
+
+    def walk(self, length: int = 50, seed: int = 0) -> list[str]:
+        """Generate words, each drawn from those that follow the last `order` in the books."""
+        types = self._corpus.vocabulary.types
+        return [types[word] for word in walk_ids(self._text, self.order, length, seed)]
+
+    @cached_property
+    def _text(self) -> Text:
+        return Text(self._corpus, self._spans)
+
+    @cached_property
+    def _table(self) -> tuple[csr_array, NDArray[np.intp]]:
+        """The counts without their empty rows and columns, and the word id of each column."""
+        check_order(self.order, lowest=1)
+        n_words = len(self._corpus.vocabulary)
+        counts = count_pairs(self._corpus.ids, self._spans, n_words, [1] * self.order)
+        followed = np.diff(counts.indptr) > 0
+        if not followed.any():
+            raise WordfieldError(
+                f"No kept word follows another in these books at order {self.order}. "
+                "Enable more books, or lower min_count."
+            )
+        rows = np.flatnonzero(followed)
+        columns = np.r_[rows, np.flatnonzero((counts.sum(axis=0) > 0) & ~followed)]
+        return counts[rows][:, columns].sorted_indices(), columns

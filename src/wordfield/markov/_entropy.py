@@ -1,0 +1,156 @@
+"""Shannon's entropy ladder, and beside it the two figures that show memorising.
+
+Places are kept in groups that share their context. Splitting each group by its next word gives
+the counts of this order and the groups of the next. A context seen once predicts its one word
+with certainty and says nothing of any other place, so it is dropped, and the work soon shrinks.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import xlogy
+
+from .._errors import WordfieldError, require_at_least
+from ..corpus import Corpus
+from ._text import MAX_ORDER, Books, Places, Text, check_order
+
+_HELD_OUT_EVERY = 10
+_LONGEST_STRETCH = 200
+
+
+@dataclass(frozen=True)
+class Rung:
+    order: int
+    entropy: float  # H(order), in bits a word
+    seen_once: float  # the share of distinct contexts that occur once
+    held_out: float | None  # cross-entropy on text that was set aside; None if too short
+
+
+class _Grams(NamedTuple):
+    """Each distinct (context, next word), for the contexts that occur more than once."""
+
+    places: Places  # of the next word, gram by gram
+    starts: NDArray[np.intp]  # where each gram begins in `places`
+    counts: NDArray[np.intp]
+    contexts: Places  # a number for each gram's context
+
+
+def entropy_ladder(
+    corpus: Corpus,
+    books: Books = None,
+    max_order: int = MAX_ORDER,
+    *,
+    sample: int | None = None,
+    seed: int = 0,
+) -> list[Rung]:
+    """A rung for each order from 0 that the documents are long enough for.
+
+    With `sample`, only a stretch of that many words is used, at a place that `seed` picks.
+    """
+    check_order(max_order)
+    spans = corpus.spans(corpus.select(books))
+    return rungs(
+        Text(corpus, spans if sample is None else _stretch(spans, sample, seed)), max_order
+    )
+
+
+def rungs(text: Text, max_order: int) -> list[Rung]:
+    held_out = _HeldOut(text)
+    ladder = []
+    for order, grams in enumerate(_grams(text, max_order)):
+        total = int(text.runs(order).sum())
+        in_context = np.bincount(grams.contexts, grams.counts)
+        # H = -sum over c, w of n(c, w) / N * log2(n(c, w) / n(c))
+        entropy = xlogy(grams.counts, in_context[grams.contexts] / grams.counts).sum()
+        once = total - len(grams.places) + np.count_nonzero(in_context == 1)
+        seen_once = float(once / (once + np.count_nonzero(in_context > 1)))
+        bits = float(entropy / total / np.log(2))
+        ladder.append(Rung(order, bits, seen_once, held_out.climb(order, grams)))
+    return ladder
+
+
+def _grams(text: Text, max_order: int) -> Iterator[_Grams]:
+    places = np.arange(len(text.tokens), dtype=np.int32)
+    groups = np.array([0, len(places)], np.int32)
+    for order in range(max_order + 1):
+        if not text.runs(order).any():
+            return
+        grams = _split(text, places, groups)
+        yield grams
+        repeated = grams.counts > 1
+        places = grams.places[np.repeat(repeated, grams.counts)] + np.int32(1)
+        groups = np.r_[0, grams.counts[repeated].cumsum()].astype(np.int32)
+
+
+def _split(text: Text, places: Places, groups: Places) -> _Grams:
+    """Split each group by the word at its places. A document's end is no word."""
+    by_word = text.by_word(places, groups)
+    size = by_word.indptr[text.end]
+    contexts = by_word.indices[:size]
+    begins = np.ones(size + 1, bool)
+    begins[1:-1] = contexts[1:] != contexts[:-1]
+    begins[by_word.indptr[:-1]] = True
+    edges = np.flatnonzero(begins)
+    return _Grams(by_word.data[:size], edges[:-1], np.diff(edges), contexts[edges[:-1]])
+
+
+class _HeldOut:
+    """Predicts every tenth stretch of the text from the rest, by interpolated discounting."""
+
+    def __init__(self, text: Text) -> None:
+        self._text = text
+        stretch = np.clip(text.lengths.sum() // 100, 1, _LONGEST_STRETCH)
+        pattern = np.arange(_HELD_OUT_EVERY * stretch) >= (_HELD_OUT_EVERY - 1) * stretch
+        self._stretch = int(stretch)
+        self._held = np.resize(pattern, len(text.tokens)) & (text.tokens != text.end)
+        self._n_training = int(text.lengths.sum() - self._held.sum())
+        # The chance of each held-out word, at its place among the tenth stretches.
+        self._slots = self._slot(np.flatnonzero(self._held))
+        self._chances = np.ones(self._slots.max(initial=0) + 1)
+
+    def _slot(self, places: NDArray[Any]) -> NDArray[Any]:
+        return places // (_HELD_OUT_EVERY * self._stretch) * self._stretch + places % self._stretch
+
+    def climb(self, order: int, grams: _Grams) -> float | None:
+        """Mix this order into the chances of the orders below, and give the cross-entropy."""
+        if order == 0:
+            self._chances /= len(grams.counts)
+        else:  # the words that have too short a context for this order take no part in it
+            long_enough = self._text.lengths >= order
+            self._n_training -= np.sum(~self._held[self._text.starts[long_enough] + order - 1])
+        if not len(self._slots):
+            return None
+        held = np.flatnonzero(self._held[grams.places])
+        gram = grams.starts.searchsorted(held, "right") - 1
+        counts = grams.counts - np.bincount(gram, minlength=len(grams.counts))
+        discount = _discount(self._n_training - counts[counts > 1].sum(), np.sum(counts == 2))
+        context = grams.contexts[gram]
+        n = np.bincount(grams.contexts, counts)[context]
+        kinds = np.bincount(grams.contexts, counts > 0)[context]
+        slots = self._slot(grams.places[held])
+        lower = self._chances[slots]
+        mass = np.maximum(counts[gram] - discount, 0) + discount * kinds * lower
+        self._chances[slots] = np.divide(mass, n, out=lower, where=n > 0)
+        return float(np.log2(1 / self._chances[self._slots]).mean())
+
+
+def _discount(once: int, twice: int) -> float:
+    """Ney's estimate from the grams seen once and twice, kept off 0 and 1 for tiny texts."""
+    return (once + 1) / (once + 2 * twice + 2)
+
+
+def _stretch(spans: NDArray[np.int64], size: int, seed: int) -> NDArray[np.int64]:
+    """The spans, cut down to `size` consecutive words."""
+    require_at_least(1, sample=size)
+    lengths = spans[:, 1] - spans[:, 0]
+    if size > lengths.sum():
+        raise WordfieldError(
+            f"A sample of {size:,} words is more than the {lengths.sum():,} in these books."
+        )
+    first = np.random.default_rng(seed).integers(lengths.sum() - size + 1)
+    before = (lengths.cumsum() - lengths)[:, None]
+    cut = spans[:, :1] + np.clip(np.array([first, first + size]) - before, 0, lengths[:, None])
+    return cut[cut[:, 1] > cut[:, 0]]

@@ -1,0 +1,84 @@
+"""Text generated from true order-L contexts, and the stretches of it that are mere copies."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from .._errors import require_at_least
+from ..corpus import Corpus
+from ._text import Books, Places, Text, check_order
+
+_SHORTEST_COPY = 6
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """`words[start:stop]` of a walk stand, word for word, in `book` from `line` on."""
+
+    start: int
+    stop: int
+    book: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Walk:
+    words: list[str]
+    copied: list[Stretch]
+
+
+def traced_walk(
+    corpus: Corpus, books: Books = None, order: int = 2, length: int = 50, seed: int = 0
+) -> Walk:
+    """The walk of `Markov.walk`, with each run of six or more words that a book has too."""
+    check_order(order)
+    text = Text(corpus, corpus.spans(corpus.select(books)))
+    walk = walk_ids(text, order, length, seed)
+    copied = []
+    for start, stop, place in _copies(text, walk):
+        source = corpus.passages([text.position(place)], width=0)[0]
+        copied.append(Stretch(start, stop, source.book, source.line))
+    return Walk([corpus.vocabulary.types[word] for word in walk], copied)
+
+
+def walk_ids(text: Text, order: int, length: int, seed: int) -> list[int]:
+    """Each word is the one after a random occurrence of the `order` words before it."""
+    require_at_least(0, length=length, seed=seed)
+    text.require_run(order)
+    rng = np.random.default_rng(seed)
+    runs = text.runs(order).cumsum()
+
+    def opening() -> list[int]:
+        """A random context of the text, and the word after it."""
+        drawn = rng.integers(runs[-1])
+        document = runs.searchsorted(drawn, "right")
+        stop = text.starts[document] + text.lengths[document] - (runs[document] - drawn) + 1
+        return text.tokens[stop - order - 1 : stop].tolist()
+
+    @lru_cache(maxsize=1024)
+    def followers(context: tuple[int, ...]) -> Places:
+        words = text.tokens[text.find(context)]
+        return words[words != text.end]
+
+    walk: list[int] = []
+    while len(walk) < length:
+        # Only a context that ends a document has no follower. The walk then starts afresh.
+        choices = followers(tuple(walk[-order:])) if walk and order else ()
+        walk += [int(choices[rng.integers(len(choices))])] if len(choices) else opening()
+    return walk[:length]
+
+
+def _copies(text: Text, walk: list[int]) -> Iterator[tuple[int, int, int]]:
+    """From left to right, the longest copied stretches: start, stop, and place in the text."""
+    start = 0
+    while (stop := start + _SHORTEST_COPY) <= len(walk):
+        after = text.find(walk[start:stop])
+        if not len(after):
+            start += 1
+            continue
+        while stop < len(walk) and len(longer := after[text.tokens[after] == walk[stop]]):
+            after, stop = longer + 1, stop + 1
+        yield start, stop, int(after[0]) - (stop - start)
+        start = stop
