@@ -1,0 +1,79 @@
+"""`wordfield export`: a model as one web page, or its vectors for other tools."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .._errors import WordfieldError
+from .._files import check_writable, replacing
+from ._output import ModelPath, note, progress_bar
+
+
+class Format(StrEnum):
+    html = "html"
+    word2vec = "word2vec"
+    word2vec_binary = "word2vec-binary"
+    projector = "projector"
+
+
+_BY_SUFFIX = {
+    ".html": Format.html,
+    ".htm": Format.html,
+    ".txt": Format.word2vec,
+    ".vec": Format.word2vec,
+    ".bin": Format.word2vec_binary,
+    ".tsv": Format.projector,
+}
+
+
+def export(
+    model: ModelPath,
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            help="The file to write: .html (the explorer), .txt or .vec (word2vec text), "
+            ".bin (word2vec binary) or .tsv (Embedding Projector).",
+        ),
+    ],
+    kind: Annotated[
+        Format | None, typer.Option("--format", help="The format, whatever the file is called.")
+    ] = None,
+    passages: Annotated[
+        int, typer.Option(min=0, max=10, help="Most passages for a word in a page; 0 for none.")
+    ] = 2,
+) -> None:
+    """Write the explorer as one offline page, or the vectors for another tool."""
+    from ..export import write_projector, write_word2vec
+    from ..model import load
+
+    kind = kind or _format_of(output)
+    check_writable(output)
+    loaded = load(model)
+    if output.exists() and output.samefile(model):
+        raise WordfieldError(f"{output} is the model itself. Give the export another name.")
+    written = str(output)
+    if kind is Format.html:
+        from ..explorer import page_html
+
+        with progress_bar() as progress:
+            page = page_html(loaded, passages=passages, progress=progress)
+        with replacing(output) as partial:
+            partial.write_bytes(page.encode())
+    elif kind is Format.projector:
+        written += f" and {write_projector(loaded.vectors, output)}"
+    else:
+        write_word2vec(loaded.vectors, output, binary=kind is Format.word2vec_binary)
+    note(f"Wrote {written}.")
+
+
+def _format_of(output: Path) -> Format:
+    if output.suffix.lower() not in _BY_SUFFIX:
+        raise WordfieldError(
+            f"Cannot tell the format from the name {output.name}. End it in .html (the explorer), "
+            ".txt or .bin (word2vec) or .tsv (Embedding Projector), or give --format."
+        )
+    return _BY_SUFFIX[output.suffix.lower()]

@@ -1,0 +1,6 @@
+"""Vectors in other tools' formats."""
+
+from ._read import read_word2vec
+from ._write import projector_metadata_path, write_projector, write_word2vec
+
+__all__ = ["projector_metadata_path", "read_word2vec", "write_projector", "write_word2vec"]

@@ -1,0 +1,84 @@
+"""Writing spectral vectors for word2vec's readers and for the Embedding Projector."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._errors import WordfieldError, WordfieldWarning
+from .._files import PathLike, replacing
+from ..markov._vectors import Vectors
+
+# What a reader could take for the end of a word. JavaScript also trims the byte order mark.
+_BREAK = re.compile(r"[\s\0\ufeff]")
+
+
+def write_word2vec(vectors: Vectors, path: PathLike, *, binary: bool = False) -> None:
+    """Write `model.vectors` in word2vec's text or binary format, most frequent word first."""
+    labels = _labels(vectors)
+    array = np.asarray(vectors.vectors, dtype="<f4")
+    rows = (row.tobytes() for row in array) if binary else _decimals(array, " ")
+    with replacing(path) as partial, partial.open("wb") as file:
+        file.write(b"%d %d\n" % array.shape)
+        for label, row in zip(labels, rows, strict=True):
+            file.write(label + b" " + row + b"\n")
+
+
+def write_projector(vectors: Vectors, path: PathLike) -> Path:
+    """Write `model.vectors` for the Embedding Projector, and give the path of their metadata.
+
+    Beside `books.tsv` goes `books.metadata.tsv`, with each word and its count.
+    """
+    labels = _labels(vectors)
+    metadata = projector_metadata_path(path)
+    with replacing(path) as partial, replacing(metadata) as partial_metadata:
+        with partial.open("wb") as file:
+            file.writelines(row + b"\n" for row in _decimals(vectors.vectors, "\t"))
+        # The Projector takes the first line for a header if and only if it holds a tab.
+        with partial_metadata.open("wb") as file:
+            file.write(b"word\tcount\n")
+            counted = zip(labels, vectors._vocabulary.counts, strict=True)
+            file.writelines(b"%s\t%d\n" % row for row in counted)
+    return metadata
+
+
+def projector_metadata_path(path: PathLike) -> Path:
+    """Where the words go that belong to the vectors at `path`."""
+    return Path(path).with_suffix(".metadata.tsv")
+
+
+def _decimals(array: NDArray[Any], between: str) -> Iterator[bytes]:
+    """Nine digits tell any two single-precision numbers apart."""
+    layout = between.join(["%.9g"] * array.shape[1]).encode()
+    return (layout % tuple(row.tolist()) for row in array)
+
+
+def _labels(vectors: Vectors) -> list[bytes]:
+    """The words in UTF-8, with `_` for white space, and more of them until no two are alike."""
+    if not isinstance(vectors, Vectors):
+        raise WordfieldError(
+            f"Only model.vectors can be exported, not a {type(vectors).__name__} object. "
+            "The parameters of fields are not word vectors: their cosine means nothing."
+        )
+    taken = set(vectors.index_to_key)
+    renamed = {}
+    for word in vectors.index_to_key:
+        if not word or _BREAK.search(word):
+            label = _BREAK.sub("_", word)
+            while label in taken:
+                label += "_"
+            taken.add(label)
+            renamed[word] = label
+    if renamed:
+        word, label = next(iter(renamed.items()))
+        warnings.warn(
+            f"This format has no room for white space in a word. Renamed {len(renamed):,} of "
+            f"{len(vectors):,} words, such as {word!r} to {label!r}.",
+            WordfieldWarning,
+            stacklevel=3,
+        )
+    return [renamed.get(word, word).encode() for word in vectors.index_to_key]

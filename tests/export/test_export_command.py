@@ -1,0 +1,59 @@
+"""`wordfield export`."""
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "binary"),
+    [
+        ("out.txt", [], False),
+        ("out.vec", [], False),
+        ("out.BIN", [], True),
+        ("out.txt", ["--format", "word2vec-binary"], True),
+    ],
+)
+def test_the_suffix_or_the_flag_chooses(
+    run, planted_file, planted_model, tmp_path, name, flags, binary
+):
+    assert run("export", planted_file, "-o", tmp_path / name, *flags).code == 0
+    theirs, ours = (
+        KeyedVectors.load_word2vec_format(tmp_path / name, binary=binary),
+        planted_model.vectors,
+    )
+    assert theirs.index_to_key == ours.index_to_key
+    np.testing.assert_array_equal(theirs.vectors, ours.vectors)
+    assert theirs.similarity("river", "boat") == pytest.approx(
+        ours.similarity("river", "boat"), abs=1e-6
+    )
+
+
+def test_the_projector_gets_two_files(run, planted_file, planted_model, tmp_path):
+    outcome = run("export", planted_file, "-o", tmp_path / "out.tsv")
+    assert "out.metadata.tsv" in outcome.err
+    lines = (tmp_path / "out.metadata.tsv").read_text(encoding="utf-8").splitlines()
+    assert lines[1:] == [f"{word}\t{n}" for word, n in planted_model.corpus.counts.items()]
+
+
+def test_a_page_is_the_explorer(run, planted_file, planted_model, tmp_path):
+    assert run("export", planted_file, "-o", tmp_path / "page.html", "--passages", 0).code == 0
+    assert (tmp_path / "page.html").read_bytes().decode() == planted_model.to_html(passages=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("out.xlsx", "give --format"), ("absent/out.txt", "Cannot write"), ("out.txt.gz", "--format")],
+)
+def test_a_bad_destination(run, planted_file, tmp_path, name, message):
+    outcome = run("export", planted_file, "-o", tmp_path / name)
+    assert outcome.code == 1
+    assert message in outcome.err
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_model_is_not_written_over(run, planted_file):
+    before = planted_file.read_bytes()
+    outcome = run("export", planted_file, "-o", planted_file, "--format", "word2vec")
+    assert "the model itself" in outcome.err
+    assert planted_file.read_bytes() == before
