@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from .corpus import from_texts as from_texts
     from .corpus import read as read
     from .corpus import sample as sample
+    from .evaluation import Score as Score
+    from .evaluation import evaluate as evaluate
+    from .export import write_projector as write_projector
+    from .export import write_word2vec as write_word2vec
     from .fields import Field as Field
     from .fields import Fields as Fields
     from .markov import Markov as Markov
@@ -38,6 +42,10 @@ _HOMES = {
     "Model": "model",
     "build": "model",
     "load": "model",
+    "Score": "evaluation",
+    "evaluate": "evaluation",
+    "write_projector": "export",
+    "write_word2vec": "export",
 }
 
 __all__ = ["Progress", "UnknownWordError", "WordfieldError", "WordfieldWarning", "__version__"]

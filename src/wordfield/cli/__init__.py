@@ -15,6 +15,8 @@ from ._output import note
 # Each name is a function in the module of that name, listed in the order of --help.
 _COMMANDS = (
     "similar",
+    "export",
+    "evaluate",
 )
 
 app = typer.Typer(

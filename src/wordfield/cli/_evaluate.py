@@ -1,0 +1,107 @@
+"""`wordfield evaluate`: scores on public evaluation sets, beside their trivial baselines."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from enum import StrEnum
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .._files import check_writable
+from .._tables import Row, write_csv
+from ._output import Csv, Json, note, progress_bar, say, show, show_json
+
+if TYPE_CHECKING:
+    from ..evaluation import Score
+
+
+class Protocol(StrEnum):
+    default = "default"
+    paper = "paper"
+
+
+def evaluate(
+    model: Annotated[
+        Path, typer.Argument(help="A file made by `build`, or word2vec or GloVe vectors.")
+    ],
+    path: Annotated[
+        Path,
+        typer.Argument(help="Word pairs, STS, WiC, WordNet-542 or CoarseWSD: a file or a folder."),
+    ],
+    protocol: Annotated[
+        Protocol,
+        typer.Option(help="Score the similarities that users get, or follow the FIRE paper."),
+    ] = Protocol.default,
+    corpus: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="MODEL",
+            help="For a file of vectors: take word counts from this model's corpus.",
+            show_default="estimated from the order of the words",
+        ),
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="The encoding of the sets.", show_default="detected")
+    ] = None,
+    as_json: Json = False,
+    csv: Csv = None,
+) -> None:
+    """Score fields and vectors on public evaluation sets, or on word pairs of your own."""
+    from .. import evaluation
+    from ..model import load
+
+    if csv is not None:
+        check_writable(csv)
+    counted = None if corpus is None else load(corpus).corpus
+    with progress_bar() as progress:
+        scores = evaluation.evaluate(
+            model,
+            path,
+            protocol=protocol.value,
+            corpus=counted,
+            encoding=encoding,
+            progress=progress,
+        )
+    records = [asdict(score) for score in scores]
+    if csv is not None:
+        write_csv(csv, records)
+    if as_json:
+        show_json(records)
+    else:
+        _show_tasks(scores)
+    if any(score.score is None for score in scores):
+        note("Where a score is missing, the model knows too few of that set's words to give one.")
+
+
+def _show_tasks(scores: list[Score]) -> None:
+    for at, (task, group) in enumerate(groupby(scores, key=lambda score: score.task)):
+        members = list(group)
+        if at:
+            say()
+        show(
+            _side_by_side(members),
+            title=f"{task.capitalize()} (baseline: {members[0].baseline_name})",
+        )
+
+
+def _side_by_side(scores: list[Score]) -> list[Row]:
+    """One row for each set and measure, with fields and vectors in columns of their own."""
+    rows: list[Row] = []
+    by_model = [list(own) for _, own in groupby(scores, key=lambda score: score.model)]
+    for alike in zip(*by_model, strict=True):
+        first = alike[0]
+        rows.append(
+            {
+                "set": first.name,
+                "measure": first.measure,
+                **{score.model: score.score for score in alike},
+                "baseline": first.baseline,
+                "covered": first.covered,
+                "of": first.total,
+                "known words": first.known_words,
+            }
+        )
+    return rows
