@@ -14,6 +14,7 @@ from ._output import note
 
 # Each name is a function in the module of that name, listed in the order of --help.
 _COMMANDS = (
+    "inspect",
     "similar",
     "export",
     "evaluate",

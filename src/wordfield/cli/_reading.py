@@ -82,7 +82,8 @@ class ReadingFlags:
 
             return load(model).corpus
         with self.client() as client:
-            options = self._given() | {"threads": threads, "client": client, "progress": progress}
+            options = self._given()
+            options.update(threads=threads, client=client, progress=progress)
             return corpus.read(paths, **options) if paths else corpus.sample(**options)
 
     def model_path(self, paths: Sequence[Path] | None) -> Path | None:

@@ -3,6 +3,7 @@
 from ._corpus import Corpus
 from ._decoding import open_bytes, open_text
 from ._read import from_texts, read, sample
+from ._report import report
 from ._text import Passage
 from ._tokenizer import Tokenizer
 from ._vocabulary import Vocabulary
@@ -16,5 +17,6 @@ __all__ = [
     "open_bytes",
     "open_text",
     "read",
+    "report",
     "sample",
 ]

@@ -51,7 +51,7 @@ def assemble(
     files: Sequence[str],
     shelves: dict[int, Shelf],
     settings: Settings,
-    passed_over: dict[str, int],
+    passed_over: Sequence[tuple[str, str]],
 ) -> Corpus:
     """`files` names each input, and `shelves` places each part, in the order of the books."""
     inputs, skipped = _accounts(shard, files, shelves)
@@ -62,7 +62,7 @@ def assemble(
             + (f"\n  {reasons}" if reasons else "")
         )
     _warn_of_inputs(shard, files, skipped)
-    skipped += [{"file": f"{n:,} more", "reason": reason} for reason, n in passed_over.items()]
+    skipped += [{"file": file, "reason": reason} for file, reason in passed_over]
     books = {shelf.book: shelf.group for shelf in shelves.values()}
     numbers = {book: number for number, book in enumerate(books)}
     book_of_part = np.full(len(shard.parts), -1)
@@ -102,8 +102,8 @@ def _accounts(
     for file, record, its_books in zip(files, shard.records, books, strict=True):
         if its_books:
             facts = {"format": record.format, "encoding": record.encoding, "sha256": record.sha256}
-            removed = dict(+record.removed)
-            inputs.append({"file": file, **facts, "books": list(its_books), "removed": removed})
+            notes = {"removed": dict(+record.removed), "warnings": record.warnings}
+            inputs.append({"file": file, **facts, "books": list(its_books), **notes})
         else:
             skipped.append({"file": file, "reason": record.failure or "it has no words."})
     return inputs, skipped

@@ -70,4 +70,4 @@ def from_objects(
 ) -> Corpus:
     shard, names, settings = read_texts(texts, settings)
     shelves = shelve_texts({k: shard.parts[k] for k in filled_parts(shard)}, names, groups or {})
-    return assemble(shard, names, shelves, lists.added_to(settings), {})
+    return assemble(shard, names, shelves, lists.added_to(settings), [])

@@ -16,7 +16,7 @@ from typing import IO, Any
 
 from .._errors import WordfieldError
 from ._documents import Record
-from ._limits import MB, UnreadableError, check_unpacked
+from ._limits import MB, UnreadableError, check_parsed, check_unpacked
 
 UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
@@ -40,16 +40,37 @@ def blocks(stream: IO[bytes], packed_size: int) -> Iterator[bytes]:
         yield block
 
 
-def decode(data: Iterable[bytes], encoding: str | None, record: Record) -> Iterator[str]:
+def whole(data: Iterable[bytes]) -> bytes:
+    """All of a document that has to be parsed in memory."""
+    buffer = io.BytesIO()
+    for block in data:
+        check_parsed(buffer.tell() + len(block))
+        buffer.write(block)
+    return buffer.getvalue()
+
+
+def open_container(data: bytes) -> zipfile.ZipFile:
+    """Open an EPUB or Office file, which is a zip archive, if it unpacks within the limit."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    check_parsed(sum(member.file_size for member in archive.infolist()))
+    if any(member.flag_bits & 1 for member in archive.infolist()):
+        raise UnreadableError("it has a password. Save a copy without one.")
+    return archive
+
+
+def decode(
+    data: Iterable[bytes], encoding: str | None, record: Record, *, unless_unicode: bool = False
+) -> Iterator[str]:
     """Decode strictly, with every kind of line end as a newline and no byte-order mark.
 
     ASCII says nothing about what follows it, so the choice waits for the first other byte.
+    With `unless_unicode`, the `encoding` asked for is not forced on what is plainly Unicode.
     """
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     decoder, line = None, 1
     for number, block in enumerate(_and_end(data)):
         if decoder is None and (number == 0 or not block.isascii()):
-            record.encoding = _choose(block, encoding, record)
+            record.encoding = _choose(block, encoding, unless_unicode, record)
             if record.encoding != "ascii":
                 decoder = codecs.getincrementaldecoder(record.encoding)()
         try:
@@ -66,7 +87,7 @@ def _and_end(data: Iterable[bytes]) -> Iterator[bytes]:
     yield b""
 
 
-def _choose(block: bytes, asked: str | None, record: Record) -> str:
+def _choose(block: bytes, asked: str | None, unless_unicode: bool, record: Record) -> str:
     import chardet
 
     # Show the head, which names the kind of file, and the first bytes that tell encodings apart.
@@ -83,8 +104,9 @@ def _choose(block: bytes, asked: str | None, record: Record) -> str:
         raise UnreadableError(
             f"it is {_KINDS.get(kind, kind)}, not plain text. Save or convert it as text."
         )
-    if asked:
-        if found.startswith("utf") and not codecs.lookup(asked).name.startswith("utf") and block:
+    unicode = found.startswith("utf")
+    if asked and not (unless_unicode and (unicode or block.isascii())):
+        if block and unicode and not codecs.lookup(asked).name.startswith("utf"):
             record.warnings.append(f"it looks like {found}, but was read as {asked}, as asked.")
         return asked
     if block.isascii() and not found.startswith(("utf-16", "utf-32", "iso2022")):

@@ -65,11 +65,12 @@ def boundary(text: str, start: int, stop: int, exact: bool) -> int:
     space = max(text.rfind(" ", start, stop), text.rfind("\n", start, stop))
     if space >= start:
         return space + 1
-    found = pattern(r"(?r)\s" if exact else r"(?r)[\s。，、！？；]").search(text, start, stop)
+    tokenizer = Tokenizer(exact=exact)
+    found = pattern(f"(?r){tokenizer.gaps}").search(text, start, stop)
     if found:
         return int(found.end())
     origin = max(start, stop - 2048)
-    spans = Tokenizer(exact=exact).spans(text[origin:stop])
+    spans = tokenizer.spans(text[origin:stop])
     # The last tokens may be cut short, so step back a few.
     places = [place for span in spans for place in span if 0 < place < stop - origin - 32]
     return origin + places[-1] if places else stop

@@ -1,6 +1,6 @@
 """Text to type numbers, at the cost of tokenising each distinct piece once.
 
-A *piece* is what stands between two spaces, such as `"Well,`. No word crosses white space, so the
+A *piece* is what stands between two spaces, such as `“Don’t`. No word crosses white space, so the
 tokens of a text are those of its pieces, and a few pieces make up most of any text.
 """
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._intern import intern
-from ._tokenizer import JOIN, Tokenizer
+from ._tokenizer import JOIN, OUTSIDE_WORDS, Tokenizer
 
 LINE_END = -1
 # One call brings about a million characters, so an emptied table always has room.
@@ -24,6 +24,10 @@ class Encoder:
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
+        blanked = b"" if tokenizer.exact else OUTSIDE_WORDS
+        self._plain = bytes.maketrans(blanked, b" " * len(blanked))
+        if not (tokenizer.exact or tokenizer.keep_case):
+            self._plain = self._plain.lower()
         self._numbers: dict[str, int] = defaultdict(count().__next__, {"\n": LINE_END})
         self._forget_pieces()
 
@@ -45,7 +49,7 @@ class Encoder:
 
     def encode(self, text: str) -> NDArray[np.int32]:
         """The numbers of the tokens of `text`, with LINE_END wherever a line ends."""
-        data = np.frombuffer(f"{text} ".encode(), np.uint8)
+        data = self._simplified(text)
         known = len(self._offsets) - 1
         if known + len(text) // 2 > 0.7 * _SLOTS or self._starts[known] + len(data) > _BYTES:
             self._forget_pieces()
@@ -54,6 +58,15 @@ class Encoder:
         written, now = intern(data, self._slots, self._spellings, self._starts, known, pieces)
         self._learn(self._spellings[self._starts[known] : self._starts[now]].tobytes().decode())
         return self._expand(pieces[:written])
+
+    def _simplified(self, text: str) -> NDArray[np.uint8]:
+        """UTF-8 with the same tokens as `text` and half as many distinct pieces."""
+        data = np.frombuffer(bytearray(f"{text} ", "utf-8").translate(self._plain), np.uint8)
+        if not self._tokenizer.exact:
+            this, following = data[:-1], data[1:]
+            stops = ((this == ord(".")) | (this == ord(","))) & (following <= ord(" "))
+            this[np.flatnonzero(stops)] = ord(" ")
+        return data
 
     def _learn(self, pieces: str) -> None:
         """Tokenise new pieces, one to a line, in a single call."""

@@ -4,6 +4,7 @@ from .._errors import WordfieldError
 
 MB = 1 << 20
 LONGEST_TOKEN = 1000
+DEEPEST_MARKUP = "256 for XML, 2,048 for HTML"  # The parser's own limits.
 LARGEST_ARCHIVE = 8192 * MB
 LARGEST_PARSED = 256 * MB
 # Prose compresses about fourfold. The ratio is only asked of what unpacks to a great size.

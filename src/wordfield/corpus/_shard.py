@@ -1,5 +1,6 @@
 """A shard is the tokens and text of some inputs. Shards are made apart, then merged."""
 
+import re
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -49,6 +50,7 @@ class ShardWriter:
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
+        self._gap = re.compile(tokenizer.gaps)
         self._encoder = Encoder(tokenizer)
         self._packer = zstandard.ZstdCompressor(level=1, write_checksum=True)
         self._records: list[Record] = []
@@ -97,7 +99,7 @@ class ShardWriter:
             return
         line = segment.line
         for text in split(segment.text, _BLOCK, self._tokenizer.exact):
-            if _may_hold_long_token(text):
+            if _may_hold_long_token(text, self._gap):
                 _check_length(self._tokenizer.tokenize(text), line)
             yield Segment(text, line)
             line += _line_ends(text)
@@ -152,10 +154,10 @@ def _line_ends(text: str) -> int:
     return text.count("\n") + text.count(JOIN)
 
 
-def _may_hold_long_token(text: str) -> bool:
-    """A token past the limit covers a whole window of half that size, which then has no space."""
+def _may_hold_long_token(text: str, gap: re.Pattern[str]) -> bool:
+    """A token past the limit covers a whole window of half that size, which then has no gap."""
     half = LONGEST_TOKEN // 2
-    return any(text.find(" ", at, at + half) < 0 for at in range(0, len(text) - half + 1, half))
+    return not all(gap.search(text, at, at + half) for at in range(0, len(text) - half + 1, half))
 
 
 def _check_length(tokens: Iterable[str], line: int) -> None:

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 import zipfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -50,21 +50,23 @@ class Source:
         return any(part.startswith((".", "~$")) or part in _SYSTEM_FILES for part in inside)
 
 
-def find(paths: Sequence[Path], ignore: Iterable[Path]) -> tuple[list[Source], dict[str, int]]:
-    """The files to read, in order, and how many others were passed over for each reason."""
-    seen = {(path.resolve(), ""): "the metadata table or a word list" for path in ignore}
-    passed: dict[str, int] = defaultdict(int)
+def find(
+    paths: Sequence[Path], ignore: Iterable[Path]
+) -> tuple[list[Source], list[tuple[str, str]]]:
+    """The files to read, in order, and each other file with the reason for passing it over."""
+    seen = {(path.resolve(), ""): "it is the metadata table or a word list." for path in ignore}
+    passed = []
     roots = []
     for path in paths:
         roots.append(sources := list[Source]())
         for source in _under(path):
             key = (source.path.resolve(), source.member or "")
             if source.hidden or key in seen:
-                passed[seen.get(key, "hidden or system files")] += 1
+                passed.append((source.file, seen.get(key, "it is a hidden or system file.")))
             else:
-                seen[key] = "given more than once"
+                seen[key] = "it was given twice, and read once."
                 sources.append(source)
-    return _with_books(_with_groups([sources for sources in roots if sources])), dict(passed)
+    return _with_books(_with_groups([sources for sources in roots if sources])), passed
 
 
 def _under(path: Path) -> Iterator[Source]:

@@ -127,7 +127,7 @@ def _add(
     tick: Tick | None,
 ) -> None:
     with _open(source, archive) as raw:
-        record.sha256 = hashlib.file_digest(raw, "sha256").hexdigest()  # type: ignore[arg-type]
+        record.sha256 = hashlib.file_digest(raw, "sha256").hexdigest()  # type: ignore[call-overload]
         raw.seek(0)
         with unpacked(raw, source.place[-1]) as stream:
             for _ in writer.write(documents(stream, source, settings, record)):

@@ -19,7 +19,9 @@ from ._tokenizer import CLOSE, JOIN, OPEN, Tokenizer
 _MARKED = re.compile(f"{OPEN}[^{CLOSE}]*{CLOSE}")
 _MARKS = re.compile(f"[{JOIN}{OPEN}{CLOSE}\xad]")
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
-_WRAPPED_HYPHEN = re.compile(r"(?<=\w-)\n[ \t]*")
+# Line ends that were never a space: after a hyphen, and within Chinese or Japanese.
+_WIDE = "[\u3001-\u9fff\uff01-\uff60]"
+_WRAPS = re.compile(rf"(?<=\w-)\n[ \t]*|(?<={_WIDE})\n\s*(?={_WIDE}|\Z)")
 _OPENING = re.compile(r"[\"'‘“«„(\[¿¡「『（《]*\Z")
 _CLOSING = re.compile(r"[\"'’”»)\].,;:!?…。，、；：！？」』）》।]{0,4}")
 
@@ -99,4 +101,4 @@ def _length(found: re.Match[str] | None) -> int:
 
 
 def _tidy(text: str) -> str:
-    return _BLANKS.sub(" ", _WRAPPED_HYPHEN.sub("", _MARKS.sub("", text)))
+    return _BLANKS.sub(" ", _WRAPS.sub("", _MARKS.sub("", text)))

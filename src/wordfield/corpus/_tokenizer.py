@@ -32,7 +32,12 @@ _WRAPPED = re.compile(f"{JOIN}[^\0]*")
 # The long s, ligatures, and full-width or half-width forms.
 _TYPOGRAPHIC = re.compile("[ſ\ufb00-\ufb06\uff10-\uff9f]+")
 # No unspaced script lies below Thai, and this test is far quicker than the exact one.
-_FROM_THAI = re.compile("[^\0-\u0dff]")
+_THAI = "\u0e00"
+_FROM_THAI = re.compile(f"[{_THAI}-\u1fff\u2070-\U0010ffff]")
+
+
+# ASCII that is never part of a word. A full stop or a comma can be, but only between digits.
+OUTSIDE_WORDS = b'\t!"#$%&()*+-/:;<=>?@[\\]^`{|}~'
 
 
 @cache
@@ -50,13 +55,18 @@ class Tokenizer:
     keep_case: bool = False
     exact: bool = False
 
+    @property
+    def gaps(self) -> str:
+        """A character class that no token crosses."""
+        return r"\s" if self.exact else r"[\s。，、！？；]"
+
     def tokenize(self, text: str, *, line_ends: bool = False) -> list[str]:
         """The normalised words of `text`; with `line_ends`, each line end is a token too."""
         if self.exact:
             return (_NOT_SPACE_OR_LINE_END if line_ends else _NOT_SPACE).findall(text)
         words = pattern(f"{_WORD}|{_RUN}" + r"|\n" * line_ends).findall(text)
         if _FROM_THAI.search(text):
-            words = [w for run in words for w in (_segment(run) if _is_run(run) else (run,))]
+            words = [w for run in words for w in ((run,) if run < _THAI else _segment(run))]
         joined = "\0".join(words)
         if line_ends:
             joined = _WRAPPED.sub(lambda end: end[0] + "\0\n" * end[0].count(JOIN), joined)
@@ -71,7 +81,7 @@ class Tokenizer:
         word = unicodedata.normalize("NFC", word)
         if self.keep_case:
             return word
-        return unicodedata.normalize("NFC", word.replace("İ", "i").lower())
+        return unicodedata.normalize("NFC", word.lower().replace("i\u0307", "i"))  # Turkish İ.
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where in `text` each token of `tokenize` starts and stops."""
@@ -83,12 +93,10 @@ class Tokenizer:
         return spans
 
 
-def _is_run(text: str) -> bool:
-    return text >= "\u0e00" and pattern(UNSPACED).match(text) is not None
-
-
 def _segment(run: str) -> list[str]:
     """Split unspaced text by ICU's dictionaries. What is invisible stays with the word before."""
+    if run < _THAI or not pattern(UNSPACED).match(run):
+        return [run]
     from icu4py.breakers import WordBreaker
 
     visible = _HIDDEN.sub("", run)
@@ -100,7 +108,6 @@ def _segment(run: str) -> list[str]:
 
 
 def _subdivide(text: str, start: int, stop: int) -> Iterable[tuple[int, int]]:
-    run = text[start:stop]
-    if not _is_run(run):
+    if text[start] < _THAI:
         return [(start, stop)]
-    return pairwise(accumulate(map(len, _segment(run)), initial=start))
+    return pairwise(accumulate(map(len, _segment(text[start:stop])), initial=start))

@@ -28,7 +28,8 @@ class Vocabulary:
         self.tokenizer = Tokenizer(settings["keep_case"], settings["tokenized"])
         self.words: list[str] = json.loads(arrays["words"].tobytes())
         self.index = {word: i for i, word in enumerate(self.words)}
-        self.counts: NDArray[np.int64] = np.asarray(arrays["counts"][: len(self.words)])
+        self.type_counts: NDArray[np.int64] = np.asarray(arrays["counts"])
+        self.counts = self.type_counts[: len(self.words)]
 
     def __len__(self) -> int:
         return len(self.words)
@@ -78,7 +79,7 @@ class Vocabulary:
             return "was never seen in these texts" + (parts if len(tokens) > 1 else "")
         if word in self._settings["stop_words"]:
             return "is on the stop list"
-        count, minimum = self._arrays["counts"][self.types.index(word)], self._settings["min_count"]
+        count, minimum = self.type_counts[self.types.index(word)], self._settings["min_count"]
         rare = f"is too rare: it occurs {'once' if count == 1 else f'{count:,} times'}"
         if count < minimum:
             return f"{rare}, and the minimum count is {minimum} (--min-count, --keep-words)"
