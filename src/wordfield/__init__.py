@@ -12,6 +12,9 @@ from ._progress import Progress
 from ._version import __version__
 
 if TYPE_CHECKING:
+    from .comparison import Comparison as Comparison
+    from .comparison import compare as compare
+    from .comparison import trace as trace
     from .corpus import Corpus as Corpus
     from .corpus import Passage as Passage
     from .corpus import from_texts as from_texts
@@ -28,6 +31,8 @@ if TYPE_CHECKING:
     from .model import Model as Model
     from .model import build as build
     from .model import load as load
+    from .senses import Sense as Sense
+    from .senses import Senses as Senses
 
 _HOMES = {
     "Corpus": "corpus",
@@ -42,6 +47,11 @@ _HOMES = {
     "Model": "model",
     "build": "model",
     "load": "model",
+    "Sense": "senses",
+    "Senses": "senses",
+    "Comparison": "comparison",
+    "compare": "comparison",
+    "trace": "comparison",
     "Score": "evaluation",
     "evaluate": "evaluation",
     "write_projector": "export",

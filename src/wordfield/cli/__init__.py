@@ -16,6 +16,7 @@ from ._output import note
 _COMMANDS = (
     "inspect",
     "similar",
+    "senses",
     "export",
     "evaluate",
 )
