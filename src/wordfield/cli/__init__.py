@@ -14,9 +14,15 @@ from ._output import note
 
 # Each name is a function in the module of that name, listed in the order of --help.
 _COMMANDS = (
+    "explore",
+    "build",
     "inspect",
     "similar",
+    "compare",
     "senses",
+    "entropy",
+    "walk",
+    "plot",
     "export",
     "evaluate",
 )

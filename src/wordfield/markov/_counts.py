@@ -14,7 +14,8 @@ from scipy.sparse import csr_array
 from .._progress import Progress, Report, silent
 from .._workers import Workers, ranges
 
-_SHARD_TOKENS = 2_000_000
+_SHARD_TOKENS = 2_000_000  # with weights that sum to under 500, a shard's counts fit 32 bits
+_BUFFER = 1024
 
 
 class _Shard(NamedTuple):
@@ -34,30 +35,40 @@ def count_pairs(
     workers: Workers | None = None,
     *,
     both_ways: bool = False,
+    rows: tuple[int, int] | None = None,
     n_contexts: int | None = None,
     progress: Report = silent,
 ) -> csr_array:
     """C[w, w'] = the sum over d of weights[d - 1] times how often w' stands d words after w.
 
     No pair leaves its span. Ids from `n_words` up keep their place in the text and are not
-    counted. `both_ways` adds the words before w, and `n_contexts` keeps only the first columns.
+    counted. `both_ways` adds the words before w. `rows` keeps only a (start, stop) of the rows,
+    and `n_contexts` only the first columns.
     """
-    shape = (n_words, n_words if n_contexts is None else n_contexts)
+    low, high = rows or (0, n_words)
+    shape = (high - low, n_words if n_contexts is None else n_contexts)
     by_distance = np.asarray(weights, dtype=np.int64)
-    count = partial(_count_shard, shape=shape, weights=by_distance, both_ways=both_ways)
+    count = partial(_count_shard, low=low, shape=shape, weights=by_distance, both_ways=both_ways)
     n_shards = len(ranges(int(np.diff(spans).sum()), _SHARD_TOKENS))
     # Sums of like size are added first, so no entry is copied more than log2(n_shards) times.
     sums: list[csr_array] = []
     with nullcontext(workers) if workers else Workers() as pool:
         for done, part in enumerate(pool.map(count, _shards(ids, spans, len(by_distance))), 1):
             while sums and sums[-1].nnz < 1.5 * part.nnz:
-                part = sums.pop() + part
+                part = _sum(sums.pop(), part)
             sums.append(part)
             progress(Progress("Counting", done, n_shards))
-    total = sums.pop() if sums else csr_array(shape, dtype=np.int64)
+    total = sums.pop() if sums else csr_array(shape, dtype=np.int32)
     while sums:
-        total = sums.pop() + total
+        total = _sum(sums.pop(), total)
     return total
+
+
+def _sum(a: csr_array, b: csr_array) -> csr_array:
+    """Counts take four bytes each for as long as they fit."""
+    if int(a.data.max(initial=0)) + int(b.data.max(initial=0)) > np.iinfo(np.int32).max:
+        a = a.astype(np.int64)
+    return a + b
 
 
 def _shards(ids: NDArray[np.int32], spans: NDArray[np.int64], reach: int) -> Iterator[_Shard]:
@@ -74,13 +85,13 @@ def _shards(ids: NDArray[np.int32], spans: NDArray[np.int64], reach: int) -> Ite
 
 
 def _count_shard(
-    shard: _Shard, shape: tuple[int, int], weights: NDArray[np.int64], both_ways: bool
+    shard: _Shard, low: int, shape: tuple[int, int], weights: NDArray[np.int64], both_ways: bool
 ) -> csr_array:
     room = min((shard.last - shard.first) * len(weights) * (1 + both_ways), shape[0] * shape[1])
     # Pages of these two that are never written take no memory.
-    values, columns = np.empty(room, np.int64), np.empty(room, np.int32)
+    values, columns = np.empty(room, np.int32), np.empty(room, np.int32)
     rows = np.zeros(shape[0] + 1, np.int32)
-    _count(*shard, weights, both_ways, shape[1], values, columns, rows)
+    _count(*shard, low, weights, both_ways, shape[1], values, columns, rows)
     return csr_array((values[: rows[-1]], columns[: rows[-1]], rows), shape=shape)
 
 
@@ -90,10 +101,11 @@ def _count(
     first: int,
     last: int,
     bounds: NDArray[np.int64],
+    low: int,
     weights: NDArray[np.int64],
     both_ways: bool,
     n_contexts: int,
-    values: NDArray[np.int64],
+    values: NDArray[np.int32],
     columns: NDArray[np.int32],
     rows: NDArray[np.int32],
 ) -> None:
@@ -101,34 +113,46 @@ def _count(
     n_words, reach = len(rows) - 1, len(weights)
     ends = np.zeros(n_words + 1, np.int64)
     for at in range(first, last):
-        if ids[at] < n_words:
-            ends[ids[at] + 1] += 1
+        if 0 <= ids[at] - low < n_words:
+            ends[ids[at] - low + 1] += 1
     for word in range(n_words):
         ends[word + 1] += ends[word]
     # For each occurrence, grouped by word: where it is, and how far it sees back and ahead.
-    places = np.empty((ends[n_words], 3), np.int32)
+    places = np.empty(ends[n_words], np.int64)
     for document in range(len(bounds) - 1):
         start, stop = bounds[document], bounds[document + 1]
         for at in range(max(start, first), min(stop, last)):
-            if ids[at] < n_words:
-                slot = ends[ids[at]]
-                ends[ids[at]] += 1
-                places[slot, 0] = at
-                places[slot, 1] = min(reach, at - start) if both_ways else 0
-                places[slot, 2] = min(reach, stop - at - 1)
+            word = ids[at] - low
+            if 0 <= word < n_words:
+                back = min(reach, at - start) if both_ways else 0
+                places[ends[word]] = at << 16 | back << 8 | min(reach, stop - at - 1)
+                ends[word] += 1
 
-    row = np.zeros(n_contexts + 1, np.int64)  # the last cell takes what is not counted
+    row = np.zeros(n_contexts + 1, np.int32)  # the last cell takes what is not counted
     touched = np.zeros(n_contexts // 64 + 1, np.uint64)
+    others, amounts = (
+        np.empty(_BUFFER + 2 * reach, np.uint32),
+        np.empty(_BUFFER + 2 * reach, np.int32),
+    )
     filled = slot = 0
     for word in range(n_words):
         while slot < ends[word]:
-            at = places[slot, 0]
-            for step in range(-places[slot, 1], places[slot, 2] + 1):
-                if step:
-                    other = np.uint64(min(ids[at + step], n_contexts))
-                    row[other] += weights[abs(step) - 1]
-                    touched[other >> np.uint64(6)] |= np.uint64(1) << (other & np.uint64(63))
-            slot += 1
+            # Fetching many contexts before adding any lets the cache misses overlap.
+            n = 0
+            while slot < ends[word] and n < _BUFFER:
+                at, back, ahead = places[slot] >> 16, places[slot] >> 8 & 255, places[slot] & 255
+                for sign, far in ((-1, back), (1, ahead)):
+                    for step in range(far):
+                        others[np.uint64(n)] = min(
+                            ids[np.uint64(at + sign * (step + 1))], n_contexts
+                        )
+                        amounts[np.uint64(n)] = weights[step]
+                        n += 1
+                slot += 1
+            for i in range(n):
+                other = np.uint64(others[i])
+                row[other] += amounts[i]
+                touched[other >> np.uint64(6)] |= np.uint64(1) << (other & np.uint64(63))
         # Reading the bits from the lowest up gives the columns in order, with no sort.
         for block in range(len(touched)):
             bits = touched[block]

@@ -1,0 +1,72 @@
+"""`wordfield build`: from texts to a model file."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from .._errors import WordfieldError
+from .._files import check_writable
+from ._output import Json, Seed, Threads, note, progress_bar, show_json, say
+from ._reading import Paths, ReadingFlags, with_reading
+
+
+def _option(help: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel="Training", **more)
+
+
+@with_reading
+def build(
+    reading: ReadingFlags,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")],
+    paths: Paths = None,
+    text: Annotated[bool, typer.Option(help="Keep the text in the model, for passages.")] = True,
+    dim: Annotated[int, _option("Dimensions of the fields' space (D).", min=1)] = 2,
+    layers: Annotated[int, _option("Layers of a field (L).", min=1)] = 4,
+    locations: Annotated[int, _option("Locations of a word (K).", min=1)] = 10,
+    start: Annotated[
+        Literal["spectral", "random"], _option("random: skip-gram alone, as in the FIRE paper.")
+    ] = "spectral",
+    effort: Annotated[float, _option("Train this many times as long.")] = 1.0,
+    families: Annotated[bool, _option("Let forms like walk and walked share evidence.")] = True,
+    seed: Seed = 0,
+    threads: Threads = None,
+    as_json: Json = False,
+) -> None:
+    """Build a model from texts. If it is interrupted, the same command resumes."""
+    from .. import model
+    from ..fields import Shape
+    from ..model._limits import memory_needed
+
+    check_writable(output)
+    if output.is_file() and output.stat().st_size and not model.is_model_file(output):
+        raise WordfieldError(f"{output} exists and is not a model. Choose another name for -o.")
+    checkpoint = output.with_name(f".{output.name}.checkpoint")
+    with progress_bar() as progress:
+        corpus = reading.corpus(paths, progress, threads)
+        memory = memory_needed(corpus, Shape(dim, layers, locations))
+        note(
+            f"Read {corpus.n_tokens:,} tokens. Building needs up to {memory / 1e9:.1f} GB of memory."
+        )
+        with reading.client() as client:
+            built = model.build(
+                corpus,
+                seed=seed,
+                dim=dim,
+                layers=layers,
+                locations=locations,
+                start=start,
+                effort=effort,
+                families=families,
+                threads=threads,
+                client=client,
+                checkpoint=checkpoint,
+                progress=progress,
+            )
+    built.save(output, text=text)
+    checkpoint.unlink(missing_ok=True)
+    size = {"books": len(corpus.books), "tokens": corpus.n_tokens, "words": len(corpus.vocabulary)}
+    if as_json:
+        show_json({"model": str(output), **size})
+    else:
+        say(f"Wrote {output}: {size['words']:,} words from {size['books']:,} book(s).")

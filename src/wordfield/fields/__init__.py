@@ -1,0 +1,8 @@
+"""FIRE fields: the algebra and its queries. Training, which needs Numba, is in `_training`."""
+
+from ._field import Field
+from ._fields import Fields
+from ._phrases import sentence_weights, weighted_words
+from ._shape import Shape
+
+__all__ = ["Field", "Fields", "Shape", "sentence_weights", "weighted_words"]

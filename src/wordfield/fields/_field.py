@@ -1,0 +1,105 @@
+"""The field of a word, or of a weighted sum of words."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._errors import WordfieldError
+from .._workers import ranges
+from ._integrals import integrals
+from ._planar import field_values
+from ._shape import Floats, Shape
+
+
+class Field:
+    """A function f on the plane, and a measure: weighted locations in it.
+
+    Fields add, subtract and scale. A sum keeps every word's terms and points, so it is exact.
+    Call one for f at some points; `a @ b` is the two-way integral.
+    """
+
+    __array_ufunc__ = None  # so that a NumPy number times a field is a field
+
+    def __init__(self, shape: Shape, rows: Floats, coefficients: ArrayLike) -> None:
+        self._shape = shape
+        self._rows = rows
+        self.coefficients = np.array(coefficients, np.float64)
+
+    def __repr__(self) -> str:
+        return f"<Field: {len(self._rows)} term(s), {len(self.weights)} locations>"
+
+    @property
+    def layers(self) -> Floats:
+        """(terms, L, 2D + 1): each term's layers as [v, u, b]. `coefficients` weighs the terms."""
+        return self._shape.layers(self._rows).astype(np.float64)
+
+    @property
+    def locations(self) -> Floats:
+        """(K, D) for a word; a sum has the locations of all its words."""
+        return self._shape.locations(self._rows).reshape(-1, self._shape.dim).astype(np.float64)
+
+    @property
+    def weights(self) -> Floats:
+        """The weight of each location."""
+        return (self.coefficients[:, None] * self._shape.weights(self._rows)).ravel()
+
+    def __call__(self, points: ArrayLike) -> Floats:
+        """f at an (n, D) array of points, or at any array whose last axis is D."""
+        given = np.asarray(points, np.float64)
+        if given.shape[-1:] != (self._shape.dim,):
+            raise WordfieldError(
+                f"Points must have shape (n, {self._shape.dim}), not {given.shape}."
+            )
+        flat = given.reshape(-1, self._shape.dim)
+        values = np.zeros(len(flat))
+        for coefficient, layers in zip(self.coefficients, self.layers, strict=True):
+            for start, stop in ranges(len(flat), 8192):
+                values[start:stop] += coefficient * field_values(layers, flat[start:stop])
+        return values.reshape(given.shape[:-1])
+
+    def __matmul__(self, other: Field) -> float:
+        if not isinstance(other, Field):
+            return NotImplemented
+        both, n = self + other, len(self._rows)
+        terms = np.arange(len(both._rows))
+        sims = integrals(self._shape, both._rows, terms[:n, None], terms[n:])
+        return float(self.coefficients @ sims @ other.coefficients)
+
+    def __add__(self, other: Field) -> Field:
+        return total([self, other]) if isinstance(other, Field) else NotImplemented
+
+    def __radd__(self, other: int) -> Field:
+        # The built-in sum starts from zero.
+        return self if other == 0 else NotImplemented
+
+    def __mul__(self, factor: float) -> Field:
+        if not isinstance(factor, Real):
+            return NotImplemented
+        if not math.isfinite(factor):
+            raise WordfieldError(f"A field's weight must be a finite number, not {factor}.")
+        return Field(self._shape, self._rows, self.coefficients * factor)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: float) -> Field:
+        return self * (1 / divisor)
+
+    def __neg__(self) -> Field:
+        return self * -1
+
+    def __sub__(self, other: Field) -> Field:
+        return self + -other if isinstance(other, Field) else NotImplemented
+
+
+def total(fields: Iterable[Field]) -> Field:
+    """The sum of one or more fields."""
+    parts = list(fields)
+    if len({part._shape for part in parts}) > 1:
+        raise WordfieldError("These fields come from models of different shapes and do not mix.")
+    rows = np.concatenate([part._rows for part in parts])
+    return Field(parts[0]._shape, rows, np.concatenate([part.coefficients for part in parts]))

@@ -1,0 +1,147 @@
+"""Sixteen floats that behave as one number, for writing vectorised kernels as plain formulas.
+
+A function marked `@emitted` runs once, while Numba compiles its caller, and its arithmetic
+writes LLVM instructions. Its Python loops are therefore unrolled. LLVM splits the vectors to
+fit whatever processor it compiles for.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+LANES = 16
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_FUSE = ("contract",)  # a * b + c may become one instruction; nothing is reordered
+
+
+class Lanes:
+    """One value in each lane. Exact zeros and ones cost no instruction."""
+
+    def __init__(self, builder: ir.IRBuilder, value: ir.Value) -> None:
+        self.builder, self.value = builder, value
+
+    def _raw(self, other: Lanes | float) -> ir.Value:
+        return other.value if isinstance(other, Lanes) else _VECTOR([float(other)] * LANES)
+
+    def _apply(self, name: str, left: Lanes | float, right: Lanes | float) -> Lanes:
+        emit = getattr(self.builder, name)
+        return Lanes(self.builder, emit(self._raw(left), self._raw(right), flags=_FUSE))
+
+    def __add__(self, other: Lanes | float) -> Lanes:
+        return self if other == 0 else self._apply("fadd", self, other)
+
+    def __sub__(self, other: Lanes | float) -> Lanes:
+        return self._apply("fsub", self, other)
+
+    def __rsub__(self, other: float) -> Lanes:
+        return self._apply("fsub", other, self)
+
+    def __mul__(self, other: Lanes | float) -> Any:
+        return 0.0 if other == 0 else self if other == 1 else self._apply("fmul", self, other)
+
+    def __truediv__(self, other: Lanes | float) -> Lanes:
+        return self._apply("fdiv", self, other)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def clip(self, low: float, high: float) -> Lanes:
+        value = self.value
+        for test, bound in (("<", self._raw(high)), (">", self._raw(low))):
+            value = self.builder.select(self.builder.fcmp_ordered(test, value, bound), value, bound)
+        return Lanes(self.builder, value)
+
+    def shuffle(self, other: Lanes, order: list[int]) -> Lanes:
+        mask = ir.VectorType(ir.IntType(32), LANES)(order)
+        return Lanes(self.builder, self.builder.shuffle_vector(self.value, other.value, mask))
+
+
+class Memory:
+    """A float32 array, seen as a run of `Lanes`."""
+
+    def __init__(self, builder: ir.IRBuilder, pointer: ir.Value) -> None:
+        self.builder, self.pointer = builder, builder.bitcast(pointer, _VECTOR.as_pointer())
+
+    def at(self, index: int | ir.Value, stride: int = 1) -> Memory:
+        """The same memory from vector `index * stride` on."""
+        whole = ir.IntType(64)
+        offset = self.builder.mul(whole(index) if isinstance(index, int) else index, whole(stride))
+        return Memory(self.builder, self.builder.gep(self.pointer, [offset]))
+
+    def __getitem__(self, index: int) -> Lanes:
+        return Lanes(self.builder, self.builder.load(self.at(index).pointer, align=4))
+
+    def __setitem__(self, index: int, value: Lanes | float) -> None:
+        raw = value.value if isinstance(value, Lanes) else _VECTOR([float(value)] * LANES)
+        self.builder.store(raw, self.at(index).pointer, align=4)
+
+    @contextmanager
+    def loop(self, count: int) -> Iterator[ir.Value]:
+        """A loop that stays a loop in the compiled code."""
+        with cgutils.for_range(self.builder, ir.IntType(64)(count)) as loop:
+            yield loop.index
+
+
+def constant(number: int) -> tuple[bool, ...]:
+    """Carry a number in a tuple's length. That is part of its type, so Numba compiles, and
+    caches, one version of a kernel for each value."""
+    return (True,) * number
+
+
+def emitted(function: Callable[..., None]) -> Any:
+    """Make `function` callable from Numba, with its arguments in one tuple.
+
+    It sees float32 arrays as `Memory`, a `constant` as its number, and other integer arrays
+    as a function from an index to the value there.
+    """
+
+    def convert(context: Any, builder: ir.IRBuilder, kind: Any, value: ir.Value) -> Any:
+        if isinstance(kind, types.BaseTuple):
+            return len(kind)
+        if not isinstance(kind, types.Array):
+            return context.cast(builder, value, kind, types.int64)
+        data = context.make_array(kind)(context, builder, value).data
+        if kind.dtype == types.float32:
+            return Memory(builder, data)
+        return lambda index: context.cast(
+            builder, builder.load(cgutils.gep(builder, data, index)), kind.dtype, types.int64
+        )
+
+    def typed(typing_context: Any, kinds: Any) -> Any:
+        def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> Any:
+            given = zip(kinds, cgutils.unpack_tuple(builder, values[0]), strict=True)
+            function(*(convert(context, builder, kind, value) for kind, value in given))
+            return context.get_dummy_value()
+
+        return types.void(kinds), generate
+
+    typed.__name__, typed.__doc__ = function.__name__, inspect.getdoc(function)
+    return intrinsic(typed)
+
+
+def transpose(rows: list[Lanes]) -> list[Lanes]:
+    """Sixteen vectors as a square matrix, turned over by four perfect shuffles."""
+    half = LANES // 2
+    low = [lane + side for lane in range(half) for side in (0, LANES)]
+    high = [lane + half for lane in low]
+    for _ in range(4):
+        rows = [rows[i].shuffle(rows[i + half], way) for i in range(half) for way in (low, high)]
+    return rows
+
+
+def aligned_zeros(*shape: int) -> NDArray[np.float32]:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    size = int(np.prod(shape))
+    raw = np.zeros(size + LANES, np.float32)
+    skip = -raw.ctypes.data % (4 * LANES) // 4
+    return raw[skip : skip + size].reshape(shape)

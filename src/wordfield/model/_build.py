@@ -1,0 +1,75 @@
+"""From a corpus to a model."""
+
+import math
+from typing import Any, Literal
+
+from .._errors import WordfieldError, require_at_least
+from .._files import PathLike
+from .._progress import Report, silent
+from .._version import __version__
+from .._workers import Workers
+from ..corpus import Corpus
+from ..fields import Shape
+from ._checkpoint import Checkpoint
+from ._limits import check_size
+from ._model import Model
+
+
+def build(
+    corpus: Corpus,
+    *,
+    seed: int = 0,
+    dim: int = 2,
+    layers: int = 4,
+    locations: int = 10,
+    start: Literal["spectral", "random"] = "spectral",
+    effort: float = 1.0,
+    families: bool = True,
+    threads: int | None = None,
+    client: Any = None,
+    checkpoint: PathLike | None = None,
+    progress: Report | None = None,
+) -> Model:
+    """Find the spectral vectors of a corpus, and train a field for each of its words.
+
+    `dim`, `layers` and `locations` are the fields' D, L and K. `start="random"` trains them as
+    the FIRE paper does. `effort` scales the length of training. `families` lets the forms of a
+    word share evidence. A Dask `client` does the counting. If `checkpoint` names a file, a long
+    build keeps its state there, and the same call resumes from it.
+    """
+    from ..fields._training import train
+    from ..markov._cooccurrence import repeatable_algebra, spectral_vectors
+    from ..markov._families import with_families
+
+    if not isinstance(corpus, Corpus):
+        raise TypeError("build takes a Corpus: call wordfield.read or wordfield.from_texts first.")
+    require_at_least(0, seed=seed)
+    if start not in ("spectral", "random"):
+        raise WordfieldError(f'start must be "spectral" or "random", not "{start}".')
+    if not 0 < effort < math.inf:
+        raise WordfieldError(f"effort must be a number above 0, not {effort}.")
+    shape = Shape(int(dim), int(layers), int(locations))
+    check_size(corpus, shape)
+    settings = {"dim": shape.dim, "layers": shape.n_layers, "locations": shape.n_locations}
+    method = {"start": start, "effort": float(effort), "families": bool(families)}
+    record = {"version": __version__, "seed": int(seed), "settings": settings | method}
+    kept = Checkpoint(checkpoint, {"corpus": corpus.fingerprint, **record})
+    report = progress or silent
+
+    with Workers(threads, client) as anywhere, repeatable_algebra(anywhere.threads) as workers:
+        vectors = kept.saved.get("vectors")
+        if vectors is None:
+            vectors = spectral_vectors(corpus, workers=anywhere, progress=report)
+            vectors = with_families(corpus.vocabulary.words, vectors) if families else vectors
+            kept.offer(vectors=vectors)
+        fields = train(
+            corpus,
+            vectors if start == "spectral" else None,
+            shape,
+            seed=seed,
+            effort=effort,
+            workers=workers,
+            checkpoint=kept,
+            progress=report,
+        )
+    return Model(corpus, {"vectors": vectors, **fields}, record)

@@ -1,0 +1,88 @@
+"""The model: a corpus, and all that was learned from it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import TYPE_CHECKING, Any
+
+from .._files import PathLike
+from .._progress import Report
+from ..corpus import Corpus
+from ..fields import Fields, Shape
+from ..markov._vectors import Vectors
+from . import _container
+from ._container import Arrays
+
+if TYPE_CHECKING:
+    from ..senses import Senses
+
+
+class Model:
+    """A `corpus`, its spectral `vectors` and its `fields`. Made by `build` or `load`."""
+
+    def __init__(self, corpus: Corpus, arrays: Arrays, record: Mapping[str, Any]) -> None:
+        self._arrays, self._record = arrays, record
+        settings = record["settings"]
+        shape = Shape(settings["dim"], settings["layers"], settings["locations"])
+        self.corpus = corpus
+        self.vectors = Vectors(corpus.vocabulary, arrays["vectors"])
+        self.fields = Fields(corpus.vocabulary, shape, arrays)
+
+    def __repr__(self) -> str:
+        return f"<Model: {len(self.vectors):,} words from {self.corpus.n_tokens:,} tokens>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.corpus, self._arrays, self._record)
+
+    def describe(self) -> dict[str, Any]:
+        """The version, seed and settings that built this model."""
+        return deepcopy(dict(self._record))
+
+    def save(self, path: PathLike, text: bool = True) -> None:
+        """Write the model as one file. Without `text`, passages will show bare tokens."""
+        arrays, header = self.corpus.to_arrays(text)
+        named = {f"corpus.{name}": array for name, array in arrays.items()}
+        _container.write(path, named | self._arrays, {"model": self._record, "corpus": header})
+
+    def senses(self, word: str) -> Senses:
+        """The senses of a word in this corpus, with their passages."""
+        from ..senses import find_senses
+
+        return find_senses(self.corpus, self.vectors, self.fields, word)
+
+    def polysemy(self, word: str) -> float:
+        """Higher for a word with more distinct meanings."""
+        from ..senses import polysemy
+
+        return polysemy(self.corpus, self.vectors, self.fields, word)
+
+    def most_ambiguous(
+        self, topn: int = 20, progress: Report | None = None
+    ) -> list[tuple[str, float]]:
+        """The words with the highest `polysemy`."""
+        from ..senses import most_ambiguous
+
+        return most_ambiguous(self.corpus, self.vectors, self.fields, topn, progress)
+
+    def to_html(self, passages: int = 2, progress: Report | None = None) -> str:
+        """The explorer as one page that works offline, with at most so many passages a word."""
+        from ..explorer import page_html
+
+        return page_html(self, passages=passages, progress=progress)
+
+    def _repr_html_(self) -> str:
+        from ..explorer import notebook_html
+
+        return notebook_html(self)
+
+
+def load(path: PathLike) -> Model:
+    """Open a saved model. Its parts are read from the file as they are needed."""
+    arrays, header = _container.read(path)
+    of_corpus = [name for name in arrays if name.startswith("corpus.")]
+    corpus_arrays = {name.removeprefix("corpus."): arrays.pop(name) for name in of_corpus}
+    try:
+        return Model(Corpus.from_arrays(corpus_arrays, header["corpus"]), arrays, header["model"])
+    except (KeyError, ValueError) as error:
+        raise _container.damaged(path) from error
