@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from .model import Model as Model
     from .model import build as build
     from .model import load as load
+    from .plots._fields import plot_fields as plot_fields
+    from .plots._map import plot_map as plot_map
     from .senses import Sense as Sense
     from .senses import Senses as Senses
 
@@ -47,6 +49,8 @@ _HOMES = {
     "Model": "model",
     "build": "model",
     "load": "model",
+    "plot_fields": "plots._fields",
+    "plot_map": "plots._map",
     "Sense": "senses",
     "Senses": "senses",
     "Comparison": "comparison",

@@ -16,7 +16,7 @@ from ._followers import add_followers
 from ._gram import Block
 from ._lanczos import right_vectors
 from ._sources import group_shares, label_ranks
-from ._spectrum import signs
+from ._spectrum import serial_algebra, signs
 from ._text import Books, Text, check_order
 from ._weighting import check_weighting, weighted
 
@@ -26,6 +26,7 @@ Ends = tuple[list[str], list[str]]
 _Enabled = tuple[int, ...]
 
 _ROWS_REMEMBERED = 1_000_000  # over all states: about 300 MB
+_TOKENS_REMEMBERED = 20_000_000  # over all matrices of counts: about 200 MB
 _WORDS_AN_END = 4
 _WEAKEST_LOADING = 0.15  # of the strongest on its axis
 
@@ -40,6 +41,17 @@ class MapView:
     group_shares: NDArray[np.float64]  # (words, groups); rows sum to one
     label_rank: NDArray[np.intp]  # 0 is the first word to label
     axes: tuple[Ends, Ends]  # for x and y, the next words that pull to the low and the high end
+
+    @property
+    def source(self) -> NDArray[np.intp]:
+        """The group that uses each word at the highest rate."""
+        return self.group_shares.argmax(axis=1)
+
+    @property
+    def lean(self) -> NDArray[np.float64]:
+        """How much of its source's hue a word gets: 1 if it is alone, 0 if another draws level."""
+        runner_up, top = np.sort(np.pad(self.group_shares, ((0, 0), (1, 0))))[:, -2:].T
+        return (1 - runner_up / top) ** 2
 
 
 class _State(NamedTuple):
@@ -60,7 +72,9 @@ class Atlas:
         self._corpus = corpus
         self._all: _Enabled = tuple(range(len(corpus.books)))
         remembered = max(32, _ROWS_REMEMBERED // len(corpus.vocabulary))
-        self._counts = lru_cache(4)(self._count)
+        self._counts = lru_cache(max(4, min(16, _TOKENS_REMEMBERED // corpus.n_tokens)))(
+            self._count
+        )
         self._states = lru_cache(remembered)(self._solve)
         self._views = lru_cache(remembered)(self._describe)
 
@@ -104,7 +118,8 @@ class Atlas:
         rows = np.flatnonzero(np.isin(word_ids, placed))
         for start, stop in ranges(len(rows), 128):
             asked = placed.searchsorted(np.asarray(word_ids)[rows[start:stop]])
-            cosines = units[asked] @ units.T
+            with serial_algebra():
+                cosines = units[asked] @ units.T
             for row, own, cosine in zip(rows[start:stop], asked, cosines, strict=True):
                 best = _largest(cosine, placed, topn + 1)
                 best = best[best != own][:topn]
@@ -140,15 +155,16 @@ class Atlas:
     def _solve(self, books: _Enabled, order: int, weighting: str) -> _State:
         anchor = self._anchor(books, order, weighting)
         matrix = weighted(self._counts(books, order), weighting, np.float32)
-        basis = right_vectors(matrix, anchor.basis if anchor else None)
-        points = (matrix @ basis)[:, 1:]  # A V = U Sigma
-        if anchor:
-            # A word that either state lacks is a row of zeros there, and so takes no part.
-            rotation, _ = orthogonal_procrustes(points, anchor.points)
-        else:
-            rotation = np.diag(signs(points))
-        present = np.flatnonzero(np.diff(matrix.indptr))
-        return _State(present, basis, points @ rotation, basis[:, 1:] @ rotation[:, :2])
+        with serial_algebra():
+            basis = right_vectors(matrix, anchor.basis if anchor else None)
+            points = (matrix @ basis)[:, 1:]  # A V = U Sigma
+            if anchor:
+                # A word that either state lacks is a row of zeros there, and so takes no part.
+                rotation, _ = orthogonal_procrustes(points, anchor.points)
+            else:
+                rotation = np.diag(signs(points))
+            present = np.flatnonzero(np.diff(matrix.indptr))
+            return _State(present, basis, points @ rotation, basis[:, 1:] @ rotation[:, :2])
 
     def _describe(self, books: _Enabled, order: int, weighting: str) -> MapView:
         state = self._states(books, order, weighting)

@@ -7,7 +7,7 @@ with certainty and says nothing of any other place, so it is dropped, and the wo
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -102,17 +102,14 @@ class _HeldOut:
 
     def __init__(self, text: Text) -> None:
         self._text = text
-        stretch = np.clip(text.lengths.sum() // 100, 1, _LONGEST_STRETCH)
+        n_words = int(text.lengths.sum())
+        stretch = min(max(n_words // 100, 1), _LONGEST_STRETCH)
         pattern = np.arange(_HELD_OUT_EVERY * stretch) >= (_HELD_OUT_EVERY - 1) * stretch
-        self._stretch = int(stretch)
-        self._held = np.resize(pattern, len(text.tokens)) & (text.tokens != text.end)
-        self._n_training = int(text.lengths.sum() - self._held.sum())
-        # The chance of each held-out word, at its place among the tenth stretches.
-        self._slots = self._slot(np.flatnonzero(self._held))
-        self._chances = np.ones(self._slots.max(initial=0) + 1)
-
-    def _slot(self, places: NDArray[Any]) -> NDArray[Any]:
-        return places // (_HELD_OUT_EVERY * self._stretch) * self._stretch + places % self._stretch
+        self._held = text.tokens != text.end
+        self._held[self._held] = np.resize(pattern, n_words)
+        self._chances = np.ones(np.count_nonzero(self._held))
+        self._slots = np.cumsum(self._held, dtype=np.int32) - 1  # a held-out place's, in _chances
+        self._n_training = n_words - len(self._chances)
 
     def climb(self, order: int, grams: _Grams) -> float | None:
         """Mix this order into the chances of the orders below, and give the cross-entropy."""
@@ -121,7 +118,7 @@ class _HeldOut:
         else:  # the words that have too short a context for this order take no part in it
             long_enough = self._text.lengths >= order
             self._n_training -= np.sum(~self._held[self._text.starts[long_enough] + order - 1])
-        if not len(self._slots):
+        if not len(self._chances):
             return None
         held = np.flatnonzero(self._held[grams.places])
         gram = grams.starts.searchsorted(held, "right") - 1
@@ -130,11 +127,11 @@ class _HeldOut:
         context = grams.contexts[gram]
         n = np.bincount(grams.contexts, counts)[context]
         kinds = np.bincount(grams.contexts, counts > 0)[context]
-        slots = self._slot(grams.places[held])
+        slots = self._slots[grams.places[held]]
         lower = self._chances[slots]
         mass = np.maximum(counts[gram] - discount, 0) + discount * kinds * lower
         self._chances[slots] = np.divide(mass, n, out=lower, where=n > 0)
-        return float(np.log2(1 / self._chances[self._slots]).mean())
+        return float(np.log2(1 / self._chances).mean())
 
 
 def _discount(once: int, twice: int) -> float:

@@ -5,6 +5,7 @@ and can start from the answer for a similar matrix.
 """
 
 import numpy as np
+from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
 from ._gram import WIDTH, Block, gram_times
@@ -20,31 +21,34 @@ def right_vectors(matrix: csr_array, guess: Block | None = None) -> Block:
     start = np.random.default_rng(0).random((matrix.shape[1], WIDTH), np.float32) - 0.5
     if guess is not None:
         start = guess + start * np.float32(_NOISE / np.sqrt(len(start)))
-    # With G = A'A, `basis` spans G X, G^2 X, ... and `reduced` is G in that basis.
+    # With G = A'A, the rows of `basis` span G X, G^2 X, ... and `reduced` is G in that basis.
     basis = np.empty((_MOST_BLOCKS * WIDTH, len(start)), np.float32)
     reduced = np.zeros((len(basis), len(basis)), np.float32)
-    block = _orthonormal(gram_times(matrix, start), 0.0)
+    block, _ = _orthonormal(gram_times(matrix, start), 0.0)
     for size in range(WIDTH, len(basis) + 1, WIDTH):
-        newest = slice(size - WIDTH, size)
+        newest, recent = slice(size - WIDTH, size), slice(max(size - 2 * WIDTH, 0), size)
         basis[newest] = block.T
-        known, beyond = basis[:size], gram_times(matrix, block)
-        overlap = known @ beyond
-        reduced[newest, :size] = overlap.T
-        beyond -= known.T @ overlap
-        values, vectors = np.linalg.eigh(reduced[:size, :size])
-        values, vectors = values[: -WIDTH - 1 : -1], vectors[:, : -WIDTH - 1 : -1]
+        beyond = gram_times(matrix, block)
+        # But for rounding, only the last two blocks overlap the product.
+        for known in (recent, slice(size)):
+            overlap = basis[known] @ beyond
+            reduced[newest, known] += overlap.T
+            beyond -= basis[known].T @ overlap
+        values, vectors = eigh(reduced[:size, :size], subset_by_index=(size - WIDTH, size - 1))
+        values, vectors = values[::-1], vectors[:, ::-1].copy()
         floor = _ROUNDING * values[0]
-        residuals = np.linalg.norm(beyond @ vectors[newest], axis=0)
+        block, factor = _orthonormal(beyond, floor)
+        residuals = np.linalg.norm(factor @ vectors[newest], axis=0)
         if np.all(residuals <= _TOLERANCE * values + floor):
             break
-        block = _orthonormal(beyond, floor)
-        block -= known.T @ (known @ block)
-    return known.T @ (vectors * (values > floor))
+    return basis[:size].T @ (vectors * (values > floor))
 
 
-def _orthonormal(block: Block, floor: float) -> Block:
-    """The same span. A direction that is only rounding error becomes a zero column."""
+def _orthonormal(block: Block, floor: float) -> tuple[Block, Block]:
+    """Q and R with `block` = Q R. A direction that is only rounding error is a zero in Q."""
     wide = block.astype(np.float64)
-    squares, directions = np.linalg.eigh(wide.T @ wide)
+    squares, directions = eigh(wide.T @ wide)
     real = squares > max(floor**2, 1e-12 * squares[-1])
-    return (wide @ (directions * real / np.sqrt(np.where(real, squares, 1)))).astype(np.float32)
+    lengths = np.sqrt(np.where(real, squares, 1))
+    q, r = wide @ (directions * real / lengths), (directions * real * lengths).T
+    return q.astype(np.float32), r.astype(np.float32)

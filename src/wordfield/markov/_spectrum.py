@@ -1,5 +1,8 @@
 """U Sigma of a sparse matrix, to full precision, largest first and with fixed signs."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -8,14 +11,25 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import svds
 from threadpoolctl import threadpool_limits
 
+_ALGEBRA = threading.Lock()
+
+
+@contextmanager
+def serial_algebra() -> Iterator[None]:
+    """Hold BLAS to one thread: sums that are split among threads round differently.
+
+    The limit is the whole process's, so callers take turns.
+    """
+    with _ALGEBRA, threadpool_limits(1):
+        yield
+
 
 def u_sigma(matrix: csr_array, dim: int) -> NDArray[np.float64]:
     """The first `dim` columns of U Sigma. Those past the rank of the matrix are zero."""
     coordinates = np.zeros((matrix.shape[0], dim))
     if not matrix.data.any():
         return coordinates
-    # Sums that are split among threads round differently.
-    with threadpool_limits(1):
+    with serial_algebra():
         if dim < min(matrix.shape):
             u, sigma, _ = svds(matrix, dim, rng=0, return_singular_vectors="u")
         else:  # more than ARPACK can give, and no larger than the result

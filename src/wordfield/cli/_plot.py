@@ -1,0 +1,73 @@
+"""`wordfield plot`: a figure of some fields, or of the map."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .._errors import WordfieldError
+from ._books import Books
+from ._output import note, progress_bar
+from ._reading import ReadingFlags, with_reading
+
+
+@with_reading
+def plot(
+    model: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[MODEL]",
+            help="A file made by `build`. For the map, a text or a folder will also do.",
+            show_default="the sample",
+        ),
+    ] = None,
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[WORD]...",
+            help='Words, sums like "river + bank", or sentences. With none, the map is drawn.',
+            show_default=False,
+        ),
+    ] = None,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The figure: .png, .svg or .pdf.")
+    ] = ...,  # type: ignore[assignment]
+    books: Books = None,
+    order: Annotated[
+        int | None, typer.Option(min=1, max=8, help="The map's order.", show_default="1")
+    ] = None,
+    weighting: Annotated[
+        str | None,
+        typer.Option(help="The map's: probability, hellinger or ppmi.", show_default="probability"),
+    ] = None,
+    *,
+    reading: ReadingFlags,
+) -> None:
+    """Draw the fields of words side by side, or with no words the map."""
+    from ..plots._style import check_figure_path
+
+    check_figure_path(output)
+    paths = [model] if model else []
+    if model and words and (reading.model_path(paths) or not all(map(_is_path, words))):
+        if books or order or weighting:
+            raise WordfieldError("--books, --order and --weighting are for the map. Give no words.")
+        _plot_fields(model, words, output)
+    else:
+        from ..plots._map import plot_map
+
+        with progress_bar() as progress:
+            corpus = reading.corpus([*paths, *map(Path, words or [])], progress)
+        weighting = weighting or "probability"
+        plot_map(corpus, output, books=books or None, order=order or 1, weighting=weighting)
+    note(f"Wrote {output}")
+
+
+def _is_path(word: str) -> bool:
+    return Path(word).exists()
+
+
+def _plot_fields(model: Path, words: list[str], output: Path) -> None:
+    from ..model import load
+    from ..plots._fields import plot_fields
+
+    plot_fields(load(model), words, output)

@@ -1,0 +1,126 @@
+"""The Markov map as a figure."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from numpy.typing import NDArray
+
+from .._errors import WordfieldError
+from .._files import PathLike
+from ..corpus import Corpus
+from ..markov import Atlas, MapView
+from ._labels import Labeller, settle, shortened
+from ._style import FAINT_INK, GROUP_COLOURS, SHARED_COLOUR, check_figure_path, save, styled
+
+if TYPE_CHECKING:
+    from ..model import Model
+
+_LABELS = 110
+_CANDIDATES = 3000
+_STRAYS = 0.002  # the share of words that each side of the frame may cut off
+
+
+def plot_map(
+    source: "Corpus | Model",
+    path: PathLike | None = None,
+    *,
+    books: Iterable[str] | str | None = None,
+    order: int = 1,
+    weighting: str = "probability",
+) -> Figure:
+    """Draw the map of a corpus or a model, as the explorer shows it, and save it to `path`."""
+    if path is not None:
+        check_figure_path(path)
+    corpus = source if isinstance(source, Corpus) else source.corpus
+    view = Atlas(corpus).view(books, order, weighting)
+    if not len(view.word_ids):
+        raise WordfieldError(
+            "The map of these books has no words. Enable more books, or lower min_count."
+        )
+    candidates = np.argsort(view.label_rank)[:_CANDIDATES]
+    words = [shortened(corpus.vocabulary.words[word]) for word in view.word_ids[candidates]]
+    key, colours = _key(list(corpus.groups), view), _colours(view)
+    titles = [_axis_title(name, ends) for name, ends in zip("23", view.axes, strict=True)]
+    with styled([*words, *(name for name, _ in key), *titles]):
+        figure = Figure(figsize=(7, 5.8), layout="constrained")
+        axes = figure.subplots()
+        _draw_points(axes, view, colours)
+        axes.set(xlabel=titles[0], ylabel=titles[1])
+        title = f"{len(view.xy):,} words by what follows them: order {order}, {weighting}"
+        axes.set_title(title, loc="left")
+        _draw_key(figure, key)
+        _frame(axes, view)
+        settle(figure)
+        _name_points(axes, words, view.xy[candidates], colours[candidates])
+    if path is not None:
+        save(figure, path)
+    return figure
+
+
+def _colours(view: MapView) -> NDArray[Any]:
+    """Groups past the last colour share it."""
+    own = to_rgba_array(GROUP_COLOURS).take(view.source, axis=0, mode="clip")
+    lean = view.lean[:, None]
+    return (lean * own + (1 - lean) * to_rgba_array(SHARED_COLOUR))[:, :3]
+
+
+def _key(groups: list[str], view: MapView) -> list[tuple[str, str]]:
+    """The name and colour of each enabled source, if there is more than one."""
+    enabled = np.flatnonzero(view.group_shares.any(axis=0))
+    if len(enabled) < 2:
+        return []
+    last = len(GROUP_COLOURS) - 1
+    key = [(shortened(groups[group]), GROUP_COLOURS[group]) for group in enabled if group < last]
+    if rest := [shortened(groups[group]) for group in enabled if group >= last]:
+        key.append((rest[0] if len(rest) == 1 else f"{len(rest)} others", GROUP_COLOURS[last]))
+    return [*key, ("shared", SHARED_COLOUR)]
+
+
+def _draw_key(figure: Figure, key: list[tuple[str, str]]) -> None:
+    if key:
+        dots = [Line2D([], [], color=colour, marker="o", ms=5, ls="") for _, colour in key]
+        names = [name for name, _ in key]
+        figure.legend(dots, names, loc="outside lower center", ncols=4, handletextpad=0)
+
+
+def _draw_points(axes: Axes, view: MapView, colours: NDArray[Any]) -> None:
+    sizes = 2 + 16 * np.sqrt(view.counts / view.counts.max())
+    # Rare words first, so that they lie under the frequent.
+    x, y = view.xy[::-1].T
+    axes.scatter(x, y, s=sizes[::-1], c=colours[::-1], alpha=0.55, linewidths=0)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _frame(axes: Axes, view: MapView) -> None:
+    """Let no handful of far, minor words shrink all the rest. Say how many are cut off."""
+    bulk = np.quantile(view.xy, [_STRAYS, 1 - _STRAYS], axis=0, method="nearest")
+    needed = np.concatenate([bulk, view.xy[view.label_rank < _LABELS]])
+    margin = 0.08 * np.ptp(needed, axis=0) + 1e-3
+    low, high = needed.min(axis=0) - margin, needed.max(axis=0) + margin
+    axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+    if outside := np.count_nonzero(((view.xy < low) | (view.xy > high)).any(axis=1)):
+        axes.set_title(f"{outside:,} beyond the frame", loc="right", size=7, color=FAINT_INK)
+
+
+def _axis_title(component: str, ends: tuple[list[str], list[str]]) -> str:
+    low, high = (", ".join(f"‘{shortened(word, 12)}’" for word in end[:3]) for end in ends)
+    parts = [low and f"← before {low}", high and f"before {high} →"]
+    return f"Component {component}\n" + "          ".join(filter(None, parts))
+
+
+def _name_points(axes: Axes, words: list[str], xy: NDArray[Any], colours: NDArray[Any]) -> None:
+    """Label words in the order given, and ring the point of each that finds room."""
+    labeller, named = Labeller(axes), []
+    for number, (word, point) in enumerate(zip(words, xy, strict=True)):
+        if labeller.is_clear(point, 4) and labeller.add(word, point, gaps=(3.5,), fontsize=7):
+            labeller.keep_clear(point, 2)
+            named.append(number)
+            if len(named) == _LABELS:
+                break
+    x, y = xy[named].T
+    axes.scatter(x, y, s=11, c=colours[named], edgecolors="black", linewidths=0.4)
