@@ -1,0 +1,213 @@
+"""`wordfield compare`: which words moved between groups of books."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from .._errors import UnknownWordError, WordfieldError
+from .._files import check_writable
+from ._output import Json, Seed, Threads, progress_bar, say, show, show_json
+from ._reading import Paths, ReadingFlags, with_reading
+
+if TYPE_CHECKING:
+    from ..comparison import Comparison, Shift, WordPath
+    from ..corpus import Corpus
+
+_QUOTED_ROWS = 3
+_MOST_ARROWS = 10
+
+
+def _names(flag: str, help: str) -> Any:
+    return typer.Option(flag, metavar="NAME", help=f"{help} Repeat it for several.")
+
+
+@with_reading
+def compare(
+    paths: Paths = None,
+    a: Annotated[list[str] | None, _names("--a", "A group or book on the first side.")] = None,
+    b: Annotated[list[str] | None, _names("--b", "A group or book on the second side.")] = None,
+    top: Annotated[int, typer.Option(min=1, help="How many words to show in full.")] = 20,
+    word: Annotated[
+        list[str] | None, typer.Option(help="Show this word's evidence, or why it has no score.")
+    ] = None,
+    trace: Annotated[
+        str | None, typer.Option(metavar="WORD", help="Follow one word through all the groups.")
+    ] = None,
+    through: Annotated[list[str] | None, _names("--through", "The next group of --trace.")] = None,
+    fdr: Annotated[float, typer.Option(help="The false-discovery rate.")] = 0.05,
+    min_each: Annotated[
+        int, typer.Option(min=1, help="The occurrences that a word needs in each group.")
+    ] = 10,
+    csv: Annotated[
+        Path | None, typer.Option(help="Also write every scored word to this CSV file.")
+    ] = None,
+    figure: Annotated[
+        Path | None, typer.Option(help="Also draw a figure: .png, .svg or .pdf.")
+    ] = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+    as_json: Json = False,
+    *,
+    reading: ReadingFlags,
+) -> None:
+    """Find the words that changed meaning between two groups of books."""
+    if trace is not None and (a or b or word):
+        raise WordfieldError("--trace does not go with --a, --b or --word. Use --through.")
+    if through and trace is None:
+        raise WordfieldError("--through orders the groups of --trace WORD. Add that, or use --a.")
+    _check_outputs(csv, figure)
+
+    from .. import comparison
+    from ..model import load
+
+    with progress_bar() as progress:
+        model_path = reading.model_path(paths)
+        model = load(model_path) if model_path else None
+        corpus = model.corpus if model else reading.corpus(paths, progress, threads)
+        options: dict[str, Any] = {"seed": seed, "fdr": fdr, "min_each": min_each}
+        options |= {"threads": threads, "progress": progress}
+        if trace is not None:
+            way = comparison.trace(model or corpus, trace, through or None, **options)
+        else:
+            result = comparison.compare(model or corpus, *_sides(corpus, a, b), **options)
+
+    if trace is not None:
+        _show_path(way, as_json, csv, figure)
+        return
+    if csv:
+        result.to_csv(csv, top)
+    if figure:
+        result.plot(figure, min(top, _MOST_ARROWS))
+    if as_json:
+        _show_json(result, word, top, fdr)
+    elif word:
+        _show_words(result, word)
+    else:
+        _show_table(result, top)
+
+
+def _check_outputs(csv: Path | None, figure: Path | None) -> None:
+    if csv:
+        check_writable(csv)
+    if figure:
+        from ..plots._style import check_figure_path
+
+        check_figure_path(figure)
+
+
+def _sides(
+    corpus: "Corpus", a: list[str] | None, b: list[str] | None
+) -> tuple[Sequence[str], Sequence[str]]:
+    """The sides as named. One that is left out is everything else."""
+    if a and b:
+        return a, b
+    if a or b:
+        named = set(corpus.select(a or b))
+        rest = [book for index, book in enumerate(corpus.books) if index not in named]
+        return a or rest, b or rest
+    grouped = len(corpus.groups) > 1
+    kind, names = ("groups", list(corpus.groups)) if grouped else ("books", corpus.books)
+    if len(names) == 2:
+        return names[:1], names[1:]
+    if len(names) == 1:
+        raise WordfieldError(
+            "There is only one book to compare. Give two folders or files, or form groups "
+            "with --group-by."
+        )
+    some = ", ".join(names[:12]) + (", ..." if len(names) > 12 else "")
+    raise WordfieldError(
+        f"There are {len(names)} {kind}: {some}. Choose two sides with --a NAME and --b NAME, "
+        "form groups with --metadata and --group-by, or follow one word with --trace WORD."
+    )
+
+
+def _show_table(result: "Comparison", top: int) -> None:
+    rows = [
+        {
+            "word": row.word,
+            "shift": row.shift,
+            "q": row.q,
+            "moved": row.significant,
+            "in a": row.count_a,
+            "in b": row.count_b,
+            "sense change": f"{row.sense_change:.0%}",
+            "nearest in a": row.neighbours_a[:3],
+            "nearest in b": row.neighbours_b[:3],
+        }
+        for row in result[:top]
+    ]
+    show(rows, title=f"a: {result.name_a}; b: {result.name_b}. {result.summary}.")
+    for row in result[: min(top, _QUOTED_ROWS)]:
+        say()
+        _show_evidence(result, row, passages=1)
+    say("\n--word WORD shows the senses and passages of any word.\n")
+    say(result.method)
+
+
+def _show_words(result: "Comparison", words: list[str]) -> None:
+    rows, unscored = _look_up(result, words)
+    for row in rows:
+        _show_evidence(result, row, passages=None)
+        say()
+    for reason in unscored.values():
+        say(reason + "\n")
+    say(result.method)
+
+
+def _show_evidence(result: "Comparison", row: "Shift", passages: int | None) -> None:
+    say(result.explain(row.word))
+    for sense in row.senses:
+        say(f"  sense {sense}")
+    for name, count, near, quoted in (
+        (result.name_a, row.count_a, row.neighbours_a, row.passages_a),
+        (result.name_b, row.count_b, row.neighbours_b, row.passages_b),
+    ):
+        say(f"  {name}: {count:,} times, near {', '.join(near)}")
+        for passage in quoted[:passages]:
+            say(f"    {passage}")
+
+
+def _show_json(result: "Comparison", words: list[str] | None, top: int, fdr: float) -> None:
+    rows, unscored = _look_up(result, words) if words else (result[:top], {})
+    show_json(
+        {
+            "a": result.name_a,
+            "b": result.name_b,
+            "fdr": fdr,
+            "scored": len(result),
+            "significant": sum(row.significant for row in result),
+            "method": result.method,
+            "rows": [row.details() for row in rows],
+            "unscored": unscored,
+        }
+    )
+
+
+def _look_up(result: "Comparison", words: list[str]) -> tuple[list["Shift"], dict[str, str]]:
+    """The rows of the words that have one, and for each other word the reason."""
+    rows, unscored = [], {}
+    for word in words:
+        try:
+            rows.append(result.row(word))
+        except UnknownWordError as reason:
+            unscored[word] = str(reason)
+    return rows, unscored
+
+
+def _show_path(way: "WordPath", as_json: bool, csv: Path | None, figure: Path | None) -> None:
+    rows = [step.record() for step in way.steps]
+    if csv:
+        way.to_csv(csv)
+    if figure:
+        way.plot(figure)
+    if as_json:
+        show_json(rows)
+        return
+    brief = [{k: v for k, v in row.items() if k not in ("note", "passage")} for row in rows]
+    show(brief, title=f"{way.word}: each shift is from the last group in which it has a place.")
+    say()
+    for step in way.steps:
+        for line in filter(None, (step.passage, step.note)):
+            say(f"{step.group}: {line}")
