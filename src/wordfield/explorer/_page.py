@@ -1,0 +1,83 @@
+"""The explorer as one file that needs no server and no network."""
+
+import base64
+import gzip
+import html
+import json
+import posixpath
+import re
+from pathlib import Path
+
+from .._errors import WordfieldError
+from .._progress import Report, silent
+from ..model import Model
+from ._snapshot import Contents, snapshot
+from ._wire import to_json
+
+ASSETS = Path(__file__).with_name("assets")
+
+_MOST_PASSAGES = 10
+# A notebook shows its page after every run of the cell, so it gets one that is quick to make.
+_IN_A_NOTEBOOK = Contents(passages=1, orders=3, words_with_senses=0, comparison=False)
+_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:"
+)
+_STYLE_SHEET = re.compile(r'<link rel="stylesheet" href="([^"]+)">')
+_IMPORT = re.compile(r'from "(\.[^"]+)";')
+_LIVE_SCRIPT = '<script type="module" src="live.js"></script>'
+
+
+def page_html(
+    model: Model, passages: int = Contents.passages, progress: Report | None = None
+) -> str:
+    """The page, with at most `passages` passages for a word. With 0 it quotes no text at all."""
+    if not 0 <= passages <= _MOST_PASSAGES:
+        raise WordfieldError(f"passages must be from 0 to {_MOST_PASSAGES}, not {passages}.")
+    return _page(model, Contents(passages=passages), progress or silent)
+
+
+def notebook_html(model: Model) -> str:
+    """A lighter page, in a frame that keeps its styles and keys apart from the notebook's."""
+    page = html.escape(_page(model, _IN_A_NOTEBOOK, silent))
+    style = "width: 100%; height: 720px; border: 1px solid #8884"
+    return f'<iframe title="wordfield explorer" style="{style}" srcdoc="{page}"></iframe>'
+
+
+def _page(model: Model, contents: Contents, progress: Report) -> str:
+    # As base64, nothing in the books can be taken for markup.
+    data = _base64(gzip.compress(to_json(snapshot(model, contents, progress)), 6, mtime=0))
+    scripts = (
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
+        f'<script type="importmap">{json.dumps({"imports": _modules()})}</script>\n'
+        '<script type="module">import "wordfield/saved.js";</script>\n'
+        f'<script id="snapshot" type="application/gzip">{data}</script>'
+    )
+    page = _STYLE_SHEET.sub(lambda link: f"<style>\n{_read(link[1])}</style>", _read("index.html"))
+    return page.replace(_LIVE_SCRIPT, scripts)
+
+
+def _modules() -> dict[str, str]:
+    """Every module as a data address, under a name that the others can import it by."""
+    names = sorted(path.relative_to(ASSETS).as_posix() for path in ASSETS.rglob("*.js"))
+    return {
+        f"wordfield/{name}": f"data:text/javascript;base64,{_base64(_relinked(name).encode())}"
+        for name in names
+    }
+
+
+def _relinked(name: str) -> str:
+    """A data address has no folder, so relative imports become names from the import map."""
+
+    def by_name(found: re.Match[str]) -> str:
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(name), found[1]))
+        return f'from "wordfield/{target}";'
+
+    return _IMPORT.sub(by_name, _read(name))
+
+
+def _read(name: str) -> str:
+    return (ASSETS / name).read_text(encoding="utf-8")
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()

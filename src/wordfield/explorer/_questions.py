@@ -1,0 +1,54 @@
+"""Reading a request's parameters. Whatever is wrong with one is said in a sentence."""
+
+import re
+from collections.abc import Mapping
+
+from .._errors import WordfieldError
+from ._wire import Books
+
+_LONGEST_TEXT = 1000
+_INTEGER = re.compile(r"[0-9]{1,9}")
+_NUMBER = re.compile(r"-?[0-9]{1,9}(\.[0-9]{1,30})?(e-[0-9]{1,3})?")
+_RANGE = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
+
+
+class Question:
+    """The parameters of one request about a corpus of `n_books` books."""
+
+    def __init__(self, parameters: Mapping[str, str], n_books: int) -> None:
+        self._parameters = parameters
+        self._n_books = n_books
+
+    def text(self, name: str) -> str:
+        text = self._given(name)
+        if len(text) > _LONGEST_TEXT:
+            raise WordfieldError(f"{name} is longer than {_LONGEST_TEXT:,} characters.")
+        return text
+
+    def integer(self, name: str) -> int:
+        return int(self._matching(name, _INTEGER, "a whole number"))
+
+    def number(self, name: str) -> float:
+        return float(self._matching(name, _NUMBER, "a number"))
+
+    def books(self, name: str = "books") -> Books:
+        """Book numbers, from ranges such as 0-36,40."""
+        books: set[int] = set()
+        for part in filter(None, self._given(name).split(",")):
+            found = _RANGE.fullmatch(part)
+            if not found or not int(found[1]) <= int(found[2] or found[1]) < self._n_books:
+                raise WordfieldError(
+                    f"{name} must be numbers from 0 to {self._n_books - 1}, or ranges of them."
+                )
+            books.update(range(int(found[1]), int(found[2] or found[1]) + 1))
+        return tuple(sorted(books))
+
+    def _matching(self, name: str, pattern: re.Pattern[str], kind: str) -> str:
+        if not pattern.fullmatch(text := self._given(name)):
+            raise WordfieldError(f"{name} must be {kind}.")
+        return text
+
+    def _given(self, name: str) -> str:
+        if name not in self._parameters:
+            raise WordfieldError(f"The parameter {name} is missing.")
+        return self._parameters[name]

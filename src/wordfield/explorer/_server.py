@@ -1,0 +1,56 @@
+"""Running the explorer on loopback."""
+
+import socket
+
+import uvicorn
+from threadpoolctl import threadpool_limits
+
+from ..corpus import Corpus
+from ..model import Model
+from ._app import create_app
+from ._map_answers import MapAnswers
+from ._training import Training
+
+_LOOPBACK = "127.0.0.1"
+
+
+class Explorer:
+    """Listens from the moment it is made, so a browser may be sent to `url` before `run`."""
+
+    def __init__(self, texts: Corpus | Model, port: int, seed: int = 0) -> None:
+        self._training = Training(texts, seed)
+        self._maps = MapAnswers(self._training.corpus)
+        config = uvicorn.Config(
+            create_app(self._maps, self._training),
+            log_level="warning",
+            lifespan="off",
+            ws="none",
+            timeout_graceful_shutdown=1,
+        )
+        self._server = uvicorn.Server(config)
+        self._socket = _listen(port)
+        self.port: int = self._socket.getsockname()[1]
+        self.url = f"http://{_LOOPBACK}:{self.port}/"
+
+    def run(self) -> None:
+        """Serve until Ctrl-C or `stop`. The first map is made while the browser starts."""
+        try:
+            # Training, senses and comparisons each set this process-wide limit, and would undo
+            # it for one another when they overlap.
+            with threadpool_limits(1):
+                self._training.start(first=self._maps.prepare)
+                self._server.run([self._socket])
+        finally:
+            self._training.stop()
+            self._socket.close()
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+
+
+def _listen(port: int) -> socket.socket:
+    """On `port`, or on a free one if that is taken."""
+    try:
+        return socket.create_server((_LOOPBACK, port))
+    except OSError:
+        return socket.create_server((_LOOPBACK, 0))

@@ -1,0 +1,108 @@
+"""The model behind the field view: given, found in the cache, or trained while the map is used."""
+
+import os
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from threading import Event, Thread
+
+from .._errors import WordfieldError, WordfieldWarning
+from .._files import cache_folder, check_writable
+from .._progress import Progress
+from .._version import __version__
+from ..corpus import Corpus
+from ..model import Model, build, load
+from ._wire import Answer
+
+_MODELS_KEPT = 5
+
+
+class _Stopped(Exception):
+    """The explorer is closing."""
+
+
+class Training:
+    """The model of `texts`, as soon as there is one."""
+
+    def __init__(self, texts: Corpus | Model, seed: int = 0) -> None:
+        self.corpus = texts.corpus if isinstance(texts, Model) else texts
+        self._seed = seed
+        self._model = texts if isinstance(texts, Model) else self._cached()
+        self._step = Progress("Waiting for the map", 0, 1)
+        self._failure = ""
+        self._stopping = Event()
+
+    def start(self, first: Callable[[], object]) -> None:
+        """In the background, call `first` and then train, if that is needed."""
+        Thread(target=self._work, args=[first], name="wordfield-training", daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    def status(self) -> Answer:
+        step = self._step
+        return {
+            "ready": self._model is not None,
+            "failure": self._failure,
+            "stage": step.stage,
+            "share": step.done / (step.total or 1),
+        }
+
+    def model(self) -> Model:
+        if self._model is None:
+            raise WordfieldError(self._failure or "The fields are still being trained.")
+        return self._model
+
+    def model_or_corpus(self) -> Model | Corpus:
+        return self._model or self.corpus
+
+    def _work(self, first: Callable[[], object]) -> None:
+        try:
+            first()
+            if self._model is None:
+                self._model = self._train()
+        except Exception as error:
+            # On this thread nobody else would hear of it, and the page would wait for ever.
+            self._failure = f"The fields could not be trained. {error}"
+            if not isinstance(error, WordfieldError) and not self._stopping.is_set():
+                raise
+
+    def _report(self, step: Progress) -> None:
+        if self._stopping.is_set():
+            raise _Stopped
+        self._step = step
+
+    def _path(self) -> Path:
+        name = f"explorer-{__version__}-{self.corpus.fingerprint[:32]}-{self._seed}.wordfield"
+        return cache_folder() / name
+
+    def _cached(self) -> Model | None:
+        # A missing or damaged file only means training again.
+        with suppress(OSError, WordfieldError):
+            os.utime(self._path())
+            return load(self._path())
+        return None
+
+    def _train(self) -> Model:
+        try:
+            path = self._path()
+            check_writable(path)
+        except (OSError, WordfieldError) as error:
+            _warn_uncached(error)
+            return build(self.corpus, seed=self._seed, progress=self._report)
+        checkpoint = path.with_suffix(".checkpoint")
+        model = build(self.corpus, seed=self._seed, checkpoint=checkpoint, progress=self._report)
+        try:
+            model.save(path)
+            checkpoint.unlink(missing_ok=True)
+            for old in sorted(path.parent.glob("explorer-*"), key=os.path.getmtime)[:-_MODELS_KEPT]:
+                old.unlink()
+        except (OSError, WordfieldError) as error:
+            _warn_uncached(error)
+        return model
+
+
+def _warn_uncached(error: Exception) -> None:
+    message = f"The cache cannot be updated ({error}). WORDFIELD_CACHE chooses its folder."
+    warnings.warn(message, WordfieldWarning, stacklevel=2)

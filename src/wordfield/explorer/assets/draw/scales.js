@@ -1,0 +1,74 @@
+// Ticks and legends.
+
+import { decimal } from "../page/dom.js";
+import { shortened, textWidth } from "./pen.js";
+
+/** @import { Theme } from "../page/theme.js" */
+/** @import { Pen, Point, Type } from "./pen.js" */
+
+/**
+ * The type of ticks, legends and axis titles.
+ * @param {Theme} theme @returns {Type}
+ */
+export const smallType = ({ sans, em, muted }) => ({ family: sans, size: 0.8 * em, colour: muted });
+
+/**
+ * The type of the corpus's own words.
+ * @param {Theme} theme @param {Partial<Type>} [changes] @returns {Type}
+ */
+export const wordType = ({ serif, em, ink, paper }, changes) => ({
+  family: serif,
+  size: 0.9 * em,
+  colour: ink,
+  halo: paper,
+  ...changes,
+});
+
+/**
+ * Round values from `low` to `high`, at most about `count` of them.
+ * @param {number} low @param {number} high @param {number} count
+ */
+export function ticks(low, high, count) {
+  const least = (high - low) / count;
+  if (!(least > 0)) return [];
+  const power = 10 ** Math.floor(Math.log10(least));
+  const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+  const digits = Math.min(20, Math.max(0, -Math.floor(Math.log10(step) + 1e-9)));
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, i) => {
+    const value = (first + i) * step;
+    return { value, text: decimal(value, value ? digits : 0) };
+  });
+}
+
+/** @typedef {{text: string, mark: (pen: Pen, at: Point) => void}} LegendEntry */
+
+const [MARK_EMS, GAP_EMS, ROW_EMS, LONGEST_EMS] = [1.1, 1.2, 1.4, 12];
+
+/**
+ * Lay a legend out in rows no wider than `width`.
+ * @param {LegendEntry[]} entries @param {number} width @param {Theme} theme
+ */
+export function legend(entries, width, theme) {
+  const { em } = theme;
+  const type = { ...smallType(theme), colour: theme.ink };
+  let [x, row] = [0, 0];
+  const placed = entries.map((entry) => {
+    const text = shortened(entry.text, type, LONGEST_EMS * em);
+    const length = MARK_EMS * em + textWidth(text, type);
+    if (x > 0 && x + length > width) [x, row] = [0, row + 1];
+    const place = { text, mark: entry.mark, x, y: (row + 0.5) * ROW_EMS * em };
+    x += length + GAP_EMS * em;
+    return place;
+  });
+  return {
+    ems: (row + 1) * ROW_EMS,
+    /** @param {Pen} pen @param {Point} corner */
+    paint(pen, [left, top]) {
+      for (const { text, mark, x, y } of placed) {
+        mark(pen, [left + x + 0.4 * em, top + y]);
+        pen.text(text, [left + x + MARK_EMS * em, top + y], type);
+      }
+    },
+  };
+}

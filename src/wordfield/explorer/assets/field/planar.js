@@ -1,0 +1,55 @@
+// The twin of the library's field formula, in two dimensions. A test holds it to the library.
+
+/** @import { Field } from "../data/types.js" */
+
+export const LAYER = 5;
+
+/**
+ * f(s) = -tr(J(s)) / 2, where J is the Jacobian of the layers x -> x + tanh(v.x + b) u.
+ * @param {ArrayLike<number>} layers
+ * @param {number} start @param {number} stop the part of `layers` that is one word's
+ * @param {number} x @param {number} y
+ */
+export function planar(layers, start, stop, x, y) {
+  let [j00, j01, j10, j11] = [1, 0, 0, 1];
+  for (let at = start; at < stop; at += LAYER) {
+    const v0 = layers[at];
+    const v1 = layers[at + 1];
+    const u0 = layers[at + 2];
+    const u1 = layers[at + 3];
+    const t = 1 - 2 / (1 + Math.exp(2 * (v0 * x + v1 * y + layers[at + 4])));
+    // J <- (I + (1 - t^2) u v') J
+    const r0 = (1 - t * t) * (v0 * j00 + v1 * j10);
+    const r1 = (1 - t * t) * (v0 * j01 + v1 * j11);
+    j00 += u0 * r0;
+    j01 += u0 * r1;
+    j10 += u1 * r0;
+    j11 += u1 * r1;
+    x += t * u0;
+    y += t * u1;
+  }
+  return -(j00 + j11) / 2;
+}
+
+/** @param {Field} field @param {number} x @param {number} y */
+export function valueAt({ layers, coefficients }, x, y) {
+  const length = layers.length / coefficients.length;
+  let sum = 0;
+  for (let term = 0; term < coefficients.length; term++) {
+    sum += coefficients[term] * planar(layers, term * length, (term + 1) * length, x, y);
+  }
+  return sum;
+}
+
+/**
+ * A field on `size` by `size` points from one corner to another, row after row.
+ * @param {Field} field @param {number[]} low @param {number[]} high @param {number} size
+ */
+export function sample(field, low, high, size) {
+  const values = new Float32Array(size * size);
+  const [dx, dy] = [0, 1].map((axis) => (high[axis] - low[axis]) / (size - 1));
+  for (let i = 0; i < values.length; i++) {
+    values[i] = valueAt(field, low[0] + dx * (i % size), low[1] + dy * Math.floor(i / size));
+  }
+  return values;
+}

@@ -1,0 +1,34 @@
+// The words that respond at the place that was clicked.
+
+import { byId, decimal, el, fill } from "../page/dom.js";
+import { latest } from "../page/latest.js";
+import { closableHeading, note, scoredList } from "../page/parts.js";
+
+/** @import { Point } from "../draw/pen.js" */
+/** @import { Page } from "../page/app.js" */
+
+/** @param {Page} page @param {(place: Point | null) => void} mark */
+export function mountProbe({ source, store }, mark) {
+  const panel = byId("responding");
+  const heading = () =>
+    closableHeading(el("h2", {}, "Words that respond here"), () => store.set({ at: "" }));
+  const load = latest(panel, {
+    ask: async (/** @type {Point | null} */ place) =>
+      place && source.ask("responding", { x: place[0], y: place[1] }),
+    show(words) {
+      const list = words && scoredList(words, decimal, (field) => store.set({ field, sense: 0 }));
+      fill(panel, list && heading(), list);
+    },
+    fail: (message) => fill(panel, heading(), note(message)),
+  });
+  store.watch(
+    ["at"],
+    ({ at }) => {
+      const [x, y] = at.split("_").map(Number);
+      const place = Number.isFinite(x + y) ? /** @type {Point} */ ([x, y]) : null;
+      mark(place);
+      load(place);
+    },
+    "field",
+  );
+}

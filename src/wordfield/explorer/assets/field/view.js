@@ -1,0 +1,215 @@
+// The field view: one field, or two side by side.
+
+import { Camera } from "../draw/camera.js";
+import { listen } from "../draw/gestures.js";
+import { Plot } from "../draw/plot.js";
+import { byId, decimal, el, fill, inputById, reason } from "../page/dom.js";
+import { latest } from "../page/latest.js";
+import { part, scoredList, wordRun } from "../page/parts.js";
+import { FieldFigure } from "./figure.js";
+import { valueAt } from "./planar.js";
+import { mountProbe } from "./probe.js";
+import { Scale } from "./scale.js";
+import { mountSenses } from "./senses.js";
+
+/** @import { FieldCard, Plane, Source } from "../data/types.js" */
+/** @import { Point } from "../draw/pen.js" */
+/** @import { Page, View } from "../page/app.js" */
+/** @import { State } from "../page/state.js" */
+
+/** @typedef {{key: "field" | "beside", figure: FieldFigure, plot: Plot}} Panel */
+/** @typedef {{text: string, card: FieldCard | null, problem: string}} Reading */
+
+const PEAK_PIXELS = 36;
+
+/** @param {Page} page @returns {View} */
+export function mountField(page) {
+  /** @type {View} */
+  let view = { plots: () => [], rows: () => [] };
+  page.trained.then(async (ready) => {
+    try {
+      if (ready) view = mountPanels(page, await page.source.ask("plane", {}));
+    } catch (error) {
+      fill(byId("field-waiting"), reason(error));
+    }
+  });
+  return { plots: () => view.plots(), rows: () => view.rows() };
+}
+
+/** @param {Page} page @param {Plane} plane @returns {View} */
+function mountPanels(page, plane) {
+  const { store } = page;
+  byId("field-waiting").hidden = true;
+  byId("field-figure").hidden = false;
+  const [camera, scale] = [new Camera(store, "fieldzoom"), new Scale()];
+  const key = new Plot(byId("field-key"), scale);
+  const panels = /** @type {const} */ (["field", "beside"]).map((name) => {
+    const figure = new FieldFigure(plane, scale);
+    const panel = { key: name, figure, plot: new Plot(byId(`${name}-canvas`), figure, camera) };
+    listen(panel.plot, camera, { pick: (point) => pick(page, panel, point) });
+    mountInput(page, name);
+    return panel;
+  });
+  suggest(page, plane);
+  mountProbe(page, (place) => {
+    for (const { figure, plot } of panels) {
+      figure.probe = place;
+      plot.redraw();
+    }
+  });
+  mountLoading(page, panels, () => {
+    scale.fit(
+      panels.flatMap(({ figure }) => figure.card ?? []),
+      plane,
+    );
+    for (const plot of [key, ...panels.map((panel) => panel.plot)]) plot.redraw();
+  });
+  const shown = () => panels.filter(({ plot }) => plot.canvas.offsetParent);
+  return {
+    plots: () => [...shown().map(({ plot }) => plot), key],
+    rows: () => shown().flatMap(rows),
+  };
+}
+
+/** @param {Page} page @param {"field" | "beside"} key */
+function mountInput({ store }, key) {
+  const box = inputById(`${key}-input`);
+  box.addEventListener("input", () =>
+    store.set({ [key]: box.value, ...(key === "field" && { sense: 0 }) }),
+  );
+  store.watch([key], (state) => {
+    if (box.value !== state[key]) box.value = state[key];
+  });
+}
+
+/** Examples come from the corpus's own topics. @param {Page} page @param {Plane} plane */
+function suggest({ store, summary }, { regions }) {
+  const commonplace = new Set(summary.words.slice(0, summary.words.length / 25));
+  const telling = regions.flatMap(
+    ({ words }) => words.slice(0, 3).find((word) => !commonplace.has(word)) ?? [],
+  );
+  const words = telling.slice(0, 12);
+  inputById("beside-input").placeholder = `${words.slice(0, 2).join(" + ")}, or a sentence`;
+  fill(
+    byId("field-starters"),
+    wordRun(words, (field) => store.set({ field, sense: 0 })),
+  );
+}
+
+/** @param {Source} source @param {string} typed @returns {Promise<Reading>} */
+async function read(source, typed) {
+  const text = typed.trim();
+  try {
+    return { text, card: text ? await source.ask("field", { text }) : null, problem: "" };
+  } catch (error) {
+    return { text, card: null, problem: reason(error) };
+  }
+}
+
+/** @param {Page} page @param {Panel[]} panels @param {() => void} redraw */
+function mountLoading(page, panels, redraw) {
+  const { source, store } = page;
+  const [first] = panels;
+  const loadSenses = mountSenses(page, (senses) => {
+    first.figure.senses = senses;
+    first.plot.redraw();
+  });
+  const senses = () => loadSenses(first.figure.card?.word ?? "");
+  const load = latest(byId("field-figure"), {
+    async ask(/** @type {State} */ state) {
+      const readings = await Promise.all(panels.map(({ key }) => read(source, state[key])));
+      const both = readings.every(({ card }) => card);
+      const question = { first: readings[0].text, second: readings[1].text };
+      return { readings, similarity: both ? await source.ask("similarity", question) : null };
+    },
+    show({ readings, similarity }) {
+      for (const [i, reading] of readings.entries()) showReading(panels[i], reading);
+      byId("beside-panel").hidden = !readings[1].text;
+      showSimilarity(similarity);
+      showNearest(page, panels);
+      redraw();
+      senses();
+    },
+    fail: (message) => fill(byId("field-problem"), message),
+  });
+  store.watch(["field", "beside"], load, "field");
+  store.watch(["off"], senses, "field");
+  store.watch(["sense"], ({ sense }) => {
+    first.figure.sense = sense;
+    first.plot.redraw();
+  });
+}
+
+/**
+ * Half a word is usually no word, so the last field stays, dimmed, while the next is typed.
+ * @param {Panel} panel @param {Reading} reading
+ */
+function showReading({ key, figure, plot }, { text, card, problem }) {
+  fill(byId(`${key}-problem`), problem);
+  plot.canvas.classList.toggle("stale", Boolean(problem));
+  if (problem) return;
+  figure.card = card;
+  figure.title = text || (key === "field" ? "The plane and its topics" : "");
+  const peaks = card?.peaks.map((peak) => `A peak at ${peak.words.join(", ")}.`) ?? [];
+  plot.canvas.setAttribute("aria-label", [`${figure.title}.`, ...peaks].join(" "));
+}
+
+/** @param {number | null} similarity */
+function showSimilarity(similarity) {
+  const panel = byId("similarity");
+  if (similarity === null) return fill(panel);
+  const unit = el("small", {}, " standard deviations above the usual");
+  fill(
+    panel,
+    el("h2", {}, "Similarity of the two"),
+    el("p", { class: "readout" }, el("strong", {}, decimal(similarity)), unit),
+  );
+}
+
+/** @param {Page} page @param {Panel[]} panels */
+function showNearest({ store }, panels) {
+  /** @param {string} field */
+  const choose = (field) => store.set({ field, sense: 0 });
+  const lists = panels.flatMap(({ figure: { card, title } }) =>
+    card ? [part(title, scoredList(card.nearest, decimal, choose))] : [],
+  );
+  const content = [el("h2", {}, "Nearest words"), el("div", { class: "columns" }, ...lists)];
+  fill(byId("nearest"), ...(lists.length ? content : []));
+}
+
+/**
+ * A click asks who responds there. On a peak of the first field it also opens its sense.
+ * @param {Page} page @param {Panel} panel @param {Point} point
+ */
+function pick({ store }, { figure, plot }, point) {
+  /** @param {{at: Point}} target */
+  const distance = ({ at }) => Math.hypot(at[0] - point[0], at[1] - point[1]);
+  const near = figure.card ? figure.targets.filter((target) => distance(target) < PEAK_PIXELS) : [];
+  const sense = near.sort((a, b) => distance(a) - distance(b))[0]?.sense ?? 0;
+  const place = figure.extent.fromUnit(plot.projection().toUnit(point));
+  store.set({ at: place.map((value) => value.toFixed(3)).join("_"), sense });
+}
+
+/** @param {Panel} panel */
+function rows({ figure: { card, title } }) {
+  if (!card) return [];
+  const { field, peaks, nearest } = card;
+  /** @param {string} kind @param {string} words @param {number} value @param {(number | string)[]} place */
+  const row = (kind, words, value, [x, y] = ["", ""]) => ({
+    field: title,
+    kind,
+    words,
+    value,
+    x,
+    y,
+  });
+  return [
+    ...peaks.map(({ words, location }) =>
+      row("peak", words.join(" "), valueAt(field, ...location), location),
+    ),
+    ...Array.from(field.weights, (weight, k) =>
+      row("location", "", weight, [field.locations[2 * k], field.locations[2 * k + 1]]),
+    ),
+    ...nearest.map(([word, similarity]) => row("nearest word", word, similarity)),
+  ];
+}

@@ -1,0 +1,158 @@
+// The map's points: where each word is, and where it is going.
+
+import { Extent } from "../draw/camera.js";
+import { mix, toRgb } from "../draw/colour.js";
+import { inside } from "../draw/pen.js";
+import { Tween } from "../draw/tween.js";
+
+/** @import { Group, WordMap } from "../data/types.js" */
+/** @import { Projection } from "../draw/camera.js" */
+/** @import { Dots, Point } from "../draw/pen.js" */
+/** @import { Theme } from "../page/theme.js" */
+
+const GLIDE_MS = 900;
+const REACH_PIXELS = 14;
+const SHADES = 8;
+
+// What glides, for each word: its place in the unit square, its size and its opacity.
+const [U, V, SIZE, OPACITY, STRIDE] = [0, 1, 2, 3, 4];
+
+export class Cloud {
+  glide = new Tween();
+  extent = new Extent([0, 0], [1, 1]);
+  /** The ids on the map, in the order in which they get labels. */
+  ranked = new Uint32Array(0);
+  /** The group that stands out from the rest, or -1. */
+  spotlight = -1;
+  #from;
+  #to;
+
+  /** @param {number} size of the vocabulary @param {Group[]} groups */
+  constructor(size, groups) {
+    this.groups = groups;
+    this.counts = new Uint32Array(size);
+    this.source = new Uint32Array(size);
+    this.shade = new Uint8Array(size);
+    this.#from = new Float32Array(STRIDE * size);
+    this.#to = new Float32Array(STRIDE * size);
+    const numbers = () => new Float32Array(size);
+    /** @type {Dots} */
+    this.dots = {
+      x: numbers(),
+      y: numbers(),
+      radius: numbers(),
+      alpha: numbers(),
+      rgb: new Uint8Array(3 * size),
+    };
+  }
+
+  /**
+   * Glide to another state. Words that leave fade where they are; new ones, where they belong.
+   * @param {WordMap | null} map
+   */
+  show(map) {
+    const t = this.glide.eased;
+    const from = this.#from.map((value, i) => value + t * (this.#to[i] - value));
+    const to = from.map((value, i) => (i % STRIDE === OPACITY ? 0 : value));
+    this.counts.fill(0);
+    this.ranked = new Uint32Array(map?.ids.length ?? 0);
+    if (map) this.extent = new Extent(...map.frame);
+    for (let row = 0; map && row < map.ids.length; row++) {
+      const id = map.ids[row];
+      const place = this.extent.toUnit([map.xy[2 * row], map.xy[2 * row + 1]]);
+      const size = 0.9 + 0.45 * Math.log10(map.counts[row]);
+      to.set([...place, size, 1], STRIDE * id);
+      if (from[STRIDE * id + OPACITY] === 0) from.set([...place, size], STRIDE * id);
+      this.counts[id] = map.counts[row];
+      this.source[id] = map.source[row];
+      this.shade[id] = Math.round((map.lean[row] / 255) * SHADES);
+      this.ranked[map.rank[row]] = id;
+    }
+    [this.#from, this.#to] = [from, to];
+    this.glide.start(GLIDE_MS);
+  }
+
+  /** @param {number} id */
+  has(id) {
+    return this.counts[id] > 0;
+  }
+
+  /**
+   * Where a word comes to rest, in the unit square.
+   * @param {number} id @returns {Point}
+   */
+  target(id) {
+    return [this.#to[STRIDE * id + U], this.#to[STRIDE * id + V]];
+  }
+
+  /**
+   * Where a word was last drawn.
+   * @param {number} id @returns {Point}
+   */
+  onScreen(id) {
+    return [this.dots.x[id], this.dots.y[id]];
+  }
+
+  /**
+   * For each group, its shades from the shared colour to its own.
+   * @param {Theme} theme
+   */
+  palette(theme) {
+    return this.groups.map((group) => {
+      const own = groupColour(group, theme);
+      return Array.from({ length: SHADES + 1 }, (_, i) => mix(theme.shared, own, i / SHADES));
+    });
+  }
+
+  /** @param {number} id */
+  isLit(id) {
+    return (
+      this.spotlight < 0 || (this.source[id] === this.spotlight && 2 * this.shade[id] >= SHADES)
+    );
+  }
+
+  /**
+   * Bring `dots` up to this moment.
+   * @param {Projection} projection @param {Theme} theme @param {number} opacity
+   */
+  project({ originX, originY, scaleX, scaleY, zoom, box }, theme, opacity) {
+    const { x, y, radius, alpha, rgb } = this.dots;
+    const [from, to, t] = [this.#from, this.#to, this.glide.eased];
+    const palette = this.palette(theme).map((shades) => shades.map(toRgb));
+    // Dots shrink where there is little room for each, and grow as zooming makes room.
+    const room = ((box.right - box.left) * (box.bottom - box.top) * zoom) / x.length;
+    const scale = Math.min(1.7, Math.max(0.6, 0.38 * room ** 0.25));
+    /** @param {number} at */
+    const now = (at) => from[at] + t * (to[at] - from[at]);
+    for (let id = 0; id < x.length; id++) {
+      x[id] = originX + scaleX * now(STRIDE * id + U);
+      y[id] = originY + scaleY * now(STRIDE * id + V);
+      radius[id] = scale * now(STRIDE * id + SIZE);
+      alpha[id] = (this.isLit(id) ? opacity : 0.05) * now(STRIDE * id + OPACITY);
+      const colour = palette[this.source[id]][this.shade[id]];
+      for (let part = 0; part < 3; part++) rgb[3 * id + part] = colour[part];
+    }
+    return this.dots;
+  }
+
+  /**
+   * The word drawn nearest to a point of the screen, or -1 if none is close.
+   * @param {Point} point @param {Projection} projection
+   */
+  nearest([px, py], { box }) {
+    const { x, y } = this.dots;
+    let [best, least] = [-1, REACH_PIXELS ** 2];
+    for (const id of inside(box, px, py) ? this.ranked : []) {
+      const squared = (x[id] - px) ** 2 + (y[id] - py) ** 2;
+      if (squared < least) [best, least] = [id, squared];
+    }
+    return best;
+  }
+}
+
+/**
+ * A group's colour, lightened where it must show on dark paper.
+ * @param {Group} group @param {Theme} theme
+ */
+export const groupColour = (group, theme) =>
+  theme.dark ? mix(group.colour, "#ffffff", 0.25) : group.colour;

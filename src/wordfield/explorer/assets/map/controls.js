@@ -1,0 +1,56 @@
+// The search box, the order and the weighting.
+
+import { byId, el, fill, inputById } from "../page/dom.js";
+
+/** @import { Page } from "../page/app.js" */
+
+const SUGGESTIONS = 8;
+
+/** @param {Page} page */
+export function mountControls(page) {
+  mountSearch(page);
+  mountOrder(page);
+  mountWeighting(page);
+}
+
+/** @param {Page} page */
+function mountSearch({ store, summary }) {
+  const box = inputById("search");
+  const search = () => store.set({ word: box.value.trim() });
+  box.addEventListener("change", search);
+  box.addEventListener("input", () => {
+    const start = box.value.trim().toLowerCase();
+    if (!start) search();
+    const found = summary.words.filter((word) => start && word.toLowerCase().startsWith(start));
+    fill(
+      byId("suggestions"),
+      ...found.slice(0, SUGGESTIONS).map((value) => el("option", { value })),
+    );
+  });
+  store.watch(["word"], ({ word }) => {
+    box.value = word;
+  });
+}
+
+/** @param {Page} page */
+function mountOrder({ store, summary }) {
+  for (const [id, step] of Object.entries({ "order-down": -1, "order-up": 1 })) {
+    const possible = () => summary.orders.includes(store.state.order + step);
+    byId(id).addEventListener("click", () => {
+      if (possible()) store.set({ order: store.state.order + step });
+    });
+    // Not `disabled`: a disabled button would drop the keyboard's focus.
+    store.watch(["order"], () => byId(id).setAttribute("aria-disabled", String(!possible())));
+  }
+  store.watch(["order"], ({ order }) => fill(byId("order"), String(order)));
+}
+
+/** @param {Page} page */
+function mountWeighting({ store }) {
+  for (const radio of byId("weighting").querySelectorAll("input")) {
+    radio.addEventListener("change", () => store.set({ weighting: radio.value }));
+    store.watch(["weighting"], ({ weighting }) => {
+      radio.checked = radio.value === weighting;
+    });
+  }
+}

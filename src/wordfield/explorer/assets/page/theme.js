@@ -1,0 +1,41 @@
+// The style sheet's colours and type, as the figures need them.
+
+/** @typedef {ReturnType<typeof readTheme>} Theme */
+
+const root = document.documentElement;
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+
+export function readTheme() {
+  const style = getComputedStyle(root);
+  /** @param {string} name */
+  const variable = (name) => style.getPropertyValue(`--${name}`).trim();
+  return {
+    dark: root.dataset.theme === "dark",
+    paper: variable("paper"),
+    ink: variable("ink"),
+    muted: variable("muted"),
+    rule: variable("rule"),
+    shared: variable("shared"),
+    accent: variable("accent"),
+    ramp: variable("ramp").split(/\s+/),
+    serif: variable("serif"),
+    sans: variable("sans"),
+    em: Number.parseFloat(style.fontSize),
+  };
+}
+
+/** @param {boolean} dark */
+function setDark(dark) {
+  root.dataset.theme = dark ? "dark" : "light";
+  dispatchEvent(new Event("themechange"));
+}
+
+/**
+ * Follow the system's theme; `button` switches to the other.
+ * @param {HTMLElement} button
+ */
+export function mountTheme(button) {
+  setDark(systemIsDark.matches);
+  systemIsDark.addEventListener("change", () => setDark(systemIsDark.matches));
+  button.addEventListener("click", () => setDark(root.dataset.theme !== "dark"));
+}

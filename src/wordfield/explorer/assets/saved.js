@@ -1,0 +1,4 @@
+import { savedSource } from "./data/saved.js";
+import { start } from "./page/app.js";
+
+start(savedSource());
