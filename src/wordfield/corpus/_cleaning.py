@@ -16,6 +16,7 @@ _CREDIT = (
     r"(?:\s*(?:Produced by|(?:This )?E-?(?:text|book) (?:was )?(?:prepared|produced) by)"
     r"[^\n]{0,200}(?=\n)(?:\n[^\n]{1,100}(?=\n)){0,5}(?=\n\n))?"
 )
+_GUTENBERG = re.compile("G(?:utenberg|UTENBERG)")
 _GUTENBERG_FIRST = re.compile(f"(?:{_START}|{_SMALL_PRINT}){_CREDIT}", re.IGNORECASE)
 _GUTENBERG_START = re.compile(_START + _CREDIT, re.IGNORECASE)
 _GUTENBERG_END = re.compile(
@@ -33,7 +34,8 @@ _LINK_TARGET = re.compile(
     r"\]\((?=[/#]|\.\.?/|https?:|mailto:|[\w/-]+\.[a-z]{2,4}[)#\s])"
     r"(?:\\.|[^()\\]|\([^()]{0,200}+\)){1,2000}+\)"
 )
-_URL = re.compile(r"(?:https?://|ftp://|\bwww\.(?=\w))[!#-&(-;=?-~]*[\w/=#%&](?<!_)", re.ASCII)
+_ADDRESS = r"[!#-&(-;=?-~]*[A-Za-z0-9/=#%&]"
+_URLS = (re.compile(f"https?://{_ADDRESS}"), re.compile(rf"www\.(?<!\wwww\.)\b{_ADDRESS}"))
 _SOFT_HYPHEN = r"[\xad¬](?<=[\p{L}--ʼ]\p{M}*.)[ \t]*\n[ \t]*(?=\p{L})"
 # A long line of an unspaced script runs on into the next, even in a double-spaced file.
 _WRAP = rf"\n(?<=[^\n]{{9}}{UNSPACED}\p{{M}}*\n)(?:[ \t\u3000]*\n)?[ \t\u3000]*(?={UNSPACED})"
@@ -80,18 +82,17 @@ class _Cleaner:
     def clean(self, text: str) -> str:
         if self._first:
             text, self._first = self._open(text), False
-        if self._in_licence or "utenberg" in text or "UTENBERG" in text:
+        if self._in_licence or _GUTENBERG.search(text):
             text = self._without_licence(text)
         if self._aozora:
             text = self._without_aozora(text)
-        if "](" in text:
-            text = self._remove(_LINK_TARGET, text, "link targets", "]")
-        if "://" in text or "www." in text:
-            text = self._remove(_URL, text, "web addresses", " ")
+        text = self._remove(_LINK_TARGET, text, "link targets", "]")
+        for url in _URLS:
+            text = self._remove(url, text, "web addresses", " ")
         return text if text.isascii() else _join_lines(text)
 
     def _open(self, text: str) -> str:
-        self._aozora = _AOZORA.search(text, 0, _HEADER) is not None
+        self._aozora = not text.isascii() and _AOZORA.search(text, 0, _HEADER) is not None
         if self._aozora:
             text = _AOZORA_LEGEND.sub(lambda legend: self._blank(legend[0], "Aozora"), text, 1)
         if "*" in text[:_HEADER] and (start := _GUTENBERG_FIRST.search(text, 0, _HEADER)):

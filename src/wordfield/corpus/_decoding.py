@@ -22,13 +22,33 @@ UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.ope
 DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
+# On a short file these win against Windows-1252, and would read its ’ as í.
+_OBSOLETE = ("mac-latin2", "mac-turkish", "mac-iceland", "mac-greek")
 _KINDS = {"application/pdf": "a PDF", "application/octet-stream": "binary data"}
 
 
 def unpacked(raw: IO[bytes], name: str) -> IO[bytes]:
     """`raw`, unpacked if its name ends in .gz, .bz2 or .xz."""
-    unpacker = UNPACKERS.get(Path(name).suffix.lower())
-    return unpacker(raw) if unpacker else raw
+    suffix = Path(name).suffix.lower()
+    if suffix not in UNPACKERS:
+        return raw
+    return UNPACKERS[suffix](raw if suffix == ".gz" else _Generous(raw))
+
+
+class _Generous:
+    """Gives a decompressor far more than the 8 kB that it asks for, which it keeps.
+
+    After each helping it must wait for the interpreter's lock, and so small ones stall threads.
+    """
+
+    def __init__(self, raw: IO[bytes]) -> None:
+        self._raw = raw
+
+    def read(self, size: int) -> bytes:
+        return self._raw.read(MB // 4)
+
+    def seekable(self) -> bool:
+        return False
 
 
 def blocks(stream: IO[bytes], packed_size: int) -> Iterator[bytes]:
@@ -96,7 +116,9 @@ def _choose(block: bytes, asked: str | None, unless_unicode: bool, record: Recor
     evidence = block[:1024] + block[skip:]
     if evidence[:2].isalpha() and b"\0" not in evidence:
         evidence = b"\n" + evidence  # Or a text that opens with "BMW" would pass for a bitmap.
-    guess = chardet.detect(evidence, prefer_superset=True, compat_names=False)
+    guess = chardet.detect(
+        evidence, prefer_superset=True, compat_names=False, exclude_encodings=_OBSOLETE
+    )
     found, kind = guess["encoding"], guess["mime_type"] or "application/octet-stream"
     if block.startswith(b"{\\rtf"):
         found, kind = None, "RTF"
@@ -111,7 +133,7 @@ def _choose(block: bytes, asked: str | None, unless_unicode: bool, record: Recor
         return asked
     if block.isascii() and not found.startswith(("utf-16", "utf-32", "iso2022")):
         return "ascii"
-    if guess["confidence"] < 0.2:
+    if guess["confidence"] < 0.2 and found != "cp1252":
         record.warnings.append(
             f"its encoding, {found}, is a guess from little evidence. If letters look wrong, "
             "give --encoding or save it as UTF-8."

@@ -96,6 +96,8 @@ def html_text(source: str, record: Record, *, by_paragraph: bool = False) -> str
 
 def xml_text(source: str, record: Record) -> str:
     """The body of a TEI document, without its notes; of other XML, all the text."""
+    # A repeated xml:id should not stop us, and lxml's switch for that makes it load the DTD.
+    source = source.replace(" xml:id=", " xml-id=")
     root = parse_xml(_spell_out_entities(source).encode(), "utf-8")
     if name_of(root) == "html":
         return html_text(source, record)
@@ -134,7 +136,6 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Element:
         no_network=True,
         remove_comments=True,
         remove_pis=True,
-        collect_ids=False,
     )
     try:
         return etree.fromstring(data, parser)

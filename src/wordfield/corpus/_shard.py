@@ -151,7 +151,7 @@ class ShardWriter:
 
 
 def _line_ends(text: str) -> int:
-    return text.count("\n") + text.count(JOIN)
+    return text.count("\n") + (text.count(JOIN) if JOIN in text else 0)
 
 
 def _may_hold_long_token(text: str, gap: re.Pattern[str]) -> bool:

@@ -70,7 +70,7 @@ def find(
 
 
 def _under(path: Path) -> Iterator[Source]:
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises if the name is too long)
         shown = str(path) if len(str(path)) < 200 else f"{str(path)[:60]}..."
         raise WordfieldError(f"There is no file or folder called {shown}. Check the path.")
     if not path.is_dir() and not path.is_file():

@@ -23,6 +23,8 @@ _STEM = rf"{_LETTER}[{_LETTER}\p{{M}}{_INVISIBLE}]*+"
 _LINK = r"['’ʼ_·׳״\u200c\u200d]|[.,](?<=\d.)(?=\d)"
 _WORD = rf"{_STEM}(?:(?:{_LINK}){_STEM})*+|__[a-zA-Z0-9]++__"
 _RUN = rf"{UNSPACED}[{UNSPACED}\p{{M}}{_INVISIBLE}]*+"
+# The first branch is a short cut to what _WORD would match.
+_TOKEN = rf"[a-zA-Z0-9]++(?=[ \n])|{_WORD}|{_RUN}"
 
 _NOT_SPACE = re.compile(r"\S+")
 _NOT_SPACE_OR_LINE_END = re.compile(r"\S+|\n")
@@ -64,7 +66,8 @@ class Tokenizer:
         """The normalised words of `text`; with `line_ends`, each line end is a token too."""
         if self.exact:
             return (_NOT_SPACE_OR_LINE_END if line_ends else _NOT_SPACE).findall(text)
-        words = pattern(f"{_WORD}|{_RUN}" + r"|\n" * line_ends).findall(text)
+        # Letting go of the interpreter for each word would cost threads more than it gains.
+        words = pattern(r"\n|" * line_ends + _TOKEN).findall(text, concurrent=False)
         if _FROM_THAI.search(text):
             words = [w for run in words for w in ((run,) if run < _THAI else _segment(run))]
         joined = "\0".join(words)
@@ -87,7 +90,7 @@ class Tokenizer:
         """Where in `text` each token of `tokenize` starts and stops."""
         if self.exact:
             return [found.span() for found in _NOT_SPACE.finditer(text)]
-        spans = [found.span() for found in pattern(f"{_WORD}|{_RUN}").finditer(text)]
+        spans = [found.span() for found in pattern(_TOKEN).finditer(text, concurrent=False)]
         if _FROM_THAI.search(text):
             return [span for start, stop in spans for span in _subdivide(text, start, stop)]
         return spans

@@ -1,0 +1,198 @@
+import csv
+import datetime
+import io
+import json
+
+import openpyxl
+import pytest
+
+import wordfield as wf
+
+HEADER = ["Author", "Year", "Text"]
+ROWS = [
+    ["Zola", 1885, "Le café était déjà fermé, à côté du théâtre."],
+    ["Brontë", 1847, 'She said: "no; never"\nand left.'],
+    ["Zola", 1877, "Après le dîner, sa mère préféra rester."],
+]
+
+
+def delimited(rows, separator=","):
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=separator).writerows(rows)
+    return buffer.getvalue()
+
+
+def workbook(rows):
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def saved(rows):
+    """One table as different programs save it."""
+    objects = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+    return {
+        "plain.csv": delimited(rows),
+        "excel.csv": delimited(rows, ";").encode("cp1252"),
+        "marked.csv": ("sep=;\r\n" + delimited(rows, ";")).encode("utf-8-sig"),
+        "titled.csv": delimited([["My table", "", ""], [], *rows, ["", "", ""]]),
+        "unicode.tsv": delimited(rows, "\t").encode("utf-16"),
+        "sheet.xlsx": workbook([["My table"], *rows]),
+        "lines.jsonl": "\n".join(map(json.dumps, objects)),
+        "array.json": json.dumps(objects, indent=2),
+    }
+
+
+@pytest.mark.parametrize("name", saved([HEADER]))
+def test_rows_are_documents_and_a_column_groups_them(write, tokens, first, name):
+    corpus = wf.read(write(name, saved([HEADER, *ROWS])[name]), group_by="author")
+    assert corpus.groups == {"Zola": ["Zola"], "Brontë": ["Brontë"]}
+    assert corpus.spans().tolist() == [[0, 9], [9, 16], [16, 22]]
+    assert tokens(corpus) == tokens(wf.from_texts([ROWS[k][2] for k in (0, 2, 1)]))
+    assert first(corpus, "never").text == 'She said: "no; never" and left.'
+
+
+def test_a_passage_gives_the_line_of_the_file(write, first):
+    files = saved([HEADER, *ROWS])
+    for name, lines in {
+        "plain.csv": [3, 4, 5],
+        "lines.jsonl": [2, 2, 3],
+        "sheet.xlsx": [4, 4, 5],
+    }.items():
+        corpus = wf.read(write(name, files[name]), group_by="Author")
+        assert [first(corpus, word).line for word in ("never", "left", "dîner")] == lines
+
+
+def test_numbers_are_binned_in_rising_order(write):
+    path = write("a.csv", delimited([HEADER, *ROWS, ["Anon", "", "undated"]]))
+    assert wf.read(path).books == ["a"]
+    decades = wf.read(path, group_by="Year", bin=10).groups
+    assert list(decades) == ["1840-1849", "1870-1879", "1880-1889", "ungrouped"]
+
+
+def test_several_tables_share_their_groups(write):
+    paths = [write(f"{name}.csv", f"kind,text\nx,{name} one\ny,{name} two") for name in "ab"]
+    assert wf.read(paths, group_by="kind").groups == {"x": ["a: x", "b: x"], "y": ["a: y", "b: y"]}
+
+
+def test_quotes_and_commas_that_are_only_text(words_of):
+    assert words_of("a.tsv", 'id\ttext\n1\t"Hello," he said\n2\t"open\n') == "hello he said open"
+    assert words_of("b.csv", 'text\nyes, and no\n"a, b"\n') == "yes and no a b"
+
+
+def test_a_very_long_cell(write):
+    path = write("a.csv", "id,speech\n1," + "word " * 40_000)
+    assert wf.read(path, text_column="speech").n_tokens == 40_000
+
+
+def test_a_row_without_words_is_counted(write):
+    path = write("a.jsonl", '{"text": "nan null \\ud83d"}\n{"text": null}\n\n{"other": 1}\n')
+    with pytest.warns(wf.WordfieldWarning, match='no words in "text": 2'):
+        assert list(wf.read(path).counts) == ["nan", "null"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"),
+    [
+        ("a.csv", "id;speech\n1;hi", {}, 'no column "text". Its columns: id, speech.*--text-col'),
+        ("a.csv", "id,text\n1,hi", {"group_by": "year"}, 'no column "year"'),
+        ("a.csv", "text,text\na,b", {}, '2 columns "text"'),
+        ("a.csv", "id,text\n1,yes, and no", {}, "line 2 has more cells"),
+        ("a.csv", 'id,text\n1,a\n2,"open\n3,b', {}, "line 3 has a stray or unclosed quote"),
+        ("a.csv", "n,text\nc. 1850,a", {"group_by": "n", "bin": 10}, "line 2 is not a number"),
+        ("a.csv", "n,text\n1.850,a", {"group_by": "n", "bin": 10}, "thousands or a fraction"),
+        ("a.csv", "text\na", {"bin": 10}, "--bin needs --group-by"),
+        ("a.txt", "a", {"group_by": "year"}, "needs a table"),
+        ("a.jsonl", '{"text": "a"}\n{"text": ', {}, "line 2 is not JSON"),
+        ("a.jsonl", '"just text"', {}, "not an object"),
+        ("a.xlsx", {"other": "zip"}, {}, "not a whole Excel file"),
+    ],
+)
+def test_a_bad_table_is_explained(write, name, content, options, message):
+    with pytest.raises(wf.WordfieldError, match=message):
+        wf.read(write(name, content), **options)
+
+
+METADATA = [
+    ["Author", "File", "Published"],
+    ["Émile Zola, romancier célèbre", "C:\\Users\\me\\books\\Bête.TXT", 1890],
+    ["Brontë", "jane", "16/10/1847"],
+    ["Brontë", "more/villette.txt", "1853-01-28"],
+]
+
+
+@pytest.fixture
+def books(write):
+    for name in ("bête", "jane", "more/villette"):
+        path = write(f"books/{name}.txt", f"the book {name}")
+    return path.parents[1]
+
+
+@pytest.mark.parametrize("name", saved([HEADER]))
+def test_metadata_assigns_files_to_groups(write, books, name):
+    table = write(f"books/{name}", saved(METADATA)[name])
+    by_author = wf.read(books, metadata=table, group_by="author").groups
+    assert by_author == {METADATA[1][0]: ["bête"], "Brontë": ["jane", "villette"]}
+    by_time = wf.read(books, metadata=table, group_by="published", bin=50).groups
+    assert by_time == {"1800-1849": ["jane"], "1850-1899": ["bête", "villette"]}
+
+
+def test_metadata_reports_files_without_rows_and_rows_without_files(write, books):
+    rows = [["file", "group"], ["jane", datetime.date(1847, 10, 16)], ["emma", 1815]]
+    with pytest.warns(wf.WordfieldWarning) as warnings:
+        corpus = wf.read(books, metadata=write("m.xlsx", workbook(rows)))
+    assert corpus.groups == {"1847-10-16": ["jane"], "ungrouped": ["bête", "villette"]}
+    assert 'no file was found for "emma" (line 3)' in str(warnings[0].message)
+    assert "no group for bête, villette" in str(warnings[1].message)
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("file,year\njane,1847", 'no column "group". Its columns: file, year'),
+        ("title,group\nJane Eyre,a", "no column names the files"),
+        ("file,group\njane,a\njane.txt,b", 'line 3 puts books/jane.txt in "b"'),
+        ("file,group\nvillette,a", "could be books/more/villette.txt or books/villette.md"),
+    ],
+)
+def test_bad_metadata_is_explained(write, books, table, message):
+    write("books/villette.md", "notes")
+    with pytest.raises(wf.WordfieldError, match=f"m.csv: .*{message}"):
+        wf.read(books, metadata=write("m.csv", table))
+
+
+def treebank(*rows):
+    cells = (row.split("|") for row in rows)
+    return "".join("\t".join([*c[:4], *"_____", c[4]] if c[1:] else c) + "\n" for c in cells)
+
+
+TREEBANK = treebank(
+    "# text = Cats don't.",
+    "1|Cats|cat|NOUN|_",
+    "2-3|don't|_|_|_",
+    "2|do|do|AUX|_",
+    "3|n't|not|PART|SpaceAfter=No",
+    "3.1|purr|purr|VERB|_",
+    "4|.|.|PUNCT|_",
+    "",
+    "1|New York|New York|PROPN|_",
+)
+
+
+def test_conllu_by_form_and_by_lemma(write, tokens, first):
+    path = write("a.conllu", TREEBANK.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert tokens(wf.read(path)) == ["cats", "do", "n't", "new york"]
+    assert tokens(wf.read(path, tokenized=True)) == ["Cats", "do", "n't", ".", "New York"]
+    lemmas = wf.read(path, lemma=True)
+    assert tokens(lemmas) == ["cat", "do", "not", "new york"]
+    passage = first(lemmas, "New York")
+    assert (passage.line, passage.before, passage.word) == (9, "Cats do n't. ", "New York")
+
+
+def test_conllu_without_lemmas_or_columns(words_of):
+    with pytest.warns(wf.WordfieldWarning, match="no lemma"):
+        assert words_of("a.conllu", treebank("1|Cats|_|NOUN|_"), lemma=True) == "cats"
+    with pytest.raises(wf.WordfieldError, match="line 2 is not CoNLL-U"):
+        words_of("b.conllu", "# a\n1 Cats cat")
