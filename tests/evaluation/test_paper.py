@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import wordfield as wf
-from wordfield.evaluation import _paper
+from wordfield.evaluation import _paper, _subjects
 from wordfield.evaluation._lexicon import OutsideLexicon
 from wordfield.evaluation._subjects import FieldSubject, VectorSubject
 
@@ -19,6 +19,7 @@ SECOND = ["fish and otter", "moon", "star unheard", "river boat"]
 def gaps(planted_model, monkeypatch):
     """d between whole sentence fields, which the protocol never builds."""
     monkeypatch.setattr(_paper, "_ROWS_AT_ONCE", 3)
+    monkeypatch.setattr(_subjects, "_WORDS_AT_ONCE", 5)
     fields, counts = planted_model.fields, planted_model.corpus.counts
     sentences = []
     for text in FIRST + SECOND:

@@ -45,6 +45,7 @@ def read(folder, text):
         "cat\tdog\tN\t7.5\tsame\ncafé\tthé\tN\t6\tsame\nnan\tnull\tV\t0.25\tnone\n",
         "cat\tdog\t7.5\t7\t8\ncafé\tthé\t6\t6\nnan\tnull\t0.25\t0\t0\t0\t1\n",
         "id,w1,w2,raters,score\np1,cat,dog,9,7.5\np2,café,thé,8,6\np3,nan,null,9,0.25\n",
+        "cat,dog,７．５\ncafé,thé,６\nnan,null,2.5E-01\n",
         "cat-n dog-n 7.5\ncafé-n thé-j 6\nnan-v null-n 0.25\n",
     ],
 )

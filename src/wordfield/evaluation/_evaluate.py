@@ -44,6 +44,8 @@ def evaluate(
     """
     if protocol not in get_args(Protocol):
         raise WordfieldError(f'The protocol is "default" or "paper", not {protocol!r}.')
+    if is_model_file(path):
+        raise WordfieldError(f"{path} is a model. The model comes first, and the set second.")
     report = progress or silent
     sets = read_sets(Path(path), encoding)
     subjects = _subjects(model, corpus)

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,7 +39,7 @@ class _Row:
 
 def number(cell: str) -> float | None:
     """The value of a cell, with a decimal point or comma. `nan` and `inf` are words."""
-    cell = cell.strip().replace("−", "-")
+    cell = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
     return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
 
 

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
-from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
 from .._query import best
+from .._workers import ranges
 from ..fields import Fields, sentence_weights
+from ..markov._vectors import unit
 from ..model import Model
 from ._lexicon import Lexicon
 from ._sets import SenseLabels
@@ -24,6 +25,7 @@ Rows = Sequence[int] | Array
 _CONTEXT_WIDTH = 10
 _NEIGHBOURS = 20
 _PAPER_HALF_SIDE = 4.0
+_WORDS_AT_ONCE = 1_000
 
 
 def mixtures(lexicon: Lexicon, sentences: Sequence[Array]) -> csr_array:
@@ -57,7 +59,12 @@ class FieldSubject:
 
     def raw_similarities(self, rows: Rows) -> Array:
         """The uncalibrated two-way integral of each of these words with each."""
-        return self._fields.integrals(self._words(rows), self._words(rows))
+        words = self._words(rows)
+        sims = np.empty((len(words), len(words)), dtype=np.float32)
+        for start, stop in ranges(len(words), _WORDS_AT_ONCE):
+            sims[start:stop, :stop] = self._fields.integrals(words[start:stop], words[:stop])
+            sims[:start, start:stop] = sims[start:stop, :start].T
+        return sims
 
     def polysemy(self, row: int) -> float:
         assert self._model is not None
@@ -94,7 +101,7 @@ class VectorSubject:
     def __init__(self, lexicon: Lexicon, vectors: Array) -> None:
         self.lexicon = lexicon
         self._vectors = vectors
-        self._units = normalize(vectors)
+        self._units = unit(vectors)
 
     def word_similarities(self, first: Rows, second: Rows) -> Array:
         return np.vecdot(self._units[first], self._units[second])
@@ -130,7 +137,7 @@ class VectorSubject:
         return places * (_PAPER_HALF_SIDE / (np.abs(places).max() or 1.0))
 
     def _means(self, sentences: Sequence[Array]) -> Array:
-        return normalize(mixtures(self.lexicon, sentences) @ self._vectors)
+        return unit(mixtures(self.lexicon, sentences) @ self._vectors)
 
 
 def _around(tokens: list[str], at: int) -> list[str]:

@@ -72,7 +72,7 @@ class Trial:
 
     def _word_pairs(self, data: WordPairs) -> list[Score]:
         rows = self._rows([word for pair in data.pairs for word in pair]).reshape(-1, 2)
-        known = (rows >= 0).all(axis=1)
+        known = rows.min(axis=1) >= 0
         first, second = rows[known].T
         if not known.any():
             predicted = np.empty(0)
