@@ -7,7 +7,7 @@ import textwrap
 import pytest
 
 import wordfield as wf
-from wordfield.corpus import _cleaning, _limits
+from wordfield.corpus import _cleaning, _limits, open_bytes, open_text
 
 FRENCH = (
     "Le café était déjà fermé, et l'élève rêvait à côté de la fenêtre.\n"
@@ -51,6 +51,7 @@ def test_accents_that_first_appear_far_into_a_file(write, encoding, repeats):
     assert wf.read(write("a.txt", text.encode(encoding)), min_count=1).counts["café"] == 1
 
 
+@pytest.mark.filterwarnings("ignore:.*guess from little evidence")
 def test_curly_quotes_in_a_short_windows_file(words_of):
     assert (
         words_of("a.txt", "don’t stop the “music” — ok".encode("cp1252"))
@@ -81,7 +82,7 @@ def test_compressed_files_whole_and_cut_short(write, tokens, suffix, module):
     corpus = wf.read(write(f"a.txt.{suffix}", data))
     assert (corpus.books, tokens(corpus)) == (["a"], [*numbers, "again"])
     assert corpus.describe()["inputs"][0]["sha256"] == hashlib.sha256(data).hexdigest()
-    for broken in (data[:2000], b"not compressed at all"):
+    for broken in (data[: len(data) // 2], b"not compressed at all"):
         with pytest.raises(wf.WordfieldError, match=rf"b\.txt\.{suffix}: it is damaged"):
             wf.read(write(f"b.txt.{suffix}", broken))
 
@@ -186,3 +187,15 @@ def test_a_file_that_swells_past_the_limit_is_refused(write, monkeypatch):
             wf.read(path)
     with pytest.raises(wf.WordfieldError, match="limit for one document"):
         wf.read(write("a.docx", {"word/document.xml": filler}))
+
+
+def test_other_files_are_opened_with_the_same_care(write):
+    path = write("pairs.txt", "café au lait\r\n".encode("cp1252"))
+    with pytest.warns(wf.WordfieldWarning, match="pairs.txt.*a guess"), open_text(path) as lines:
+        assert list(lines) == ["café au lait\n"]
+    path = write("cut.gz", gzip.compress(b"some words")[:-9])
+    with (
+        pytest.raises(wf.WordfieldError, match=r"cut\.gz: it is damaged"),
+        open_bytes(path) as file,
+    ):
+        file.read()

@@ -17,7 +17,7 @@ def plot(
         Path | None,
         typer.Argument(
             metavar="[MODEL]",
-            help="A file made by `build`. For the map, a text or a folder will also do.",
+            help="A file made by `build`. For the map, texts and folders will also do.",
             show_default="the sample",
         ),
     ] = None,
@@ -47,23 +47,24 @@ def plot(
     from ..plots._style import check_figure_path
 
     check_figure_path(output)
-    paths = [model] if model else []
-    if model and words and (reading.model_path(paths) or not all(map(_is_path, words))):
+    paths = [Path(argument) for argument in (model, *(words or [])) if argument]
+    if model and words and reading.model_path([model]):
         if books or order or weighting:
             raise WordfieldError("--books, --order and --weighting are for the map. Give no words.")
         _plot_fields(model, words, output)
+    elif missing := [path for path in paths[1:] if not path.exists()]:
+        raise WordfieldError(
+            f"{missing[0]} is not a file or folder, and {model} is not a model. "
+            "To draw the field of a word, first make a model with `wordfield build`."
+        )
     else:
         from ..plots._map import plot_map
 
         with progress_bar() as progress:
-            corpus = reading.corpus([*paths, *map(Path, words or [])], progress)
+            corpus = reading.corpus(paths, progress)
         weighting = weighting or "probability"
         plot_map(corpus, output, books=books or None, order=order or 1, weighting=weighting)
     note(f"Wrote {output}")
-
-
-def _is_path(word: str) -> bool:
-    return Path(word).exists()
 
 
 def _plot_fields(model: Path, words: list[str], output: Path) -> None:

@@ -88,7 +88,9 @@ class ReadingFlags:
 
     def model_path(self, paths: Sequence[Path] | None) -> Path | None:
         """The saved model that `paths` name, if they name one."""
-        if not paths or not any(map(_is_model, paths)):
+        from ..model._container import is_model_file
+
+        if not paths or not any(map(is_model_file, paths)):
             return None
         if len(paths) > 1:
             raise WordfieldError("Give either one model or texts, not several models or both.")
@@ -123,16 +125,6 @@ class ReadingFlags:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         del values["scheduler"]
         return {name: value for name, value in values.items() if value not in (None, False)}
-
-
-def _is_model(path: Path) -> bool:
-    """By its extension, or else by the length and JSON header that open a safetensors file."""
-    if path.suffix == ".wordfield":
-        return not path.is_dir()
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(10)[4:] == b'\0\0\0\0{"'
 
 
 def with_reading(command: Callable[..., None]) -> Callable[..., None]:

@@ -43,7 +43,12 @@ def similar(
 
         with progress_bar() as progress:
             shares = neighbour_stability(
-                loaded.corpus, terms[0][0], [near for near, _ in found], seed=seed, progress=progress
+                loaded.corpus,
+                terms[0][0],
+                [near for near, _ in found],
+                seed=seed,
+                families=loaded.describe()["settings"]["families"],
+                progress=progress,
             )
         for row, share in zip(rows, shares, strict=True):
             row["stability"] = share

@@ -6,6 +6,7 @@ cells, with no new SVD, and a word's expected place does not depend on how often
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ from ..fields import sentence_weights
 from ..markov._vectors import unit
 from ._units import Integers, Units
 
-Floats = NDArray[np.float32]
+Floats = NDArray[Any]  # single precision, which NumPy's types lose track of in arithmetic
 
 DIMENSIONS = 64
 WINDOW = 5

@@ -137,8 +137,8 @@ def _try(a: Side, b: Side, motion: Motion, min_each: int) -> _Trial:
     noise = a.noise + b.noise + _NEGLIGIBLE * lengths
     x -= y
     ratio = np.where(a.enough(min_each) & b.enough(min_each), dot(x, x) / noise, np.nan)
-    doubt = sum((side.noise / noise) ** 2 / np.maximum(side.evidence - 1, 1) for side in (a, b))
-    return _Trial(ratio, 1 / (doubt + 1e-9), noise[:1] / lengths[:1])
+    doubt_a, doubt_b = ((s.noise / noise) ** 2 / np.maximum(s.evidence - 1, 1) for s in (a, b))
+    return _Trial(ratio, 1 / (doubt_a + doubt_b + 1e-9), noise[:1] / lengths[:1])
 
 
 def _nothing_shared(min_each: int) -> WordfieldError:

@@ -107,13 +107,13 @@ def trace(
         placed = [number for number, step in enumerate(steps) if step.xy]
         for done, (before, here) in enumerate(pairwise(placed)):
             report(Progress("Comparing", done, len(placed) - 1))
+            pair = [chosen[before], chosen[here]]
             try:
-                pair = [chosen[before], chosen[here]]
                 row = Comparison(source, pair, settings, workers, silent).row(word)
-                found = {"shift": row.shift, "significant": row.significant, "q": row.q}
-                steps[here] = replace(steps[here], **found)  # type: ignore[arg-type]
+                step = replace(steps[here], shift=row.shift, significant=row.significant, q=row.q)
             except (UnknownWordError, WordfieldError) as reason:
-                steps[here] = replace(steps[here], note=str(reason))
+                step = replace(steps[here], note=str(reason))
+            steps[here] = step
     return WordPath(corpus.vocabulary.words[index], steps)
 
 
@@ -134,8 +134,8 @@ def _steps(
     words = np.flatnonzero(np.max([group.counts for group in groups], axis=0) >= min_each)
     sides = _aligned(contexts, words, min_each, workers)
     at = int(np.searchsorted(words, word))
-    placed = np.flatnonzero(sides.enough(min_each)[:, at])
-    _require_two(placed.tolist(), spelling[word], min_each)
+    placed = np.flatnonzero(sides.enough(min_each)[:, at]).tolist()
+    _require_two(placed, spelling[word], min_each)
 
     near = [Nearest(sides.place[g], sides.enough(min_each)[g])(np.array([at]))[0] for g in placed]
     way = unit(sides.place[placed, at])

@@ -12,6 +12,7 @@ from .._workers import Workers
 from ..corpus import Corpus
 from ..fields import Fields
 from ..markov._cooccurrence import spectral_vectors
+from ..markov._families import with_families
 from ..markov._vectors import Vectors
 from ..model import Model
 from ._units import Integers
@@ -57,7 +58,8 @@ def source_of(texts: Corpus | Model, workers: Workers, progress: Report) -> Sour
     """A model has its vectors already; for a corpus they are worked out in the same way."""
     if isinstance(texts, Model):
         return Source(texts.corpus, texts.vectors, texts.fields)
-    vectors = spectral_vectors(texts, workers=workers, progress=progress)
+    plain = spectral_vectors(texts, workers=workers, progress=progress)
+    vectors = with_families(texts.vocabulary.words, plain)
     return Source(texts, Vectors(texts.vocabulary, vectors), None)
 
 

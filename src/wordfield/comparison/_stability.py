@@ -10,6 +10,7 @@ from .._query import best
 from .._workers import Workers
 from ..corpus import Corpus
 from ..markov._cooccurrence import spectral_vectors
+from ..markov._families import with_families
 from ._source import FEWEST_TOKENS
 from ._units import divide
 
@@ -21,6 +22,7 @@ def neighbour_stability(
     word: str,
     neighbours: Sequence[str],
     *,
+    families: bool = True,
     seed: int = 0,
     progress: Report | None = None,
 ) -> list[float]:
@@ -43,6 +45,8 @@ def neighbour_stability(
         for done, draw in enumerate(draws, 1):
             spans = np.concatenate([units.pieces[units.owner == number] for number in draw])
             vectors = spectral_vectors(corpus, spans, workers=workers)
+            if families:
+                vectors = with_families(corpus.vocabulary.words, vectors)
             cosines = vectors @ vectors[target]
             nearest = best(cosines, len(others), without=[target])
             # A word that the resample lacks has a vector of zeros, and no neighbours.

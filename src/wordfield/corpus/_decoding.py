@@ -7,6 +7,7 @@ import io
 import lzma
 import os
 import re
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -14,16 +15,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from .._errors import WordfieldError
+from .._errors import WordfieldError, WordfieldWarning
 from ._documents import Record
 from ._limits import MB, UnreadableError, check_parsed, check_unpacked
 
 UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+_DAMAGE = (EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 # On a short file these win against Windows-1252, and would read its ’ as í.
 _OBSOLETE = ("mac-latin2", "mac-turkish", "mac-iceland", "mac-greek")
+_WORD_OF_ANOTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}")
+_CONFIDENT = 0.2
 _KINDS = {"application/pdf": "a PDF", "application/octet-stream": "binary data"}
 
 
@@ -133,12 +136,24 @@ def _choose(block: bytes, asked: str | None, unless_unicode: bool, record: Recor
         return asked
     if block.isascii() and not found.startswith(("utf-16", "utf-32", "iso2022")):
         return "ascii"
-    if guess["confidence"] < 0.2 and found != "cp1252":
-        record.warnings.append(
-            f"its encoding, {found}, is a guess from little evidence. If letters look wrong, "
-            "give --encoding or save it as UTF-8."
-        )
-    return found
+    if guess["confidence"] >= _CONFIDENT or found == "cp1252":
+        return found
+    # A few lone accents cannot tell one code page from another, and this one is the commonest.
+    chosen = found if _WORD_OF_ANOTHER_SCRIPT.search(block) else "cp1252"
+    record.warnings.append(
+        f"its encoding, {chosen}, is a guess from little evidence. If letters look wrong, give "
+        "--encoding or save it as UTF-8."
+    )
+    return chosen
+
+
+def check_encoding(name: str) -> None:
+    try:
+        "a".encode(name)
+    except (LookupError, UnicodeError):
+        raise WordfieldError(
+            f'"{name}" is not an encoding. Try utf-8, cp1252, utf-16 or cp932.'
+        ) from None
 
 
 def _undecodable(error: UnicodeError, line: int, encoding: str | None) -> WordfieldError:
@@ -166,32 +181,50 @@ def lines(texts: Iterable[str]) -> Iterator[str]:
 @contextmanager
 def naming(name: object) -> Iterator[None]:
     """Put the name of a file on whatever goes wrong while it is read."""
+    with _intact(name):
+        try:
+            yield
+        except WordfieldError as error:
+            raise WordfieldError(f"Cannot read {name}: {error}") from None
+
+
+@contextmanager
+def _intact(name: object) -> Iterator[None]:
     try:
         yield
-    except DAMAGE as error:
-        raise WordfieldError(f"Cannot read {name}: {damaged(error)}") from None
-    except WordfieldError as error:
-        raise WordfieldError(f"Cannot read {name}: {error}") from None
+    except Exception as error:
+        if reason := damage(error):
+            raise WordfieldError(f"Cannot read {name}: {reason}") from None
+        raise
 
 
-def damaged(error: Exception) -> str:
-    return f"it is damaged, or not what its name says ({error}). Fetch or save it again."
+def damage(error: Exception) -> str | None:
+    """What to tell the user, if this error is how a decompressor reports bad data."""
+    # gzip and bz2 raise an OSError that has no number.
+    if isinstance(error, _DAMAGE) or (isinstance(error, OSError) and error.errno is None):
+        return f"it is damaged, or not what its name says ({error}). Fetch or save it again."
+    return None
 
 
 @contextmanager
 def open_bytes(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     """Open a file, unpacking .gz, .bz2 and .xz."""
-    with Path(path).open("rb") as raw, unpacked(raw, os.fspath(path)) as stream:
+    with _intact(path), Path(path).open("rb") as raw, unpacked(raw, os.fspath(path)) as stream:
         yield stream
 
 
 @contextmanager
 def open_text(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Iterator[str]]:
     """Open a text file in any encoding, as its lines, each with its newline."""
+    if encoding is not None:
+        check_encoding(encoding)
+    record = Record()
+
+    def named_lines(stream: IO[bytes]) -> Iterator[str]:
+        with naming(path):
+            yield from lines(decode(blocks(stream, Path(path).stat().st_size), encoding, record))
+
     with open_bytes(path) as stream:
-        yield _named_lines(path, blocks(stream, Path(path).stat().st_size), encoding)
-
-
-def _named_lines(name: object, data: Iterable[bytes], encoding: str | None) -> Iterator[str]:
-    with naming(name):
-        yield from lines(decode(data, encoding, Record()))
+        yield named_lines(stream)
+    for warning in record.warnings:
+        warnings.warn(f"{Path(path).name}: {warning}", WordfieldWarning, stacklevel=3)

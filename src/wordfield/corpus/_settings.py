@@ -1,9 +1,9 @@
 """The choices that decide how files become tokens."""
 
-import codecs
 from dataclasses import dataclass
 
 from .._errors import WordfieldError, require_at_least
+from ._decoding import check_encoding
 from ._tokenizer import Tokenizer
 
 MAX_WORDS = 100_000
@@ -34,13 +34,7 @@ class Settings:
         if self.group_by is None and self.bin is not None:
             raise WordfieldError("--bin needs --group-by, to name the column of numbers.")
         if self.encoding is not None:
-            try:
-                "a".encode(self.encoding)
-                codecs.getincrementaldecoder(self.encoding)
-            except (LookupError, UnicodeError):
-                raise WordfieldError(
-                    f'"{self.encoding}" is not an encoding. Try utf-8, cp1252, utf-16 or cp932.'
-                ) from None
+            check_encoding(self.encoding)
 
     @property
     def tokenizer(self) -> Tokenizer:

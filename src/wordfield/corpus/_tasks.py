@@ -13,7 +13,7 @@ from typing import IO
 from .._errors import WordfieldError
 from .._progress import Progress, Report
 from .._workers import Workers
-from ._decoding import DAMAGE, damaged, naming, unpacked
+from ._decoding import damage, naming, unpacked
 from ._documents import Record
 from ._formats import documents
 from ._limits import MB, UnreadableError
@@ -107,14 +107,12 @@ def _attempt(read: Callable[[], None]) -> str | None:
         read()
     except UnreadableError as error:
         return str(error)
-    except DAMAGE as error:
-        return damaged(error)
-    except OSError as error:
-        if error.errno is None:  # How bz2 reports bad data.
-            return damaged(error)
-        if error.filename is None:  # Not the input's fault: the disk is full, say.
-            raise
-        return f"{error.strerror}."
+    except PermissionError:
+        return "you may not open it. Check its permissions, and close any program that has it open."
+    except Exception as error:
+        if reason := damage(error):
+            return reason
+        raise
     return None
 
 

@@ -22,14 +22,17 @@ from ._style import FAINT_INK, INK, check_figure_path, save, styled
 if TYPE_CHECKING:
     from ..model import Model
 
+_Marks = list[tuple[Any, list[str]]]  # places, and the words to write there
+
 _MOST_PANELS = 24
 _PANEL_INCHES = 2.9
 _GRID = 240
 _WORDS_A_PEAK = 3
+_HEAVY_CIRCLES = 8
 # Troughs are pale, so that in grey only the peaks are dark.
 _COLOURS = LinearSegmentedColormap.from_list(
     "field",
-    [(0, "#8fb4d4"), (0.5, "white"), (0.62, "#fde0b0"), (0.8, "#ee8c3c"), (1, "#9c2a12")],
+    [(0, "#8fb4d4"), (0.5, "white"), (0.58, "#fde3b5"), (0.74, "#f09a48"), (1, "#9c2a12")],
 )
 
 
@@ -49,8 +52,8 @@ def plot_fields(
     grid = np.stack(np.meshgrid(x, y), axis=-1)
     # Far from every ridge each term of f is -1. Counted from there, words and sums compare.
     heights = [field(grid) + field.coefficients.sum() for _, field in panels]
-    peaks = [[(p.location, p.words[:_WORDS_A_PEAK]) for p in fields.peaks(f)] for _, f in panels]
-    regions = [(region.location, region.words[:1]) for region in fields.regions]
+    peaks = [_marks(fields.peaks(field), _WORDS_A_PEAK) for _, field in panels]
+    regions = _marks(fields.regions, 1)
     names = [word for marks in (*peaks, regions) for _, words in marks for word in words]
     heaviest = max(np.abs(field.weights).max() for _, field in panels) or 1.0
     with styled([*names, *(title for title, _ in panels)]):
@@ -58,11 +61,11 @@ def plot_fields(
         levels = _levels(np.array(heights))
         for axes, (_, field), height in zip(all_axes, panels, heights, strict=True):
             contours = _draw_heights(axes, x, y, height, levels)
-            _draw_locations(axes, field, heaviest)
-        _draw_scale(figure, contours, all_axes)
+            _draw_locations(axes, field, _radii(field, heaviest))
+        _draw_key(figure, contours, all_axes)
         settle(figure)
-        for axes, own in zip(all_axes, peaks, strict=True):
-            _name_places(axes, own, regions)
+        for axes, (_, field), own in zip(all_axes, panels, peaks, strict=True):
+            _name_places(axes, field, _radii(field, heaviest), own, regions)
     if path is not None:
         save(figure, path)
     return figure
@@ -82,10 +85,14 @@ def _panels(
     return [(t, words[t] if isinstance(words, Mapping) else fields.parse(t)) for t in titles]
 
 
+def _marks(places: Iterable[Any], n_words: int) -> _Marks:
+    return [(p.location, [shortened(word) for word in p.words[:n_words]]) for p in places]
+
+
 def _layout(titles: list[str]) -> tuple[Figure, list[Axes]]:
     columns = len(titles) if len(titles) <= 3 else math.ceil(math.sqrt(len(titles)))
     rows = math.ceil(len(titles) / columns)
-    size = (columns * _PANEL_INCHES + 0.75, rows * (_PANEL_INCHES + 0.3))
+    size = (columns * _PANEL_INCHES + 0.75, rows * (_PANEL_INCHES + 0.3) + 0.2)
     figure = Figure(figsize=size, layout="compressed")
     for number, title in enumerate(titles, 1):
         axes = figure.add_subplot(rows, columns, number, aspect="equal", xticks=[], yticks=[])
@@ -96,7 +103,7 @@ def _layout(titles: list[str]) -> tuple[Figure, list[Axes]]:
 def _levels(heights: NDArray[Any]) -> NDArray[Any]:
     """Bands of equal height, one of them centred on rest. A needle does not set the scale."""
     top = max(np.quantile(np.abs(heights), 0.999, axis=(1, 2)).max(), 1e-3)
-    step = MaxNLocator(12, steps=[1, 2, 2.5, 5]).tick_values(0, top)[1]
+    step = MaxNLocator(24, steps=[1, 2, 2.5, 5]).tick_values(0, top)[1]
     lowest = np.clip(heights.min(), -top, -step)
     return step * (np.arange(math.floor(lowest / step), math.ceil(top / step) + 2) - 0.5)
 
@@ -112,32 +119,47 @@ def _draw_heights(
     return contours
 
 
-def _draw_locations(axes: Axes, field: Field, heaviest: float) -> None:
+def _radii(field: Field, heaviest: float) -> NDArray[Any]:
+    """In points, so that a circle's area goes with its weight."""
+    return 4.2 * np.sqrt(np.abs(field.weights) / heaviest)
+
+
+def _draw_locations(axes: Axes, field: Field, radii: NDArray[Any]) -> None:
     """A subtracted word's circles are dotted."""
-    for sign, line in ((1, "solid"), (-1, "dotted")):
-        shown = sign * field.weights > 0
-        if shown.any():
-            x, y = field.locations[shown].T
-            areas = 70 * sign * field.weights[shown] / heaviest
-            axes.scatter(x, y, areas, facecolors="none", edgecolors=INK, lw=0.6, linestyles=line)
+    for shown, line in ((field.weights > 0, "solid"), (field.weights < 0, "dotted")):
+        x, y = field.locations[shown].T
+        look = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.55, "linestyles": line}
+        axes.scatter(x, y, (2 * radii[shown]) ** 2, **look)
 
 
-def _draw_scale(figure: Figure, contours: QuadContourSet, all_axes: list[Axes]) -> None:
-    bar = figure.colorbar(
-        contours, ax=all_axes, shrink=0.8, aspect=28, pad=0.02, ticks=MaxNLocator(6)
-    )
+def _draw_key(figure: Figure, contours: QuadContourSet, all_axes: list[Axes]) -> None:
+    low, high = contours.levels[0], contours.levels[-1]
+    ticks = [tick for tick in MaxNLocator(6).tick_values(low, high) if low <= tick <= high]
+    bar = figure.colorbar(contours, ax=all_axes, shrink=0.8, aspect=28, pad=0.02, ticks=ticks)
     bar.set_label("field, above its resting value")
+    key = "○ location, area by weight     + peak, with its words     grey: regions"
+    figure.supxlabel(key, x=0.01, ha="left", size=6.5, color=FAINT_INK)
 
 
 def _name_places(
-    axes: Axes, peaks: list[tuple[Any, list[str]]], regions: list[tuple[Any, list[str]]]
+    axes: Axes, field: Field, radii: NDArray[Any], peaks: _Marks, regions: _Marks
 ) -> None:
+    """Peaks are named first, clear of the heavy circles. Regions take what room is left."""
     labeller = Labeller(axes)
+
+    def keep_clear(circles: NDArray[Any]) -> None:
+        for circle in circles:
+            labeller.keep_clear(field.locations[circle], radii[circle])
+
+    keep_clear(np.argsort(-radii, kind="stable")[:_HEAVY_CIRCLES])
     for location, _ in peaks:
-        labeller.keep_clear(location, 7)
+        axes.plot(*location, "+", color=INK, markersize=5, markeredgewidth=0.9)
+        labeller.keep_clear(location, 4)
     for location, words in peaks:
-        text = "\n".join(map(shortened, words))
-        labeller.add(text, location, gaps=(9, 14, 22), fontsize=7.5, fontweight="bold")
+        # In a crowd, one word is better than none.
+        for text in ("\n".join(words), "".join(words[:1])):
+            if labeller.add(text, location, (7, 11, 15, 20), fontsize=7.5, fontweight="bold"):
+                break
+    keep_clear(np.flatnonzero(radii > 1))
     for location, words in regions:
-        text = "".join(map(shortened, words))
-        labeller.add(text, location, gaps=(0,), fontsize=6, color=FAINT_INK)
+        labeller.add("".join(words), location, (0, 3, 6), fontsize=6, color=FAINT_INK)

@@ -6,7 +6,6 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
-from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox
 
 # Where a label may go, best first: its direction from the point, and how it is then aligned.
@@ -46,8 +45,8 @@ class Labeller:
         self._taken.append(self._around(xy, radius))
 
     def is_clear(self, xy: Sequence[float], radius: float) -> bool:
-        """Whether a marker here would touch no label and no marker that is kept clear."""
-        return not self._around(xy, radius).count_overlaps(self._taken)
+        """Whether a marker here would be in the frame, and touch nothing that is there."""
+        return self._is_free(self._around(xy, radius))
 
     def _around(self, xy: Sequence[float], radius: float) -> Bbox:
         centre = self._axes.transData.transform(xy)
@@ -64,15 +63,14 @@ class Labeller:
         for gap in gaps:
             for (right, up), across, along in _SIDES if gap else _CENTRE:
                 label.set(position=(gap * right, gap * up), ha=across, va=along)
-                if self._claim(label):
+                box = label.get_window_extent().padded(_MARGIN * self._pixels)
+                if self._is_free(box):
+                    self._taken.append(box)
                     return True
         label.remove()
         return False
 
-    def _claim(self, label: Annotation) -> bool:
-        box, frame = label.get_window_extent().padded(_MARGIN * self._pixels), self._axes.bbox
+    def _is_free(self, box: Bbox) -> bool:
+        frame = self._axes.bbox
         inside = frame.contains(*box.min) and frame.contains(*box.max)
-        if not inside or box.count_overlaps(self._taken):
-            return False
-        self._taken.append(box)
-        return True
+        return inside and not box.count_overlaps(self._taken)

@@ -99,7 +99,7 @@ def _draw_points(axes: Axes, view: MapView, colours: NDArray[Any]) -> None:
 def _frame(axes: Axes, view: MapView) -> None:
     """Let no handful of far, minor words shrink all the rest. Say how many are cut off."""
     bulk = np.quantile(view.xy, [_STRAYS, 1 - _STRAYS], axis=0, method="nearest")
-    needed = np.concatenate([bulk, view.xy[view.label_rank < _LABELS]])
+    needed = np.concatenate([bulk, view.xy[view.label_rank < 4 * _LABELS]])
     margin = 0.08 * np.ptp(needed, axis=0) + 1e-3
     low, high = needed.min(axis=0) - margin, needed.max(axis=0) + margin
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))

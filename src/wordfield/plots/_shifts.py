@@ -48,7 +48,9 @@ def shifts_figure(picture: "Picture") -> Figure:
     for axes, name, _, background in maps:
         frame(axes, everything)
         axes.set_title(shortened(name, 44))
-        axes.scatter(*background.T, s=3, color=SHARED_COLOUR, linewidths=0, alpha=0.7)
+        axes.scatter(
+            background[:, 0], background[:, 1], s=3, color=SHARED_COLOUR, linewidths=0, alpha=0.7
+        )
         axes.plot(*picture.xy_a.T, **_BEFORE)
     right.plot(*picture.xy_b.T, **_AFTER)
     for start, end, significant in zip(

@@ -1,0 +1,211 @@
+"""The map in a browser. What it shows is held to the library's own answers."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+import wordfield as wf
+from wordfield.markov import Atlas, entropy_ladder, traced_walk
+
+WIDE = "zoom=0.25_0.5_0.5"  # far enough out for every word to be in sight
+
+
+@pytest.fixture(scope="module")
+def atlas(planted_corpus):
+    return Atlas(planted_corpus)
+
+
+@pytest.fixture
+def shows(atlas, planted_corpus):
+    """Check that a page shows the map of a state."""
+
+    def shows(tab, *state):
+        view, places = atlas.view(*state), tab.places()
+        words = [planted_corpus.vocabulary.words[word] for word in view.word_ids]
+        assert sorted(places) == sorted(words)
+        tolerance = 1e-4 * np.abs(view.xy).max()
+        np.testing.assert_allclose([places[word] for word in words], view.xy, atol=tolerance)
+
+    return shows
+
+
+@pytest.fixture(scope="module")
+def crowded_corpus():
+    """Ten groups, with 1,500 words that drift from each to the next."""
+    rng = np.random.default_rng(0)
+    steps = {
+        f"book {n}": (150 * n + rng.zipf(1.3, 8000) + rng.integers(0, 90, 8000)) for n in range(10)
+    }
+    texts = {name: [f"w{step % 1500}" for step in text] for name, text in steps.items()}
+    return wf.from_texts(
+        texts, groups={f"group {n}": [f"book {n}"] for n in range(10)}, min_count=2
+    )
+
+
+def test_toggle_order_and_weighting_each_give_their_own_map(visit, either, shows):
+    tab = visit(either, WIDE)
+    shows(tab, None, 1, "probability")
+    shows(tab.switch("early"), "late", 1, "probability")
+    shows(tab.click("#order-up"), "late", 2, "probability")
+    shows(tab.click("input[value=ppmi]"), "late", 2, "ppmi")
+
+
+def test_a_single_book_toggles(visit, live, shows, planted_corpus):
+    tab = visit(live, WIDE).click("summary >> nth=0").switch(planted_corpus.books[0])
+    shows(tab, planted_corpus.books[1:], 1, "probability")
+    assert tab.page.get_by_role("checkbox", name="early").evaluate("box => box.indeterminate")
+
+
+def test_with_every_book_off_it_says_so_and_recovers(visit, either, shows):
+    tab = visit(either, f"{WIDE}&word=bank&walk=1").switch("early").switch("late")
+    assert "Every book is off" in tab.text("#map-message")
+    assert "does not occur" in tab.text("#word")
+    assert tab.places() == {}
+    shows(tab.switch("late"), "late", 1, "probability")
+    assert tab.text("#map-message") == ""
+
+
+def test_after_fast_clicks_and_a_late_reply_the_last_state_shows(visit, live, shows):
+    tab, held = visit(live, WIDE), []
+    tab.page.route("**/api/map*order=2*", lambda route: held.append(route))
+    for _ in range(3):
+        tab.page.click("#order-up")
+    tab.page.get_by_role("checkbox", name="late").click()
+    [late] = held
+    late.continue_()
+    shows(tab, "early", 4, "probability")
+    assert "H(4)" in tab.text("#readout")
+
+
+def test_points_glide_and_words_that_leave_fade(visit, serve):
+    texts = {"one": "a b c a c b b a c c a " * 20, "two": "a b gone c b gone a c gone " * 20}
+    corpus = wf.from_texts(texts, groups={"first": ["one"], "second": ["two"]})
+    tab = visit(serve(corpus), WIDE, reduced_motion="no-preference")
+    tab.page.clock.install(time=0)
+    tab.page.clock.pause_at(60)
+
+    def dots():
+        from xml.etree import ElementTree
+
+        layer = ElementTree.fromstring(tab.download("svg")).find(".//*[@class='dots']")
+        return np.array(
+            [[float(dot.get(name)) for name in ("cx", "fill-opacity")] for dot in layer]
+        )
+
+    before = dots()
+    tab.page.get_by_role("checkbox", name="second").click()
+    tab.page.wait_for_selector("#map-caption:has-text('3 words')")
+    tab.page.clock.run_for(450)
+    halfway = dots()
+    tab.page.clock.run_for(1000)
+    after, gone = dots(), corpus.vocabulary.index["gone"]
+    assert halfway[gone] == pytest.approx(before[gone] * [1, 0.5], abs=0.02)
+    start, middle = (np.delete(state, gone, axis=0) for state in (before, halfway))
+    assert np.abs(after - start).max() > 5
+    np.testing.assert_allclose(middle, (start + after) / 2, atol=0.1)
+
+
+def test_the_readout_and_the_axes_are_the_librarys(visit, either, atlas, planted_corpus):
+    tab = visit(either, "order=2").switch("late")
+    rung = entropy_ladder(planted_corpus, "early")[2]
+    assert f"H(2) = {rung.entropy:.2f}" in tab.text("#readout")
+    assert f"{rung.held_out:.2f} bits" in tab.text("#ladder-note")
+    written = [shape.text.split(", ")[0] for shape in tab.shapes("text") if shape.get("font-style")]
+    assert written == [end[0] for axis in atlas.view("early", 2).axes for end in axis if end]
+
+
+def test_the_walk_is_written_traced_and_its_copies_marked(visit, either, planted_corpus):
+    tab = visit(either, "order=4").click("#walk-button")
+    walk = traced_walk(planted_corpus, None, 4, length=40, seed=1)
+    copies = [" ".join(walk.words[copy.start : copy.stop]) for copy in walk.copied]
+    assert copies
+    assert tab.texts("#walk mark") == copies
+    assert tab.texts("#walk li")[0] == f"{walk.copied[0].book}, line {walk.copied[0].line:,}"
+    steps = [path for path in tab.shapes("path") if path.get("opacity")]
+    assert len(steps) == len(walk.words) - 1
+
+
+def test_a_search_shows_counts_next_words_neighbours_and_passages(
+    visit, either, atlas, planted_corpus
+):
+    tab = visit(either, "order=3").type("#search", " Otter ")
+    otter = planted_corpus.vocabulary.index["otter"]
+    counts = planted_corpus.book_counts()[:, [otter]].toarray().reshape(2, 2).sum(axis=1)
+    assert tab.texts("#word .bar .number") == [str(count) for count in counts]
+    lists = atlas.next_words(otter, None, 3), atlas.neighbours(otter, None, 3, "probability")
+    for column, expected in enumerate(lists):
+        shown = tab.texts(f"#word ol >> nth={column} >> .word")
+        assert shown[:5] == [word for word, _ in expected[:5]]
+    passages = planted_corpus.passages(planted_corpus.positions(otter))
+    cited = set(tab.texts("#word cite"))
+    assert cited
+    assert cited <= {f"{passage.book}, line {passage.line:,}" for passage in passages}
+
+
+def test_a_missing_word_says_why(visit, either):
+    said = visit(either).type("#search", "rivre").text("#word")
+    assert "never seen" in said
+    assert "Near spellings: river" in said
+
+
+def test_hover_names_a_word_and_a_click_opens_it(visit, live):
+    tab = visit(live)
+    word = next(iter(tab.places()))
+    tab.page.mouse.move(*tab.label("#map", word))
+    assert tab.text("#tooltip b") == word
+    tab.page.mouse.click(*tab.label("#map", word))
+    assert tab.text("#word h2") == word
+
+
+def test_labels_never_overlap_and_zooming_brings_more(visit, serve, crowded_corpus):
+    tab = visit(serve(crowded_corpus), "weighting=hellinger")
+
+    def labels():
+        boxes = tab.page.evaluate(
+            """(svg) => {
+                const holder = document.body.appendChild(document.createElement("div"));
+                holder.innerHTML = svg;
+                const texts = [...holder.querySelectorAll("[clip-path] text")];
+                const boxes = texts.map((text) => [text.textContent, text.getBoundingClientRect()]);
+                holder.remove();
+                return boxes;
+            }""",
+            tab.settle().download("svg"),
+        )
+        for (_, a), (_, b) in combinations(boxes, 2):
+            across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+            assert min(across, min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])) <= 0
+        return {word for word, _ in boxes}
+
+    far, all_words = labels(), tab.places()
+    tab.page.mouse.move(*tab.label("#map", next(word for word in all_words if word in far)))
+    tab.page.mouse.wheel(0, -600)
+    tab.page.wait_for_url("**zoom=*")
+    near, in_sight = labels(), tab.places()
+    assert len(in_sight) < len(all_words)
+    assert len(near) > len(far & set(in_sight)) > 0
+
+
+def test_ten_groups_have_ten_colours_in_the_legend(visit, serve, crowded_corpus):
+    tab = visit(serve(crowded_corpus))
+    names = [shape.text for shape in tab.shapes("text")]
+    assert {*crowded_corpus.groups, "shared"} <= set(names)
+    swatches = [shape.get("fill") for shape in tab.shapes("circle") if shape.get("r") == "4.21"]
+    assert len(set(swatches)) == 11
+
+
+def test_dragging_pans_and_pinching_zooms(visit, live):
+    tab = visit(live, has_touch=True)
+    word = next(iter(tab.places()))
+    x, y = tab.label("#map", word)
+    tab.page.mouse.move(600, 400)
+    tab.page.mouse.down()
+    tab.page.mouse.move(590, 408, steps=2)
+    tab.page.mouse.up()
+    assert tab.label("#map", word) == pytest.approx((x - 10, y + 8), abs=0.1)
+    touch = tab.page.context.new_cdp_session(tab.page)
+    for kind, reach in [("touchStart", 50), ("touchMove", 100)]:
+        fingers = [{"x": 550, "y": 400, "id": 0}, {"x": 550 + reach, "y": 400, "id": 1}]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    tab.page.wait_for_url("**zoom=2_*")

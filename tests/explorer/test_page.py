@@ -1,0 +1,90 @@
+"""What holds around every view: the address, the keyboard, themes, phones and hostile text."""
+
+import pytest
+
+from wordfield.explorer import page_html
+
+VIEWS = ["word=bank&walk=1", "view=field&field=bank&beside=river", "view=compare", "view=methods"]
+
+
+def test_the_address_brings_back_the_same_picture(visit, either):
+    tab = visit(either).switch("late").click("#order-up").type("#search", "moon")
+    tab.click("#map-figure [aria-label='Zoom in']").page.wait_for_url("**zoom=1.5*")
+    again = visit(either, tab.page.url.partition("#")[2])
+    assert again.download("svg") == tab.download("svg")
+    assert again.text("#word") == tab.text("#word")
+
+
+def test_back_returns_to_the_view_before(visit, live):
+    tab = visit(live, "order=2").click("#methods-tab")
+    tab.page.wait_for_url("**view=methods*")
+    tab.page.go_back()
+    tab.page.wait_for_selector("#map")
+    assert tab.text("#order") == "2"
+
+
+def test_a_mangled_address_falls_back_to_the_defaults(visit, live):
+    tab = visit(live, "view=x&order=99&weighting=y&off=9-99999999999,z&zoom=NaN_1&walk=-1")
+    assert tab.places() == visit(live).places()
+
+
+def test_the_keyboard_works_everything(visit, live):
+    tab = visit(live)
+    keys = tab.page.keyboard
+    for key in "]]w":
+        keys.press(key)
+    assert tab.text("#walk h2") == "A walk of order 3"
+    keys.press("/")
+    keys.type("sword\n")
+    assert tab.text("#word h2") == "sword"
+    tab.page.focus("#map")
+    for key in ["+", "ArrowRight"]:
+        keys.press(key)
+    tab.page.wait_for_url("**zoom=1.5_0.53*")
+    keys.press("2")
+    tab.settle().page.focus("#field-canvas")
+    keys.press("Enter")
+    assert tab.texts("#responding .word")
+
+
+def test_the_theme_follows_the_system_and_the_button(visit, live):
+    def brightness(tab):
+        return int(tab.shapes("rect")[0].get("fill")[1:3], 16)
+
+    tab = visit(live, color_scheme="dark")
+    assert brightness(tab) < 50
+    assert brightness(tab.click("#theme")) > 200
+
+
+def test_every_view_fits_a_phone(visit, live):
+    tab = visit(live, viewport={"width": 360, "height": 740})
+    for state in VIEWS:
+        tab.page.goto(f"{live}#{state}")
+        assert tab.settle().page.evaluate("document.documentElement.scrollWidth") == 360, state
+
+
+def test_a_server_that_has_gone_is_reported(visit, live):
+    tab = visit(live)
+    tab.page.route("**/api/**", lambda route: route.abort())
+    assert "explorer has stopped" in tab.click("#order-up").text("#map-message")
+
+
+@pytest.mark.parametrize("kind", ["live", "saved"])
+def test_hostile_text_stays_text(visit, serve, hostile_model, tmp_path, kind):
+    corpus, path = hostile_model.corpus, tmp_path / "page.html"
+    if kind == "saved":
+        path.write_text(page_html(hostile_model), encoding="utf-8")
+    tab = visit(
+        path.as_uri() if kind == "saved" else serve(hostile_model), "walk=1&zoom=0.25_0.5_0.5"
+    )
+    assert tab.texts(".group") == list(corpus.groups)
+    for word in corpus.counts:
+        assert tab.type("#search", word).text("#word h2") == word
+        assert tab.texts("#word mark")[0] == word
+    assert corpus.books[0] in tab.text("#word cite >> nth=0")
+    assert "<b>bold</b>" in [s.text for s in tab.type("#search", "<b>bold</b>").shapes("text")]
+    assert set(tab.places()) == set(corpus.counts) - {"=1+1"} | {"'=1+1"}
+    tab.click("#field-tab").type("#field-input", "__proto__").type("#beside-input", "<b>bold</b>")
+    assert tab.texts("#nearest h3") == ["__proto__", "<b>bold</b>"]
+    tab.click("#compare-tab")
+    assert tab.page.evaluate("[window.attacked, document.images.length]") == [None, 0]

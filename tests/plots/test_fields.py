@@ -1,0 +1,64 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+import wordfield as wf
+
+QUERIES = ["bank", "river + financial - 0.5 * war", "the moon and the sun"]
+
+
+@pytest.fixture(scope="module")
+def panels(planted_model):
+    return wf.plot_fields(planted_model, QUERIES).axes[:3]
+
+
+def test_panels_share_one_plane_and_one_scale(panels):
+    assert [axes.get_title("left") for axes in panels] == QUERIES
+    assert len({(axes.get_xlim(), axes.get_ylim()) for axes in panels}) == 1
+    scales = [axes.collections[0] for axes in panels]
+    assert len({(*scale.levels, scale.norm.vmin, scale.norm.vmax) for scale in scales}) == 1
+
+
+def test_a_contour_runs_where_the_field_has_its_height(panels, planted_model):
+    field, contours = planted_model.fields.parse(QUERIES[1]), panels[1].collections[0]
+    bands = zip(contours.levels, contours.levels[1:], contours.get_paths()[1:], strict=False)
+    errors = [
+        np.maximum(np.abs(field(path.vertices) + 1.5 - (low + high) / 2) / (high - low) - 0.5, 0)
+        for low, high, path in bands
+        if len(path.vertices)
+    ]
+    assert np.quantile(np.concatenate(errors), 0.9) < 0.2  # of a band's height
+
+
+def test_circles_are_the_locations_with_area_by_weight(panels, planted_model):
+    bank, circles = planted_model.fields["bank"], panels[0].collections[1]
+    weighty = bank.weights > 0
+    assert np.array_equal(circles.get_offsets(), bank.locations[weighty])
+    assert np.ptp(circles.get_sizes() / bank.weights[weighty]) < 1e-6
+
+
+def test_peaks_are_named_and_no_label_overlaps(panels, topics):
+    bold = [label for label in panels[2].texts if label.get_fontweight() == "bold"]
+    assert set(bold[0].get_text().split()) <= set(topics["sky"])
+    for axes in panels:
+        boxes = [label.get_window_extent() for label in axes.texts]
+        assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+def test_a_field_can_have_any_title_and_may_be_flat(planted_model, tmp_path):
+    flat = {"$\\nothing$": 0 * planted_model.fields["bank"]}
+    figure = wf.plot_fields(planted_model, flat, tmp_path / "flat.pdf")
+    assert figure.axes[0].get_title("left") == "$\\nothing$"
+    assert (tmp_path / "flat.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_what_cannot_be_drawn_is_named(planted_model):
+    with pytest.raises(KeyError, match="river"):
+        wf.plot_fields(planted_model, "rivver")
+    for count in (0, 25):
+        with pytest.raises(wf.WordfieldError, match=f"1 to 24 fields, not {count}"):
+            wf.plot_fields(planted_model, ["bank"] * count)
+    solid = wf.build(wf.from_texts(["a b c d e f g h " * 40]), dim=3)
+    with pytest.raises(wf.WordfieldError, match="3 dimensions"):
+        wf.plot_fields(solid, "a")
