@@ -1,15 +1,16 @@
 """The one compiled step of reading: numbering the pieces of text between white space."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from .._compile import kernel
 
 _FNV_BASIS = np.uint64(0xCBF29CE484222325)
 _FNV_PRIME = np.uint64(0x100000001B3)
 _NEWLINE, _SPACE = 10, 32
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def intern(
     data: NDArray[np.uint8],
     slots: NDArray[np.int32],

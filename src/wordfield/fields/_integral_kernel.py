@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from .._compile import kernel
 from .._workers import Workers, ranges
 from ._blocks import constants, gather, padded, similarity
 from ._lanes import LANES, aligned_zeros
@@ -33,7 +33,7 @@ def compiled_integrals(
     return out.reshape(a.shape)
 
 
-@njit(cache=True, nogil=True)
+@kernel("_blocks", "_formulas", "_lanes")
 def _integrals(
     table: Floats, a: Ids, b: Ids, out: Floats, blocks: Floats, d: Any, n: Any, k: Any
 ) -> None:

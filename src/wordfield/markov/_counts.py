@@ -6,11 +6,11 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from .._compile import kernel
 from .._progress import Progress, Report, silent
 from .._workers import Workers, ranges
 
@@ -95,7 +95,7 @@ def _count_shard(
     return csr_array((values[: rows[-1]], columns[: rows[-1]], rows), shape=shape)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _count(
     ids: NDArray[np.int32],
     first: int,

@@ -4,10 +4,10 @@ The map at order L needs every order below it, and this way all eight cost about
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from .._compile import kernel
 from ._text import Text
 
 Ints = NDArray[np.int32]
@@ -31,7 +31,7 @@ def add_followers(counts: csr_array, text: Text, nearest: int, farthest: int) ->
     return csr_array((values[: starts[-1]], columns[: starts[-1]], starts), shape=counts.shape)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _add(
     tokens: Ints,
     index: tuple[Ints, Ints],

@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+from .._compile import kernel
 
 Block = NDArray[np.float32]
 
@@ -67,7 +69,7 @@ def _add_row(_: Any, first: Any, last: Any, arrays: Any) -> Any:
     return types.void(types.intp, types.intp, arrays), generate
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _add_rows(
     starts: NDArray[np.int32],
     columns: NDArray[np.int32],

@@ -1,10 +1,10 @@
 """A randomised SVD of a sparse matrix (Halko, Martinsson and Tropp, 2011), on threads."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from .._compile import kernel
 from .._workers import Workers, ranges
 
 Floats = NDArray[np.float32]
@@ -49,7 +49,7 @@ def multiply(matrix: csr_array, dense: Floats, workers: Workers) -> Floats:
     return out
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _multiply(
     rows: NDArray[np.int32],
     columns: NDArray[np.int32],
