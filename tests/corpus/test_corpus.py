@@ -60,8 +60,8 @@ def test_a_passage_holds_no_terminal_command():
 
 @pytest.mark.parametrize("text", [True, False])
 def test_arrays_give_the_corpus_back(corpus, text):
-    arrays, header = corpus.to_arrays(text)
-    copy = wf.Corpus.from_arrays(arrays, json.loads(json.dumps(header)))
+    arrays, header = corpus._to_arrays(text)
+    copy = wf.Corpus(arrays, json.loads(json.dumps(header)))
     assert (copy.counts, copy.groups) == (corpus.counts, corpus.groups)
     assert copy.fingerprint == corpus.fingerprint
     passage = copy.passages([5], width=1)[0]

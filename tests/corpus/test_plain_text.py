@@ -44,11 +44,27 @@ def test_encoding_and_line_ends_change_nothing(write, encoding, newline):
     assert corpus.passages([0, 20]) == clean.passages([0, 20])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-@pytest.mark.parametrize("repeats", [30_000, 100_000])
-def test_accents_that_first_appear_far_into_a_file(write, encoding, repeats):
-    text = "plain words\n" * repeats + FRENCH
-    assert wf.read(write("a.txt", text.encode(encoding)), min_count=1).counts["café"] == 1
+def test_accents_that_first_appear_past_the_first_block(write):
+    text = "plain words\n" * 100_000 + FRENCH
+    assert wf.read(write("a.txt", text), min_count=1).counts["café"] == 1
+    path = write("b.txt", text.encode("cp1252"))
+    with pytest.raises(wf.WordfieldError, match=r"line 100,001 is not valid utf-8.*--encoding"):
+        wf.read(path)
+    assert wf.read(path, min_count=1, encoding="cp1252").counts["café"] == 1
+
+
+@pytest.mark.filterwarnings("ignore:.*guess from little evidence")
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("mężczyzna powiedział że się śpieszy i wziął książkę", "cp1250"),
+        ("mężczyzna powiedział że się śpieszy i wziął książkę", "iso8859-2"),
+        ("мороз и солнце день чудесный", "cp1251"),
+        ("мороз и солнце день чудесный", "koi8-r"),
+    ],
+)
+def test_other_code_pages(words_of, text, encoding):
+    assert words_of("a.txt", text.encode(encoding)) == text
 
 
 @pytest.mark.filterwarnings("ignore:.*guess from little evidence")
@@ -68,8 +84,6 @@ def test_a_byte_that_does_not_decode_is_an_error_with_its_line(write):
 def test_the_encoding_can_be_given(words_of):
     assert words_of("a.txt", "да".encode("koi8-r"), encoding="koi8-r") == "да"
     assert words_of("b.txt", "é".encode("utf-8-sig"), encoding="utf-8") == "é"
-    with pytest.warns(wf.WordfieldWarning, match="looks like utf-8, but was read as cp1252"):
-        words_of("c.txt", "café", encoding="cp1252")
     for name in ("nonsense", "hex"):
         with pytest.raises(wf.WordfieldError, match="is not an encoding"):
             words_of("a.txt", "a", encoding=name)
@@ -93,7 +107,7 @@ def test_compressed_files_whole_and_cut_short(write, tokens, suffix, module):
         (b"%PDF-1.4\n1 0 obj << /Type /Catalog >>", "a PDF"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "image/png"),
         (b"{\\rtf1\\ansi some words}", "RTF"),
-        (bytes(range(256)) * 8, "binary data"),
+        (bytes(range(256)) * 8, "application/octet-stream"),
     ],
 )
 def test_what_is_not_text_is_refused_by_name(write, data, kind):

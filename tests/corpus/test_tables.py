@@ -8,6 +8,8 @@ import pytest
 
 import wordfield as wf
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*guess from little evidence")
+
 HEADER = ["Author", "Year", "Text"]
 ROWS = [
     ["Zola", 1885, "Le café était déjà fermé, à côté du théâtre."],

@@ -53,6 +53,7 @@ def test_every_layout_gives_the_same_pairs(tmp_path, text):
     assert read(tmp_path, text) == WordPairs("set", PAIRS, GOLD)
 
 
+@pytest.mark.filterwarnings("ignore:.*guess from little evidence")
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_every_encoding_gives_the_same_pairs(tmp_path, encoding):
     text = CLEAN + "Mädchen,Schüler,5\nStraße,Brücke,2\nKönig,Fürst,7\n"

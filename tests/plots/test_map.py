@@ -22,10 +22,10 @@ def key_of(figure):
     return {text.get_text(): dot.get_color() for text, dot in pairs}
 
 
-def test_labels_sit_at_their_words_and_never_overlap(planted_corpus):
+def test_labels_sit_at_their_words_and_never_overlap(planted_corpus, topics):
     axes = wf.plot_map(planted_corpus, books="late", order=3, weighting="ppmi").axes[0]
     view = Atlas(planted_corpus).view("late", 3, "ppmi")
-    assert len(axes.texts) > 10
+    assert len(axes.texts) >= len(topics)  # Each topic is a tight cluster.
     for label in axes.texts:
         row = view.word_ids.searchsorted(planted_corpus.vocabulary.index[label.get_text()])
         assert np.array_equal(label.xy, view.xy[row])

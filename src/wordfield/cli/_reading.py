@@ -49,7 +49,7 @@ class ReadingFlags:
         bool, _flag("--tokenized", "Split at white space only; keep tokens exactly.")
     ] = False
     encoding: Annotated[
-        str | None, _flag("--encoding", "The files' encoding.", show_default="detected")
+        str | None, _flag("--encoding", "The texts' encoding.", show_default="detected")
     ] = None
     lemma: Annotated[bool, _flag("--lemma", "Read CoNLL-U lemmas, not forms.")] = False
     text_column: Annotated[

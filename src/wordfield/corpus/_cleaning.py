@@ -8,6 +8,7 @@ from ._documents import Segment, boundary, unmarked
 from ._tokenizer import JOIN, UNSPACED, pattern
 
 _CHUNK = 1 << 19
+_MARKER = 200  # Characters of an end marker before the name, indentation included.
 _HEADER = 40_000  # A file's front matter ends within this many characters.
 
 _START = r"\*{3} ?START OF TH(?:E|IS) (?:COPYRIGHTED )?PROJECT GUTENBERG[^*]{0,300}\*{3}"
@@ -82,7 +83,7 @@ class _Cleaner:
     def clean(self, text: str) -> str:
         if self._first:
             text, self._first = self._open(text), False
-        if self._in_licence or _GUTENBERG.search(text):
+        if self._in_licence or _may_end_a_book(text):
             text = self._without_licence(text)
         if self._aozora:
             text = self._without_aozora(text)
@@ -134,6 +135,14 @@ class _Cleaner:
         text, found = what.subn(lambda part: replacement + "\n" * part[0].count("\n"), text)
         self._removed[name] += found
         return text
+
+
+def _may_end_a_book(text: str) -> bool:
+    """Far quicker than a search of the whole text for the end marker."""
+    return any(
+        _GUTENBERG_END.search(text, max(0, name.start() - _MARKER), name.end())
+        for name in _GUTENBERG.finditer(text)
+    )
 
 
 def _join_lines(text: str) -> str:

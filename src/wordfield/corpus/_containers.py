@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 from zipfile import ZipFile
 
-from ._decoding import decode, open_container
+from ._decoding import ANY_ENCODING, decode
 from ._documents import Record
 from ._limits import UnreadableError, check_parsed
 from ._markup import Element, html_text, name_of, parse_xml
+from ._unpacking import open_container
 
 # What stands for a character in a run of Word text.
 _WORD_MARKS = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
@@ -31,7 +32,8 @@ def epub_text(data: bytes, record: Record) -> Iterator[str]:
         for chapter in _chapters(archive):
             source = _member(archive, chapter)
             check_parsed(total := total + len(source))
-            yield html_text("".join(decode([source], None, Record())), record, by_paragraph=True)
+            page = "".join(decode([source], None, Record(), ANY_ENCODING))
+            yield html_text(page, record, by_paragraph=True)
     record.format = "EPUB"
 
 

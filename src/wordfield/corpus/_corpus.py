@@ -7,7 +7,7 @@ from copy import deepcopy
 from difflib import get_close_matches
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +46,7 @@ class Corpus:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), self.to_arrays(text=True)
+        return type(self), self._to_arrays(text=True)
 
     @property
     def counts(self) -> Mapping[str, int]:
@@ -131,8 +131,9 @@ class Corpus:
         shape = (len(self.books), n_words)
         return csr_array((np.concatenate(counts), np.concatenate(words), starts), shape=shape)
 
-    def positions(self, word_id: int) -> NDArray[np.int64]:
-        """Where in `ids` a word occurs."""
+    def positions(self, word: str | int) -> NDArray[np.int64]:
+        """Where in `ids` a word occurs, given the word or its id."""
+        word_id = self.vocabulary.lookup(word) if isinstance(word, str) else word
         chunks = ranges(self.n_tokens, _CHUNK)
         return np.concatenate(
             [np.flatnonzero(self.ids[a:b] == int(word_id)) + a for a, b in chunks]
@@ -183,13 +184,8 @@ class Corpus:
             digest.update(self._arrays[name].data)
         return digest.hexdigest()
 
-    def to_arrays(self, text: bool = True) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
+    def _to_arrays(self, text: bool = True) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
         """The corpus as arrays and a JSON header. Without `text`, passages show bare tokens."""
         text = text and self.has_text
         arrays = {name: self._arrays[name] for name in _WORD_ARRAYS + _TEXT_ARRAYS * text}
         return arrays, {**self._header, "has_text": text, "fingerprint": self.fingerprint}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], header: Mapping[str, Any]) -> Self:
-        """The inverse of `to_arrays`. An array is not touched until it is needed."""
-        return cls(arrays, header)

@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from ._intern import intern
+from ._intern import expand, intern, simplify
 from ._tokenizer import JOIN, OUTSIDE_WORDS, Tokenizer
 
 LINE_END = -1
@@ -25,9 +25,9 @@ class Encoder:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         blanked = b"" if tokenizer.exact else OUTSIDE_WORDS
-        self._plain = bytes.maketrans(blanked, b" " * len(blanked))
-        if not (tokenizer.exact or tokenizer.keep_case):
-            self._plain = self._plain.lower()
+        plain = bytes.maketrans(blanked, b" " * len(blanked))
+        cased = tokenizer.exact or tokenizer.keep_case
+        self._plain = np.frombuffer(plain if cased else plain.lower(), np.uint8)
         self._numbers: dict[str, int] = defaultdict(count().__next__, {"\n": LINE_END})
         self._forget_pieces()
 
@@ -49,7 +49,8 @@ class Encoder:
 
     def encode(self, text: str) -> NDArray[np.int32]:
         """The numbers of the tokens of `text`, with LINE_END wherever a line ends."""
-        data = self._simplified(text)
+        # This has the same tokens as `text`, and half as many distinct pieces.
+        data = simplify(np.frombuffer(text.encode(), np.uint8), self._plain, self._tokenizer.exact)
         known = len(self._offsets) - 1
         if known + len(text) // 2 > 0.7 * _SLOTS or self._starts[known] + len(data) > _BYTES:
             self._forget_pieces()
@@ -57,16 +58,7 @@ class Encoder:
         pieces = np.empty(len(data), np.int32)
         written, now = intern(data, self._slots, self._spellings, self._starts, known, pieces)
         self._learn(self._spellings[self._starts[known] : self._starts[now]].tobytes().decode())
-        return self._expand(pieces[:written])
-
-    def _simplified(self, text: str) -> NDArray[np.uint8]:
-        """UTF-8 with the same tokens as `text` and half as many distinct pieces."""
-        data = np.frombuffer(bytearray(f"{text} ", "utf-8").translate(self._plain), np.uint8)
-        if not self._tokenizer.exact:
-            this, following = data[:-1], data[1:]
-            stops = ((this == ord(".")) | (this == ord(","))) & (following <= ord(" "))
-            this[np.flatnonzero(stops)] = ord(" ")
-        return data
+        return expand(pieces[:written], self._offsets, self._tokens)
 
     def _learn(self, pieces: str) -> None:
         """Tokenise new pieces, one to a line, in a single call."""
@@ -78,9 +70,3 @@ class Encoder:
         offsets = len(self._tokens) + ends - np.arange(len(ends))
         self._offsets = np.concatenate([self._offsets, offsets], dtype=np.int32)
         self._tokens = np.concatenate([self._tokens, np.delete(tokens, ends)])
-
-    def _expand(self, pieces: NDArray[np.int32]) -> NDArray[np.int32]:
-        starts, stops = self._offsets.take(pieces), self._offsets[1:].take(pieces)
-        sizes = stops - starts
-        shifts = np.repeat(stops - sizes.cumsum(dtype=np.int32), sizes)
-        return self._tokens.take(shifts + np.arange(len(shifts), dtype=np.int32))

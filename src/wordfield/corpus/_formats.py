@@ -5,12 +5,13 @@ from typing import IO
 
 from ._cleaning import prose
 from ._conllu import sentences
-from ._decoding import blocks, decode, lines, whole
+from ._decoding import ANY_ENCODING, decode, lines
 from ._documents import Document, Record
 from ._limits import UnreadableError
 from ._rows import TABLES, row_documents
 from ._settings import Settings
 from ._sources import Source
+from ._unpacking import blocks, whole
 
 _REFUSED = {
     ".zip": "it is a damaged archive, or one inside another. Unpack it first.",
@@ -52,4 +53,4 @@ def _extracted(data: bytes, suffix: str, encoding: str | None, record: Record) -
         yield _containers.docx_text(data, record)
     else:
         read = _markup.xml_text if suffix in (".xml", ".tei") else _markup.html_text
-        yield read("".join(decode([data], encoding, record)), record)
+        yield read("".join(decode([data], encoding, record, ANY_ENCODING)), record)

@@ -1,4 +1,4 @@
-"""The one compiled step of reading: numbering the pieces of text between white space."""
+"""The compiled steps of reading, which run on all threads at once."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +7,19 @@ from .._compile import kernel
 
 _FNV_BASIS = np.uint64(0xCBF29CE484222325)
 _FNV_PRIME = np.uint64(0x100000001B3)
-_NEWLINE, _SPACE = 10, 32
+_NEWLINE, _SPACE, _COMMA, _FULL_STOP = b"\n ,."
+
+
+@kernel()
+def simplify(data: NDArray[np.uint8], plain: NDArray[np.uint8], exact: bool) -> NDArray[np.uint8]:
+    """Map each byte by `plain` and add a space. Unless `exact`, blank a stop that ends a piece."""
+    out = np.full(len(data) + 1, _SPACE, np.uint8)
+    following = np.uint8(_SPACE)
+    for at in range(len(data) - 1, -1, -1):
+        byte = plain[data[at]]
+        stop = ((byte == _FULL_STOP) | (byte == _COMMA)) & (following <= _SPACE) & (not exact)
+        out[at], following = _SPACE if stop else byte, byte
+    return out
 
 
 @kernel()
@@ -59,3 +71,19 @@ def intern(
             written += 1
         start, code = stop + 1, _FNV_BASIS
     return written, known
+
+
+@kernel()
+def expand(
+    pieces: NDArray[np.int32], offsets: NDArray[np.int32], tokens: NDArray[np.int32]
+) -> NDArray[np.int32]:
+    """Put tokens[offsets[p]:offsets[p + 1]] in place of each piece p."""
+    size = 0
+    for piece in pieces:
+        size += offsets[piece + 1] - offsets[piece]
+    out, written = np.empty(size, np.int32), 0
+    for piece in pieces:
+        for at in range(offsets[piece], offsets[piece + 1]):
+            out[written] = tokens[at]
+            written += 1
+    return out

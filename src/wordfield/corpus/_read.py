@@ -50,7 +50,7 @@ def read(
         keep_words: Words, or the path of a file of words, to keep however rare they are.
         keep_case: Count "Rose" and "rose" as two words.
         tokenized: Split at white space only, and keep every token exactly as it is.
-        encoding: The encoding of the files. By default it is detected, file by file.
+        encoding: The encoding of the texts. By default it is detected, file by file.
         lemma: Read the lemmas of CoNLL-U files, not their word forms.
         text_column: The column of a table that holds the text.
         metadata: A table with a row for each file, by which to group them.

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from ._cleaning import prose
-from ._decoding import decode, lines, whole
+from ._decoding import BOOK_ENCODINGS, Candidates, decode, lines
 from ._documents import Document, Record, Segment
 from ._settings import Settings
 from ._table import Table, delimited, json_lines, workbook
 from ._tokenizer import JOIN
+from ._unpacking import whole
 from ._values import group_name
 
 TABLES = {
@@ -25,14 +26,13 @@ def open_table(
     wanted: Sequence[str],
     encoding: str | None,
     record: Record,
-    *,
-    unless_unicode: bool = False,
+    candidates: Candidates = BOOK_ENCODINGS,
 ) -> Table:
     """Read a table whose header should name one of the `wanted` columns."""
     record.format = TABLES.get(suffix, "CSV")
     if record.format == "Excel":
         return workbook(whole(data), wanted, record.warnings)
-    text = lines(decode(data, encoding, record, unless_unicode=unless_unicode))
+    text = lines(decode(data, encoding, record, candidates))
     return json_lines(text) if record.format == "JSON Lines" else delimited(text, wanted)
 
 

@@ -10,12 +10,13 @@ from pathlib import Path
 
 from .._errors import WordfieldError
 from ._assemble import some, warn
-from ._decoding import blocks, decode, lines, naming, open_bytes
+from ._decoding import LIST_ENCODINGS, decode, lines
 from ._documents import Record
 from ._rows import open_table
 from ._settings import Settings
 from ._sources import Source, stem
 from ._table import Row
+from ._unpacking import blocks, naming, open_bytes
 from ._values import group_name
 
 _COMMENT = re.compile(r"(?:^|\s)[#|].*")
@@ -41,7 +42,7 @@ def read_words(
     """A word list, spelled as the corpus will be."""
     if isinstance(words, str | os.PathLike):
         with _opened(Path(words)) as (data, record):
-            text = lines(decode(data, settings.encoding, record, unless_unicode=True))
+            text = lines(decode(data, None, record, LIST_ENCODINGS))
             words = [word for line in text for word in _listed(line, settings.tokenized)]
     listed = [] if words is None else list(words)
     if not all(isinstance(word, str) for word in listed):
@@ -58,7 +59,7 @@ def read_metadata(path: Path, sources: Sequence[Source], settings: Settings) -> 
     wanted = [settings.group_by or "group"]
     with _opened(path) as (data, record):
         suffix = path.suffix.lower()
-        table = open_table(data, suffix, wanted, settings.encoding, record, unless_unicode=True)
+        table = open_table(data, suffix, wanted, None, record, LIST_ENCODINGS)
         column = table.column(wanted, "--group-by")
         rows, index = list(table.rows), _index(sources)
         names = _file_column(rows, len(table.columns), index, sources)

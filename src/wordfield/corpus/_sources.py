@@ -11,8 +11,8 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from .._errors import WordfieldError
-from ._decoding import UNPACKERS, naming
 from ._limits import LARGEST_ARCHIVE, MB, check_unpacked
+from ._unpacking import UNPACKERS, naming
 
 _MOST_LOOSE_GROUPS = 10
 _SYSTEM_FILES = {"__MACOSX", "Thumbs.db", "desktop.ini"}

@@ -11,8 +11,8 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from .._errors import WordfieldError
-from ._decoding import open_container
 from ._limits import LARGEST_PARSED, UnreadableError
+from ._unpacking import open_container
 
 _HEAD_LINES = 200  # The header is looked for this far down, below any title.
 _ONE_COLUMN = "\x1f"  # A separator that no text holds.

@@ -13,13 +13,13 @@ from typing import IO
 from .._errors import WordfieldError
 from .._progress import Progress, Report
 from .._workers import Workers
-from ._decoding import damage, naming, unpacked
 from ._documents import Record
 from ._formats import documents
 from ._limits import MB, UnreadableError
 from ._settings import Settings
 from ._shard import Shard, ShardWriter
 from ._sources import Source
+from ._unpacking import damage, naming, unpacked
 
 STAGE = "Reading"
 # Small files share a task, and so a table of pieces. Tasks never depend on who will do them.

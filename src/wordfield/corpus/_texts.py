@@ -9,10 +9,10 @@ from typing import Any
 
 from .._errors import WordfieldError
 from ._cleaning import prose
-from ._decoding import naming
 from ._documents import Document, Record, Segment, marked
 from ._settings import Settings
 from ._shard import Shard, ShardWriter
+from ._unpacking import naming
 
 _MOST_BOOKS = 1000
 _TOKENS_IN_BLOCK = 500

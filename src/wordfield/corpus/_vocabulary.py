@@ -49,7 +49,7 @@ class Vocabulary:
 
     def find(self, query: str) -> int | None:
         """The id of the word that `query` spells, if that word is kept."""
-        if query in self.index:
+        if isinstance(query, str) and query in self.index:
             return self.index[query]
         return next((self.index[w] for w in self._spellings(query) if w in self.index), None)
 
