@@ -1,5 +1,7 @@
 """What wordfield raises when the input, and not the program, is at fault."""
 
+from numbers import Integral
+
 
 class WordfieldError(ValueError):
     """A mistake that the user can mend. The message names the cause and the remedy."""
@@ -18,7 +20,9 @@ class WordfieldWarning(UserWarning):
 
 
 def require_at_least(minimum: int, **values: int) -> None:
-    """Refuse any of the named settings that is below `minimum`."""
+    """Refuse any of the named settings that is below `minimum`, or is not a whole number."""
     for name, value in values.items():
+        if not isinstance(value, Integral):
+            raise TypeError(f"{name} must be a whole number, not {value!r}.")
         if value < minimum:
             raise WordfieldError(f"{name} must be {minimum} or more, not {value}.")

@@ -1,5 +1,6 @@
 """Writing files so that a failure never damages what was there."""
 
+import errno
 import os
 import tempfile
 from collections.abc import Iterator
@@ -14,10 +15,13 @@ PathLike = str | os.PathLike[str]
 def check_writable(path: PathLike) -> None:
     """Refuse, before any long work, a destination that could not be written."""
     target = Path(path)
-    if target.is_dir():
-        raise WordfieldError(f"{target} is a folder. Give the name of a file to write.")
     try:
-        tempfile.TemporaryFile(dir=target.parent).close()
+        if target.exists() and not target.is_file():
+            kind = "folder" if target.is_dir() else "device or a pipe"
+            raise WordfieldError(f"{target} is a {kind}. Give the name of a file to write.")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError(errno.EACCES, "It is read-only")
+        tempfile.TemporaryFile(dir=target.resolve().parent).close()
     except OSError as error:
         raise _unwritable(target, error) from error
 
@@ -29,9 +33,14 @@ def replacing(path: PathLike) -> Iterator[Path]:
     target = Path(path).resolve()
     temporary = target.with_name(f".wordfield-{os.urandom(6).hex()}.partial")
     try:
+        temporary.touch()
+        # Some writers put a private file of their own in the place of the one they are given.
+        mode = (target if target.exists() else temporary).stat().st_mode
         yield temporary
         with temporary.open("rb+") as written:
             os.fsync(written.fileno())
+        if temporary.stat().st_mode != mode:
+            temporary.chmod(mode)
         temporary.replace(target)
     except OSError as error:
         raise _unwritable(Path(path), error) from error
@@ -42,7 +51,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
 def _unwritable(target: Path, error: OSError) -> WordfieldError:
     return WordfieldError(
         f"Cannot write {target}: {error.strerror or error}. "
-        "Choose a folder that exists, may be written to and has room."
+        "Choose a file in a folder that exists, may be written to and has room."
     )
 
 

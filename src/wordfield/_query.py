@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -45,6 +47,9 @@ class WordQueries:
         terms = [*_weighted(positive, 1.0), *_weighted(negative, -1.0)]
         if not terms:
             raise WordfieldError("Give at least one word to compare with.")
+        for _, weight in terms:
+            if not isinstance(weight, Real) or not math.isfinite(weight):
+                raise WordfieldError(f"A word's weight must be a finite number, not {weight!r}.")
         return terms
 
     def _rows_named(self, terms: Iterable[tuple[Any, float]]) -> list[int]:
@@ -53,6 +58,11 @@ class WordQueries:
     def _named(self, rows: Iterable[int], scores: Iterable[float]) -> list[tuple[str, float]]:
         words = self.index_to_key
         return [(words[row], float(score)) for row, score in zip(rows, scores, strict=True)]
+
+
+def nothing_left() -> WordfieldError:
+    """The error for a query such as "king - king", whose neighbours would be arbitrary."""
+    return WordfieldError("The terms cancel out, so there is nothing to compare with.")
 
 
 def best(scores: NDArray[Any], topn: int, without: Iterable[int] = ()) -> NDArray[np.intp]:
@@ -64,10 +74,15 @@ def best(scores: NDArray[Any], topn: int, without: Iterable[int] = ()) -> NDArra
 
 
 def _weighted(given: Any, sign: float) -> list[tuple[Any, float]]:
-    """Accept what gensim does: nothing, one term, or a list of terms and (term, weight) pairs."""
+    """Accept what gensim does: nothing, one term, or a list of terms and (term, weight) pairs.
+
+    As in gensim, a pair's own weight takes the place of `sign`.
+    """
     if given is None:
         return []
     single = isinstance(given, str) or not isinstance(given, Iterable)
-    if single or (isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind == "f"):
+    vector = isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind == "f"
+    pair = isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], Real)
+    if single or vector or pair:
         given = [given]
     return [term if isinstance(term, tuple) else (term, sign) for term in given]

@@ -3,6 +3,8 @@
 import os
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated
 
@@ -60,15 +62,31 @@ def main(arguments: list[str] | None = None) -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _flushing():
             warnings.showwarning = lambda message, *where: note(f"Warning: {message}")  # type: ignore[assignment]
             app(arguments, prog_name="wordfield")
     except (WordfieldError, UnknownWordError) as error:
         _fail(str(error))
+    except BrokenPipeError:
+        sys.exit(1)
     except OSError as error:
-        _fail(f"{os.fsdecode(error.filename)}: {error.strerror}." if error.filename else str(error))
+        where = f"{error.filename}: " if error.filename else ""
+        _fail(f"{where}{error.strerror}." if error.strerror else str(error))
     except MemoryError:
         _fail("Out of memory. Lower --max-words, or raise --min-count.")
+
+
+@contextmanager
+def _flushing() -> Iterator[None]:
+    """Meet a closed pipe or a full disk now, and not in Python's own flush at exit."""
+    try:
+        yield
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise
 
 
 def _fail(message: str) -> None:

@@ -7,7 +7,7 @@ import typer
 
 from .._errors import WordfieldError
 from .._files import check_writable
-from ._output import Json, Seed, Threads, note, progress_bar, show_json, say
+from ._output import Json, Seed, Threads, note, progress_bar, say, show_json
 from ._reading import Paths, ReadingFlags, with_reading
 
 
@@ -35,29 +35,24 @@ def build(
 ) -> None:
     """Build a model from texts. If it is interrupted, the same command resumes."""
     from .. import model
-    from ..fields import Shape
     from ..model._limits import memory_needed
+    from ..model._settings import Settings
 
+    settings = Settings(dim, layers, locations, start, effort, families)
     check_writable(output)
     if output.is_file() and output.stat().st_size and not model.is_model_file(output):
         raise WordfieldError(f"{output} exists and is not a model. Choose another name for -o.")
     checkpoint = output.with_name(f".{output.name}.checkpoint")
     with progress_bar() as progress:
         corpus = reading.corpus(paths, progress, threads)
-        memory = memory_needed(corpus, Shape(dim, layers, locations))
-        note(
-            f"Read {corpus.n_tokens:,} tokens. Building needs up to {memory / 1e9:.1f} GB of memory."
-        )
+        memory = memory_needed(corpus, settings.shape)
+        needs = f"Building needs up to {memory / 1e9:.1f} GB of memory."
+        note(f"Read {corpus.n_tokens:,} tokens. {needs}")
         with reading.client() as client:
             built = model.build(
                 corpus,
                 seed=seed,
-                dim=dim,
-                layers=layers,
-                locations=locations,
-                start=start,
-                effort=effort,
-                families=families,
+                **settings.as_json(),
                 threads=threads,
                 client=client,
                 checkpoint=checkpoint,
@@ -69,4 +64,5 @@ def build(
     if as_json:
         show_json({"model": str(output), **size})
     else:
-        say(f"Wrote {output}: {size['words']:,} words from {size['books']:,} book(s).")
+        books = "1 book" if size["books"] == 1 else f"{size['books']:,} books"
+        say(f"Wrote {output}: {size['words']:,} words from {books}.")

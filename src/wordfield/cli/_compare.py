@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from .._errors import UnknownWordError, WordfieldError
-from .._files import check_writable
-from ._output import Json, Seed, Threads, progress_bar, say, show, show_json
+from ._output import Json, Seed, Threads, csv_option, progress_bar, say, show, show_json
 from ._reading import Paths, ReadingFlags, with_reading
 
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ def compare(
         int, typer.Option(min=1, help="The occurrences that a word needs in each group.")
     ] = 10,
     csv: Annotated[
-        Path | None, typer.Option(help="Also write every scored word to this CSV file.")
+        Path | None, csv_option("Also write every scored word to this CSV file.")
     ] = None,
     figure: Annotated[
         Path | None, typer.Option(help="Also draw a figure: .png, .svg or .pdf.")
@@ -57,7 +56,7 @@ def compare(
         raise WordfieldError("--trace does not go with --a, --b or --word. Use --through.")
     if through and trace is None:
         raise WordfieldError("--through orders the groups of --trace WORD. Add that, or use --a.")
-    _check_outputs(csv, figure)
+    _check_figure(figure)
 
     from .. import comparison
     from ..model import load
@@ -88,9 +87,7 @@ def compare(
         _show_table(result, top)
 
 
-def _check_outputs(csv: Path | None, figure: Path | None) -> None:
-    if csv:
-        check_writable(csv)
+def _check_figure(figure: Path | None) -> None:
     if figure:
         from ..plots._style import check_figure_path
 

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .._files import check_writable
 from .._tables import Row, write_csv
 from ._output import Csv, Json, note, progress_bar, say, show, show_json
 
@@ -53,8 +52,6 @@ def evaluate(
     from .. import evaluation
     from ..model import load
 
-    if csv is not None:
-        check_writable(csv)
     counted = None if corpus is None else load(corpus).corpus
     with progress_bar() as progress:
         scores = evaluation.evaluate(

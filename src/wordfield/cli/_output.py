@@ -11,11 +11,30 @@ from typing import Annotated, Any
 
 import typer
 
+from .._errors import WordfieldError
+from .._files import check_writable
 from .._progress import Progress, Report
 from .._tables import Row, write_csv
 
+
+def _checked_csv(path: Path | None) -> Path | None:
+    """Someone who takes --csv for a switch, as --json is, has named their input here."""
+    if path is not None:
+        check_writable(path)
+        if path.exists() and path.suffix.lower() != ".csv":
+            raise WordfieldError(
+                f"{path} exists and is not a .csv file. After --csv, name the file to write."
+            )
+    return path
+
+
+def csv_option(help: str) -> Any:
+    """The --csv flag, whose destination is checked before the command starts."""
+    return typer.Option("--csv", help=help, callback=_checked_csv)
+
+
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")]
-Csv = Annotated[Path | None, typer.Option("--csv", help="Also write the table to this CSV file.")]
+Csv = Annotated[Path | None, csv_option("Also write the table to this CSV file.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 Threads = Annotated[int | None, typer.Option(min=1, help="Threads to use.", show_default="all")]
 ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A file made by `build`.")]

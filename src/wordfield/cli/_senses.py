@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .._errors import WordfieldError
-from .._files import check_writable
-from ._output import Json, ModelPath, note, progress_bar, say, show, show_json
+from ._output import Json, ModelPath, csv_option, note, progress_bar, say, show, show_json
 
 if TYPE_CHECKING:
     from ..model import Model
@@ -34,7 +33,7 @@ def senses(
     as_json: Json = False,
     csv: Annotated[
         Path | None,
-        typer.Option("--csv", help="Write every occurrence with its sense, or else the list."),
+        csv_option("Write every occurrence with its sense, or else the list."),
     ] = None,
 ) -> None:
     """Show a word's senses with the passages behind them."""
@@ -42,8 +41,6 @@ def senses(
 
     if assign and word is None:
         raise WordfieldError("--assign needs the word to tag: wordfield senses MODEL WORD.")
-    if csv is not None:
-        check_writable(csv)
     loaded = load(model)
     if word is None:
         _show_ranking(loaded, 20 if top is None else top, as_json, csv)

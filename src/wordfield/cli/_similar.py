@@ -10,7 +10,10 @@ from ._output import Csv, Json, ModelPath, Seed, progress_bar, show
 
 def similar(
     model: ModelPath,
-    word: Annotated[str, typer.Argument(help='A word, a sum like "river + bank", or a sentence.')],
+    word: Annotated[
+        str,
+        typer.Argument(metavar="WORD", help='A word, a sum like "river + bank", or a sentence.'),
+    ],
     top: Annotated[int, typer.Option(min=1, help="How many neighbours to list.")] = 10,
     vectors: Annotated[
         bool, typer.Option("--vectors", help="Rank by the spectral vectors, not the fields.")

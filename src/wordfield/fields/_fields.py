@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._query import WordQueries, best
+from .._errors import WordfieldError, require_at_least
+from .._query import WordQueries, best, nothing_left
 from . import _landmarks
 from ._calibration import calibrated, moments
 from ._field import Field, total
@@ -77,7 +78,10 @@ class Fields(WordQueries):
 
     def pair_similarities(self, a: Sequence[str | Field], b: Sequence[str | Field]) -> Floats:
         """`similarity` of each item of `a` with the matching item of `b`."""
-        if not len(a) and not len(b):
+        _require_lists(a, b)
+        if len(a) != len(b):
+            raise WordfieldError(f"The lists must be equally long, not {len(a)} and {len(b)}.")
+        if not len(a):
             return np.zeros(0)
         table, terms = self._pooled([*a, *b])
         pairs = list(zip(terms[: len(a)], terms[len(a) :], strict=True))
@@ -91,6 +95,7 @@ class Fields(WordQueries):
 
     def integrals(self, a: Sequence[str | Field], b: Sequence[str | Field]) -> Floats:
         """The raw two-way integral, `x @ y`, of every x in `a` with every y in `b`."""
+        _require_lists(a, b)
         if not len(a) or not len(b):
             return np.zeros((len(a), len(b)))
         table, terms = self._pooled([*a, *b])
@@ -112,6 +117,8 @@ class Fields(WordQueries):
         """
         terms = self._terms(positive, negative, topn)
         query = self._sum(terms)
+        if not np.bincount(*self._pooled([query])[1][0]).any():
+            raise nothing_left()
         everyone = self._scores(query, np.arange(len(self)))
         # The short list is scored again in double precision, so that the answer does not
         # depend on the route that the long one took.
@@ -163,6 +170,14 @@ class Fields(WordQueries):
 
     def responding(self, point: ArrayLike, topn: int = 10) -> list[tuple[str, float]]:
         """The words whose fields are highest at a point, with their values there."""
-        values = field_values(self.layers, np.asarray(point, np.float32).reshape(self._shape.dim))
+        require_at_least(0, topn=topn)
+        if np.shape(point) != (self._shape.dim,):
+            raise WordfieldError(f"A point must have {self._shape.dim} coordinates.")
+        values = field_values(self.layers, np.asarray(point, np.float32))
         rows = best(values, topn)
         return self._named(rows, values[rows])
+
+
+def _require_lists(*sides: object) -> None:
+    if any(isinstance(side, str | Field) for side in sides):
+        raise TypeError("Give two lists of words or fields. For one pair, use `similarity` or @.")

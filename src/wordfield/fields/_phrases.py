@@ -17,6 +17,7 @@ _SMOOTHING = 0.001
 # A minus needs a space before it, or it would split "well-being".
 _OPERATOR = re.compile(r"(\+|(?<!\S)[-−])")
 _FACTOR = re.compile(r"(\d{1,9}(?:[.,]\d+)?|\.\d+)(\s*[*×]\s*|\s+)(\S.*)", re.DOTALL)
+_TIMES = re.compile(r"[*×]\s*\.?\d|\d\s*[*×]")
 
 
 def sentence_weights(counts: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -26,6 +27,8 @@ def sentence_weights(counts: NDArray[np.int64]) -> NDArray[np.float64]:
 
 def sentence_words(text: str, vocabulary: Vocabulary) -> list[tuple[str, float]]:
     """A sentence's known words, with the frequent ones weighed down."""
+    if not isinstance(text, str):
+        raise TypeError(f"A sentence must be a string, not {type(text).__name__}.")
     ids = vocabulary.encode(text)
     ids = ids[ids >= 0]
     if not len(ids):
@@ -52,6 +55,8 @@ def weighted_words(text: str, vocabulary: Vocabulary) -> list[tuple[str, float]]
         # Without "*", "40 days" on its own is a phrase, and in a sum it is a weight and a word.
         if match and (match[2].strip() or len(parts) > 2):
             factor, part = factor * float(match[1].replace(",", ".")), match[3]
+        if _TIMES.search(part) and not _is_word(part, vocabulary):
+            raise WordfieldError(f'In "{text}", put each weight before its word: 0.5 * river.')
         terms += [(word, factor * weight) for word, weight in _phrase(part, vocabulary)]
     return terms
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._query import WordQueries, best
+from .._errors import WordfieldError
+from .._query import WordQueries, best, nothing_left
 
 if TYPE_CHECKING:
     from ..corpus import Vocabulary
@@ -46,7 +47,16 @@ class Vectors(WordQueries):
         Each is a word or a vector, or a list of these and of (word, weight) pairs.
         """
         terms = self._terms(positive, negative, topn)
-        parts = [w * (self[term] if isinstance(term, str) else term) for term, w in terms]
-        cosines = self.vectors @ unit(np.sum(parts, axis=0, dtype=np.float32))
+        query = np.sum([w * self._vector(term) for term, w in terms], axis=0, dtype=np.float32)
+        if len(terms) > 1 and not query.any():
+            raise nothing_left()
+        cosines = self.vectors @ unit(query)
         rows = best(cosines, topn, self._rows_named(terms))
         return self._named(rows, cosines[rows])
+
+    def _vector(self, term: Any) -> NDArray[Any]:
+        if isinstance(term, str):
+            return self[term]
+        if np.shape(term) != self.vectors.shape[1:]:
+            raise WordfieldError(f"Give a word, or a vector of {self.vectors.shape[1]} numbers.")
+        return np.asarray(term)

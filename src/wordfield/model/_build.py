@@ -1,6 +1,5 @@
 """From a corpus to a model."""
 
-import math
 from typing import Any, Literal
 
 from .._errors import WordfieldError, require_at_least
@@ -9,10 +8,10 @@ from .._progress import Report, silent
 from .._version import __version__
 from .._workers import Workers
 from ..corpus import Corpus
-from ..fields import Shape
 from ._checkpoint import Checkpoint
 from ._limits import check_size
 from ._model import Model
+from ._settings import Settings
 
 
 def build(
@@ -44,15 +43,10 @@ def build(
     if not isinstance(corpus, Corpus):
         raise TypeError("build takes a Corpus: call wordfield.read or wordfield.from_texts first.")
     require_at_least(0, seed=seed)
-    if start not in ("spectral", "random"):
-        raise WordfieldError(f'start must be "spectral" or "random", not "{start}".')
-    if not 0 < effort < math.inf:
-        raise WordfieldError(f"effort must be a number above 0, not {effort}.")
-    shape = Shape(int(dim), int(layers), int(locations))
+    settings = Settings(dim, layers, locations, start, effort, families)
+    shape = settings.shape
     check_size(corpus, shape)
-    settings = {"dim": shape.dim, "layers": shape.n_layers, "locations": shape.n_locations}
-    method = {"start": start, "effort": float(effort), "families": bool(families)}
-    record = {"version": __version__, "seed": int(seed), "settings": settings | method}
+    record = {"version": __version__, "seed": int(seed), "settings": settings.as_json()}
     kept = Checkpoint(checkpoint, {"corpus": corpus.fingerprint, **record})
     report = progress or silent
 
@@ -60,6 +54,11 @@ def build(
         vectors = kept.saved.get("vectors")
         if vectors is None:
             vectors = spectral_vectors(corpus, workers=anywhere, progress=report)
+            if not vectors.any():
+                raise WordfieldError(
+                    "No word stands near another in these texts, so there is nothing to learn "
+                    "from. Give running text, not a list with a word in each row or file."
+                )
             vectors = with_families(corpus.vocabulary.words, vectors) if families else vectors
             kept.offer(vectors=vectors)
         fields = train(

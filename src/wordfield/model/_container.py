@@ -46,6 +46,8 @@ def _is_ours(path: Path) -> bool:
 def read(path: PathLike) -> tuple[Arrays, dict[str, Any]]:
     """The arrays, mapped read-only so that only what is used is read, and the header."""
     file = Path(path)
+    if file.suffix == ".wordfield" and file.is_file() and file.stat().st_size < 8 + len(_OPENING):
+        raise damaged(file)
     if not file.is_file() or not _is_ours(file):
         what = "is not a wordfield model" if file.exists() else "does not exist"
         raise WordfieldError(f"{file} {what}. Make a model with: wordfield build TEXTS -o MODEL")

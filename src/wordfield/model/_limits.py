@@ -5,16 +5,15 @@ from ..corpus import Corpus
 from ..fields import Shape
 
 FEWEST_WORDS = 5
-LARGEST_SHAPE = Shape(dim=8, n_layers=32, n_locations=256)
+LIBRARIES = 400_000_000  # bytes that Python, Numba and the rest take before any work
 
 
 def memory_needed(corpus: Corpus, shape: Shape) -> int:
     """An upper estimate of a build's peak memory, in bytes."""
     from ..markov._cooccurrence import default_dim, most_entries
 
-    libraries = 400_000_000
     a_word = 16 * default_dim(corpus.n_tokens) + 32 * shape.size + 2000
-    return libraries + 20 * most_entries(corpus) + a_word * len(corpus.vocabulary)
+    return LIBRARIES + 20 * most_entries(corpus) + a_word * len(corpus.vocabulary)
 
 
 def check_size(corpus: Corpus, shape: Shape) -> None:
@@ -26,16 +25,6 @@ def check_size(corpus: Corpus, shape: Shape) -> None:
             f"{len(corpus.vocabulary)} words reach the minimum count of "
             f"{corpus.describe()['settings']['min_count']}. A model needs {FEWEST_WORDS} words. "
             "Add text, or lower --min-count."
-        )
-    most = LARGEST_SHAPE
-    if (
-        shape.dim > most.dim
-        or shape.n_layers > most.n_layers
-        or shape.n_locations > most.n_locations
-    ):
-        raise WordfieldError(
-            f"A field may have up to {most.dim} dimensions, {most.n_layers} layers and "
-            f"{most.n_locations} locations."
         )
     needed, free = memory_needed(corpus, shape), virtual_memory().available
     if needed > free:

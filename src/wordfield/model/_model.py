@@ -41,7 +41,7 @@ class Model:
 
     def save(self, path: PathLike, text: bool = True) -> None:
         """Write the model as one file. Without `text`, passages will show bare tokens."""
-        arrays, header = self.corpus.to_arrays(text)
+        arrays, header = self.corpus._to_arrays(text)
         named = {f"corpus.{name}": array for name, array in arrays.items()}
         _container.write(path, named | self._arrays, {"model": self._record, "corpus": header})
 
@@ -83,6 +83,10 @@ def load(path: PathLike) -> Model:
     of_corpus = [name for name in arrays if name.startswith("corpus.")]
     corpus_arrays = {name.removeprefix("corpus."): arrays.pop(name) for name in of_corpus}
     try:
-        return Model(Corpus.from_arrays(corpus_arrays, header["corpus"]), arrays, header["model"])
-    except (KeyError, ValueError) as error:
+        model = Model(Corpus(corpus_arrays, header["corpus"]), arrays, header["model"])
+        model.corpus._to_arrays()  # names every part that the corpus should have, and reads none
+    except (KeyError, TypeError, ValueError) as error:
         raise _container.damaged(path) from error
+    if not len(arrays["vectors"]) == len(arrays["parameters"]) == len(model.corpus.vocabulary):
+        raise _container.damaged(path)
+    return model

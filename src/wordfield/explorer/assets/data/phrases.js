@@ -7,6 +7,7 @@
 // A minus needs a space before it, or it would split "well-being".
 const OPERATOR = /(\+|(?<!\S)[-−])/;
 const FACTOR = /^(\d{1,9}(?:[.,]\d+)?|\.\d+)(\s*[*×]\s*|\s+)(\S.*)$/s;
+const TIMES = /[*×]\s*\.?\d|\d\s*[*×]/;
 
 /**
  * @param {string} text
@@ -40,8 +41,10 @@ export function weightedWords(text, lexicon, inSentence) {
     const weighted = match && (match[2].trim() || parts.length > 2);
     const factor =
       (operator === "+" ? 1 : -1) * (weighted ? Number(match[1].replace(",", ".")) : 1);
-    for (const [id, weight] of phrase(weighted ? match[3] : part))
-      terms.push([id, factor * weight]);
+    const words = weighted ? match[3] : part;
+    if (TIMES.test(words) && !isWord(words))
+      throw new Error(`In "${text}", put each weight before its word: 0.5 * river.`);
+    for (const [id, weight] of phrase(words)) terms.push([id, factor * weight]);
   }
   return terms;
 }

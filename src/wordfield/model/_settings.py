@@ -1,0 +1,44 @@
+"""The choices that decide what is learned from a corpus."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from .._errors import WordfieldError
+from ..fields import Shape
+
+LARGEST_SHAPE = Shape(dim=8, n_layers=32, n_locations=256)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """See `build` for what each means."""
+
+    dim: int
+    layers: int
+    locations: int
+    start: Literal["spectral", "random"]
+    effort: float
+    families: bool
+
+    def __post_init__(self) -> None:
+        shape, most = self.shape, LARGEST_SHAPE
+        if any(asdict(shape)[name] > limit for name, limit in asdict(most).items()):
+            raise WordfieldError(
+                f"A field may have up to {most.dim} dimensions, {most.n_layers} layers and "
+                f"{most.n_locations} locations."
+            )
+        if self.start not in ("spectral", "random"):
+            raise WordfieldError(f'start must be "spectral" or "random", not "{self.start}".')
+        if not 0 < self.effort < math.inf:
+            raise WordfieldError(f"effort must be a number above 0, not {self.effort}.")
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.dim, self.layers, self.locations)
+
+    def as_json(self) -> dict[str, Any]:
+        """With Python's own numbers, though NumPy's were given."""
+        sizes = {name: int(getattr(self, name)) for name in ("dim", "layers", "locations")}
+        method = {"start": self.start, "effort": float(self.effort)}
+        return sizes | method | {"families": bool(self.families)}
