@@ -39,7 +39,7 @@ def serve():
         yield lambda texts: servers.enter_context(serving(texts))
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def live(planted_model):
     with serving(planted_model) as url:
         yield url
@@ -70,8 +70,9 @@ def hostile_model():
     return wf.build(wf.from_texts(texts, groups=groups))
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the session: while Playwright is open, this thread can run no other event loop."""
     playwright = pytest.importorskip("playwright.sync_api") if "CI" not in os.environ else None
     executable = next(filter(None, map(shutil.which, BROWSERS)), None)
     if executable is None:
@@ -80,7 +81,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=executable)
+        yield driver.chromium.launch(executable_path=executable, args=["--disable-gpu"])
 
 
 class Visit:

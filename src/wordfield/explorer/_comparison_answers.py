@@ -1,14 +1,19 @@
 """Answers for the comparison view."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import lru_cache
 from threading import Lock
+from typing import TYPE_CHECKING
 
 from .._errors import WordfieldError
-from ..comparison import Comparison, Shift, compare
 from ..corpus import Corpus
 from ..model import Model
 from ._wire import Answer, Books, book_names, quoted
+
+if TYPE_CHECKING:
+    from ..comparison import Comparison, Shift
 
 _LISTED = 40
 _BACKGROUND = 300
@@ -58,6 +63,8 @@ class ComparisonAnswers:
             return self._remembered(a, b)
 
     def _compare(self, a: Books, b: Books) -> Comparison:
+        from ..comparison import compare  # slow to import, and the first map does not need it
+
         if len(self._corpus.books) < 2:
             raise WordfieldError("A comparison needs two books or more, and there is only one.")
         return compare(self._texts(), book_names(self._corpus, a), book_names(self._corpus, b))

@@ -11,7 +11,8 @@ from ..senses import Senses
 from ._wire import Answer, Books, book_names, floats, group_counts, quoted
 
 _NEAREST = 10
-_RESPONDING = 12
+_RESPONDING = 10
+_DOTTED = 8000
 _MOST_TERMS = 60
 
 
@@ -31,7 +32,12 @@ class FieldAnswers:
 
     def plane(self) -> Answer:
         fields = self._fields
-        return {"frame": fields.extent, "regions": [asdict(region) for region in fields.regions]}
+        heaviest = fields.weights[:_DOTTED].argmax(axis=1)
+        return {
+            "frame": fields.extent,
+            "regions": [asdict(region) for region in fields.regions],
+            "homes": floats(fields.locations[range(len(heaviest)), heaviest]),
+        }
 
     def field(self, text: str) -> Answer:
         fields, terms = self._fields, self._terms(text)

@@ -37,6 +37,7 @@ function describe({ row, neighbours, passages, senses }, sides, choose) {
   const verdict = row.significant ? "more than chance" : "within chance";
   return [
     note(`Shift ${row.shift.toFixed(2)}: ${verdict} (q = ${row.q.toPrecision(2)}).`),
+    senses.length > 1 && senseTable(senses, sides),
     ...sides.map(({ name }, i) =>
       part(
         `${name} · ${counted(row.counts[i], "time")}`,
@@ -44,7 +45,6 @@ function describe({ row, neighbours, passages, senses }, sides, choose) {
         passageList(passages[i]),
       ),
     ),
-    senses.length > 1 && part("Senses", senseTable(senses, sides)),
   ];
 }
 
@@ -53,7 +53,7 @@ function senseTable(senses, sides) {
   const head = el(
     "tr",
     {},
-    el("td"),
+    el("th", {}, el("h3", {}, "Senses")),
     ...sides.map(({ name }) => el("th", { class: "number" }, name)),
   );
   const rows = senses.map(({ label, shares }) =>

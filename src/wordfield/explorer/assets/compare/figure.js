@@ -3,7 +3,7 @@
 import { Extent } from "../draw/camera.js";
 import { mix } from "../draw/colour.js";
 import { Labeller } from "../draw/labels.js";
-import { arrow, outline } from "../draw/pen.js";
+import { arrow, outline, textWidth } from "../draw/pen.js";
 import { legend, wordType } from "../draw/scales.js";
 
 /** @import { Comparison } from "../data/types.js" */
@@ -126,7 +126,17 @@ export class ShiftFigure {
         bold: true,
         colour: word === this.chosen ? theme.accent : theme.ink,
       });
-      [to, from].some((end) => labeller.beside(word, end, type, { gap: 9 }));
+      // Straight on from the head, where the arrow's own shaft cannot cross the word.
+      const angle = Math.atan2(to[1] - from[1], to[0] - from[0]);
+      const ahead = labeller.centred(
+        word,
+        [
+          to[0] + Math.cos(angle) * (textWidth(word, type) / 2 + 12),
+          to[1] + Math.sin(angle) * 1.5 * type.size,
+        ],
+        type,
+      );
+      if (!ahead) [to, from].some((end) => labeller.beside(word, end, type, { gap: 9 }));
     }
     // The words in the background keep off the shafts.
     for (const { from, to } of shown) {

@@ -1,7 +1,7 @@
 // The twin of the library's search for peaks: climb the field from the locations of its nearest
 // words, and see where they gather. A test holds it to the library.
 
-import { valueAt } from "../field/planar.js";
+import { flat, valueAt } from "../field/planar.js";
 import { best } from "./fields.js";
 
 /** @import { Point } from "../draw/pen.js" */
@@ -63,7 +63,7 @@ export function findPeaks(fields, field, scores, frame) {
 function climbers(fields, field, scores) {
   const common = scores.subarray(0, COMMON_WORDS);
   const relatives = best(common, Math.min(RELATIVES, Math.max(common.length >> 1, 1)));
-  const floor = -Array.from(field.coefficients).reduce((sum, factor) => sum + factor);
+  const floor = flat(field);
   const all = relatives.flatMap((word) => {
     const { locations, weights } = fields.sum([[word, 1]]);
     return Array.from(weights, (weight, k) => {

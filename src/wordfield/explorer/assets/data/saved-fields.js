@@ -11,7 +11,7 @@ import { weightedWords } from "./phrases.js";
 
 /** @typedef {Parameters & {plane: Plane, inSentence: Float32Array, senses: Senses[]}} SavedFields */
 
-const [NEAREST, RESPONDING, MOST_TERMS] = [10, 12, 60];
+const [NEAREST, RESPONDING, MOST_TERMS] = [10, 10, 60];
 
 /** @param {SavedFields} saved @param {Summary} summary @param {Lexicon} lexicon */
 export function fieldAnswers(saved, { words, groups, books }, lexicon) {

@@ -46,8 +46,14 @@
 /** @typedef {{words: string[], copied: Stretch[]}} Walk */
 
 /** @typedef {{location: Point, words: string[]}} Region */
-/** @typedef {{frame: [Point, Point], regions: Region[]}} Plane */
 /** @typedef {{location: Point, height: number, words: string[]}} Peak */
+
+/**
+ * @typedef {object} Plane
+ * @property {[Point, Point]} frame the corners of the part that words live in
+ * @property {Region[]} regions
+ * @property {ArrayLike<number>} homes the heaviest location of each frequent word
+ */
 
 /**
  * A weighted sum of words' fields.

@@ -26,6 +26,9 @@ const place = (event) => [event.offsetX, event.offsetY];
 export function listen(plot, camera, reactions) {
   listenToPointers(plot, camera, reactions);
   listenToKeys(plot, camera, reactions);
+  const markZoom = () => plot.canvas.classList.toggle("zoomed", camera.zoom > 1);
+  camera.listeners.add(markZoom);
+  markZoom();
   /** @param {WheelEvent} event */
   const scroll = (event) => {
     event.preventDefault();

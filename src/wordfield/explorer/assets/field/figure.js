@@ -7,16 +7,19 @@ import { outline, shortened } from "../draw/pen.js";
 import { smallType, wordType } from "../draw/scales.js";
 import { contours } from "./contours.js";
 import { sample } from "./planar.js";
+import { paintSummit } from "./scale.js";
 
 /** @import { FieldCard, Plane, Senses } from "../data/types.js" */
 /** @import { Projection } from "../draw/camera.js" */
 /** @import { Pen, Point } from "../draw/pen.js" */
 /** @import { Figure } from "../draw/plot.js" */
 /** @import { Theme } from "../page/theme.js" */
+/** @import { Land } from "./land.js" */
 /** @import { Scale } from "./scale.js" */
 
 // Points along a side of the grid. A long sentence gets fewer, so that typing stays quick.
 const [FINEST_GRID, COARSEST_GRID, MOST_SAMPLES] = [170, 70, 250_000];
+const REACH_PIXELS = 36;
 const SQUARE_EMS_A_TOPIC = 62;
 const BADGE_ANGLES = [-0.45, 0.45, Math.PI + 0.45, Math.PI - 0.45, -1.2, 1.2, -1.95, 1.95];
 
@@ -28,14 +31,15 @@ export class FieldFigure {
   /** @type {Senses | null} */
   senses = null;
   /** Where a click opens a sense: its badge, or a peak. @type {{at: Point, sense: number}[]} */
-  targets = [];
+  #targets = [];
   /** The number of the open sense, from 1. */
   sense = 0;
   /** The place that was clicked. @type {Point | null} */
   probe = null;
 
-  /** @param {Plane} plane @param {Scale} scale */
-  constructor(plane, scale) {
+  /** @param {Plane} plane @param {Land} land @param {Scale} scale */
+  constructor(plane, land, scale) {
+    this.land = land;
     this.regions = plane.regions;
     this.extent = new Extent(...plane.frame);
     this.scale = scale;
@@ -47,6 +51,17 @@ export class FieldFigure {
 
   aspect() {
     return this.extent.aspect;
+  }
+
+  /**
+   * The number of the sense whose badge or peak is at a point of the screen, or 0.
+   * @param {Point} point
+   */
+  senseAt([x, y]) {
+    /** @param {{at: Point}} target */
+    const distance = ({ at }) => Math.hypot(at[0] - x, at[1] - y);
+    const near = this.card ? this.#targets.filter((target) => distance(target) < REACH_PIXELS) : [];
+    return near.sort((a, b) => distance(a) - distance(b))[0]?.sense ?? 0;
   }
 
   /**
@@ -71,16 +86,19 @@ export class FieldFigure {
       [box.left, 0.85 * theme.em],
       heading,
     );
+    this.land.paintHomes(pen, projection, theme);
     pen.clipped(box, () => {
       const labeller = new Labeller(pen, box);
       if (this.card) {
         this.#paintContours(pen, projection, theme);
-        const dots = this.#paintLocations(pen, this.card, place, theme);
-        for (const peak of this.card.peaks)
-          labeller.reserve(place(peak.location), theme.em, theme.em);
+        this.land.fadeTheRest(pen, projection, theme);
+        for (const { centre, radius } of this.#paintLocations(pen, this.card, place, theme))
+          labeller.reserve(centre, radius, radius / 2);
+        for (const { location } of this.card.peaks)
+          labeller.reserve(place(location), 0.4 * theme.em, 0.4 * theme.em);
+        this.#paintPeakNames(pen, labeller, this.card, place, theme);
         this.#paintSenses(pen, labeller, place, theme);
-        this.#paintPeaks(labeller, this.card, place, theme);
-        for (const { centre, radius } of dots) labeller.reserve(centre, radius, radius / 2);
+        for (const { location } of this.card.peaks) paintSummit(pen, place(location), theme);
       }
       this.#paintTopics(labeller, projection, place, theme);
       if (this.probe) paintCross(pen, place(this.probe), theme);
@@ -122,7 +140,7 @@ export class FieldFigure {
   #paintSenses(pen, labeller, place, theme) {
     const radius = 0.68 * theme.em;
     const found = this.senses?.word === this.card?.word ? this.senses : null;
-    this.targets = [];
+    this.#targets = [];
     for (const [i, { location }] of found?.senses.entries() ?? []) {
       if (!location) continue;
       // A badge stands off its place, so that it hides neither the peak nor another badge.
@@ -149,30 +167,41 @@ export class FieldFigure {
         align: "center",
       });
       labeller.reserve(at, radius, radius);
-      this.targets.push({ at, sense: i + 1 });
+      this.#targets.push({ at, sense: i + 1 });
     }
     for (const [i, { location }] of this.card?.peaks.entries() ?? []) {
-      if (found) this.targets.push({ at: place(location), sense: found.atPeaks[i] + 1 });
+      if (found) this.#targets.push({ at: place(location), sense: found.atPeaks[i] + 1 });
     }
   }
 
-  /** @param {Labeller} labeller @param {FieldCard} card @param {(point: Point) => Point} place @param {Theme} theme */
-  #paintPeaks(labeller, { peaks }, place, theme) {
+  /**
+   * A name stands off its peak, so that the summit's contours stay in sight, and a line joins them.
+   * @param {Pen} pen @param {Labeller} labeller @param {FieldCard} card
+   * @param {(point: Point) => Point} place @param {Theme} theme
+   */
+  #paintPeakNames(pen, labeller, { peaks }, place, theme) {
     const type = wordType(theme, { size: theme.em, bold: true });
+    const ways = [3, 2, 1].flatMap((count) => [2, 3.2].map((ems) => [count, ems * theme.em]));
     for (const { location, words } of peaks) {
-      const texts = [3, 2, 1].map((count) => words.slice(0, count).join(", "));
-      texts.some((text) =>
-        labeller.beside(text, place(location), type, { gap: 1.6 * theme.em, air: 6 }),
-      );
+      const [x, y] = place(location);
+      for (const [count, gap] of ways) {
+        const at = labeller.beside(words.slice(0, count).join(", "), [x, y], type, { gap, air: 6 });
+        if (!at) continue;
+        const share = (gap - 4) / Math.hypot(at[0] - x, at[1] - y);
+        /** @type {Point} */
+        const end = [x + share * (at[0] - x), y + share * (at[1] - y)];
+        pen.path([[[x, y], end]], { stroke: theme.ink, width: 0.7 });
+        break;
+      }
     }
   }
 
   /** @param {Labeller} labeller @param {Projection} projection @param {(point: Point) => Point} place @param {Theme} theme */
   #paintTopics(labeller, { box, zoom }, place, theme) {
     const type = wordType(theme, {
-      size: 0.82 * theme.em,
+      size: 0.87 * theme.em,
       italic: true,
-      colour: mix(theme.muted, theme.ink, 0.3),
+      colour: mix(theme.muted, theme.ink, 0.55),
       halo: undefined,
     });
     let room =

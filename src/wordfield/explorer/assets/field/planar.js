@@ -42,14 +42,22 @@ export function valueAt({ layers, coefficients }, x, y) {
 }
 
 /**
- * A field on `size` by `size` points from one corner to another, row after row.
+ * A field's value far from all its ridges, where the Jacobian is the identity.
+ * @param {Field} field
+ */
+export const flat = ({ coefficients }) => -Array.from(coefficients).reduce((a, b) => a + b);
+
+/**
+ * A field's height above the flat, on `size` by `size` points from one corner to another.
  * @param {Field} field @param {number[]} low @param {number[]} high @param {number} size
  */
 export function sample(field, low, high, size) {
   const values = new Float32Array(size * size);
   const [dx, dy] = [0, 1].map((axis) => (high[axis] - low[axis]) / (size - 1));
+  const floor = flat(field);
   for (let i = 0; i < values.length; i++) {
-    values[i] = valueAt(field, low[0] + dx * (i % size), low[1] + dy * Math.floor(i / size));
+    values[i] =
+      valueAt(field, low[0] + dx * (i % size), low[1] + dy * Math.floor(i / size)) - floor;
   }
   return values;
 }

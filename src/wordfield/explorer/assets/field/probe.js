@@ -1,23 +1,32 @@
 // The words that respond at the place that was clicked.
 
-import { byId, decimal, el, fill } from "../page/dom.js";
+import { byId, decimal, el, fill, reveal } from "../page/dom.js";
 import { latest } from "../page/latest.js";
 import { closableHeading, note, scoredList } from "../page/parts.js";
+import { row } from "./rows.js";
 
 /** @import { Point } from "../draw/pen.js" */
 /** @import { Page } from "../page/app.js" */
+/** @import { Row } from "../page/download.js" */
 
-/** @param {Page} page @param {(place: Point | null) => void} mark */
+/**
+ * Returns the function that gives the listed words as rows.
+ * @param {Page} page @param {(place: Point | null) => void} mark
+ */
 export function mountProbe({ source, store }, mark) {
   const panel = byId("responding");
+  /** @type {Row[]} */
+  let rows = [];
   const heading = () =>
     closableHeading(el("h2", {}, "Words that respond here"), () => store.set({ at: "" }));
   const load = latest(panel, {
     ask: async (/** @type {Point | null} */ place) =>
       place && source.ask("responding", { x: place[0], y: place[1] }),
-    show(words) {
+    show(words, place) {
+      rows = words?.map(([word, value]) => row("", "responding word", word, value, place)) ?? [];
       const list = words && scoredList(words, decimal, (field) => store.set({ field, sense: 0 }));
       fill(panel, list && heading(), list);
+      if (list && !store.state.sense) reveal(panel);
     },
     fail: (message) => fill(panel, heading(), note(message)),
   });
@@ -31,4 +40,5 @@ export function mountProbe({ source, store }, mark) {
     },
     "field",
   );
+  return () => rows;
 }

@@ -3,12 +3,13 @@
 import { along } from "../draw/colour.js";
 import { outline } from "../draw/pen.js";
 import { legend, smallType, ticks } from "../draw/scales.js";
-import { sample } from "./planar.js";
+import { flat, sample } from "./planar.js";
 
 /** @import { FieldCard, Plane } from "../data/types.js" */
 /** @import { Projection } from "../draw/camera.js" */
 /** @import { Pen, Point } from "../draw/pen.js" */
 /** @import { Figure } from "../draw/plot.js" */
+/** @import { LegendEntry } from "../draw/scales.js" */
 /** @import { Theme } from "../page/theme.js" */
 
 const MOST_LEVELS = 18;
@@ -25,13 +26,21 @@ export class Scale {
    */
   fit(cards, { frame }) {
     const grids = cards.map(({ field }) => sample(field, ...frame, 40).sort());
-    const low = Math.max(...grids.map((values) => values[Math.floor(0.6 * values.length)]));
-    const heights = cards.flatMap(({ peaks }) => peaks.map((peak) => peak.height));
-    const high = Math.max(...heights, ...grids.map((values) => values[values.length - 1]));
-    const values = ticks(low + (high - low) / 25, high, MOST_LEVELS);
+    const low = Math.min(...grids.map((values) => values[Math.floor(0.6 * values.length)]));
+    const tops = cards.map(({ field, peaks }, i) =>
+      Math.max(...grids[i].slice(-1), ...peaks.map((peak) => peak.height - flat(field))),
+    );
+    const [lesser, high] = [Math.min(...tops), Math.max(...tops)];
+    /** @param {number} from @param {number} to @param {number} count */
+    const steps = (from, to, count) => ticks(from + (to - from) / 25, to, count);
+    // Beside a much higher field, a low one would get hardly a contour from even steps.
+    const values =
+      high > 2 * lesser && lesser > high / 30
+        ? [...steps(low, lesser, MOST_LEVELS / 2), ...steps(lesser, high, MOST_LEVELS / 2)]
+        : steps(low, high, MOST_LEVELS);
     this.levels = values.map((tick, i) => ({
       ...tick,
-      strength: ((i + 1) / values.length) ** 0.8,
+      strength: ((i + 1) / values.length) ** 0.75,
     }));
     this.heaviest = Math.max(
       1e-9,
@@ -48,10 +57,10 @@ export class Scale {
     if (!this.levels.length) return;
     const { em } = theme;
     const type = { ...smallType(theme), colour: theme.ink };
-    const [start, length] = [box.left + 2.4 * em, Math.min(14 * em, 0.42 * box.right)];
+    const [start, length] = [box.left + 3 * em, Math.min(14 * em, 0.36 * box.right)];
     const step = length / this.levels.length;
     const [top, bottom] = [box.top + 0.4 * em, box.top + em];
-    pen.text("field", [box.left, (top + bottom) / 2], type);
+    pen.text("height", [box.left, (top + bottom) / 2], type);
     const every = Math.ceil((2.4 * em) / step);
     for (const [i, { text, strength }] of this.levels.entries()) {
       const left = start + i * step;
@@ -65,11 +74,24 @@ export class Scale {
         align: "center",
       });
     }
-    /** @param {Pen} pen @param {Point} at */
-    const mark = (pen, at) => pen.circle(at, 0.3 * em, { fill: theme.accent });
-    legend([{ text: "location, by weight", mark }], box.right, theme).paint(pen, [
-      start + length + 1.2 * em,
-      box.top,
-    ]);
+    /** @type {LegendEntry[]} */
+    const entries = [
+      { text: "peak", mark: (pen, at) => paintSummit(pen, at, theme) },
+      {
+        text: "location, by weight",
+        mark: (pen, at) => pen.circle(at, 0.3 * em, { fill: theme.accent }),
+      },
+    ];
+    const left = start + length + 1.2 * em;
+    legend(entries, box.right - left, theme).paint(pen, [left, box.top]);
   }
+}
+
+/** @param {Pen} pen @param {Point} centre @param {Theme} theme */
+export function paintSummit(pen, [x, y], { em, ink, paper }) {
+  const corners = [0, 1, 2, 3].map((corner) => {
+    const angle = (2 * Math.PI * corner) / 3;
+    return /** @type {Point} */ ([x + 0.4 * em * Math.sin(angle), y - 0.4 * em * Math.cos(angle)]);
+  });
+  pen.path([corners], { fill: ink, stroke: paper, width: 0.8 });
 }

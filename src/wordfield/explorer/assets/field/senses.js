@@ -1,6 +1,6 @@
 // The senses of the first word: their shares in the enabled books, and their passages.
 
-import { byId, counted, el, fill, percent } from "../page/dom.js";
+import { byId, counted, el, fill, percent, reveal } from "../page/dom.js";
 import { latest } from "../page/latest.js";
 import { bar, note, passageList } from "../page/parts.js";
 
@@ -18,10 +18,10 @@ export function mountSenses(page, mark) {
   const { source, store, enabled } = page;
   const panel = byId("senses");
   const open = () => {
-    for (const [i, item] of panel.querySelectorAll(".sense").entries()) {
-      item
-        .querySelector("button")
-        ?.setAttribute("aria-expanded", String(i + 1 === store.state.sense));
+    for (const [i, button] of panel.querySelectorAll(".sense > button").entries()) {
+      const chosen = i + 1 === store.state.sense;
+      button.setAttribute("aria-expanded", String(chosen));
+      if (chosen && button.parentElement) reveal(button.parentElement);
     }
   };
   store.watch(["sense"], open);
@@ -64,6 +64,7 @@ function senseItem({ store, summary }, { label, counts, stability, passages }, n
     const share = counts[group] / totals[group];
     return totals[group] > 0 && bar({ label: name, colour, share, value: percent(share) });
   });
+  const divided = bars.filter(Boolean).length > 1 && sum(counts) < sum(totals);
   return el(
     "div",
     { class: "sense" },
@@ -78,7 +79,7 @@ function senseItem({ store, summary }, { label, counts, stability, passages }, n
       "div",
       {},
       note(`${counted(sum(counts), "occurrence")} · stability ${stability.toFixed(2)}`),
-      bars.filter(Boolean).length > 1 && el("div", { class: "bars" }, ...bars),
+      divided && el("div", { class: "bars" }, ...bars),
       passageList(passages),
     ),
   );

@@ -1,14 +1,15 @@
 // The field view: one field, or two side by side.
 
-import { Camera } from "../draw/camera.js";
+import { Camera, Extent } from "../draw/camera.js";
 import { listen } from "../draw/gestures.js";
 import { Plot } from "../draw/plot.js";
 import { byId, decimal, el, fill, inputById, reason } from "../page/dom.js";
 import { latest } from "../page/latest.js";
 import { part, scoredList, wordRun } from "../page/parts.js";
 import { FieldFigure } from "./figure.js";
-import { valueAt } from "./planar.js";
+import { Land } from "./land.js";
 import { mountProbe } from "./probe.js";
+import { fieldRows } from "./rows.js";
 import { Scale } from "./scale.js";
 import { mountSenses } from "./senses.js";
 
@@ -19,8 +20,6 @@ import { mountSenses } from "./senses.js";
 
 /** @typedef {{key: "field" | "beside", figure: FieldFigure, plot: Plot}} Panel */
 /** @typedef {{text: string, card: FieldCard | null, problem: string}} Reading */
-
-const PEAK_PIXELS = 36;
 
 /** @param {Page} page @returns {View} */
 export function mountField(page) {
@@ -43,15 +42,20 @@ function mountPanels(page, plane) {
   byId("field-figure").hidden = false;
   const [camera, scale] = [new Camera(store, "fieldzoom"), new Scale()];
   const key = new Plot(byId("field-key"), scale);
+  const land = new Land(plane.homes, new Extent(...plane.frame));
   const panels = /** @type {const} */ (["field", "beside"]).map((name) => {
-    const figure = new FieldFigure(plane, scale);
+    const figure = new FieldFigure(plane, land, scale);
     const panel = { key: name, figure, plot: new Plot(byId(`${name}-canvas`), figure, camera) };
-    listen(panel.plot, camera, { pick: (point) => pick(page, panel, point) });
+    listen(panel.plot, camera, {
+      pick: (point) => pick(page, panel, point),
+      hover: (point) =>
+        panel.plot.canvas.classList.toggle("pointing", Boolean(point && figure.senseAt(point))),
+    });
     mountInput(page, name);
     return panel;
   });
   suggest(page, plane);
-  mountProbe(page, (place) => {
+  const responding = mountProbe(page, (place) => {
     for (const { figure, plot } of panels) {
       figure.probe = place;
       plot.redraw();
@@ -67,7 +71,7 @@ function mountPanels(page, plane) {
   const shown = () => panels.filter(({ plot }) => plot.canvas.offsetParent);
   return {
     plots: () => [...shown().map(({ plot }) => plot), key],
-    rows: () => shown().flatMap(rows),
+    rows: () => [...shown().flatMap(({ figure }) => fieldRows(figure)), ...responding()],
   };
 }
 
@@ -158,7 +162,7 @@ function showReading({ key, figure, plot }, { text, card, problem }) {
 function showSimilarity(similarity) {
   const panel = byId("similarity");
   if (similarity === null) return fill(panel);
-  const unit = el("small", {}, " standard deviations above the usual");
+  const unit = el("small", {}, " standard deviations from the usual");
   fill(
     panel,
     el("h2", {}, "Similarity of the two"),
@@ -182,34 +186,6 @@ function showNearest({ store }, panels) {
  * @param {Page} page @param {Panel} panel @param {Point} point
  */
 function pick({ store }, { figure, plot }, point) {
-  /** @param {{at: Point}} target */
-  const distance = ({ at }) => Math.hypot(at[0] - point[0], at[1] - point[1]);
-  const near = figure.card ? figure.targets.filter((target) => distance(target) < PEAK_PIXELS) : [];
-  const sense = near.sort((a, b) => distance(a) - distance(b))[0]?.sense ?? 0;
   const place = figure.extent.fromUnit(plot.projection().toUnit(point));
-  store.set({ at: place.map((value) => value.toFixed(3)).join("_"), sense });
-}
-
-/** @param {Panel} panel */
-function rows({ figure: { card, title } }) {
-  if (!card) return [];
-  const { field, peaks, nearest } = card;
-  /** @param {string} kind @param {string} words @param {number} value @param {(number | string)[]} place */
-  const row = (kind, words, value, [x, y] = ["", ""]) => ({
-    field: title,
-    kind,
-    words,
-    value,
-    x,
-    y,
-  });
-  return [
-    ...peaks.map(({ words, location }) =>
-      row("peak", words.join(" "), valueAt(field, ...location), location),
-    ),
-    ...Array.from(field.weights, (weight, k) =>
-      row("location", "", weight, [field.locations[2 * k], field.locations[2 * k + 1]]),
-    ),
-    ...nearest.map(([word, similarity]) => row("nearest word", word, similarity)),
-  ];
+  store.set({ at: place.map((value) => value.toFixed(3)).join("_"), sense: figure.senseAt(point) });
 }

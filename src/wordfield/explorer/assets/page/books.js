@@ -18,6 +18,8 @@ export function mountBooks(page, spotlight) {
     const head = row.children[0];
     head.addEventListener("mouseenter", () => spotlight(index));
     head.addEventListener("mouseleave", () => spotlight(-1));
+    head.addEventListener("keyup", () => spotlight(index));
+    head.addEventListener("focusout", () => spotlight(-1));
     return row;
   });
   const limit =

@@ -30,6 +30,16 @@ export function fill(node, ...children) {
   node.replaceChildren(.../** @type {(Node | string)[]} */ (children.filter(Boolean)));
 }
 
+/**
+ * Bring a part of a side column into sight. On a phone the whole page would move, so it stays.
+ * @param {Element} node
+ */
+export function reveal(node) {
+  const column = node.closest("aside");
+  if (column && column.scrollHeight > column.clientHeight)
+    node.scrollIntoView({ block: "nearest" });
+}
+
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
