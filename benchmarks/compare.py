@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from _common import arguments, report, timed, wiki_files
+from _common import arguments, report, timed, wiki_files, wiki_model
 
 import wordfield as wf
 
@@ -18,20 +18,24 @@ COUNTS = (200, 5000)  # of a planted word, in both halves together
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--files", type=int, default=4, choices=(2, 4, 6, 8))
+    parser.add_argument("--more", action="store_true", help="also try small and unequal groups")
     options = parser.parse_args()
-    files = wiki_files(options.data, options.files)
-    corpus = wf.read(files, min_count=10, threads=options.threads)
-    halves = corpus.books[: len(files) // 2], corpus.books[len(files) // 2 :]
+    threads = options.threads
+    model = wiki_model(options)
+    books = model.corpus.books
+    halves = books[:2], books[2:]
 
-    result, seconds = timed(lambda: wf.compare(corpus, *halves, threads=options.threads))
-    report("Comparing the wiki halves, vectors included", f"{seconds:.1f} s")
+    result, seconds = timed(lambda: wf.compare(model, *halves, threads=threads))
+    report("Comparing the halves of a wiki-20M model", f"{seconds:.1f} s")
     report_null("Nothing planted, halves", list(result))
-    report_null("Nothing planted, one against the rest", unequal(corpus, options.threads))
-    report_null("Nothing planted, 10 splits of 400,000 words", small(files[0], options.threads))
-    report_null("Nothing planted, 10 splits of the sample's books", sample(options.threads))
-    planted(corpus, halves, options.threads)
-    speed(options.threads)
+    planted(model.corpus, halves, threads)
+    if options.more:
+        unequal = wf.compare(model, books[-1:], books[:-1], threads=threads)
+        report_null("Nothing planted, one file against three", list(unequal))
+        rows = small(wiki_files(options.data)[0], threads)
+        report_null("Nothing planted, 10 splits of 150 articles", rows)
+        report_null("Nothing planted, 10 splits of the sample's books", sample(threads))
+    speed(threads)
 
 
 def report_null(name: str, rows: list) -> None:
@@ -42,10 +46,6 @@ def report_null(name: str, rows: list) -> None:
         f"p < 0.01 for {np.mean(p < 0.01):.2%}"
     )
     report(name, figure, "under 1% flagged", flagged < 0.01 * len(rows))
-
-
-def unequal(corpus: wf.Corpus, threads: int) -> list:
-    return list(wf.compare(corpus, corpus.books[-1:], corpus.books[:-1], threads=threads))
 
 
 def small(path: Path, threads: int) -> list:

@@ -39,3 +39,11 @@ def test_words_without_a_model_say_how_to_get_one(run, planted_folder, tmp_path)
     outcome = run("plot", planted_folder, "bank", "-o", tmp_path / "figure.png")
     assert outcome.code == 1
     assert "wordfield build" in outcome.err
+
+
+def test_without_an_output_the_figure_goes_to_the_working_folder(
+    run, planted_file, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    assert "Wrote wordfield.png" in run("plot", planted_file, "bank").err
+    assert (tmp_path / "wordfield.png").read_bytes().startswith(b"\x89PNG")

@@ -74,6 +74,19 @@ def test_numbers_are_binned_in_rising_order(write):
     assert list(decades) == ["1840-1849", "1870-1879", "1880-1889", "ungrouped"]
 
 
+@pytest.mark.parametrize(
+    "date", ["1847-10-16", "16/10/1847", "16 Oct 1847", "16-Oct-1847", "October 16, 1847", "1847.0"]
+)
+def test_a_date_is_binned_by_its_year(write, date):
+    path = write("a.tsv", f"when\ttext\n{date}\tsome words")
+    assert list(wf.read(path, group_by="when", bin=10).groups) == ["1840-1849"]
+
+
+def test_an_empty_workbook_is_named_once(write):
+    with pytest.raises(wf.WordfieldError, match=r"^Cannot read \S+m\.xlsx: it is damaged"):
+        wf.read(write("a.txt", "word"), metadata=write("m.xlsx", b""))
+
+
 def test_several_tables_share_their_groups(write):
     paths = [write(f"{name}.csv", f"kind,text\nx,{name} one\ny,{name} two") for name in "ab"]
     assert wf.read(paths, group_by="kind").groups == {"x": ["a: x", "b: x"], "y": ["a: y", "b: y"]}

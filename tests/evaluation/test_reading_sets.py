@@ -1,5 +1,7 @@
 """Sets are read as their authors publish them, and as spreadsheets save them."""
 
+from contextlib import nullcontext
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -53,12 +55,13 @@ def test_every_layout_gives_the_same_pairs(tmp_path, text):
     assert read(tmp_path, text) == WordPairs("set", PAIRS, GOLD)
 
 
-@pytest.mark.filterwarnings("ignore:.*guess from little evidence")
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_every_encoding_gives_the_same_pairs(tmp_path, encoding):
     text = CLEAN + "Mädchen,Schüler,5\nStraße,Brücke,2\nKönig,Fürst,7\n"
     (tmp_path / "other.csv").write_bytes(text.encode(encoding))
-    assert read_sets(tmp_path / "other.csv")[0].pairs == read(tmp_path, text).pairs
+    guessed = pytest.warns(WordfieldWarning, match="cp1252, is a guess")
+    with guessed if encoding == "cp1252" else nullcontext():
+        assert read_sets(tmp_path / "other.csv")[0].pairs == read(tmp_path, text).pairs
 
 
 def test_an_encoding_can_be_named(tmp_path):
@@ -95,7 +98,10 @@ def test_words_stay_as_written(tmp_path):
         (CLEAN + "sun,moon,high\n", 5),
         (CLEAN + "sun,,3\n", 5),
         (CLEAN + "sun,moon,nan\n", 5),
-        ("sun,moon,\n" + CLEAN.partition("\n")[2], 1),
+        *(
+            (f"sun,moon,{score}\n" + CLEAN.partition("\n")[2], 1)
+            for score in ("", "#N/A", "#DIV/0!", "-inf", "7.5*")
+        ),
         (CLEAN.replace("\n", "\nsun,moon,high\n", 1), 2),
     ],
 )

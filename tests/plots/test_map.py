@@ -7,6 +7,7 @@ from matplotlib.colors import to_hex
 
 import wordfield as wf
 from wordfield.markov import Atlas
+from wordfield.plots._map import _markers
 from wordfield.plots._style import GROUP_COLOURS, SHARED_COLOUR
 
 
@@ -32,6 +33,13 @@ def test_labels_sit_at_their_words_and_never_overlap(planted_corpus, topics):
     boxes = [label.get_window_extent() for label in axes.texts]
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
     assert view.axes[0][0][0] in axes.get_xlabel()
+
+
+def test_named_points_show_their_source_by_shape_too():
+    figure = wf.plot_map(grouped({"a": "x s x s", "b": "y s y s"}))
+    assert [dot.get_marker() for dot in figure.legends[0].legend_handles] == ["s", "^", "o"]
+    view = Atlas(grouped({"a": "x s x s", "b": "y s y s"})).view()
+    assert _markers(view).tolist() == ["o", "s", "^"]  # s, x and y
 
 
 def test_hue_marks_the_source_and_stays_with_it():

@@ -77,6 +77,16 @@ def test_crowded_labels_are_moved_or_left_out():
     assert all(axes.bbox.contains(*box.min) and axes.bbox.contains(*box.max) for box in boxes)
 
 
+def test_a_label_does_not_cut_a_line():
+    figure = Figure(figsize=(3, 3))
+    axes = figure.subplots()
+    settle(figure)
+    labeller = Labeller(axes)
+    labeller.keep_line_clear((0.55, 0.1), (0.55, 0.9))
+    assert labeller.add("beside", (0.5, 0.5))
+    assert axes.texts[0].get_horizontalalignment() == "right"
+
+
 def test_the_colours_import_without_matplotlib():
     script = "import sys, wordfield.plots._style; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

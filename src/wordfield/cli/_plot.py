@@ -31,7 +31,7 @@ def plot(
     ] = None,
     output: Annotated[
         Path, typer.Option("--output", "-o", help="The figure: .png, .svg or .pdf.")
-    ] = ...,  # type: ignore[assignment]
+    ] = Path("wordfield.png"),
     books: Books = None,
     order: Annotated[
         int | None, typer.Option(min=1, max=8, help="The map's order.", show_default="1")

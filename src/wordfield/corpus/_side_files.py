@@ -30,7 +30,7 @@ def _opened(path: Path) -> Iterator[tuple[Iterable[bytes], Record]]:
     if not path.is_file():
         raise WordfieldError(f"There is no file called {path}. Check the path.")
     record = Record()
-    with naming(path), open_bytes(path) as stream:
+    with open_bytes(path) as stream, naming(path):
         yield blocks(stream, path.stat().st_size), record
     for warning in record.warnings:
         warn(f"{path.name}: {warning}")

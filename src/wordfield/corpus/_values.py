@@ -15,6 +15,11 @@ _AMBIGUOUS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _DATE = re.compile(
     r"(?:([0-9]{4})[-/.]\d\d?(?:[-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]([0-9]{4}))(?:[T ].*)?"
 )
+_MONTH_AND_YEAR = re.compile(
+    r"(?:\d\d?[ -])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,?[ -]"
+    r"(?:\d\d?,? )?([0-9]{4})",
+    re.IGNORECASE,
+)
 _LEADING_NUMBER = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?(?=$|s$|-| to )")
 
 
@@ -39,7 +44,7 @@ def _number(text: str, line: int) -> float:
         )
     if _NUMBER.fullmatch(text) and len(text) < 100:
         return float(text.replace(",", "."))
-    if date := _DATE.fullmatch(text):
+    if date := _DATE.fullmatch(text) or _MONTH_AND_YEAR.fullmatch(text):
         return int(date[1] or date[2])
     raise WordfieldError(
         f'"{text[:40]}" on line {line:,} is not a number or a date, so --bin cannot place it. '

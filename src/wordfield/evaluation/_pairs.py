@@ -15,7 +15,8 @@ _DELIMITERS = ("\t", ";", ",", "|", " ")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _WORD_HEADING = re.compile(r"#? ?(word|term|lemma|w)[ _]?[12ab]?", re.IGNORECASE)
 _SCORE_HEADING = re.compile(r"sim|score|rating|relatedness|mean|average|gold|senses", re.IGNORECASE)
-_NO_VALUE = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
+# What stands in the place of a score, and so is no heading: n/a, #DIV/0!, ~7 or 7.5*.
+_FAULTY_SCORE = re.compile(r"\W*(|n/?a|nan|null|none|inf|infinity|\d.*)|#\S+[!?]", re.IGNORECASE)
 _PART_OF_SPEECH = re.compile(r"(.+)-[nvjar]")
 _SHAPE = "Each row needs two words and a score, or one word and its number of senses."
 
@@ -117,7 +118,7 @@ def _split_header(rows: list[_Row], words: list[int], score: int) -> tuple[_Row 
     """The row of headings, if there is one, and the rows of data. Titles above them go."""
     first = next(at for at, row in enumerate(rows) if number(row[score]) is not None)
     above = [row for row in rows[:first] if all(row[at] for at in words)]
-    headings = [row for row in above if row[score].lower() not in _NO_VALUE]
+    headings = [row for row in above if not _FAULTY_SCORE.fullmatch(row[score])]
     header = headings[0] if len(headings) == 1 else None
     if len(headings) > 1:
         named = [row for row in headings if _SCORE_HEADING.search(row[score])]

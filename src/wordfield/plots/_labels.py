@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
@@ -17,6 +18,7 @@ _SIDES = (
 )
 _CENTRE = (((0, 0), "center", "center"),)
 _MARGIN = 1.0  # points
+_STEP = 4.0  # points along a line: less than the height of any label
 _LONGEST = 24  # letters of one line
 
 
@@ -43,6 +45,13 @@ class Labeller:
     def keep_clear(self, xy: Sequence[float], radius: float) -> None:
         """Let no later label cover a marker of this radius, in points."""
         self._taken.append(self._around(xy, radius))
+
+    def keep_line_clear(self, start: Sequence[float], end: Sequence[float]) -> None:
+        """Let no later label cut this line."""
+        ends = self._axes.transData.transform([start, end])
+        length = np.linalg.norm(ends[1] - ends[0]) / self._pixels
+        for xy in np.linspace(start, end, 2 + int(length / _STEP)):
+            self.keep_clear(xy, 0.5)
 
     def is_clear(self, xy: Sequence[float], radius: float) -> bool:
         """Whether a marker here would be in the frame, and touch nothing that is there."""

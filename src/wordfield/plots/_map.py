@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 
 _LABELS = 110
 _CANDIDATES = 3000
+_MARKERS = "s^Dv<>pPXh"  # one for each of GROUP_COLOURS, so that sources differ in grey too
+_SHARED_MARKER = "o"
+_SHARED_LEAN = 0.25  # below this, another source uses the word at over half the rate
 _STRAYS = 0.002  # the share of words that each side of the frame may cut off
 
 
@@ -56,7 +59,9 @@ def plot_map(
         _draw_key(figure, key)
         _frame(axes, view)
         settle(figure)
-        _name_points(axes, words, view.xy[candidates], colours[candidates])
+        named = candidates[_name_points(axes, words, view.xy[candidates])]
+        markers = _markers(view)[named] if key else np.full(len(named), _SHARED_MARKER)
+        _ring_points(axes, view.xy[named], colours[named], markers)
     if path is not None:
         save(figure, path)
     return figure
@@ -67,6 +72,11 @@ def _colours(view: MapView) -> NDArray[Any]:
     own = to_rgba_array(GROUP_COLOURS).take(view.source, axis=0, mode="clip")
     lean = view.lean[:, None]
     return (lean * own + (1 - lean) * to_rgba_array(SHARED_COLOUR))[:, :3]
+
+
+def _markers(view: MapView) -> NDArray[np.str_]:
+    own = np.array(list(_MARKERS)).take(view.source, mode="clip")
+    return np.where(view.lean < _SHARED_LEAN, _SHARED_MARKER, own)
 
 
 def _key(groups: list[str], view: MapView) -> list[tuple[str, str]]:
@@ -83,7 +93,8 @@ def _key(groups: list[str], view: MapView) -> list[tuple[str, str]]:
 
 def _draw_key(figure: Figure, key: list[tuple[str, str]]) -> None:
     if key:
-        dots = [Line2D([], [], color=colour, marker="o", ms=5, ls="") for _, colour in key]
+        markers = dict(zip(GROUP_COLOURS, _MARKERS, strict=True)) | {SHARED_COLOUR: _SHARED_MARKER}
+        dots = [Line2D([], [], color=c, marker=markers[c], ms=5, ls="") for _, c in key]
         names = [name for name, _ in key]
         figure.legend(dots, names, loc="outside lower center", ncols=4, handletextpad=0)
 
@@ -113,8 +124,8 @@ def _axis_title(component: str, ends: tuple[list[str], list[str]]) -> str:
     return f"Component {component}\n" + "          ".join(filter(None, parts))
 
 
-def _name_points(axes: Axes, words: list[str], xy: NDArray[Any], colours: NDArray[Any]) -> None:
-    """Label words in the order given, and ring the point of each that finds room."""
+def _name_points(axes: Axes, words: list[str], xy: NDArray[Any]) -> list[int]:
+    """Label words in the order given, and say which found room."""
     labeller, named = Labeller(axes), []
     for number, (word, point) in enumerate(zip(words, xy, strict=True)):
         if labeller.is_clear(point, 4) and labeller.add(word, point, gaps=(3.5,), fontsize=7):
@@ -122,5 +133,12 @@ def _name_points(axes: Axes, words: list[str], xy: NDArray[Any], colours: NDArra
             named.append(number)
             if len(named) == _LABELS:
                 break
-    x, y = xy[named].T
-    axes.scatter(x, y, s=11, c=colours[named], edgecolors="black", linewidths=0.4)
+    return named
+
+
+def _ring_points(
+    axes: Axes, xy: NDArray[Any], colours: NDArray[Any], markers: NDArray[np.str_]
+) -> None:
+    for marker in np.unique(markers).tolist():
+        (x, y), own = xy[markers == marker].T, colours[markers == marker]
+        axes.scatter(x, y, s=13, c=own, marker=marker, edgecolors="black", linewidths=0.4)

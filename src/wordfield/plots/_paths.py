@@ -46,10 +46,14 @@ def path_figure(way: "WordPath") -> Figure:
     labeller = Labeller(axes)
     for place in places:
         labeller.keep_clear(place, 2.5)
+    for start, end in pairwise(places):
+        labeller.keep_line_clear(start, end)
     for step, xy in stops:
         labeller.add(shortened(step.group), xy, gaps=(5, 9, 14, 20), fontsize=8, weight="bold")
+    for place in others:
+        labeller.keep_clear(place, 0.5)
     for word, xy in landmarks.items():
-        labeller.add(shortened(word), xy, gaps=(3, 6), fontsize=7, color=FAINT_INK)
+        labeller.add(shortened(word), xy, gaps=(3, 6, 9), fontsize=7, color=FAINT_INK)
     return figure
 
 

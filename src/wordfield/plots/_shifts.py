@@ -42,10 +42,10 @@ def shifts_figure(picture: "Picture") -> Figure:
     grid = figure.add_gridspec(3, 2, height_ratios=[map_height, 0.2, key_height])
     left, right = figure.add_subplot(grid[0, 0]), figure.add_subplot(grid[0, 1])
     maps = (
-        (left, picture.name_a, picture.xy_a, picture.background_a),
-        (right, picture.name_b, picture.xy_b, picture.background_b),
+        (left, picture.name_a, picture.background_a),
+        (right, picture.name_b, picture.background_b),
     )
-    for axes, name, _, background in maps:
+    for axes, name, background in maps:
         frame(axes, everything)
         axes.set_title(shortened(name, 44))
         axes.scatter(
@@ -60,8 +60,7 @@ def shifts_figure(picture: "Picture") -> Figure:
     _legend(figure.add_subplot(grid[1, :]), picture)
     _key(figure.add_subplot(grid[2, :]), picture)
     settle(figure)
-    for axes, _, xy, background in maps:
-        _label(Labeller(axes), picture, xy, background)
+    _label(Labeller(left), Labeller(right), picture)
     return figure
 
 
@@ -132,18 +131,20 @@ def table(axes: Axes, header: tuple[str, ...], rows: list[Any], columns: tuple[f
             axes.text(x, y, text, look, fontsize=7, va="center", in_layout=False)
 
 
-def _label(
-    labeller: Labeller, picture: "Picture", xy: NDArray[Any], background: NDArray[Any]
-) -> None:
-    for point in xy:
-        labeller.keep_clear(point, 2)
-    for word, point in zip(picture.words, xy, strict=True):
-        labeller.add(shortened(word), point, gaps=(4, 7, 11, 16), fontsize=7.5, weight="bold")
-    for point in picture.xy_a:
-        labeller.keep_clear(point, 2)
+def _label(left: Labeller, right: Labeller, picture: "Picture") -> None:
+    """The moved words, then the same landmarks on both maps, clear of the arrows."""
+    for labeller, xy in ((left, picture.xy_a), (right, picture.xy_b)):
+        for point in (*picture.xy_a, *xy):
+            labeller.keep_clear(point, 2)
+        for word, point in zip(picture.words, xy, strict=True):
+            labeller.add(shortened(word), point, gaps=(4, 7, 11, 16), fontsize=7.5, weight="bold")
+    for start, end in zip(picture.xy_a, picture.xy_b, strict=True):
+        right.keep_line_clear(start, end)
     # The outermost words say most about what a region of the plane holds.
     centre = picture.background_xy.mean(axis=0) if picture.background else 0
+    look: dict[str, Any] = {"gaps": (2,), "fontsize": 6, "color": FAINT_INK}
     for index in np.argsort(-np.linalg.norm(picture.background_xy - centre, axis=1))[:_LANDMARKS]:
         word = shortened(picture.background[index])
-        if labeller.is_clear(background[index], 9):
-            labeller.add(word, background[index], gaps=(2,), fontsize=6, color=FAINT_INK)
+        a, b = picture.background_a[index], picture.background_b[index]
+        if left.is_clear(a, 7) and right.is_clear(b, 7) and right.add(word, b, **look):
+            left.add(word, a, **look)
