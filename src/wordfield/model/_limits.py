@@ -6,6 +6,7 @@ from ..fields import Shape
 
 FEWEST_WORDS = 5
 LIBRARIES = 400_000_000  # bytes that Python, Numba and the rest take before any work
+_SCRATCH = 200_000_000  # and for the shards and tiles in flight, whatever the corpus
 
 
 def memory_needed(corpus: Corpus, shape: Shape) -> int:
@@ -13,7 +14,7 @@ def memory_needed(corpus: Corpus, shape: Shape) -> int:
     from ..markov._cooccurrence import default_dim, most_entries
 
     a_word = 16 * default_dim(corpus.n_tokens) + 32 * shape.size + 2000
-    return LIBRARIES + 20 * most_entries(corpus) + a_word * len(corpus.vocabulary)
+    return LIBRARIES + _SCRATCH + 20 * most_entries(corpus) + a_word * len(corpus.vocabulary)
 
 
 def check_size(corpus: Corpus, shape: Shape) -> None:

@@ -1,0 +1,173 @@
+"""Questions to the planted model, in which only "bank" belongs to two topics."""
+
+import numpy as np
+import pytest
+
+import wordfield as wf
+from wordfield.fields import _integrals
+
+
+@pytest.fixture
+def fields(planted_model):
+    return planted_model.fields
+
+
+@pytest.fixture(params=["fields", "vectors"])
+def table(request, planted_model):
+    return getattr(planted_model, request.param)
+
+
+def words(found):
+    return [word for word, _ in found]
+
+
+def test_both_tables_have_gensims_names(table, planted_corpus):
+    assert table.index_to_key == list(table) == list(planted_corpus.counts)
+    assert table.index_to_key[table.key_to_index["river"]] == "river"
+    assert len(table) == len(planted_corpus.counts)
+    assert ("river" in table, "RIVER" in table, "thames" in table) == (True, True, False)
+    assert 7 not in table
+
+
+def test_neighbours_share_the_topic(table, topics):
+    for name, members in topics.items():
+        assert set(words(table.most_similar(name, topn=6))) <= set(members)
+
+
+def test_most_similar_ranks_by_similarity(table):
+    found = table.most_similar("Bank", topn=1000)
+    assert sorted(words(found)) == sorted(set(table) - {"bank"})
+    scores = [score for _, score in found]
+    assert scores == sorted(scores, reverse=True)
+    assert scores == pytest.approx([table.similarity("bank", w) for w in words(found)], abs=1e-4)
+    assert words(table.most_similar("bank", topn=3)) == words(found)[:3]
+    assert table.most_similar("bank", topn=0) == []
+
+
+def test_taking_one_sense_away_leaves_the_other(table, topics):
+    for away, left in [("river", "money"), ("money", "river")]:
+        score = dict(table.most_similar("bank", away, topn=len(table)))
+        means = {name: np.mean([score.get(w, 0) for w in topics[name]]) for name in topics}
+        assert (min(means, key=means.get), max(means, key=means.get)) == (away, left)
+
+
+def test_weights_and_entries_may_stand_for_words(table):
+    plain = table.most_similar(["bank"], ["river"])
+    assert table.most_similar([("bank", 1), ("river", -1.0)]) == plain
+    assert table.most_similar(("bank", 1.0), "river") == plain
+    by_entry = dict(table.most_similar(table["bank"] - table["river"], topn=len(table)))
+    assert [by_entry[word] for word in words(plain)] == pytest.approx(list(dict(plain).values()))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ({}, wf.WordfieldError, "at least one word"),
+        ({"positive": "rivre"}, KeyError, "never seen.*river"),
+        ({"positive": "river", "topn": -1}, wf.WordfieldError, "topn must be 0 or more"),
+        ({"positive": "river", "topn": 2.5}, TypeError, "topn must be a whole number"),
+        ({"positive": [("river", np.nan)]}, wf.WordfieldError, "finite"),
+        ({"positive": [("river", "bank")]}, wf.WordfieldError, "finite"),
+        ({"positive": "river", "negative": "river"}, wf.WordfieldError, "cancel out"),
+        ({"positive": np.ones(3)}, (TypeError, wf.WordfieldError), "word"),
+    ],
+)
+def test_bad_queries_are_refused(table, arguments, error, message):
+    with pytest.raises(error, match=message):
+        table.most_similar(**arguments)
+
+
+def test_a_words_field(fields):
+    bank = fields["bank"]
+    assert isinstance(bank, wf.Field)
+    assert (bank.locations.shape, bank.weights.shape) == ((10, 2), (10,))
+    assert np.array_equal(bank.locations, fields.locations[fields.key_to_index["bank"]])
+    assert fields.weights.min() >= 0
+    assert bank @ (fields["river"] + fields["financial"]) > bank @ (fields["sky"] + fields["war"])
+
+
+def test_changing_an_answer_does_not_change_the_model(planted_model, fields):
+    before = fields["bank"] @ fields["river"], planted_model.vectors.similarity("bank", "river")
+    fields["bank"].locations[:] = 0
+    fields["bank"].weights[:] = 0
+    planted_model.vectors["bank"][:] = 0
+    after = fields["bank"] @ fields["river"], planted_model.vectors.similarity("bank", "river")
+    assert after == before
+
+
+def test_similarity_is_symmetric_and_the_same_for_a_word_and_its_field(fields):
+    score = fields.similarity("bank", "river")
+    assert fields.similarity("river", "bank") == pytest.approx(score)
+    assert fields.similarity(fields["bank"], "river") == pytest.approx(score)
+    halves = fields["bank"] / 2 + fields["bank"] / 2
+    assert fields.similarity(halves, "river") == pytest.approx(score)
+
+
+def test_calibration_puts_all_topics_on_one_scale(fields, topics):
+    pure = [[word for word in members if word != "bank"] for members in topics.values()]
+    within = [fields.pair_similarities(each[1:], each[:-1]).mean() for each in pure]
+    between = [fields.pair_similarities(pure[i], pure[i - 1]).mean() for i in range(len(pure))]
+    assert min(within) > max(between) + 1
+
+
+def test_many_pairs_at_once_are_the_pairs_one_by_one(fields):
+    a = ["bank", fields.sentence("the river bank"), fields["sky"] - 2 * fields["sky"]]
+    b = [fields["money"] + fields["war"], "river", "bank"]
+    one_by_one = [fields.similarity(x, y) for x, y in zip(a, b, strict=True)]
+    assert fields.pair_similarities(a, b) == pytest.approx(one_by_one, abs=1e-4)
+    xs, ys = ([fields[x] if isinstance(x, str) else x for x in side] for side in (a, b[:2]))
+    assert fields.integrals(a, b[:2]) == pytest.approx(np.array([[x @ y for y in ys] for x in xs]))
+    assert fields.pair_similarities([], []).shape == (0,)
+    assert fields.integrals([], b).shape == (0, 3)
+
+
+def test_neighbours_do_not_depend_on_whether_the_kernel_is_loaded(fields, monkeypatch):
+    monkeypatch.setattr(_integrals, "_EXACT_PAIRS", 0)
+    answers = []
+    for left_to_numpy in (0, 10**9):
+        monkeypatch.setattr(_integrals, "_pairs_left_to_numpy", left_to_numpy)
+        answers.append(fields.most_similar("bank"))
+    assert answers[0] == answers[1]
+
+
+def test_bad_arguments_are_refused(fields):
+    with pytest.raises(wf.WordfieldError, match="equally long, not 1 and 2"):
+        fields.pair_similarities(["river"], ["bank", "sky"])
+    for many in (fields.pair_similarities, fields.integrals):
+        with pytest.raises(TypeError, match="two lists"):
+            many("river", "money")
+    with pytest.raises(TypeError, match="must be a string, not list"):
+        fields[["river"]]
+    with pytest.raises(TypeError, match="must be a string, not list"):
+        fields.sentence(["river", "bank"])
+    with pytest.raises(wf.WordfieldError, match="2 coordinates"):
+        fields.responding([0, 0, 0])
+    with pytest.raises(wf.WordfieldError, match="topn"):
+        fields.responding([0, 0], topn=-1)
+
+
+def topic_of(landmark, topics):
+    return max(topics, key=lambda name: len(set(topics[name]) & set(landmark.words)))
+
+
+def test_bank_has_a_peak_for_each_sense(fields, topics):
+    peaks = fields.peaks("bank")
+    assert {"river", "money"} <= {topic_of(peak, topics) for peak in peaks}
+    assert [peak.height for peak in peaks] == [fields["bank"](peak.location) for peak in peaks]
+
+
+def test_a_plain_words_first_peak_is_its_topic_and_the_topic_responds_there(fields, topics):
+    for name, members in topics.items():
+        peak = fields.peaks(name)[0]
+        assert topic_of(peak, topics) == name
+        found = fields.responding(peak.location, topn=len(fields))
+        assert dict(found)[name] == pytest.approx(peak.height, abs=1e-3)
+        assert len(set(words(found)[:6]) & set(members)) >= 4
+
+
+def test_regions_name_every_topic_and_lie_within_the_extent(fields, topics):
+    assert {topic_of(region, topics) for region in fields.regions} == set(topics)
+    low, high = fields.extent
+    assert all(((low < r.location) & (r.location < high)).all() for r in fields.regions)
+    inside = ((low < fields.locations) & (fields.locations < high)).all(axis=-1)
+    assert fields.weights[inside].sum() > 0.98 * fields.weights.sum()
