@@ -185,7 +185,7 @@ class Comparison(Sequence[Shift]):
                 cells["passages_b"] = cited(row.passages_b)
             yield cells
 
-    def picture(self, topn: int = 10) -> Picture:
+    def _picture(self, topn: int = 10) -> Picture:
         """The `topn` words that moved most, at both their places in one plane."""
         require_at_least(1, topn=topn)
         return picture(self._evidence, self._order, self[:topn])
@@ -194,4 +194,4 @@ class Comparison(Sequence[Shift]):
         """Draw the two aligned maps, with an arrow for each of `topn` words: PNG, SVG or PDF."""
         from ..plots._shifts import plot_shifts
 
-        plot_shifts(self.picture(topn), path)
+        plot_shifts(self._picture(topn), path)

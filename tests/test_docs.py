@@ -1,0 +1,123 @@
+"""The reference pages are held to the code."""
+
+import ast
+import dataclasses
+import inspect
+import re
+from pathlib import Path
+
+import pytest
+import typer
+
+import wordfield as wf
+from wordfield.cli import app
+from wordfield.comparison import Shift, WordPath
+from wordfield.comparison._path import Step
+from wordfield.fields._landmarks import Peak, Region
+from wordfield.model import _container
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+COMMANDS = typer.main.get_command(app).commands
+PUBLIC = {name: getattr(wf, name) for name in wf.__all__}
+CLASSES = [
+    kind
+    for kind in [*PUBLIC.values(), Shift, WordPath, Step, Peak, Region]
+    if inspect.isclass(kind) and not issubclass(kind, Exception)
+]
+
+
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+
+
+def sections(name):
+    """Each second-level heading of a page, with the text under it."""
+    parts = re.split(r"(?m)^## (.*)", prose(ROOT / "docs" / name))
+    return dict(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def flags_in(text):
+    return set(re.findall(r"`(--?[a-z][a-z-]*)", text))
+
+
+def call(name, function):
+    """A call as the page writes it: with its defaults, and without its annotations."""
+    given = inspect.signature(function).parameters.values()
+    bare = [each.replace(annotation=each.empty) for each in given if each.name != "self"]
+    return f"`{name}{inspect.Signature(bare)}`".replace("'", '"')
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_command_is_documented_with_exactly_its_flags(name):
+    page = sections("commands.md")
+    documented = flags_in(page[name])
+    if "reading flags" in " ".join(page[name].split()):
+        documented |= flags_in(page["Reading flags"])
+    options = [option for each in COMMANDS[name].params for option in each.opts]
+    options += [option for each in COMMANDS[name].params for option in each.secondary_opts]
+    assert documented == {option for option in options if option.startswith("-")}
+
+
+def test_every_public_name_is_documented_and_every_function_with_its_arguments():
+    page = prose(ROOT / "docs" / "python.md")
+    for name, value in PUBLIC.items():
+        called = inspect.isfunction(value) or value is wf.Markov
+        assert (call(name, value) if called else name) in page
+
+
+@pytest.mark.parametrize("kind", CLASSES, ids=lambda kind: kind.__name__)
+def test_every_public_member_is_documented(kind):
+    (text,) = (t for title, t in sections("python.md").items() if kind.__name__ in title.split())
+    ours = [base for base in kind.__mro__ if base.__module__.startswith("wordfield")]
+    names = {name for base in ours for name in vars(base)}
+    if dataclasses.is_dataclass(kind):
+        names |= {field.name for field in dataclasses.fields(kind)}
+    for node in ast.walk(ast.parse(inspect.getsource(kind))):
+        stored = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        if stored and ast.unparse(node.value) == "self":
+            names.add(node.attr)
+    members = {name: getattr(kind, name, None) for name in names if not name.startswith("_")}
+    written = [call(n, m) if inspect.isfunction(m) else f"`{n}`" for n, m in members.items()]
+    assert [member for member in written if member not in text] == []
+
+
+def test_the_file_format_page_lists_what_a_file_holds(planted_file):
+    page, (arrays, header) = sections("file-format.md"), _container.read(planted_file)
+    listed = dict(re.findall(r"(?m)^\| `([\w.]+)` \| (\w+)", page["Arrays"]))
+    assert listed == {name: array.dtype.name for name, array in arrays.items()}
+    assert {*header, *header["model"], *header["corpus"]} <= set(
+        re.findall(r"`(\w+)`", page["Header"])
+    )
+
+
+def anchors(page):
+    titles = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    broken = []
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose(page)):
+        file, _, anchor = link.partition("#")
+        target = page.parent / file if file else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    readme, *others = PAGES
+    assert [page.name for page in others if f"(docs/{page.name})" not in prose(readme)] == []
+
+
+def test_imports_point_up_the_list_of_packages():
+    table = prose(ROOT / "docs" / "architecture.md")
+    packages, source = re.findall(r"(?m)^\| `([a-z]+)` \|", table), ROOT / "src" / "wordfield"
+    packages = packages[: packages.index("cli") + 1]
+    assert set(packages) == {path.parent.name for path in source.glob("*/__init__.py")}
+    for path in source.glob("*/*.py"):
+        below = packages[packages.index(path.parent.name) + 1 :]
+        imported = re.findall(r"(?m)^from \.\.(\w+)", path.read_text(encoding="utf-8"))
+        assert not set(imported) & set(below), path
