@@ -98,6 +98,12 @@ def test_csv_taken_for_a_switch_does_not_overwrite_the_input(run, command, tmp_p
     assert (tmp_path / "book.txt").read_text() == "Years of work."
 
 
+def test_a_scheduler_without_a_port_gets_one_message(planted_folder):
+    child = wordfield("inspect", planted_folder, "--scheduler", "127.0.0.1")
+    assert (child.returncode, child.stderr.count("\n")) == (1, 1)
+    assert "missing port" in child.stderr
+
+
 def test_a_books_words_cannot_command_the_terminal_or_the_table(capsys):
     _output.show([{"word": "\x1b[2J[bold]x", "count": 1234}], title="\x07title")
     title, *_, row = capsys.readouterr().out.splitlines()

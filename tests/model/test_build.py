@@ -55,13 +55,15 @@ def unbroken(wide_text, planted_model):
     finally:
         tracemalloc.stop()
     steps = [report for report in reports if report.loss is not None]
-    return SimpleNamespace(corpus=corpus, file=path, steps=steps, peak=peak)
+    return SimpleNamespace(corpus=corpus, file=path, reports=reports, steps=steps, peak=peak)
 
 
-def test_progress_reports_a_finite_loss_up_to_the_end(unbroken):
-    steps = unbroken.steps
-    assert all(np.isfinite(step.loss) and 0 <= step.done <= step.total for step in steps)
-    assert steps[-1].done == steps[-1].total
+def test_every_stage_reports_its_end_and_training_its_loss(unbroken):
+    assert {report.stage: report.done / report.total for report in unbroken.reports} == {
+        report.stage: 1 for report in unbroken.reports
+    }
+    assert unbroken.steps
+    assert np.isfinite([step.loss for step in unbroken.steps]).all()
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")

@@ -63,7 +63,7 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         with warnings.catch_warnings(), _flushing():
-            warnings.showwarning = lambda message, *where: note(f"Warning: {message}")  # type: ignore[assignment]
+            warnings.showwarning = lambda message, *where: note(f"Warning: {message}")
             app(arguments, prog_name="wordfield")
     except (WordfieldError, UnknownWordError) as error:
         _fail(str(error))

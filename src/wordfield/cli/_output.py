@@ -97,7 +97,11 @@ def _print_table(rows: list[dict[str, Any]]) -> None:
     for row in rows:
         table.add_row(*(Text(_text(row.get(name))) for name in rows[0]))
     # In a pipe or a file, each row stays on one line.
-    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    with console.capture() as drawn:
+        console.print(table)
+    for line in drawn.get().split("\n")[:-1]:
+        print(line.rstrip(" "))
 
 
 def _text(value: object) -> str:

@@ -108,11 +108,14 @@ class ReadingFlags:
             return
         try:
             from distributed import Client
+            from distributed.comm.addressing import get_address_host_port
         except ImportError:
             raise WordfieldError(
-                '--scheduler needs Dask: pip install "wordfield[cluster]"'
+                '--scheduler needs Dask: pip install "dask[distributed]"'
             ) from None
         try:
+            # A Client that is given a malformed address hangs for 20 s when it is collected.
+            get_address_host_port(self.scheduler)
             client = Client(self.scheduler, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise WordfieldError(

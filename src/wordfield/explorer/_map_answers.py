@@ -76,7 +76,7 @@ class MapAnswers:
         word_id = corpus.vocabulary.lookup(word)
         positions = corpus.positions(word_id)
         enabled = positions[np.isin(corpus.book_starts.searchsorted(positions, "right") - 1, books)]
-        shown = enabled[np.unique(evenly(len(enabled), _PASSAGES))] if len(enabled) else []
+        shown = enabled[np.unique(evenly(len(enabled), _PASSAGES))] if len(enabled) else enabled
         return {
             "word": corpus.vocabulary.words[word_id],
             "id": word_id,

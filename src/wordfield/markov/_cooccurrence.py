@@ -103,10 +103,11 @@ def spectral_vectors(
         progress(Progress("Finding the axes", 1, 2 + len(rest)))
         parts = [multiply(rows, basis, local)]
         for band in rest:
+            progress(Progress("Finding the axes", 1 + len(parts), 2 + len(rest)))
             del rows
             rows = attraction(window_counts(corpus, spans, pool, band), totals)
             parts.append(multiply(rows, basis, local))
-            progress(Progress("Finding the axes", 1 + len(parts), 2 + len(rest)))
+    progress(Progress("Finding the axes", 2 + len(rest), 2 + len(rest)))
     return unit(np.concatenate(parts))
 
 

@@ -158,7 +158,7 @@ def _count(
             bits = touched[block]
             touched[block] = 0
             while bits:
-                column = 64 * block + np.int64(trailing_zeros(bits))
+                column = 64 * block + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
                 bits &= bits - np.uint64(1)
                 if column < n_contexts and row[column]:
                     values[filled], columns[filled] = row[column], column

@@ -50,7 +50,7 @@ class Vectors(WordQueries):
         query = np.sum([w * self._vector(term) for term, w in terms], axis=0, dtype=np.float32)
         if len(terms) > 1 and not query.any():
             raise nothing_left()
-        cosines = self.vectors @ unit(query)
+        cosines = self.vectors @ unit(np.asarray(query))
         rows = best(cosines, topn, self._rows_named(terms))
         return self._named(rows, cosines[rows])
 

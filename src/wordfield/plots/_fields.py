@@ -128,12 +128,12 @@ def _draw_locations(axes: Axes, field: Field, radii: NDArray[Any]) -> None:
     """A subtracted word's circles are dotted."""
     for shown, line in ((field.weights > 0, "solid"), (field.weights < 0, "dotted")):
         x, y = field.locations[shown].T
-        look = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.55, "linestyles": line}
-        axes.scatter(x, y, (2 * radii[shown]) ** 2, **look)
+        circles = axes.scatter(x, y, (2 * radii[shown]) ** 2, facecolors="none", edgecolors=INK)
+        circles.set(linewidth=0.55, linestyle=line)
 
 
 def _draw_key(figure: Figure, contours: QuadContourSet, all_axes: list[Axes]) -> None:
-    low, high = contours.levels[0], contours.levels[-1]
+    low, *_, high = contours.levels
     ticks = [tick for tick in MaxNLocator(6).tick_values(low, high) if low <= tick <= high]
     bar = figure.colorbar(contours, ax=all_axes, shrink=0.8, aspect=28, pad=0.02, ticks=ticks)
     bar.set_label("field, above its resting value")
@@ -149,7 +149,7 @@ def _name_places(
 
     def keep_clear(circles: NDArray[Any]) -> None:
         for circle in circles:
-            labeller.keep_clear(field.locations[circle], radii[circle])
+            labeller.keep_clear(field.locations[circle].tolist(), radii[circle])
 
     keep_clear(np.argsort(-radii, kind="stable")[:_HEAVY_CIRCLES])
     for location, _ in peaks:
