@@ -55,7 +55,7 @@ class Model:
         """Higher for a word with more distinct meanings."""
         from ..senses import polysemy
 
-        return polysemy(self.corpus, self.vectors, self.fields, word)
+        return polysemy(self.corpus, self.vectors, word)
 
     def most_ambiguous(
         self, topn: int = 20, progress: Report | None = None
@@ -63,7 +63,7 @@ class Model:
         """The words with the highest `polysemy`."""
         from ..senses import most_ambiguous
 
-        return most_ambiguous(self.corpus, self.vectors, self.fields, topn, progress)
+        return most_ambiguous(self.corpus, self.vectors, topn, progress)
 
     def to_html(self, passages: int = 2, progress: Report | None = None) -> str:
         """The explorer as one page that works offline, with at most so many passages a word."""

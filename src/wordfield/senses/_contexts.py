@@ -1,9 +1,9 @@
-"""The words around each occurrence of a word, and what each of them counts for."""
+"""The words around each occurrence of a word, summed into one vector."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +12,19 @@ from .._workers import ranges
 
 if TYPE_CHECKING:
     from ..corpus import Corpus
+    from ..markov._vectors import Vectors
 
 Array = NDArray[Any]
 
 REACH = 30
 OFFSETS = np.r_[-REACH:0, 1 : REACH + 1]
-CLOSENESS = np.abs(OFFSETS).astype(np.float32) ** -0.75
+CLOSENESS = np.abs(OFFSETS).astype(np.float32) ** -0.6
 
-_COMMON = 1e-3  # a word of this probability counts half
+_COMMON = 5e-4  # a word of this probability counts half
 _PMI_FLOOR = 0.1  # a word never seen with the target still says what the topic is
-_FLOATS_AT_ONCE = 1 << 19
+_BACKGROUND_WINDOWS = 3000
+_DAMPING = 0.35  # the power of its variance that an axis is divided by; 0.5 would whiten it
+_FLOATS_AT_ONCE = 1 << 17
 
 
 def evenly(items: Array, most: int) -> Array:
@@ -30,85 +33,96 @@ def evenly(items: Array, most: int) -> Array:
     return items[np.arange(count) * len(items) // count]
 
 
-class Surroundings:
-    """Cuts the windows around one word out of a corpus.
+def weighted_sums(windows: Array, factors: Array, table: Array) -> Array:
+    """For each window, the sum over its words of their factor times their row of `table`."""
+    sums = np.empty((len(windows), table.shape[1]), np.float32)
+    step = max(1, _FLOATS_AT_ONCE // (windows.shape[1] * table.shape[1]))
+    for start, stop in ranges(len(windows), step):
+        rows = table.take(windows[start:stop], axis=0, mode="clip")
+        sums[start:stop] = (factors[start:stop, None] @ rows)[:, 0]
+    return sums
+
+
+class Space:
+    """The word vectors, less their mean, and with the corpus's broadest contrasts turned down.
+
+    Any two passages differ most in style: in the sample, by being Shakespeare or the Bible. Left
+    at full strength, those few axes would cut every word in two.
 
     A window is a row of ids, one for each of `OFFSETS`. The id `blank` stands for whatever says
     nothing: a word that is not kept, the word itself, a place outside the document.
     """
 
-    def __init__(self, corpus: Corpus, word_id: int) -> None:
-        self._ids = corpus.ids
+    def __init__(self, corpus: Corpus, vectors: Array) -> None:
+        self.corpus, self._vectors = corpus, vectors
         self._spans = corpus.spans()
-        self.word_id = word_id
         self.blank = len(corpus.vocabulary)
-        self.probabilities = corpus.vocabulary.counts / corpus.n_tokens
+        counts = corpus.vocabulary.counts
+        self.probabilities = (counts / counts.sum()).astype(np.float32)
+        self.rarities = _COMMON / (_COMMON + self.probabilities)
+        chances = self.probabilities * self.rarities
+        self._mean = chances @ vectors / chances.sum()
 
-    def in_corpus(self, positions: Array) -> Array:
-        """The windows around these positions."""
+        places = np.linspace(0, corpus.n_tokens - 1, _BACKGROUND_WINDOWS).astype(np.int64)
+        windows = self.windows(places)
+        sums = self._centred_sums(windows, np.append(self.rarities, np.float32(0))[windows])
+        variances, axes = np.linalg.eigh(sums.T @ sums)
+        # The floor keeps a vocabulary too small to fill the axes from losing its real ones.
+        usual = max(np.median(variances), 1e-3 * variances[-1], 1e-20)
+        self._axes = axes * np.maximum(variances / usual, 1) ** -_DAMPING
+
+    @classmethod
+    def of(cls, corpus: Corpus, vectors: Vectors) -> Space:
+        """The space of a model, worked out once."""
+        space = _spaces.get(vectors)
+        if space is None or space.corpus is not corpus:
+            space = _spaces[vectors] = cls(corpus, vectors.vectors)
+        return space
+
+    def windows(self, positions: Array) -> Array:
+        """The windows around these positions in the corpus."""
         spans = self._spans[self._spans[:, 0].searchsorted(positions, "right") - 1]
-        return self._cut(self._ids, positions, spans[:, :1], spans[:, 1:])
+        return self._cut(self.corpus.ids, positions, spans[:, :1], spans[:, 1:])
 
-    def in_text(self, ids: Array, positions: Array) -> Array:
-        """The windows around positions in a text of at least one token."""
+    def windows_in(self, ids: Array, positions: Array) -> Array:
+        """The windows around positions in a new text."""
         return self._cut(ids, positions, 0, len(ids))
 
     def _cut(self, ids: Array, positions: Array, start: Array | int, stop: Array | int) -> Array:
         places = positions[:, None] + OFFSETS
         found = ids.take(places, mode="clip")
-        silent = (found < 0) | (found >= self.blank) | (found == self.word_id)
+        silent = (found < 0) | (found >= self.blank) | (found == ids[positions, None])
         return np.where(silent | (places < start) | (places >= stop), self.blank, found)
 
     def tally(self, windows: Array) -> tuple[Array, Array]:
         """How much of each word is in the windows, nearer counting more, and how much is due."""
         closeness = np.broadcast_to(CLOSENESS, windows.shape)
         seen = np.bincount(windows.ravel(), closeness.ravel(), self.blank + 1)[:-1]
-        return seen, seen.sum() * self.probabilities / self.probabilities.sum()
+        seen = seen.astype(np.float32)
+        return seen, seen.sum() * self.probabilities
 
     def weights(self, windows: Array) -> Array:
         """What each id counts for: more if it is rare, and more if it keeps the word company."""
         seen, due = self.tally(windows)
         pmi = np.log(np.maximum((seen + 1) / (due + 1), 1))
-        weights = _COMMON / (_COMMON + self.probabilities) * np.sqrt(pmi + _PMI_FLOOR)
-        weights[self.word_id] = 0
-        return np.append(weights, 0).astype(np.float32)
+        return np.append(self.rarities * np.sqrt(pmi + _PMI_FLOOR), np.float32(0))
+
+    def contexts(self, windows: Array, weights: Array) -> Array:
+        """For each window, the sum over its words of closeness * weight * vector."""
+        return self._centred_sums(windows, weights[windows] * CLOSENESS) @ self._axes
+
+    def _centred_sums(self, windows: Array, factors: Array) -> Array:
+        sums = weighted_sums(windows, factors, self._vectors)
+        return sums - np.outer(factors.sum(axis=1), self._mean)
+
+    def direction(self, word_ids: list[int]) -> Array:
+        """The mean vector of some words."""
+        return np.asarray((self._vectors[word_ids].mean(axis=0) - self._mean) @ self._axes)
+
+    def products(self, directions: Array) -> Array:
+        """The dot product of every word with each direction: (words, directions)."""
+        pulled = self._axes @ directions.T
+        return np.asarray(self._vectors @ pulled - self._mean @ pulled)
 
 
-def weighted_sums(windows: Array, weights: Array, table: Array) -> Array:
-    """For each window, the sum over its words of closeness * weight * the word's row of `table`."""
-    sums = np.empty((len(windows), table.shape[1]), np.float32)
-    step = max(1, _FLOATS_AT_ONCE // (len(OFFSETS) * table.shape[1]))
-    for start, stop in ranges(len(windows), step):
-        part = windows[start:stop]
-        factors = weights[part] * CLOSENESS
-        sums[start:stop] = (factors[:, None] @ table.take(part, axis=0, mode="clip"))[:, 0]
-    return sums
-
-
-@dataclass(frozen=True)
-class Contexts:
-    """A sample of a word's occurrences, with a row of each array for each."""
-
-    positions: Array
-    windows: Array
-    sums: Array  # the weighted sum of the window's vectors
-    excess: Array  # that sum, less what the same weight of random words would give
-
-    @classmethod
-    def of(cls, around: Surroundings, positions: Array, vectors: Array) -> tuple[Contexts, Array]:
-        """The contexts at these positions, and the weights that they were summed with."""
-        windows = around.in_corpus(positions)
-        weights = around.weights(windows)
-        sums = weighted_sums(windows, weights, vectors)
-        chances = (around.probabilities * weights[:-1]).astype(np.float32)
-        background = chances @ vectors / max(chances.sum(), 1e-20)
-        excess = sums - np.outer(weights[windows] @ CLOSENESS, background)
-        return cls(positions, windows, sums, excess), weights
-
-    def __len__(self) -> int:
-        return len(self.positions)
-
-    def __getitem__(self, rows: Array) -> Contexts:
-        return Contexts(
-            self.positions[rows], self.windows[rows], self.sums[rows], self.excess[rows]
-        )
+_spaces: WeakKeyDictionary[Vectors, Space] = WeakKeyDictionary()

@@ -2,34 +2,40 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..markov._vectors import unit
-from ._contexts import Array
+from ._contexts import Array, Space
 
 if TYPE_CHECKING:
     from ..fields import Fields
-    from ..markov._vectors import Vectors
+
+_FLOOR = -1.0  # a word's field, far from every ridge
+_FAINT = 1e-3
 
 
-@dataclass(frozen=True)
 class Places:
-    """The peaks of a field, each with the mean vector of the words that live there."""
+    """The peaks of a word's field, and its own locations."""
 
-    locations: Array
-    directions: Array
+    def __init__(self, fields: Fields, word: str) -> None:
+        self._fields, self._word = fields, word
+        self._peaks = fields.peaks(word)
+        self._points = np.array([*(peak.location for peak in self._peaks), *fields[word].locations])
 
-    @classmethod
-    def of(cls, word: str, vectors: Vectors, fields: Fields | None) -> Self:
-        peaks = [] if fields is None else [p for p in fields.peaks(fields[word]) if p.words]
-        directions = np.zeros((len(peaks), vectors.vectors.shape[1]), np.float32)
-        for direction, peak in zip(directions, peaks, strict=True):
-            direction[:] = unit(vectors[list(peak.words)].sum(axis=0))
-        return cls(np.array([peak.location for peak in peaks]), directions)
+    def proposals(self, space: Space) -> Array:
+        """For each peak, the direction of the words that live there."""
+        index = space.corpus.vocabulary.index
+        crowds = [[index[word] for word in peak.words] for peak in self._peaks if peak.words]
+        return np.array([unit(space.direction(crowd)) for crowd in crowds])
 
-    def nearest(self, centre: Array) -> Array | None:
-        """The location whose words are most like a sense's mean context."""
-        return self.locations[np.argmax(self.directions @ centre)] if len(self.locations) else None
+    def locate(self, telling: list[list[str]]) -> Array:
+        """For each sense, where the word's field is high and so, above all, are its own words'."""
+        fits = np.array([self._height(words or [self._word]) for words in telling])
+        scores = self._height([self._word]) * fits * fits / fits.sum(axis=0)
+        return self._points[scores.argmax(axis=1)]
+
+    def _height(self, words: list[str]) -> Array:
+        values = [self._fields[word](self._points) for word in words]
+        return np.asarray(np.maximum(np.mean(values, axis=0) - _FLOOR, _FAINT))

@@ -9,42 +9,72 @@ from threadpoolctl import threadpool_limits
 
 from .._errors import require_at_least
 from .._progress import Progress, Report, silent
-from ._contexts import Contexts, Surroundings, evenly
-from ._induction import Induction
-from ._places import Places
-from ._relatedness import Products
+from .._query import best
+from .._workers import ranges
+from ..markov._vectors import unit
+from ._contexts import Array, Space
+from ._groups import relatedness, small_groups
 
 if TYPE_CHECKING:
     from ..corpus import Corpus
-    from ..fields import Fields
     from ..markov._vectors import Vectors
 
+_SAMPLE = 400
+_LEAST_COUNT = 50  # to be ranked
+_MOST_RANKED = 10_000
+_GOLDEN = np.uint32(2654435769)  # 2^32 over the golden ratio: its multiples spread evenly
+_CHUNK = 1 << 20
 
-def polysemy(corpus: Corpus, vectors: Vectors, fields: Fields | None, word: str) -> float:
-    """The chance that two occurrences of the word, drawn at random, are unrelated."""
-    word_id = corpus.vocabulary.lookup(word)
-    around = Surroundings(corpus, word_id)
+
+def polysemy(corpus: Corpus, vectors: Vectors, word: str) -> float:
+    """From 0 to 1: how unrelated the contexts of two occurrences of the word are, on average."""
+    positions = corpus.positions(corpus.vocabulary.lookup(word))
     with threadpool_limits(1):
-        contexts, _ = Contexts.of(around, evenly(corpus.positions(word_id), 1000), vectors.vectors)
-        places = Places.of(word, vectors, None)
-        labels = Induction(around.probabilities, places.directions).groups(contexts)
-        products = Products.of(contexts, labels, around.probabilities)
-    shares = products.sizes / len(contexts)
-    return float(shares @ np.clip(1 - products.relatedness(), 0, 1) @ shares)
+        return _score(Space.of(corpus, vectors), positions[_drawn(positions, len(positions))])
 
 
 def most_ambiguous(
-    corpus: Corpus,
-    vectors: Vectors,
-    fields: Fields | None,
-    topn: int = 20,
-    progress: Report | None = None,
+    corpus: Corpus, vectors: Vectors, topn: int = 20, progress: Report | None = None
 ) -> list[tuple[str, float]]:
     """The words of highest `polysemy`, each with its score."""
     require_at_least(0, topn=topn)
-    words = [word for word, count in corpus.counts.items() if count >= 50]
-    scores = {}
-    for word in words:
-        scores[word] = polysemy(corpus, vectors, fields, word)
-        (progress or silent)(Progress("Ranking words", len(scores), len(words)))
-    return sorted(scores.items(), key=lambda item: -item[1])[:topn]
+    n_words = min(int(np.sum(corpus.vocabulary.counts >= _LEAST_COUNT)), _MOST_RANKED)
+    if not n_words or not topn:
+        return []
+    scores = np.empty(n_words)
+    with threadpool_limits(1):
+        space = Space.of(corpus, vectors)
+        for word_id, positions in enumerate(_samples(corpus, n_words)):
+            scores[word_id] = _score(space, positions)
+            (progress or silent)(Progress("Ranking words", word_id + 1, n_words))
+    return [(corpus.vocabulary.words[i], float(scores[i])) for i in best(scores, topn)]
+
+
+def _score(space: Space, positions: Array) -> float:
+    if len(positions) < 2:
+        return 0.0
+    windows = space.windows(positions)
+    points = unit(space.contexts(windows, space.weights(windows)))
+    groups = small_groups(points)
+    shares = np.bincount(groups) / len(groups)
+    return float(shares @ np.clip(1 - relatedness(points, groups), 0, 1) @ shares)
+
+
+def _drawn(positions: Array, counts: Array | int) -> Array:
+    """Which occurrences stand for a word that has so many.
+
+    The position alone decides, so one pass over the corpus draws for all words at once.
+    """
+    return positions.astype(np.uint32) * _GOLDEN / 2.0**32 * counts < _SAMPLE
+
+
+def _samples(corpus: Corpus, n_words: int) -> list[Array]:
+    """The positions drawn for each of the commonest words."""
+    parts = []
+    for start, stop in ranges(corpus.n_tokens, _CHUNK):
+        positions = np.flatnonzero(corpus.ids[start:stop] < n_words) + start
+        parts.append(positions[_drawn(positions, corpus.vocabulary.counts[corpus.ids[positions]])])
+    positions = np.concatenate(parts)
+    ids = corpus.ids[positions]
+    ends = np.cumsum(np.bincount(ids, minlength=n_words))
+    return np.split(positions[np.argsort(ids, kind="stable")], ends[:-1])

@@ -13,8 +13,9 @@ from threadpoolctl import threadpool_limits
 from .._errors import WordfieldError, WordfieldWarning, require_at_least
 from .._tables import Row, write_csv
 from .._workers import ranges
-from ._contexts import Array, Contexts, Surroundings, evenly
-from ._induction import Induction, Prototypes
+from ..markov._vectors import unit
+from ._contexts import Array, Space, evenly
+from ._induction import ENOUGH, Prototypes, induce, stability
 from ._places import Places
 from ._tagger import Tagger
 from ._telling import clearest, telling_words
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
 Books = Iterable[str] | str | None
 
 _SAMPLE = 2000
-_ENOUGH = 30
 _STABLE = 0.6
 
 
@@ -50,47 +50,72 @@ class Senses(Sequence[Sense]):
     """The senses of `word`, commonest first."""
 
     def __init__(self, corpus: Corpus, vectors: Vectors, fields: Fields | None, word: str) -> None:
-        word_id = corpus.vocabulary.lookup(word)
-        self._corpus, self._vectors = corpus, vectors.vectors
-        self.word = corpus.vocabulary.words[word_id]
-        self.positions = corpus.positions(word_id)
-        self._around = around = Surroundings(corpus, word_id)
-        contexts, self._weights = Contexts.of(
-            around, evenly(self.positions, _SAMPLE), self._vectors
-        )
-        places = Places.of(self.word, vectors, fields)
-        induction = Induction(around.probabilities, places.directions)
-        found = induction.senses(contexts)
-        labels = Tagger(around, self._weights, self._vectors, found).in_corpus(self.positions)
-        order = np.argsort(-np.bincount(labels), kind="stable")[: len(np.unique(labels))]
-        self._prototypes = Prototypes(found.centres[order], found.shares[order])
-        self._tagger = Tagger(around, self._weights, self._vectors, self._prototypes)
-        self.labels = self._tagger.in_corpus(self.positions)
-        sampled = evenly(self.labels, _SAMPLE)
-        stability = induction.stability(contexts, sampled)
-        by_group = {group: self.shares(books) for group, books in corpus.groups.items()}
-        self._senses = []
-        for i, count in enumerate(np.bincount(self.labels).tolist()):
-            ids = telling_words(around, contexts, self._weights, sampled == i, 10)
-            words = [corpus.vocabulary.words[j] for j in ids]
-            self._senses.append(
-                Sense(
-                    ", ".join(words[:3]) or self.word,
-                    count,
-                    count / len(self.labels),
-                    {group: shares[i] for group, shares in by_group.items()},
-                    words,
-                    self.passages(i),
-                    places.nearest(self._prototypes.centres[i]),
-                    float(stability[i]),
-                )
+        self._word_id = corpus.vocabulary.lookup(word)
+        self._corpus, self._space = corpus, Space.of(corpus, vectors)
+        self.word = corpus.vocabulary.words[self._word_id]
+        self.positions = corpus.positions(self._word_id)
+        self._books = corpus.book_starts.searchsorted(self.positions, "right") - 1
+        places = None if fields is None else Places(fields, self.word)
+        proposals = None if places is None else places.proposals(self._space)
+
+        sample = evenly(self.positions, _SAMPLE)
+        windows = self._space.windows(sample)
+        weights = self._space.weights(windows)
+        contexts = self._space.contexts(windows, weights)
+        if len(sample) < ENOUGH:
+            self._tag(weights, Prototypes.of(unit(contexts), np.zeros(len(sample), np.intp)))
+            stabilities = np.zeros(1)
+        else:
+            self._tag(weights, induce(contexts, proposals))
+            stabilities = stability(contexts, sample, evenly(self.labels, _SAMPLE), proposals)
+
+        telling = [
+            [corpus.vocabulary.words[i] for i in telling_words(self._space, windows, weights, rows)]
+            for rows in evenly(self.labels, _SAMPLE) == np.arange(len(self))[:, None]
+        ]
+        locations = [None] * len(self) if places is None else list(places.locate(telling))
+        by_group = self._group_shares()
+        self._senses = [
+            Sense(
+                label=", ".join(telling[i][:3]) or self.word,
+                count=count,
+                share=count / len(self.labels),
+                group_shares=dict(zip(corpus.groups, by_group[i].tolist(), strict=True)),
+                words=telling[i],
+                passages=self.passages(i),
+                location=locations[i],
+                stability=float(stabilities[i]),
             )
-        self.verdict = (
-            "Too little evidence." if len(self.labels) < _ENOUGH else f"{len(self)} senses."
-        )
+            for i, count in enumerate(self.counts())
+        ]
+        self.verdict = _verdict(len(self.positions), stabilities)
+
+    def _tag(self, weights: Array, found: Prototypes) -> None:
+        """Tag every occurrence, and number the senses by how many each gets."""
+        labels = Tagger(self._space, self._word_id, weights, found).in_corpus(self.positions)
+        counts = np.bincount(labels)
+        order = np.argsort(-counts, kind="stable")
+        self.labels = np.argsort(order)[labels]
+        kept = order[: np.count_nonzero(counts)]
+        self._n_senses = len(kept)
+        ordered = Prototypes(found.centres[kept], found.shares[kept])
+        self._tagger = Tagger(self._space, self._word_id, weights, ordered)
+
+    def _group_shares(self) -> Array:
+        """(senses, groups); zeros for a group without the word."""
+        groups = self._corpus.groups
+        group_of = {book: i for i, books in enumerate(groups.values()) for book in books}
+        columns = np.array([group_of[book] for book in self._corpus.books])[self._books]
+        counts = np.bincount(self.labels * len(groups) + columns, minlength=len(self) * len(groups))
+        counts = counts.reshape(len(self), -1)
+        return np.asarray(counts / np.maximum(counts.sum(axis=0), 1))
+
+    def __repr__(self) -> str:
+        parts = " | ".join(f"{sense.label} ({sense.share:.0%})" for sense in self)
+        return f"<Senses of {self.word!r}: {parts}>"
 
     def __len__(self) -> int:
-        return len(self._prototypes)
+        return self._n_senses
 
     @overload
     def __getitem__(self, index: int) -> Sense: ...
@@ -100,8 +125,7 @@ class Senses(Sequence[Sense]):
         return self._senses[index]
 
     def _inside(self, books: Books) -> Array:
-        book_of = self._corpus.book_starts.searchsorted(self.positions, "right") - 1
-        return np.isin(book_of, self._corpus.select(books))
+        return np.isin(self._books, self._corpus.select(books))
 
     def counts(self, books: Books = None) -> list[int]:
         """Each sense's occurrences in these books or groups."""
@@ -114,14 +138,16 @@ class Senses(Sequence[Sense]):
 
     def passages(self, sense: int, books: Books = None, topn: int = 5) -> list[Passage]:
         """The clearest passages of a sense in these books or groups."""
-        require_at_least(0, topn=topn)
+        require_at_least(0, sense=sense, topn=topn)
+        if sense >= len(self):
+            raise WordfieldError(
+                f'"{self.word}" has no sense {sense}: its last is {len(self) - 1}.'
+            )
         positions = self.positions[self._inside(books) & (self.labels == sense)]
         if not len(positions):
             return []
         positions = evenly(positions, _SAMPLE)
-        windows = self._around.in_corpus(positions)
-        centres = self._prototypes.centres
-        rows = clearest(windows, self._weights, self._vectors, centres, sense, topn)
+        rows = clearest(self._space.windows(positions), self._tagger.votes, sense, topn)
         return self._corpus.passages(positions[rows])
 
     def assign(self, texts: Iterable[str]) -> list[int]:
@@ -129,7 +155,7 @@ class Senses(Sequence[Sense]):
         if isinstance(texts, str):
             raise WordfieldError("assign takes a list of texts: put a single one in brackets.")
         encoded = [self._corpus.vocabulary.encode(text) for text in texts]
-        if lacking := sum(self._around.word_id not in ids for ids in encoded):
+        if lacking := sum(self._word_id not in ids for ids in encoded):
             warnings.warn(
                 f'"{self.word}" is not in {lacking:,} of the {len(encoded):,} texts. '
                 "Those are tagged by all their words.",
@@ -147,6 +173,19 @@ class Senses(Sequence[Sense]):
             passages = self._corpus.passages(self.positions[start:stop])
             for passage, sense in zip(passages, self.labels[start:stop].tolist(), strict=True):
                 yield {"sense": sense, "label": self[sense].label, **vars(passage)}
+
+
+def _verdict(count: int, stabilities: Array) -> str:
+    if count < ENOUGH:
+        return f"Too little evidence: telling senses apart takes {ENOUGH} occurrences, not {count}."
+    found = "One sense" if len(stabilities) == 1 else f"{len(stabilities)} senses"
+    shaky = [str(i) for i in np.flatnonzero(stabilities < _STABLE)]
+    if len(shaky) == len(stabilities):
+        return "Too little evidence: resampling gives other senses each time."
+    if shaky:
+        which = "sense" if len(shaky) == 1 else "senses"
+        return f"{found}; too little evidence for {which} {', '.join(shaky)}."
+    return f"{found}."
 
 
 def find_senses(corpus: Corpus, vectors: Vectors, fields: Fields | None, word: str) -> Senses:
