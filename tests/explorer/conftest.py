@@ -11,10 +11,12 @@ from xml.etree import ElementTree
 import pytest
 
 import wordfield as wf
-from wordfield.explorer import page_html
+from wordfield.cli import main
+from wordfield.explorer import _training
 from wordfield.explorer._server import Explorer
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+PATIENCE_MS = 180_000  # an answer may have to wait for Numba to compile
 SVG = "{http://www.w3.org/2000/svg}"
 ATTACK = "<img src=x onerror=window.attacked=1></script><script>window.attacked=1</script>"
 ODD_WORDS = ["constructor", "__proto__", "nan", "null", "007", "=1+1", "<b>bold</b>", "dtype"]
@@ -39,6 +41,16 @@ def serve():
         yield lambda texts: servers.enter_context(serving(texts))
 
 
+@pytest.fixture
+def no_training(monkeypatch):
+    """For a test of a corpus's map: the fields fail at once, and take no time."""
+
+    def refuse(*arguments, **options):
+        raise wf.WordfieldError("This test needs none.")
+
+    monkeypatch.setattr(_training, "build", refuse)
+
+
 @pytest.fixture(scope="module")
 def live(planted_model):
     with serving(planted_model) as url:
@@ -46,9 +58,10 @@ def live(planted_model):
 
 
 @pytest.fixture(scope="session")
-def saved(planted_model, tmp_path_factory):
+def saved(planted_file, tmp_path_factory):
     path = tmp_path_factory.mktemp("page") / "page.html"
-    path.write_text(page_html(planted_model), encoding="utf-8")
+    with pytest.raises(SystemExit, match="0"):
+        main(["export", str(planted_file), "-o", str(path)])
     return path.as_uri()
 
 
@@ -89,11 +102,37 @@ class Visit:
 
     def __init__(self, page):
         self.page = page
+        self.faults = []
+
+    @classmethod
+    def open(cls, browser, url, state, **options):
+        options = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"} | options
+        tab = cls(browser.new_context(offline=url.startswith("file:"), **options).new_page())
+        tab.page.set_default_timeout(PATIENCE_MS)
+        tab.page.on("pageerror", lambda error: tab.faults.append(error.stack))
+        own = (url, "data:", "blob:")
+        tab.page.on("request", lambda r: r.url.startswith(own) or tab.faults.append(r.url))
+        tab.page.goto(f"{url}#{state}")
+        return tab
+
+    def go(self, state):
+        self.page.mouse.move(0, 0)
+        self.page.evaluate(
+            """(state) => {
+                document.activeElement.blur();
+                history.replaceState(null, "", `#${state}`);
+                dispatchEvent(new HashChangeEvent("hashchange"));
+            }""",
+            state,
+        )
+        return self.settle()
 
     def settle(self):
         self.page.wait_for_function(
-            """() => document.title !== "wordfield" && ![...document.querySelectorAll(
-                "[aria-busy=true], #field-waiting")].some((node) => node.checkVisibility())"""
+            """() => document.title !== "wordfield" && ![
+                ...document.querySelectorAll("[aria-busy=true]:not([hidden])"),
+                ...document.querySelectorAll("#field-waiting span:empty"),
+            ].some((node) => node.parentElement.checkVisibility())"""
         )
         return self
 
@@ -140,22 +179,31 @@ class Visit:
         return box["x"] + float(shape.get("x")), box["y"] + float(shape.get("y")) - 4
 
 
-@pytest.fixture
-def visit(browser):
-    """Open an address. A script error, or a request to anywhere else, fails the test."""
-    faults, contexts = [], []
+@pytest.fixture(scope="module")
+def open_tabs():
+    return {}
 
-    def visit(url, state="", settle=True, **options):
-        options = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"} | options
-        contexts.append(browser.new_context(offline=url.startswith("file:"), **options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        own = (url, "data:", "blob:")
-        page.on("request", lambda r: r.url.startswith(own) or faults.append(r.url))
-        page.goto(f"{url}#{state}")
-        return Visit(page).settle() if settle else Visit(page)
+
+@pytest.fixture
+def visit(browser, open_tabs):
+    """Open an address. A script error, or a request to anywhere else, fails the test.
+
+    Loading is slow, so tests share a tab and change only the state in its address. With `fresh`,
+    or with options for the browser, a test gets a tab of its own.
+    """
+    own_tabs = []
+
+    def visit(url, state="", fresh=False, **options):
+        if fresh or options:
+            own_tabs.append(Visit.open(browser, url, state, **options))
+            return own_tabs[-1].settle()
+        if url in open_tabs:
+            return open_tabs[url].go(state)
+        open_tabs[url] = Visit.open(browser, url, state)
+        return open_tabs[url].settle()
 
     yield visit
-    for context in contexts:
-        context.close()
+    for tab in own_tabs:
+        tab.page.context.close()
+    faults = [tab.faults.pop() for tab in [*own_tabs, *open_tabs.values()] if tab.faults]
     assert not faults

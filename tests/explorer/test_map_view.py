@@ -1,6 +1,7 @@
 """The map in a browser. What it shows is held to the library's own answers."""
 
 from itertools import combinations
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -67,18 +68,20 @@ def test_with_every_book_off_it_says_so_and_recovers(visit, either, shows):
 
 
 def test_after_fast_clicks_and_a_late_reply_the_last_state_shows(visit, live, shows):
-    tab, held = visit(live, WIDE), []
+    tab, held = visit(live, WIDE, fresh=True), []
     tab.page.route("**/api/map*order=2*", lambda route: held.append(route))
     for _ in range(3):
         tab.page.click("#order-up")
     tab.page.get_by_role("checkbox", name="late").click()
+    while not held:
+        tab.page.evaluate("null")  # lets Playwright hand over the request
     [late] = held
     late.continue_()
     shows(tab, "early", 4, "probability")
     assert "H(4)" in tab.text("#readout")
 
 
-def test_points_glide_and_words_that_leave_fade(visit, serve):
+def test_points_glide_and_words_that_leave_fade(visit, serve, no_training):
     texts = {"one": "a b c a c b b a c c a " * 20, "two": "a b gone c b gone a c gone " * 20}
     corpus = wf.from_texts(texts, groups={"first": ["one"], "second": ["two"]})
     tab = visit(serve(corpus), WIDE, reduced_motion="no-preference")
@@ -86,8 +89,6 @@ def test_points_glide_and_words_that_leave_fade(visit, serve):
     tab.page.clock.pause_at(60)
 
     def dots():
-        from xml.etree import ElementTree
-
         layer = ElementTree.fromstring(tab.download("svg")).find(".//*[@class='dots']")
         return np.array(
             [[float(dot.get(name)) for name in ("cx", "fill-opacity")] for dot in layer]
@@ -158,8 +159,8 @@ def test_hover_names_a_word_and_a_click_opens_it(visit, live):
     assert tab.text("#word h2") == word
 
 
-def test_labels_never_overlap_and_zooming_brings_more(visit, serve, crowded_corpus):
-    tab = visit(serve(crowded_corpus), "weighting=hellinger")
+def test_labels_never_overlap_and_zooming_brings_more(visit, serve, crowded_corpus, no_training):
+    tab = visit(serve(crowded_corpus), "weighting=hellinger", fresh=True)
 
     def labels():
         boxes = tab.page.evaluate(
@@ -187,11 +188,11 @@ def test_labels_never_overlap_and_zooming_brings_more(visit, serve, crowded_corp
     assert len(near) > len(far & set(in_sight)) > 0
 
 
-def test_ten_groups_have_ten_colours_in_the_legend(visit, serve, crowded_corpus):
-    tab = visit(serve(crowded_corpus))
+def test_ten_groups_have_ten_colours_in_the_legend(visit, serve, crowded_corpus, no_training):
+    tab = visit(serve(crowded_corpus), fresh=True)
     names = [shape.text for shape in tab.shapes("text")]
     assert {*crowded_corpus.groups, "shared"} <= set(names)
-    swatches = [shape.get("fill") for shape in tab.shapes("circle") if shape.get("r") == "4.21"]
+    swatches = [shape.get("fill") for shape in tab.shapes("circle") if float(shape.get("cy")) < 40]
     assert len(set(swatches)) == 11
 
 

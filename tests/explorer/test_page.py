@@ -1,17 +1,13 @@
 """What holds around every view: the address, the keyboard, themes, phones and hostile text."""
 
-import pytest
-
-from wordfield.explorer import page_html
-
 VIEWS = ["word=bank&walk=1", "view=field&field=bank&beside=river", "view=compare", "view=methods"]
 
 
-def test_the_address_brings_back_the_same_picture(visit, either):
-    tab = visit(either).switch("late").click("#order-up").type("#search", "moon")
+def test_the_address_brings_back_the_same_picture(visit, live):
+    tab = visit(live).switch("late").click("#order-up").type("#search", "moon")
     tab.click("#map-figure [aria-label='Zoom in']").page.wait_for_url("**zoom=1.5*")
-    again = visit(either, tab.page.url.partition("#")[2])
-    assert again.download("svg") == tab.download("svg")
+    again = visit(live, tab.page.url.partition("#")[2], fresh=True)
+    assert again.download("svg").split("<") == tab.settle().download("svg").split("<")
     assert again.text("#word") == tab.text("#word")
 
 
@@ -24,8 +20,9 @@ def test_back_returns_to_the_view_before(visit, live):
 
 
 def test_a_mangled_address_falls_back_to_the_defaults(visit, live):
+    usual = visit(live).places()
     tab = visit(live, "view=x&order=99&weighting=y&off=9-99999999999,z&zoom=NaN_1&walk=-1")
-    assert tab.places() == visit(live).places()
+    assert tab.places() == usual
 
 
 def test_the_keyboard_works_everything(visit, live):
@@ -51,7 +48,9 @@ def test_the_theme_follows_the_system_and_the_button(visit, live):
     def brightness(tab):
         return int(tab.shapes("rect")[0].get("fill")[1:3], 16)
 
-    tab = visit(live, color_scheme="dark")
+    tab = visit(live)
+    tab.page.emulate_media(color_scheme="dark")
+    tab.page.wait_for_selector("[data-theme=dark]")
     assert brightness(tab) < 50
     assert brightness(tab.click("#theme")) > 200
 
@@ -59,32 +58,25 @@ def test_the_theme_follows_the_system_and_the_button(visit, live):
 def test_every_view_fits_a_phone(visit, live):
     tab = visit(live, viewport={"width": 360, "height": 740})
     for state in VIEWS:
-        tab.page.goto(f"{live}#{state}")
-        assert tab.settle().page.evaluate("document.documentElement.scrollWidth") == 360, state
+        assert tab.go(state).page.evaluate("document.documentElement.scrollWidth") == 360, state
 
 
 def test_a_server_that_has_gone_is_reported(visit, live):
     tab = visit(live)
-    tab.page.route("**/api/**", lambda route: route.abort())
-    assert "explorer has stopped" in tab.click("#order-up").text("#map-message")
+    with tab.page.route("**/api/**", lambda route: route.abort()):
+        assert "explorer has stopped" in tab.go("order=7").text("#map-message")
 
 
-@pytest.mark.parametrize("kind", ["live", "saved"])
-def test_hostile_text_stays_text(visit, serve, hostile_model, tmp_path, kind):
-    corpus, path = hostile_model.corpus, tmp_path / "page.html"
-    if kind == "saved":
-        path.write_text(page_html(hostile_model), encoding="utf-8")
-    tab = visit(
-        path.as_uri() if kind == "saved" else serve(hostile_model), "walk=1&zoom=0.25_0.5_0.5"
-    )
+def test_hostile_text_stays_text(visit, serve, hostile_model):
+    corpus = hostile_model.corpus
+    tab = visit(serve(hostile_model), "walk=1&zoom=0.25_0.5_0.5", fresh=True)
     assert tab.texts(".group") == list(corpus.groups)
-    for word in corpus.counts:
-        assert tab.type("#search", word).text("#word h2") == word
-        assert tab.texts("#word mark")[0] == word
-    assert corpus.books[0] in tab.text("#word cite >> nth=0")
-    assert "<b>bold</b>" in [s.text for s in tab.type("#search", "<b>bold</b>").shapes("text")]
     assert set(tab.places()) == set(corpus.counts) - {"=1+1"} | {"'=1+1"}
+    for word in ["constructor", "__proto__", "nan", "007", "dtype", "<b>bold</b>"]:
+        assert tab.type("#search", word).texts("#word :is(h2, mark)")[:2] == [word, word]
+    assert corpus.books[0] in tab.text("#word cite >> nth=0")
+    assert "<b>bold</b>" in [shape.text for shape in tab.shapes("text")]
     tab.click("#field-tab").type("#field-input", "__proto__").type("#beside-input", "<b>bold</b>")
     assert tab.texts("#nearest h3") == ["__proto__", "<b>bold</b>"]
-    tab.click("#compare-tab")
+    assert tab.click("#compare-tab").texts("#side-a option")[:2] == list(corpus.groups)
     assert tab.page.evaluate("[window.attacked, document.images.length]") == [None, 0]

@@ -1,12 +1,9 @@
 """What the server refuses, and that it says why."""
 
-import socket
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
-
-from wordfield.explorer._server import Explorer
 
 MAP = "/api/map?books=0-3&order=1&weighting=probability"
 
@@ -87,13 +84,3 @@ def test_a_bad_request_gets_a_reason(live, path, status, reason):
 def test_nothing_can_be_sent_to_it(live):
     response = ask(live, MAP, "POST", b"x" * 10_000)
     assert (response.status, response.text) == (405, "The explorer answers only GET.")
-
-
-def test_a_busy_port_gives_way_to_a_free_one(planted_model):
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = taken.getsockname()[1]
-        explorer = Explorer(planted_model, port)
-    assert explorer.port != port
-    assert explorer.url == f"http://127.0.0.1:{explorer.port}/"
-    explorer.stop()
-    explorer.run()

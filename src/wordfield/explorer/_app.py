@@ -61,7 +61,7 @@ def create_app(maps: MapAnswers, training: Training) -> Starlette:
 
 def _answers(maps: MapAnswers, training: Training) -> dict[str, Callable[[Question], object]]:
     fields = FieldAnswers(training.model)
-    comparisons = ComparisonAnswers(training.corpus, training.model_or_corpus)
+    comparisons = ComparisonAnswers(training.corpus, training.model_or_corpus, training.seed)
     return {
         "summary": lambda q: maps.summary(),
         "training": lambda q: training.status(),

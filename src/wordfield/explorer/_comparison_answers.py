@@ -22,7 +22,8 @@ _BACKGROUND = 300
 class ComparisonAnswers:
     """`texts` gives the model once there is one, which saves working out its vectors again."""
 
-    def __init__(self, corpus: Corpus, texts: Callable[[], Corpus | Model]) -> None:
+    def __init__(self, corpus: Corpus, texts: Callable[[], Corpus | Model], seed: int = 0) -> None:
+        self._seed = seed
         self._corpus = corpus
         self._texts = texts
         self._remembered = lru_cache(3)(self._compare)
@@ -67,7 +68,8 @@ class ComparisonAnswers:
 
         if len(self._corpus.books) < 2:
             raise WordfieldError("A comparison needs two books or more, and there is only one.")
-        return compare(self._texts(), book_names(self._corpus, a), book_names(self._corpus, b))
+        sides = book_names(self._corpus, a), book_names(self._corpus, b)
+        return compare(self._texts(), *sides, seed=self._seed)
 
 
 def _row(shift: Shift) -> Answer:

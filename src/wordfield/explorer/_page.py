@@ -7,6 +7,7 @@ import json
 import posixpath
 import re
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from .._errors import WordfieldError
 from .._progress import Report, silent
@@ -19,6 +20,8 @@ ASSETS = Path(__file__).with_name("assets")
 _MOST_PASSAGES = 10
 # A notebook shows its page after every run of the cell, so it gets one that is quick to make.
 _IN_A_NOTEBOOK = Contents(passages=1, orders=3, words_with_senses=0, comparison=False)
+_MOST_TOKENS_IN_A_NOTEBOOK = 5_000_000
+_SHOWN: WeakKeyDictionary[Model, str] = WeakKeyDictionary()
 _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:"
 )
@@ -38,9 +41,15 @@ def page_html(
 
 def notebook_html(model: Model) -> str:
     """A lighter page, in a frame that keeps its styles and keys apart from the notebook's."""
-    page = html.escape(_page(model, _IN_A_NOTEBOOK, silent))
+    if model.corpus.n_tokens > _MOST_TOKENS_IN_A_NOTEBOOK:
+        return (
+            f"<p>{html.escape(repr(model))} is too large to show here. Save it and run "
+            "<code>wordfield explore</code>, or write <code>to_html()</code> to a file.</p>"
+        )
+    if model not in _SHOWN:
+        _SHOWN[model] = html.escape(_page(model, _IN_A_NOTEBOOK, silent))
     style = "width: 100%; height: 720px; border: 1px solid #8884"
-    return f'<iframe title="wordfield explorer" style="{style}" srcdoc="{page}"></iframe>'
+    return f'<iframe title="wordfield explorer" style="{style}" srcdoc="{_SHOWN[model]}"></iframe>'
 
 
 def _page(model: Model, contents: Contents, progress: Report) -> str:

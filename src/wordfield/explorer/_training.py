@@ -27,15 +27,17 @@ class Training:
 
     def __init__(self, texts: Corpus | Model, seed: int = 0) -> None:
         self.corpus = texts.corpus if isinstance(texts, Model) else texts
-        self._seed = seed
+        self.seed = seed
         self._model = texts if isinstance(texts, Model) else self._cached()
         self._step = Progress("Waiting for the map", 0, 1)
         self._failure = ""
         self._stopping = Event()
 
-    def start(self, first: Callable[[], object]) -> None:
+    def start(self, first: Callable[[], object]) -> Thread:
         """In the background, call `first` and then train, if that is needed."""
-        Thread(target=self._work, args=[first], name="wordfield-training", daemon=True).start()
+        thread = Thread(target=self._work, args=[first], name="wordfield-training", daemon=True)
+        thread.start()
+        return thread
 
     def stop(self) -> None:
         self._stopping.set()
@@ -74,7 +76,7 @@ class Training:
         self._step = step
 
     def _path(self) -> Path:
-        name = f"explorer-{__version__}-{self.corpus.fingerprint[:32]}-{self._seed}.wordfield"
+        name = f"explorer-{__version__}-{self.corpus.fingerprint[:32]}-{self.seed}.wordfield"
         return cache_folder() / name
 
     def _cached(self) -> Model | None:
@@ -90,9 +92,9 @@ class Training:
             check_writable(path)
         except (OSError, WordfieldError) as error:
             _warn_uncached(error)
-            return build(self.corpus, seed=self._seed, progress=self._report)
+            return build(self.corpus, seed=self.seed, progress=self._report)
         checkpoint = path.with_suffix(".checkpoint")
-        model = build(self.corpus, seed=self._seed, checkpoint=checkpoint, progress=self._report)
+        model = build(self.corpus, seed=self.seed, checkpoint=checkpoint, progress=self._report)
         try:
             model.save(path)
             checkpoint.unlink(missing_ok=True)

@@ -16,7 +16,7 @@ import { MapFigure } from "./figure.js";
 import { mountLadder } from "./ladder.js";
 import { mountWalk } from "./walk.js";
 
-/** @import { WordCard, WordMap } from "../data/types.js" */
+/** @import { WordMap } from "../data/types.js" */
 /** @import { Point } from "../draw/pen.js" */
 /** @import { Page, View } from "../page/app.js" */
 /** @import { State } from "../page/state.js" */
@@ -52,7 +52,16 @@ export function mountMap(page) {
 function mountLoading(page, figure, plot, camera) {
   const { source, store, summary, enabled } = page;
   const loadLadder = mountLadder(page);
-  const loadCard = mountCard(page, (card) => highlight(card, figure, plot, camera));
+  // An address that names both a word and a zoom keeps that zoom.
+  let framed = store.state.zoom && store.state.word;
+  const loadCard = mountCard(page, (card) => {
+    figure.chosen = card?.id ?? -1;
+    figure.neighbours = card?.neighbours.map(([word]) => figure.words.indexOf(word)) ?? [];
+    plot.redraw();
+    if (card && (framed === store.state.word || !figure.cloud.has(card.id))) return;
+    framed = store.state.word;
+    if (card) bringIntoSight(figure.cloud.target(card.id), plot, camera);
+  });
   /** @param {WordMap | null} map @param {string} message */
   const show = (map, message) => {
     const on = fromRanges(enabled(store.state), summary.books.length);
@@ -78,20 +87,10 @@ function mountLoading(page, figure, plot, camera) {
   store.watch(["word"], loadCard, "map");
 }
 
-/**
- * Mark a word and its neighbours, and bring a newly chosen word into sight.
- * @param {WordCard | null} card @param {MapFigure} figure @param {Plot} plot @param {Camera} camera
- */
-function highlight(card, figure, plot, camera) {
-  const id = card?.id ?? -1;
-  if (id !== figure.chosen && figure.cloud.has(id)) {
-    const [projection, place] = [plot.projection(), figure.cloud.target(id)];
-    if (!inside(projection.box, ...projection.toScreen(place)))
-      camera.moveTo(camera.zoom, ...place);
-  }
-  figure.chosen = id;
-  figure.neighbours = card?.neighbours.map(([word]) => figure.words.indexOf(word)) ?? [];
-  plot.redraw();
+/** @param {Point} place in the unit square @param {Plot} plot @param {Camera} camera */
+function bringIntoSight(place, plot, camera) {
+  const projection = plot.projection();
+  if (!inside(projection.box, ...projection.toScreen(place))) camera.moveTo(camera.zoom, ...place);
 }
 
 /**

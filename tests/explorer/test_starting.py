@@ -1,0 +1,124 @@
+"""The command, and the training that goes on behind the map."""
+
+import signal
+import socket
+import subprocess
+import sys
+from threading import Event
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+import wordfield as wf
+from wordfield._progress import Progress
+from wordfield.explorer import _training
+from wordfield.explorer._training import Training
+
+
+@pytest.fixture
+def builds(monkeypatch, planted_model, tmp_path):
+    """An empty cache, and the seed of each training, which gives the planted model at once."""
+    seeds = []
+
+    def build(corpus, seed, **options):
+        seeds.append(seed)
+        return planted_model
+
+    monkeypatch.setenv("WORDFIELD_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(_training, "build", build)
+    return seeds
+
+
+def trained(corpus, seed=0):
+    training = Training(corpus, seed)
+    training.start(first=lambda: None).join()
+    return training
+
+
+def test_the_map_works_while_the_fields_train(visit, serve, planted_corpus, monkeypatch, builds):
+    go_on = Event()
+
+    def slow_build(corpus, progress, **options):
+        progress(Progress("Counting", 1, 4))
+        go_on.wait()
+        return wf.build(corpus, progress=progress, **options)
+
+    monkeypatch.setattr(_training, "build", slow_build)
+    try:
+        tab = visit(serve(planted_corpus), "word=otter", fresh=True)
+        assert "otter" in tab.places()
+        tab.page.wait_for_selector("#training:has-text('counting') progress[value='0.25']")
+        assert "counting" in tab.click("text=see its field").text("#field-waiting")
+    finally:
+        go_on.set()
+    tab.page.wait_for_selector("#nearest .word")
+    assert tab.page.is_hidden("#training")
+
+
+def test_a_failed_training_is_shown(visit, serve, planted_corpus, builds, no_training):
+    tab = visit(serve(planted_corpus), "view=field", fresh=True)
+    tab.page.wait_for_selector("#field-waiting:has-text('could not be trained. This test')")
+    assert tab.click("#map-tab").places()
+
+
+def test_a_second_start_needs_no_training(planted_corpus, planted_model, builds):
+    assert not Training(planted_corpus).status()["ready"]
+    trained(planted_corpus)
+    again = Training(planted_corpus).model()
+    assert again.fields.most_similar("bank") == planted_model.fields.most_similar("bank")
+    assert builds == [0]
+
+
+def test_other_texts_or_another_seed_are_trained_anew(planted_corpus, planted_folder, builds):
+    trained(planted_corpus)
+    trained(planted_corpus, seed=1)
+    trained(wf.read(planted_folder / "early", min_count=5))
+    assert builds == [0, 1, 0]
+
+
+def test_a_damaged_cache_is_replaced(planted_corpus, builds, tmp_path):
+    trained(planted_corpus)
+    [cached] = (tmp_path / "cache").glob("explorer-*")
+    cached.write_bytes(cached.read_bytes()[:1000])
+    trained(planted_corpus)
+    assert Training(planted_corpus).status()["ready"]
+    assert builds == [0, 0]
+
+
+def test_the_cache_keeps_five_models(planted_corpus, builds, tmp_path):
+    for seed in range(7):
+        trained(planted_corpus, seed)
+    assert len(list((tmp_path / "cache").glob("explorer-*"))) == 5
+
+
+def test_without_a_cache_the_fields_still_come(planted_corpus, builds, tmp_path):
+    (tmp_path / "cache").write_text("a file, where the folder should be")
+    with pytest.warns(wf.WordfieldWarning, match="WORDFIELD_CACHE"):
+        assert trained(planted_corpus).status()["ready"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_the_command_leaves_a_busy_port_and_stops_at_ctrl_c(planted_folder):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        options = ["--no-browser", "--port", str(port), "--seed", "99"]
+        process = subprocess.Popen(
+            [sys.executable, "-m", "wordfield", "explore", planted_folder, *options],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            # Started in the background, a test run would pass on its deafness to Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        try:
+            url = process.stdout.readline().strip()
+            question = "api/map?books=0-3&order=1&weighting=ppmi"
+            with build_opener(ProxyHandler({})).open(url + question) as answer:
+                assert b'"axes"' in answer.read()
+            process.send_signal(signal.SIGINT)
+            said = process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
+    assert url.startswith("http://127.0.0.1:")
+    assert f"Port {port} is taken" in said
+    assert (process.returncode, "Traceback" in said) == (130, False)
