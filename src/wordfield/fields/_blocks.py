@@ -1,10 +1,12 @@
 """Vector code for blocks: sixteen words, a word to a lane and a parameter to a vector."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
-from ._formulas import QUERY_TERMS, TRAINING_TERMS, Layer, backward, forward
-from ._lanes import LANES, Memory, aligned_zeros, constant, emitted, transpose
+from ._formulas import QUERY_TERMS, TRAINING_TERMS, Layer, Step, Vector, backward, forward, planar
+from ._lanes import LANES, Lanes, Memory, aligned_zeros, constant, emitted, transpose
+from ._rail import Rail, Tie, layers_of, pulled_back
 from ._shape import Floats, Shape
 
 
@@ -24,6 +26,16 @@ def _layers(block: Memory, dim: int, n_layers: int) -> list[Layer]:
     size = 2 * dim + 1
     rows = [[block[size * layer + i] for i in range(size)] for layer in range(n_layers)]
     return [Layer(row[:dim], row[dim:-1], row[-1]) for row in rows]
+
+
+def _store(block: Memory, rows: Iterable[Vector]) -> None:
+    for i, value in enumerate(chain.from_iterable(rows)):
+        block[i] = value
+
+
+def _ties_and_rail(block: Memory, n_layers: int) -> tuple[list[Tie], Rail]:
+    *ties, rail = ([*v, *u, b] for v, u, b in _layers(block, 2, n_layers))
+    return [Tie(*tie) for tie in ties], Rail(*rail)
 
 
 def _location(block: Memory, k: Any, dim: int, n_layers: int) -> Memory:
@@ -56,55 +68,82 @@ def spread(rows: Memory, block: Memory, *shape: int) -> None:
 
 
 @emitted
+def lay_rail(block: Memory, kept: Memory, n_layers: int) -> None:
+    """Replace a block's ties and rail by layers, and keep the former for `follow_rail`.
+
+    `n_layers` is zero for fields that have no rail.
+    """
+    if n_layers:
+        ties, rail = _ties_and_rail(block, n_layers)
+        _store(kept, [*ties, rail])
+        _store(block, ([*v, *u, b] for v, u, b in layers_of(ties, rail)))
+
+
+@emitted
+def follow_rail(gradient: Memory, kept: Memory, n_layers: int) -> None:
+    """Turn a gradient by layers into the gradient by the ties and rail that they came from."""
+    if n_layers:
+        by_layers = _layers(gradient, 2, n_layers)
+        _store(gradient, pulled_back(*_ties_and_rail(kept, n_layers), by_layers))
+
+
+def _steps(
+    function: Memory, measure: Memory, terms: int, dim: int, n_layers: int, count: int
+) -> Iterator[tuple[Any, list[Step]]]:
+    """Loop over the measure's locations k, with each one's steps through the function's layers.
+
+    A point's tanh must wait for the one before, and each ends in a slow division. So they are all
+    found first, a layer at a time, when the processor can work on several points at once.
+    """
+    tape = function.temporary(count * n_layers * (dim + 1))
+
+    def visit(k: Any, layer: int) -> tuple[Memory, list[Lanes]]:
+        """Where a layer's input and tanh are kept, and that input."""
+        place = tape.at(k, n_layers * (dim + 1)).at(layer, dim + 1)
+        source = place if layer else _location(measure, k, dim, n_layers)
+        return place, [source[i] for i in range(dim)]
+
+    for at, layer in enumerate(_layers(function, dim, n_layers)):
+        with tape.loop(count) as k:
+            place, x = visit(k, at)
+            place[dim], moved = planar(layer, x, terms)
+            _store(place.at(dim + 1), [moved] if at + 1 < n_layers else [])
+    with tape.loop(count) as k:
+        path = [(x, place[dim]) for place, x in (visit(k, at) for at in range(n_layers))]
+        yield k, list(forward(_layers(function, dim, n_layers), path))
+
+
+@emitted
 def similarity(out: Memory, a: Memory, b: Memory, dim: int, n_layers: int, count: int) -> None:
     """out = the integral of f_a over mu_b, plus that of f_b over mu_a."""
     out[0] = 0.0
-    with out.loop(count) as k:
-        points = [_location(block, k, dim, n_layers) for block in (b, a)]
-        passes = [
-            forward(_layers(block, dim, n_layers), [point[i] for i in range(dim)], QUERY_TERMS)
-            for block, point in zip((a, b), points, strict=True)
-        ]
-        *_, last = zip(*passes, strict=True)
-        traces = sum(point[dim] * step.trace for point, step in zip(points, last, strict=True))
-        out[0] = out[0] + traces * (-1 / dim)
+    for function, measure in ((a, b), (b, a)):
+        for k, steps in _steps(function, measure, QUERY_TERMS, dim, n_layers, count):
+            weight = _location(measure, k, dim, n_layers)[dim]
+            out[0] = out[0] + weight * (steps[-1].trace * (-1 / dim))
 
 
 @emitted
 def similarity_and_slopes(
     out: Memory, slopes: Memory, a: Memory, b: Memory, dim: int, n_layers: int, count: int
 ) -> None:
-    """As `similarity`, with its derivatives by a and by b in the two halves of `slopes`.
-
-    The two integrals advance a layer at a time, in turn, so that the processor has one to
-    work on while the other waits for a division.
-    """
+    """As `similarity`, with its derivatives by a and by b in the two halves of `slopes`."""
     size = 2 * dim + 1
-    by = [slopes, slopes.at(Shape(dim, n_layers, count).size)]
+    by_a, by_b = slopes, slopes.at(Shape(dim, n_layers, count).size)
     out[0] = 0.0
-    for i in range(size * n_layers):
-        by[0][i] = by[1][i] = 0.0
-    with out.loop(count) as k:
-        points = [_location(block, k, dim, n_layers) for block in (b, a)]
-        by_points = [_location(block, k, dim, n_layers) for block in by[::-1]]
-        passes = [
-            forward(_layers(block, dim, n_layers), [point[i] for i in range(dim)], TRAINING_TERMS)
-            for block, point in zip((a, b), points, strict=True)
-        ]
-        steps = list(zip(*zip(*passes, strict=True), strict=True))
-        returns = []
-        for side, block in enumerate((a, b)):
-            f = by_points[side][dim] = steps[side][-1].trace * (-1 / dim)
-            out[0] = out[0] + points[side][dim] * f
-            layers, sums = _layers(block, dim, n_layers), _layers(by[side], dim, n_layers)
-            returns.append(backward(layers, steps[side], points[side][dim] * (-1 / dim), sums))
-        for layer in reversed(range(n_layers)):
-            for side in (0, 1):
-                (by_v, by_u, by_b), by_x = next(returns[side])
-                for i, value in enumerate([*by_v, *by_u, by_b]):
-                    by[side][size * layer + i] = value
-                for i, value in enumerate(by_x if layer == 0 else []):
-                    by_points[side][i] = value
+    for function, measure, by_function, by_measure in ((a, b, by_a, by_b), (b, a, by_b, by_a)):
+        for i in range(size * n_layers):
+            by_function[i] = 0.0
+        for k, steps in _steps(function, measure, TRAINING_TERMS, dim, n_layers, count):
+            weight = _location(measure, k, dim, n_layers)[dim]
+            by_point = _location(by_measure, k, dim, n_layers)
+            f = by_point[dim] = steps[-1].trace * (-1 / dim)
+            out[0] = out[0] + weight * f
+            layers, sums = (_layers(block, dim, n_layers) for block in (function, by_function))
+            returns = backward(layers, steps, weight * (-1 / dim), sums)
+            for at, (by, by_x) in zip(reversed(range(n_layers)), returns, strict=True):
+                _store(by_function.at(at, size), [by.v, by.u, [by.b]])
+                _store(by_point, [by_x] if at == 0 else [])
 
 
 @emitted

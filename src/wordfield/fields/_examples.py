@@ -69,7 +69,7 @@ class Neighbourhoods:
             return np.take_along_axis(near, order, axis=1).astype(np.int32)
 
         self._nearest = np.concatenate(list(workers.map(nearest, ranges(len(vectors), 512))))
-        self._draw = Drawing(np.sqrt(np.minimum(counts, 2000)))
+        self._draw = Drawing(np.minimum(counts, 2000) ** 0.25)
 
     def __call__(self, rng: np.random.Generator, n: int) -> Ids:
         words = self._draw(rng, n, 1)

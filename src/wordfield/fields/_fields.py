@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._errors import WordfieldError, require_at_least
-from .._query import WordQueries, best, nothing_left
+from .._query import WordQueries, best
 from . import _landmarks
-from ._calibration import calibrated, moments
+from ._calibration import COMMON, calibrated, length, overlaps
 from ._field import Field, total
 from ._integrals import integrals
 from ._phrases import sentence_words, weighted_words
@@ -34,7 +34,8 @@ class Fields(WordQueries):
         super().__init__(vocabulary)
         self._shape = shape
         self._arrays = arrays
-        self._table, self._moments = arrays["parameters"], arrays["moments"]
+        self._table, self._levels = arrays["parameters"], arrays["levels"]
+        self._offset, self._unit = map(float, arrays["scale"])
         self._reference = arrays["reference"]
 
     def __repr__(self) -> str:
@@ -73,7 +74,7 @@ class Fields(WordQueries):
         return term if isinstance(term, Field) else self[term]
 
     def similarity(self, w1: str | Field, w2: str | Field) -> float:
-        """How far the two-way integral stands above the usual, in standard deviations."""
+        """The two-way integral, calibrated: 1 for the same field, about 0 for unrelated words."""
         return float(self.pair_similarities([w1], [w2])[0])
 
     def pair_similarities(self, a: Sequence[str | Field], b: Sequence[str | Field]) -> Floats:
@@ -83,15 +84,16 @@ class Fields(WordQueries):
             raise WordfieldError(f"The lists must be equally long, not {len(a)} and {len(b)}.")
         if not len(a):
             return np.zeros(0)
-        table, terms = self._pooled([*a, *b])
-        pairs = list(zip(terms[: len(a)], terms[len(a) :], strict=True))
+        table, sums = self._pooled([*a, *b])
+        pairs = [*zip(sums[: len(a)], sums[len(a) :], strict=True), *zip(sums, sums, strict=True)]
         first = np.concatenate([np.repeat(i, len(j)) for (i, _), (j, _) in pairs])
         second = np.concatenate([np.tile(j, len(i)) for (i, _), (j, _) in pairs])
         weights = [np.outer(x, y).ravel() for (_, x), (_, y) in pairs]
-        sims = integrals(self._shape, table, first, second) * np.concatenate(weights)
-        raw = np.add.reduceat(sims, np.cumsum([0, *map(len, weights[:-1])]))
-        own = self._moments_of(table, terms)
-        return calibrated(raw, own[: len(a)], own[len(a) :])
+        levels = self._levels_of(table, exact=len(a) == 1)
+        terms = self._overlaps(table, levels, first, second) * np.concatenate(weights)
+        totals = np.add.reduceat(terms, np.cumsum([0, *map(len, weights[:-1])]))
+        lengths = [length(own, x) for own, (_, x) in zip(totals[len(a) :], sums, strict=True)]
+        return calibrated(totals[: len(a)], np.prod(np.reshape(lengths, (2, -1)), axis=0))
 
     def integrals(self, a: Sequence[str | Field], b: Sequence[str | Field]) -> Floats:
         """The raw two-way integral, `x @ y`, of every x in `a` with every y in `b`."""
@@ -117,8 +119,6 @@ class Fields(WordQueries):
         """
         terms = self._terms(positive, negative, topn)
         query = self._sum(terms)
-        if not np.bincount(*self._pooled([query])[1][0]).any():
-            raise nothing_left()
         everyone = self._scores(query, np.arange(len(self)))
         # The short list is scored again in double precision, so that the answer does not
         # depend on the route that the long one took.
@@ -129,13 +129,15 @@ class Fields(WordQueries):
 
     def _scores(self, query: Field, rows: NDArray[np.intp], exact: bool = False) -> Floats:
         """The similarity of one field to the words in `rows`."""
-        distinct, terms = self._pooled([query])
+        distinct, [(terms, weights)] = self._pooled([query])
         table = np.concatenate([distinct, self._table[rows]])
+        levels = np.concatenate([self._levels_of(distinct, exact=True), self._levels[rows]])
         words = np.arange(len(distinct), len(table))
-        raw = np.zeros(len(rows))
-        for term, weight in enumerate(np.bincount(*terms[0])):
-            raw += weight * integrals(self._shape, table, term, words, exact=exact)
-        return calibrated(raw, self._moments_of(distinct, terms)[0], self._moments[rows])
+        totals = np.zeros(len(rows))
+        for term, weight in zip(terms, weights, strict=True):
+            totals += weight * self._overlaps(table, levels, term, words, exact)
+        own = weights @ self._overlaps(table, levels, terms[:, None], terms, True) @ weights
+        return calibrated(totals, length(own, weights) * np.sqrt(1 + COMMON))
 
     def _pooled(self, items: Sequence[str | Field]) -> tuple[Floats, list[tuple[Any, Floats]]]:
         """A table of the items' distinct terms, and each item as its rows and their weights."""
@@ -144,15 +146,27 @@ class Fields(WordQueries):
         whole_rows = rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel()
         _, firsts, index = np.unique(whole_rows, return_index=True, return_inverse=True)
         indices = np.split(index, np.cumsum([len(field._rows) for field in fields[:-1]], dtype=int))
-        return rows[firsts], [(i, f.coefficients) for i, f in zip(indices, fields, strict=True)]
+        sums = []
+        for field, terms in zip(fields, indices, strict=True):
+            distinct, which = np.unique(terms, return_inverse=True)
+            sums.append((distinct, np.bincount(which, field.coefficients)))
+        return rows[firsts], sums
 
-    def _moments_of(self, table: Floats, terms: Sequence[tuple[Any, Floats]]) -> Floats:
+    def _levels_of(self, table: Floats, exact: bool) -> Floats:
         with_reference = np.concatenate([table, self._table[self._reference]])
         own, reference = np.split(np.arange(len(with_reference)), [len(table)])
-        profiles = integrals(
-            self._shape, with_reference, own[:, None], reference, exact=len(terms) <= 2
-        )
-        return moments(np.array([weights @ profiles[rows] for rows, weights in terms]))
+        profiles = integrals(self._shape, with_reference, own[:, None], reference, exact=exact)
+        return profiles.mean(axis=1) - self._offset
+
+    def _overlaps(
+        self, table: Floats, levels: Floats, first: Any, second: Any, exact: bool = False
+    ) -> Floats:
+        raw = integrals(self._shape, table, first, second, exact=exact)
+        # Only rows that begin alike need comparing whole.
+        i, j = np.broadcast_arrays(first, second)
+        same = table[i, 0] == table[j, 0]
+        same[same] = (table[i[same]] == table[j[same]]).all(axis=1)
+        return overlaps(raw, levels[i] + levels[j], same, self._unit)
 
     @cached_property
     def extent(self) -> tuple[Floats, Floats]:

@@ -32,7 +32,7 @@ class Step(NamedTuple):
     jacobian: list[Vector]  # J, the product of the layers before
     t: Number  # tanh(v.x + b)
     h: Number
-    r: Vector  # v'J
+    hr: Vector  # h v'J
     trace: Number  # of the product up to and with this layer
 
 
@@ -74,18 +74,26 @@ def tanh(x: Number, terms: int) -> Number:
     return x * values[0] / values[1]
 
 
-def forward(layers: Sequence[Layer], x: Vector, terms: int) -> Iterator[Step]:
-    """Carry x and the Jacobian through the layers. f(x) is -(the last trace) / D."""
-    jacobian = _identity(len(x))
-    trace = float(len(x))
-    for v, u, b in layers:
-        t = tanh(dot(v, x, b), terms)
+def planar(layer: Layer, x: Vector, terms: int) -> tuple[Number, Vector]:
+    """tanh(v.x + b), and where the layer takes x."""
+    t = tanh(dot(layer.v, x, layer.b), terms)
+    return t, plus(x, t, layer.u)
+
+
+def forward(layers: Sequence[Layer], path: Sequence[tuple[Vector, Number]]) -> Iterator[Step]:
+    """Carry the Jacobian along a point's path, which is each layer's input and tanh.
+
+    f is -(the last trace) / D.
+    """
+    dim = len(layers[0].v)
+    jacobian, trace = _identity(dim), float(dim)
+    for (v, u, _), (x, t) in zip(layers, path, strict=True):
         h = 1.0 - t * t
         r = [dot(v, column) for column in zip(*jacobian, strict=True)]
-        trace = trace + h * dot(r, u)
-        yield Step(x, jacobian, t, h, r, trace)
-        x = plus(x, t, u)
-        jacobian = [plus(row, h * u_i, r) for row, u_i in zip(jacobian, u, strict=True)]
+        hr = [h * r_j for r_j in r]
+        trace = dot(hr, u, trace)
+        yield Step(x, jacobian, t, h, hr, trace)
+        jacobian = [plus(row, u_i, hr) for row, u_i in zip(jacobian, u, strict=True)]
 
 
 def backward(
@@ -98,12 +106,12 @@ def backward(
     dim = len(steps[0].x)
     by_x: Vector = [0.0] * dim
     by_jacobian = [[scale * one for one in row] for row in _identity(dim)]
-    for (v, u, _), (x, jacobian, t, h, r, _), total in zip(
+    for (v, u, _), (x, jacobian, t, h, hr, _), total in zip(
         layers[::-1], steps[::-1], sums[::-1], strict=True
     ):
         q = [dot(u, column) for column in zip(*by_jacobian, strict=True)]
-        by_z = h * dot(u, by_x, -2.0 * t * dot(q, r))
-        hq, hr = [h * q_j for q_j in q], [h * r_j for r_j in r]
+        by_z = h * dot(u, by_x) - (t + t) * dot(q, hr)
+        hq = [h * q_j for q_j in q]
         by_v = [
             dot(*pair) for pair in zip(jacobian, [hq] * dim, plus(total.v, by_z, x), strict=True)
         ]

@@ -7,7 +7,6 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._query import best
 from ._field import Field
@@ -20,8 +19,10 @@ if TYPE_CHECKING:
 _COMMON_WORDS = 8000  # landmarks are named by words that a reader is likely to know
 _NAMES = 6
 _MOST_REGIONS = 24
-_RELATIVES = 80
-_LEAST_SHARE = 0.08  # of the relatives' response: a peak with less is a by-product of two ridges
+_MOST_PEAKS = 8
+_GRID_POINTS = 10_000
+_LEAST_HEIGHT = 0.06  # of a peak, as a share of the highest
+_REACH = 1 / 28  # of a landmark, as a share of the extent
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,65 +48,73 @@ def extent(fields: Fields) -> tuple[Floats, Floats]:
 
 
 def regions(fields: Fields) -> list[Region]:
-    """Take the heaviest neighbourhood, name it, set it aside, and repeat."""
-    locations, weights = fields.locations[:_COMMON_WORDS], fields.weights[:_COMMON_WORDS]
-    low, high = fields.extent
-    radius = (high[0] - low[0]) / 28
-    homes = locations[np.arange(len(locations)), weights.argmax(axis=1)][:2000]
-    distances = np.linalg.norm(homes[:, None] - homes, axis=-1)
-    crowd = np.exp(-((distances / radius) ** 2)) @ weights[: len(homes)].max(axis=1)
+    """Take the place where most words are at home, name it, set it aside, and repeat."""
+    locations = fields.locations[:2000]
+    # A word is at home where its own field and weight meet. Some locations are only ballast.
+    strengths = fields.weights[:2000] * (field_values(fields.layers[:2000, None], locations) + 1)
+    homes = locations[np.arange(len(locations)), strengths.argmax(axis=1)]
+    distances = np.linalg.norm(homes[:, None] - homes, axis=-1) / _reach(fields)
+    crowd = np.exp(-(distances**2)) @ np.maximum(strengths.max(axis=1), 1e-9)
     found: list[Region] = []
     while len(found) < _MOST_REGIONS and crowd.max() > 0:
         centre = crowd.argmax()
-        crowd[distances[centre] < 3.2 * radius] = 0
-        near = np.exp(-((locations - homes[centre]) ** 2).sum(axis=-1) / radius**2)
-        response = field_values(fields.layers[:_COMMON_WORDS], homes[centre]) + 1
-        belonging = (near * weights).sum(axis=1) * np.maximum(response, 0)
-        found.append(Region(homes[centre].astype(float), _names(fields, belonging)))
+        crowd[distances[centre] < 3.2] = 0
+        found.append(Region(homes[centre].astype(float), _names(fields, homes[centre], 1.0)))
     return found
 
 
 def peaks(fields: Fields, field: Field) -> list[Peak]:
-    """Climb the field from the locations of its nearest words, and see where they gather."""
-    n_common = min(len(fields), _COMMON_WORDS)
-    raw = fields._scores(field, np.arange(n_common))
-    relatives = best(raw, min(_RELATIVES, max(n_common // 2, 1)))
-    points = fields.locations[relatives].reshape(-1, fields.locations.shape[-1]).astype(float)
-    floor = -field.coefficients.sum()  # the value far from every ridge
-    response = fields.weights[relatives].ravel() * np.maximum(field(points) - floor, 0)
-    strong = best(response, 3 * len(relatives))
-    strong = strong[response[strong] > 0]
+    """The field's summits, highest first, each named by the nearest words that live there."""
     low, high = fields.extent
-    tops = _climb(field, points[strong], (high[0] - low[0]) / 80).clip(low, high)
-    owners, found = relatives[strong // fields.weights.shape[1]], []
-    left = np.ones(len(tops), bool)
-    together = np.linalg.norm(tops[:, None] - tops, axis=-1) < (high[0] - low[0]) / 12
-    while left.any():
-        members = together[np.where(left, together @ (response[strong] * left), -1).argmax()] & left
-        if response[strong][members].sum() < _LEAST_SHARE * response[strong].sum():
+    side = round(_GRID_POINTS ** (1 / len(low)))
+    grid = np.stack(np.meshgrid(*np.linspace(low, high, side).T, indexing="ij"), axis=-1)
+    values = field(grid)
+    summits = np.ones(values.shape, bool)
+    for axis, shift in product(range(len(low)), (1, -1)):
+        summits &= values >= values.take(np.arange(side) + shift, axis, mode="clip")
+    starts = grid[summits][best(values[summits], 8 * _MOST_PEAKS)]
+    tops = _climb(field, starts, (high[0] - low[0]) / side).clip(low, high)
+    floor = -field.coefficients.sum()  # the value far from every peak
+    heights = field(tops) - floor
+    nearness = np.maximum(fields._scores(field, np.arange(min(len(fields), _COMMON_WORDS))), 0.02)
+    nearness[nearness > 0.999] = 0  # a word does not name its own peaks
+    found: list[Peak] = []
+    for at in best(heights, len(heights)):
+        if found and (len(found) == _MOST_PEAKS or heights[at] <= _LEAST_HEIGHT * heights.max()):
             break
-        top = tops[members][field(tops[members]).argmax()]
-        belonging = np.bincount(owners[members], response[strong][members])
-        found.append(Peak(top, float(field(top)), _names(fields, belonging)))
-        left &= ~members
+        if all(np.linalg.norm(tops[at] - peak.location) > 2 * _reach(fields) for peak in found):
+            names = _names(fields, tops[at], nearness**2)
+            found.append(Peak(tops[at], float(heights[at] + floor), names))
     return found
 
 
+def _reach(fields: Fields) -> float:
+    low, high = fields.extent
+    return float(high[0] - low[0]) * _REACH
+
+
 def _climb(field: Field, points: Floats, step: float) -> Floats:
-    """Move each point uphill, at most a short way, by steps that shrink."""
-    dim = points.shape[1]
-    moves = np.array(list(product((0, 1, -1), repeat=dim))) if dim < 3 else _along_axes(dim)
-    for size in step * np.array([2, 2, 1, 1, 1, 1, 0.5, 0.5, 0.25]):
+    """Move each point uphill along the axes, by steps that shrink."""
+    axes = np.eye(points.shape[1])
+    moves = np.concatenate([0 * axes[:1], axes, -axes])
+    for size in step * np.array([1, 1, 0.5, 0.5, 0.5, 0.25, 0.25, 0.125, 0.125]):
         tried = points[:, None] + size * moves
         points = tried[np.arange(len(points)), field(tried).argmax(axis=1)]
     return points
 
 
-def _along_axes(dim: int) -> Floats:
-    return np.concatenate([np.zeros((1, dim)), np.eye(dim), -np.eye(dim)])
+def _names(fields: Fields, place: Floats, liking: Floats | float) -> list[str]:
+    """The words whose weight and field are both at a place, with a mild liking for the familiar."""
+    gaps = ((fields.locations[:_COMMON_WORDS] - place) ** 2).sum(axis=-1) / _reach(fields) ** 2
+    weight = (fields.weights[:_COMMON_WORDS] / (1 + gaps) ** 2).sum(axis=1)
+    height = np.maximum(field_values(fields.layers[:_COMMON_WORDS], place) + 1, 0.01)
+    scores = liking * weight * height / (np.arange(len(weight)) + 300) ** 0.5
+    names: list[str] = []
+    for word in (fields.index_to_key[row] for row in best(scores, 4 * _NAMES)):
+        if not any(_same_stem(word, name) for name in names):
+            names.append(word)
+    return names[:_NAMES]
 
 
-def _names(fields: Fields, belonging: NDArray[np.floating]) -> list[str]:
-    """The words that belong most, with a mild liking for the familiar."""
-    scores = belonging / (np.arange(len(belonging)) + 300) ** 0.25
-    return [fields.index_to_key[row] for row in best(scores, _NAMES) if scores[row] > 0]
+def _same_stem(a: str, b: str) -> bool:
+    return min(len(a), len(b)) > 3 and (a.startswith(b) or b.startswith(a))

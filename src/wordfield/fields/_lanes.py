@@ -52,6 +52,15 @@ class Lanes:
     def __truediv__(self, other: Lanes | float) -> Lanes:
         return self._apply("fdiv", self, other)
 
+    def __rtruediv__(self, other: float) -> Lanes:
+        return self._apply("fdiv", other, self)
+
+    def __pow__(self, exponent: float) -> Lanes:
+        assert exponent == 0.5
+        kind = ir.FunctionType(_VECTOR, [_VECTOR])
+        root = cgutils.get_or_insert_function(self.builder.module, kind, f"llvm.sqrt.v{LANES}f32")
+        return Lanes(self.builder, self.builder.call(root, [self.value]))
+
     __radd__ = __add__
     __rmul__ = __mul__
 
@@ -85,11 +94,22 @@ class Memory:
         raw = value.value if isinstance(value, Lanes) else _VECTOR([float(value)] * LANES)
         self.builder.store(raw, self.at(index).pointer, align=4)
 
+    def temporary(self, count: int) -> Memory:
+        """New memory for `count` vectors, on the stack."""
+        return Memory(self.builder, cgutils.alloca_once(self.builder, _VECTOR, count))
+
     @contextmanager
     def loop(self, count: int) -> Iterator[ir.Value]:
-        """A loop that stays a loop in the compiled code."""
+        """A loop that stays a loop. Unrolled, a kernel would not fit the decoded-code cache."""
         with cgutils.for_range(self.builder, ir.IntType(64)(count)) as loop:
             yield loop.index
+            last = self.builder.block
+        module = self.builder.module
+        hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
+        # LLVM wants a loop's own node to begin with a reference to itself.
+        node = ir.MDValue(module, [], name=str(len(module.metadata)))
+        node.operands = (node, hint)
+        last.terminator.set_metadata("llvm.loop", node)
 
 
 def constant(number: int) -> tuple[bool, ...]:

@@ -1,5 +1,5 @@
 """Where training begins. From a random start fields become tangles of thin ridges; from the
-spectral start each word already has ridges and locations at the topics that it belongs to."""
+spectral start each word already has peaks and locations at the topics that it belongs to."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,11 +7,14 @@ from scipy.sparse import csr_array
 
 from .._workers import Workers, ranges
 from ..markov._vectors import unit
+from . import _rail
 from ._shape import Floats, Shape
 
 _TOPIC_WORDS = 15_000
-_SPREAD = 3.0  # the standard deviation of the topics' places
-_PURSUIT_STEP = 0.6
+_SPREAD = 3.5  # the standard deviation of the topics' places
+_PURSUIT_STEP, _FEWEST_STEPS = 0.6, 10
+_APART = 2.5  # places nearer than this are one meaning
+_NARROWNESS, _HEIGHT = 1.4, 3.6
 
 
 def random_start(shape: Shape, n_words: int, rng: np.random.Generator) -> Floats:
@@ -25,24 +28,59 @@ def random_start(shape: Shape, n_words: int, rng: np.random.Generator) -> Floats
 def spectral_start(
     shape: Shape, vectors: Floats, rng: np.random.Generator, workers: Workers
 ) -> Floats:
-    """Lay topics out in the plane, and write each word as a weighted sum of a few of them."""
+    """Lay topics out in the plane, and write each word as a weighted sum of a few of them.
+
+    The rows hold ties and rails if the shape `fits` those, and else layers.
+    """
     topics = _topics(vectors[:_TOPIC_WORDS], rng)
     places = _layout(topics, shape.dim, rng)
-    steps = max(shape.n_layers, shape.n_locations)
-    pieces = (vectors[start:stop] for start, stop in ranges(len(vectors), 2048))
-    found = list(workers.map(lambda piece: _pursue(piece, topics, steps), pieces))
-    chosen, amounts = (np.concatenate(part) for part in zip(*found, strict=True))
-
+    steps = max(shape.n_layers, shape.n_locations, _FEWEST_STEPS)
     rows = np.zeros((len(vectors), shape.size), np.float32)
-    homes = places[chosen[:, : shape.n_locations]]
-    shape.locations(rows)[:] = homes + rng.normal(0, 0.1, homes.shape)
-    shape.weights(rows)[:] = amounts[:, : shape.n_locations]
-    # A layer with u against v raises a ridge where v.x + b = 0.
-    homes = places[chosen[:, : shape.n_layers]]
-    v = unit(rng.standard_normal(homes.shape))
-    u = -2 * amounts[:, : shape.n_layers, None] * v
-    shape.layers(rows)[:] = np.concatenate([v, u, -(v * homes).sum(-1, keepdims=True)], axis=-1)
+    seed = rng.integers(1 << 32)
+
+    def start(piece: tuple[int, int]) -> None:
+        part, rng = rows[slice(*piece)], np.random.default_rng([seed, *piece])
+        chosen, amounts = _pursue(vectors[slice(*piece)], topics, steps)
+        homes = places[chosen] + rng.normal(0, 0.1, (*chosen.shape, shape.dim))
+        shape.locations(part)[:] = homes[:, : shape.n_locations]
+        shape.weights(part)[:] = amounts[:, : shape.n_locations]
+        if _rail.fits(shape):
+            shape.layers(part)[:] = _peaks(homes, amounts, shape.n_layers - 1)
+        else:
+            n = shape.n_layers
+            shape.layers(part)[:] = _ridges(homes[:, :n], amounts[:, :n], rng)
+
+    workers.run(start, ranges(len(vectors), 2048))
     return rows
+
+
+def _ridges(homes: Floats, amounts: Floats, rng: np.random.Generator) -> Floats:
+    """A layer with u against v raises a ridge where v.x + b = 0."""
+    v = unit(rng.standard_normal(homes.shape))
+    b = -(v * homes).sum(-1, keepdims=True)
+    return np.concatenate([v, -2 * amounts[..., None] * v, b], axis=-1)
+
+
+def _peaks(homes: Floats, amounts: Floats, n_ties: int) -> Floats:
+    """A rail from each word's first topic to the place, well away from that, where its other
+    topics weigh most. Ties raise peaks at those two, and then at the best topics on the way."""
+    words = np.arange(len(homes))
+    gaps = np.linalg.norm(homes[:, :, None] - homes[:, None], axis=-1)
+    mass = np.einsum("wij,wj->wi", np.exp(-(gaps**2)), amounts)
+    second = 1 + ((gaps[:, 0] > _APART) * mass)[:, 1:].argmax(axis=1)
+    offsets = homes - homes[:, :1]
+    d = unit(offsets[words, second])
+    along = np.einsum("wkx,wx->wk", offsets, d)
+    fresh = np.minimum(gaps[:, 0], gaps[words, second]) > _APART
+    worth = amounts * np.exp((along**2 - gaps[:, 0] ** 2) / 2) * np.where(fresh, 1, 0.25)
+    worth[words, 0], worth[words, second] = amounts[:, 0], amounts[words, second]
+    priority = worth.copy()
+    priority[words, 0], priority[words, second] = 3, 2
+    chosen = np.argsort(-priority, kind="stable")[:, :n_ties]
+    place, amount = (np.take_along_axis(each, chosen, axis=1) for each in (along, worth))
+    ties = _rail.Tie(_NARROWNESS, 0.0, place, _HEIGHT * amount)
+    rail = _rail.Rail(homes[:, :1, 0], homes[:, :1, 1], d[:, :1], d[:, 1:], _NARROWNESS)
+    return np.concatenate([np.stack(np.broadcast_arrays(*part), -1) for part in (ties, rail)], 1)
 
 
 def _topics(vectors: Floats, rng: np.random.Generator) -> Floats:

@@ -10,7 +10,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from ._blocks import accumulate, gather, similarity_and_slopes, spread
+from .._compile import kernel
+from ._blocks import accumulate, follow_rail, gather, lay_rail, similarity_and_slopes, spread
 from ._lanes import LANES, aligned_zeros
 from ._shape import Floats
 
@@ -34,6 +35,7 @@ class Objective(NamedTuple):
 
 class Scratch(NamedTuple):
     blocks: Floats
+    rails: Floats
     gradients: Floats
     slopes: Floats
     cosines: Floats
@@ -42,11 +44,11 @@ class Scratch(NamedTuple):
     @staticmethod
     def of(slots: int, width: int, pairs: int) -> "Scratch":
         blocks = (slots, width)
-        sizes = (blocks, blocks, (2 * width,), (pairs,), (2,))
+        sizes = (blocks, blocks, blocks, (2 * width,), (pairs,), (3,))
         return Scratch(*(aligned_zeros(*size, LANES) for size in sizes))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel("_blocks", "_formulas", "_lanes", "_rail", error_model="numpy")
 def tile_gradients(
     table: Floats,
     teacher: NDArray[np.int16],
@@ -56,34 +58,36 @@ def tile_gradients(
     out: Floats,
     scratch: Scratch,
     shape: Any,
+    rail: Any,
 ) -> float:
     """Write the loss's gradient by each word of `tiles` (n, slots, lanes) to `out`, and return
     the loss. A row of `plan` is two slots and the text's label. The table's last row is a blank.
+    `rail` is the `constant` L if the table holds ties and rails, and 0 if it holds layers.
     """
     d, n, k = shape
-    blocks, gradients, slopes, cosines, lanes = scratch
-    sims, errors = lanes[0], lanes[1]
-    loss = 0.0
+    blocks, rails, gradients, slopes, cosines, lanes = scratch
+    sims, errors, costs = lanes[0], lanes[1], lanes[2]
+    costs[:] = 0
     for tile in range(len(tiles)):
         words = tiles[tile]
         for slot in range(len(words)):
             gather((blocks[slot], table, words[slot], d, n, k))
+            lay_rail((blocks[slot], rails[slot], rail))
         _cosines(teacher, words, plan, cosines)
         for pair in range(len(plan)):
             a, b = plan[pair, 0], plan[pair, 1]
             similarity_and_slopes((sims, slopes, blocks[a], blocks[b], d, n, k))
             for lane in range(LANES):
-                i, j = words[a, lane], words[b, lane]
-                errors[lane] = 0
-                if i != j and max(i, j) < len(table) - 1:
-                    cost, errors[lane] = _loss(
-                        sims[lane], cosines[pair, lane], plan[pair, 2], objective
-                    )
-                    loss += cost
+                i, j, cosine = words[a, lane], words[b, lane], cosines[pair, lane]
+                cost, error = _loss(sims[lane], cosine, plan[pair, 2], objective)
+                counts = np.float32((i != j) & (max(i, j) < len(table) - 1))
+                errors[lane] = counts * error
+                costs[lane] += counts * cost
             accumulate((gradients[a], gradients[b], errors, slopes, d, n, k))
         for slot in range(len(words)):
+            follow_rail((gradients[slot], rails[slot], rail))
             spread((out[tile, slot], gradients[slot], d, n, k))
-    return loss
+    return costs.sum()
 
 
 @njit(inline="always")
@@ -94,7 +98,7 @@ def _cosines(teacher: NDArray[np.int16], words: Ids, plan: Ids, out: Floats) -> 
             total = np.int32(0)
             for axis in range(teacher.shape[1]):
                 total = np.int32(total + np.int32(teacher[i, axis]) * np.int32(teacher[j, axis]))
-            out[pair, lane] = total / TEACHER_UNIT**2
+            out[pair, lane] = np.float32(total) * np.float32(1 / TEACHER_UNIT**2)
 
 
 @njit(inline="always")
@@ -104,20 +108,23 @@ def _loss(sim: Any, cosine: Any, label: Any, objective: Objective) -> tuple[Any,
     one, target = np.float32(1), slope * (cosine - level)
     if share == 0:
         error = min(max(sim - target, -clip), clip)
-        return error * (sim - target - error / np.float32(2)), error
+        # That a barely related pair scores too low hardly matters to any ranking.
+        care = np.float32(0.5) if (cosine < np.float32(0.15)) & (error < 0) else one
+        return care * error * (sim - target - error / np.float32(2)), care * error
     wanted = share * np.float32(label) + (one - share) / (one + np.exp(-target))
     odds = np.exp(-abs(sim))
     chance = (one if sim > 0 else odds) / (one + odds)
     return max(sim, np.float32(0)) + np.log(one + odds) - wanted * sim, chance - wanted
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def descend(
     state: Floats,
     words: Ids,
     gradients: Floats,
     rates: Floats,
     floors: Floats,
+    ceilings: Floats,
     part: int,
     parts: int,
 ) -> None:
@@ -132,4 +139,4 @@ def descend(
                 g = gradients[at, i]
                 squares = state[1, word, i] = np.float32(0.99) * state[1, word, i] + g * g
                 step = rates[i] * g / np.sqrt(squares + np.float32(1e-12))
-                state[0, word, i] = max(state[0, word, i] - step, floors[i])
+                state[0, word, i] = min(max(state[0, word, i] - step, floors[i]), ceilings[i])
