@@ -5,6 +5,7 @@ import io
 import os
 import shutil
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from threading import Thread
 from xml.etree import ElementTree
 
@@ -12,7 +13,7 @@ import pytest
 
 import wordfield as wf
 from wordfield.cli import main
-from wordfield.explorer import _training
+from wordfield.explorer import _page, _training
 from wordfield.explorer._server import Explorer
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
@@ -60,7 +61,8 @@ def live(planted_model):
 @pytest.fixture(scope="session")
 def saved(planted_file, tmp_path_factory):
     path = tmp_path_factory.mktemp("page") / "page.html"
-    with pytest.raises(SystemExit, match="0"):
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit, match="0"):
+        patch.setattr(_page, "Contents", partial(_page.Contents, words_with_senses=3))  # for speed
         main(["export", str(planted_file), "-o", str(path)])
     return path.as_uri()
 

@@ -21,6 +21,15 @@ def test_passages_are_capped(visit, saved):
     assert len(visit(saved, "word=bank").texts("#word .passages li")) == 2
 
 
+def test_the_most_ambiguous_words_are_offered_and_others_say_why_they_have_no_senses(
+    visit, saved, planted_model
+):
+    *held, other = [word for word, _ in planted_model.most_ambiguous(4)]
+    tab = visit(saved, "view=field")
+    assert tab.texts("#field-starters .word") == held
+    assert "only those of its most ambiguous" in tab.type("#field-input", other).text("#senses")
+
+
 def test_without_passages_no_text_is_quoted(saved, planted_model):
     page = Path(url2pathname(urlsplit(saved).path)).read_text(encoding="utf-8")
     quoting = gzip.decompress(base64.b64decode(re.search(r'gzip">([^<]*)', page)[1]))

@@ -20,7 +20,7 @@ class Contents:
 
     passages: int = 2  # the most for a word, a sense, or one side of a shift
     orders: int = MAX_ORDER
-    words_with_senses: int = 60
+    words_with_senses: int = 100
     comparison: bool = True
 
 

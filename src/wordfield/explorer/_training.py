@@ -75,20 +75,20 @@ class Training:
             raise _Stopped
         self._step = step
 
-    def _path(self) -> Path:
+    def cache_path(self) -> Path:
         name = f"explorer-{__version__}-{self.corpus.fingerprint[:32]}-{self.seed}.wordfield"
         return cache_folder() / name
 
     def _cached(self) -> Model | None:
         # A missing or damaged file only means training again.
         with suppress(OSError, WordfieldError):
-            os.utime(self._path())
-            return load(self._path())
+            os.utime(self.cache_path())
+            return load(self.cache_path())
         return None
 
     def _train(self) -> Model:
         try:
-            path = self._path()
+            path = self.cache_path()
             check_writable(path)
         except (OSError, WordfieldError) as error:
             _warn_uncached(error)

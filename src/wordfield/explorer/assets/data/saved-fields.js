@@ -25,7 +25,7 @@ export function fieldAnswers(saved, { words, groups, books }, lexicon) {
   }
 
   return {
-    plane: () => saved.plane,
+    plane: () => ({ ...saved.plane, withSenses: saved.senses.map(({ word }) => word) }),
 
     /** @param {{text: string}} question @returns {FieldCard} */
     field({ text }) {

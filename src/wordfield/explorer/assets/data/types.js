@@ -53,6 +53,7 @@
  * @property {[Point, Point]} frame the corners of the part that words live in
  * @property {Region[]} regions
  * @property {ArrayLike<number>} homes the heaviest location of each frequent word
+ * @property {string[]} [withSenses] in a saved page, the words whose senses it holds
  */
 
 /**

@@ -145,6 +145,7 @@ export class FieldFigure {
       if (!location) continue;
       // A badge stands off its place, so that it hides neither the peak nor another badge.
       const [x, y] = place(location);
+      this.#targets.push({ at: [x, y], sense: i + 1 });
       const spots = BADGE_ANGLES.map(
         (angle) =>
           /** @type {Point} */ ([
