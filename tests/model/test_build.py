@@ -17,8 +17,9 @@ from wordfield.model import _checkpoint, _container, _limits
 EFFORT = 0.15
 
 # `wordfield build`, which signals itself once training has left its first checkpoint.
+# The thread stands for a worker in the middle of a long task.
 INTERRUPTED = """
-import os, sys
+import os, sys, threading
 from wordfield.cli import main
 from wordfield.model import _checkpoint, _container
 
@@ -27,10 +28,12 @@ def write_and_signal(*arguments):
     write(*arguments)
     written.append(True)
     if len(written) == 2:
-        os.kill(os.getpid(), int(sys.argv[1]))
+        os.kill(os.getpid(), number)
 
 _container.write, _checkpoint.SECONDS_BETWEEN_WRITES = write_and_signal, 0
-main(sys.argv[2:])
+number = int(sys.argv.pop(1))
+threading.Timer(120, os._exit, [99]).start()
+main()
 """
 
 

@@ -14,6 +14,8 @@ from .._errors import UnknownWordError, WordfieldError
 from .._version import __version__
 from ._output import note
 
+_INTERRUPTED = 130  # Typer's exit status after Ctrl-C
+
 # Each name is a function in the module of that name, listed in the order of --help.
 _COMMANDS = (
     "explore",
@@ -57,7 +59,10 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Run a command. A user's mistake ends in one message, and never in a traceback."""
+    """Run a command, by default this process's own.
+
+    A user's mistake ends in one message, and never in a traceback.
+    """
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -65,6 +70,11 @@ def main(arguments: list[str] | None = None) -> None:
         with warnings.catch_warnings(), _flushing():
             warnings.showwarning = lambda message, *where: note(f"Warning: {message}")
             app(arguments, prog_name="wordfield")
+    except SystemExit as stop:
+        # Python would first wait for its threads, and one that is compiling takes seconds.
+        if stop.code == _INTERRUPTED and arguments is None:
+            os._exit(_INTERRUPTED)
+        raise
     except (WordfieldError, UnknownWordError) as error:
         _fail(str(error))
     except BrokenPipeError:
