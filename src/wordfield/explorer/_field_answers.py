@@ -6,13 +6,13 @@ from functools import lru_cache
 
 from .._errors import WordfieldError
 from ..fields import Fields, weighted_words
+from ..fields._landmarks import word_homes
 from ..model import Model
 from ..senses import Senses
 from ._wire import Answer, Books, book_names, floats, group_counts, quoted
 
 _NEAREST = 10
 _RESPONDING = 10
-_DOTTED = 8000
 _MOST_TERMS = 60
 
 
@@ -32,11 +32,10 @@ class FieldAnswers:
 
     def plane(self) -> Answer:
         fields = self._fields
-        heaviest = fields.weights[:_DOTTED].argmax(axis=1)
         return {
             "frame": fields.extent,
             "regions": [asdict(region) for region in fields.regions],
-            "homes": floats(fields.locations[range(len(heaviest)), heaviest]),
+            "homes": floats(word_homes(fields)[0]),
         }
 
     def field(self, text: str) -> Answer:

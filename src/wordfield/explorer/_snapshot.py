@@ -11,7 +11,7 @@ from ._comparison_answers import ComparisonAnswers
 from ._field_answers import FieldAnswers
 from ._map_answers import MapAnswers
 from ._saved_maps import saved_maps, selections
-from ._wire import Answer, floats, group_books, naturals
+from ._wire import Answer, floats, group_books
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ def _fields(model: Model, contents: Contents, progress: Report) -> Answer | str:
         "layers": floats(fields.layers),
         "locations": floats(fields.locations),
         "weights": floats(fields.weights),
-        "reference": naturals(fields._reference),
-        "moments": floats(fields._moments),
+        "levels": floats(fields._levels),
+        "unit": fields._unit,
         "inSentence": floats(sentence_weights(model.corpus.vocabulary.counts)),
         "senses": senses,
     }

@@ -47,14 +47,21 @@ def extent(fields: Fields) -> tuple[Floats, Floats]:
     return middle - reach, middle + reach
 
 
+def word_homes(fields: Fields, count: int = _COMMON_WORDS) -> tuple[Floats, Floats]:
+    """Where each of the first words' own field and weight meet best, and how strongly.
+
+    That is not always the heaviest location: some are only ballast.
+    """
+    locations = fields.locations[:count]
+    strengths = fields.weights[:count] * (field_values(fields.layers[:count, None], locations) + 1)
+    return locations[np.arange(len(locations)), strengths.argmax(axis=1)], strengths.max(axis=1)
+
+
 def regions(fields: Fields) -> list[Region]:
     """Take the place where most words are at home, name it, set it aside, and repeat."""
-    locations = fields.locations[:2000]
-    # A word is at home where its own field and weight meet. Some locations are only ballast.
-    strengths = fields.weights[:2000] * (field_values(fields.layers[:2000, None], locations) + 1)
-    homes = locations[np.arange(len(locations)), strengths.argmax(axis=1)]
+    homes, strengths = word_homes(fields, 2000)
     distances = np.linalg.norm(homes[:, None] - homes, axis=-1) / _reach(fields)
-    crowd = np.exp(-(distances**2)) @ np.maximum(strengths.max(axis=1), 1e-9)
+    crowd = np.exp(-(distances**2)) @ np.maximum(strengths, 1e-9)
     found: list[Region] = []
     while len(found) < _MOST_REGIONS and crowd.max() > 0:
         centre = crowd.argmax()

@@ -11,19 +11,21 @@ import { planar } from "../field/planar.js";
  * @property {Float32Array} layers
  * @property {Float32Array} locations
  * @property {Float32Array} weights
- * @property {ArrayLike<number>} reference the words that every field is measured against
- * @property {Float32Array} moments each word's centre and scale over the reference words
+ * @property {Float32Array} levels what each word adds to any integral that it is part of
+ * @property {number} unit the integral that stands for an overlap of one
  */
 
-/** @param {number[]} numbers */
-const mean = (numbers) => numbers.reduce((sum, number) => sum + number, 0) / numbers.length;
+const [COMMON, SHORTEST] = [0.2, 0.02];
 
 /**
  * The places of the `count` highest scores, best first; a tie goes to the earlier place.
  * @param {ArrayLike<number>} scores @param {number} count
  */
-export const best = (scores, count) =>
-  [...Array(scores.length).keys()].sort((a, b) => scores[b] - scores[a]).slice(0, count);
+export function best(scores, count) {
+  const least = Float64Array.from(scores).sort().at(-count) ?? -Infinity;
+  const contenders = [...Array(scores.length).keys()].filter((i) => scores[i] >= least);
+  return contenders.sort((a, b) => scores[b] - scores[a]).slice(0, count);
+}
 
 export class Fields {
   #table;
@@ -31,7 +33,7 @@ export class Fields {
   /** @param {Parameters} table */
   constructor(table) {
     this.#table = table;
-    this.size = table.moments.length / 2;
+    this.size = table.levels.length;
   }
 
   /**
@@ -46,7 +48,7 @@ export class Fields {
     ];
     return {
       coefficients: terms.map(([, factor]) => factor),
-      layers: terms.flatMap(([id]) => own(layers, id)),
+      layers: Float32Array.from(terms.flatMap(([id]) => own(layers, id))),
       locations: terms.flatMap(([id]) => own(locations, id)),
       weights: terms.flatMap(([id, factor]) => own(weights, id).map((weight) => factor * weight)),
     };
@@ -76,27 +78,51 @@ export class Fields {
   }
 
   /**
-   * The two-way integral of a sum with a word.
+   * A word's weight near a point: half a `reach` away a location counts about two thirds.
+   * @param {number} id @param {number} x @param {number} y @param {number} reach
+   */
+  weightNear(id, x, y, reach) {
+    const { locations, weights } = this.#table;
+    const count = weights.length / this.size;
+    let sum = 0;
+    for (let k = id * count; k < (id + 1) * count; k++) {
+      const gap = ((locations[2 * k] - x) ** 2 + (locations[2 * k + 1] - y) ** 2) / reach ** 2;
+      sum += weights[k] / (1 + gap) ** 2;
+    }
+    return sum;
+  }
+
+  /**
+   * The weighted total of the overlaps of a sum's words with one word.
    * @param {Term[]} terms @param {number} word
    */
-  #integral(terms, word) {
-    return terms.reduce(
-      (sum, [id, factor]) => sum + factor * (this.#over(id, word) + this.#over(word, id)),
-      0,
-    );
+  #overlap(terms, word) {
+    const { levels, unit } = this.#table;
+    let total = 0;
+    for (const [id, factor] of terms) {
+      const raw = this.#over(id, word) + this.#over(word, id);
+      total += factor * (COMMON + (id === word ? 1 : (raw - levels[id] - levels[word]) / unit));
+    }
+    return total;
+  }
+
+  /** @param {Term[]} a @param {Term[]} b */
+  #total(a, b) {
+    return b.reduce((sum, [word, factor]) => sum + factor * this.#overlap(a, word), 0);
   }
 
   /** @param {Term[]} terms */
-  #moments(terms) {
-    const profile = Array.from(this.#table.reference, (word) => this.#integral(terms, word));
-    const centre = mean(profile);
-    return [centre, Math.max(1e-12, Math.sqrt(mean(profile.map((raw) => (raw - centre) ** 2))))];
+  #length(terms) {
+    const distinct = new Map();
+    for (const [id, factor] of terms) distinct.set(id, (distinct.get(id) ?? 0) + factor);
+    const squares = [...distinct.values()].reduce((sum, factor) => sum + factor ** 2, 0);
+    if (!squares) throw new Error("The terms cancel out, so nothing is left to compare.");
+    return Math.sqrt(Math.max(this.#total(terms, terms), SHORTEST * squares));
   }
 
   /** @param {Term[]} a @param {Term[]} b */
   similarity(a, b) {
-    const raw = b.reduce((sum, [word, factor]) => sum + factor * this.#integral(a, word), 0);
-    return calibrated(raw, this.#moments(a), this.#moments(b));
+    return calibrated(this.#total(a, b), this.#length(a) * this.#length(b));
   }
 
   /**
@@ -104,15 +130,12 @@ export class Fields {
    * @param {Term[]} terms
    */
   scores(terms) {
-    const own = this.#moments(terms);
+    const lengths = this.#length(terms) * Math.sqrt(1 + COMMON);
     return Float64Array.from({ length: this.size }, (_, word) =>
-      calibrated(this.#integral(terms, word), own, this.#table.moments.subarray(2 * word)),
+      calibrated(this.#overlap(terms, word), lengths),
     );
   }
 }
 
-/**
- * The mean of the integral's standard scores on the two sides.
- * @param {number} raw @param {ArrayLike<number>} a @param {ArrayLike<number>} b
- */
-const calibrated = (raw, a, b) => ((raw - a[0]) / a[1] + (raw - b[0]) / b[1]) / 2;
+/** @param {number} total @param {number} lengths */
+const calibrated = (total, lengths) => ((1 + COMMON) * total) / lengths - COMMON;

@@ -1,87 +1,90 @@
-// The twin of the library's search for peaks: climb the field from the locations of its nearest
-// words, and see where they gather. A test holds it to the library.
+// The twin of the library's search for peaks: the summits of a field, each named by the nearest
+// words that live there. A test holds it to the library.
 
 import { flat, valueAt } from "../field/planar.js";
 import { best } from "./fields.js";
 
 /** @import { Point } from "../draw/pen.js" */
 /** @import { Fields } from "./fields.js" */
-/** @import { Field, Plane } from "./types.js" */
-
-/** @typedef {{word: number, place: Point, response: number}} Climber */
+/** @import { Field, Peak, Plane } from "./types.js" */
 
 const COMMON_WORDS = 8000;
 const NAMES = 6;
-const RELATIVES = 80;
-const LEAST_SHARE = 0.08;
-const STRIDES = [2, 2, 1, 1, 1, 1, 0.5, 0.5, 0.25];
-const MOVES = [0, 1, -1].flatMap((dx) => [0, 1, -1].map((dy) => [dx, dy]));
-
-/** @param {Climber[]} climbers */
-const total = (climbers) => climbers.reduce((sum, { response }) => sum + response, 0);
+const MOST_PEAKS = 8;
+const SIDE = 100;
+const LEAST_HEIGHT = 0.06;
+const REACH = 1 / 28;
+const STRIDES = [1, 1, 0.5, 0.5, 0.5, 0.25, 0.25, 0.125, 0.125];
 
 /**
- * @template T
- * @param {T[]} items @param {(item: T) => number} score
- */
-const highest = (items, score) => items[best(items.map(score), 1)[0]];
-
-/**
- * @param {Fields} fields @param {Field} field
+ * @param {Fields} fields @param {string[]} words @param {Field} field
  * @param {Float64Array} scores the field's similarity to every word
  * @param {Plane["frame"]} frame
  */
-export function findPeaks(fields, field, scores, frame) {
-  const width = frame[1][0] - frame[0][0];
+export function findPeaks(fields, words, field, scores, frame) {
+  const reach = REACH * (frame[1][0] - frame[0][0]);
   /** @param {Point} place */
   const height = (place) => valueAt(field, ...place);
-  const all = climbers(fields, field, scores).map((one) => ({
-    ...one,
-    place: climb(height, one.place, frame),
-  }));
-  const peaks = [];
-  for (let left = all; left.length; ) {
-    const crowds = left.map(({ place: [x, y] }) =>
-      left.filter(({ place }) => Math.hypot(place[0] - x, place[1] - y) < width / 12),
+  const tops = summits(height, frame).map((start) => climb(height, start, frame));
+  const heights = tops.map((top) => height(top) - flat(field));
+  // A word does not name its own peaks.
+  const liking = scores
+    .subarray(0, COMMON_WORDS)
+    .map((score) => (score > 0.999 ? 0 : Math.max(score, 0.02) ** 2));
+  /** @type {Peak[]} */
+  const found = [];
+  for (const at of best(heights, heights.length)) {
+    const low = heights[at] <= LEAST_HEIGHT * Math.max(...heights);
+    if (found.length === MOST_PEAKS || (found.length && low)) break;
+    const [x, y] = tops[at];
+    if (found.some(({ location }) => Math.hypot(location[0] - x, location[1] - y) <= 2 * reach))
+      continue;
+    const belonging = liking.map(
+      (liked, id) =>
+        (liked * fields.weightNear(id, x, y, reach) * Math.max(fields.value(id, x, y) + 1, 0.01)) /
+        Math.sqrt(id + 300),
     );
-    const crowd = highest(crowds, total);
-    if (total(crowd) < LEAST_SHARE * total(all)) break;
-    const location = highest(
-      crowd.map(({ place }) => place),
-      height,
-    );
-    peaks.push({ location, height: height(location), words: names(crowd) });
-    left = left.filter((one) => !crowd.includes(one));
+    const names = distinct(best(belonging, 4 * NAMES).map((id) => words[id]));
+    found.push({ location: tops[at], height: height(tops[at]), words: names.slice(0, NAMES) });
   }
-  return peaks;
+  return found;
 }
 
 /**
- * The locations of the nearest words that respond most.
- * @param {Fields} fields @param {Field} field @param {Float64Array} scores @returns {Climber[]}
+ * The highest of the grid's points that no neighbour tops.
+ * @param {(place: Point) => number} height @param {Plane["frame"]} frame
  */
-function climbers(fields, field, scores) {
-  const common = scores.subarray(0, COMMON_WORDS);
-  const relatives = best(common, Math.min(RELATIVES, Math.max(common.length >> 1, 1)));
-  const floor = flat(field);
-  const all = relatives.flatMap((word) => {
-    const { locations, weights } = fields.sum([[word, 1]]);
-    return Array.from(weights, (weight, k) => {
-      const place = /** @type {Point} */ ([locations[2 * k], locations[2 * k + 1]]);
-      return { word, place, response: weight * Math.max(valueAt(field, ...place) - floor, 0) };
-    });
+function summits(height, [low, high]) {
+  const grid = Array.from({ length: SIDE * SIDE }, (_, i) => {
+    const steps = [Math.floor(i / SIDE), i % SIDE];
+    return /** @type {Point} */ (
+      steps.map((n, axis) => low[axis] + (n * (high[axis] - low[axis])) / (SIDE - 1))
+    );
   });
-  const strongest = all.sort((a, b) => b.response - a.response).slice(0, 3 * relatives.length);
-  return strongest.filter(({ response }) => response > 0);
+  const values = grid.map(height);
+  const places = [...values.keys()].filter((i) => {
+    const around = [i - SIDE, i + SIDE, i % SIDE ? i - 1 : i, (i + 1) % SIDE ? i + 1 : i];
+    return around.every((j) => values[i] >= (values[j] ?? values[i]));
+  });
+  const heights = places.map((i) => values[i]);
+  return best(heights, 8 * MOST_PEAKS).map((i) => grid[places[i]]);
 }
 
 /** @param {(place: Point) => number} height @param {Point} start @param {Plane["frame"]} frame */
 function climb(height, start, [low, high]) {
   let [x, y] = start;
   for (const stride of STRIDES) {
-    const size = (stride * (high[0] - low[0])) / 80;
-    const tried = MOVES.map(([dx, dy]) => /** @type {Point} */ ([x + size * dx, y + size * dy]));
-    [x, y] = highest(tried, height);
+    const size = (stride * (high[0] - low[0])) / SIDE;
+    /** @type {Point[]} */
+    const tried = [
+      [x, y],
+      [x + size, y],
+      [x, y + size],
+      [x - size, y],
+      [x, y - size],
+    ];
+    const heights = tried.map(height);
+    [x, y] = tried[heights.indexOf(Math.max(...heights))];
   }
   return /** @type {Point} */ (
     [x, y].map((value, i) => Math.min(high[i], Math.max(low[i], value)))
@@ -89,13 +92,16 @@ function climb(height, start, [low, high]) {
 }
 
 /**
- * The words that belong most, with a mild liking for the familiar.
- * @param {Climber[]} crowd
+ * Without the words that are another form of an earlier one.
+ * @param {string[]} words
  */
-function names(crowd) {
-  const words = [...new Set(crowd.map(({ word }) => word))];
-  const scores = words.map(
-    (id) => total(crowd.filter(({ word }) => word === id)) / (id + 300) ** 0.25,
-  );
-  return best(scores, NAMES).map((i) => words[i]);
+function distinct(words) {
+  /** @param {string} a @param {string} b */
+  const begins = (a, b) => [...b].length > 3 && a.startsWith(b);
+  /** @type {string[]} */
+  const kept = [];
+  for (const word of words) {
+    if (!kept.some((name) => begins(word, name) || begins(name, word))) kept.push(word);
+  }
+  return kept;
 }

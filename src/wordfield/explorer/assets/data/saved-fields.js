@@ -31,14 +31,14 @@ export function fieldAnswers(saved, { words, groups, books }, lexicon) {
     field({ text }) {
       const terms = read(text);
       const [field, scores] = [fields.sum(terms), fields.scores(terms)];
-      const peaks = findPeaks(fields, field, scores, saved.plane.frame);
+      const peaks = findPeaks(fields, words, field, scores, saved.plane.frame);
       const nearest = best(scores, NEAREST + terms.length).filter((word) =>
         terms.every(([id]) => id !== word),
       );
       return {
         word: terms.length === 1 ? words[terms[0][0]] : "",
         field,
-        peaks: peaks.map((peak) => ({ ...peak, words: peak.words.map((id) => words[id]) })),
+        peaks,
         nearest: nearest.slice(0, NEAREST).map((id) => [words[id], scores[id]]),
       };
     },

@@ -52,7 +52,7 @@
  * @typedef {object} Plane
  * @property {[Point, Point]} frame the corners of the part that words live in
  * @property {Region[]} regions
- * @property {ArrayLike<number>} homes the heaviest location of each frequent word
+ * @property {ArrayLike<number>} homes the place where each frequent word is most at home
  * @property {string[]} [withSenses] in a saved page, the words whose senses it holds
  */
 

@@ -2,7 +2,7 @@
 
 /** @import { Field } from "../data/types.js" */
 
-export const LAYER = 5;
+const LAYER = 5;
 
 /**
  * f(s) = -tr(J(s)) / 2, where J is the Jacobian of the layers x -> x + tanh(v.x + b) u.
@@ -11,7 +11,10 @@ export const LAYER = 5;
  * @param {number} x @param {number} y
  */
 export function planar(layers, start, stop, x, y) {
-  let [j00, j01, j10, j11] = [1, 0, 0, 1];
+  let j00 = 1;
+  let j01 = 0;
+  let j10 = 0;
+  let j11 = 1;
   for (let at = start; at < stop; at += LAYER) {
     const v0 = layers[at];
     const v1 = layers[at + 1];
@@ -42,7 +45,7 @@ export function valueAt({ layers, coefficients }, x, y) {
 }
 
 /**
- * A field's value far from all its ridges, where the Jacobian is the identity.
+ * A field's value far from all its peaks, where the Jacobian is the identity.
  * @param {Field} field
  */
 export const flat = ({ coefficients }) => -Array.from(coefficients).reduce((a, b) => a + b);

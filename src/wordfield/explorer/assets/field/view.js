@@ -162,7 +162,7 @@ function showReading({ key, figure, plot }, { text, card, problem }) {
 function showSimilarity(similarity) {
   const panel = byId("similarity");
   if (similarity === null) return fill(panel);
-  const unit = el("small", {}, " standard deviations from the usual");
+  const unit = el("small", {}, " where 1 is the same, and 0 unrelated");
   fill(
     panel,
     el("h2", {}, "Similarity of the two"),
