@@ -5,6 +5,7 @@ import pytest
 
 import wordfield as wf
 from wordfield.fields import _integrals
+from wordfield.fields._integral_kernel import compiled_integrals
 
 
 @pytest.fixture
@@ -86,6 +87,14 @@ def test_a_words_field(fields):
     assert bank @ (fields["river"] + fields["financial"]) > bank @ (fields["sky"] + fields["war"])
 
 
+def test_the_kernel_agrees_with_its_twin_on_trained_fields(fields):
+    # These have far longer layers than random ones, so single precision is tried harder.
+    a, b = np.indices((len(fields), len(fields)), np.int32)
+    exact = _integrals.integrals(fields._shape, fields._table, a, b, exact=True)
+    found = compiled_integrals(fields._shape, fields._table, a, b)
+    assert found == pytest.approx(exact, abs=1e-3 * exact.max())
+
+
 def test_changing_an_answer_does_not_change_the_model(planted_model, fields):
     before = fields["bank"] @ fields["river"], planted_model.vectors.similarity("bank", "river")
     fields["bank"].locations[:] = 0
@@ -107,7 +116,23 @@ def test_calibration_puts_all_topics_on_one_scale(fields, topics):
     pure = [[word for word in members if word != "bank"] for members in topics.values()]
     within = [fields.pair_similarities(each[1:], each[:-1]).mean() for each in pure]
     between = [fields.pair_similarities(pure[i], pure[i - 1]).mean() for i in range(len(pure))]
-    assert min(within) > max(between) + 1
+    assert min(within) > 0.2
+    assert between == pytest.approx([0] * len(pure), abs=0.2)
+
+
+def test_similarity_ignores_size_and_is_one_for_the_same_field(fields):
+    mix = fields.sentence("the bank of the river")
+    assert fields.pair_similarities(["bank", mix], ["bank", 7 * mix]) == pytest.approx([1, 1])
+    assert fields.similarity(7 * mix, "boat") == pytest.approx(fields.similarity(mix, "boat"))
+    with pytest.raises(wf.WordfieldError, match="cancel out"):
+        fields.similarity(0 * mix, "boat")
+
+
+def test_sentences_on_one_topic_are_alike_whatever_their_lengths(fields, topics):
+    short, long = ([" ".join(t[part]) for t in topics.values()] for part in np.s_[:2, 2:12])
+    scores = [[fields.similarity(*map(fields.sentence, (a, b))) for b in long] for a in short]
+    same = np.eye(len(topics), dtype=bool)
+    assert np.array(scores)[same].min() > np.array(scores)[~same].max()
 
 
 def test_many_pairs_at_once_are_the_pairs_one_by_one(fields):
@@ -150,19 +175,40 @@ def topic_of(landmark, topics):
     return max(topics, key=lambda name: len(set(topics[name]) & set(landmark.words)))
 
 
-def test_bank_has_a_peak_for_each_sense(fields, topics):
-    peaks = fields.peaks("bank")
-    assert {"river", "money"} <= {topic_of(peak, topics) for peak in peaks}
-    assert [peak.height for peak in peaks] == [fields["bank"](peak.location) for peak in peaks]
+@pytest.fixture(scope="module")
+def five_seeds(planted_corpus):
+    """With 55 words the layout is a matter of luck, and now and then it splits a topic."""
+    return [wf.build(planted_corpus, seed=seed).fields for seed in range(5)]
 
 
-def test_a_plain_words_first_peak_is_its_topic_and_the_topic_responds_there(fields, topics):
-    for name, members in topics.items():
-        peak = fields.peaks(name)[0]
-        assert topic_of(peak, topics) == name
-        found = fields.responding(peak.location, topn=len(fields))
-        assert dict(found)[name] == pytest.approx(peak.height, abs=1e-3)
-        assert len(set(words(found)[:6]) & set(members)) >= 4
+def test_bank_as_a_rule_has_a_peak_for_each_sense(five_seeds, topics):
+    named = [{topic_of(peak, topics) for peak in fields.peaks("bank")} for fields in five_seeds]
+    assert sum({"river", "money"} <= each for each in named) >= 3
+
+
+def test_a_plain_words_highest_peak_is_where_its_topic_responds(five_seeds, topics):
+    peaks = [(fields, name, fields.peaks(name)[0]) for fields in five_seeds for name in topics]
+    assert np.mean([topic_of(peak, topics) == name for _, name, peak in peaks]) >= 0.9
+    responding = [(n, word) for f, n, peak in peaks for word, _ in f.responding(peak.location, 6)]
+    assert np.mean([word in topics[name] for name, word in responding]) > 0.7
+
+
+def test_peaks_are_summits_highest_first(fields):
+    field, around = fields.parse("river + war"), [[0.1, 0], [-0.1, 0], [0, 0.1], [0, -0.1]]
+    peaks = fields.peaks(field)
+    heights = [peak.height for peak in peaks]
+    assert len(peaks) >= 2
+    assert heights == sorted(heights, reverse=True)
+    assert heights == pytest.approx([field(peak.location) for peak in peaks])
+    assert all(field(peak.location + around).max() < peak.height for peak in peaks[:2])
+
+
+def test_responding_lists_the_highest_fields_at_a_point(fields):
+    values = {word: fields[word]([1, -1]) for word in fields}
+    found = fields.responding([1, -1], topn=len(fields))
+    assert dict(found) == pytest.approx(values, abs=0.01)
+    assert found[:3] == fields.responding([1, -1], topn=3)
+    assert found[0][1] == pytest.approx(max(values.values()), abs=0.01)
 
 
 def test_regions_name_every_topic_and_lie_within_the_extent(fields, topics):

@@ -147,7 +147,7 @@ def test_another_shape_builds_and_is_recorded(planted_corpus, topics, tmp_path):
     assert (model.fields["sky"].locations.shape, model.fields.layers.shape[1:]) == ((5, 3), (2, 7))
     assert (model.describe()["seed"], model.describe()["settings"]["dim"]) == (4, 3)
     assert set(dict(model.fields.most_similar("sky", topn=5))) <= set(topics["sky"])
-    assert model.fields.regions[0].location.shape == (3,)
+    assert all(model.fields.peaks(word)[0].location.shape == (3,) for word in topics)
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ class Field:
         for coefficient, layers in zip(self.coefficients, self.layers, strict=True):
             for start, stop in ranges(len(flat), 8192):
                 values[start:stop] += coefficient * field_values(layers, flat[start:stop])
-        return values.reshape(given.shape[:-1])
+        return values.reshape(given.shape[:-1])[()]  # a number, for one point
 
     def __matmul__(self, other: Field) -> float:
         if not isinstance(other, Field):

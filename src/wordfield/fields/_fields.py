@@ -179,7 +179,7 @@ class Fields(WordQueries):
         return _landmarks.regions(self)
 
     def peaks(self, field: str | Field) -> list[_landmarks.Peak]:
-        """A field's peaks, the one that matters most first, with the words that live on each."""
+        """A field's peaks, highest first, with the words that live on each."""
         return _landmarks.peaks(self, self._field(field))
 
     def responding(self, point: ArrayLike, topn: int = 10) -> list[tuple[str, float]]:
