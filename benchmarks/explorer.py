@@ -155,7 +155,7 @@ def main() -> None:
         model.save(Training(corpus).cache_path())
         with exploring(page) as seconds:
             report("first map, second start", f"{seconds:.1f} s")
-            page.wait_for_selector("#field-figure:not([hidden])", state="attached")
+            page.wait_for_timeout(8000)  # the fields' kernel is compiled behind the first map
             clicks(page, corpus)
             typing(page, "served")
             zooming(page)

@@ -12,6 +12,8 @@ from .._files import cache_folder, check_writable
 from .._progress import Progress
 from .._version import __version__
 from ..corpus import Corpus
+from ..fields import Fields
+from ..fields._integrals import expect_many
 from ..model import Model, build, load
 from ._wire import Answer
 
@@ -64,6 +66,7 @@ class Training:
             first()
             if self._model is None:
                 self._model = self._train()
+            _warm_up(self._model.fields)
         except Exception as error:
             # On this thread nobody else would hear of it, and the page would wait for ever.
             self._failure = f"The fields could not be trained. {error}"
@@ -103,6 +106,12 @@ class Training:
         except (OSError, WordfieldError) as error:
             _warn_uncached(error)
         return model
+
+
+def _warm_up(fields: Fields) -> None:
+    """Load the kernel now, and not while somebody types."""
+    expect_many()
+    fields.most_similar(fields.index_to_key[0])
 
 
 def _warn_uncached(error: Exception) -> None:

@@ -16,6 +16,12 @@ _EXACT_PAIRS = 1024  # up to this many are worked out in double precision
 _pairs_left_to_numpy = 300_000
 
 
+def expect_many() -> None:
+    """Use the kernel from now on. A server would otherwise stall for it in mid-use."""
+    global _pairs_left_to_numpy
+    _pairs_left_to_numpy = 0
+
+
 def integrals(
     shape: Shape, table: Floats, first: Any, second: Any, *, exact: bool = False
 ) -> NDArray[np.float64]:

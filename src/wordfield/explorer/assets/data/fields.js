@@ -78,7 +78,7 @@ export class Fields {
   }
 
   /**
-   * A word's weight near a point: half a `reach` away a location counts about two thirds.
+   * A word's weight near a point. A location `reach` away counts a quarter.
    * @param {number} id @param {number} x @param {number} y @param {number} reach
    */
   weightNear(id, x, y, reach) {
@@ -116,7 +116,7 @@ export class Fields {
     const distinct = new Map();
     for (const [id, factor] of terms) distinct.set(id, (distinct.get(id) ?? 0) + factor);
     const squares = [...distinct.values()].reduce((sum, factor) => sum + factor ** 2, 0);
-    if (!squares) throw new Error("The terms cancel out, so nothing is left to compare.");
+    if (!squares) throw new Error("The terms cancel out, so there is nothing to compare with.");
     return Math.sqrt(Math.max(this.#total(terms, terms), SHORTEST * squares));
   }
 

@@ -52,11 +52,14 @@ export class CanvasPen {
       const cx = x[i] * ratio - left - 0.5;
       const cy = y[i] * ratio - top - 0.5;
       const reach = radius[i] * ratio + 0.5;
+      const firstColumn = Math.max(0, Math.ceil(cx - reach));
       const lastColumn = Math.min(width - 1, Math.floor(cx + reach));
       const lastRow = Math.min(height - 1, Math.floor(cy + reach));
       for (let row = Math.max(0, Math.ceil(cy - reach)); row <= lastRow; row++) {
-        for (let column = Math.max(0, Math.ceil(cx - reach)); column <= lastColumn; column++) {
-          const depth = reach - Math.sqrt((column - cx) ** 2 + (row - cy) ** 2);
+        const dy = row - cy;
+        for (let column = firstColumn; column <= lastColumn; column++) {
+          const dx = column - cx;
+          const depth = reach - Math.sqrt(dx * dx + dy * dy);
           if (depth <= 0) continue;
           const cover = alpha[i] * Math.min(1, depth);
           const at = 4 * (row * width + column);

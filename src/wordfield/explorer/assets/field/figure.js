@@ -1,7 +1,7 @@
 // Paints one field: contours, topic names, locations, peaks and senses.
 
 import { Extent } from "../draw/camera.js";
-import { along, mix } from "../draw/colour.js";
+import { along, mix, toRgb } from "../draw/colour.js";
 import { Labeller } from "../draw/labels.js";
 import { outline, shortened } from "../draw/pen.js";
 import { smallType, wordType } from "../draw/scales.js";
@@ -11,10 +11,9 @@ import { paintSummit } from "./scale.js";
 
 /** @import { FieldCard, Plane, Senses } from "../data/types.js" */
 /** @import { Projection } from "../draw/camera.js" */
-/** @import { Pen, Point } from "../draw/pen.js" */
+/** @import { Box, Pen, Point } from "../draw/pen.js" */
 /** @import { Figure } from "../draw/plot.js" */
 /** @import { Theme } from "../page/theme.js" */
-/** @import { Land } from "./land.js" */
 /** @import { Scale } from "./scale.js" */
 
 // Points along a side of the grid. A long sentence gets fewer, so that typing stays quick.
@@ -37,9 +36,9 @@ export class FieldFigure {
   /** The place that was clicked. @type {Point | null} */
   probe = null;
 
-  /** @param {Plane} plane @param {Land} land @param {Scale} scale */
-  constructor(plane, land, scale) {
-    this.land = land;
+  /** @param {Plane} plane @param {Scale} scale */
+  constructor(plane, scale) {
+    this.homes = plane.homes;
     this.regions = plane.regions;
     this.extent = new Extent(...plane.frame);
     this.scale = scale;
@@ -86,12 +85,11 @@ export class FieldFigure {
       [box.left, 0.85 * theme.em],
       heading,
     );
-    this.land.paintHomes(pen, projection, theme);
+    this.#paintHomes(pen, box, place, theme);
     pen.clipped(box, () => {
       const labeller = new Labeller(pen, box);
       if (this.card) {
         this.#paintContours(pen, projection, theme);
-        this.land.fadeTheRest(pen, projection, theme);
         for (const { centre, radius } of this.#paintLocations(pen, this.card, place, theme))
           labeller.reserve(centre, radius, radius / 2);
         for (const { location } of this.card.peaks)
@@ -104,6 +102,22 @@ export class FieldFigure {
       if (this.probe) paintCross(pen, place(this.probe), theme);
     });
     pen.path([outline(box)], { stroke: theme.rule });
+  }
+
+  /**
+   * A speck for each frequent word.
+   * @param {Pen} pen @param {Box} box @param {(point: Point) => Point} place @param {Theme} theme
+   */
+  #paintHomes(pen, box, place, theme) {
+    const { homes } = this;
+    const count = homes.length / 2;
+    const [x, y, radius, alpha] = [0, 0, 0.9, 0.26].map((n) => new Float32Array(count).fill(n));
+    const [colour, rgb] = [toRgb(theme.shared), new Uint8Array(3 * count)];
+    for (let i = 0; i < count; i++) {
+      [x[i], y[i]] = place([homes[2 * i], homes[2 * i + 1]]);
+      rgb.set(colour, 3 * i);
+    }
+    pen.dots({ x, y, radius, alpha, rgb }, box);
   }
 
   /** @param {Pen} pen @param {Projection} projection @param {Theme} theme */
@@ -145,7 +159,6 @@ export class FieldFigure {
       if (!location) continue;
       // A badge stands off its place, so that it hides neither the peak nor another badge.
       const [x, y] = place(location);
-      this.#targets.push({ at: [x, y], sense: i + 1 });
       const spots = BADGE_ANGLES.map(
         (angle) =>
           /** @type {Point} */ ([

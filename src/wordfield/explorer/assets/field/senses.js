@@ -7,6 +7,8 @@ import { bar, note, passageList } from "../page/parts.js";
 /** @import { Sense, Senses } from "../data/types.js" */
 /** @import { Page } from "../page/app.js" */
 
+const PAUSE_MS = 150;
+
 /** @param {number[]} numbers */
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
@@ -26,8 +28,14 @@ export function mountSenses(page, mark) {
   };
   store.watch(["sense"], open);
   return latest(panel, {
-    ask: async (/** @type {string} */ word) =>
-      word ? source.ask("senses", { word, books: enabled(store.state) }) : null,
+    async ask(/** @type {string} */ word) {
+      if (!word) return null;
+      // Senses take longer than a field, so a word that is only passed in typing gets none.
+      const typed = store.state.field;
+      await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+      if (store.state.field !== typed) return null;
+      return source.ask("senses", { word, books: enabled(store.state) });
+    },
     show(found) {
       fill(panel, ...(found ? describe(page, found) : []));
       mark(found);

@@ -1,13 +1,12 @@
 // The field view: one field, or two side by side.
 
-import { Camera, Extent } from "../draw/camera.js";
+import { Camera } from "../draw/camera.js";
 import { listen } from "../draw/gestures.js";
 import { Plot } from "../draw/plot.js";
 import { byId, decimal, el, fill, inputById, reason } from "../page/dom.js";
 import { latest } from "../page/latest.js";
 import { part, scoredList, wordRun } from "../page/parts.js";
 import { FieldFigure } from "./figure.js";
-import { Land } from "./land.js";
 import { mountProbe } from "./probe.js";
 import { fieldRows } from "./rows.js";
 import { Scale } from "./scale.js";
@@ -25,13 +24,15 @@ import { mountSenses } from "./senses.js";
 export function mountField(page) {
   /** @type {View} */
   let view = { plots: () => [], rows: () => [] };
-  page.trained.then(async (ready) => {
+  const open = async () => {
     try {
-      if (ready) view = mountPanels(page, await page.source.ask("plane", {}));
+      if (await page.trained) view = mountPanels(page, await page.source.ask("plane", {}));
     } catch (error) {
       fill(byId("field-waiting"), reason(error));
     }
-  });
+  };
+  // Once, when the view is first shown, so that the first map has the machine to itself.
+  page.store.watch([], open, "field");
   return { plots: () => view.plots(), rows: () => view.rows() };
 }
 
@@ -42,9 +43,8 @@ function mountPanels(page, plane) {
   byId("field-figure").hidden = false;
   const [camera, scale] = [new Camera(store, "fieldzoom"), new Scale()];
   const key = new Plot(byId("field-key"), scale);
-  const land = new Land(plane.homes, new Extent(...plane.frame));
   const panels = /** @type {const} */ (["field", "beside"]).map((name) => {
-    const figure = new FieldFigure(plane, land, scale);
+    const figure = new FieldFigure(plane, scale);
     const panel = { key: name, figure, plot: new Plot(byId(`${name}-canvas`), figure, camera) };
     listen(panel.plot, camera, {
       pick: (point) => pick(page, panel, point),
