@@ -116,6 +116,13 @@ def test_another_jobs_checkpoint_is_not_resumed(planted_corpus, checkpoint):
     assert not np.array_equal(found.fields.layers, other_seed.fields.layers)
 
 
+def test_a_checkpoint_among_the_texts_does_not_make_them_another_job(tmp_path):
+    (tmp_path / "book.txt").write_text("Call me Ishmael.")
+    before = wf.read(tmp_path).fingerprint
+    (tmp_path / ".model.checkpoint").write_bytes(b"state")
+    assert wf.read(tmp_path).fingerprint == before
+
+
 def test_a_file_that_is_no_checkpoint_is_not_overwritten(planted_corpus, planted_file):
     with pytest.raises(wf.WordfieldError, match="not a checkpoint"):
         wf.build(planted_corpus, checkpoint=planted_file)

@@ -179,7 +179,9 @@ class Corpus:
         """A hash of the tokens, books, groups, inputs and settings: the key for caches."""
         if "fingerprint" in self._header:
             return str(self._header["fingerprint"])
-        digest = hashlib.sha256(json.dumps(self._header, sort_keys=True).encode())
+        # What was skipped may be a build's own checkpoint, which must not make it another job.
+        read = {key: value for key, value in self._header.items() if key != "skipped"}
+        digest = hashlib.sha256(json.dumps(read, sort_keys=True).encode())
         for name in _WORD_ARRAYS:
             digest.update(self._arrays[name].data)
         return digest.hexdigest()
