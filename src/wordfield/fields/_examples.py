@@ -14,6 +14,8 @@ GROUP = 8  # words in a group
 _MOST_TOKENS = 30_000_000  # a longer text is sampled, in stretches
 _STRETCH = 100_000
 _DRAWS = 1 << 20
+_POOL = 12_000  # neighbours are sought among this many of the most frequent words
+_ID_BITS, _GRAIN = 14, 1 << 16
 
 
 class Drawing:
@@ -59,16 +61,18 @@ class Neighbourhoods:
     """A word and some of the words nearest to it in the spectral vectors, the nearer oftener."""
 
     def __init__(self, vectors: Floats, counts: NDArray[np.int64], workers: Workers) -> None:
-        pool = vectors[:12_000]
+        pool = vectors[:_POOL]
         size = int(np.clip(len(pool) // 40, min(len(pool), GROUP), 300))
 
-        def nearest(piece: tuple[int, int]) -> Ids:
-            distances = -vectors[slice(*piece)] @ pool.T
-            near = distances.argpartition(size - 1)[:, :size]
-            order = np.take_along_axis(distances, near, axis=1).argsort(kind="stable")
-            return np.take_along_axis(near, order, axis=1).astype(np.int32)
+        def nearest(piece: tuple[int, int]) -> NDArray[np.int16]:
+            # A distance with its word's id in the low bits sorts far faster than by argsort.
+            keys = ((vectors[slice(*piece)] * -_GRAIN) @ pool.T).astype(np.int32)
+            keys <<= _ID_BITS
+            keys |= np.arange(len(pool), dtype=np.int32)
+            keys.partition(size - 1)
+            return (np.sort(keys[:, :size]) & (1 << _ID_BITS) - 1).astype(np.int16)
 
-        self._nearest = np.concatenate(list(workers.map(nearest, ranges(len(vectors), 512))))
+        self._nearest = np.concatenate(list(workers.map(nearest, ranges(len(vectors), 256))))
         self._draw = Drawing(np.minimum(counts, 2000) ** 0.25)
 
     def __call__(self, rng: np.random.Generator, n: int) -> Ids:

@@ -149,6 +149,25 @@ def emitted(function: Callable[..., None]) -> Any:
     return intrinsic(typed)
 
 
+@intrinsic
+def prefetch(typing_context: Any, table: Any, row: Any) -> Any:
+    """Have a row of a table brought into the second-level cache, without waiting for it."""
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> Any:
+        array = context.make_array(table)(context, builder, values[0])
+        size = builder.extract_value(array.strides, 0)
+        start = builder.mul(context.cast(builder, values[1], row, types.intp), size)
+        data, flag = builder.bitcast(array.data, cgutils.voidptr_t), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        with cgutils.for_range_slice(builder, size.type(0), size, size.type(64)) as (at, _):
+            line = builder.gep(data, [builder.add(start, at)])
+            builder.call(hint, [line, flag(0), flag(2), flag(1)])
+        return context.get_dummy_value()
+
+    return types.void(table, row), generate
+
+
 def transpose(rows: list[Lanes]) -> list[Lanes]:
     """Sixteen vectors as a square matrix, turned over by four perfect shuffles."""
     half = LANES // 2

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +20,9 @@ _FACTOR = re.compile(r"(\d{1,9}(?:[.,]\d+)?|\.\d+)(\s*[*×]\s*|\s+)(\S.*)", re.D
 _TIMES = re.compile(r"[*×]\s*\.?\d|\d\s*[*×]")
 
 
-def sentence_weights(counts: NDArray[np.int64]) -> NDArray[np.float64]:
-    """a / (a + p(w)) for each word of a vocabulary (Arora, Liang and Ma, 2017)."""
-    return _SMOOTHING / (_SMOOTHING + counts / counts.sum())
+def sentence_weights(counts: NDArray[np.int64], ids: Any = ...) -> NDArray[np.float64]:
+    """a / (a + p(w)) for the words of a vocabulary, or some of them (Arora, Liang and Ma, 2017)."""
+    return _SMOOTHING / (_SMOOTHING + counts[ids] / counts.sum())
 
 
 def sentence_words(text: str, vocabulary: Vocabulary) -> list[tuple[str, float]]:
@@ -33,7 +33,7 @@ def sentence_words(text: str, vocabulary: Vocabulary) -> list[tuple[str, float]]
     ids = ids[ids >= 0]
     if not len(ids):
         raise UnknownWordError(f'None of the words of "{text}" is in the vocabulary.')
-    weights = sentence_weights(vocabulary.counts)[ids]
+    weights = sentence_weights(vocabulary.counts, ids)
     return [(vocabulary.words[i], float(weight)) for i, weight in zip(ids, weights, strict=True)]
 
 

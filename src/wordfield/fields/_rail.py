@@ -93,7 +93,7 @@ def pulled_back(ties: Sequence[Tie], rail: Rail, by_layers: Sequence[Layer]) -> 
 
 def as_layers(shape: Shape, rows: Floats) -> Floats:
     """The same words with true layers in place of their ties and rails."""
-    *ties, rail = shape.layers(rows).astype(np.float64).transpose(1, 2, 0)
+    *ties, rail = (shape.layers(rows) * np.float64(1)).transpose(1, 2, 0)
     layers = layers_of([Tie(*tie) for tie in ties], Rail(*rail))
     result = rows.copy()
     shape.layers(result)[:] = np.array([[*v, *u, b] for v, u, b in layers]).transpose(2, 0, 1)

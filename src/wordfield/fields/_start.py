@@ -10,9 +10,12 @@ from ..markov._vectors import unit
 from . import _rail
 from ._shape import Floats, Shape
 
+Counts = NDArray[np.int64]
+
 _TOPIC_WORDS = 15_000
 _SPREAD = 3.5  # the standard deviation of the topics' places
 _PURSUIT_STEP, _FEWEST_STEPS = 0.6, 10
+_TEMPERATURE = 0.08
 _APART = 2.5  # places nearer than this are one meaning
 _NARROWNESS, _HEIGHT = 1.4, 3.6
 
@@ -26,7 +29,7 @@ def random_start(shape: Shape, n_words: int, rng: np.random.Generator) -> Floats
 
 
 def spectral_start(
-    shape: Shape, vectors: Floats, rng: np.random.Generator, workers: Workers
+    shape: Shape, vectors: Floats, counts: Counts, rng: np.random.Generator, workers: Workers
 ) -> Floats:
     """Lay topics out in the plane, and write each word as a weighted sum of a few of them.
 
@@ -34,6 +37,7 @@ def spectral_start(
     """
     topics = _topics(vectors[:_TOPIC_WORDS], rng)
     places = _layout(topics, shape.dim, rng)
+    claims = _claims(topics, vectors[:_TOPIC_WORDS], counts[:_TOPIC_WORDS])
     steps = max(shape.n_layers, shape.n_locations, _FEWEST_STEPS)
     rows = np.zeros((len(vectors), shape.size), np.float32)
     seed = rng.integers(1 << 32)
@@ -45,7 +49,7 @@ def spectral_start(
         shape.locations(part)[:] = homes[:, : shape.n_locations]
         shape.weights(part)[:] = amounts[:, : shape.n_locations]
         if _rail.fits(shape):
-            shape.layers(part)[:] = _peaks(homes, amounts, shape.n_layers - 1)
+            shape.layers(part)[:] = _peaks(homes, amounts, claims[chosen[:, :1], chosen], shape)
         else:
             n = shape.n_layers
             shape.layers(part)[:] = _ridges(homes[:, :n], amounts[:, :n], rng)
@@ -61,12 +65,23 @@ def _ridges(homes: Floats, amounts: Floats, rng: np.random.Generator) -> Floats:
     return np.concatenate([v, -2 * amounts[..., None] * v, b], axis=-1)
 
 
-def _peaks(homes: Floats, amounts: Floats, n_ties: int) -> Floats:
+def _claims(topics: Floats, vectors: Floats, counts: Counts) -> Floats:
+    """For a word whose first topic is i, the claim of topic j to be a meaning of its own.
+
+    That is greater if the two are unlike. It is also greater if j is much written about, since a
+    few occurrences are enough to give a word a high cosine with a rare topic.
+    """
+    nearest = (vectors @ topics.T).argmax(axis=1)
+    tokens = np.bincount(nearest, np.minimum(counts, 5000), len(topics))
+    return np.sqrt(tokens) * (1 - np.clip(topics @ topics.T, 0, 1)) ** 4
+
+
+def _peaks(homes: Floats, amounts: Floats, claims: Floats, shape: Shape) -> Floats:
     """A rail from each word's first topic to the place, well away from that, where its other
     topics weigh most. Ties raise peaks at those two, and then at the best topics on the way."""
     words = np.arange(len(homes))
     gaps = np.linalg.norm(homes[:, :, None] - homes[:, None], axis=-1)
-    mass = np.einsum("wij,wj->wi", np.exp(-(gaps**2)), amounts)
+    mass = np.einsum("wij,wj->wi", np.exp(-(gaps**2) / 3), amounts * claims) * amounts**0.25
     second = 1 + ((gaps[:, 0] > _APART) * mass)[:, 1:].argmax(axis=1)
     offsets = homes - homes[:, :1]
     d = unit(offsets[words, second])
@@ -76,7 +91,7 @@ def _peaks(homes: Floats, amounts: Floats, n_ties: int) -> Floats:
     worth[words, 0], worth[words, second] = amounts[:, 0], amounts[words, second]
     priority = worth.copy()
     priority[words, 0], priority[words, second] = 3, 2
-    chosen = np.argsort(-priority, kind="stable")[:, :n_ties]
+    chosen = np.argsort(-priority, kind="stable")[:, : shape.n_layers - 1]
     place, amount = (np.take_along_axis(each, chosen, axis=1) for each in (along, worth))
     ties = _rail.Tie(_NARROWNESS, 0.0, place, _HEIGHT * amount)
     rail = _rail.Rail(homes[:, :1, 0], homes[:, :1, 1], d[:, :1], d[:, 1:], _NARROWNESS)
@@ -95,13 +110,22 @@ def _topics(vectors: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _layout(topics: Floats, dim: int, rng: np.random.Generator) -> Floats:
-    from sklearn.manifold import TSNE
+    """t-SNE (van der Maaten and Hinton, 2008) with one temperature for all topics.
 
-    start = 1e-4 * rng.standard_normal((len(topics), dim))
-    layout = TSNE(
-        dim, perplexity=min(len(topics) / 6, 20), init=start, method="exact", max_iter=500
-    )
-    places = layout.fit_transform(topics.astype(np.float64))
+    scikit-learn's takes longer to import and run than the fields of a small corpus take to train.
+    """
+    wanted = np.exp(topics @ topics.T / _TEMPERATURE) * (1 - np.eye(len(topics), dtype=np.float32))
+    wanted /= wanted.sum(axis=1, keepdims=True)
+    wanted = (wanted + wanted.T) / 2
+    places = 1e-2 * rng.standard_normal((len(topics), dim), np.float32)
+    velocity = np.zeros_like(places)
+    for exaggeration in np.maximum(np.linspace(6, -4, 1000, dtype=np.float32), 1):
+        squares = (places * places).sum(axis=1)
+        near = 1 / (1 + squares[:, None] + squares - 2 * places @ places.T)
+        np.fill_diagonal(near, 0)
+        pull = (exaggeration * wanted - near * (len(near) / near.sum())) * near
+        velocity = 0.9 * velocity + (pull @ places - pull.sum(axis=1)[:, None] * places) / 4
+        places += velocity
     places -= places.mean(axis=0)
     return _SPREAD * places / max(places.std(), 1e-12)
 

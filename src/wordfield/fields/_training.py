@@ -86,7 +86,7 @@ def train(
     elif vectors is None:
         rows = random_start(shape, n_words, rng)
     else:
-        rows = spectral_start(shape, vectors, rng, workers)
+        rows = spectral_start(shape, vectors, corpus.vocabulary.counts, rng, workers)
     descent = Descent(shape, rows, vectors, workers)
     descent.state[:] = checkpoint.saved.get("state", descent.state)
     progress(Progress("Starting the fields", 2, 2))

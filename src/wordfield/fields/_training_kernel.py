@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from .._compile import kernel
 from ._blocks import accumulate, follow_rail, gather, lay_rail, similarity_and_slopes, spread
-from ._lanes import LANES, aligned_zeros
+from ._lanes import LANES, aligned_zeros, prefetch
 from ._shape import Floats
 
 Ids = NDArray[np.int32]
 
 TEACHER_UNIT = 30_000  # a teacher's vector has whole numbers, and this length
+_AHEAD = 6
 
 
 class Objective(NamedTuple):
@@ -74,7 +75,12 @@ def tile_gradients(
             gather((blocks[slot], table, words[slot], d, n, k))
             lay_rail((blocks[slot], rails[slot], rail))
         _cosines(teacher, words, plan, cosines)
+        coming = tiles[min(tile + 1, len(tiles) - 1)].ravel()
+        share = -(-len(coming) // len(plan))
         for pair in range(len(plan)):
+            for at in range(pair * share, min((pair + 1) * share, len(coming))):
+                prefetch(table, coming[at])
+                prefetch(teacher, coming[at])
             a, b = plan[pair, 0], plan[pair, 1]
             similarity_and_slopes((sims, slopes, blocks[a], blocks[b], d, n, k))
             for lane in range(LANES):
@@ -117,7 +123,7 @@ def _loss(sim: Any, cosine: Any, label: Any, objective: Objective) -> tuple[Any,
     return max(sim, np.float32(0)) + np.log(one + odds) - wanted * sim, chance - wanted
 
 
-@kernel(error_model="numpy")
+@kernel("_lanes", error_model="numpy")
 def descend(
     state: Floats,
     words: Ids,
@@ -132,11 +138,19 @@ def descend(
 
     `state` is the table and its decaying sums of squared gradients.
     """
+    table, sums = state[0], state[1]
+    mine, count = np.empty(len(words), np.uint32), 0
     for at in range(len(words)):
-        word = np.uint32(words[at])
-        if word % np.uint32(parts) == part:
-            for i in range(len(rates)):
-                g = gradients[at, i]
-                squares = state[1, word, i] = np.float32(0.99) * state[1, word, i] + g * g
-                step = rates[i] * g / np.sqrt(squares + np.float32(1e-12))
-                state[0, word, i] = min(max(state[0, word, i] - step, floors[i]), ceilings[i])
+        mine[count] = at
+        count += np.uint32(words[at]) % np.uint32(parts) == part
+    for turn in range(count):
+        soon = mine[min(turn + _AHEAD, count - 1)]
+        prefetch(table, words[soon])
+        prefetch(sums, words[soon])
+        prefetch(gradients, soon)
+        at, word = mine[turn], np.uint32(words[mine[turn]])
+        for i in range(len(rates)):
+            g = gradients[at, i]
+            squares = sums[word, i] = np.float32(0.99) * sums[word, i] + g * g
+            step = rates[i] * g / np.sqrt(squares + np.float32(1e-12))
+            table[word, i] = min(max(table[word, i] - step, floors[i]), ceilings[i])
