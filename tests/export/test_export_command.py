@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
+import wordfield as wf
+
 
 @pytest.mark.parametrize(
     ("name", "flags", "binary"),
@@ -36,9 +38,11 @@ def test_the_projector_gets_two_files(run, planted_file, planted_model, tmp_path
     assert lines[1:] == [f"{word}\t{n}" for word, n in planted_model.corpus.counts.items()]
 
 
-def test_a_page_is_the_explorer(run, planted_file, planted_model, tmp_path):
-    assert run("export", planted_file, "-o", tmp_path / "page.html", "--passages", 0).code == 0
-    assert (tmp_path / "page.html").read_bytes().decode() == planted_model.to_html(passages=0)
+def test_a_page_is_the_explorer(run, tmp_path):
+    model, page = wf.build(wf.from_texts(["the cat saw a dog run " * 10])), tmp_path / "page.html"
+    model.save(tmp_path / "tiny.wordfield")
+    assert run("export", tmp_path / "tiny.wordfield", "-o", page, "--passages", 0).code == 0
+    assert page.read_bytes().decode() == model.to_html(passages=0)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -59,6 +60,6 @@ def test_what_cannot_be_drawn_is_named(planted_model):
     for count in (0, 25):
         with pytest.raises(wf.WordfieldError, match=f"1 to 24 fields, not {count}"):
             wf.plot_fields(planted_model, ["bank"] * count)
-    solid = wf.build(wf.from_texts(["a b c d e f g h " * 40]), dim=3)
+    solid = SimpleNamespace(fields=SimpleNamespace(locations=np.zeros((5, 10, 3))))
     with pytest.raises(wf.WordfieldError, match="3 dimensions"):
         wf.plot_fields(solid, "a")

@@ -32,7 +32,9 @@ def test_labels_sit_at_their_words_and_never_overlap(planted_corpus, topics):
         assert np.array_equal(label.xy, view.xy[row])
     boxes = [label.get_window_extent() for label in axes.texts]
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
-    assert view.axes[0][0][0] in axes.get_xlabel()
+    low, high = view.axes[0]
+    assert high
+    assert all(word in axes.get_xlabel() for word in low[:3] + high[:3])
 
 
 def test_named_points_show_their_source_by_shape_too():
