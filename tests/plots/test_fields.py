@@ -47,16 +47,18 @@ def test_peaks_are_named_and_no_label_overlaps(panels, topics):
         assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
 
 
-def test_a_field_can_have_any_title_and_may_be_flat(planted_model, tmp_path):
-    flat = {"$\\nothing$": 0 * planted_model.fields["bank"]}
-    figure = wf.plot_fields(planted_model, flat, tmp_path / "flat.pdf")
+def test_a_field_can_have_any_title(planted_model, tmp_path):
+    titled = {"$\\nothing$": 2 * planted_model.fields["bank"]}
+    figure = wf.plot_fields(planted_model, titled, tmp_path / "titled.pdf")
     assert figure.axes[0].get_title("left") == "$\\nothing$"
-    assert (tmp_path / "flat.pdf").read_bytes().startswith(b"%PDF")
+    assert (tmp_path / "titled.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_what_cannot_be_drawn_is_named(planted_model):
     with pytest.raises(KeyError, match="river"):
         wf.plot_fields(planted_model, "rivver")
+    with pytest.raises(wf.WordfieldError, match="cancel out"):
+        wf.plot_fields(planted_model, {"nothing": 0 * planted_model.fields["bank"]})
     for count in (0, 25):
         with pytest.raises(wf.WordfieldError, match=f"1 to 24 fields, not {count}"):
             wf.plot_fields(planted_model, ["bank"] * count)
