@@ -62,7 +62,7 @@ def live(planted_model):
 def saved(planted_file, tmp_path_factory):
     path = tmp_path_factory.mktemp("page") / "page.html"
     with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit, match="0"):
-        patch.setattr(_page, "Contents", partial(_page.Contents, words_with_senses=3))  # for speed
+        patch.setattr(_page, "Contents", partial(_page.Contents, words_with_senses=8))  # for speed
         main(["export", str(planted_file), "-o", str(path)])
     return path.as_uri()
 

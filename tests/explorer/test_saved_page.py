@@ -24,7 +24,7 @@ def test_passages_are_capped(visit, saved):
 def test_the_most_ambiguous_words_are_offered_and_others_say_why_they_have_no_senses(
     visit, saved, planted_model
 ):
-    *held, other = [word for word, _ in planted_model.most_ambiguous(4)]
+    *held, other = [word for word, _ in planted_model.most_ambiguous(9)]
     tab = visit(saved, "view=field")
     assert tab.texts("#field-starters .word") == held
     assert "only those of its most ambiguous" in tab.type("#field-input", other).text("#senses")

@@ -154,5 +154,4 @@ export class Cloud {
  * A group's colour, lightened where it must show on dark paper.
  * @param {Group} group @param {Theme} theme
  */
-export const groupColour = (group, theme) =>
-  theme.dark ? mix(group.colour, "#ffffff", 0.25) : group.colour;
+export const groupColour = (group, theme) => mix(group.colour, "#ffffff", theme.lift);

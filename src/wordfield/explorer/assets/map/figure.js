@@ -155,7 +155,7 @@ export class MapFigure {
     for (const id of this.#deserving(projection, theme)) {
       if (special.has(id) || !labeller.isFree(...cloud.onScreen(id))) continue;
       const hue = mix(palette[cloud.source[id]][cloud.shade[id]], theme.ink, 0.45);
-      write(id, wordType(theme, { colour: mix(hue, theme.paper, special.size ? 0.4 : 0) }), 6);
+      write(id, wordType(theme, { colour: mix(hue, theme.paper, special.size ? 0.28 : 0) }), 6);
     }
   }
 

@@ -21,6 +21,8 @@ import { mountWalk } from "./walk.js";
 /** @import { Page, View } from "../page/app.js" */
 /** @import { State } from "../page/state.js" */
 
+const COMMONPLACE = 0.02; // this share of the words, the most frequent, make dull examples
+
 /** @param {Page} page @returns {View & {spotlight: (group: number) => void}} */
 export function mountMap(page) {
   const { store } = page;
@@ -109,7 +111,8 @@ function describe({ store }, { cloud, words }, map) {
     ([low, high], i) => `Component ${i + 2} runs from “${low.join(", ")}” to “${high.join(", ")}”.`,
   );
   byId("map").setAttribute("aria-label", ["Map of words.", ...(ends ?? [])].join(" "));
-  const first = Array.from(cloud.ranked.subarray(0, 12), (id) => words[id]);
+  const telling = cloud.ranked.filter((id) => id >= words.length * COMMONPLACE);
+  const first = Array.from(telling.subarray(0, 12), (id) => words[id]);
   fill(
     byId("map-starters"),
     wordRun(first, (word) => store.set({ word })),

@@ -89,7 +89,8 @@ function mountTabs(store) {
 function mountDownloads(store, views) {
   byId("save-svg").addEventListener("click", () => {
     const { view } = store.state;
-    download(`wordfield-${view}.svg`, "image/svg+xml", toSvg(views[view].plots()));
+    const plots = views[view].plots();
+    if (plots.length) download(`wordfield-${view}.svg`, "image/svg+xml", toSvg(plots));
   });
   byId("save-csv").addEventListener("click", () => {
     const { view } = store.state;

@@ -44,7 +44,7 @@ function groupRow(page, group) {
     !saved &&
     el(
       "details",
-      {},
+      { open: page.summary.groups.length === 1 },
       el("summary", {}, counted(singles.length, "book")),
       el("div", {}, ...singles),
     );

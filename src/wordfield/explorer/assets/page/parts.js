@@ -35,12 +35,12 @@ export function scoredList(scored, format, choose) {
 
 /**
  * A labelled bar, filled to `share`.
- * @param {{label: Child, share: number, value: string, colour?: string}} row
+ * @param {{label: Child, share: number, value: string, colour: string}} row
  */
-export function bar({ label, share, value, colour = "" }) {
+export function bar({ label, share, value, colour }) {
   const filled = el("span");
   filled.style.width = `${100 * share}%`;
-  filled.style.background = colour;
+  filled.style.setProperty("--hue", colour);
   return el(
     "div",
     { class: "bar" },

@@ -10,7 +10,7 @@ export function readTheme() {
   /** @param {string} name */
   const variable = (name) => style.getPropertyValue(`--${name}`).trim();
   return {
-    dark: root.dataset.theme === "dark",
+    lift: Number.parseFloat(variable("lift")) / 100,
     paper: variable("paper"),
     ink: variable("ink"),
     muted: variable("muted"),

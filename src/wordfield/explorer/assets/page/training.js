@@ -18,7 +18,7 @@ export async function followTraining(source) {
     if (status.ready) return true;
     for (const meter of meters) {
       const [text, progress] = /** @type {[Element, HTMLProgressElement]} */ ([...meter.children]);
-      text.textContent = status.failure || `Fields: ${status.stage.toLowerCase()}…`;
+      text.textContent = status.failure || `Training the fields: ${status.stage.toLowerCase()}`;
       progress.value = status.share;
       progress.hidden = Boolean(status.failure);
     }
