@@ -21,6 +21,7 @@ from wordfield.fields._training_kernel import (
     Objective,
     Scratch,
     descend,
+    teacher_table,
     tile_gradients,
 )
 
@@ -46,6 +47,7 @@ def run_kernel(shape, railed, objective, tile):
     out = aligned_zeros(1, SLOTS, LANES, table.shape[1])
     scratch = Scratch.of(SLOTS, table.shape[1], len(PLAN))
     form = constants(shape), constant(shape.n_layers * railed)
+    teacher = teacher_table(teacher[:-1] / TEACHER_UNIT)
     loss = tile_gradients(table, teacher, tile[None], PLAN, objective, out, scratch, *form)
     return loss, out[0, ..., : shape.size]
 

@@ -15,7 +15,7 @@ from . import _rail
 from ._blocks import constants, padded
 from ._lanes import LANES, aligned_zeros, constant
 from ._shape import Floats, Shape
-from ._training_kernel import TEACHER_UNIT, Ids, Objective, Scratch, descend, tile_gradients
+from ._training_kernel import Ids, Objective, Scratch, descend, teacher_table, tile_gradients
 
 _FREE = np.inf
 # Each kind of parameter's rate, floor and ceiling. A bound on narrowness rules out needles.
@@ -51,9 +51,7 @@ class Descent:
         table = padded(shape, np.concatenate([rows, rows[:1]]))
         self.state = aligned_zeros(2, *table.shape)
         self.state[0] = table
-        self._teacher = np.zeros((len(table), 0 if vectors is None else vectors.shape[1]), np.int16)
-        if vectors is not None:
-            self._teacher[:-1] = np.rint(vectors * TEACHER_UNIT)
+        self._teacher = teacher_table(rows[:, :0] if vectors is None else vectors)
         self._limits = _limits(shape, self._railed, table.shape[1])
         self._gradients = aligned_zeros(0)
         # A step is small enough that few words are in it twice, as their gradients would be stale.

@@ -66,7 +66,7 @@ def regions(fields: Fields) -> list[Region]:
     while len(found) < _MOST_REGIONS and crowd.max() > 0:
         centre = crowd.argmax()
         crowd[distances[centre] < 3.2] = 0
-        found.append(Region(homes[centre].astype(float), _names(fields, homes[centre], 1.0)))
+        found.append(Region(homes[centre].astype(float), _names(fields, homes[centre], 1.0, [])))
     return found
 
 
@@ -84,13 +84,13 @@ def peaks(fields: Fields, field: Field) -> list[Peak]:
     floor = -field.coefficients.sum()  # the value far from every peak
     heights = field(tops) - floor
     nearness = np.maximum(fields._scores(field, np.arange(min(len(fields), _COMMON_WORDS))), 0.02)
-    nearness[nearness > 0.999] = 0  # a word does not name its own peaks
+    own = [fields.index_to_key[row] for row in np.flatnonzero(nearness > 0.999)]
     found: list[Peak] = []
     for at in best(heights, len(heights)):
         if found and (len(found) == _MOST_PEAKS or heights[at] <= _LEAST_HEIGHT * heights.max()):
             break
         if all(np.linalg.norm(tops[at] - peak.location) > 2 * _reach(fields) for peak in found):
-            names = _names(fields, tops[at], nearness**2)
+            names = _names(fields, tops[at], nearness**2, own)
             found.append(Peak(tops[at], float(heights[at] + floor), names))
     return found
 
@@ -110,18 +110,21 @@ def _climb(field: Field, points: Floats, step: float) -> Floats:
     return points
 
 
-def _names(fields: Fields, place: Floats, liking: Floats | float) -> list[str]:
-    """The words whose weight and field are both at a place, with a mild liking for the familiar."""
+def _names(fields: Fields, place: Floats, liking: Floats | float, own: list[str]) -> list[str]:
+    """The words whose weight and field are both at a place, with a mild liking for the familiar.
+
+    No two are forms of one word, and none is a form of one of `own`.
+    """
     gaps = ((fields.locations[:_COMMON_WORDS] - place) ** 2).sum(axis=-1) / _reach(fields) ** 2
     weight = (fields.weights[:_COMMON_WORDS] / (1 + gaps) ** 2).sum(axis=1)
     height = np.maximum(field_values(fields.layers[:_COMMON_WORDS], place) + 1, 0.01)
     scores = liking * weight * height / (np.arange(len(weight)) + 300) ** 0.5
-    names: list[str] = []
+    names = list(own)
     for word in (fields.index_to_key[row] for row in best(scores, 4 * _NAMES)):
         if not any(_same_stem(word, name) for name in names):
             names.append(word)
-    return names[:_NAMES]
+    return names[len(own) :][:_NAMES]
 
 
 def _same_stem(a: str, b: str) -> bool:
-    return min(len(a), len(b)) > 3 and (a.startswith(b) or b.startswith(a))
+    return a == b or (min(len(a), len(b)) > 3 and (a.startswith(b) or b.startswith(a)))

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import numpy as np
@@ -64,11 +64,16 @@ class Lanes:
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def clip(self, low: float, high: float) -> Lanes:
+    def clip(self, low: Lanes | float, high: Lanes | float) -> Lanes:
         value = self.value
         for test, bound in (("<", self._raw(high)), (">", self._raw(low))):
             value = self.builder.select(self.builder.fcmp_ordered(test, value, bound), value, bound)
         return Lanes(self.builder, value)
+
+    def below(self, bound: float) -> Lanes:
+        """One where the value is less than the bound, and elsewhere zero."""
+        test = self.builder.fcmp_ordered("<", self.value, self._raw(bound))
+        return Lanes(self.builder, self.builder.select(test, self._raw(1), self._raw(0)))
 
     def shuffle(self, other: Lanes, order: list[int]) -> Lanes:
         mask = ir.VectorType(ir.IntType(32), LANES)(order)
@@ -98,18 +103,22 @@ class Memory:
         """New memory for `count` vectors, on the stack."""
         return Memory(self.builder, cgutils.alloca_once(self.builder, _VECTOR, count))
 
-    @contextmanager
-    def loop(self, count: int) -> Iterator[ir.Value]:
-        """A loop that stays a loop. Unrolled, a kernel would not fit the decoded-code cache."""
-        with cgutils.for_range(self.builder, ir.IntType(64)(count)) as loop:
-            yield loop.index
-            last = self.builder.block
-        module = self.builder.module
-        hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
-        # LLVM wants a loop's own node to begin with a reference to itself.
-        node = ir.MDValue(module, [], name=str(len(module.metadata)))
-        node.operands = (node, hint)
-        last.terminator.set_metadata("llvm.loop", node)
+    def loop(self, count: int) -> AbstractContextManager[ir.Value]:
+        return _rolled(self.builder, ir.IntType(64)(count))
+
+
+@contextmanager
+def _rolled(builder: ir.IRBuilder, count: ir.Value) -> Iterator[ir.Value]:
+    """A loop that stays a loop. Unrolled, a kernel would not fit the decoded-code cache."""
+    with cgutils.for_range(builder, count) as loop:
+        yield loop.index
+        last = builder.block
+    module = builder.module
+    hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
+    # LLVM wants a loop's own node to begin with a reference to itself.
+    node = ir.MDValue(module, [], name=str(len(module.metadata)))
+    node.operands = (node, hint)
+    last.terminator.set_metadata("llvm.loop", node)
 
 
 def constant(number: int) -> tuple[bool, ...]:
@@ -166,6 +175,37 @@ def prefetch(typing_context: Any, table: Any, row: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(table, row), generate
+
+
+@intrinsic
+def row_product(typing_context: Any, table: Any, first: Any, second: Any) -> Any:
+    """The dot product of two rows of int16, each a whole number of cache lines long.
+
+    Left to itself, LLVM does this a quarter of a line at a time.
+    """
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> Any:
+        array = context.make_array(table)(context, builder, values[0])
+        int32, width = ir.IntType(32), builder.extract_value(array.shape, 1)
+        line, sums = ir.VectorType(ir.IntType(16), 2 * LANES), ir.VectorType(int32, LANES)
+        ids = (
+            context.cast(builder, *id, types.intp)
+            for id in zip(values[1:], (first, second), strict=True)
+        )
+        rows = [builder.gep(array.data, [builder.mul(id, width)]) for id in ids]
+        total = cgutils.alloca_once_value(builder, sums(None))
+        with _rolled(builder, builder.lshr(width, width.type(5))) as at:
+            lines = (builder.gep(builder.bitcast(row, line.as_pointer()), [at]) for row in rows)
+            wide = ir.VectorType(int32, 2 * LANES)
+            terms = builder.mul(*(builder.sext(builder.load(x, align=2), wide) for x in lines))
+            halves = (sums(list(range(odd, 2 * LANES, 2))) for odd in (0, 1))
+            pairs = builder.add(*(builder.shuffle_vector(terms, terms, half) for half in halves))
+            builder.store(builder.add(builder.load(total), pairs), total)
+        name, kind = f"llvm.vector.reduce.add.v{LANES}i32", ir.FunctionType(int32, [sums])
+        add_up = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(add_up, [builder.load(total)])
+
+    return types.int32(table, first, second), generate
 
 
 def transpose(rows: list[Lanes]) -> list[Lanes]:

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from .._compile import kernel
 from ._blocks import accumulate, follow_rail, gather, lay_rail, similarity_and_slopes, spread
-from ._lanes import LANES, aligned_zeros, prefetch
+from ._lanes import LANES, Memory, aligned_zeros, emitted, prefetch, row_product
 from ._shape import Floats
 
 Ids = NDArray[np.int32]
 
 TEACHER_UNIT = 30_000  # a teacher's vector has whole numbers, and this length
+BARELY_RELATED = 0.15
 _AHEAD = 6
 
 
@@ -39,14 +40,22 @@ class Scratch(NamedTuple):
     rails: Floats
     gradients: Floats
     slopes: Floats
-    cosines: Floats
-    lanes: Floats
+    lessons: Floats  # for each pair, the teacher's cosines and whether each lane counts
+    lanes: Floats  # sim, its error, the loss so far, and the objective's numbers
 
     @staticmethod
     def of(slots: int, width: int, pairs: int) -> "Scratch":
         blocks = (slots, width)
-        sizes = (blocks, blocks, blocks, (2 * width,), (pairs,), (3,))
+        sizes = (blocks, blocks, blocks, (2 * width,), (pairs, 2), (6,))
         return Scratch(*(aligned_zeros(*size, LANES) for size in sizes))
+
+
+def teacher_table(vectors: Floats) -> NDArray[np.int16]:
+    """Unit vectors as whole numbers, in rows of whole cache lines, and then a blank."""
+    n, dim = vectors.shape
+    table = aligned_zeros(n + 1, LANES * max(-(-dim // (2 * LANES)), 1)).view(np.int16)
+    table[:n, :dim] = np.rint(vectors * TEACHER_UNIT)
+    return table
 
 
 @kernel("_blocks", "_formulas", "_lanes", "_rail", error_model="numpy")
@@ -66,15 +75,15 @@ def tile_gradients(
     `rail` is the `constant` L if the table holds ties and rails, and 0 if it holds layers.
     """
     d, n, k = shape
-    blocks, rails, gradients, slopes, cosines, lanes = scratch
+    blocks, rails, gradients, slopes, lessons, lanes = scratch
     sims, errors, costs = lanes[0], lanes[1], lanes[2]
-    costs[:] = 0
+    costs[:], lanes[3], lanes[4], lanes[5] = 0, objective.slope, objective.level, objective.clip
     for tile in range(len(tiles)):
         words = tiles[tile]
         for slot in range(len(words)):
             gather((blocks[slot], table, words[slot], d, n, k))
             lay_rail((blocks[slot], rails[slot], rail))
-        _cosines(teacher, words, plan, cosines)
+        _ask_teacher(teacher, words, plan, lessons)
         coming = tiles[min(tile + 1, len(tiles) - 1)].ravel()
         share = -(-len(coming) // len(plan))
         for pair in range(len(plan)):
@@ -83,12 +92,10 @@ def tile_gradients(
                 prefetch(teacher, coming[at])
             a, b = plan[pair, 0], plan[pair, 1]
             similarity_and_slopes((sims, slopes, blocks[a], blocks[b], d, n, k))
-            for lane in range(LANES):
-                i, j, cosine = words[a, lane], words[b, lane], cosines[pair, lane]
-                cost, error = _loss(sims[lane], cosine, plan[pair, 2], objective)
-                counts = np.float32((i != j) & (max(i, j) < len(table) - 1))
-                errors[lane] = counts * error
-                costs[lane] += counts * cost
+            if objective.label_share == 0:
+                _fitting_loss((lanes, lessons[pair]))
+            else:
+                _skip_gram_loss(lanes, lessons[pair], plan[pair, 2], objective)
             accumulate((gradients[a], gradients[b], errors, slopes, d, n, k))
         for slot in range(len(words)):
             follow_rail((gradients[slot], rails[slot], rail))
@@ -97,30 +104,37 @@ def tile_gradients(
 
 
 @njit(inline="always")
-def _cosines(teacher: NDArray[np.int16], words: Ids, plan: Ids, out: Floats) -> None:
+def _ask_teacher(teacher: NDArray[np.int16], words: Ids, plan: Ids, lessons: Floats) -> None:
+    """A lane at a time, so that its few vectors stay in the first-level cache."""
     for lane in range(LANES):
         for pair in range(len(plan)):
-            i, j = np.uint32(words[plan[pair, 0], lane]), np.uint32(words[plan[pair, 1], lane])
-            total = np.int32(0)
-            for axis in range(teacher.shape[1]):
-                total = np.int32(total + np.int32(teacher[i, axis]) * np.int32(teacher[j, axis]))
-            out[pair, lane] = np.float32(total) * np.float32(1 / TEACHER_UNIT**2)
+            i, j = words[np.uint32(plan[pair, 0]), lane], words[np.uint32(plan[pair, 1]), lane]
+            product = np.float32(row_product(teacher, i, j))
+            lessons[pair, 0, lane] = product * np.float32(1 / TEACHER_UNIT**2)
+            lessons[pair, 1, lane] = (i != j) & (max(i, j) < len(teacher) - 1)
+
+
+@emitted
+def _fitting_loss(lanes: Memory, lesson: Memory) -> None:
+    """Huber's. It is halved if a barely related pair scores too low, which harms no ranking."""
+    cosine, slope, level, clip = lesson[0], lanes[3], lanes[4], lanes[5]
+    excess = lanes[0] - slope * (cosine - level)
+    error = excess.clip(0.0 - clip, clip)
+    care = lesson[1] * (1.0 - 0.5 * cosine.below(BARELY_RELATED) * error.below(0))
+    lanes[1] = care * error
+    lanes[2] = lanes[2] + care * error * (excess - 0.5 * error)
 
 
 @njit(inline="always")
-def _loss(sim: Any, cosine: Any, label: Any, objective: Objective) -> tuple[Any, Any]:
-    """A pair's loss, and its derivative by sim."""
-    slope, level, clip, share = objective
-    one, target = np.float32(1), slope * (cosine - level)
-    if share == 0:
-        error = min(max(sim - target, -clip), clip)
-        # That a barely related pair scores too low hardly matters to any ranking.
-        care = np.float32(0.5) if (cosine < np.float32(0.15)) & (error < 0) else one
-        return care * error * (sim - target - error / np.float32(2)), care * error
-    wanted = share * np.float32(label) + (one - share) / (one + np.exp(-target))
-    odds = np.exp(-abs(sim))
-    chance = (one if sim > 0 else odds) / (one + odds)
-    return max(sim, np.float32(0)) + np.log(one + odds) - wanted * sim, chance - wanted
+def _skip_gram_loss(lanes: Floats, lesson: Floats, label: Any, objective: Objective) -> None:
+    slope, level, _, share = objective
+    one = np.float32(1)
+    for lane in range(LANES):
+        sim, target, care = lanes[0, lane], slope * (lesson[0, lane] - level), lesson[1, lane]
+        wanted = share * np.float32(label) + (one - share) / (one + np.exp(-target))
+        odds = np.exp(-abs(sim))
+        lanes[1, lane] = care * ((one if sim > 0 else odds) / (one + odds) - wanted)
+        lanes[2, lane] += care * (max(sim, np.float32(0)) + np.log(one + odds) - wanted * sim)
 
 
 @kernel("_lanes", error_model="numpy")

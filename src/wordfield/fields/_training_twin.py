@@ -6,7 +6,7 @@ from scipy.special import expit
 from . import _rail
 from ._planar import two_way_integrals
 from ._shape import Floats, Shape
-from ._training_kernel import Ids, Objective
+from ._training_kernel import BARELY_RELATED, Ids, Objective
 
 _TINY = 1e-30
 
@@ -22,7 +22,7 @@ def pair_losses(sims: Floats, cosines: Floats, labels: Ids, objective: Objective
             errors**2 / 2,
             clip * (errors * np.sign(errors.real) - clip / 2),
         )
-        return np.where((cosines < 0.15) & (errors.real < 0), huber / 2, huber)
+        return np.where((cosines < BARELY_RELATED) & (errors.real < 0), huber / 2, huber)
     wanted = share * labels + (1 - share) * expit(targets)
     return np.log(1 + np.exp(sims)) - wanted * sims
 

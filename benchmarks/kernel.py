@@ -1,0 +1,125 @@
+"""The training kernel's speed, as a share of what this processor can do.
+
+To see it with AVX2 alone, set NUMBA_CPU_NAME=haswell and NUMBA_CPU_FEATURES=+avx2,+fma.
+"""
+
+from itertools import combinations
+
+import numpy as np
+from _common import report, timed
+from numba import njit
+
+from wordfield._workers import Workers
+from wordfield.fields import Shape
+from wordfield.fields._blocks import constants
+from wordfield.fields._descent import Descent, Stage
+from wordfield.fields._formulas import TRAINING_TERMS, Layer, backward, forward, planar
+from wordfield.fields._lanes import LANES, aligned_zeros, constant, emitted
+from wordfield.fields._start import spectral_start
+from wordfield.fields._training_kernel import Objective, Scratch, tile_gradients
+from wordfield.markov._vectors import unit
+
+SHAPE, WORDS, SLOTS = Shape(2, 4, 10), 56_000, 16
+ROUNDS = 40
+
+
+class Operation:
+    """A number that remembers how it was worked out. As in `Lanes`, zeros and ones are free."""
+
+    def __init__(self, *inputs):
+        self.inputs = [each for each in inputs if isinstance(each, Operation)]
+
+    def __add__(self, other):
+        return self if other == 0 else Operation(self, other)
+
+    def __sub__(self, other):
+        return Operation(self, other)
+
+    def __mul__(self, other):
+        return 0.0 if other == 0 else self if other == 1 else Operation(self, other)
+
+    __radd__, __rmul__, __rsub__, __truediv__ = __add__, __mul__, __sub__, __sub__
+
+    def clip(self, low, high):
+        return Operation(Operation(self))
+
+
+def operations_a_pair() -> int:
+    """Additions, multiplications, divisions and comparisons that the results depend on."""
+    given = Operation()
+    layers = [Layer([given] * 2, [given] * 2, given)] * SHAPE.n_layers
+    x, path = [given] * 2, []
+    for layer in layers:
+        t, moved = planar(layer, x, TRAINING_TERMS)
+        path.append((x, t))
+        x = moved
+    steps = list(forward(layers, path))
+    *_, (_, by_x) = returns = list(backward(layers, steps, given * -0.5, layers))
+    left = [given + given * (steps[-1].trace * -0.5), *by_x]
+    left += [each for by, _ in returns for each in (*by.v, *by.u, by.b)]
+    needed = set()
+    while left:
+        if (each := left.pop()) not in needed:
+            needed.add(each)
+            left += each.inputs
+    return 2 * (SHAPE.n_locations * (len(needed) - 1) + 2 * SHAPE.size)
+
+
+@emitted
+def _multiply_and_add(memory, chains):
+    with memory.loop(1000):
+        values = [memory[i] for i in range(chains)]
+        for _ in range(16):
+            values = [value * 0.999 + 0.001 for value in values]
+        for i, value in enumerate(values):
+            memory[i] = value
+
+
+@njit
+def _spin(memory, chains):
+    for _ in range(100):
+        _multiply_and_add((memory, chains))
+
+
+def peak() -> float:
+    """Operations a second of nothing but fused multiply-adds, at the best number side by side."""
+    rates = []
+    for chains in (6, 12):
+        job = aligned_zeros(chains, LANES), constant(chains)
+        seconds = min(timed(lambda job=job: _spin(*job))[1] for _ in range(ROUNDS))
+        rates.append(100 * 1000 * 16 * chains * LANES * 2 / seconds)
+    return max(rates)
+
+
+def measure() -> None:
+    rng = np.random.default_rng(0)
+    vectors = unit(rng.standard_normal((WORDS, 256), np.float32))
+    rows = spectral_start(SHAPE, vectors, np.full(WORDS, 100), rng, Workers())
+    plan = np.array([(i, j, 0) for i, j in combinations(range(SLOTS), 2)], np.int32)
+    objective = Objective(*np.float32([6, 0.35, 2.5, 0]))
+    stage = Stage("", 0, 1, objective, plan, lambda rng, n: rng.integers(WORDS, size=(n, SLOTS)))
+
+    def rate(descent: Descent, job) -> float:
+        """Pairs a second, in the best of several steps on new words."""
+        steps = (descent.draw(stage, (n,)).astype(np.int32) for n in range(ROUNDS))
+        return descent.pairs_a_step(stage) / min(timed(lambda t=t: job(t))[1] for t in steps)
+
+    one, two = (Descent(SHAPE, rows, vectors, Workers(threads)) for threads in (1, 2))
+    table = one.state[0]
+    out = aligned_zeros(*one.draw(stage, (0,)).shape, table.shape[1])
+    rest = Scratch.of(SLOTS, table.shape[1], len(plan)), constants(SHAPE), constant(4)
+    alone = rate(one, lambda t: tile_gradients(table, one._teacher, t, plan, objective, out, *rest))
+    steps = [rate(each, lambda t, each=each: each.step(stage, t, 1)) for each in (one, two)]
+
+    operations, most = operations_a_pair(), peak()
+    share = alone * operations / most
+    report("Operations in a pair", f"{operations:,}")
+    report("Peak of one core", f"{most / 1e9:.0f} billion operations a second")
+    figure = f"{alone / 1e6:.1f}M pairs/s on one core, {share:.0%} of peak"
+    report("Kernel", figure, "40% of peak", share >= 0.4)
+    figure = f"{steps[0] / 1e6:.1f}M pairs/s on one thread, {steps[1] / steps[0]:.2f} times on two"
+    report("With the optimiser", figure, "1.8 times", steps[1] >= 1.8 * steps[0])
+
+
+if __name__ == "__main__":
+    measure()
