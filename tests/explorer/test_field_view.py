@@ -20,25 +20,15 @@ def numbers(rows, *columns):
     return np.array([[float(row[column]) for column in columns] for row in rows])
 
 
-def marks(tab, tag, test):
-    """Where on the screen the first field's shapes of some kind are, in the order of drawing."""
-    box = tab.page.locator("#field-canvas").bounding_box()
-    return [
-        np.array([box["x"], box["y"]]) + centre(shape) for shape in tab.shapes(tag) if test(shape)
-    ]
-
-
 def corners(path):
     return np.array([point.split(",") for point in path.get("d").replace("M", " ").split()], float)
 
 
-def centre(path):
-    return corners(path)[:-1].mean(axis=0)
-
-
 def summits(tab):
-    """The triangles that mark peaks, without the one in the key."""
-    return marks(tab, "path", lambda path: path.get("stroke-width") == "0.8")[:-1]
+    """Where on the screen the triangles that mark peaks are. The last one is the key's."""
+    box = tab.page.locator("#field-canvas").bounding_box()
+    triangles = [path for path in tab.shapes("path") if path.get("stroke-width") == "0.8"][:-1]
+    return [np.add([box["x"], box["y"]], corners(path)[:3].mean(axis=0)) for path in triangles]
 
 
 @pytest.mark.parametrize("text", TEXTS)
@@ -112,6 +102,7 @@ def test_half_a_word_says_why_and_keeps_the_last_field(visit, either):
     before = tab.rows()
     assert "Near spellings: river" in tab.type("#field-input", "rive").text("#field-problem")
     assert tab.rows() == before
+    assert "cancel out" in tab.type("#beside-input", "moon - moon").text("#beside-problem")
     assert 'must follow "+"' in tab.type("#beside-input", "river +").text("#beside-problem")
 
 
@@ -124,10 +115,12 @@ def test_a_click_lists_the_words_that_respond_there(visit, either, planted_model
 
 def test_a_click_on_a_peak_opens_the_passages_of_its_sense(visit, either, planted_model, topics):
     tab = visit(either, "view=field&field=bank")
-    places = dict(zip(planted_model.fields.peaks("bank"), summits(tab), strict=True))
-    for name in ("river", "money"):
-        topic = set(topics[name]) - {"bank"}
-        tab.page.mouse.click(*places[max(places, key=lambda peak: len(topic & set(peak.words)))])
+    both = [set(topics[name]) - {"bank"} for name in ("river", "money")]
+    peaks = zip(planted_model.fields.peaks("bank"), summits(tab), strict=True)
+    clear = [(t, place) for peak, place in peaks for t in both if len(t & set(peak.words)) > 3]
+    assert clear
+    for topic, place in clear:
+        tab.page.mouse.click(*place)
         passages = tab.texts(".sense:has([aria-expanded=true]) .passages p:visible")
         assert len(passages) > 1
         assert all(topic & set(passage.lower().split()) for passage in passages)

@@ -4,7 +4,9 @@ import signal
 import socket
 import subprocess
 import sys
-from threading import Event
+from contextlib import closing
+from http.client import HTTPConnection
+from threading import Event, Thread
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -12,6 +14,8 @@ import pytest
 import wordfield as wf
 from wordfield._progress import Progress
 from wordfield.explorer import _training
+from wordfield.explorer._map_answers import MapAnswers
+from wordfield.explorer._server import Explorer
 from wordfield.explorer._training import Training
 
 
@@ -95,6 +99,21 @@ def test_without_a_cache_the_fields_still_come(planted_corpus, builds, tmp_path)
     (tmp_path / "cache").write_text("a file, where the folder should be")
     with pytest.warns(wf.WordfieldWarning, match="WORDFIELD_CACHE"):
         assert trained(planted_corpus).status()["ready"]
+
+
+def test_stopping_in_the_middle_of_an_answer_logs_no_error(planted_model, monkeypatch, capfd):
+    asked, go_on = Event(), Event()
+    monkeypatch.setattr(MapAnswers, "ladder", lambda *_: (asked.set(), go_on.wait()))
+    explorer = Explorer(planted_model, port=0)
+    thread = Thread(target=explorer.run)
+    thread.start()
+    with closing(HTTPConnection("127.0.0.1", explorer.port)) as connection:
+        connection.request("GET", "/api/ladder?books=0")
+        asked.wait()
+        explorer.stop()
+        thread.join()
+    go_on.set()
+    assert capfd.readouterr().err == ""
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")

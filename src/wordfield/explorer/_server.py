@@ -1,5 +1,6 @@
 """Running the explorer on loopback."""
 
+import logging
 import socket
 
 import uvicorn
@@ -34,6 +35,8 @@ class Explorer:
 
     def run(self) -> None:
         """Serve until Ctrl-C or `stop`. The first map is made while the browser starts."""
+        log = logging.getLogger("uvicorn.error")
+        log.addFilter(self._is_news)
         try:
             # Training, senses and comparisons each set this process-wide limit, and would undo
             # it for one another when they overlap.
@@ -43,9 +46,14 @@ class Explorer:
         finally:
             self._training.stop()
             self._socket.close()
+            log.removeFilter(self._is_news)
 
     def stop(self) -> None:
         self._server.should_exit = True
+
+    def _is_news(self, record: logging.LogRecord) -> bool:
+        """That stopping cut an answer short is no error, though Uvicorn would log its traceback."""
+        return not self._server.should_exit
 
 
 def _listen(port: int) -> socket.socket:

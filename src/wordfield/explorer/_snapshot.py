@@ -13,6 +13,8 @@ from ._map_answers import MapAnswers
 from ._saved_maps import saved_maps, selections
 from ._wire import Answer, floats, group_books
 
+_GRAMMAR = 0.015  # about this share of the words, the most frequent, turn up in any context
+
 
 @dataclass(frozen=True)
 class Contents:
@@ -49,10 +51,10 @@ def _fields(model: Model, contents: Contents, progress: Report) -> Answer | str:
     except WordfieldError as reason:
         return str(reason)
     books = tuple(range(len(model.corpus.books)))
-    wanted = contents.words_with_senses
-    senses = []
-    for word, _ in model.most_ambiguous(wanted, progress) if wanted else []:
+    words, senses = _ambiguous(model, contents.words_with_senses, progress), []
+    for word in words:
         senses.append(answers.senses(word, books, contents.passages))
+        progress(Progress("Finding senses", len(senses), len(words)))
     return {
         "plane": plane,
         "layers": floats(fields.layers),
@@ -63,6 +65,15 @@ def _fields(model: Model, contents: Contents, progress: Report) -> Answer | str:
         "inSentence": floats(sentence_weights(model.corpus.vocabulary.counts)),
         "senses": senses,
     }
+
+
+def _ambiguous(model: Model, count: int, progress: Report) -> list[str]:
+    if not count:
+        return []
+    words = model.corpus.vocabulary.words
+    grammar = set(words[: int(_GRAMMAR * len(words))])
+    ranked = model.most_ambiguous(count + len(grammar), progress)
+    return [word for word, _ in ranked if word not in grammar][:count]
 
 
 def _comparison(model: Model, contents: Contents, progress: Report) -> Answer | str:

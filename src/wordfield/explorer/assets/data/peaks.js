@@ -27,10 +27,9 @@ export function findPeaks(fields, words, field, scores, frame) {
   const height = (place) => valueAt(field, ...place);
   const tops = summits(height, frame).map((start) => climb(height, start, frame));
   const heights = tops.map((top) => height(top) - flat(field));
-  // A word does not name its own peaks.
-  const liking = scores
-    .subarray(0, COMMON_WORDS)
-    .map((score) => (score > 0.999 ? 0 : Math.max(score, 0.02) ** 2));
+  const liking = scores.subarray(0, COMMON_WORDS).map((score) => Math.max(score, 0.02) ** 2);
+  // Neither a word nor its forms name its own peaks.
+  const own = words.slice(0, COMMON_WORDS).filter((_, id) => scores[id] > 0.999);
   /** @type {Peak[]} */
   const found = [];
   for (const at of best(heights, heights.length)) {
@@ -44,7 +43,8 @@ export function findPeaks(fields, words, field, scores, frame) {
         (liked * fields.weightNear(id, x, y, reach) * Math.max(fields.value(id, x, y) + 1, 0.01)) /
         Math.sqrt(id + 300),
     );
-    const names = distinct(best(belonging, 4 * NAMES).map((id) => words[id]));
+    const likely = best(belonging, 4 * NAMES).map((id) => words[id]);
+    const names = distinct(likely, own);
     found.push({ location: tops[at], height: height(tops[at]), words: names.slice(0, NAMES) });
   }
   return found;
@@ -92,16 +92,15 @@ function climb(height, start, [low, high]) {
 }
 
 /**
- * Without the words that are another form of an earlier one.
- * @param {string[]} words
+ * Without the words that are a form of an earlier one, or of one of `own`.
+ * @param {string[]} words @param {string[]} own
  */
-function distinct(words) {
+function distinct(words, own) {
   /** @param {string} a @param {string} b */
-  const begins = (a, b) => [...b].length > 3 && a.startsWith(b);
-  /** @type {string[]} */
-  const kept = [];
+  const begins = (a, b) => a === b || ([...b].length > 3 && a.startsWith(b));
+  const kept = [...own];
   for (const word of words) {
     if (!kept.some((name) => begins(word, name) || begins(name, word))) kept.push(word);
   }
-  return kept;
+  return kept.slice(own.length);
 }
