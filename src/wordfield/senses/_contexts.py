@@ -24,6 +24,7 @@ _COMMON = 5e-4  # a word of this probability counts half
 _PMI_FLOOR = 0.1  # a word never seen with the target still says what the topic is
 _BACKGROUND_WINDOWS = 3000
 _DAMPING = 0.35  # the power of its variance that an axis is divided by; 0.5 would whiten it
+_FORM_COSINE, _LONGEST_ENDING = 0.6, 2
 _FLOATS_AT_ONCE = 1 << 17
 
 
@@ -114,6 +115,13 @@ class Space:
     def _centred_sums(self, windows: Array, factors: Array) -> Array:
         sums = weighted_sums(windows, factors, self._vectors)
         return sums - np.outer(factors.sum(axis=1), self._mean)
+
+    def longer_form(self, word_id: int) -> int | None:
+        """The commonest word that is this one with a short ending and is used alike: its plural."""
+        words = self.corpus.vocabulary.words
+        alike = np.flatnonzero(self._vectors @ self._vectors[word_id] >= _FORM_COSINE).tolist()
+        forms = (i for i in alike if 0 < len(words[i]) - len(words[word_id]) <= _LONGEST_ENDING)
+        return next((i for i in forms if words[i].startswith(words[word_id])), None)
 
     def direction(self, word_ids: list[int]) -> Array:
         """The mean vector of some words."""

@@ -7,14 +7,16 @@ import numpy as np
 
 from ..markov._vectors import unit
 from ._contexts import Array
-from ._groups import membership, relatedness, renumbered, small_groups
+from ._groups import masses_at, membership, relatedness, renumbered, small_groups
 
 ENOUGH = 30  # occurrences of a word, to look for more than one sense
 
-_FEWEST = 10  # occurrences of a sense
+_FEWEST = 8  # occurrences of a sense
 _SMALLEST_SHARE = 0.02
-_RELATED = 0.32
-_DOUBT = 0.04  # over the root of the smaller share: a rare sense must stand further apart
+# Two senses are one if relatedness + doubt / sqrt(the smaller share) reaches the limit. It takes
+# more to show that a word has a second sense than that an ambiguous word has another.
+_SECOND_SENSE = {"limit": 0.37, "doubt": 0.07}
+_FURTHER_SENSES = {"limit": 0.33, "doubt": 0.04}
 _PRIOR = 0.015  # the weight of a sense's log share against the evidence of a context
 
 _RESAMPLES = 10
@@ -45,28 +47,33 @@ class Prototypes:
         return self.choose(contexts @ self.centres.T)
 
 
-def induce(contexts: Array, proposals: Array | None, seed: int = 0) -> Prototypes:
+def induce(contexts: Array, positions: Array, proposals: Array | None, seed: int = 0) -> Prototypes:
     """The senses of these contexts. The search starts from the directions in `proposals`."""
-    points = unit(contexts)
-    groups = small_groups(points, proposals, seed)
-    return Prototypes.of(points, joined(relatedness(points, groups), np.bincount(groups))[groups])
+    points, masses = unit(contexts), masses_at(positions)
+    groups = small_groups(points, masses, proposals, seed)
+    related = relatedness(points, masses, groups)
+    shares, counts = np.bincount(groups, masses) / masses.sum(), np.bincount(groups)
+    sense_of = joined(related, shares, counts, **_SECOND_SENSE)
+    if sense_of.any():
+        sense_of = joined(related, shares, counts, **_FURTHER_SENSES)
+    return Prototypes.of(points * masses[:, None], sense_of[groups])
 
 
-def joined(related: Array, sizes: Array) -> Array:
-    """The sense of each group: average linkage, until no two senses are related."""
-    sense_of = np.arange(len(sizes))
+def joined(related: Array, shares: Array, counts: Array, limit: float, doubt: float) -> Array:
+    """The sense of each group, by average linkage. A sense too small to stand joins its nearest."""
+    sense_of = np.arange(len(shares))
     while True:
-        parts = membership(sense_of) * sizes
-        counts = parts.sum(axis=1)
-        parts /= counts[:, None]
-        smaller = np.minimum.outer(counts, counts) / sizes.sum()
-        links = parts @ related @ parts.T + _DOUBT / np.sqrt(smaller)
+        parts = membership(sense_of) * shares
+        totals = parts.sum(axis=1)
+        parts /= totals[:, None]
+        links = parts @ related @ parts.T + doubt / np.sqrt(np.minimum.outer(totals, totals))
         np.fill_diagonal(links, -np.inf)
-        if links.max() < _RELATED:
+        if links.max() < limit:
             break
         one, other = np.unravel_index(links.argmax(), links.shape)
         sense_of = renumbered(np.where(sense_of == one, other, sense_of))
-    stands = counts >= min(max(_FEWEST, _SMALLEST_SHARE * sizes.sum()), counts.max())
+    sizes = np.bincount(sense_of, counts)
+    stands = sizes >= min(max(_FEWEST, _SMALLEST_SHARE * sizes.sum()), sizes.max())
     np.fill_diagonal(links, np.inf)
     return renumbered(np.where(stands, links, -np.inf).argmax(axis=1)[sense_of])
 
@@ -78,8 +85,8 @@ def stability(contexts: Array, positions: Array, labels: Array, proposals: Array
     members, overlaps = membership(labels), []
     for seed in range(1, _RESAMPLES + 1):
         ranks = np.random.default_rng(seed).permutation(n_stretches)
-        part = contexts[ranks[stretches] < _KEPT_IN_A_RESAMPLE * n_stretches]
-        others = membership(induce(part, proposals, seed).tag(contexts))
+        kept = ranks[stretches] < _KEPT_IN_A_RESAMPLE * n_stretches
+        others = membership(induce(contexts[kept], positions[kept], proposals, seed).tag(contexts))
         shared = members @ others.T
         either = members.sum(axis=1)[:, None] + others.sum(axis=1) - shared
         overlaps.append(np.max(shared / np.maximum(either, 1), axis=1))

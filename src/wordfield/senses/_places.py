@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _FLOOR = -1.0  # a word's field, far from every ridge
 _FAINT = 1e-3
+_OFF_PEAK = 0.3  # a sense without a peak may still have one of the word's locations
 
 
 class Places:
@@ -33,7 +34,8 @@ class Places:
     def locate(self, telling: list[list[str]]) -> Array:
         """For each sense, where the word's field is high and so, above all, are its own words'."""
         fits = np.array([self._height(words or [self._word]) for words in telling])
-        scores = self._height([self._word]) * fits * fits / fits.sum(axis=0)
+        own = self._height([self._word])
+        scores = (own / own.max() + _OFF_PEAK) * fits * fits / fits.sum(axis=0)
         return self._points[scores.argmax(axis=1)]
 
     def _height(self, words: list[str]) -> Array:

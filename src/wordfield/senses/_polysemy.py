@@ -13,7 +13,7 @@ from .._query import best
 from .._workers import ranges
 from ..markov._vectors import unit
 from ._contexts import Array, Space
-from ._groups import relatedness, small_groups
+from ._groups import masses_at, relatedness, small_groups
 
 if TYPE_CHECKING:
     from ..corpus import Corpus
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _SAMPLE = 400
 _LEAST_COUNT = 50  # to be ranked
 _MOST_RANKED = 10_000
+_MOST_SKIPPED = 200
 _GOLDEN = np.uint32(2654435769)  # 2^32 over the golden ratio: its multiples spread evenly
 _CHUNK = 1 << 20
 
@@ -39,15 +40,17 @@ def most_ambiguous(
     """The words of highest `polysemy`, each with its score."""
     require_at_least(0, topn=topn)
     n_words = min(int(np.sum(corpus.vocabulary.counts >= _LEAST_COUNT)), _MOST_RANKED)
-    if not n_words or not topn:
+    # "The" and "of" occur under every topic, which is not ambiguity.
+    first = min(len(corpus.vocabulary) // 50, _MOST_SKIPPED)
+    if n_words <= first or not topn:
         return []
-    scores = np.empty(n_words)
+    scores = np.empty(n_words - first)
     with threadpool_limits(1):
         space = Space.of(corpus, vectors)
-        for word_id, positions in enumerate(_samples(corpus, n_words)):
-            scores[word_id] = _score(space, positions)
-            (progress or silent)(Progress("Ranking words", word_id + 1, n_words))
-    return [(corpus.vocabulary.words[i], float(scores[i])) for i in best(scores, topn)]
+        for i, positions in enumerate(_samples(corpus, n_words)[first:]):
+            scores[i] = _score(space, positions)
+            (progress or silent)(Progress("Ranking words", i + 1, len(scores)))
+    return [(corpus.vocabulary.words[first + i], float(scores[i])) for i in best(scores, topn)]
 
 
 def _score(space: Space, positions: Array) -> float:
@@ -55,9 +58,10 @@ def _score(space: Space, positions: Array) -> float:
         return 0.0
     windows = space.windows(positions)
     points = unit(space.contexts(windows, space.weights(windows)))
-    groups = small_groups(points)
-    shares = np.bincount(groups) / len(groups)
-    return float(shares @ np.clip(1 - relatedness(points, groups), 0, 1) @ shares)
+    masses = masses_at(positions)
+    groups = small_groups(points, masses)
+    shares = np.bincount(groups, masses) / masses.sum()
+    return float(shares @ np.clip(1 - relatedness(points, masses, groups), 0, 1) @ shares)
 
 
 def _drawn(positions: Array, counts: Array | int) -> Array:

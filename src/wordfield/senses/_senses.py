@@ -58,16 +58,19 @@ class Senses(Sequence[Sense]):
         places = None if fields is None else Places(fields, self.word)
         proposals = None if places is None else places.proposals(self._space)
 
-        sample = evenly(self.positions, _SAMPLE)
+        own = evenly(self.positions, _SAMPLE)
+        sample = np.concatenate([own, self._borrowed(min(len(own) // 2, _SAMPLE - len(own)))])
         windows = self._space.windows(sample)
         weights = self._space.weights(windows)
+        weights[self._word_id] = 0
         contexts = self._space.contexts(windows, weights)
-        if len(sample) < ENOUGH:
+        if len(own) < ENOUGH:
             self._tag(weights, Prototypes.of(unit(contexts), np.zeros(len(sample), np.intp)))
             stabilities = np.zeros(1)
         else:
-            self._tag(weights, induce(contexts, proposals))
-            stabilities = stability(contexts, sample, evenly(self.labels, _SAMPLE), proposals)
+            self._tag(weights, induce(contexts, sample, proposals))
+            stabilities = stability(contexts, sample, self._tagger.in_corpus(sample), proposals)
+        windows = windows[: len(own)]
 
         telling = [
             [corpus.vocabulary.words[i] for i in telling_words(self._space, windows, weights, rows)]
@@ -89,6 +92,11 @@ class Senses(Sequence[Sense]):
             for i, count in enumerate(self.counts())
         ]
         self.verdict = _verdict(len(self.positions), stabilities)
+
+    def _borrowed(self, most: int) -> Array:
+        """Occurrences of the plural, which fill out a sense that is rare in the singular."""
+        form = self._space.longer_form(self._word_id) if most else None
+        return evenly(self.positions[:0] if form is None else self._corpus.positions(form), most)
 
     def _tag(self, weights: Array, found: Prototypes) -> None:
         """Tag every occurrence, and number the senses by how many each gets."""
