@@ -58,6 +58,8 @@ class Space:
         self.corpus, self._vectors = corpus, vectors
         self._spans = corpus.spans()
         self.blank = len(corpus.vocabulary)
+        group_of = {book: i for i, books in enumerate(corpus.groups.values()) for book in books}
+        self._group_of_book = np.array([group_of[book] for book in corpus.books])
         counts = corpus.vocabulary.counts
         self.probabilities = (counts / counts.sum()).astype(np.float32)
         self.rarities = _COMMON / (_COMMON + self.probabilities)
@@ -79,6 +81,10 @@ class Space:
         if space is None or space.corpus is not corpus:
             space = _spaces[vectors] = cls(corpus, vectors.vectors)
         return space
+
+    def sources(self, positions: Array) -> Array:
+        """The number of the group of books that each position is in."""
+        return self._group_of_book[self.corpus.book_starts.searchsorted(positions, "right") - 1]
 
     def windows(self, positions: Array) -> Array:
         """The windows around these positions in the corpus."""

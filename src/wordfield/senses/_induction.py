@@ -15,8 +15,9 @@ _FEWEST = 8  # occurrences of a sense
 _SMALLEST_SHARE = 0.02
 # Two senses are one if relatedness + doubt / sqrt(the smaller share) reaches the limit. It takes
 # more to show that a word has a second sense than that an ambiguous word has another.
-_SECOND_SENSE = {"limit": 0.37, "doubt": 0.07}
-_FURTHER_SENSES = {"limit": 0.33, "doubt": 0.04}
+_SECOND_SENSE = {"limit": 0.39, "doubt": 0.07}
+_FURTHER_SENSES = {"limit": 0.35, "doubt": 0.04}
+_STYLE = 0.08  # the relatedness that one sense loses by being in different groups of books
 _PRIOR = 0.015  # the weight of a sense's log share against the evidence of a context
 
 _RESAMPLES = 10
@@ -47,16 +48,25 @@ class Prototypes:
         return self.choose(contexts @ self.centres.T)
 
 
-def induce(contexts: Array, positions: Array, proposals: Array | None, seed: int = 0) -> Prototypes:
+def induce(
+    contexts: Array, positions: Array, sources: Array, proposals: Array | None, seed: int = 0
+) -> Prototypes:
     """The senses of these contexts. The search starts from the directions in `proposals`."""
     points, masses = unit(contexts), masses_at(positions)
     groups = small_groups(points, masses, proposals, seed)
-    related = relatedness(points, masses, groups)
+    related = relatedness(points, masses, groups) + _STYLE * _apart(groups, sources)
     shares, counts = np.bincount(groups, masses) / masses.sum(), np.bincount(groups)
     sense_of = joined(related, shares, counts, **_SECOND_SENSE)
     if sense_of.any():
         sense_of = joined(related, shares, counts, **_FURTHER_SENSES)
     return Prototypes.of(points * masses[:, None], sense_of[groups])
+
+
+def _apart(groups: Array, sources: Array) -> Array:
+    """For each two groups, from 0 if they come from the same sources to 1 if they share none."""
+    mixes = membership(groups) @ membership(renumbered(sources)).T
+    roots = np.sqrt(mixes / mixes.sum(axis=1, keepdims=True))
+    return np.asarray(1 - roots @ roots.T)
 
 
 def joined(related: Array, shares: Array, counts: Array, limit: float, doubt: float) -> Array:
@@ -78,7 +88,9 @@ def joined(related: Array, shares: Array, counts: Array, limit: float, doubt: fl
     return renumbered(np.where(stands, links, -np.inf).argmax(axis=1)[sense_of])
 
 
-def stability(contexts: Array, positions: Array, labels: Array, proposals: Array | None) -> Array:
+def stability(
+    contexts: Array, positions: Array, sources: Array, labels: Array, proposals: Array | None
+) -> Array:
     """How well each sense comes back from part of the text: its mean best Jaccard overlap."""
     stretches = np.unique(positions // _STRETCH, return_inverse=True)[1]
     n_stretches = stretches.max() + 1
@@ -86,7 +98,9 @@ def stability(contexts: Array, positions: Array, labels: Array, proposals: Array
     for seed in range(1, _RESAMPLES + 1):
         ranks = np.random.default_rng(seed).permutation(n_stretches)
         kept = ranks[stretches] < _KEPT_IN_A_RESAMPLE * n_stretches
-        others = membership(induce(contexts[kept], positions[kept], proposals, seed).tag(contexts))
+        others = membership(
+            induce(contexts[kept], positions[kept], sources[kept], proposals, seed).tag(contexts)
+        )
         shared = members @ others.T
         either = members.sum(axis=1)[:, None] + others.sum(axis=1) - shared
         overlaps.append(np.max(shared / np.maximum(either, 1), axis=1))

@@ -12,18 +12,17 @@ from ._contexts import Array, Space
 if TYPE_CHECKING:
     from ..fields import Fields
 
-_FLOOR = -1.0  # a word's field, far from every ridge
+_FLOOR = -1.0  # a word's field, far from its peaks
 _FAINT = 1e-3
-_OFF_PEAK = 0.3  # a sense without a peak may still have one of the word's locations
+_OFF_PEAK = 0.3  # a sense without a peak lies where its telling words do
 
 
 class Places:
-    """The peaks of a word's field, and its own locations."""
+    """The peaks of a word's field."""
 
     def __init__(self, fields: Fields, word: str) -> None:
         self._fields, self._word = fields, word
         self._peaks = fields.peaks(word)
-        self._points = np.array([*(peak.location for peak in self._peaks), *fields[word].locations])
 
     def proposals(self, space: Space) -> Array:
         """For each peak, the direction of the words that live there."""
@@ -33,11 +32,15 @@ class Places:
 
     def locate(self, telling: list[list[str]]) -> Array:
         """For each sense, where the word's field is high and so, above all, are its own words'."""
-        fits = np.array([self._height(words or [self._word]) for words in telling])
-        own = self._height([self._word])
+        crowds = [words or [self._word] for words in telling]
+        leaders = [self._word, *(words[0] for words in crowds)]
+        summits = [peak.location for peak in self._peaks]
+        points = np.vstack([*summits, *(self._fields[word].locations for word in leaders)])
+        fits = np.array([self._height(words, points) for words in crowds])
+        own = self._height([self._word], points)
         scores = (own / own.max() + _OFF_PEAK) * fits * fits / fits.sum(axis=0)
-        return self._points[scores.argmax(axis=1)]
+        return points[scores.argmax(axis=1)]
 
-    def _height(self, words: list[str]) -> Array:
-        values = [self._fields[word](self._points) for word in words]
+    def _height(self, words: list[str], points: Array) -> Array:
+        values = [self._fields[word](points) for word in words]
         return np.asarray(np.maximum(np.mean(values, axis=0) - _FLOOR, _FAINT))

@@ -68,8 +68,10 @@ class Senses(Sequence[Sense]):
             self._tag(weights, Prototypes.of(unit(contexts), np.zeros(len(sample), np.intp)))
             stabilities = np.zeros(1)
         else:
-            self._tag(weights, induce(contexts, sample, proposals))
-            stabilities = stability(contexts, sample, self._tagger.in_corpus(sample), proposals)
+            sources = self._space.sources(sample)
+            self._tag(weights, induce(contexts, sample, sources, proposals))
+            labels = self._tagger.in_corpus(sample)
+            stabilities = stability(contexts, sample, sources, labels, proposals)
         windows = windows[: len(own)]
 
         telling = [
@@ -112,8 +114,7 @@ class Senses(Sequence[Sense]):
     def _group_shares(self) -> Array:
         """(senses, groups); zeros for a group without the word."""
         groups = self._corpus.groups
-        group_of = {book: i for i, books in enumerate(groups.values()) for book in books}
-        columns = np.array([group_of[book] for book in self._corpus.books])[self._books]
+        columns = self._space.sources(self.positions)
         counts = np.bincount(self.labels * len(groups) + columns, minlength=len(self) * len(groups))
         counts = counts.reshape(len(self), -1)
         return np.asarray(counts / np.maximum(counts.sum(axis=0), 1))
