@@ -59,10 +59,10 @@ def test_passages_can_be_found_again_by_book_and_line(bank, planted_corpus, plan
         bank.passages(2)
 
 
-def test_each_sense_lies_where_its_own_topic_is_high(bank, river_and_money, planted_model):
-    places = np.array([bank[index].location for index in river_and_money])
-    assert planted_model.fields["river"](places).argmax() == 0
-    assert planted_model.fields["money"](places).argmax() == 1
+def test_each_sense_lies_among_the_words_of_its_topic(bank, river_and_money, planted_model, topics):
+    for index, topic in zip(river_and_money, ("river", "money"), strict=True):
+        there = planted_model.fields.responding(bank[index].location, 3)
+        assert {word for word, _ in there} <= set(topics[topic])
 
 
 def test_every_occurrence_is_exported(bank, tmp_path):
