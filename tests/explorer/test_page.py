@@ -61,6 +61,16 @@ def test_every_view_fits_a_phone(visit, live):
         assert tab.go(state).page.evaluate("document.documentElement.scrollWidth") == 360, state
 
 
+def test_on_a_phone_a_swipe_scrolls_the_page_and_leaves_the_map(visit, live):
+    tab = visit(live, viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)
+    before, touch = tab.download("svg"), tab.page.context.new_cdp_session(tab.page)
+    for step, kind in enumerate(["touchStart", *["touchMove"] * 5]):
+        finger = {"x": 200, "y": 450 - 20 * step}
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+    tab.page.wait_for_function("scrollY > 0")
+    assert tab.settle().download("svg") == before
+
+
 def test_a_server_that_has_gone_is_reported(visit, live):
     tab = visit(live)
     with tab.page.route("**/api/**", lambda route: route.abort()):

@@ -113,9 +113,7 @@ export class Fields {
 
   /** @param {Term[]} terms */
   #length(terms) {
-    const distinct = new Map();
-    for (const [id, factor] of terms) distinct.set(id, (distinct.get(id) ?? 0) + factor);
-    const squares = [...distinct.values()].reduce((sum, factor) => sum + factor ** 2, 0);
+    const squares = merged(terms).reduce((sum, [, factor]) => sum + factor ** 2, 0);
     if (!squares) throw new Error("The terms cancel out, so there is nothing to compare with.");
     return Math.sqrt(Math.max(this.#total(terms, terms), SHORTEST * squares));
   }
@@ -130,11 +128,22 @@ export class Fields {
    * @param {Term[]} terms
    */
   scores(terms) {
+    const distinct = merged(terms);
     const lengths = this.#length(terms) * Math.sqrt(1 + COMMON);
     return Float64Array.from({ length: this.size }, (_, word) =>
-      calibrated(this.#overlap(terms, word), lengths),
+      calibrated(this.#overlap(distinct, word), lengths),
     );
   }
+}
+
+/**
+ * Each word once, with its factors added.
+ * @param {Term[]} terms @returns {Term[]}
+ */
+function merged(terms) {
+  const factors = new Map();
+  for (const [id, factor] of terms) factors.set(id, (factors.get(id) ?? 0) + factor);
+  return [...factors];
 }
 
 /** @param {number} total @param {number} lengths */

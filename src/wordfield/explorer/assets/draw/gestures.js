@@ -56,9 +56,11 @@ function listenToPointers(plot, camera, { pick, hover }) {
   /** @type {Map<number, Point>} */
   const pressed = new Map();
   let dragging = false;
+  let before = { ...camera };
   canvas.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     canvas.setPointerCapture(event.pointerId);
+    if (!pressed.size) before = { ...camera };
     pressed.set(event.pointerId, place(event));
     dragging = pressed.size > 1;
   });
@@ -76,7 +78,10 @@ function listenToPointers(plot, camera, { pick, hover }) {
   canvas.addEventListener("pointerup", (event) => {
     if (pressed.delete(event.pointerId) && !dragging) pick(place(event));
   });
-  canvas.addEventListener("pointercancel", (event) => pressed.delete(event.pointerId));
+  // The browser has taken the touch for a scroll of the page, so it was no drag.
+  canvas.addEventListener("pointercancel", (event) => {
+    if (pressed.delete(event.pointerId)) camera.moveTo(before.zoom, before.x, before.y);
+  });
   canvas.addEventListener("pointerleave", () => hover?.(null));
 }
 

@@ -3,6 +3,7 @@
 /** @import { Field } from "../data/types.js" */
 
 const LAYER = 5;
+const SATURATED = 19; // from here tanh is 1 in double precision
 
 /**
  * f(s) = -tr(J(s)) / 2, where J is the Jacobian of the layers x -> x + tanh(v.x + b) u.
@@ -20,7 +21,8 @@ export function planar(layers, start, stop, x, y) {
     const v1 = layers[at + 1];
     const u0 = layers[at + 2];
     const u1 = layers[at + 3];
-    const t = 1 - 2 / (1 + Math.exp(2 * (v0 * x + v1 * y + layers[at + 4])));
+    const z = v0 * x + v1 * y + layers[at + 4];
+    const t = Math.abs(z) > SATURATED ? Math.sign(z) : 1 - 2 / (1 + Math.exp(2 * z));
     // J <- (I + (1 - t^2) u v') J
     const r0 = (1 - t * t) * (v0 * j00 + v1 * j10);
     const r1 = (1 - t * t) * (v0 * j01 + v1 * j11);

@@ -53,7 +53,11 @@ export const integer = (value) => value.toLocaleString("en");
 export const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.095 ? 1 : 0)}%`;
 
 /** @param {number} value @param {number} [digits] */
-export const decimal = (value, digits = 2) => value.toFixed(digits).replace("-", "−");
+export const decimal = (value, digits = 2) =>
+  value
+    .toFixed(digits)
+    .replace(/^-(?=[0.]*$)/, "")
+    .replace("-", "−");
 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${integer(count)} ${noun}${count === 1 ? "" : "s"}`;
