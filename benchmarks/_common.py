@@ -1,24 +1,30 @@
 """What the benchmarks share: their arguments, the peer, and the form of a result."""
 
 import argparse
+import os
+import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
 import wordfield as wf
 from wordfield._workers import thread_count
 
+WORDFIELD = [sys.executable, "-m", "wordfield"]
 _WORDS_A_LINE = 1000  # gensim drops what follows the 10,000th word of a line
 
 
-def arguments(description: str | None) -> argparse.ArgumentParser:
+def arguments(description: str | None, model: bool = True) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder that holds wiki/ and benchmarks/")
-    parser.add_argument("--model", type=Path, help="a wiki-20M model to use in place of a new one")
+    if model:
+        parser.add_argument("--model", type=Path, help="a wiki-20M model, in place of a new one")
     parser.add_argument("--threads", type=int, default=thread_count())
     return parser
 
@@ -38,6 +44,22 @@ def wiki_model(options: argparse.Namespace) -> wf.Model:
 def timed(job: Callable[[], Any]) -> tuple[Any, float]:
     start = time.perf_counter()
     return job(), time.perf_counter() - start
+
+
+def run(command: list[Any], threads: int) -> tuple[float, int]:
+    """The seconds and the peak memory, in bytes, of a new process."""
+    environment = os.environ | {"WORDFIELD_THREADS": str(threads)}
+    start, memory = time.perf_counter(), 0
+    with tempfile.TemporaryFile() as log:
+        process = psutil.Popen(list(map(str, command)), env=environment, stdout=log, stderr=log)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                memory = max(memory, process.memory_info().rss)
+            time.sleep(0.005)
+        if process.returncode:
+            log.seek(0)
+            raise RuntimeError(log.read().decode())
+    return time.perf_counter() - start, memory
 
 
 def train_gensim(

@@ -3,7 +3,8 @@
 To see it with AVX2 alone, set NUMBA_CPU_NAME=haswell and NUMBA_CPU_FEATURES=+avx2,+fma.
 """
 
-from itertools import combinations
+from functools import partial
+from itertools import chain, combinations
 
 import numpy as np
 from _common import report, timed
@@ -11,10 +12,11 @@ from numba import njit
 
 from wordfield._workers import Workers
 from wordfield.fields import Shape
-from wordfield.fields._blocks import constants
+from wordfield.fields._blocks import constants, padded
 from wordfield.fields._descent import Descent, Stage
 from wordfield.fields._formulas import TRAINING_TERMS, Layer, backward, forward, planar
 from wordfield.fields._lanes import LANES, aligned_zeros, constant, emitted
+from wordfield.fields._rail import Rail, Tie, as_layers, locate, respond
 from wordfield.fields._start import spectral_start
 from wordfield.fields._training_kernel import Objective, Scratch, tile_gradients
 from wordfield.markov._vectors import unit
@@ -36,17 +38,16 @@ class Operation:
         return Operation(self, other)
 
     def __mul__(self, other):
-        return 0.0 if other == 0 else self if other == 1 else Operation(self, other)
+        return 0.0 if other == 0 else self if other in (1, -1) else Operation(self, other)
 
-    __radd__, __rmul__, __rsub__, __truediv__ = __add__, __mul__, __sub__, __sub__
+    __radd__, __rmul__ = __add__, __mul__
+    __rsub__ = __truediv__ = __rtruediv__ = __sub__
 
     def clip(self, low, high):
         return Operation(Operation(self))
 
 
-def operations_a_pair() -> int:
-    """Additions, multiplications, divisions and comparisons that the results depend on."""
-    given = Operation()
+def _with_layers(given: Operation) -> list:
     layers = [Layer([given] * 2, [given] * 2, given)] * SHAPE.n_layers
     x, path = [given] * 2, []
     for layer in layers:
@@ -55,9 +56,23 @@ def operations_a_pair() -> int:
         x = moved
     steps = list(forward(layers, path))
     *_, (_, by_x) = returns = list(backward(layers, steps, given * -0.5, layers))
-    left = [given + given * (steps[-1].trace * -0.5), *by_x]
-    left += [each for by, _ in returns for each in (*by.v, *by.u, by.b)]
-    needed = set()
+    by_layers = [each for by, _ in returns for each in (*by.v, *by.u, by.b)]
+    return [given + given * (steps[-1].trace * -0.5), *by_x, *by_layers]
+
+
+def _with_a_rail(given: Operation) -> list:
+    ties, rail = [Tie(*[given] * 5)] * (SHAPE.n_layers - 1), Rail(*[given] * 5)
+    located = locate(ties, rail, [given] * 2)
+    rise, by_x, sums = respond(ties, rail, located, given, [[given] * 5] * SHAPE.n_layers)
+    return [given + given * (rise - 1.0), *by_x, *chain(*sums)]
+
+
+def operations_a_pair(railed: bool) -> int:
+    """Additions, multiplications, divisions and comparisons that a pair's results depend on.
+
+    The teacher's cosine, which is in whole numbers, is timed but not counted.
+    """
+    left, needed = (_with_a_rail if railed else _with_layers)(Operation()), set()
     while left:
         if (each := left.pop()) not in needed:
             needed.add(each)
@@ -105,18 +120,20 @@ def measure() -> None:
         return descent.pairs_a_step(stage) / min(timed(lambda t=t: job(t))[1] for t in steps)
 
     one, two = (Descent(SHAPE, rows, vectors, Workers(threads)) for threads in (1, 2))
-    table = one.state[0]
-    out = aligned_zeros(*one.draw(stage, (0,)).shape, table.shape[1])
-    rest = Scratch.of(SLOTS, table.shape[1], len(plan)), constants(SHAPE), constant(4)
-    alone = rate(one, lambda t: tile_gradients(table, one._teacher, t, plan, objective, out, *rest))
-    steps = [rate(each, lambda t, each=each: each.step(stage, t, 1)) for each in (one, two)]
-
-    operations, most = operations_a_pair(), peak()
-    share = alone * operations / most
-    report("Operations in a pair", f"{operations:,}")
+    most = peak()
     report("Peak of one core", f"{most / 1e9:.0f} billion operations a second")
-    figure = f"{alone / 1e6:.1f}M pairs/s on one core, {share:.0%} of peak"
-    report("Kernel", figure, "40% of peak", share >= 0.4)
+    for name, railed in (("Kernel, rails", True), ("Kernel, general layers", False)):
+        table = one.state[0] if railed else padded(SHAPE, as_layers(SHAPE, one.state[0]))
+        out = aligned_zeros(*one.draw(stage, (0,)).shape, table.shape[1])
+        scratch = Scratch.of(SLOTS, table.shape[1], len(plan))
+        rest = {"plan": plan, "objective": objective, "out": out, "scratch": scratch}
+        form = {"shape": constants(SHAPE), "railed": constant(railed)}
+        pairs = rate(one, partial(tile_gradients, table, one._teacher, **rest, **form))
+        operations = operations_a_pair(railed)
+        share = pairs * operations / most
+        figure = f"{pairs / 1e6:.1f}M pairs/s on one core, {operations:,} operations each"
+        report(name, f"{figure}, {share:.0%} of peak", "40% of peak", share >= 0.4)
+    steps = [rate(each, partial(each.step, stage, pace=1)) for each in (one, two)]
     figure = f"{steps[0] / 1e6:.1f}M pairs/s on one thread, {steps[1] / steps[0]:.2f} times on two"
     report("With the optimiser", figure, "1.8 times", steps[1] >= 1.8 * steps[0])
 

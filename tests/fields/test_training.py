@@ -15,7 +15,7 @@ from wordfield.fields import _training_twin as twin
 from wordfield.fields._blocks import constants, padded
 from wordfield.fields._examples import GROUP, Neighbourhoods, Runs
 from wordfield.fields._lanes import LANES, aligned_zeros, constant
-from wordfield.fields._planar import field_values
+from wordfield.fields._planar import field_values, two_way_integrals
 from wordfield.fields._training_kernel import (
     TEACHER_UNIT,
     Objective,
@@ -46,7 +46,7 @@ def run_kernel(shape, railed, objective, tile):
     table = padded(shape, rows)
     out = aligned_zeros(1, SLOTS, LANES, table.shape[1])
     scratch = Scratch.of(SLOTS, table.shape[1], len(PLAN))
-    form = constants(shape), constant(shape.n_layers * railed)
+    form = constants(shape), constant(railed)
     teacher = teacher_table(teacher[:-1] / TEACHER_UNIT)
     loss = tile_gradients(table, teacher, tile[None], PLAN, objective, out, scratch, *form)
     return loss, out[0, ..., : shape.size]
@@ -116,6 +116,14 @@ def test_a_rail_has_a_peak_at_each_tie_and_no_ridges():
     on_peaks, on_lines = [[1, 2], [7, 10]], [[-11, -14], [-7, 8], [15, 4]]
     assert field_values(layers, np.array(on_peaks, float)) == pytest.approx([3, 1], abs=0.02)
     assert field_values(layers, np.array(on_lines, float)) == pytest.approx(-1, abs=1e-3)
+
+
+def test_true_layers_give_nearly_the_integrals_that_were_trained():
+    rng = np.random.default_rng(0)
+    rows = rng.uniform(0.5, 2, (2, 500, DEFAULT.size))
+    trained = twin.rail_integrals(DEFAULT, *rows)
+    true = two_way_integrals(DEFAULT, *(_rail.as_layers(DEFAULT, side) for side in rows))
+    assert abs(true - trained).max() < 0.02 * trained.std()
 
 
 def test_no_run_of_words_crosses_from_one_document_to_the_next():

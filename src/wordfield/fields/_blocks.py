@@ -6,7 +6,7 @@ from typing import Any
 
 from ._formulas import QUERY_TERMS, TRAINING_TERMS, Layer, Step, Vector, backward, forward, planar
 from ._lanes import LANES, Lanes, Memory, aligned_zeros, constant, emitted, transpose
-from ._rail import Rail, Tie, layers_of, pulled_back
+from ._rail import Rail, Tie, finished, locate, normalised, respond
 from ._shape import Floats, Shape
 
 
@@ -31,11 +31,6 @@ def _layers(block: Memory, dim: int, n_layers: int) -> list[Layer]:
 def _store(block: Memory, rows: Iterable[Vector]) -> None:
     for i, value in enumerate(chain.from_iterable(rows)):
         block[i] = value
-
-
-def _ties_and_rail(block: Memory, n_layers: int) -> tuple[list[Tie], Rail]:
-    *ties, rail = ([*v, *u, b] for v, u, b in _layers(block, 2, n_layers))
-    return [Tie(*tie) for tie in ties], Rail(*rail)
 
 
 def _location(block: Memory, k: Any, dim: int, n_layers: int) -> Memory:
@@ -65,26 +60,6 @@ def spread(rows: Memory, block: Memory, *shape: int) -> None:
         for lane, row in enumerate(transpose([part[i] for i in range(LANES)])):
             rows.at(square)[lane * n] = row
             part[lane] = 0.0
-
-
-@emitted
-def lay_rail(block: Memory, kept: Memory, n_layers: int) -> None:
-    """Replace a block's ties and rail by layers, and keep the former for `follow_rail`.
-
-    `n_layers` is zero for fields that have no rail.
-    """
-    if n_layers:
-        ties, rail = _ties_and_rail(block, n_layers)
-        _store(kept, [*ties, rail])
-        _store(block, ([*v, *u, b] for v, u, b in layers_of(ties, rail)))
-
-
-@emitted
-def follow_rail(gradient: Memory, kept: Memory, n_layers: int) -> None:
-    """Turn a gradient by layers into the gradient by the ties and rail that they came from."""
-    if n_layers:
-        by_layers = _layers(gradient, 2, n_layers)
-        _store(gradient, pulled_back(*_ties_and_rail(kept, n_layers), by_layers))
 
 
 def _steps(
@@ -125,25 +100,73 @@ def similarity(out: Memory, a: Memory, b: Memory, dim: int, n_layers: int, count
 
 @emitted
 def similarity_and_slopes(
-    out: Memory, slopes: Memory, a: Memory, b: Memory, dim: int, n_layers: int, count: int
+    out: Memory, slopes: Memory, a: Memory, b: Memory, railed: int, *shape: int
 ) -> None:
-    """As `similarity`, with its derivatives by a and by b in the two halves of `slopes`."""
-    size = 2 * dim + 1
-    by_a, by_b = slopes, slopes.at(Shape(dim, n_layers, count).size)
+    """As `similarity`, with its derivatives by a and by b in the two halves of `slopes`.
+
+    If `railed`, the blocks hold ties and a rail in place of layers.
+    """
+    dim, n_layers, _ = shape
+    by_a, by_b = slopes, slopes.at(Shape(*shape).size)
     out[0] = 0.0
     for function, measure, by_function, by_measure in ((a, b, by_a, by_b), (b, a, by_b, by_a)):
-        for i in range(size * n_layers):
-            by_function[i] = 0.0
-        for k, steps in _steps(function, measure, TRAINING_TERMS, dim, n_layers, count):
-            weight = _location(measure, k, dim, n_layers)[dim]
-            by_point = _location(by_measure, k, dim, n_layers)
-            f = by_point[dim] = steps[-1].trace * (-1 / dim)
-            out[0] = out[0] + weight * f
-            layers, sums = (_layers(block, dim, n_layers) for block in (function, by_function))
-            returns = backward(layers, steps, weight * (-1 / dim), sums)
-            for at, (by, by_x) in zip(reversed(range(n_layers)), returns, strict=True):
-                _store(by_function.at(at, size), [by.v, by.u, [by.b]])
-                _store(by_point, [by_x] if at == 0 else [])
+        _store(by_function, [[0.0] * (2 * dim + 1)] * n_layers)
+        integral = _rail_integral if railed else _integral
+        integral(out, function, measure, by_function, by_measure, *shape)
+
+
+def _integral(
+    out: Memory,
+    function: Memory,
+    measure: Memory,
+    by_function: Memory,
+    by_measure: Memory,
+    *shape: int,
+) -> None:
+    dim, n_layers, _ = shape
+    for k, steps in _steps(function, measure, TRAINING_TERMS, *shape):
+        point, by_point = (_location(block, k, dim, n_layers) for block in (measure, by_measure))
+        f = by_point[dim] = steps[-1].trace * (-1 / dim)
+        out[0] = out[0] + point[dim] * f
+        layers, sums = (_layers(block, dim, n_layers) for block in (function, by_function))
+        returns = backward(layers, steps, point[dim] * (-1 / dim), sums)
+        for at, (by, by_x) in zip(reversed(range(n_layers)), returns, strict=True):
+            _store(by_function.at(at, 2 * dim + 1), [by.v, by.u, [by.b]])
+            _store(by_point, [by_x] if at == 0 else [])
+
+
+def _rail_integral(
+    out: Memory,
+    function: Memory,
+    measure: Memory,
+    by_function: Memory,
+    by_measure: Memory,
+    *shape: int,
+) -> None:
+    dim, n_layers, count = shape
+
+    def rows(block: Memory) -> list[Vector]:
+        return [[*v, *u, b] for v, u, b in _layers(block, dim, n_layers)]
+
+    def ties() -> list[Tie]:
+        return [Tie(*row) for row in rows(function)[:-1]]
+
+    rail, factor = normalised(Rail(*rows(function)[-1]))
+    # In two short loops the processor overlaps one point with the next, as it cannot in a long one.
+    size = n_layers + 2
+    tape = out.temporary(count * size)
+    with out.loop(count) as k:
+        point = _location(measure, k, dim, n_layers)
+        _store(tape.at(k, size), [locate(ties(), rail, [point[0], point[1]])])
+    with out.loop(count) as k:
+        point, by_point = (_location(block, k, dim, n_layers) for block in (measure, by_measure))
+        located, weight = [tape.at(k, size)[i] for i in range(size)], point[dim]
+        rise, by_place, sums = respond(ties(), rail, located, weight, rows(by_function))
+        for at, total in enumerate(sums):
+            _store(by_function.at(at, 2 * dim + 1), [total])
+        _store(by_point, [by_place, [rise - 1.0]])
+        out[0] = out[0] + weight * (rise - 1.0)
+    _store(by_function, finished(ties(), rail, factor, rows(by_function)))
 
 
 @emitted

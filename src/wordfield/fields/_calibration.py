@@ -45,7 +45,7 @@ def length(with_itself: float, coefficients: Floats) -> float:
     """Of a sum of distinct words, given the weighted total of their overlaps with each other."""
     if not coefficients.any():
         raise nothing_left()
-    return float(np.sqrt(max(with_itself, _SHORTEST * (coefficients @ coefficients))))
+    return float(np.sqrt(max(with_itself, _SHORTEST * float(coefficients @ coefficients))))
 
 
 def calibrated(total: Floats, lengths: Floats | float) -> Floats:

@@ -22,7 +22,7 @@ _FREE = np.inf
 _LAYER, _LOCATION, _WEIGHT = (0.2, -_FREE, _FREE), (0.07, -_FREE, _FREE), (0.05, 0, _FREE)
 _LOCATION_BY_RAIL, _WEIGHT_BY_RAIL = (0.25, -_FREE, _FREE), (0.1, 0, _FREE)
 _NARROWNESS, _DIRECTION = (0.15, 0.3, 3), (0.025, -_FREE, _FREE)
-_TIE = _rail.Tie(_NARROWNESS, (0.15, -3, 3), (0.2, -_FREE, _FREE), (0.5, 0, _FREE), (0, 0, 0))
+_TIE = _rail.Tie(_NARROWNESS, (0.15, -3, 3), (0.2, -_FREE, _FREE), (0.8, 0, _FREE), (0, 0, 0))
 _RAIL = _rail.Rail(_LAYER, _LAYER, _DIRECTION, _DIRECTION, _NARROWNESS)
 
 
@@ -75,7 +75,7 @@ class Descent:
         if self._gradients.shape[:-1] != tiles.shape:
             self._gradients = aligned_zeros(*tiles.shape, width)
         gradients = self._gradients
-        form = constants(self._shape), constant(self._shape.n_layers * self._railed)
+        form = constants(self._shape), constant(self._railed)
 
         def differentiate(piece: tuple[int, int]) -> float:
             part = slice(*piece)

@@ -137,7 +137,7 @@ class Fields(WordQueries):
         for term, weight in zip(terms, weights, strict=True):
             totals += weight * self._overlaps(table, levels, term, words, exact)
         own = weights @ self._overlaps(table, levels, terms[:, None], terms, True) @ weights
-        return calibrated(totals, length(own, weights) * np.sqrt(1 + COMMON))
+        return calibrated(totals, length(float(own), weights) * np.sqrt(1 + COMMON))
 
     def _pooled(self, items: Sequence[str | Field]) -> tuple[Floats, list[tuple[Any, Floats]]]:
         """A table of the items' distinct terms, and each item as its rows and their weights."""
@@ -146,7 +146,7 @@ class Fields(WordQueries):
         whole_rows = rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel()
         _, firsts, index = np.unique(whole_rows, return_index=True, return_inverse=True)
         indices = np.split(index, np.cumsum([len(field._rows) for field in fields[:-1]], dtype=int))
-        sums = []
+        sums: list[tuple[Any, Any]] = []
         for field, terms in zip(fields, indices, strict=True):
             distinct, which = np.unique(terms, return_inverse=True)
             sums.append((distinct, np.bincount(which, field.coefficients)))

@@ -59,15 +59,23 @@ def word_homes(fields: Fields, count: int = _COMMON_WORDS) -> tuple[Floats, Floa
 
 def regions(fields: Fields) -> list[Region]:
     """Take the place where most words are at home, name it, set it aside, and repeat."""
-    homes, strengths = word_homes(fields, 2000)
+    homes, strengths = word_homes(fields, 3000)
+    liking = _telling(fields)
     distances = np.linalg.norm(homes[:, None] - homes, axis=-1) / _reach(fields)
-    crowd = np.exp(-(distances**2)) @ np.maximum(strengths, 1e-9)
+    crowd = np.exp(-(distances**2)) @ (np.maximum(strengths, 1e-9) * liking[: len(homes)])
     found: list[Region] = []
     while len(found) < _MOST_REGIONS and crowd.max() > 0:
         centre = crowd.argmax()
         crowd[distances[centre] < 3.2] = 0
-        found.append(Region(homes[centre].astype(float), _names(fields, homes[centre], 1.0, [])))
+        found.append(Region(homes[centre].astype(float), _names(fields, homes[centre], liking, [])))
     return found
+
+
+def _telling(fields: Fields) -> Floats:
+    """A liking for words that say what a region is about: not numbers, letters or grammar."""
+    words = fields.index_to_key[:_COMMON_WORDS]
+    plain = np.array([word.isalpha() and not (word.isascii() and len(word) < 4) for word in words])
+    return np.where(plain, 1, 0.1) * np.minimum(np.arange(1, len(words) + 1) / 1000, 1) ** 0.5
 
 
 def peaks(fields: Fields, field: Field) -> list[Peak]:
@@ -110,7 +118,7 @@ def _climb(field: Field, points: Floats, step: float) -> Floats:
     return points
 
 
-def _names(fields: Fields, place: Floats, liking: Floats | float, own: list[str]) -> list[str]:
+def _names(fields: Fields, place: Floats, liking: Floats, own: list[str]) -> list[str]:
     """The words whose weight and field are both at a place, with a mild liking for the familiar.
 
     No two are forms of one word, and none is a form of one of `own`.

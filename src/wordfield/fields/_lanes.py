@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_intrinsic: Any = intrinsic  # its own types would have callers pass the typing context
 _FUSE = ("contract",)  # a * b + c may become one instruction; nothing is reordered
 
 
@@ -158,7 +159,7 @@ def emitted(function: Callable[..., None]) -> Any:
     return intrinsic(typed)
 
 
-@intrinsic
+@_intrinsic
 def prefetch(typing_context: Any, table: Any, row: Any) -> Any:
     """Have a row of a table brought into the second-level cache, without waiting for it."""
 
@@ -177,7 +178,7 @@ def prefetch(typing_context: Any, table: Any, row: Any) -> Any:
     return types.void(table, row), generate
 
 
-@intrinsic
+@_intrinsic
 def row_product(typing_context: Any, table: Any, first: Any, second: Any) -> Any:
     """The dot product of two rows of int16, each a whole number of cache lines long.
 
@@ -188,11 +189,9 @@ def row_product(typing_context: Any, table: Any, first: Any, second: Any) -> Any
         array = context.make_array(table)(context, builder, values[0])
         int32, width = ir.IntType(32), builder.extract_value(array.shape, 1)
         line, sums = ir.VectorType(ir.IntType(16), 2 * LANES), ir.VectorType(int32, LANES)
-        ids = (
-            context.cast(builder, *id, types.intp)
-            for id in zip(values[1:], (first, second), strict=True)
-        )
-        rows = [builder.gep(array.data, [builder.mul(id, width)]) for id in ids]
+        given = zip(values[1:], (first, second), strict=True)
+        ids = (context.cast(builder, value, kind, types.intp) for value, kind in given)
+        rows = [builder.gep(array.data, [builder.mul(row, width)]) for row in ids]
         total = cgutils.alloca_once_value(builder, sums(None))
         with _rolled(builder, builder.lshr(width, width.type(5))) as at:
             lines = (builder.gep(builder.bitcast(row, line.as_pointer()), [at]) for row in rows)

@@ -3,14 +3,16 @@
 On its own a layer adds a ridge of height -v.u / 2 to f, and ridges run across the whole plane.
 With u at right angles to v it adds nothing, but where it crosses a later such layer the two add a
 peak of height -(v'.u)(v.u') / 2. So the last layer is made the rail, with a very long u, and each
-of the others a tie across it, with a very short one. Then f = -1 + a peak for each tie.
+of the others a tie across it, with a very short one. With h = 1 - tanh^2, and a point's distances
+`along` and `across` the rail from its origin,
 
-With d along the rail, n across it, and x measured from the rail's origin:
+    f = -1 + h(rail.narrowness across) sum of height h(narrowness (along - place) + slant across).
 
-    tie:   v.x + b = narrowness (d.x - place) + slant n.x,   u = 2 height n / LEVER
-    rail:  v.x + b = narrowness n.x,                         u = -LEVER d
+That leaves out how the ties' short u move the point, which changes f by about a hundredth of a
+peak's height. Training uses this sum, at half the cost of the Jacobian. Its result is turned into
+true layers, and every query is answered from those.
 
-These numbers take the slots of the layers' own. The formulas serve NumPy arrays and `Lanes` alike.
+Ties and a rail take the slots of the layers' numbers.
 """
 
 from collections.abc import Sequence
@@ -18,10 +20,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._formulas import Layer, Number, Vector, dot, plus
+from ._formulas import TRAINING_TERMS, Number, Vector, dot, plus, tanhs
 from ._shape import Floats, Shape
 
-LEVER = 200.0
+LEVER = 1000  # the length of the rail's u
 
 
 class Tie(NamedTuple):
@@ -35,7 +37,7 @@ class Tie(NamedTuple):
 class Rail(NamedTuple):
     x: Number  # the origin
     y: Number
-    dx: Number  # the direction, of any length
+    dx: Number  # the direction
     dy: Number
     narrowness: Number
 
@@ -44,57 +46,70 @@ def fits(shape: Shape) -> bool:
     return shape.dim == 2 and shape.n_layers > 1
 
 
-def _frame(rail: Rail) -> tuple[Vector, Vector, Vector, Number]:
-    """The origin, d, n, and one over the direction's length."""
-    shrink = 1.0 / (rail.dx * rail.dx + rail.dy * rail.dy) ** 0.5
-    d = [shrink * rail.dx, shrink * rail.dy]
-    return [rail.x, rail.y], d, [0.0 - d[1], d[0]], shrink
+def normalised(rail: Rail) -> tuple[Rail, Number]:
+    """The rail with a direction of length one, and the factor that made it so."""
+    factor = 1.0 / (rail.dx * rail.dx + rail.dy * rail.dy) ** 0.5
+    return rail._replace(dx=factor * rail.dx, dy=factor * rail.dy), factor
 
 
-def _times(scale: Number, vector: Vector) -> Vector:
-    return [scale * x for x in vector]
+def locate(ties: Sequence[Tie], rail: Rail, point: Vector) -> Vector:
+    """A point's `along` and `across`, and each layer's tanh there. The rail is `normalised`."""
+    x, y = point[0] - rail.x, point[1] - rail.y
+    along, across = x * rail.dx + y * rail.dy, y * rail.dx - x * rail.dy
+    arguments = [tie.narrowness * (along - tie.place) + tie.slant * across for tie in ties]
+    return [along, across, *tanhs([*arguments, rail.narrowness * across], TRAINING_TERMS)]
 
 
-def _cross(a: Vector, b: Vector) -> Number:
-    return a[0] * b[1] - a[1] * b[0]
+def respond(
+    ties: Sequence[Tie], rail: Rail, located: Vector, weight: Number, sums: list[Vector]
+) -> tuple[Number, Vector, list[Vector]]:
+    """f + 1 at a `located` point, and the gradient of weight * f by the point.
+
+    Last come `sums`, with this point's part added. `finished` makes them the gradient by the ties
+    and the rail.
+    """
+    along, across, *ts, t = located
+    *hs, h = [1.0 - each * each for each in (*ts, t)]
+    rise = h * dot([tie.height for tie in ties], hs)
+    # Each `pull` is the gradient by the argument of a tanh.
+    scale, steep = weight * h, -2.0 * weight
+    pull = steep * rise * t
+    by_along, by_across, totals = 0.0, pull * rail.narrowness, []
+    by_narrowness = sums[-1][4] + pull * across
+    steep = steep * h
+    for tie, t, h, total in zip(ties, ts, hs, sums, strict=False):
+        pull = steep * (tie.height * t) * h
+        by_along, by_across = by_along + pull * tie.narrowness, by_across + pull * tie.slant
+        totals.append([*plus(total[:3], pull, [along, across, 1.0]), total[3] + scale * h])
+    by_point = [by_along * rail.dx - by_across * rail.dy, by_along * rail.dy + by_across * rail.dx]
+    torque = sums[-1][2] + by_along * across - by_across * along
+    by_origin = plus(sums[-1][:2], -1.0, by_point)
+    return rise, by_point, [*totals, [*by_origin, torque, sums[-1][3], by_narrowness]]
 
 
-def layers_of(ties: Sequence[Tie], rail: Rail) -> list[Layer]:
-    origin, d, n, _ = _frame(rail)
-    layers = []
-    for tie in ties:
-        v = plus(_times(tie.narrowness, d), tie.slant, n)
-        b = 0.0 - dot(v, origin, tie.narrowness * tie.place)
-        layers.append(Layer(v, _times(tie.height * (2 / LEVER), n), b))
-    v = _times(rail.narrowness, n)
-    return [*layers, Layer(v, _times(-LEVER, d), 0.0 - dot(v, origin))]
-
-
-def pulled_back(ties: Sequence[Tie], rail: Rail, by_layers: Sequence[Layer]) -> list[Vector]:
-    """The chain rule: from a gradient by `layers_of`, the gradient by each tie and the rail."""
-    origin, d, n, shrink = _frame(rail)
-    by_origin: Vector = [0.0, 0.0]
-    torque, by_v = 0.0, []
-    for layer, by in zip(layers_of(ties, rail), by_layers, strict=True):
-        by_v.append(plus(by.v, 0.0 - by.b, origin))
-        by_origin = plus(by_origin, 0.0 - by.b, layer.v)
-        torque = torque + _cross(layer.v, by_v[-1]) + _cross(layer.u, by.u)
+def finished(ties: Sequence[Tie], rail: Rail, factor: Number, sums: list[Vector]) -> list[Vector]:
     by_ties = [
-        Tie(
-            narrowness=dot(v, d) - by.b * tie.place,
-            slant=dot(v, n),
-            place=0.0 - by.b * tie.narrowness,
-            height=dot(by.u, n) * (2 / LEVER),
-        )
-        for tie, by, v in zip(ties, by_layers, by_v, strict=False)
+        Tie(total[0] - total[2] * tie.place, total[1], 0.0 - total[2] * tie.narrowness, total[3])
+        for tie, total in zip(ties, sums, strict=False)
     ]
-    return [*by_ties, [*by_origin, *_times(torque * shrink, n), dot(by_v[-1], n)]]
+    x, y, torque, _, by_narrowness = sums[-1]
+    turn = torque * factor
+    return [*by_ties, Rail(x, y, 0.0 - turn * rail.dy, turn * rail.dx, by_narrowness)]
 
 
 def as_layers(shape: Shape, rows: Floats) -> Floats:
     """The same words with true layers in place of their ties and rails."""
-    *ties, rail = (shape.layers(rows) * np.float64(1)).transpose(1, 2, 0)
-    layers = layers_of([Tie(*tie) for tie in ties], Rail(*rail))
+    *ties, last = shape.layers(rows).astype(np.float64).transpose(1, 2, 0)
+    rail, _ = normalised(Rail(*last))
+    origin = [rail.x, rail.y]
+    along, across = np.array([rail.dx, rail.dy]), np.array([-rail.dy, rail.dx])
+    layers = []
+    for narrowness, slant, place, height, _ in ties:
+        v = narrowness * along + slant * across
+        u = 2 * height / (LEVER * narrowness * rail.narrowness) * across
+        layers.append([*v, *u, -dot(v, origin) - narrowness * place])
+    v = rail.narrowness * across
+    layers.append([*v, *(-LEVER * along), -dot(v, origin)])
     result = rows.copy()
-    shape.layers(result)[:] = np.array([[*v, *u, b] for v, u, b in layers]).transpose(2, 0, 1)
+    shape.layers(result)[:] = np.transpose(layers, (2, 0, 1))
     return result

@@ -17,7 +17,7 @@ _SPREAD = 3.5  # the standard deviation of the topics' places
 _PURSUIT_STEP, _FEWEST_STEPS = 0.6, 10
 _TEMPERATURE = 0.08
 _APART = 2.5  # places nearer than this are one meaning
-_NARROWNESS, _HEIGHT = 1.4, 3.6
+_NARROWNESS, _HEIGHT = 1.4, 7
 
 
 def random_start(shape: Shape, n_words: int, rng: np.random.Generator) -> Floats:
@@ -40,7 +40,7 @@ def spectral_start(
     claims = _claims(topics, vectors[:_TOPIC_WORDS], counts[:_TOPIC_WORDS])
     steps = max(shape.n_layers, shape.n_locations, _FEWEST_STEPS)
     rows = np.zeros((len(vectors), shape.size), np.float32)
-    seed = rng.integers(1 << 32)
+    seed = int(rng.integers(1 << 32))
 
     def start(piece: tuple[int, int]) -> None:
         part, rng = rows[slice(*piece)], np.random.default_rng([seed, *piece])

@@ -11,7 +11,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from .._compile import kernel
-from ._blocks import accumulate, follow_rail, gather, lay_rail, similarity_and_slopes, spread
+from ._blocks import accumulate, gather, similarity_and_slopes, spread
 from ._lanes import LANES, Memory, aligned_zeros, emitted, prefetch, row_product
 from ._shape import Floats
 
@@ -37,7 +37,6 @@ class Objective(NamedTuple):
 
 class Scratch(NamedTuple):
     blocks: Floats
-    rails: Floats
     gradients: Floats
     slopes: Floats
     lessons: Floats  # for each pair, the teacher's cosines and whether each lane counts
@@ -46,7 +45,7 @@ class Scratch(NamedTuple):
     @staticmethod
     def of(slots: int, width: int, pairs: int) -> "Scratch":
         blocks = (slots, width)
-        sizes = (blocks, blocks, blocks, (2 * width,), (pairs, 2), (6,))
+        sizes = (blocks, blocks, (2 * width,), (pairs, 2), (6,))
         return Scratch(*(aligned_zeros(*size, LANES) for size in sizes))
 
 
@@ -68,21 +67,20 @@ def tile_gradients(
     out: Floats,
     scratch: Scratch,
     shape: Any,
-    rail: Any,
+    railed: Any,
 ) -> float:
     """Write the loss's gradient by each word of `tiles` (n, slots, lanes) to `out`, and return
     the loss. A row of `plan` is two slots and the text's label. The table's last row is a blank.
-    `rail` is the `constant` L if the table holds ties and rails, and 0 if it holds layers.
+    `railed` is the `constant` 1 if the table holds ties and rails, and 0 if it holds layers.
     """
     d, n, k = shape
-    blocks, rails, gradients, slopes, lessons, lanes = scratch
+    blocks, gradients, slopes, lessons, lanes = scratch
     sims, errors, costs = lanes[0], lanes[1], lanes[2]
     costs[:], lanes[3], lanes[4], lanes[5] = 0, objective.slope, objective.level, objective.clip
     for tile in range(len(tiles)):
         words = tiles[tile]
         for slot in range(len(words)):
             gather((blocks[slot], table, words[slot], d, n, k))
-            lay_rail((blocks[slot], rails[slot], rail))
         _ask_teacher(teacher, words, plan, lessons)
         coming = tiles[min(tile + 1, len(tiles) - 1)].ravel()
         share = -(-len(coming) // len(plan))
@@ -91,14 +89,13 @@ def tile_gradients(
                 prefetch(table, coming[at])
                 prefetch(teacher, coming[at])
             a, b = plan[pair, 0], plan[pair, 1]
-            similarity_and_slopes((sims, slopes, blocks[a], blocks[b], d, n, k))
+            similarity_and_slopes((sims, slopes, blocks[a], blocks[b], railed, d, n, k))
             if objective.label_share == 0:
                 _fitting_loss((lanes, lessons[pair]))
             else:
                 _skip_gram_loss(lanes, lessons[pair], plan[pair, 2], objective)
             accumulate((gradients[a], gradients[b], errors, slopes, d, n, k))
         for slot in range(len(words)):
-            follow_rail((gradients[slot], rails[slot], rail))
             spread((out[tile, slot], gradients[slot], d, n, k))
     return costs.sum()
 

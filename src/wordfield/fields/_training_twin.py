@@ -3,12 +3,28 @@
 import numpy as np
 from scipy.special import expit
 
-from . import _rail
 from ._planar import two_way_integrals
 from ._shape import Floats, Shape
 from ._training_kernel import BARELY_RELATED, Ids, Objective
 
 _TINY = 1e-30
+
+
+def rail_integrals(shape: Shape, a: Floats, b: Floats) -> Floats:
+    """`two_way_integrals` for rows of ties and rails. `_rail` explains the formula."""
+
+    def integral(function: Floats, measure: Floats) -> Floats:
+        *ties, (x, y, dx, dy, thinness) = shape.layers(function).transpose(1, 2, 0)
+        sx, sy = shape.locations(measure).T
+        along = ((sx - x) * dx + (sy - y) * dy) / np.sqrt(dx**2 + dy**2)
+        across = ((sy - y) * dx - (sx - x) * dy) / np.sqrt(dx**2 + dy**2)
+        peaks = sum(
+            height / np.cosh(narrowness * (along - place) + slant * across) ** 2
+            for narrowness, slant, place, height, _ in ties
+        )
+        return ((peaks / np.cosh(thinness * across) ** 2 - 1) * shape.weights(measure).T).sum(0)
+
+    return integral(a, b) + integral(b, a)
 
 
 def pair_losses(sims: Floats, cosines: Floats, labels: Ids, objective: Objective) -> Floats:
@@ -37,8 +53,7 @@ def loss(
 ) -> Floats:
     """The total loss of one set of words. `rows` and `teacher` have a row for each slot."""
     first, second, labels = plan.T
-    table = _rail.as_layers(shape, rows) if railed else rows
-    sims = two_way_integrals(shape, table[first], table[second])
+    sims = (rail_integrals if railed else two_way_integrals)(shape, rows[first], rows[second])
     cosines = (teacher[first] * teacher[second]).sum(axis=1)
     return pair_losses(sims, cosines, labels, objective).sum()
 

@@ -1,0 +1,82 @@
+"""Every speed and memory target of `build`, with gensim on the same text and threads.
+
+Our times are of whole processes, from start to exit. gensim's are of its training alone.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import kernel
+import scale
+from _common import WORDFIELD, arguments, report, run, train_gensim, wiki_files
+
+import wordfield as wf
+
+_VECTORS_ONLY = """
+import sys, wordfield as wf
+from wordfield.markov._cooccurrence import spectral_vectors
+from wordfield.markov._families import with_families
+corpus = wf.read(sys.argv[1:], min_count=10)
+with_families(corpus.vocabulary.words, spectral_vectors(corpus))
+"""
+_GENSIM_QUERY = """
+import sys
+from gensim.models import KeyedVectors
+print(KeyedVectors.load(sys.argv[1]).most_similar("bank"))
+"""
+
+
+def ratio(name: str, ours: float, theirs: float, most: float) -> None:
+    figure = f"{ours:.2f} s, {ours / theirs:.2f} of gensim's {theirs:.2f} s"
+    report(name, figure, f"at most {most}", ours <= most * theirs)
+
+
+def sample(folder: Path, threads: int) -> None:
+    command = [*WORDFIELD, "build", "-o", folder / "sample.wordfield"]
+    run(command, threads)  # the first run compiles the kernels
+    ratio("Build the sample", run(command, threads)[0], train_gensim(wf.sample(), threads)[1], 1)
+
+
+def wiki(data: Path, folder: Path, threads: int) -> None:
+    files, model, vectors = wiki_files(data), folder / "50.wordfield", folder / "50.kv"
+    build, _ = run([*WORDFIELD, "build", *files, "--min-count", 10, "-o", model], threads)
+    built = wf.load(model)
+    peer, five_epochs = train_gensim(built.corpus, threads)
+    peer.save(str(vectors))
+    ratio("Build wiki-20M", build, five_epochs, 0.35)
+    alone, _ = run([sys.executable, "-c", _VECTORS_ONLY, *files], threads)
+    ratio("From reading to model.vectors", alone, five_epochs, 0.15)
+
+    def score(subject: object) -> float:
+        return 100 * wf.evaluate(subject, data / "benchmarks" / "word-similarity")[-1].score
+
+    fields, spectral, theirs = score(built.fields), score(built.vectors), score(peer)
+    report("Vectors' word similarity", f"{spectral:.1f}", f"above {theirs:.1f}", spectral > theirs)
+    report("Fields' word similarity", f"{fields:.1f}", f"above {theirs:.1f}", fields > theirs)
+    # If five epochs fall short of the fields, gensim needs longer than that.
+    needed = five_epochs
+    for epochs in range(1, 5 if theirs >= fields else 1):
+        shorter, seconds = train_gensim(built.corpus, threads, epochs=epochs)
+        if score(shorter) >= fields:
+            needed = seconds
+            break
+    ratio("Time to the fields' score (gensim's at the least)", build, needed, 1)
+
+    queries = [*WORDFIELD, "similar", model, "bank"], [sys.executable, "-c", _GENSIM_QUERY, vectors]
+    ratio("similar", *(min(run(query, threads)[0] for _ in range(5)) for query in queries), 1)
+
+
+def main() -> None:
+    parser = arguments(__doc__, model=False)
+    parser.add_argument("--keep", type=Path, help="a folder to leave the model and the peer in")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        sample(Path(temporary), options.threads)
+        wiki(options.data, options.keep or Path(temporary), options.threads)
+    kernel.measure()
+    scale.measure(options.data, options.threads)
+
+
+if __name__ == "__main__":
+    main()
