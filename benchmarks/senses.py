@@ -59,7 +59,7 @@ def merged_senses(model: wf.Model, pairs: list[tuple[str, str]], rebuild: bool) 
         rebuilt = wf.build(wf.from_texts(texts, min_count=10))
         return [rebuilt.senses(a) for a, _ in pairs]
     arrays, header = corpus._to_arrays(text=False)
-    merged = wf.Corpus.from_arrays(arrays | {"ids": ids}, header)
+    merged = wf.Corpus(arrays | {"ids": ids}, header)
     return [find_senses(merged, model.vectors, None, a) for a, _ in pairs]
 
 
