@@ -21,9 +21,10 @@ _FREE = np.inf
 # Each kind of parameter's rate, floor and ceiling. A bound on narrowness rules out needles.
 _LAYER, _LOCATION, _WEIGHT = (0.2, -_FREE, _FREE), (0.07, -_FREE, _FREE), (0.05, 0, _FREE)
 _LOCATION_BY_RAIL, _WEIGHT_BY_RAIL = (0.25, -_FREE, _FREE), (0.1, 0, _FREE)
-_NARROWNESS, _DIRECTION = (0.15, 0.3, 3), (0.025, -_FREE, _FREE)
-_TIE = _rail.Tie(_NARROWNESS, (0.15, -3, 3), (0.2, -_FREE, _FREE), (0.8, 0, _FREE), (0, 0, 0))
-_RAIL = _rail.Rail(_LAYER, _LAYER, _DIRECTION, _DIRECTION, _NARROWNESS)
+# Peaks move slowly, and so stay on the topics that they were raised for.
+_NARROWNESS, _PLACE, _DIRECTION = (0.15, 0.3, 2), (0.05, -_FREE, _FREE), (0.006, -_FREE, _FREE)
+_TIE = _rail.Tie(_NARROWNESS, (0.15, -1, 1), _PLACE, height=(0.8, 0, _FREE), spare=(0, 0, 0))
+_RAIL = _rail.Rail(_PLACE, _PLACE, _DIRECTION, _DIRECTION, _NARROWNESS)
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ def _stages(
     pairs = effort * max(fewest, min(16 * corpus.n_tokens, 6000 * len(counts)))
 
     def objective(share: float) -> Objective:
-        return Objective(*np.array([6, 0.35, 2.5, share], np.float32))
+        return Objective(*np.array([6, 0.22, 2.5, share], np.float32))
 
     def with_noise(rng: np.random.Generator, n: int) -> Ids:
         return np.concatenate([runs(rng, n), noise(rng, n, 2 * GROUP)], axis=1)
