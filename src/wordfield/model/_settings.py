@@ -4,7 +4,7 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from .._errors import WordfieldError
+from .._errors import WordfieldError, require_at_least
 from ..fields import Shape
 
 LARGEST_SHAPE = Shape(dim=8, n_layers=32, n_locations=256)
@@ -22,6 +22,7 @@ class Settings:
     families: bool
 
     def __post_init__(self) -> None:
+        require_at_least(1, dim=self.dim, layers=self.layers, locations=self.locations)
         shape, most = self.shape, LARGEST_SHAPE
         if any(asdict(shape)[name] > limit for name, limit in asdict(most).items()):
             raise WordfieldError(
@@ -35,7 +36,7 @@ class Settings:
 
     @property
     def shape(self) -> Shape:
-        return Shape(self.dim, self.layers, self.locations)
+        return Shape(int(self.dim), int(self.layers), int(self.locations))
 
     def as_json(self) -> dict[str, Any]:
         """With Python's own numbers, though NumPy's were given."""
