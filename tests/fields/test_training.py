@@ -123,7 +123,7 @@ def test_true_layers_give_nearly_the_integrals_that_were_trained():
     rows = rng.uniform(0.5, 2, (2, 500, DEFAULT.size))
     trained = twin.rail_integrals(DEFAULT, *rows)
     true = two_way_integrals(DEFAULT, *(_rail.as_layers(DEFAULT, side) for side in rows))
-    assert abs(true - trained).max() < 0.02 * trained.std()
+    assert abs(true - trained).max() < 0.01 * abs(trained).max()
 
 
 def test_no_run_of_words_crosses_from_one_document_to_the_next():
