@@ -54,14 +54,14 @@ def wiki(data: Path, folder: Path, threads: int) -> None:
     fields, spectral, theirs = score(built.fields), score(built.vectors), score(peer)
     report("Vectors' word similarity", f"{spectral:.1f}", f"above {theirs:.1f}", spectral > theirs)
     report("Fields' word similarity", f"{fields:.1f}", f"above {theirs:.1f}", fields > theirs)
-    # If five epochs fall short of the fields, gensim needs longer than that.
-    needed = five_epochs
-    for epochs in range(1, 5 if theirs >= fields else 1):
+    # A run that falls short of the fields shows that gensim needs longer than that.
+    for epochs in range(1, 6):
         shorter, seconds = train_gensim(built.corpus, threads, epochs=epochs)
-        if score(shorter) >= fields:
-            needed = seconds
+        reached = score(shorter)
+        report(f"  gensim with epochs={epochs}", f"{reached:.1f} in {seconds:.0f} s")
+        if reached >= fields or seconds > 1.5 * build:
             break
-    ratio("Time to the fields' score (gensim's at the least)", build, needed, 1)
+    ratio("Time to the fields' score (gensim's at the least)", build, seconds, 1)
 
     queries = [*WORDFIELD, "similar", model, "bank"], [sys.executable, "-c", _GENSIM_QUERY, vectors]
     ratio("similar", *(min(run(query, threads)[0] for _ in range(5)) for query in queries), 1)
