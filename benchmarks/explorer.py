@@ -22,8 +22,8 @@ from playwright.sync_api import Page, sync_playwright
 from scipy.sparse.linalg import svds
 
 import wordfield as wf
+from wordfield.explorer._cache import model_path
 from wordfield.explorer._map_answers import MapAnswers
-from wordfield.explorer._training import Training
 from wordfield.explorer._wire import to_json
 from wordfield.markov._weighting import weighted
 
@@ -152,7 +152,7 @@ def main() -> None:
         page.set_default_timeout(120_000)
         with exploring(page) as seconds:
             report("first map, every cache empty", f"{seconds:.1f} s", "10 s", seconds <= 10)
-        model.save(Training(corpus).cache_path())
+        model.save(model_path(corpus.fingerprint, 0))
         with exploring(page) as seconds:
             report("first map, second start", f"{seconds:.1f} s")
             page.wait_for_timeout(8000)  # the fields' kernel is compiled behind the first map

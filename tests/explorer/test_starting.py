@@ -1,5 +1,7 @@
 """The command, and the training that goes on behind the map."""
 
+import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -14,6 +16,7 @@ import pytest
 import wordfield as wf
 from wordfield._progress import Progress
 from wordfield.explorer import _training
+from wordfield.explorer._cache import recall_or_read
 from wordfield.explorer._map_answers import MapAnswers
 from wordfield.explorer._server import Explorer
 from wordfield.explorer._training import Training
@@ -78,6 +81,49 @@ def test_other_texts_or_another_seed_are_trained_anew(planted_corpus, planted_fo
     trained(planted_corpus, seed=1)
     trained(wf.read(planted_folder / "early", min_count=5))
     assert builds == [0, 1, 0]
+
+
+@pytest.fixture
+def start(monkeypatch, planted_folder, tmp_path):
+    """Start on a copy of the planted texts, train if need be, and say whether they were read."""
+    monkeypatch.setenv("WORDFIELD_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(
+        _training, "build", lambda corpus, seed, **_: wf.build(corpus, seed=seed, effort=0.01)
+    )
+    folder = shutil.copytree(planted_folder, tmp_path / "texts")
+
+    def started(seed=0, **options):
+        texts = recall_or_read([folder], options, seed, lambda: wf.read(folder, **options))
+        trained(texts, seed)
+        return "recalled" if isinstance(texts, wf.Model) else "read"
+
+    return started
+
+
+def test_a_second_start_reads_nothing_and_repeats_the_warnings(start, tmp_path):
+    (tmp_path / "texts" / "scan.pdf").write_bytes(b"%PDF-1.4")
+    for expected in ("read", "recalled"):
+        with pytest.warns(wf.WordfieldWarning, match="scan.pdf"):
+            assert start() == expected
+
+
+def test_any_change_to_the_files_or_options_is_read_again(start, tmp_path):
+    stop_words = tmp_path / "stop.txt"
+    stop_words.write_text("otter")
+    book = min((tmp_path / "texts").rglob("*.txt"))
+    assert [start(stop_words=stop_words), start(stop_words=stop_words)] == ["read", "recalled"]
+    stop_words.write_text("river")
+    assert [start(stop_words=stop_words), start(), start(seed=1)] == ["read"] * 3
+
+    before = book.stat()
+    book.write_bytes(book.read_bytes().replace(b"e", b"a", 1))
+    os.utime(book, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert start() == "read"
+    book.rename(book.with_stem("renamed"))
+    assert [start(), start()] == ["read", "recalled"]
+    [note, *_] = sorted((tmp_path / "cache").glob("read-*"), key=os.path.getmtime, reverse=True)
+    note.write_text("[")
+    assert start() == "read"
 
 
 def test_a_damaged_cache_is_replaced(planted_corpus, builds, tmp_path):

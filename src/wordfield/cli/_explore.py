@@ -1,11 +1,14 @@
 """`wordfield explore`: the map and the fields in a browser."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ._output import Seed, note, progress_bar, say
 from ._reading import Paths, ReadingFlags, with_reading
+
+if TYPE_CHECKING:
+    from ..corpus import Corpus
 
 
 @with_reading
@@ -24,12 +27,17 @@ def explore(
     import webbrowser
     from threading import Thread
 
+    from ..corpus._read import SAMPLE_FOLDERS
+    from ..explorer._cache import recall_or_read
     from ..explorer._server import Explorer
     from ..model import load
 
-    saved = reading.model_path(paths)
-    with progress_bar() as progress:
-        texts = load(saved) if saved else reading.corpus(paths, progress)
+    def read() -> "Corpus":
+        with progress_bar() as progress:
+            return reading.corpus(paths, progress)
+
+    saved, files = reading.model_path(paths), paths or SAMPLE_FOLDERS
+    texts = load(saved) if saved else recall_or_read(files, reading.given(), seed, read)
     explorer = Explorer(texts, port, seed)
     if port not in (0, explorer.port):
         note(f"Port {port} is taken, so the explorer uses {explorer.port}.")

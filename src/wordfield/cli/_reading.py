@@ -82,7 +82,7 @@ class ReadingFlags:
 
             return load(model).corpus
         with self.client() as client:
-            options = self._given()
+            options = self.given()
             options.update(threads=threads, client=client, progress=progress)
             return corpus.read(paths, **options) if paths else corpus.sample(**options)
 
@@ -94,7 +94,7 @@ class ReadingFlags:
             return None
         if len(paths) > 1:
             raise WordfieldError("Give either one model or texts, not several models or both.")
-        if flags := [f"--{name.replace('_', '-')}" for name in self._given()]:
+        if flags := [f"--{name.replace('_', '-')}" for name in self.given()]:
             raise WordfieldError(
                 f"{', '.join(flags)} cannot change a saved model. Give the texts themselves."
             )
@@ -124,7 +124,8 @@ class ReadingFlags:
         with client:
             yield client
 
-    def _given(self) -> dict[str, Any]:
+    def given(self) -> dict[str, Any]:
+        """The arguments of `wordfield.read` that the user set."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         del values["scheduler"]
         return {name: value for name, value in values.items() if value not in (None, False)}

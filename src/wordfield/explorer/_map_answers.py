@@ -1,7 +1,7 @@
 """Answers for the map view. They need only the corpus, so they do not wait for training."""
 
 from dataclasses import asdict
-from threading import Lock
+from threading import Event, Lock
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from ._wire import Answer, Books, book_names, floats, group_books, group_counts,
 _LISTED = 8
 _PASSAGES = 6
 _WALK_LENGTH = 40
+_PATIENCE_S = 3
 # A map is first shown as far as its stragglers, but no further from its core than the core is wide.
 _STRAGGLERS, _CORE, _MARGIN = 0.0005, 0.02, 0.06
 
@@ -25,11 +26,16 @@ class MapAnswers:
         self.atlas = Atlas(corpus)
         # Whoever asks for a state that is being worked out waits for it, and does not repeat it.
         self._solving = Lock()
+        self._fetched = Event()
 
     def prepare(self) -> None:
-        """Work out the map that the page opens with."""
+        """Work out the map that the page opens with, and give the page a moment to fetch it.
+
+        What follows is compiling, which holds the GIL and would slow the page's every request.
+        """
         with self._solving:
             self.atlas.view()
+        self._fetched.wait(_PATIENCE_S)
 
     def summary(self) -> Answer:
         corpus = self.corpus
@@ -48,6 +54,7 @@ class MapAnswers:
 
     def map(self, books: Books, order: int, weighting: str) -> Answer:
         view = self.view(books, order, weighting)
+        self._fetched.set()
         return points(view) | {
             "xy": floats(view.xy),
             "axes": view.axes,

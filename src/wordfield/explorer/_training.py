@@ -1,23 +1,18 @@
 """The model behind the field view: given, found in the cache, or trained while the map is used."""
 
-import os
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from threading import Event, Thread
 
 from .._errors import WordfieldError, WordfieldWarning
-from .._files import cache_folder, check_writable
+from .._files import check_writable
 from .._progress import Progress
-from .._version import __version__
 from ..corpus import Corpus
 from ..fields import Fields
 from ..fields._integrals import expect_many
-from ..model import Model, build, load
+from ..model import Model, build
+from ._cache import cached_model, keep_model, model_path
 from ._wire import Answer
-
-_MODELS_KEPT = 5
 
 
 class _Stopped(Exception):
@@ -30,7 +25,7 @@ class Training:
     def __init__(self, texts: Corpus | Model, seed: int = 0) -> None:
         self.corpus = texts.corpus if isinstance(texts, Model) else texts
         self.seed = seed
-        self._model = texts if isinstance(texts, Model) else self._cached()
+        self._model = texts if isinstance(texts, Model) else cached_model(texts.fingerprint, seed)
         self._step = Progress("Waiting for the map", 0, 1)
         self._failure = ""
         self._stopping = Event()
@@ -78,20 +73,9 @@ class Training:
             raise _Stopped
         self._step = step
 
-    def cache_path(self) -> Path:
-        name = f"explorer-{__version__}-{self.corpus.fingerprint[:32]}-{self.seed}.wordfield"
-        return cache_folder() / name
-
-    def _cached(self) -> Model | None:
-        # A missing or damaged file only means training again.
-        with suppress(OSError, WordfieldError):
-            os.utime(self.cache_path())
-            return load(self.cache_path())
-        return None
-
     def _train(self) -> Model:
         try:
-            path = self.cache_path()
+            path = model_path(self.corpus.fingerprint, self.seed)
             check_writable(path)
         except (OSError, WordfieldError) as error:
             _warn_uncached(error)
@@ -99,10 +83,7 @@ class Training:
         checkpoint = path.with_suffix(".checkpoint")
         model = build(self.corpus, seed=self.seed, checkpoint=checkpoint, progress=self._report)
         try:
-            model.save(path)
-            checkpoint.unlink(missing_ok=True)
-            for old in sorted(path.parent.glob("explorer-*"), key=os.path.getmtime)[:-_MODELS_KEPT]:
-                old.unlink()
+            keep_model(model, path)
         except (OSError, WordfieldError) as error:
             _warn_uncached(error)
         return model

@@ -57,9 +57,10 @@ class Field:
             )
         flat = given.reshape(-1, self._shape.dim)
         values = np.zeros(len(flat))
-        for coefficient, layers in zip(self.coefficients, self.layers, strict=True):
-            for start, stop in ranges(len(flat), 8192):
-                values[start:stop] += coefficient * field_values(layers, flat[start:stop])
+        layers = self.layers[:, None]
+        for start, stop in ranges(len(flat), max(4096 // len(layers), 1)):
+            terms = field_values(layers, flat[start:stop])
+            values[start:stop] = (self.coefficients[:, None] * terms).sum(axis=0)
         return values.reshape(given.shape[:-1])[()]  # a number, for one point
 
     def __matmul__(self, other: Field) -> float:

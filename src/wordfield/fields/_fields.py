@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._errors import WordfieldError, require_at_least
 from .._query import WordQueries, best
+from .._workers import ranges
 from . import _landmarks
 from ._calibration import COMMON, calibrated, length, overlaps
 from ._field import Field, total
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ..corpus import Vocabulary
 
 _SPARE_CANDIDATES = 8
+_PAIRS_AT_ONCE = 1 << 18
 
 
 class Fields(WordQueries):
@@ -134,8 +136,9 @@ class Fields(WordQueries):
         levels = np.concatenate([self._levels_of(distinct, exact=True), self._levels[rows]])
         words = np.arange(len(distinct), len(table))
         totals = np.zeros(len(rows))
-        for term, weight in zip(terms, weights, strict=True):
-            totals += weight * self._overlaps(table, levels, term, words, exact)
+        for start, stop in ranges(len(terms), max(_PAIRS_AT_ONCE // max(len(rows), 1), 1)):
+            each = self._overlaps(table, levels, terms[start:stop, None], words, exact)
+            totals += (weights[start:stop, None] * each).sum(axis=0)
         own = weights @ self._overlaps(table, levels, terms[:, None], terms, True) @ weights
         return calibrated(totals, length(float(own), weights) * np.sqrt(1 + COMMON))
 

@@ -123,7 +123,8 @@ def _names(fields: Fields, place: Floats, liking: Floats, own: list[str]) -> lis
 
     No two are forms of one word, and none is a form of one of `own`.
     """
-    gaps = ((fields.locations[:_COMMON_WORDS] - place) ** 2).sum(axis=-1) / _reach(fields) ** 2
+    axes = zip(np.moveaxis(fields.locations[:_COMMON_WORDS], -1, 0), place, strict=True)
+    gaps = sum((values - at) ** 2 for values, at in axes) / _reach(fields) ** 2
     weight = (fields.weights[:_COMMON_WORDS] / (1 + gaps) ** 2).sum(axis=1)
     height = np.maximum(field_values(fields.layers[:_COMMON_WORDS], place) + 1, 0.01)
     scores = liking * weight * height / (np.arange(len(weight)) + 300) ** 0.5

@@ -1,6 +1,7 @@
 // The twin of the library's similarity, for a saved page. A test holds it to the library.
 
 import { planar } from "../field/planar.js";
+import { remember } from "./memory.js";
 
 /** @import { Term } from "./phrases.js" */
 /** @import { Field } from "./types.js" */
@@ -29,6 +30,8 @@ export function best(scores, count) {
 
 export class Fields {
   #table;
+  /** Recent words' overlaps with every word, so that typing on costs one word's work. */
+  #rows = new Map();
 
   /** @param {Parameters} table */
   constructor(table) {
@@ -128,11 +131,19 @@ export class Fields {
    * @param {Term[]} terms
    */
   scores(terms) {
-    const distinct = merged(terms);
     const lengths = this.#length(terms) * Math.sqrt(1 + COMMON);
-    return Float64Array.from({ length: this.size }, (_, word) =>
-      calibrated(this.#overlap(distinct, word), lengths),
-    );
+    const totals = new Float64Array(this.size);
+    for (const [id, factor] of merged(terms)) {
+      const row = this.#row(id);
+      for (let word = 0; word < this.size; word++) totals[word] += factor * row[word];
+    }
+    return totals.map((total) => calibrated(total, lengths));
+  }
+
+  /** @param {number} id @returns {Float64Array} */
+  #row(id) {
+    const work = () => new Float64Array(this.size).map((_, word) => this.#overlap([[id, 1]], word));
+    return remember(this.#rows, id, this.#rows.get(id) ?? work());
   }
 }
 

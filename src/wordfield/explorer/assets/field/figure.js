@@ -35,6 +35,8 @@ export class FieldFigure {
   sense = 0;
   /** The place that was clicked. @type {Point | null} */
   probe = null;
+  /** The last grid, since senses, clicks and themes repaint the same field. */
+  #grid = { field: {}, corners: "", size: 0, values: new Float32Array(0) };
 
   /** @param {Plane} plane @param {Scale} scale */
   constructor(plane, scale) {
@@ -71,7 +73,10 @@ export class FieldFigure {
     const { field } = /** @type {FieldCard} */ (this.card);
     const affordable = Math.round(Math.sqrt(MOST_SAMPLES / field.coefficients.length));
     const size = Math.max(COARSEST_GRID, Math.min(FINEST_GRID, affordable));
-    return { size, values: sample(field, low, high, size) };
+    const corners = [low, high].join();
+    if (this.#grid.field !== field || this.#grid.corners !== corners)
+      this.#grid = { field, corners, size, values: sample(field, low, high, size) };
+    return this.#grid;
   }
 
   /** @param {Pen} pen @param {Projection} projection @param {Theme} theme */

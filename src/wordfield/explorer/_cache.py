@@ -1,0 +1,88 @@
+"""What one start leaves for the next: the model, and a note of which files it was read from."""
+
+import hashlib
+import json
+import os
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from .._errors import WordfieldError, WordfieldWarning
+from .._files import cache_folder, replacing
+from .._version import __version__
+from ..corpus import Corpus
+from ..corpus._sources import find
+from ..model import Model, load
+
+_MODELS_KEPT, _NOTES_KEPT = 5, 20
+
+
+def model_path(fingerprint: str, seed: int) -> Path:
+    return cache_folder() / f"explorer-{__version__}-{fingerprint[:32]}-{seed}.wordfield"
+
+
+def cached_model(fingerprint: str, seed: int) -> Model | None:
+    # A missing or damaged file only means training again.
+    with suppress(OSError, WordfieldError):
+        os.utime(path := model_path(fingerprint, seed))
+        return load(path)
+    return None
+
+
+def keep_model(model: Model, path: Path) -> None:
+    model.save(path)
+    path.with_suffix(".checkpoint").unlink(missing_ok=True)
+    _prune("explorer-*", _MODELS_KEPT)
+
+
+def recall_or_read(
+    paths: Sequence[Path], options: Mapping[str, Any], seed: int, read: Callable[[], Corpus]
+) -> Corpus | Model:
+    """The cached model of these very files and options, or else the corpus that `read` gives.
+
+    Either way the user gets the warnings of the reading.
+    """
+    try:
+        note = cache_folder() / f"read-{_checksum(paths, options)}.json"
+    except (OSError, WordfieldError):
+        return read()  # which names the cause, if it lies in the files
+    with suppress(OSError, ValueError):
+        fingerprint, messages = json.loads(note.read_bytes())
+        if model := cached_model(fingerprint, seed):
+            note.touch()
+            for message in messages:
+                warnings.warn(message, WordfieldWarning, stacklevel=2)
+            return model
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", WordfieldWarning)
+            corpus = read()
+    finally:
+        for warning in caught:
+            warnings.warn(warning.message, stacklevel=2)
+    messages = [str(each.message) for each in caught if each.category is WordfieldWarning]
+    with suppress(OSError, WordfieldError):
+        with replacing(note) as temporary:
+            temporary.write_text(json.dumps([corpus.fingerprint, messages]), encoding="ascii")
+        _prune("read-*.json", _NOTES_KEPT)
+    return corpus
+
+
+def _checksum(paths: Sequence[Path], options: Mapping[str, Any]) -> str:
+    """Of all that reading depends on. Files count by their bytes, since dates can mislead."""
+    side_files = [value for value in options.values() if isinstance(value, Path)]
+    sources, passed_over = find(paths, side_files)
+    digest = hashlib.sha256(ascii([__version__, options, sources, passed_over]).encode())
+    for path in dict.fromkeys([*side_files, *(source.path for source in sources)]):
+        if not path.is_file():
+            raise WordfieldError(f"{path} is not an ordinary file.")  # a pipe gives its bytes once
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:32]
+
+
+def _prune(pattern: str, kept: int) -> None:
+    for old in sorted(cache_folder().glob(pattern), key=os.path.getmtime)[:-kept]:
+        old.unlink()
