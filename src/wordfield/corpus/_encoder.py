@@ -49,8 +49,10 @@ class Encoder:
 
     def encode(self, text: str) -> NDArray[np.int32]:
         """The numbers of the tokens of `text`, with LINE_END wherever a line ends."""
+        raw = np.frombuffer(text.encode(), np.uint8)
         # This has the same tokens as `text`, and half as many distinct pieces.
-        data = simplify(np.frombuffer(text.encode(), np.uint8), self._plain, self._tokenizer.exact)
+        data = np.empty(len(raw) + 1, np.uint8)
+        simplify(raw, self._plain, self._tokenizer.exact, data)
         known = len(self._offsets) - 1
         if known + len(text) // 2 > 0.7 * _SLOTS or self._starts[known] + len(data) > _BYTES:
             self._forget_pieces()
@@ -58,7 +60,9 @@ class Encoder:
         pieces = np.empty(len(data), np.int32)
         written, now = intern(data, self._slots, self._spellings, self._starts, known, pieces)
         self._learn(self._spellings[self._starts[known] : self._starts[now]].tobytes().decode())
-        return expand(pieces[:written], self._offsets, self._tokens)
+        numbers = np.empty(np.diff(self._offsets).take(pieces[:written]).sum(), np.int32)
+        expand(pieces[:written], self._offsets, self._tokens, numbers)
+        return numbers
 
     def _learn(self, pieces: str) -> None:
         """Tokenise new pieces, one to a line, in a single call."""

@@ -1,4 +1,7 @@
-"""The compiled steps of reading, which run on all threads at once."""
+"""The compiled steps of reading, which run on all threads at once.
+
+The caller makes every array: a kernel that allocates takes far longer to compile on a first start.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,15 +14,15 @@ _NEWLINE, _SPACE, _COMMA, _FULL_STOP = b"\n ,."
 
 
 @kernel()
-def simplify(data: NDArray[np.uint8], plain: NDArray[np.uint8], exact: bool) -> NDArray[np.uint8]:
+def simplify(
+    data: NDArray[np.uint8], plain: NDArray[np.uint8], exact: bool, out: NDArray[np.uint8]
+) -> None:
     """Map each byte by `plain` and add a space. Unless `exact`, blank a stop that ends a piece."""
-    out = np.full(len(data) + 1, _SPACE, np.uint8)
-    following = np.uint8(_SPACE)
+    out[len(data)] = following = np.uint8(_SPACE)
     for at in range(len(data) - 1, -1, -1):
         byte = plain[data[at]]
         stop = ((byte == _FULL_STOP) | (byte == _COMMA)) & (following <= _SPACE) & (not exact)
         out[at], following = _SPACE if stop else byte, byte
-    return out
 
 
 @kernel()
@@ -75,15 +78,14 @@ def intern(
 
 @kernel()
 def expand(
-    pieces: NDArray[np.int32], offsets: NDArray[np.int32], tokens: NDArray[np.int32]
-) -> NDArray[np.int32]:
+    pieces: NDArray[np.int32],
+    offsets: NDArray[np.int32],
+    tokens: NDArray[np.int32],
+    out: NDArray[np.int32],
+) -> None:
     """Put tokens[offsets[p]:offsets[p + 1]] in place of each piece p."""
-    size = 0
-    for piece in pieces:
-        size += offsets[piece + 1] - offsets[piece]
-    out, written = np.empty(size, np.int32), 0
+    written = 0
     for piece in pieces:
         for at in range(offsets[piece], offsets[piece + 1]):
             out[written] = tokens[at]
             written += 1
-    return out
