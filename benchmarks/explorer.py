@@ -32,6 +32,8 @@ TYPED = {
     "a sum": ["sword + battle", "river + gold", "king - man + woman"],
     "a sentence": ["the king went up to the house of the lord", "love is a smoke made of sighs"],
 }
+# Asked at every frame. `wait_for_selector` would ask only twice a second.
+DRAWN = "() => document.querySelector('#map-caption b')"
 SETTLED = """() => document.title !== "wordfield" && ![
     ...document.querySelectorAll("[aria-busy=true]:not([hidden])"),
 ].some((node) => node.parentElement.checkVisibility())"""
@@ -69,7 +71,7 @@ def exploring(page: Page) -> Iterator[float]:
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             page.goto(server.stdout.readline().decode().strip())
-            page.wait_for_selector("#map-caption b")
+            page.wait_for_function(DRAWN)
             yield time.perf_counter() - start
         finally:
             server.kill()
@@ -133,7 +135,7 @@ def saved_page(page: Page, model: wf.Model, path: Path) -> None:
     text, seconds = timed(model.to_html)
     size = path.write_bytes(text.encode()) / 1e6
     report("saved page", f"{size:.1f} MB, made in {seconds:.0f} s", "under 15 MB", size < 15)
-    _, seconds = timed(lambda: (page.goto(path.as_uri()), page.wait_for_selector("#map-caption b")))
+    _, seconds = timed(lambda: (page.goto(path.as_uri()), page.wait_for_function(DRAWN)))
     report("saved page, first map", f"{seconds:.1f} s")
     typing(page, "saved page")
 

@@ -15,6 +15,7 @@ from wordfield.markov._vectors import Vectors, unit
 def main() -> None:
     parser = arguments(__doc__, model=False)
     parser.add_argument("--keep", type=Path, help="a folder for the models, to use again")
+    parser.add_argument("--more", action="store_true", help="also other seeds and a random start")
     options = parser.parse_args()
     corpus = wf.read(wiki_files(options.data), min_count=10, threads=options.threads)
 
@@ -64,6 +65,10 @@ def main() -> None:
     )
     scores("fields", small.fields, words[0], "paper")
     scores("gensim", peer, words[0], "paper")
+    for more in ({"seed": 1}, {"seed": 2}, {"start": "random"}) if options.more else ():
+        other = wf.build(corpus, threads=options.threads, **more)
+        scores(f"fields with {more}", other.fields, words[0])
+        scores(f"fields with {more}", other, "coarsewsd")
     compare("CoarseWSD", "coarsewsd", ("mean", "ARI"), small, peer, 8)
     matched = scores("fields", small, "wordnet-542.txt")["wordnet-542", "matched pairs"]
     scores("gensim", peer, "wordnet-542.txt")
@@ -71,6 +76,9 @@ def main() -> None:
     large, peer = fields(100), gensim(100)
     scores("fields of 100", large.fields, words[0])
     scores("gensim 100", peer, words[0])
+    for name, subject in (("fields of 100", large.fields), ("gensim 100", peer)):
+        for folder in ("sts", "wic"):
+            scores(name, subject, folder, "paper")
     compare("STS, 100 parameters", "sts", ("mean", "Pearson"), large.fields, peer, -1)
     compare("WiC, 100 parameters", "wic", ("train", "accuracy"), large.fields, peer, -1)
 

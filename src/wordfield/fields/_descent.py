@@ -17,6 +17,8 @@ from ._lanes import LANES, aligned_zeros, constant
 from ._shape import Floats, Shape
 from ._training_kernel import Ids, Objective, Scratch, descend, teacher_table, tile_gradients
 
+Draw = Callable[[np.random.Generator, int], Ids]  # n sets of words, to fill a plan's slots
+
 _FREE = np.inf
 # Each kind of parameter's rate, floor and ceiling. A bound on narrowness rules out needles.
 _LAYER, _LOCATION, _WEIGHT = (0.2, -_FREE, _FREE), (0.07, -_FREE, _FREE), (0.05, 0, _FREE)
@@ -34,7 +36,7 @@ class Stage:
     rate: float
     objective: Objective
     plan: Ids
-    draw: Callable[[np.random.Generator, int], Ids]  # n sets of words, to fill the plan's slots
+    draw: Draw
 
 
 class Descent:

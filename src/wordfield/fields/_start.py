@@ -23,7 +23,7 @@ _NARROWNESS, _HEIGHT = 1.4, 7
 def random_start(shape: Shape, n_words: int, rng: np.random.Generator) -> Floats:
     """The paper's start."""
     rows = rng.standard_normal((n_words, shape.size), np.float32)
-    shape.layers(rows)[..., shape.dim : -1] *= 0.3
+    shape.layers(rows)[..., shape.dim : -1] *= 0.03
     shape.weights(rows)[:] = 1 / shape.n_locations
     return rows
 

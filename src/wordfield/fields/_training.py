@@ -4,7 +4,7 @@ Each step takes its random numbers from the seed and its own number, so a run re
 """
 
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,7 +14,7 @@ from .._progress import Progress, Report
 from .._workers import Workers, ranges
 from ..corpus import Corpus
 from ._calibration import calibration, reference_words
-from ._descent import Descent, Stage, diverged
+from ._descent import Descent, Draw, Stage, diverged
 from ._examples import GROUP, Drawing, Ids, Neighbourhoods, Runs
 from ._integral_kernel import compiled_integrals
 from ._shape import Floats, Shape
@@ -36,21 +36,24 @@ def _stages(
     corpus: Corpus, vectors: Floats | None, effort: float, rng: Any, workers: Workers
 ) -> list[Stage]:
     counts = corpus.vocabulary.counts
-    runs, noise = Runs(corpus, rng), Drawing(counts**0.75)
+    runs = Runs(corpus, rng)
     fewest = 3000 * np.clip(len(counts), 100, 8000)
     pairs = effort * max(fewest, min(16 * corpus.n_tokens, 6000 * len(counts)))
 
     def objective(share: float) -> Objective:
         return Objective(*np.array([6, 0.22, 2.5, share], np.float32))
 
-    def with_noise(rng: np.random.Generator, n: int) -> Ids:
-        return np.concatenate([runs(rng, n), noise(rng, n, 2 * GROUP)], axis=1)
+    def skip_gram(far: list[tuple[int, int]], power: float) -> tuple[Ids, Draw]:
+        """The plan and the words: a run of text, and noise for its `far` pairs (word, noise)."""
+        near = [(i, j, 1) for i, j in combinations(range(GROUP), 2) if j - i <= _WINDOW]
+        noise, size = Drawing(counts**power), 1 + max(j for _, j in far)
+        plan = np.array(near + [(i, GROUP + j, 0) for i, j in far], np.int32)
+        return plan, lambda rng, n: np.concatenate([runs(rng, n), noise(rng, n, size)], axis=1)
 
-    near = [(i, j, 1) for i, j in combinations(range(GROUP), 2) if j - i <= _WINDOW]
-    far = [(i, j, 0) for i in range(GROUP) for j in range(GROUP, 3 * GROUP)]
-    skip_gram = np.array(near + far, np.int32)
     if vectors is None:
-        return [Stage("Skip-gram", pairs, 1, objective(1), skip_gram, with_noise)]
+        # Given much noise, or noise unlike the thinned text, these learn little but frequency.
+        far = [(i, (i + shift) % GROUP) for i in range(GROUP) for shift in (0, 1)]
+        return [Stage("Skip-gram", pairs, 1, objective(1), *skip_gram(far, 0.5))]
     neighbourhoods = Neighbourhoods(vectors, counts, workers)
 
     def related(rng: np.random.Generator, n: int) -> Ids:
@@ -58,9 +61,11 @@ def _stages(
         return rng.permutation(np.concatenate(groups)).reshape(n, 2 * GROUP)
 
     everyone = np.array([(i, j, 0) for i, j in combinations(range(2 * GROUP), 2)], np.int32)
+    # Five noise pairs for each true one keep unrelated words near the level they were fitted to.
+    finish = skip_gram(list(product(range(GROUP), range(2 * GROUP))), 0.75)
     return [
         Stage("Fitting fields", 0.97 * pairs, 1, objective(0), everyone, related),
-        Stage("Skip-gram", 0.03 * pairs, 0.03, objective(0.2), skip_gram, with_noise),
+        Stage("Skip-gram", 0.03 * pairs, 0.03, objective(0.2), *finish),
     ]
 
 
