@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, random_array
 import wordfield as wf
 from wordfield.markov import WEIGHTINGS, Atlas
 from wordfield.markov._counts import count_pairs
-from wordfield.markov._followers import add_followers
+from wordfield.markov._followers import add_followers, next_word_counts
 from wordfield.markov._gram import WIDTH, gram_times
 from wordfield.markov._lanczos import right_vectors
 from wordfield.markov._text import Text
@@ -48,9 +48,12 @@ def test_right_vectors_stop_where_the_rank_does(rank):
 def test_counts_grown_by_distance_are_the_plain_counts(planted_corpus):
     spans, n_words = planted_corpus.spans([0, 2]), 40  # the other words count as rare
     text, nothing = Text(planted_corpus, spans), csr_array((n_words, n_words), dtype=np.int32)
-    grown = add_followers(add_followers(nothing, text, 1, 3), text, 4, 8)
     plain = count_pairs(planted_corpus.ids, spans, n_words, [1] * 8)
-    assert np.array_equal(grown.toarray(), plain.toarray())
+    for first in (add_followers(nothing, text, 1, 1), next_word_counts(text, n_words)):
+        grown = add_followers(add_followers(first, text, 2, 3), text, 4, 8)
+        assert np.array_equal(grown.toarray(), plain.toarray())
+        # Another type would mean compiling the kernels a second time.
+        assert first.data.dtype == first.indices.dtype == first.indptr.dtype == np.int32
 
 
 @pytest.mark.parametrize("weighting", WEIGHTINGS)

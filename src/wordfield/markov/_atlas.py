@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from .._workers import ranges
 from ..corpus import Corpus
-from ._followers import add_followers
+from ._followers import add_followers, next_word_counts
 from ._gram import Block
 from ._lanczos import right_vectors
 from ._sources import group_shares, label_ranks
@@ -140,11 +140,13 @@ class Atlas:
         return Text(self._corpus, self._corpus.spans())
 
     def _count(self, books: _Enabled, order: int) -> csr_array:
-        nothing = csr_array((len(self._corpus.vocabulary),) * 2, dtype=np.int32)
+        n_words = len(self._corpus.vocabulary)
         if books != self._all:
+            nothing = csr_array((n_words, n_words), dtype=np.int32)
             return add_followers(nothing, Text(self._corpus, self._corpus.spans(books)), 1, order)
-        below = self._counts(books, order - 1) if order > 1 else nothing
-        return add_followers(below, self._whole_text, order, order)
+        if order == 1:
+            return next_word_counts(self._whole_text, n_words)
+        return add_followers(self._counts(books, order - 1), self._whole_text, order, order)
 
     def _anchor(self, books: _Enabled, order: int, weighting: str) -> _State | None:
         """The state that this one is aligned onto, and whose SVD starts this one's."""

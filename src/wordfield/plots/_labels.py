@@ -17,7 +17,7 @@ _SIDES = (
     ((0, -1), "center", "top"),
 )
 _CENTRE = (((0, 0), "center", "center"),)
-_MARGIN = 1.0  # points
+_MARGIN = 1.5  # points
 _STEP = 4.0  # points along a line: less than the height of any label
 _LONGEST = 24  # letters of one line
 
