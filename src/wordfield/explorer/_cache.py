@@ -31,9 +31,7 @@ def cached_model(fingerprint: str, seed: int) -> Model | None:
     return None
 
 
-def keep_model(model: Model, path: Path) -> None:
-    model.save(path)
-    path.with_suffix(".checkpoint").unlink(missing_ok=True)
+def forget_old_models() -> None:
     _prune("explorer-*", _MODELS_KEPT)
 
 

@@ -36,7 +36,7 @@ class MapAnswers:
         with self._solving:
             self.atlas.view()
         self._fetched.wait(_PATIENCE_S)
-        self.atlas.next_words(0, self.corpus.books[:1], 2)  # compiles the counting of any click
+        self.atlas.next_words(0, [], 1)  # counts no book, but compiles the counting of any click
 
     def summary(self) -> Answer:
         corpus = self.corpus

@@ -11,7 +11,7 @@ from ..corpus import Corpus
 from ..fields import Fields
 from ..fields._integrals import expect_many
 from ..model import Model, build
-from ._cache import cached_model, keep_model, model_path
+from ._cache import cached_model, forget_old_models, model_path
 from ._wire import Answer
 
 
@@ -83,7 +83,9 @@ class Training:
         checkpoint = path.with_suffix(".checkpoint")
         model = build(self.corpus, seed=self.seed, checkpoint=checkpoint, progress=self._report)
         try:
-            keep_model(model, path)
+            model.save(path)
+            checkpoint.unlink(missing_ok=True)
+            forget_old_models()
         except (OSError, WordfieldError) as error:
             _warn_uncached(error)
         return model

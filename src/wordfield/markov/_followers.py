@@ -18,10 +18,8 @@ _BATCH = 512
 def next_word_counts(text: Text, n_words: int) -> csr_array:
     """The counts of order 1, with no kernel: the explorer's first map waits for no compiling."""
     places, bounds = text.index
-    following = text.tokens[places[: bounds[n_words]] + 1]
-    ones, shape = np.ones(len(following), np.int32), (n_words, text.end + 1)
-    # By way of columns the entries are sorted in linear time, and so are quick to add up.
-    pairs = csr_array((ones, following, bounds[: n_words + 1]), shape=shape).tocsc()
+    pairs = text.by_word(places[: bounds[n_words]] + 1, bounds[: n_words + 1])
+    pairs.data[:] = 1
     pairs.sum_duplicates()
     return pairs[:, :n_words].tocsr()
 
