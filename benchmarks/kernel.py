@@ -12,14 +12,14 @@ from numba import njit
 
 from wordfield._workers import Workers
 from wordfield.fields import Shape
-from wordfield.fields._blocks import constants, padded
 from wordfield.fields._descent import Descent, Stage
-from wordfield.fields._formulas import TRAINING_TERMS, Layer, backward, forward, planar
-from wordfield.fields._lanes import LANES, aligned_zeros, constant, emitted
-from wordfield.fields._rail import Rail, Tie, as_layers, locate, respond
 from wordfield.fields._start import spectral_start
-from wordfield.fields._training_kernel import Objective, Scratch, tile_gradients
-from wordfield.markov._vectors import unit
+from wordfield.fields.kernels._blocks import constants, padded
+from wordfield.fields.kernels._formulas import TRAINING_TERMS, Layer, backward, forward, planar
+from wordfield.fields.kernels._lanes import LANES, aligned_zeros, constant, emitted
+from wordfield.fields.kernels._peak_axis import AxisPeak, PeakAxis, as_layers, locate, respond
+from wordfield.fields.kernels._training import Objective, Scratch, tile_gradients
+from wordfield.vectors import unit
 
 SHAPE, WORDS, SLOTS = Shape(2, 4, 10), 56_000, 16
 ROUNDS = 40
@@ -60,19 +60,19 @@ def _with_layers(given: Operation) -> list:
     return [given + given * (steps[-1].trace * -0.5), *by_x, *by_layers]
 
 
-def _with_a_rail(given: Operation) -> list:
-    ties, rail = [Tie(*[given] * 5)] * (SHAPE.n_layers - 1), Rail(*[given] * 5)
-    located = locate(ties, rail, [given] * 2)
-    rise, by_x, sums = respond(ties, rail, located, given, [[given] * 5] * SHAPE.n_layers)
+def _with_an_axis(given: Operation) -> list:
+    peaks, axis = [AxisPeak(*[given] * 5)] * (SHAPE.n_layers - 1), PeakAxis(*[given] * 5)
+    located = locate(peaks, axis, [given] * 2)
+    rise, by_x, sums = respond(peaks, axis, located, given, [[given] * 5] * SHAPE.n_layers)
     return [given + given * (rise - 1.0), *by_x, *chain(*sums)]
 
 
-def operations_a_pair(railed: bool) -> int:
+def operations_a_pair(on_axis: bool) -> int:
     """Additions, multiplications, divisions and comparisons that a pair's results depend on.
 
     The teacher's cosine, which is in whole numbers, is timed but not counted.
     """
-    left, needed = (_with_a_rail if railed else _with_layers)(Operation()), set()
+    left, needed = (_with_an_axis if on_axis else _with_layers)(Operation()), set()
     while left:
         if (each := left.pop()) not in needed:
             needed.add(each)
@@ -122,14 +122,14 @@ def measure() -> None:
     one, two = (Descent(SHAPE, rows, vectors, Workers(threads)) for threads in (1, 2))
     most = peak()
     report("Peak of one core", f"{most / 1e9:.0f} billion operations a second")
-    for name, railed in (("Kernel, rails", True), ("Kernel, general layers", False)):
-        table = one.state[0] if railed else padded(SHAPE, as_layers(SHAPE, one.state[0]))
+    for name, on_axis in (("Kernel, peak axes", True), ("Kernel, general layers", False)):
+        table = one.state[0] if on_axis else padded(SHAPE, as_layers(SHAPE, one.state[0]))
         out = aligned_zeros(*one.draw(stage, (0,)).shape, table.shape[1])
         scratch = Scratch.of(SLOTS, table.shape[1], len(plan))
         rest = {"plan": plan, "objective": objective, "out": out, "scratch": scratch}
-        form = {"shape": constants(SHAPE), "railed": constant(railed)}
+        form = {"shape": constants(SHAPE), "on_axis": constant(on_axis)}
         pairs = rate(one, partial(tile_gradients, table, one._teacher, **rest, **form))
-        operations = operations_a_pair(railed)
+        operations = operations_a_pair(on_axis)
         share = pairs * operations / most
         figure = f"{pairs / 1e6:.1f}M pairs/s on one core, {operations:,} operations each"
         report(name, f"{figure}, {share:.0%} of peak", "40% of peak", share >= 0.4)

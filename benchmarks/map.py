@@ -15,7 +15,7 @@ from scipy.linalg import orthogonal_procrustes
 from scipy.sparse.linalg import svds
 
 import wordfield as wf
-from wordfield.markov import WEIGHTINGS, Atlas, entropy_ladder, traced_walk
+from wordfield.markov import WEIGHTINGS, MapCache, entropy_ladder, traced_walk
 from wordfield.markov._weighting import weighted
 
 ORDERS = (1, 2, 8)
@@ -52,10 +52,10 @@ def measure(corpus: wf.Corpus, order: int, weighting: str, clock: Callable[[], f
         if str(books) not in peers:
             matrix = weighted(wf.Markov(corpus, order, books).counts, weighting)
             peers[str(books)] = seconds(partial(svds, matrix, 32, rng=0), clock)
-        atlas = Atlas(corpus)
+        cache = MapCache(corpus)
         for state in seen:
-            atlas.view(*state)
-        ours, peer = seconds(partial(atlas.view, books, order, weighting), clock), peers[str(books)]
+            cache.view(*state)
+        ours, peer = seconds(partial(cache.view, books, order, weighting), clock), peers[str(books)]
         figure = f"{ours:.3f} s, {ours / peer:.2f} of svds ({peer:.3f} s)"
         report(f"{weighting}, order {order}, {kind}", figure, "at most 1", ours <= peer)
 
@@ -68,7 +68,7 @@ def precision(corpus: wf.Corpus, weighting: str) -> float:
         rows = [corpus.vocabulary.index[word] for word in chain.words]
         points[rows] = chain.embed(32, weighting)[:, 1:]
         exact = points @ orthogonal_procrustes(points, exact)[0] if order > 1 else points
-    view = Atlas(corpus).view(None, CHECKED_ORDER, weighting)
+    view = MapCache(corpus).view(None, CHECKED_ORDER, weighting)
     return np.linalg.norm(view.xy - exact[view.word_ids, :2]) / np.linalg.norm(view.xy)
 
 
@@ -78,13 +78,13 @@ def main() -> None:
     parser.add_argument("--cpu", action="store_true", help="measure CPU time, on a busy machine")
     clock = time.process_time if parser.parse_args().cpu else time.perf_counter
     corpus = wf.sample()
-    atlas = Atlas(corpus)
-    atlas.view()  # loads the compiled kernels
+    cache = MapCache(corpus)
+    cache.view()  # loads the compiled kernels
     for weighting in WEIGHTINGS:
         for order in ORDERS:
             measure(corpus, order, weighting, clock)
         report(f"{weighting}, error against exact SVDs", f"{precision(corpus, weighting):.2%}")
-    report("a state seen before", f"{seconds(atlas.view, clock) * 1e3:.2f} ms")
+    report("a state seen before", f"{seconds(cache.view, clock) * 1e3:.2f} ms")
     report("entropy ladder", f"{seconds(partial(entropy_ladder, corpus), clock):.3f} s")
     report("walk of 50 words", f"{seconds(partial(traced_walk, corpus), clock):.3f} s")
 

@@ -9,7 +9,7 @@ from _common import arguments, report, train_gensim, wiki_files
 from gensim.models import KeyedVectors
 
 import wordfield as wf
-from wordfield.markov._vectors import Vectors, unit
+from wordfield.vectors import Vectors, unit
 
 
 def main() -> None:

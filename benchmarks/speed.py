@@ -15,8 +15,8 @@ import wordfield as wf
 
 _VECTORS_ONLY = """
 import sys, wordfield as wf
-from wordfield.markov._cooccurrence import spectral_vectors
-from wordfield.markov._families import with_families
+from wordfield.vectors._cooccurrence import spectral_vectors
+from wordfield.vectors._families import with_families
 corpus = wf.read(sys.argv[1:], min_count=10)
 with_families(corpus.vocabulary.words, spectral_vectors(corpus))
 """

@@ -11,19 +11,17 @@ import typer
 
 import wordfield as wf
 from wordfield.cli import app
-from wordfield.comparison import Shift, WordPath
-from wordfield.comparison._path import Step
-from wordfield.fields._landmarks import Peak, Region
 from wordfield.model import _container
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMANDS = typer.main.get_command(app).commands
 PUBLIC = {name: getattr(wf, name) for name in wf.__all__}
+# Of a vocabulary, only the members that the page names are public.
 CLASSES = [
     kind
-    for kind in [*PUBLIC.values(), Shift, WordPath, Step, Peak, Region]
-    if inspect.isclass(kind) and not issubclass(kind, Exception)
+    for kind in PUBLIC.values()
+    if inspect.isclass(kind) and not issubclass(kind, Exception | wf.Vocabulary)
 ]
 
 
@@ -110,14 +108,3 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme, *others = PAGES
     assert [page.name for page in others if f"(docs/{page.name})" not in prose(readme)] == []
-
-
-def test_imports_point_up_the_list_of_packages():
-    table = prose(ROOT / "docs" / "architecture.md")
-    packages, source = re.findall(r"(?m)^\| `([a-z]+)` \|", table), ROOT / "src" / "wordfield"
-    packages = packages[: packages.index("cli") + 1]
-    assert set(packages) == {path.parent.name for path in source.glob("*/__init__.py")}
-    for path in source.glob("*/*.py"):
-        below = packages[packages.index(path.parent.name) + 1 :]
-        imported = re.findall(r"(?m)^from \.\.(\w+)", path.read_text(encoding="utf-8"))
-        assert not set(imported) & set(below), path

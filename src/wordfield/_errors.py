@@ -1,6 +1,10 @@
 """What wordfield raises when the input, and not the program, is at fault."""
 
+import warnings
+from collections.abc import Sequence
 from numbers import Integral
+
+_MOST_NAMED = 10
 
 
 class WordfieldError(ValueError):
@@ -26,3 +30,13 @@ def require_at_least(minimum: int, **values: int) -> None:
             raise TypeError(f"{name} must be a whole number, not {value!r}.")
         if value < minimum:
             raise WordfieldError(f"{name} must be {minimum} or more, not {value}.")
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, WordfieldWarning, stacklevel=4)
+
+
+def some(names: Sequence[str], separator: str = ", ") -> str:
+    """The first few of a list that may be long."""
+    more = [f"and {len(names) - _MOST_NAMED:,} more"] * (len(names) > _MOST_NAMED)
+    return separator.join([*names[:_MOST_NAMED], *more])

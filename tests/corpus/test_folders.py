@@ -3,7 +3,7 @@ import sys
 import pytest
 
 import wordfield as wf
-from wordfield.corpus import _sources
+from wordfield.reading import _sources
 
 
 @pytest.fixture

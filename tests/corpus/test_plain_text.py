@@ -7,7 +7,9 @@ import textwrap
 import pytest
 
 import wordfield as wf
-from wordfield.corpus import _cleaning, _limits, open_bytes, open_text
+from wordfield.reading import _cleaning, _limits
+from wordfield.reading._decoding import open_text
+from wordfield.reading._unpacking import open_bytes
 
 FRENCH = (
     "Le café était déjà fermé, et l'élève rêvait à côté de la fenêtre.\n"

@@ -8,7 +8,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import wordfield as wf
-from wordfield.corpus import Tokenizer, _encoder, _shard
+from wordfield.corpus import _encoder, _shard
+from wordfield.reading._tokenizer import Tokenizer
 
 pytestmark = pytest.mark.filterwarnings("ignore::wordfield.WordfieldWarning")
 

@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 import wordfield as wf
-from wordfield.corpus import Tokenizer
+from wordfield.reading._tokenizer import Tokenizer
 
 
 @pytest.mark.parametrize(

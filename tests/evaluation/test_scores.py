@@ -105,14 +105,15 @@ def planted_scores(planted_model, sets):
     ],
 )
 def test_planted_topics_beat_the_baselines(planted_scores, task, measure, model):
-    score = planted_scores[task, model, measure]
+    from_contexts = (task, model) == ("sense induction", "fields")
+    score = planted_scores[task, "contexts" if from_contexts else model, measure]
     assert score.score > 0.8
     assert score.baseline is None or score.baseline <= 0.5
     assert score.covered == score.total
 
 
 def test_the_planted_ambiguous_word_ranks_first(planted_scores):
-    score = planted_scores["polysemy", "fields", "AUC"]
+    score = planted_scores["polysemy", "contexts", "AUC"]
     assert (score.score, score.covered, score.total) == (1, 5, 6)
 
 

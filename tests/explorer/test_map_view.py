@@ -7,22 +7,22 @@ import numpy as np
 import pytest
 
 import wordfield as wf
-from wordfield.markov import Atlas, entropy_ladder, traced_walk
+from wordfield.markov import MapCache, entropy_ladder, traced_walk
 
 WIDE = "zoom=0.25_0.5_0.5"  # far enough out for every word to be in sight
 
 
 @pytest.fixture(scope="module")
-def atlas(planted_corpus):
-    return Atlas(planted_corpus)
+def cache(planted_corpus):
+    return MapCache(planted_corpus)
 
 
 @pytest.fixture
-def shows(atlas, planted_corpus):
+def shows(cache, planted_corpus):
     """Check that a page shows the map of a state."""
 
     def shows(tab, *state):
-        view, places = atlas.view(*state), tab.places()
+        view, places = cache.view(*state), tab.places()
         words = [planted_corpus.vocabulary.words[word] for word in view.word_ids]
         assert sorted(places) == sorted(words)
         tolerance = 1e-4 * np.abs(view.xy).max()
@@ -107,13 +107,13 @@ def test_points_glide_and_words_that_leave_fade(visit, serve, no_training):
     np.testing.assert_allclose(middle, (start + after) / 2, atol=0.1)
 
 
-def test_the_readout_and_the_axes_are_the_librarys(visit, either, atlas, planted_corpus):
+def test_the_readout_and_the_axes_are_the_librarys(visit, either, cache, planted_corpus):
     tab = visit(either, "order=2").switch("late")
     rung = entropy_ladder(planted_corpus, "early")[2]
     assert f"H(2) = {rung.entropy:.2f}" in tab.text("#readout")
     assert f"{rung.held_out:.2f} bits" in tab.text("#ladder-note")
     written = [shape.text.split(", ")[0] for shape in tab.shapes("text") if shape.get("font-style")]
-    assert written == [end[0] for axis in atlas.view("early", 2).axes for end in axis if end]
+    assert written == [end[0] for axis in cache.view("early", 2).axes for end in axis if end]
 
 
 def test_the_walk_is_written_traced_and_its_copies_marked(visit, either, planted_corpus):
@@ -128,13 +128,13 @@ def test_the_walk_is_written_traced_and_its_copies_marked(visit, either, planted
 
 
 def test_a_search_shows_counts_next_words_neighbours_and_passages(
-    visit, either, atlas, planted_corpus
+    visit, either, cache, planted_corpus
 ):
     tab = visit(either, "order=3").type("#search", " Otter ")
     otter = planted_corpus.vocabulary.index["otter"]
     counts = planted_corpus.book_counts()[:, [otter]].toarray().reshape(2, 2).sum(axis=1)
     assert tab.texts("#word .bar .number") == [str(count) for count in counts]
-    lists = atlas.next_words(otter, None, 3), atlas.neighbours(otter, None, 3, "probability")
+    lists = cache.next_words(otter, None, 3), cache.neighbours(otter, None, 3, "probability")
     for column, expected in enumerate(lists):
         shown = tab.texts(f"#word ol >> nth={column} >> .word")
         assert shown[:5] == [word for word, _ in expected[:5]]

@@ -5,8 +5,8 @@ import pytest
 
 import wordfield as wf
 from wordfield.fields import Field, Shape, _integrals
-from wordfield.fields._integral_kernel import compiled_integrals
 from wordfield.fields._planar import two_way_integrals
+from wordfield.fields.kernels._integral import compiled_integrals
 
 USUAL = Shape(2, 4, 10)
 SHAPES = [USUAL, Shape(1, 1, 1), Shape(3, 2, 5), Shape(2, 8, 20)]
@@ -87,12 +87,11 @@ def test_the_kernel_gives_the_same_on_any_number_of_threads():
     assert one[-1] == pytest.approx(two_way_integrals(USUAL, table[a[-1]], table), abs=1e-3)
 
 
-@pytest.mark.parametrize("left_to_numpy", [0, 10**9], ids=["kernel", "numpy"])
-def test_every_route_to_an_integral_gives_the_same(left_to_numpy, monkeypatch):
-    monkeypatch.setattr(_integrals, "_pairs_left_to_numpy", left_to_numpy)
+@pytest.mark.parametrize("compiled", [True, False], ids=["kernel", "numpy"])
+def test_every_route_to_an_integral_gives_the_same(compiled):
     table, rows = random_rows(USUAL, 60), np.arange(60)
     exact = _integrals.integrals(USUAL, table, rows[:, None], rows, exact=True)
-    quick = _integrals.integrals(USUAL, table, rows[:, None], rows)
+    quick = _integrals.integrals(USUAL, table, rows[:, None], rows, compiled=compiled)
     assert quick == pytest.approx(exact, abs=1e-4)
     assert not np.array_equal(quick, exact)
 

@@ -5,7 +5,7 @@ import pytest
 
 import wordfield as wf
 from wordfield.fields import _integrals
-from wordfield.fields._integral_kernel import compiled_integrals
+from wordfield.fields.kernels._integral import compiled_integrals
 
 
 @pytest.fixture
@@ -149,8 +149,8 @@ def test_many_pairs_at_once_are_the_pairs_one_by_one(fields):
 def test_neighbours_do_not_depend_on_whether_the_kernel_is_loaded(fields, monkeypatch):
     monkeypatch.setattr(_integrals, "_EXACT_PAIRS", 0)
     answers = []
-    for left_to_numpy in (0, 10**9):
-        monkeypatch.setattr(_integrals, "_pairs_left_to_numpy", left_to_numpy)
+    for compiled in (True, False):
+        monkeypatch.setattr(fields, "_compiled", compiled)
         answers.append(fields.most_similar("bank"))
     assert answers[0] == answers[1]
 

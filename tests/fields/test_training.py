@@ -7,16 +7,17 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+import twin
 
 import wordfield as wf
 from wordfield._workers import Workers
-from wordfield.fields import Shape, _rail
-from wordfield.fields import _training_twin as twin
-from wordfield.fields._blocks import constants, padded
+from wordfield.fields import Shape
 from wordfield.fields._examples import GROUP, Neighbourhoods, Runs
-from wordfield.fields._lanes import LANES, aligned_zeros, constant
 from wordfield.fields._planar import field_values, two_way_integrals
-from wordfield.fields._training_kernel import (
+from wordfield.fields.kernels import _peak_axis
+from wordfield.fields.kernels._blocks import constants, padded
+from wordfield.fields.kernels._lanes import LANES, aligned_zeros, constant
+from wordfield.fields.kernels._training import (
     TEACHER_UNIT,
     Objective,
     Scratch,
@@ -41,25 +42,25 @@ def words(shape):
     return rows, teacher.astype(np.int16)
 
 
-def run_kernel(shape, railed, objective, tile):
+def run_kernel(shape, on_axis, objective, tile):
     rows, teacher = words(shape)
     table = padded(shape, rows)
     out = aligned_zeros(1, SLOTS, LANES, table.shape[1])
     scratch = Scratch.of(SLOTS, table.shape[1], len(PLAN))
-    form = constants(shape), constant(railed)
+    form = constants(shape), constant(on_axis)
     teacher = teacher_table(teacher[:-1] / TEACHER_UNIT)
     loss = tile_gradients(table, teacher, tile[None], PLAN, objective, out, scratch, *form)
     return loss, out[0, ..., : shape.size]
 
 
 @pytest.mark.parametrize("objective", [FITTING, SKIP_GRAM])
-@pytest.mark.parametrize(("shape", "railed"), CASES)
-def test_the_kernel_agrees_with_its_twin(shape, railed, objective):
+@pytest.mark.parametrize(("shape", "on_axis"), CASES)
+def test_the_kernel_agrees_with_its_twin(shape, on_axis, objective):
     rows, teacher = words(shape)
     tile = np.arange(WORDS, dtype=np.int32).reshape(SLOTS, LANES)
-    loss, gradients = run_kernel(shape, railed, objective, tile)
+    loss, gradients = run_kernel(shape, on_axis, objective, tile)
     lanes = [
-        (shape, rows[ids].astype(float), teacher[ids] / TEACHER_UNIT, PLAN, objective, railed)
+        (shape, rows[ids].astype(float), teacher[ids] / TEACHER_UNIT, PLAN, objective, on_axis)
         for ids in tile.T
     ]
     assert loss == pytest.approx(sum(twin.loss(*lane) for lane in lanes), rel=1e-3)
@@ -69,10 +70,10 @@ def test_the_kernel_agrees_with_its_twin(shape, railed, objective):
 
 
 @pytest.mark.parametrize("objective", [FITTING, SKIP_GRAM])
-@pytest.mark.parametrize(("shape", "railed"), CASES)
-def test_gradients_are_the_finite_differences_of_the_loss(shape, railed, objective):
+@pytest.mark.parametrize(("shape", "on_axis"), CASES)
+def test_gradients_are_the_finite_differences_of_the_loss(shape, on_axis, objective):
     rows, teacher = (array[:SLOTS].astype(float) for array in words(shape))
-    rest = teacher / TEACHER_UNIT, PLAN, objective, railed
+    rest = teacher / TEACHER_UNIT, PLAN, objective, on_axis
     gradients = twin.gradients(shape, rows, *rest)
     for step in np.random.default_rng(1).normal(0, 1e-6, (5, *rows.shape)):
         change = twin.loss(shape, rows + step, *rest) - twin.loss(shape, rows - step, *rest)
@@ -109,10 +110,12 @@ def test_a_processor_without_wide_vectors_gets_the_same_gradients(tmp_path):
     assert "1 passed" in result.stdout, result.stdout
 
 
-def test_a_rail_has_a_peak_at_each_tie_and_no_ridges():
-    ties = [_rail.Tie(1, 0, place, height) for place, height in [(0, 4), (10, 2), (-10, 0)]]
-    row = np.concatenate([*ties, _rail.Rail(1, 2, 3, 4, 1), np.zeros(30)])
-    layers = DEFAULT.layers(_rail.as_layers(DEFAULT, row[None]))[0]
+def test_an_axis_has_a_peak_at_each_peak_and_no_ridges():
+    peaks = [
+        _peak_axis.AxisPeak(1, 0, place, height) for place, height in [(0, 4), (10, 2), (-10, 0)]
+    ]
+    row = np.concatenate([*peaks, _peak_axis.PeakAxis(1, 2, 3, 4, 1), np.zeros(30)])
+    layers = DEFAULT.layers(_peak_axis.as_layers(DEFAULT, row[None]))[0]
     on_peaks, on_lines = [[1, 2], [7, 10]], [[-11, -14], [-7, 8], [15, 4]]
     assert field_values(layers, np.array(on_peaks, float)) == pytest.approx([3, 1], abs=0.02)
     assert field_values(layers, np.array(on_lines, float)) == pytest.approx(-1, abs=1e-3)
@@ -121,8 +124,8 @@ def test_a_rail_has_a_peak_at_each_tie_and_no_ridges():
 def test_true_layers_give_nearly_the_integrals_that_were_trained():
     rng = np.random.default_rng(0)
     rows = rng.uniform(0.5, 2, (2, 500, DEFAULT.size))
-    trained = twin.rail_integrals(DEFAULT, *rows)
-    true = two_way_integrals(DEFAULT, *(_rail.as_layers(DEFAULT, side) for side in rows))
+    trained = twin.axis_integrals(DEFAULT, *rows)
+    true = two_way_integrals(DEFAULT, *(_peak_axis.as_layers(DEFAULT, side) for side in rows))
     assert abs(true - trained).max() < 0.01 * abs(trained).max()
 
 

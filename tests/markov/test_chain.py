@@ -97,9 +97,10 @@ def test_few_words_fill_the_spare_dimensions_with_zeros(dim):
 
 def test_a_new_process_with_more_threads_gives_the_same_bytes(planted_folder, monkeypatch):
     script = (
-        "import sys, hashlib, wordfield as wf; from wordfield.markov import Atlas;"
+        "import sys, hashlib, wordfield as wf; from wordfield.markov import MapCache;"
         "corpus = wf.read(sys.argv[1]); chain = wf.Markov(corpus, 2);"
-        "print(hashlib.sha256(chain.embed(8).tobytes() + Atlas(corpus).view(order=2).xy.tobytes())"
+        "xy = MapCache(corpus).view(order=2).xy;"
+        "print(hashlib.sha256(chain.embed(8).tobytes() + xy.tobytes())"
         ".hexdigest(), chain.walk(20, seed=3))"
     )
     outputs = set()

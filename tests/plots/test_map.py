@@ -6,7 +6,7 @@ import pytest
 from matplotlib.colors import to_hex
 
 import wordfield as wf
-from wordfield.markov import Atlas
+from wordfield.markov import MapCache
 from wordfield.plots._map import _markers
 from wordfield.plots._style import GROUP_COLOURS, SHARED_COLOUR
 
@@ -25,7 +25,7 @@ def key_of(figure):
 
 def test_labels_sit_at_their_words_and_never_overlap(planted_corpus, topics):
     axes = wf.plot_map(planted_corpus, books="late", order=3, weighting="ppmi").axes[0]
-    view = Atlas(planted_corpus).view("late", 3, "ppmi")
+    view = MapCache(planted_corpus).view("late", 3, "ppmi")
     assert len(axes.texts) >= len(topics)  # Each topic is a tight cluster.
     for label in axes.texts:
         row = view.word_ids.searchsorted(planted_corpus.vocabulary.index[label.get_text()])
@@ -40,7 +40,7 @@ def test_labels_sit_at_their_words_and_never_overlap(planted_corpus, topics):
 def test_named_points_show_their_source_by_shape_too():
     figure = wf.plot_map(grouped({"a": "x s x s", "b": "y s y s"}))
     assert [dot.get_marker() for dot in figure.legends[0].legend_handles] == ["s", "^", "o"]
-    view = Atlas(grouped({"a": "x s x s", "b": "y s y s"})).view()
+    view = MapCache(grouped({"a": "x s x s", "b": "y s y s"})).view()
     assert _markers(view).tolist() == ["o", "s", "^"]  # s, x and y
 
 

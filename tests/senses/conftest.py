@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import wordfield as wf
-from wordfield.markov._cooccurrence import spectral_vectors
-from wordfield.markov._vectors import Vectors
+from wordfield.vectors import Vectors
+from wordfield.vectors._cooccurrence import spectral_vectors
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ from ._output import Json, Seed, Threads, csv_option, progress_bar, say, show, s
 from ._reading import Paths, ReadingFlags, with_reading
 
 if TYPE_CHECKING:
-    from ..comparison import Comparison, Shift, WordPath
+    from ..analysis.comparison import Comparison, Shift, WordPath
     from ..corpus import Corpus
 
 _QUOTED_ROWS = 3
@@ -58,7 +58,7 @@ def compare(
         raise WordfieldError("--through orders the groups of --trace WORD. Add that, or use --a.")
     _check_figure(figure)
 
-    from .. import comparison
+    from ..analysis import comparison
     from ..model import load
 
     with progress_bar() as progress:

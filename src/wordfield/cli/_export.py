@@ -57,8 +57,10 @@ def export(
         raise WordfieldError(f"{output} is the model itself. Give the export another name.")
     written = str(output)
     if kind is Format.html:
+        from ..explorer import page_html
+
         with progress_bar() as progress:
-            page = loaded.to_html(passages=passages, progress=progress)
+            page = page_html(loaded, passages, progress)
         with replacing(output) as partial:
             partial.write_bytes(page.encode())
     elif kind is Format.projector:

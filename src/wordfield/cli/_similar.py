@@ -42,7 +42,7 @@ def similar(
     found = table.most_similar(terms, topn=top)
     rows: list[dict[str, object]] = [{"word": near, "similarity": score} for near, score in found]
     if stability:
-        from ..comparison import neighbour_stability
+        from ..analysis.comparison import neighbour_stability
 
         with progress_bar() as progress:
             shares = neighbour_stability(

@@ -1,7 +1,6 @@
 """From the tokens that were read to a corpus: which words are kept, and in which books."""
 
 import json
-import warnings
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
@@ -9,34 +8,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import WordfieldError, WordfieldWarning
+from .._errors import WordfieldError, some, warn
+from ..reading._settings import Settings
 from ._corpus import Corpus
 from ._duplicates import duplicates
 from ._merge import Layout
-from ._settings import Settings
 from ._shard import Shard
 from ._spool import Spool
 from ._vocabulary import pack_words
 
-_MOST_NAMED = 10
 _MOST_WARNINGS = 30
 
 
-class Shelf(NamedTuple):
+class Assignment(NamedTuple):
     """The book that a part of the input belongs to, and that book's group."""
 
     book: str
     group: str
-
-
-def warn(message: str) -> None:
-    warnings.warn(message, WordfieldWarning, stacklevel=4)
-
-
-def some(names: Sequence[str], separator: str = ", ") -> str:
-    """The first few of a list that may be long."""
-    more = [f"and {len(names) - _MOST_NAMED:,} more"] * (len(names) > _MOST_NAMED)
-    return separator.join([*names[:_MOST_NAMED], *more])
 
 
 def filled_parts(shard: Shard) -> list[int]:
@@ -49,13 +37,13 @@ def filled_parts(shard: Shard) -> list[int]:
 def assemble(
     shard: Shard,
     files: Sequence[str],
-    shelves: dict[int, Shelf],
+    assigned: dict[int, Assignment],
     settings: Settings,
     passed_over: Sequence[tuple[str, str]],
 ) -> Corpus:
-    """`files` names each input, and `shelves` places each part, in the order of the books."""
-    inputs, skipped = _accounts(shard, files, shelves)
-    if not shelves:
+    """`files` names each input, and `assigned` places each part, in the order of the books."""
+    inputs, skipped = _accounts(shard, files, assigned)
+    if not assigned:
         reasons = some([f"{entry['file']}: {entry['reason']}" for entry in skipped], "\n  ")
         raise WordfieldError(
             "No words were found: 0 tokens were read. Give files or folders that hold text."
@@ -63,10 +51,10 @@ def assemble(
         )
     _warn_of_inputs(shard, files, skipped)
     skipped += [{"file": file, "reason": reason} for file, reason in passed_over]
-    books = {shelf.book: shelf.group for shelf in shelves.values()}
+    books = {place.book: place.group for place in assigned.values()}
     numbers = {book: number for number, book in enumerate(books)}
     book_of_part = np.full(len(shard.parts), -1)
-    book_of_part[list(shelves)] = [numbers[shelf.book] for shelf in shelves.values()]
+    book_of_part[list(assigned)] = [numbers[place.book] for place in assigned.values()]
     layout = Layout(shard, book_of_part)
     arrays = layout.arrays()
     n_tokens = int(arrays["book_starts"][-1])
@@ -92,12 +80,12 @@ def assemble(
 
 
 def _accounts(
-    shard: Shard, files: Sequence[str], shelves: dict[int, Shelf]
+    shard: Shard, files: Sequence[str], assigned: dict[int, Assignment]
 ) -> tuple[list[dict[str, Any]], list[dict[str, str]]]:
     """An entry for each input: among those that were read, or among those skipped."""
     books: list[dict[str, None]] = [{} for _ in files]
-    for part, shelf in shelves.items():
-        books[shard.parts[part].input][shelf.book] = None
+    for part, place in assigned.items():
+        books[shard.parts[part].input][place.book] = None
     inputs, skipped = [], []
     for file, record, its_books in zip(files, shard.records, books, strict=True):
         if its_books:

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from .._errors import WordfieldError
 from .._progress import Report
 from .._workers import Workers
+from ..reading._settings import Settings
+from ..reading._side_files import read_metadata, read_words
+from ..reading._sources import find
 from ._assemble import assemble, filled_parts
 from ._corpus import Corpus
+from ._grouping import assign_files, assign_texts
 from ._merge import merge
-from ._settings import Settings
-from ._shelving import shelve_files, shelve_texts
-from ._side_files import read_metadata, read_words
-from ._sources import find
 from ._tasks import read_shards
 from ._texts import read_texts
 
@@ -51,10 +51,10 @@ def from_files(
         settings = replace(settings, metadata=tables[0].name)
         groups = read_metadata(tables[0], sources, settings)
     shard = merge(read_shards(sources, settings, workers, progress))
-    shelves = shelve_files(
+    assigned = assign_files(
         {k: shard.parts[k] for k in filled_parts(shard)}, sources, groups, settings
     )
-    return assemble(shard, [source.file for source in sources], shelves, settings, passed_over)
+    return assemble(shard, [source.file for source in sources], assigned, settings, passed_over)
 
 
 def _path(path: object) -> Path:
@@ -69,5 +69,5 @@ def from_objects(
     texts: Any, groups: Mapping[str, Iterable[str]] | None, settings: Settings, lists: WordLists
 ) -> Corpus:
     shard, names, settings = read_texts(texts, settings)
-    shelves = shelve_texts({k: shard.parts[k] for k in filled_parts(shard)}, names, groups or {})
-    return assemble(shard, names, shelves, lists.added_to(settings), [])
+    assigned = assign_texts({k: shard.parts[k] for k in filled_parts(shard)}, names, groups or {})
+    return assemble(shard, names, assigned, lists.added_to(settings), [])

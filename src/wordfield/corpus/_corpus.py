@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError, require_at_least
 from .._workers import ranges
+from ._index import PositionIndex
 from ._text import Passage, TextStore
 from ._vocabulary import Vocabulary
 
@@ -134,10 +135,11 @@ class Corpus:
     def positions(self, word: str | int) -> NDArray[np.int64]:
         """Where in `ids` a word occurs, given the word or its id."""
         word_id = self.vocabulary.lookup(word) if isinstance(word, str) else word
-        chunks = ranges(self.n_tokens, _CHUNK)
-        return np.concatenate(
-            [np.flatnonzero(self.ids[a:b] == int(word_id)) + a for a, b in chunks]
-        )
+        return self._index.of(int(word_id))
+
+    @cached_property
+    def _index(self) -> PositionIndex:
+        return PositionIndex(self.ids, len(self.vocabulary.type_counts))
 
     def passages(self, positions: Iterable[int], width: int = 12) -> list[Passage]:
         """The passage around each position: up to `width` words each way, in one document."""

@@ -10,8 +10,8 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
+from ..reading._tokenizer import JOIN, OUTSIDE_WORDS, Tokenizer
 from ._intern import expand, intern, simplify
-from ._tokenizer import JOIN, OUTSIDE_WORDS, Tokenizer
 
 LINE_END = -1
 # One call brings about a million characters, so an emptied table always has room.

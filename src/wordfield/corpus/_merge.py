@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._workers import ranges
-from ._documents import Record
+from ..reading._documents import Record
 from ._shard import BLOCK, Part, Shard
 from ._spool import Spool
 

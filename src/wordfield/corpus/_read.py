@@ -9,8 +9,8 @@ from typing import Any
 from .._errors import WordfieldError
 from .._progress import Report, silent
 from .._workers import Workers
+from ..reading._settings import MAX_WORDS, Settings
 from ._corpus import Corpus
-from ._settings import MAX_WORDS, Settings
 
 PathLike = str | os.PathLike[str]
 Text = str | Iterable[str]

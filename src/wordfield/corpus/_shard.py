@@ -11,11 +11,11 @@ import zstandard
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError
-from ._documents import Document, Record, Segment, split
+from ..reading._documents import Document, Record, Segment, split
+from ..reading._limits import LONGEST_TOKEN
+from ..reading._tokenizer import JOIN, Tokenizer
 from ._encoder import LINE_END, Encoder
-from ._limits import LONGEST_TOKEN
 from ._spool import Spool
-from ._tokenizer import JOIN, Tokenizer
 
 _BLOCK = 4096  # Characters tokenised again for one passage.
 _FRAME = 1 << 17  # Bytes unpacked for one passage.

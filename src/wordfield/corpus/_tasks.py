@@ -13,13 +13,13 @@ from typing import IO
 from .._errors import WordfieldError
 from .._progress import Progress, Report
 from .._workers import Workers
-from ._documents import Record
-from ._formats import documents
-from ._limits import MB, UnreadableError
-from ._settings import Settings
+from ..reading._documents import Record
+from ..reading._limits import MB, UnreadableError
+from ..reading._settings import Settings
+from ..reading._sources import Source
+from ..reading._unpacking import damage, naming, unpacked
+from ..reading.formats._choice import documents
 from ._shard import Shard, ShardWriter
-from ._sources import Source
-from ._unpacking import damage, naming, unpacked
 
 STAGE = "Reading"
 # Small files share a task, and so a table of pieces. Tasks never depend on who will do them.

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ._tokenizer import CLOSE, JOIN, OPEN, Tokenizer
+from ..reading._tokenizer import CLOSE, JOIN, OPEN, Tokenizer
 
 _MARKED = re.compile(f"{OPEN}[^{CLOSE}]*{CLOSE}")
 _MARKS = re.compile(f"[{JOIN}{OPEN}{CLOSE}\xad]")

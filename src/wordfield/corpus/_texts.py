@@ -8,11 +8,11 @@ from itertools import chain, islice
 from typing import Any
 
 from .._errors import WordfieldError
-from ._cleaning import prose
-from ._documents import Document, Record, Segment, marked
-from ._settings import Settings
+from ..reading._cleaning import prose
+from ..reading._documents import Document, Record, Segment, marked
+from ..reading._settings import Settings
+from ..reading._unpacking import naming
 from ._shard import Shard, ShardWriter
-from ._unpacking import naming
 
 _MOST_BOOKS = 1000
 _TOKENS_IN_BLOCK = 500

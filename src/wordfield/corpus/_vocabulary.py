@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import UnknownWordError
-from ._tokenizer import Tokenizer
+from ..reading._tokenizer import Tokenizer
 
 
 def pack_words(words: Sequence[str]) -> NDArray[np.uint8]:

@@ -15,8 +15,8 @@ from .._progress import Progress, Report, silent
 from ..corpus import Corpus
 from ..export import read_word2vec
 from ..fields import Fields
-from ..markov._vectors import Vectors
 from ..model import Model, is_model_file, load
+from ..vectors import Vectors
 from ._lexicon import OutsideLexicon
 from ._sets import ContextPairs, SenseCounts, SenseLabels, Set, read_sets
 from ._subjects import FieldSubject, Subject, VectorSubject

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldWarning
-from ..corpus import Corpus, Tokenizer
+from ..corpus import Corpus
+from ..reading._tokenizer import Tokenizer
 
 # An order that is alphabetical for this many words is no accident.
 _SURELY_SORTED = 20

@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 from .._query import best
 from .._workers import ranges
 from ..fields import Fields, sentence_weights
-from ..markov._vectors import unit
 from ..model import Model
+from ..vectors import unit
 from ._lexicon import Lexicon
 from ._sets import SenseLabels
 

@@ -17,7 +17,7 @@ from ._measures import (
     spearman,
 )
 from ._sets import ContextPairs, SenseCounts, SenseLabels, SentencePairs, Set, WordPairs
-from ._subjects import Array, Subject
+from ._subjects import Array, FieldSubject, Subject
 
 TASKS = {
     WordPairs: "word similarity",
@@ -172,11 +172,17 @@ class Trial:
     def _reporter(
         self, data: Set, baseline_name: str, known: Array, ids: Array
     ) -> Callable[..., Score]:
+        # A model's polysemy and senses use no field. The paper's count of senses does.
+        of_senses = isinstance(data, SenseLabels) or (
+            isinstance(data, SenseCounts) and not self.paper
+        )
+        from_contexts = of_senses and isinstance(self.subject, FieldSubject)
+
         def result(measure: str, score: float | None, baseline: float | None) -> Score:
             return Score(
                 task=TASKS[type(data)],
                 name=data.name,
-                model=self.subject.name,
+                model="contexts" if from_contexts else self.subject.name,
                 measure=measure,
                 score=score,
                 baseline=baseline,

@@ -13,8 +13,8 @@ from .._errors import WordfieldError, WordfieldWarning
 from .._files import cache_folder, replacing
 from .._version import __version__
 from ..corpus import Corpus
-from ..corpus._sources import find
 from ..model import Model, load
+from ..reading._sources import find
 
 _MODELS_KEPT, _NOTES_KEPT = 5, 20
 

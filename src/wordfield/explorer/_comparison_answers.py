@@ -13,7 +13,7 @@ from ..model import Model
 from ._wire import Answer, Books, book_names, quoted
 
 if TYPE_CHECKING:
-    from ..comparison import Comparison, Shift
+    from ..analysis.comparison import Comparison, Shift
 
 _LISTED = 40
 _BACKGROUND = 300
@@ -64,7 +64,9 @@ class ComparisonAnswers:
             return self._remembered(a, b)
 
     def _compare(self, a: Books, b: Books) -> Comparison:
-        from ..comparison import compare  # slow to import, and the first map does not need it
+        from ..analysis.comparison import (
+            compare,  # slow to import, and the first map does not need it
+        )
 
         if len(self._corpus.books) < 2:
             raise WordfieldError("A comparison needs two books or more, and there is only one.")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from ..corpus import Corpus
-from ..markov import MAX_ORDER, WEIGHTINGS, Atlas, MapView, entropy_ladder, traced_walk
+from ..markov import MAX_ORDER, WEIGHTINGS, MapCache, MapView, entropy_ladder, traced_walk
 from ..plots._style import GROUP_COLOURS
 from ._wire import Answer, Books, book_names, floats, group_books, group_counts, naturals, quoted
 
@@ -23,7 +23,7 @@ _STRAGGLERS, _CORE, _MARGIN = 0.0005, 0.02, 0.06
 class MapAnswers:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
-        self.atlas = Atlas(corpus)
+        self.cache = MapCache(corpus)
         # Whoever asks for a state that is being worked out waits for it, and does not repeat it.
         self._solving = Lock()
         self._fetched = Event()
@@ -34,9 +34,9 @@ class MapAnswers:
         What follows is compiling, which holds the GIL and would slow the page's every request.
         """
         with self._solving:
-            self.atlas.view()
+            self.cache.view()
         self._fetched.wait(_PATIENCE_S)
-        self.atlas.next_words(0, [], 1)  # counts no book, but compiles the counting of any click
+        self.cache.next_words(0, [], 1)  # counts no book, but compiles the counting of any click
 
     def summary(self) -> Answer:
         corpus = self.corpus
@@ -64,14 +64,14 @@ class MapAnswers:
 
     def view(self, books: Books, order: int, weighting: str) -> MapView:
         with self._solving:
-            view = self.atlas.view(self._names(books), order, weighting)
+            view = self.cache.view(self._names(books), order, weighting)
         if not len(view.word_ids):
             raise WordfieldError("These books are too short for a map. Switch on more of them.")
         return view
 
     def frame(self, order: int, weighting: str) -> NDArray[np.float64]:
         """The corners to show. All books set them, so that a toggle moves only what changed."""
-        xy = self.atlas.view(None, order, weighting).xy
+        xy = self.cache.view(None, order, weighting).xy
         if not len(xy):
             return np.zeros((2, 2))
         shares = [_STRAGGLERS, _CORE, 1 - _CORE, 1 - _STRAGGLERS]
@@ -89,8 +89,8 @@ class MapAnswers:
             "word": corpus.vocabulary.words[word_id],
             "id": word_id,
             "counts": group_counts(corpus, positions, books),
-            "next": self.atlas.next_words(word_id, names, order, _LISTED),
-            "neighbours": self.atlas.neighbours(word_id, names, order, weighting, _LISTED),
+            "next": self.cache.next_words(word_id, names, order, _LISTED),
+            "neighbours": self.cache.neighbours(word_id, names, order, weighting, _LISTED),
             "passages": quoted(corpus.passages(shown)),
         }
 

@@ -9,7 +9,6 @@ from scipy.sparse import csr_array, vstack
 
 from .._errors import WordfieldError
 from .._progress import Progress, Report
-from .._workers import ranges
 from ..corpus import Corpus
 from ..markov import WEIGHTINGS, MapView
 from ._map_answers import MapAnswers, evenly, points
@@ -21,7 +20,6 @@ _LISTED = 6
 _WALKS = 2
 _PASSAGE_WIDTH = 9
 _STEPS = 32_000  # from 0 to the furthest point: two bytes a coordinate
-_CHUNK = 1 << 22
 
 
 def selections(corpus: Corpus) -> list[Books]:
@@ -47,10 +45,10 @@ def saved_maps(maps: MapAnswers, orders: list[int], passages: int, progress: Rep
         progress(Progress("Mapping", done, len(orders) * len(WEIGHTINGS)))
         state = f"{order} {weighting}"
         states[state] = [_state(maps, books, order, weighting, shared) for books in held]
-        table = maps.atlas.neighbour_table(word_ids, None, order, weighting, _LISTED)
+        table = maps.cache.neighbour_table(word_ids, None, order, weighting, _LISTED)
         neighbours[state] = _table(*table, step=0.01)
         if order not in following:
-            table = maps.atlas.next_word_table(word_ids, None, order, _LISTED)
+            table = maps.cache.next_word_table(word_ids, None, order, _LISTED)
             following[order] = _table(*table, step=0.001)
             # A walk quotes the books, so it goes only where passages may.
             walks[order] = [_walks(maps, books, order) if passages else [] for books in held]
@@ -72,7 +70,7 @@ def _state(
     maps: MapAnswers, books: Books, order: int, weighting: str, shared: list[Answer]
 ) -> Answer:
     """Most states of the same books differ only in places, and share an entry of `shared`."""
-    view = _most_frequent(maps.atlas.view([maps.corpus.books[b] for b in books], order, weighting))
+    view = _most_frequent(maps.cache.view([maps.corpus.books[b] for b in books], order, weighting))
     if (described := points(view)) not in shared:
         shared.append(described)
     return {
@@ -118,19 +116,8 @@ def _group_counts(corpus: Corpus, n_words: int) -> Answer:
 
 def _passages(corpus: Corpus, n_words: int, most: int) -> list[list[Answer]]:
     """For each word, at most `most` passages, evenly spread over its occurrences."""
-    chosen = [sorted(set(row) - {-1}) for row in _occurrences(corpus, n_words, most).tolist()]
+    positions, bounds = corpus._index.by_word
+    spread = positions[bounds[:n_words, None] + evenly(corpus.vocabulary.counts[:n_words], most)]
+    chosen = [sorted(set(row)) for row in spread.tolist()]
     found = iter(quoted(corpus.passages([p for row in chosen for p in row], _PASSAGE_WIDTH)))
     return [[next(found) for _ in row] for row in chosen]
-
-
-def _occurrences(corpus: Corpus, n_words: int, most: int) -> NDArray[np.int64]:
-    """(words, most): the positions of evenly spaced occurrences, found in one pass."""
-    ahead = evenly(corpus.vocabulary.counts[:n_words], most)  # occurrences still to pass
-    positions = np.full(ahead.shape, -1)
-    for start, stop in ranges(corpus.n_tokens, _CHUNK):
-        by_word = np.argsort(corpus.ids[start:stop], kind="stable")
-        edges = corpus.ids[start:stop][by_word].searchsorted(np.arange(n_words + 1))[:, None]
-        here = (ahead >= 0) & (ahead < np.diff(edges, axis=0))
-        positions[here] = start + by_word[(edges[:-1] + ahead)[here]]
-        ahead -= np.diff(edges, axis=0)
-    return positions

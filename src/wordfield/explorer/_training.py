@@ -9,7 +9,6 @@ from .._files import check_writable
 from .._progress import Progress
 from ..corpus import Corpus
 from ..fields import Fields
-from ..fields._integrals import expect_many
 from ..model import Model, build
 from ._cache import cached_model, forget_old_models, model_path
 from ._wire import Answer
@@ -93,7 +92,7 @@ class Training:
 
 def _warm_up(fields: Fields) -> None:
     """Load the kernel now, and not while somebody types."""
-    expect_many()
+    fields._compiled = True
     fields.most_similar(fields.index_to_key[0])
 
 

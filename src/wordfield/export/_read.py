@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from .._files import PathLike
-from ..corpus import open_bytes, open_text
+from ..reading._decoding import open_text
+from ..reading._unpacking import open_bytes
 
 Entry = tuple[str, NDArray[np.float32]]
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError, WordfieldWarning
 from .._files import PathLike, replacing
-from ..markov._vectors import Vectors
+from ..vectors import Vectors
 
 # What a reader could take for the end of a word. JavaScript also trims the byte order mark.
 _BREAK = re.compile(r"[\s\0\ufeff]")

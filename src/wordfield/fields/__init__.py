@@ -2,7 +2,8 @@
 
 from ._field import Field
 from ._fields import Fields
+from ._landmarks import Peak, Region
 from ._phrases import sentence_weights, weighted_words
 from ._shape import Shape
 
-__all__ = ["Field", "Fields", "Shape", "sentence_weights", "weighted_words"]
+__all__ = ["Field", "Fields", "Peak", "Region", "Shape", "sentence_weights", "weighted_words"]

@@ -11,22 +11,24 @@ import numpy as np
 
 from .._errors import WordfieldError
 from .._workers import Workers, ranges
-from . import _rail
-from ._blocks import constants, padded
-from ._lanes import LANES, aligned_zeros, constant
 from ._shape import Floats, Shape
-from ._training_kernel import Ids, Objective, Scratch, descend, teacher_table, tile_gradients
+from .kernels import _peak_axis
+from .kernels._blocks import constants, padded
+from .kernels._lanes import LANES, aligned_zeros, constant
+from .kernels._training import Ids, Objective, Scratch, descend, teacher_table, tile_gradients
 
 Draw = Callable[[np.random.Generator, int], Ids]  # n sets of words, to fill a plan's slots
 
 _FREE = np.inf
 # Each kind of parameter's rate, floor and ceiling. A bound on narrowness rules out needles.
 _LAYER, _LOCATION, _WEIGHT = (0.2, -_FREE, _FREE), (0.07, -_FREE, _FREE), (0.05, 0, _FREE)
-_LOCATION_BY_RAIL, _WEIGHT_BY_RAIL = (0.25, -_FREE, _FREE), (0.1, 0, _FREE)
+_LOCATION_ON_AXIS, _WEIGHT_ON_AXIS = (0.25, -_FREE, _FREE), (0.1, 0, _FREE)
 # Peaks move slowly, and so stay on the topics that they were raised for.
 _NARROWNESS, _PLACE, _DIRECTION = (0.15, 0.3, 2), (0.05, -_FREE, _FREE), (0.006, -_FREE, _FREE)
-_TIE = _rail.Tie(_NARROWNESS, (0.15, -1, 1), _PLACE, height=(0.8, 0, _FREE), spare=(0, 0, 0))
-_RAIL = _rail.Rail(_PLACE, _PLACE, _DIRECTION, _DIRECTION, _NARROWNESS)
+_PEAK = _peak_axis.AxisPeak(
+    _NARROWNESS, (0.15, -1, 1), _PLACE, height=(0.8, 0, _FREE), spare=(0, 0, 0)
+)
+_AXIS = _peak_axis.PeakAxis(_PLACE, _PLACE, _DIRECTION, _DIRECTION, _NARROWNESS)
 
 
 @dataclass(frozen=True)
@@ -50,19 +52,19 @@ class Descent:
         self, shape: Shape, rows: Floats, vectors: Floats | None, workers: Workers
     ) -> None:
         self._shape, self._workers = shape, workers
-        self._railed = vectors is not None and _rail.fits(shape)
+        self._on_axis = vectors is not None and _peak_axis.fits(shape)
         table = padded(shape, np.concatenate([rows, rows[:1]]))
         self.state = aligned_zeros(2, *table.shape)
         self.state[0] = table
         self._teacher = teacher_table(rows[:, :0] if vectors is None else vectors)
-        self._limits = _limits(shape, self._railed, table.shape[1])
+        self._limits = _limits(shape, self._on_axis, table.shape[1])
         self._gradients = aligned_zeros(0)
         # A step is small enough that few words are in it twice, as their gradients would be stale.
         self._n_tiles = int(np.clip(len(rows) // 400, 1, 64))
 
     def parameters(self) -> Floats:
         rows = self.state[0, :-1, : self._shape.size].copy()
-        return _rail.as_layers(self._shape, rows) if self._railed else rows
+        return _peak_axis.as_layers(self._shape, rows) if self._on_axis else rows
 
     def pairs_a_step(self, stage: Stage) -> int:
         return self._n_tiles * LANES * len(stage.plan)
@@ -78,7 +80,7 @@ class Descent:
         if self._gradients.shape[:-1] != tiles.shape:
             self._gradients = aligned_zeros(*tiles.shape, width)
         gradients = self._gradients
-        form = constants(self._shape), constant(self._railed)
+        form = constants(self._shape), constant(self._on_axis)
 
         def differentiate(piece: tuple[int, int]) -> float:
             part = slice(*piece)
@@ -98,11 +100,11 @@ class Descent:
         return loss / self.pairs_a_step(stage)
 
 
-def _limits(shape: Shape, railed: bool, width: int) -> Floats:
+def _limits(shape: Shape, on_axis: bool, width: int) -> Floats:
     """Three rows: each parameter's rate, floor and ceiling."""
-    if railed:
-        layers = [*_TIE * (shape.n_layers - 1), *_RAIL]
-        point = [_LOCATION_BY_RAIL] * shape.dim + [_WEIGHT_BY_RAIL]
+    if on_axis:
+        layers = [*_PEAK * (shape.n_layers - 1), *_AXIS]
+        point = [_LOCATION_ON_AXIS] * shape.dim + [_WEIGHT_ON_AXIS]
     else:
         layers = [_LAYER] * (2 * shape.dim + 1) * shape.n_layers
         point = [_LOCATION] * shape.dim + [_WEIGHT]

@@ -1,10 +1,8 @@
 """The fields of a whole vocabulary, and the queries on them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._errors import WordfieldError, require_at_least
 from .._query import WordQueries, best
 from .._workers import ranges
+from ..corpus import Vocabulary
 from . import _landmarks
 from ._calibration import COMMON, calibrated, length, overlaps
 from ._field import Field, total
@@ -20,11 +19,8 @@ from ._phrases import sentence_words, weighted_words
 from ._planar import field_values
 from ._shape import Floats, Shape
 
-if TYPE_CHECKING:
-    from ..corpus import Vocabulary
-
 _SPARE_CANDIDATES = 8
-_PAIRS_AT_ONCE = 1 << 18
+_PAIRS_AT_ONCE = 1 << 19
 
 
 class Fields(WordQueries):
@@ -39,6 +35,7 @@ class Fields(WordQueries):
         self._table, self._levels = arrays["parameters"], arrays["levels"]
         self._offset, self._unit = map(float, arrays["scale"])
         self._reference = arrays["reference"]
+        self._compiled = False  # a server sets this, as it asks small questions without end
 
     def __repr__(self) -> str:
         return f"<Fields: {len(self):,} words, {self._shape.size} parameters each>"
@@ -164,7 +161,7 @@ class Fields(WordQueries):
     def _overlaps(
         self, table: Floats, levels: Floats, first: Any, second: Any, exact: bool = False
     ) -> Floats:
-        raw = integrals(self._shape, table, first, second, exact=exact)
+        raw = integrals(self._shape, table, first, second, exact=exact, compiled=self._compiled)
         # Only rows that begin alike need comparing whole.
         i, j = np.broadcast_arrays(first, second)
         same = table[i, 0] == table[j, 0]
@@ -179,11 +176,12 @@ class Fields(WordQueries):
     @cached_property
     def regions(self) -> list[_landmarks.Region]:
         """The busiest parts of the plane, largest first, each named by the words found there."""
-        return _landmarks.regions(self)
+        return _landmarks.regions(self, self.extent)
 
     def peaks(self, field: str | Field) -> list[_landmarks.Peak]:
         """A field's peaks, highest first, with the words that live on each."""
-        return _landmarks.peaks(self, self._field(field))
+        field, common = self._field(field), np.arange(min(len(self), _landmarks.COMMON_WORDS))
+        return _landmarks.peaks(self, self.extent, field, self._scores(field, common))
 
     def responding(self, point: ArrayLike, topn: int = 10) -> list[tuple[str, float]]:
         """The words whose fields are highest at a point, with their values there."""

@@ -10,34 +10,29 @@ from ._planar import two_way_integrals
 from ._shape import Floats, Shape
 
 _EXACT_PAIRS = 1024  # up to this many are worked out in double precision
-
-# NumPy does this many pairs in about the time that Numba takes to load. So a process that
-# asks a question or two never waits for Numba, and one that asks many gets the kernel.
-_pairs_left_to_numpy = 300_000
-
-
-def expect_many() -> None:
-    """Use the kernel from now on. A server would otherwise stall for it in mid-use."""
-    global _pairs_left_to_numpy
-    _pairs_left_to_numpy = 0
+_WORTH_LOADING = 1 << 18  # NumPy does this many pairs in about the time that Numba takes to load
 
 
 def integrals(
-    shape: Shape, table: Floats, first: Any, second: Any, *, exact: bool = False
+    shape: Shape,
+    table: Floats,
+    first: Any,
+    second: Any,
+    *,
+    exact: bool = False,
+    compiled: bool = False,
 ) -> NDArray[np.float64]:
     """sim of rows `first` and `second` of the table. The two index arrays are broadcast.
 
     The result is good to about 1e-5, or to double precision if it is small or must be `exact`.
+    Many pairs go to the kernel; `compiled` sends it fewer too.
     """
-    global _pairs_left_to_numpy
     a, b = np.broadcast_arrays(np.asarray(first, np.int32), np.asarray(second, np.int32))
     exact = exact or a.size <= _EXACT_PAIRS
-    if not exact:
-        _pairs_left_to_numpy -= a.size
-        if _pairs_left_to_numpy < 0:
-            from ._integral_kernel import compiled_integrals
+    if not exact and (compiled or a.size >= _WORTH_LOADING):
+        from .kernels._integral import compiled_integrals
 
-            return compiled_integrals(shape, table, a, b)
+        return compiled_integrals(shape, table, a, b)
     out = np.empty(a.size)
     for start, stop in ranges(a.size, 2048):
         rows = [

@@ -1,10 +1,8 @@
 """What makes the plane readable: its extent, its named regions, and the peaks of a field."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
@@ -13,10 +11,9 @@ from ._field import Field
 from ._planar import field_values
 from ._shape import Floats
 
-if TYPE_CHECKING:
-    from ._fields import Fields
+Frame = tuple[Floats, Floats]  # the low and the high corner
 
-_COMMON_WORDS = 8000  # landmarks are named by words that a reader is likely to know
+COMMON_WORDS = 8000  # landmarks are named by words that a reader is likely to know
 _NAMES = 6
 _MOST_REGIONS = 24
 _MOST_PEAKS = 8
@@ -27,60 +24,79 @@ _REACH = 1 / 28  # of a landmark, as a share of the extent
 
 @dataclass(frozen=True, eq=False)
 class Region:
+    """A busy part of the plane, and the words that live there."""
+
     location: Floats
     words: list[str]
 
 
 @dataclass(frozen=True, eq=False)
 class Peak:
+    """A summit of a field, and the words that live there."""
+
     location: Floats
     height: float
     words: list[str]
 
 
-def extent(fields: Fields) -> tuple[Floats, Floats]:
+class Plane(Protocol):
+    """What is needed here of `Fields`."""
+
+    @property
+    def index_to_key(self) -> list[str]: ...
+    @property
+    def layers(self) -> Floats: ...
+    @property
+    def locations(self) -> Floats: ...
+    @property
+    def weights(self) -> Floats: ...
+
+
+def extent(fields: Plane) -> Frame:
     """A square that holds nearly all the weight, with a margin."""
-    points = fields.locations[:_COMMON_WORDS].reshape(-1, fields.locations.shape[-1])
-    weights = np.broadcast_to(fields.weights[:_COMMON_WORDS].reshape(-1, 1) + 1e-9, points.shape)
+    points = fields.locations[:COMMON_WORDS].reshape(-1, fields.locations.shape[-1])
+    weights = np.broadcast_to(fields.weights[:COMMON_WORDS].reshape(-1, 1) + 1e-9, points.shape)
     low, high = np.quantile(points, [0.003, 0.997], axis=0, weights=weights, method="inverted_cdf")
     middle, reach = (low + high).astype(float) / 2, 0.54 * float(max(high - low)) + 0.25
     return middle - reach, middle + reach
 
 
-def word_homes(fields: Fields, count: int = _COMMON_WORDS) -> tuple[Floats, Floats]:
+def word_homes(fields: Plane, count: int = COMMON_WORDS) -> tuple[Floats, Floats]:
     """Where each of the first words' own field and weight meet best, and how strongly.
 
-    That is not always the heaviest location: some are only ballast.
+    That is not always the heaviest location: some are only off-peak weight.
     """
     locations = fields.locations[:count]
     strengths = fields.weights[:count] * (field_values(fields.layers[:count, None], locations) + 1)
     return locations[np.arange(len(locations)), strengths.argmax(axis=1)], strengths.max(axis=1)
 
 
-def regions(fields: Fields) -> list[Region]:
+def regions(fields: Plane, frame: Frame) -> list[Region]:
     """Take the place where most words are at home, name it, set it aside, and repeat."""
     homes, strengths = word_homes(fields, 3000)
-    liking = _telling(fields)
-    distances = np.linalg.norm(homes[:, None] - homes, axis=-1) / _reach(fields)
+    liking = _keyword_weights(fields)
+    distances = np.linalg.norm(homes[:, None] - homes, axis=-1) / _reach(frame)
     crowd = np.exp(-(distances**2)) @ (np.maximum(strengths, 1e-9) * liking[: len(homes)])
     found: list[Region] = []
     while len(found) < _MOST_REGIONS and crowd.max() > 0:
         centre = crowd.argmax()
         crowd[distances[centre] < 3.2] = 0
-        found.append(Region(homes[centre].astype(float), _names(fields, homes[centre], liking, [])))
+        found.append(
+            Region(homes[centre].astype(float), _names(fields, frame, homes[centre], liking, []))
+        )
     return found
 
 
-def _telling(fields: Fields) -> Floats:
+def _keyword_weights(fields: Plane) -> Floats:
     """A liking for words that say what a region is about: not numbers, letters or grammar."""
-    words = fields.index_to_key[:_COMMON_WORDS]
+    words = fields.index_to_key[:COMMON_WORDS]
     plain = np.array([word.isalpha() and not (word.isascii() and len(word) < 4) for word in words])
     return np.where(plain, 1, 0.1) * np.minimum(np.arange(1, len(words) + 1) / 1000, 1) ** 0.5
 
 
-def peaks(fields: Fields, field: Field) -> list[Peak]:
-    """The field's summits, highest first, each named by the nearest words that live there."""
-    low, high = fields.extent
+def peaks(fields: Plane, frame: Frame, field: Field, similarities: Floats) -> list[Peak]:
+    """The field's summits, highest first, each named by the most similar words that live there."""
+    low, high = frame
     side = round(_GRID_POINTS ** (1 / len(low)))
     grid = np.stack(np.meshgrid(*np.linspace(low, high, side).T, indexing="ij"), axis=-1)
     values = field(grid)
@@ -91,21 +107,20 @@ def peaks(fields: Fields, field: Field) -> list[Peak]:
     tops = _climb(field, starts, (high[0] - low[0]) / side).clip(low, high)
     floor = -field.coefficients.sum()  # the value far from every peak
     heights = field(tops) - floor
-    nearness = np.maximum(fields._scores(field, np.arange(min(len(fields), _COMMON_WORDS))), 0.02)
+    nearness = np.maximum(similarities, 0.02)
     own = [fields.index_to_key[row] for row in np.flatnonzero(nearness > 0.999)]
     found: list[Peak] = []
     for at in best(heights, len(heights)):
         if found and (len(found) == _MOST_PEAKS or heights[at] <= _LEAST_HEIGHT * heights.max()):
             break
-        if all(np.linalg.norm(tops[at] - peak.location) > 2 * _reach(fields) for peak in found):
-            names = _names(fields, tops[at], nearness**2, own)
+        if all(np.linalg.norm(tops[at] - peak.location) > 2 * _reach(frame) for peak in found):
+            names = _names(fields, frame, tops[at], nearness**2, own)
             found.append(Peak(tops[at], float(heights[at] + floor), names))
     return found
 
 
-def _reach(fields: Fields) -> float:
-    low, high = fields.extent
-    return float(high[0] - low[0]) * _REACH
+def _reach(frame: Frame) -> float:
+    return float(frame[1][0] - frame[0][0]) * _REACH
 
 
 def _climb(field: Field, points: Floats, step: float) -> Floats:
@@ -118,15 +133,15 @@ def _climb(field: Field, points: Floats, step: float) -> Floats:
     return points
 
 
-def _names(fields: Fields, place: Floats, liking: Floats, own: list[str]) -> list[str]:
+def _names(fields: Plane, frame: Frame, place: Floats, liking: Floats, own: list[str]) -> list[str]:
     """The words whose weight and field are both at a place, with a mild liking for the familiar.
 
     No two are forms of one word, and none is a form of one of `own`.
     """
-    axes = zip(np.moveaxis(fields.locations[:_COMMON_WORDS], -1, 0), place, strict=True)
-    gaps = sum((values - at) ** 2 for values, at in axes) / _reach(fields) ** 2
-    weight = (fields.weights[:_COMMON_WORDS] / (1 + gaps) ** 2).sum(axis=1)
-    height = np.maximum(field_values(fields.layers[:_COMMON_WORDS], place) + 1, 0.01)
+    axes = zip(np.moveaxis(fields.locations[:COMMON_WORDS], -1, 0), place, strict=True)
+    gaps = sum((values - at) ** 2 for values, at in axes) / _reach(frame) ** 2
+    weight = (fields.weights[:COMMON_WORDS] / (1 + gaps) ** 2).sum(axis=1)
+    height = np.maximum(field_values(fields.layers[:COMMON_WORDS], place) + 1, 0.01)
     scores = liking * weight * height / (np.arange(len(weight)) + 300) ** 0.5
     names = list(own)
     for word in (fields.index_to_key[row] for row in best(scores, 4 * _NAMES)):

@@ -1,17 +1,13 @@
 """From what a user types to words with weights."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import UnknownWordError, WordfieldError
-
-if TYPE_CHECKING:
-    from ..corpus import Vocabulary
+from ..corpus import Vocabulary
 
 _SMOOTHING = 0.001
 # A minus needs a space before it, or it would split "well-being".

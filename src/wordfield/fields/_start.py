@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from .._workers import Workers, ranges
-from ..markov._vectors import unit
-from . import _rail
+from ..vectors import unit
 from ._shape import Floats, Shape
+from .kernels import _peak_axis
 
 Counts = NDArray[np.int64]
 
@@ -33,7 +33,7 @@ def spectral_start(
 ) -> Floats:
     """Lay topics out in the plane, and write each word as a weighted sum of a few of them.
 
-    The rows hold ties and rails if the shape `fits` those, and else layers.
+    The rows hold peaks and peak axes if the shape `fits` those, and else layers.
     """
     topics = _topics(vectors[:_TOPIC_WORDS], rng)
     places = _layout(topics, shape.dim, rng)
@@ -48,7 +48,7 @@ def spectral_start(
         homes = places[chosen] + rng.normal(0, 0.1, (*chosen.shape, shape.dim))
         shape.locations(part)[:] = homes[:, : shape.n_locations]
         shape.weights(part)[:] = amounts[:, : shape.n_locations]
-        if _rail.fits(shape):
+        if _peak_axis.fits(shape):
             shape.layers(part)[:] = _peaks(homes, amounts, claims[chosen[:, :1], chosen], shape)
         else:
             n = shape.n_layers
@@ -77,8 +77,8 @@ def _claims(topics: Floats, vectors: Floats, counts: Counts) -> Floats:
 
 
 def _peaks(homes: Floats, amounts: Floats, claims: Floats, shape: Shape) -> Floats:
-    """A rail from each word's first topic to the place, well away from that, where its other
-    topics weigh most. Ties raise peaks at those two, and then at the best topics on the way."""
+    """A peak axis from each word's first topic to the place, well away from that, where its other
+    topics weigh most. Peaks go at those two, and then at the best topics on the way."""
     words = np.arange(len(homes))
     gaps = np.linalg.norm(homes[:, :, None] - homes[:, None], axis=-1)
     mass = np.einsum("wij,wj->wi", np.exp(-(gaps**2) / 3), amounts * claims) * amounts**0.25
@@ -93,9 +93,9 @@ def _peaks(homes: Floats, amounts: Floats, claims: Floats, shape: Shape) -> Floa
     priority[words, 0], priority[words, second] = 3, 2
     chosen = np.argsort(-priority, kind="stable")[:, : shape.n_layers - 1]
     place, amount = (np.take_along_axis(each, chosen, axis=1) for each in (along, worth))
-    ties = _rail.Tie(_NARROWNESS, 0.0, place, _HEIGHT * amount)
-    rail = _rail.Rail(homes[:, :1, 0], homes[:, :1, 1], d[:, :1], d[:, 1:], _NARROWNESS)
-    return np.concatenate([np.stack(np.broadcast_arrays(*part), -1) for part in (ties, rail)], 1)
+    peaks = _peak_axis.AxisPeak(_NARROWNESS, 0.0, place, _HEIGHT * amount)
+    axis = _peak_axis.PeakAxis(homes[:, :1, 0], homes[:, :1, 1], d[:, :1], d[:, 1:], _NARROWNESS)
+    return np.concatenate([np.stack(np.broadcast_arrays(*part), -1) for part in (peaks, axis)], 1)
 
 
 def _topics(vectors: Floats, rng: np.random.Generator) -> Floats:

@@ -16,10 +16,10 @@ from ..corpus import Corpus
 from ._calibration import calibration, reference_words
 from ._descent import Descent, Draw, Stage, diverged
 from ._examples import GROUP, Drawing, Ids, Neighbourhoods, Runs
-from ._integral_kernel import compiled_integrals
 from ._shape import Floats, Shape
 from ._start import random_start, spectral_start
-from ._training_kernel import Objective
+from .kernels._integral import compiled_integrals
+from .kernels._training import Objective
 
 Arrays = dict[str, NDArray[Any]]
 

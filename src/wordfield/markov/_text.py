@@ -9,6 +9,7 @@ from scipy.sparse import csc_array, csr_array
 
 from .._errors import WordfieldError
 from ..corpus import Corpus
+from ..corpus._index import PositionIndex
 
 Books = Iterable[str] | str | None
 Places = NDArray[np.int32]
@@ -72,9 +73,7 @@ class Text:
     @cached_property
     def index(self) -> tuple[Places, Places]:
         """All places sorted by word, and where each word begins among them."""
-        size = len(self.tokens)
-        grouped = self.by_word(np.arange(size, dtype=np.int32), np.array([0, size], np.int32))
-        return grouped.data, grouped.indptr
+        return PositionIndex(self.tokens, self.end + 1).by_word
 
     def find(self, phrase: Sequence[int]) -> Places:
         """The place just after each occurrence of a phrase of one or more words."""

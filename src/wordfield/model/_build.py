@@ -37,8 +37,8 @@ def build(
     build keeps its state there, and the same call resumes from it.
     """
     from ..fields._training import train
-    from ..markov._cooccurrence import repeatable_algebra, spectral_vectors
-    from ..markov._families import with_families
+    from ..vectors._cooccurrence import repeatable_algebra, spectral_vectors
+    from ..vectors._families import with_families
 
     if not isinstance(corpus, Corpus):
         raise TypeError("build takes a Corpus: call wordfield.read or wordfield.from_texts first.")

@@ -1,6 +1,7 @@
 """The file: named arrays and one JSON header, in the safetensors layout."""
 
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -71,7 +72,8 @@ def damaged(path: PathLike) -> WordfieldError:
 
 def _mapped(path: Path) -> Arrays:
     """safetensors has checked the layout, but would copy each array into memory."""
-    data = np.asarray(np.memmap(path, np.uint8, "r"))
+    # Windows could not replace the file while it is mapped, not even to save this model.
+    data = np.fromfile(path, np.uint8) if os.name == "nt" else np.asarray(np.memmap(path, mode="r"))
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
     arrays = {}
     for name, entry in json.loads(data[8:start].tobytes()).items():

@@ -1,21 +1,17 @@
 """The model: a corpus, and all that was learned from it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._files import PathLike
 from .._progress import Report
 from ..corpus import Corpus
 from ..fields import Fields, Shape
-from ..markov._vectors import Vectors
+from ..senses import Senses, find_senses, most_ambiguous, polysemy
+from ..vectors import Vectors
 from . import _container
 from ._container import Arrays
-
-if TYPE_CHECKING:
-    from ..senses import Senses
 
 
 class Model:
@@ -47,34 +43,17 @@ class Model:
 
     def senses(self, word: str) -> Senses:
         """The senses of a word in this corpus, with their passages."""
-        from ..senses import find_senses
-
         return find_senses(self.corpus, self.vectors, self.fields, word)
 
     def polysemy(self, word: str) -> float:
         """Higher for a word with more distinct meanings."""
-        from ..senses import polysemy
-
         return polysemy(self.corpus, self.vectors, word)
 
     def most_ambiguous(
         self, topn: int = 20, progress: Report | None = None
     ) -> list[tuple[str, float]]:
         """The words with the highest `polysemy`."""
-        from ..senses import most_ambiguous
-
         return most_ambiguous(self.corpus, self.vectors, topn, progress)
-
-    def to_html(self, passages: int = 2, progress: Report | None = None) -> str:
-        """The explorer as one page that works offline, with at most so many passages a word."""
-        from ..explorer import page_html
-
-        return page_html(self, passages=passages, progress=progress)
-
-    def _repr_html_(self) -> str:
-        from ..explorer import notebook_html
-
-        return notebook_html(self)
 
 
 def load(path: PathLike) -> Model:

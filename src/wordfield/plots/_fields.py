@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,11 +16,9 @@ from numpy.typing import NDArray
 from .._errors import WordfieldError
 from .._files import PathLike
 from ..fields import Field, Fields
+from ..model import Model
 from ._labels import Labeller, settle, shortened
 from ._style import FAINT_INK, INK, check_figure_path, save, styled
-
-if TYPE_CHECKING:
-    from ..model import Model
 
 _Marks = list[tuple[Any, list[str]]]  # places, and the words to write there
 
@@ -37,7 +35,7 @@ _COLOURS = LinearSegmentedColormap.from_list(
 
 
 def plot_fields(
-    model: "Model", words: str | Iterable[str] | Mapping[str, Field], path: PathLike | None = None
+    model: Model, words: str | Iterable[str] | Mapping[str, Field], path: PathLike | None = None
 ) -> Figure:
     """Draw a panel for each word, sum or sentence, and save the figure to `path`.
 

@@ -1,7 +1,7 @@
 """The Markov map as a figure."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,12 +13,10 @@ from numpy.typing import NDArray
 from .._errors import WordfieldError
 from .._files import PathLike
 from ..corpus import Corpus
-from ..markov import Atlas, MapView
+from ..markov import MapCache, MapView
+from ..model import Model
 from ._labels import Labeller, settle, shortened
 from ._style import FAINT_INK, GROUP_COLOURS, SHARED_COLOUR, check_figure_path, save, styled
-
-if TYPE_CHECKING:
-    from ..model import Model
 
 _LABELS = 110
 _CANDIDATES = 3000
@@ -29,7 +27,7 @@ _STRAYS = 0.002  # the share of words that each side of the frame may cut off
 
 
 def plot_map(
-    source: "Corpus | Model",
+    source: Corpus | Model,
     path: PathLike | None = None,
     *,
     books: Iterable[str] | str | None = None,
@@ -40,7 +38,7 @@ def plot_map(
     if path is not None:
         check_figure_path(path)
     corpus = source if isinstance(source, Corpus) else source.corpus
-    view = Atlas(corpus).view(books, order, weighting)
+    view = MapCache(corpus).view(books, order, weighting)
     if not len(view.word_ids):
         raise WordfieldError(
             "The map of these books has no words. Enable more books, or lower min_count."

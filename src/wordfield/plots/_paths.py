@@ -1,46 +1,43 @@
 """One word's path through a series of groups, among its neighbours in each."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .._files import PathLike
+from ._data import Step
 from ._labels import Labeller, settle, shortened
 from ._shifts import arrow, arrow_key, frame, listing, table
 from ._style import FAINT_INK, GROUP_COLOURS, SHARED_COLOUR, save, styled
 
-if TYPE_CHECKING:
-    from ..comparison import Step, WordPath
 
-
-def plot_path(way: "WordPath", path: PathLike) -> None:
+def plot_path(word: str, steps: list[Step], path: PathLike) -> None:
     """Draw a word's path and save it."""
-    texts = [text for step in way.steps for text in (step.group, *step.neighbours)]
-    with styled([way.word, *texts]):
-        save(path_figure(way), path)
+    texts = [text for step in steps for text in (step.group, *step.neighbours)]
+    with styled([word, *texts]):
+        save(path_figure(word, steps), path)
 
 
-def path_figure(way: "WordPath") -> Figure:
+def path_figure(word: str, steps: list[Step]) -> Figure:
     """The path, and under it a row for each group."""
-    key_height = 0.155 * (len(way.steps) + 1.5)
+    key_height = 0.155 * (len(steps) + 1.5)
     figure = Figure(figsize=(6, 4.4 + key_height), layout="constrained")
     axes, key = figure.subplots(2, height_ratios=[4, key_height])
-    stops = [(step, step.xy) for step in way.steps if step.xy]
-    landmarks = _landmarks(way)
+    stops = [(step, step.xy) for step in steps if step.xy]
+    landmarks = _landmarks(steps)
     places = np.array([xy for _, xy in stops])
     others = np.array(list(landmarks.values())).reshape(-1, 2)
 
     frame(axes, np.vstack([places, others]))
-    axes.set_title(shortened(way.word), weight="bold")
+    axes.set_title(shortened(word), weight="bold")
     axes.scatter(*others.T, s=8, color=SHARED_COLOUR, linewidths=0)
     axes.scatter(*places.T, s=30, color=GROUP_COLOURS[0], linewidths=0, zorder=2)
     for (_, start), (step, end) in pairwise(stops):
         arrow(axes, start, end, step.significant)
     figure.legend(handles=arrow_key(), loc="outside lower center", ncols=2, fontsize=7)
-    _key(key, way.steps)
+    _key(key, steps)
     settle(figure)
 
     labeller = Labeller(axes)
@@ -57,16 +54,16 @@ def path_figure(way: "WordPath") -> Figure:
     return figure
 
 
-def _landmarks(way: "WordPath") -> dict[str, tuple[float, float]]:
+def _landmarks(steps: list[Step]) -> dict[str, tuple[float, float]]:
     """Each neighbour once, at its mean place among the groups where it is a neighbour."""
     seen: dict[str, list[tuple[float, float]]] = {}
-    for step in way.steps:
+    for step in steps:
         for word, xy in step.landmarks:
             seen.setdefault(word, []).append(xy)
     return {word: tuple(np.mean(points, axis=0)) for word, points in seen.items()}
 
 
-def _key(axes: Axes, steps: list["Step"]) -> None:
+def _key(axes: Axes, steps: list[Step]) -> None:
     rows = [
         (
             shortened(step.group, 20),

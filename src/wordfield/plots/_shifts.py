@@ -3,7 +3,7 @@
 Shape and weight carry the meaning, and colour only repeats it, so the figure prints in grey.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,11 +12,9 @@ from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from .._files import PathLike
+from ._data import Picture
 from ._labels import Labeller, settle, shortened
 from ._style import FAINT_INK, GROUP_COLOURS, INK, SHARED_COLOUR, save, styled
-
-if TYPE_CHECKING:
-    from ..comparison import Picture
 
 _LANDMARKS = 200  # that are tried
 _DASHED = (0, (3, 2))
@@ -25,14 +23,14 @@ _BEFORE: dict[str, Any] = {**_RINGS, "color": GROUP_COLOURS[0], "markerfacecolor
 _AFTER: dict[str, Any] = {**_RINGS, "color": GROUP_COLOURS[1]}
 
 
-def plot_shifts(picture: "Picture", path: PathLike) -> None:
+def plot_shifts(picture: Picture, path: PathLike) -> None:
     """Draw a comparison's picture and save it."""
     near = [word for row in (*picture.neighbours_a, *picture.neighbours_b) for word in row]
     with styled([picture.name_a, picture.name_b, *picture.words, *near, *picture.background]):
         save(shifts_figure(picture), path)
 
 
-def shifts_figure(picture: "Picture") -> Figure:
+def shifts_figure(picture: Picture) -> Figure:
     """The first group's map, then the second's with the arrows, then each word's neighbours."""
     key_height = 0.155 * (len(picture.words) + 1.5)
     everything = np.vstack([picture.xy_a, picture.xy_b, picture.background_a, picture.background_b])
@@ -89,7 +87,7 @@ def arrow_key() -> list[Line2D]:
     ]
 
 
-def _legend(axes: Axes, picture: "Picture") -> None:
+def _legend(axes: Axes, picture: Picture) -> None:
     handles = [
         Line2D([], [], label=f"in {shortened(picture.name_a)}", **_BEFORE),
         Line2D([], [], label=f"in {shortened(picture.name_b)}", **_AFTER),
@@ -100,7 +98,7 @@ def _legend(axes: Axes, picture: "Picture") -> None:
     axes.legend(handles=handles, loc="center", ncols=5, fontsize=7, columnspacing=1.2)
 
 
-def _key(axes: Axes, picture: "Picture") -> None:
+def _key(axes: Axes, picture: Picture) -> None:
     """A table under the maps, since no plane can show every word among its own neighbours."""
     rows = [
         (shortened(word, 16), f"{shift:.2f}", listing(a, 50), listing(b, 50))
@@ -131,7 +129,7 @@ def table(axes: Axes, header: tuple[str, ...], rows: list[Any], columns: tuple[f
             axes.text(x, y, text, look, fontsize=7, va="center", in_layout=False)
 
 
-def _label(left: Labeller, right: Labeller, picture: "Picture") -> None:
+def _label(left: Labeller, right: Labeller, picture: Picture) -> None:
     """The moved words, then the same landmarks on both maps, clear of the arrows."""
     for labeller, xy in ((left, picture.xy_a), (right, picture.xy_b)):
         for point in (*picture.xy_a, *xy):

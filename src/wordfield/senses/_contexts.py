@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._workers import ranges
-
-if TYPE_CHECKING:
-    from ..corpus import Corpus
-    from ..markov._vectors import Vectors
+from ..corpus import Corpus
+from ..vectors import Vectors
 
 Array = NDArray[Any]
 
@@ -102,16 +100,16 @@ class Space:
         return np.where(silent | (places < start) | (places >= stop), self.blank, found)
 
     def tally(self, windows: Array) -> tuple[Array, Array]:
-        """How much of each word is in the windows, nearer counting more, and how much is due."""
+        """How much of each word is in the windows (nearer counts more), and is expected."""
         closeness = np.broadcast_to(CLOSENESS, windows.shape)
-        seen = np.bincount(windows.ravel(), closeness.ravel(), self.blank + 1)[:-1]
-        seen = seen.astype(np.float32)
-        return seen, seen.sum() * self.probabilities
+        observed = np.bincount(windows.ravel(), closeness.ravel(), self.blank + 1)[:-1]
+        observed = observed.astype(np.float32)
+        return observed, observed.sum() * self.probabilities
 
     def weights(self, windows: Array) -> Array:
         """What each id counts for: more if it is rare, and more if it keeps the word company."""
-        seen, due = self.tally(windows)
-        pmi = np.log(np.maximum((seen + 1) / (due + 1), 1))
+        observed, expected = self.tally(windows)
+        pmi = np.log(np.maximum((observed + 1) / (expected + 1), 1))
         return np.append(self.rarities * np.sqrt(pmi + _PMI_FLOOR), np.float32(0))
 
     def contexts(self, windows: Array, weights: Array) -> Array:

@@ -6,7 +6,7 @@ scikit-learn's k-means takes longer to import than a whole query may.
 
 import numpy as np
 
-from ..markov._vectors import unit
+from ..vectors import unit
 from ._contexts import Array
 
 _MOST_GROUPS = 16

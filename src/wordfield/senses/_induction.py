@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..markov._vectors import unit
+from ..vectors import unit
 from ._contexts import Array
 from ._groups import masses_at, membership, relatedness, renumbered, small_groups
 

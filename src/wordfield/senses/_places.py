@@ -1,20 +1,14 @@
 """What a word's field says about its senses: where to look for them, and where each lies."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from ..markov._vectors import unit
+from ..fields import Fields
+from ..vectors import unit
 from ._contexts import Array, Space
-
-if TYPE_CHECKING:
-    from ..fields import Fields
 
 _FLOOR = -1.0  # a word's field, far from its peaks
 _FAINT = 1e-3
-_OFF_PEAK = 0.3  # a sense without a peak lies where its telling words do
+_OFF_PEAK = 0.3  # a sense without a peak lies where its keywords do
 
 
 class Places:
@@ -30,9 +24,9 @@ class Places:
         crowds = [[index[word] for word in peak.words] for peak in self._peaks if peak.words]
         return np.array([unit(space.direction(crowd)) for crowd in crowds])
 
-    def locate(self, telling: list[list[str]]) -> Array:
+    def locate(self, keywords: list[list[str]]) -> Array:
         """For each sense, where the word's field is high and so, above all, are its own words'."""
-        crowds = [words or [self._word] for words in telling]
+        crowds = [words or [self._word] for words in keywords]
         leaders = [self._word, *(words[0] for words in crowds)]
         summits = [peak.location for peak in self._peaks]
         points = np.vstack([*summits, *(self._fields[word].locations for word in leaders)])

@@ -1,30 +1,25 @@
 """A word's senses, as a user sees them."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, overload
+from typing import overload
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from .._errors import WordfieldError, WordfieldWarning, require_at_least
+from .._files import PathLike
 from .._tables import Row, write_csv
 from .._workers import ranges
-from ..markov._vectors import unit
+from ..corpus import Corpus, Passage
+from ..fields import Fields
+from ..vectors import Vectors, unit
 from ._contexts import Array, Space, evenly
 from ._induction import ENOUGH, Prototypes, induce, stability
+from ._keywords import clearest, keywords_of
 from ._places import Places
 from ._tagger import Tagger
-from ._telling import clearest, telling_words
-
-if TYPE_CHECKING:
-    from .._files import PathLike
-    from ..corpus import Corpus, Passage
-    from ..fields import Fields
-    from ..markov._vectors import Vectors
 
 Books = Iterable[str] | str | None
 
@@ -74,19 +69,19 @@ class Senses(Sequence[Sense]):
             stabilities = stability(contexts, sample, sources, labels, proposals)
         windows = windows[: len(own)]
 
-        telling = [
-            [corpus.vocabulary.words[i] for i in telling_words(self._space, windows, weights, rows)]
+        keywords = [
+            [corpus.vocabulary.words[i] for i in keywords_of(self._space, windows, weights, rows)]
             for rows in evenly(self.labels, _SAMPLE) == np.arange(len(self))[:, None]
         ]
-        locations = [None] * len(self) if places is None else list(places.locate(telling))
+        locations = [None] * len(self) if places is None else list(places.locate(keywords))
         by_group = self._group_shares()
         self._senses = [
             Sense(
-                label=", ".join(telling[i][:3]) or self.word,
+                label=", ".join(keywords[i][:3]) or self.word,
                 count=count,
                 share=count / len(self.labels),
                 group_shares=dict(zip(corpus.groups, by_group[i].tolist(), strict=True)),
-                words=telling[i],
+                words=keywords[i],
                 passages=self.passages(i),
                 location=locations[i],
                 stability=float(stabilities[i]),

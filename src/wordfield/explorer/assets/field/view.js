@@ -89,11 +89,11 @@ function mountInput({ store }, key) {
 /** Examples come from the corpus's own topics. @param {Page} page @param {Plane} plane */
 function suggest({ store, summary }, { regions, withSenses = [] }) {
   const commonplace = new Set(summary.words.slice(0, summary.words.length / 25));
-  const telling = regions.flatMap(
+  const keywords = regions.flatMap(
     ({ words }) => words.slice(0, 3).find((word) => !commonplace.has(word)) ?? [],
   );
-  const words = (withSenses.length ? withSenses : telling).slice(0, 12);
-  inputById("beside-input").placeholder = `${telling.slice(0, 2).join(" + ")}, or a sentence`;
+  const words = (withSenses.length ? withSenses : keywords).slice(0, 12);
+  inputById("beside-input").placeholder = `${keywords.slice(0, 2).join(" + ")}, or a sentence`;
   fill(
     byId("field-starters"),
     wordRun(words, (field) => store.set({ field, sense: 0 })),

@@ -111,8 +111,8 @@ function describe({ store }, { cloud, words }, map) {
     ([low, high], i) => `Component ${i + 2} runs from “${low.join(", ")}” to “${high.join(", ")}”.`,
   );
   byId("map").setAttribute("aria-label", ["Map of words.", ...(ends ?? [])].join(" "));
-  const telling = cloud.ranked.filter((id) => id >= words.length * COMMONPLACE);
-  const first = Array.from(telling.subarray(0, 12), (id) => words[id]);
+  const keywords = cloud.ranked.filter((id) => id >= words.length * COMMONPLACE);
+  const first = Array.from(keywords.subarray(0, 12), (id) => words[id]);
   fill(
     byId("map-starters"),
     wordRun(first, (word) => store.set({ word })),

@@ -1,0 +1,36 @@
+"""The model as users get it: with the explorer's page, which is built on top of `model`."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec
+
+from . import model
+from ._progress import Report
+
+Arguments = ParamSpec("Arguments")
+
+
+class Model(model.Model):
+    __doc__ = model.Model.__doc__
+
+    def to_html(self, passages: int = 2, progress: Report | None = None) -> str:
+        """The explorer as one page that works offline, with at most so many passages a word."""
+        from .explorer import page_html
+
+        return page_html(self, passages=passages, progress=progress)
+
+    def _repr_html_(self) -> str:
+        from .explorer import notebook_html
+
+        return notebook_html(self)
+
+
+def _with_page(make: Callable[Arguments, model.Model]) -> Callable[Arguments, Model]:
+    @wraps(make)
+    def made(*arguments: Arguments.args, **settings: Arguments.kwargs) -> Model:
+        return Model(*make(*arguments, **settings).__reduce__()[1])
+
+    return made
+
+
+build, load = _with_page(model.build), _with_page(model.load)

@@ -1,0 +1,1 @@
+"""What a model says of its texts, as plain data."""

@@ -1,0 +1,1 @@
+"""The compiled forms of the field's formulas. Importing a kernel loads Numba."""

@@ -1,0 +1,68 @@
+"""What the figures of a comparison are drawn from."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ..corpus import Passage
+
+Floats = NDArray[Any]
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Moved words and, behind them, frequent words that moved little. Each xy is (n, 2)."""
+
+    name_a: str
+    name_b: str
+    words: list[str]
+    xy_a: Floats
+    xy_b: Floats
+    shifts: list[float]
+    significant: list[bool]
+    neighbours_a: list[list[str]]
+    neighbours_b: list[list[str]]
+    background: list[str]  # most frequent first
+    background_a: Floats
+    background_b: Floats
+
+    @property
+    def background_xy(self) -> Floats:
+        """One place for each background word, for a view that lays the two maps together."""
+        return (self.background_a + self.background_b) / 2
+
+
+def cited(passages: list[Passage]) -> str:
+    """Passages with book and line, for one cell of a table."""
+    return " | ".join(f"{p.text} ({p.book}, line {p.line})" for p in passages)
+
+
+@dataclass(frozen=True)
+class Step:
+    """The word in one group. Where it is too rare to have a place, `note` says so.
+
+    `shift`, `significant` and `q` are what `compare` gives for this group and the one before.
+    """
+
+    group: str
+    count: int
+    shift: float | None = None
+    significant: bool | None = None
+    q: float | None = None
+    passage: Passage | None = None
+    note: str = ""
+    xy: Point | None = None
+    landmarks: tuple[tuple[str, Point], ...] = ()  # the neighbours, in the same plane
+
+    @property
+    def neighbours(self) -> list[str]:
+        """The nearest words in this group."""
+        return [word for word, _ in self.landmarks]
+
+    def record(self) -> dict[str, Any]:
+        """The step as a row of a table."""
+        names = ("group", "count", "shift", "significant", "q", "neighbours", "note")
+        passage = cited([self.passage]) if self.passage else None
+        return {name: getattr(self, name) for name in names} | {"passage": passage}

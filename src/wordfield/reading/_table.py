@@ -1,0 +1,79 @@
+"""What the readers of tables share: finding the header, and a column by its name."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import chain, islice
+from typing import NamedTuple
+
+from .._errors import WordfieldError
+from ._limits import UnreadableError
+
+HEAD_LINES = 200  # The header is looked for this far down, below any title.
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+class Table(NamedTuple):
+    columns: list[str]
+    rows: Iterator[Row]
+
+    def column(self, names: Sequence[str], flag: str) -> int:
+        """The index of the first of `names` that is a column."""
+        for name in names:
+            exact = [k for k, column in enumerate(self.columns) if column == name]
+            found = exact or [k for k, c in enumerate(self.columns) if _key(c) == _key(name)]
+            if len(found) > 1:
+                raise WordfieldError(f'it has {len(found)} columns "{name}". Rename all but one.')
+            if found:
+                return found[0]
+        columns = ", ".join(column[:40] for column in self.columns[:30] if column) or "none"
+        raise UnreadableError(
+            f'it has no column "{names[0]}". Its columns: {columns}. Name one with {flag}.'
+        )
+
+
+def _key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row.cells)
+
+
+def rank(row: Row, wanted: Sequence[str]) -> tuple[bool, int]:
+    """How like a header a row is: it names a wanted column, and it has many cells."""
+    return not {*map(_key, wanted)}.isdisjoint(map(_key, row.cells)), filled(row)
+
+
+def header_of(rows: Sequence[Row], wanted: Sequence[str]) -> Row:
+    named = (row for row in rows if rank(row, wanted)[0])
+    return next(named, None) or max(rows[:10], key=filled, default=Row(0, []))
+
+
+def table_of(rows: Iterator[Row], wanted: Sequence[str]) -> Table:
+    """Find the header, and give every row below it a cell for each column."""
+    head = list(islice(filter(filled, rows), HEAD_LINES))
+    header = header_of(head, wanted)
+    width = len(header.cells)
+
+    def body() -> Iterator[Row]:
+        for row in chain(head, filter(filled, rows)):
+            if row.line > header.line and row.cells != header.cells:
+                if "".join(row.cells[width:]).strip():
+                    raise UnreadableError(
+                        f"line {row.line:,} has more cells than the header has ({width}). Put "
+                        "quotes around a cell that holds the separator, or name every column."
+                    )
+                yield Row(row.line, row.cells[:width] + [""] * (width - len(row.cells)))
+
+    return Table([cell.strip() for cell in header.cells], body())
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return "" if value is None else str(value)

@@ -1,0 +1,115 @@
+"""Files to bytes: compression, containers, and what to say when they are damaged."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from .._errors import WordfieldError
+from ._limits import MB, UnreadableError, check_parsed, check_unpacked
+
+UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_DAMAGE = (EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+
+
+def unpacked(raw: IO[bytes], name: str) -> IO[bytes]:
+    """`raw`, unpacked if its name ends in .gz, .bz2 or .xz."""
+    suffix = Path(name).suffix.lower()
+    if suffix not in UNPACKERS:
+        return raw
+    return UNPACKERS[suffix](raw if suffix == ".gz" else _Generous(raw))
+
+
+class _Generous:
+    """Gives a decompressor far more than the 8 kB that it asks for, which it keeps.
+
+    After each helping it must wait for the interpreter's lock, and so small ones stall threads.
+    """
+
+    def __init__(self, raw: IO[bytes]) -> None:
+        self._raw = raw
+
+    def read(self, size: int) -> bytes:
+        return self._raw.read(MB // 4)
+
+    def seekable(self) -> bool:
+        return False
+
+
+def blocks(stream: IO[bytes], packed_size: int) -> Iterator[bytes]:
+    """The bytes of `stream`, a megabyte at a time."""
+    total = 0
+    while block := stream.read(MB):
+        total += len(block)
+        check_unpacked(packed_size, total)
+        yield block
+
+
+def whole(data: Iterable[bytes]) -> bytes:
+    """All of a document that has to be parsed in memory."""
+    buffer = io.BytesIO()
+    for block in data:
+        check_parsed(buffer.tell() + len(block))
+        buffer.write(block)
+    return buffer.getvalue()
+
+
+def open_container(data: bytes) -> zipfile.ZipFile:
+    """Open an EPUB or Office file, which is a zip archive, if it unpacks within the limit."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    check_parsed(sum(member.file_size for member in archive.infolist()))
+    if any(member.flag_bits & 1 for member in archive.infolist()):
+        raise UnreadableError("it has a password. Save a copy without one.")
+    return archive
+
+
+@contextmanager
+def naming(name: object) -> Iterator[None]:
+    """Put the name of a file on whatever goes wrong while it is read."""
+    with _intact(name):
+        try:
+            yield
+        except WordfieldError as error:
+            raise WordfieldError(f"Cannot read {name}: {error}") from None
+
+
+@contextmanager
+def _intact(name: object) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if reason := damage(error):
+            raise WordfieldError(f"Cannot read {name}: {reason}") from None
+        raise
+
+
+def damage(error: Exception) -> str | None:
+    """What to tell the user, if this error is how a decompressor reports bad data."""
+    # gzip and bz2 raise an OSError that has no number.
+    if isinstance(error, _DAMAGE) or (isinstance(error, OSError) and error.errno is None):
+        return f"it is damaged, or not what its name says ({error}). Fetch or save it again."
+    return None
+
+
+@contextmanager
+def open_bytes(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """Open a file, unpacking .gz, .bz2 and .xz."""
+    with _intact(path), Path(path).open("rb") as raw, unpacked(raw, os.fspath(path)) as stream:
+        yield stream
+
+
+def member(archive: zipfile.ZipFile, name: str) -> bytes:
+    try:
+        return archive.read(name)
+    except (KeyError, NotImplementedError):
+        raise UnreadableError(
+            f"it is damaged, or not what its name says: {name or 'a part'} is missing from it. "
+            "Fetch or save it again."
+        ) from None

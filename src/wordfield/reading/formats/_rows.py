@@ -1,0 +1,77 @@
+"""A table of texts: each row is a document."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from .._cleaning import prose
+from .._decoding import BOOK_ENCODINGS, Candidates, decode, lines
+from .._documents import Document, Record, Segment
+from .._settings import Settings
+from .._table import Table
+from .._tokenizer import JOIN
+from .._unpacking import whole
+from .._values import group_name
+from ._csv import delimited
+from ._excel import workbook
+from ._json import json_lines
+
+TABLES = {
+    ".csv": "CSV",
+    ".tsv": "TSV",
+    ".xlsx": "Excel",
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "JSON Lines"),
+}
+_TEXT_COLUMNS = ("text", "content", "body", "full_text")
+
+
+def open_table(
+    data: Iterable[bytes],
+    suffix: str,
+    wanted: Sequence[str],
+    encoding: str | None,
+    record: Record,
+    candidates: Candidates = BOOK_ENCODINGS,
+) -> Table:
+    """Read a table whose header should name one of the `wanted` columns."""
+    record.format = TABLES.get(suffix, "CSV")
+    if record.format == "Excel":
+        return workbook(whole(data), wanted, record.warnings)
+    text = lines(decode(data, encoding, record, candidates))
+    return json_lines(text) if record.format == "JSON Lines" else delimited(text, wanted)
+
+
+def row_documents(
+    data: Iterable[bytes], suffix: str, settings: Settings, record: Record
+) -> Iterator[Document]:
+    wanted = [settings.text_column] if settings.text_column else _TEXT_COLUMNS
+    table = open_table(data, suffix, wanted, settings.encoding, record)
+    text = table.column(wanted, "--text-column")
+    by_rows = settings.group_by if settings.metadata is None else None
+    group = None if by_rows is None else table.column([by_rows], "--group-by")
+    for line, cells in table.rows:
+        if not any(map(str.isalnum, cells[text])) and not (
+            settings.tokenized and cells[text].strip()
+        ):
+            record.removed["rows without words"] += 1
+            continue
+        segments = prose([cells[text]], record.removed, exact=settings.tokenized)
+        if record.format in ("CSV", "TSV"):
+            line += sum(cell.count("\n") for cell in cells[:text])
+            segments = _from_line(segments, line)
+        else:
+            segments = _on_line(segments, line)
+        yield Document(
+            segments, None if group is None else group_name(cells[group], settings.bin, line)
+        )
+    if empty := record.removed["rows without words"]:
+        record.warnings.append(
+            f'rows skipped for having no words in "{table.columns[text]}": {empty:,}.'
+        )
+
+
+def _from_line(segments: Iterable[Segment], line: int) -> Iterator[Segment]:
+    return (Segment(segment.text, line + segment.line - 1) for segment in segments)
+
+
+def _on_line(segments: Iterable[Segment], line: int) -> Iterator[Segment]:
+    """Line ends inside a cell are not lines of the file."""
+    return (Segment(s.text.replace("\n", " ").replace(JOIN, ""), line) for s in segments)

@@ -1,0 +1,139 @@
+"""Spectral vectors tuned for similarity: the SVD of a smoothed PPMI of words and contexts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
+
+from .._progress import Progress, Report, silent
+from .._workers import Workers, ranges
+from ..corpus import Corpus
+from ..markov._counts import count_pairs
+from ._svd import Floats, multiply, right_singular
+from ._vectors import unit
+
+WINDOW = (10, 9, 8, 7, 6, 5, 4, 3, 2, 1)  # the weight of a context word at distance 1, 2, ...
+CONTEXTS = 20_000  # only this many of the most frequent words serve as context
+BASIS_WORDS = 10_000  # the axes come from these, as the rows of rarer words are mostly noise
+_BAND_ENTRIES = 30_000_000
+_CONTEXT_POWER = 0.75  # keeps rare contexts from a high PMI by chance
+_SHIFT = 4  # association counts from about this many times chance
+_DAMPING = 0.25  # the power of the singular values in a vector
+
+
+def default_dim(n_tokens: int) -> int:
+    """More text supports more dimensions: 32 for 100,000 words, 256 from nine million."""
+    return 16 * int(np.clip(round(n_tokens**0.5 / 190), 1, 16))
+
+
+def window_counts(
+    corpus: Corpus,
+    spans: NDArray[np.int64] | None = None,
+    workers: Workers | None = None,
+    rows: tuple[int, int] | None = None,
+    progress: Report = silent,
+) -> csr_array:
+    """Weighted counts of the context words on both sides of each word."""
+    n_words = len(corpus.vocabulary)
+    return count_pairs(
+        corpus.ids,
+        corpus.spans() if spans is None else spans,
+        n_words,
+        WINDOW,
+        workers,
+        both_ways=True,
+        rows=rows,
+        n_contexts=min(n_words, CONTEXTS),
+        progress=progress,
+    )
+
+
+def smoothed_ppmi(counts: csr_array, context_totals: NDArray[np.int64] | None = None) -> csr_array:
+    """Rows of log(1 + P(c | w) / 4 P(c)), a PPMI without the corner at zero, of length one.
+
+    For a subset of the rows, give the column sums of the whole as `context_totals`.
+    """
+    totals = counts.sum(axis=0) if context_totals is None else context_totals
+    chance = np.maximum(totals, 1) ** _CONTEXT_POWER
+    against_chance = (chance.sum() / (_SHIFT * chance)).astype(np.float32)
+    values = np.empty(counts.nnz, np.float32)
+    for start, stop in ranges(counts.shape[0], 256):
+        edges = np.unique(counts.indptr[start : stop + 1])
+        firsts, sizes, span = edges[:-1] - edges[0], np.diff(edges), slice(edges[0], edges[-1])
+        part = counts.data[span].astype(np.float32)
+        part /= np.repeat(np.add.reduceat(part, firsts), sizes)
+        part = np.log1p(part * against_chance[counts.indices[span]])
+        values[span] = part / np.repeat(np.sqrt(np.add.reduceat(part * part, firsts)), sizes)
+    return csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
+
+
+def context_basis(rows: csr_array, dim: int, workers: Workers) -> Floats:
+    """The matrix that takes rows of `smoothed_ppmi` to U Sigma^0.25, less the first component."""
+    values, right = right_singular(
+        rows[:BASIS_WORDS] if rows.shape[0] > BASIS_WORDS else rows, dim + 1, workers
+    )
+    return (right * values ** (_DAMPING - 1))[:, 1:]
+
+
+def spectral_vectors(
+    corpus: Corpus,
+    spans: NDArray[np.int64] | None = None,
+    dim: int | None = None,
+    workers: Workers | None = None,
+    progress: Report = silent,
+) -> Floats:
+    """A vector of length one for each word, with the strongest dimensions first.
+
+    Words are counted a band at a time and the counts dropped, which bounds the memory needed.
+    """
+    first, *rest = _bands(corpus)
+    with (
+        nullcontext(workers) if workers else Workers() as pool,
+        repeatable_algebra(pool.threads) as local,
+    ):
+        rows = window_counts(corpus, spans, pool, first, progress)
+        totals = rows.sum(axis=0)
+        rows = smoothed_ppmi(rows, totals)
+        progress(Progress("Finding the axes", 0, 2 + len(rest)))
+        basis = context_basis(rows, dim or default_dim(corpus.n_tokens), local)
+        progress(Progress("Finding the axes", 1, 2 + len(rest)))
+        parts = [multiply(rows, basis, local)]
+        for band in rest:
+            progress(Progress("Finding the axes", 1 + len(parts), 2 + len(rest)))
+            del rows
+            rows = smoothed_ppmi(window_counts(corpus, spans, pool, band), totals)
+            parts.append(multiply(rows, basis, local))
+    progress(Progress("Finding the axes", 2 + len(rest), 2 + len(rest)))
+    return unit(np.concatenate(parts))
+
+
+def _entries(corpus: Corpus) -> NDArray[np.int64]:
+    """For each word, about the most distinct contexts that it can have."""
+    counts = corpus.vocabulary.counts
+    n_contexts, observed = min(len(counts), CONTEXTS), len(WINDOW) * counts
+    return n_contexts * observed // (n_contexts + observed) + 1
+
+
+def _bands(corpus: Corpus) -> list[tuple[int, int]]:
+    """The basis words, and then the others in bands with a bounded number of entries."""
+    entries = _entries(corpus)
+    band = np.cumsum(entries[BASIS_WORDS:]) // _BAND_ENTRIES
+    starts = BASIS_WORDS + np.unique(band, return_index=True)[1]
+    return list(pairwise([0, *starts.tolist(), len(entries)]))
+
+
+def most_entries(corpus: Corpus) -> int:
+    """About the largest number of counts that `spectral_vectors` holds at once."""
+    entries = _entries(corpus)
+    return max(int(entries[start:stop].sum()) for start, stop in _bands(corpus))
+
+
+@contextmanager
+def repeatable_algebra(threads: int) -> Iterator[Workers]:
+    """Threads of our own in place of BLAS's, whose rounding depends on how many it has."""
+    with threadpool_limits(1), Workers(threads) as workers:
+        yield workers

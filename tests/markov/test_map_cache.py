@@ -1,0 +1,149 @@
+"""The quick route to a map, held to the exact one."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from scipy.linalg import orthogonal_procrustes
+from scipy.sparse import csr_array, random_array
+
+import wordfield as wf
+from wordfield.markov import WEIGHTINGS, MapCache
+from wordfield.markov._counts import count_pairs
+from wordfield.markov._followers import add_followers, next_word_counts
+from wordfield.markov._gram import WIDTH, gram_times
+from wordfield.markov._lanczos import right_vectors
+from wordfield.markov._text import Text
+
+
+def exact_points(corpus, books, order, weighting):
+    chain, points = wf.Markov(corpus, order, books), np.zeros((len(corpus.counts), 31))
+    rows = [corpus.vocabulary.index[word] for word in chain.words]
+    points[rows] = chain.embed(32, weighting)[:, 1:]
+    return points
+
+
+def named(corpus, view, values):
+    words = [corpus.vocabulary.words[word] for word in view.word_ids]
+    return dict(zip(words, values.tolist(), strict=True))
+
+
+def test_the_kernel_is_two_sparse_products():
+    rng = np.random.default_rng(0)
+    matrix = random_array((50, 70), density=0.05, format="csr", dtype=np.float32, rng=rng)
+    block = rng.random((70, WIDTH), np.float32)
+    assert gram_times(matrix, block) == pytest.approx(matrix.T @ (matrix @ block), rel=1e-5)
+
+
+@pytest.mark.parametrize("rank", [0, 1, 5, 32, 40, 70])
+def test_right_vectors_stop_where_the_rank_does(rank):
+    rng = np.random.default_rng(rank)
+    dense = (rng.normal(size=(90, rank)) @ rng.normal(size=(rank, 80))).astype(np.float32)
+    basis = right_vectors(csr_array(dense))
+    sigma = np.linalg.svd(dense, compute_uv=False)[:WIDTH]
+    assert np.linalg.norm(dense @ basis, axis=0) == pytest.approx(sigma, rel=1e-3, abs=1e-3)
+    assert basis.T @ basis == pytest.approx(np.diag(np.arange(WIDTH) < rank) * 1.0, abs=1e-3)
+
+
+def test_counts_grown_by_distance_are_the_plain_counts(planted_corpus):
+    spans, n_words = planted_corpus.spans([0, 2]), 40  # the other words count as rare
+    text, nothing = Text(planted_corpus, spans), csr_array((n_words, n_words), dtype=np.int32)
+    plain = count_pairs(planted_corpus.ids, spans, n_words, [1] * 8)
+    for first in (add_followers(nothing, text, 1, 1), next_word_counts(text, n_words)):
+        grown = add_followers(add_followers(first, text, 2, 3), text, 4, 8)
+        assert np.array_equal(grown.toarray(), plain.toarray())
+        # Another type would mean compiling the kernels a second time.
+        assert first.data.dtype == first.indices.dtype == first.indptr.dtype == np.int32
+
+
+@pytest.mark.parametrize("weighting", WEIGHTINGS)
+def test_a_state_is_aligned_through_all_books_and_the_orders_below(planted_corpus, weighting):
+    cache, anchor = MapCache(planted_corpus), None
+    for books, order in [(None, 1), (None, 2), (None, 3), ("late", 3)]:
+        points = exact_points(planted_corpus, books, order, weighting)
+        anchor = points if anchor is None else points @ orthogonal_procrustes(points, anchor)[0]
+        view = cache.view(books, order, weighting)
+        assert view.xy == pytest.approx(anchor[view.word_ids, :2], abs=2e-3 * abs(anchor).max())
+
+
+def test_the_first_map_of_the_sample_is_components_two_and_three(sample_corpus):
+    view = MapCache(sample_corpus).view()
+    exact = wf.Markov(sample_corpus).embed()[:, 1:3]
+    assert view.xy == pytest.approx(exact, abs=1e-4)
+    assert {"and", "of", "the"} <= {word for axis in view.axes for end in axis for word in end}
+
+
+def test_the_picture_depends_on_neither_click_order_nor_threads(planted_corpus):
+    states = [(b, o, w) for b in (None, "early", "three") for o in (1, 3) for w in WEIGHTINGS[::2]]
+    forward, mixed = MapCache(planted_corpus), MapCache(planted_corpus)
+    with ThreadPoolExecutor(4) as pool:
+        views = list(pool.map(lambda state: mixed.view(*state), states[::-1]))[::-1]
+    for state, view in zip(states, views, strict=True):
+        assert np.array_equal(forward.view(*state).xy, view.xy)
+    assert mixed.view(["two", "one"], 3) is mixed.view("early", 3)
+
+
+def test_only_a_word_that_changed_moves():
+    rng = np.random.default_rng(0)
+    follows = {f"w{i}": [f"n{j}" for j in rng.choice(8, 3)] for i in range(30)}
+    pairs = [[word, after] for word, nexts in follows.items() for after in nexts]
+    changed = [["w0", "n7"]] * 6 + pairs[3:]
+    # Rare words keep the pairs apart.
+    books = {
+        name: [word for i, pair in enumerate(rows) for word in (*pair, f"{name}{i}")]
+        for name, rows in {"a": pairs, "b": changed}.items()
+    }
+    corpus = wf.from_texts(books, min_count=2)
+    before, after = MapCache(corpus).view("a"), MapCache(corpus).view()
+    moved = named(corpus, after, np.linalg.norm(after.xy - before.xy, axis=1))
+    assert moved.pop("w0") > 5 * max(moved.values())
+
+
+def test_shares_counts_and_labels_come_from_the_enabled_books():
+    books = {"a": "x s x s x s x s", "b": "y s y s", "off": "s z s z"}
+    corpus = wf.from_texts(books, min_count=1)
+    corpus.groups = {book: [book] for book in books}
+    view = MapCache(corpus).view(["a", "b"])
+    assert named(corpus, view, view.counts) == {"s": 6, "x": 4, "y": 2}
+    shares = {"s": [0.5, 0.5, 0], "x": [1, 0, 0], "y": [0, 1, 0]}
+    assert named(corpus, view, view.group_shares) == shares
+    assert named(corpus, view, view.lean) == {"s": 0, "x": 1, "y": 1}
+    # 4 log 3, 6 log 1.5, 2 log 3
+    assert named(corpus, view, view.label_rank) == {"x": 0, "s": 1, "y": 2}
+
+
+def test_an_axis_names_the_next_words_that_drive_it(planted_corpus):
+    view = MapCache(planted_corpus).view(order=4, weighting="hellinger")
+    chain = wf.Markov(planted_corpus, 4)
+    for position, (low, high) in zip(view.xy.T, view.axes, strict=True):
+        for end, sign in ((low, -1), (high, 1)):
+            pull = chain.transitions.toarray()[:, chain.next_words.index(end[0])]
+            assert sign * np.corrcoef(position, pull)[0, 1] > 0.5
+
+
+def test_neighbours_share_a_topic(planted_corpus, topics):
+    moon = planted_corpus.vocabulary.index["moon"]
+    found = MapCache(planted_corpus).neighbours(moon, None, 4, "ppmi", topn=11)
+    assert {word for word, _ in found} == set(topics["sky"]) - {"moon"}
+    assert [cosine for _, cosine in found] == sorted((c for _, c in found), reverse=True)
+
+
+def test_next_words_and_a_word_that_is_absent():
+    corpus = wf.from_texts({"one": "a b a b a c a b", "two": "x y x"}, min_count=1)
+    cache, index = MapCache(corpus), corpus.vocabulary.index
+    assert cache.next_words(index["a"], None, 1) == [("b", 0.75), ("c", 0.25)]
+    assert cache.next_words(index["a"], "two", 1) == []
+    assert cache.neighbours(index["a"], "two", 1, "probability") == []
+    assert cache.view("two").word_ids.tolist() == [index["x"], index["y"]]
+
+
+@pytest.mark.parametrize("weighting", WEIGHTINGS)
+@pytest.mark.parametrize(
+    ("texts", "books", "size"),
+    [(["a b a"], [], 0), (["a"], None, 0), (["a a a"], None, 1), (["a b a", "c d c"], None, 4)],
+)
+def test_next_to_nothing_still_gives_a_map(texts, books, size, weighting):
+    view = MapCache(wf.from_texts(texts, min_count=1)).view(books, 8, weighting)
+    assert view.xy.shape == (size, 2)
+    assert view.lean.shape == view.source.shape == view.label_rank.shape == (size,)
+    assert np.isfinite(view.xy).all()
