@@ -137,6 +137,31 @@ class Corpus:
         word_id = self.vocabulary.lookup(word) if isinstance(word, str) else word
         return self._index.of(int(word_id))
 
+    def find(self, query: str) -> NDArray[np.int64]:
+        """The sorted positions in `ids` at which a query's hits begin.
+
+        A query is a word, a phrase, alternatives (`bear|bore`), a pattern (`bear*`) or a lemma
+        (`{bear}`). Raises `WordfieldError` if it cannot be parsed.
+
+        >>> corpus.passages(corpus.find("social security")[:5])
+        """
+        from ._search import search
+
+        return search(self, query).positions
+
+    @property
+    def _whole(self) -> "Corpus":
+        """The corpus without its filter."""
+        return self
+
+    def _included(self, positions: NDArray[Any]) -> NDArray[np.bool_]:
+        """Which of these positions the filter lets through."""
+        return np.ones(len(positions), bool)
+
+    def _documents_of(self, positions: NDArray[Any]) -> NDArray[np.int64]:
+        """The document that holds each position, as an index into the metadata's columns."""
+        return self._document_starts.searchsorted(positions, "right") - 1
+
     @cached_property
     def _index(self) -> PositionIndex:
         return PositionIndex(self.ids, len(self.vocabulary.type_counts))
