@@ -1,4 +1,4 @@
-"""The index of positions: where each word, or phrase, stands in a run of token ids."""
+"""The index of positions: where each word stands in a run of token ids."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -38,6 +38,15 @@ class PositionIndex:
             return self.of_many([word])[0]
         chunks = ranges(len(self._ids), _CHUNK)
         return np.concatenate([np.flatnonzero(self._ids[a:b] == word) + a for a, b in chunks])
+
+    def among(self, words: Positions) -> Positions:
+        """Where any of these words stands, in order."""
+        if len(words) == 1:
+            return self.of(int(words[0]))
+        wanted = np.zeros(self._n_types, bool)
+        wanted[words] = True
+        chunks = ranges(len(self._ids), _CHUNK)
+        return np.concatenate([np.flatnonzero(wanted[self._ids[a:b]]) + a for a, b in chunks])
 
     def of_many(self, words: Sequence[int] | Positions) -> tuple[Positions, Positions]:
         """The positions of the words, and for each position which of them stands there."""
