@@ -1,7 +1,8 @@
 """What wordfield raises when the input, and not the program, is at fault."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from numbers import Integral
 
 _MOST_NAMED = 10
@@ -19,6 +20,10 @@ class UnknownWordError(KeyError):
         return str(self.args[0])
 
 
+class MissingExtraError(WordfieldError, ImportError):
+    """An optional library that is not installed."""
+
+
 class WordfieldWarning(UserWarning):
     """Something about the input that may change how a result should be read."""
 
@@ -30,6 +35,18 @@ def require_at_least(minimum: int, **values: int) -> None:
             raise TypeError(f"{name} must be a whole number, not {value!r}.")
         if value < minimum:
             raise WordfieldError(f"{name} must be {minimum} or more, not {value}.")
+
+
+@contextmanager
+def needing(extra: str, purpose: str) -> Iterator[None]:
+    """Import an extra's libraries inside this, so that their absence gets one clear message."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f"{purpose} needs {error.name}, which is not installed. "
+            f'Run: pip install "wordfield[{extra}]"'
+        ) from None
 
 
 def warn(message: str) -> None:

@@ -12,7 +12,7 @@ from .._query import WordQueries, best
 from .._workers import ranges
 from ..corpus import Vocabulary
 from . import _landmarks
-from ._calibration import COMMON, calibrated, length, overlaps
+from ._calibration import COMMON, calibrated, calibration, length, overlaps, reference_words
 from ._field import Field, total
 from ._integrals import integrals
 from ._phrases import sentence_words, weighted_words
@@ -36,6 +36,17 @@ class Fields(WordQueries):
         self._offset, self._unit = map(float, arrays["scale"])
         self._reference = arrays["reference"]
         self._compiled = False  # a server sets this, as it asks small questions without end
+
+    @classmethod
+    def _calibrating(cls, vocabulary: Vocabulary, shape: Shape, table: Floats) -> "Fields":
+        """Fields from bare parameters, a row for each word."""
+        if not np.isfinite(table).all():
+            raise WordfieldError("Some parameters of these fields are not finite numbers.")
+        words, reference = np.arange(len(table)), reference_words(len(table))
+        means = integrals(shape, table, words[:, None], reference).mean(axis=1)
+        levels, scale = calibration(means, integrals(shape, table, words, words))
+        arrays = {"parameters": table, "levels": levels, "scale": scale, "reference": reference}
+        return cls(vocabulary, shape, arrays)
 
     def __repr__(self) -> str:
         return f"<Fields: {len(self):,} words, {self._shape.size} parameters each>"

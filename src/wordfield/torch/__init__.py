@@ -1,0 +1,5 @@
+"""Word fields as a PyTorch layer. This needs the extra `wordfield[torch]`."""
+
+from ..fields._embedding import FieldEmbedding
+
+__all__ = ["FieldEmbedding"]
