@@ -162,6 +162,23 @@ class Corpus:
         """The document that holds each position, as an index into the metadata's columns."""
         return self._document_starts.searchsorted(positions, "right") - 1
 
+    def _books_of(self, positions: NDArray[Any]) -> NDArray[np.int64]:
+        """The index of the book that holds each position."""
+        return self.book_starts.searchsorted(positions, "right") - 1
+
+    @cached_property
+    def _document_books(self) -> NDArray[np.int64]:
+        return self._books_of(self._document_starts[:-1])
+
+    @cached_property
+    def _book_sizes(self) -> NDArray[np.int64]:
+        return np.diff(self.book_starts)
+
+    @cached_property
+    def _book_groups(self) -> NDArray[np.int64]:
+        numbers = {group: k for k, group in enumerate(self.groups)}
+        return np.array([numbers[self._group_of[book]] for book in self.books], np.int64)
+
     @cached_property
     def _index(self) -> PositionIndex:
         return PositionIndex(self.ids, len(self.vocabulary.type_counts))
