@@ -1,5 +1,6 @@
 """The quick route to a map, held to the exact one."""
 
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,9 +11,9 @@ from scipy.sparse import csr_array, random_array
 import wordfield as wf
 from wordfield.markov import WEIGHTINGS, MapCache
 from wordfield.markov._counts import count_pairs
-from wordfield.markov._followers import add_followers, next_word_counts
-from wordfield.markov._gram import WIDTH, gram_times
-from wordfield.markov._lanczos import right_vectors
+from wordfield.markov._followers import add_followers
+from wordfield.markov._gram import times
+from wordfield.markov._lanczos import WIDTH, decompose
 from wordfield.markov._text import Text
 
 
@@ -32,14 +33,15 @@ def test_the_kernel_is_two_sparse_products():
     rng = np.random.default_rng(0)
     matrix = random_array((50, 70), density=0.05, format="csr", dtype=np.float32, rng=rng)
     block = rng.random((70, WIDTH), np.float32)
-    assert gram_times(matrix, block) == pytest.approx(matrix.T @ (matrix @ block), rel=1e-5)
+    assert times(matrix, block) == pytest.approx(matrix @ block, rel=1e-5)
+    assert times(matrix, block, gram=True) == pytest.approx(matrix.T @ (matrix @ block), rel=1e-5)
 
 
 @pytest.mark.parametrize("rank", [0, 1, 5, 32, 40, 70])
 def test_right_vectors_stop_where_the_rank_does(rank):
     rng = np.random.default_rng(rank)
     dense = (rng.normal(size=(90, rank)) @ rng.normal(size=(rank, 80))).astype(np.float32)
-    basis = right_vectors(csr_array(dense))
+    _, basis = decompose(csr_array(dense))
     sigma = np.linalg.svd(dense, compute_uv=False)[:WIDTH]
     assert np.linalg.norm(dense @ basis, axis=0) == pytest.approx(sigma, rel=1e-3, abs=1e-3)
     assert basis.T @ basis == pytest.approx(np.diag(np.arange(WIDTH) < rank) * 1.0, abs=1e-3)
@@ -49,11 +51,17 @@ def test_counts_grown_by_distance_are_the_plain_counts(planted_corpus):
     spans, n_words = planted_corpus.spans([0, 2]), 40  # the other words count as rare
     text, nothing = Text(planted_corpus, spans), csr_array((n_words, n_words), dtype=np.int32)
     plain = count_pairs(planted_corpus.ids, spans, n_words, [1] * 8)
-    for first in (add_followers(nothing, text, 1, 1), next_word_counts(text, n_words)):
-        grown = add_followers(add_followers(first, text, 2, 3), text, 4, 8)
+    both = np.ones(2, bool)
+    for first in (add_followers(nothing, text, range(1, 2), both), text.next_word_counts(n_words)):
+        grown = add_followers(
+            add_followers(first, text, range(2, 4), both), text, range(4, 9), both
+        )
         assert np.array_equal(grown.toarray(), plain.toarray())
         # Another type would mean compiling the kernels a second time.
         assert first.data.dtype == first.indices.dtype == first.indptr.dtype == np.int32
+    less = add_followers(grown, text, range(1, 9), np.array([False, True]), -1)
+    first = count_pairs(planted_corpus.ids, spans[:1], n_words, [1] * 8)
+    assert (less.nnz, (less != first).nnz) == (first.nnz, 0)
 
 
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
@@ -105,8 +113,8 @@ def test_shares_counts_and_labels_come_from_the_enabled_books():
     corpus.groups = {book: [book] for book in books}
     view = MapCache(corpus).view(["a", "b"])
     assert named(corpus, view, view.counts) == {"s": 6, "x": 4, "y": 2}
-    shares = {"s": [0.5, 0.5, 0], "x": [1, 0, 0], "y": [0, 1, 0]}
-    assert named(corpus, view, view.group_shares) == shares
+    assert named(corpus, view, view.source) == {"s": 0, "x": 0, "y": 1}
+    assert view.groups.tolist() == [0, 1]
     assert named(corpus, view, view.lean) == {"s": 0, "x": 1, "y": 1}
     # 4 log 3, 6 log 1.5, 2 log 3
     assert named(corpus, view, view.label_rank) == {"x": 0, "s": 1, "y": 2}
@@ -126,6 +134,36 @@ def test_neighbours_share_a_topic(planted_corpus, topics):
     found = MapCache(planted_corpus).neighbours(moon, None, 4, "ppmi", topn=11)
     assert {word for word, _ in found} == set(topics["sky"]) - {"moon"}
     assert [cosine for _, cosine in found] == sorted((c for _, c in found), reverse=True)
+
+
+def test_the_table_of_neighbours_is_a_full_sort(planted_corpus):
+    cache, ids = MapCache(planted_corpus), np.arange(len(planted_corpus.vocabulary))
+    units = exact_points(planted_corpus, None, 1, "ppmi")
+    units /= np.linalg.norm(units, axis=1, keepdims=True)
+    cosines = units @ units.T - 9 * np.eye(len(ids))
+    found, values = cache.neighbour_table(ids, None, 1, "ppmi", 2)
+    assert values == pytest.approx(np.sort(cosines)[:, :-3:-1], abs=1e-3)
+    assert values == pytest.approx(np.take_along_axis(cosines, found, 1), abs=1e-3)
+
+
+def test_rare_followers_take_their_share_of_the_next_words():
+    corpus = wf.from_texts(["a b a b a rare a odd a b", "b a"], min_count=2)
+    cache, a = MapCache(corpus), corpus.vocabulary.index["a"]
+    assert cache.next_words(a, None, 1) == [("b", 3 / 5)]
+    assert cache.next_words(a, None, 2) == [("a", 4 / 9), ("b", 3 / 9)]
+
+
+def test_many_groups_take_no_table_of_words_by_groups():
+    texts = {f"b{n}": [f"w{n}", f"w{n + 1}", "the"] for n in range(2000)}
+    corpus = wf.from_texts(texts, groups={f"g{b}": [b] for b in texts}, min_count=1)
+    cache = MapCache(corpus)
+    cache.neighbours(0, None, 1, "probability")
+    tracemalloc.start()
+    view = cache.view()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert named(corpus, view, view.source)["w0"] == 0
+    assert peak < 2000 * 2000
 
 
 def test_next_words_and_a_word_that_is_absent():

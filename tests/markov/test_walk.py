@@ -50,3 +50,11 @@ def test_copies_are_traced_to_their_book_and_line():
     assert [(s.start, s.stop, s.book, s.line) for s in walk.copied] == [
         (a, b, "poem", letters.index(walk.words[a]) + 1) for a, b in runs
     ]
+
+
+def test_a_copy_that_starts_inside_another_is_found():
+    texts = {"first": "a b c d e f g", "second": "e f g h i j k"}
+    walk = traced_walk(wf.from_texts(texts, min_count=1), order=3, length=300)
+    copies = {(s.book, "".join(walk.words[s.start : s.stop])): s for s in walk.copied}
+    assert copies["second", "efghijk"]
+    assert any(b.start == a.stop - 3 for a, b in pairwise(walk.copied))

@@ -88,7 +88,8 @@ def _most_frequent(view: MapView) -> MapView:
         word_ids=view.word_ids[kept],
         xy=view.xy[kept],
         counts=view.counts[kept],
-        group_shares=view.group_shares[kept],
+        source=view.source[kept],
+        lean=view.lean[kept],
         label_rank=view.label_rank[kept].argsort().argsort(),
     )
 

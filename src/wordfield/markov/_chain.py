@@ -8,7 +8,6 @@ from scipy.sparse import csr_array
 
 from .._errors import WordfieldError, require_at_least
 from ..corpus import Corpus
-from ._counts import count_pairs
 from ._entropy import rungs
 from ._spectrum import u_sigma
 from ._text import Books, Text, check_order
@@ -19,7 +18,11 @@ from ._weighting import weighted
 class Markov:
     """The order-L Markov model of a corpus, or of the books and groups that `books` names.
 
-    Order 0 has an entropy and a walk, but no matrix.
+    Order 0 has an entropy and a walk, but no matrix. Raises `WordfieldError` for an order outside
+    0 to 8, an unknown book, or no book at all.
+
+    >>> chain = wf.Markov(wf.sample(), order=2, books="Hamlet")
+    >>> chain.entropy(), chain.walk(10)
     """
 
     def __init__(self, corpus: Corpus, order: int = 1, books: Books = None) -> None:
@@ -80,6 +83,8 @@ class Markov:
     @cached_property
     def _table(self) -> tuple[csr_array, NDArray[np.intp]]:
         """The counts without their empty rows and columns, and the word id of each column."""
+        from ._counts import count_pairs  # the explorer's first map does without Numba
+
         check_order(self.order, lowest=1)
         n_words = len(self._corpus.vocabulary)
         counts = count_pairs(self._corpus.ids, self._spans, n_words, [1] * self.order)

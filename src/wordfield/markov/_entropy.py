@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import xlogy
 
 from .._errors import WordfieldError, require_at_least
 from ..corpus import Corpus
@@ -64,7 +63,7 @@ def rungs(text: Text, max_order: int) -> list[Rung]:
         total = int(text.runs(order).sum())
         in_context = np.bincount(grams.contexts, grams.counts)
         # H = -sum over c, w of n(c, w) / N * log2(n(c, w) / n(c))
-        entropy = xlogy(grams.counts, in_context[grams.contexts] / grams.counts).sum()
+        entropy = (grams.counts * np.log(in_context[grams.contexts] / grams.counts)).sum()
         once = total - len(grams.places) + np.count_nonzero(in_context == 1)
         seen_once = float(once / (once + np.count_nonzero(in_context > 1)))
         bits = float(entropy / total / np.log(2))

@@ -1,4 +1,4 @@
-"""A' (A X) for a sparse A and a block X of 32 columns, in one pass over A."""
+"""A X and A' (A X) for a sparse A and a block X of 32 columns, in one pass over A."""
 
 from typing import Any
 
@@ -11,18 +11,16 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from .._compile import kernel
+from ._lanczos import WIDTH, Block
 
-Block = NDArray[np.float32]
-
-WIDTH = 32
 _ROW = ir.VectorType(ir.FloatType(), WIDTH)
 
 
-def gram_times(matrix: csr_array, block: Block) -> Block:
-    """The same as `matrix.T @ (matrix @ block)`, for a float32 matrix."""
-    source, product = _aligned_zeros(len(block)), _aligned_zeros(len(block))
+def times(matrix: csr_array, block: Block, gram: bool = False) -> Block:
+    """`matrix @ block`, or with `gram` `matrix.T @ (matrix @ block)`, for a float32 matrix."""
+    source, product = _aligned_zeros(len(block)), _aligned_zeros(matrix.shape[gram])
     source[:] = block
-    _add_rows(matrix.indptr, matrix.indices, matrix.data, source, product)
+    _add_rows(matrix.indptr, matrix.indices, matrix.data, source, product, gram)
     return product
 
 
@@ -34,8 +32,10 @@ def _aligned_zeros(rows: int) -> Block:
 
 
 @intrinsic
-def _add_row(_: Any, first: Any, last: Any, arrays: Any) -> Any:
-    """product += a' (a block), for the row a that `first` and `last` bound.
+def _add_row(_: Any, first: Any, last: Any, arrays: Any, own: Any) -> Any:
+    """For the row a that `first` and `last` bound, product[own] = a block.
+
+    With `own` negative, product += a' (a block).
 
     Written for LLVM, which keeps the 32 sums in vector registers. Numba's own loop is scalar.
     """
@@ -63,10 +63,14 @@ def _add_row(_: Any, first: Any, last: Any, arrays: Any) -> Any:
         entries = (builder, given[0], given[1], given[0].type(1))
         with cgutils.for_range_slice(*entries) as (at, _):
             add_scaled(at, row(block, at), image)
-        with cgutils.for_range_slice(*entries) as (at, _):
-            add_scaled(at, image, row(product, at))
+        with builder.if_else(cgutils.is_neg_int(builder, given[3])) as (gram, plain):
+            with gram, cgutils.for_range_slice(*entries) as (at, _):
+                add_scaled(at, image, row(product, at))
+            with plain:
+                target = builder.gep(builder.bitcast(product, _ROW.as_pointer()), [given[3]])
+                builder.store(builder.load(image), target, align=4)
 
-    return types.void(types.intp, types.intp, arrays), generate
+    return types.void(types.intp, types.intp, arrays, types.intp), generate
 
 
 @kernel()
@@ -76,6 +80,8 @@ def _add_rows(
     values: Block,
     block: Block,
     product: Block,
+    gram: bool,
 ) -> None:
+    arrays = columns, values, block, product
     for row in range(len(starts) - 1):
-        _add_row(starts[row], starts[row + 1], (columns, values, block, product))  # type: ignore[call-arg]
+        _add_row(starts[row], starts[row + 1], arrays, -1 if gram else row)  # type: ignore[call-arg]

@@ -5,30 +5,38 @@ and can start from the answer for a similar matrix.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
-from ._gram import WIDTH, Block, gram_times
+Block = NDArray[np.float32]
 
+WIDTH = 32
 _MOST_BLOCKS = 16
 _TOLERANCE = 0.02  # of |G v - s^2 v| / s^2, for every vector
 _NOISE = 0.01  # in the start, which could otherwise lack a direction altogether
 _ROUNDING = 1e-5
 
 
-def right_vectors(matrix: csr_array, guess: Block | None = None) -> Block:
-    """V of `matrix` = U S V', largest first: WIDTH columns, zero where the rank has run out."""
+def decompose(matrix: csr_array, guess: Block | None = None) -> tuple[Block, Block]:
+    """U S and V of `matrix` = U S V': WIDTH columns, largest first, and zero past the rank.
+
+    With no `guess` at V it uses no kernel, so that a first map waits for no compiling.
+    """
     start = np.random.default_rng(0).random((matrix.shape[1], WIDTH), np.float32) - 0.5
+    times = _plain_times
     if guess is not None:
+        from ._gram import times
+
         start = guess + start * np.float32(_NOISE / np.sqrt(len(start)))
     # With G = A'A, the rows of `basis` span G X, G^2 X, ... and `reduced` is G in that basis.
     basis = np.empty((_MOST_BLOCKS * WIDTH, len(start)), np.float32)
     reduced = np.zeros((len(basis), len(basis)), np.float32)
-    block, _ = _orthonormal(gram_times(matrix, start), 0.0)
+    block, _ = _orthonormal(times(matrix, start, gram=True), 0.0)
     for size in range(WIDTH, len(basis) + 1, WIDTH):
         newest, recent = slice(size - WIDTH, size), slice(max(size - 2 * WIDTH, 0), size)
         basis[newest] = block.T
-        beyond = gram_times(matrix, block)
+        beyond = times(matrix, block, gram=True)
         # But for rounding, only the last two blocks overlap the product.
         for known in (recent, slice(size)):
             overlap = basis[known] @ beyond
@@ -41,7 +49,12 @@ def right_vectors(matrix: csr_array, guess: Block | None = None) -> Block:
         residuals = np.linalg.norm(factor @ vectors[newest], axis=0)
         if np.all(residuals <= _TOLERANCE * values + floor):
             break
-    return basis[:size].T @ (vectors * (values > floor))
+    right = basis[:size].T @ (vectors * (values > floor))
+    return times(matrix, right), right
+
+
+def _plain_times(matrix: csr_array, block: Block, gram: bool = False) -> Block:
+    return matrix.T @ (matrix @ block) if gram else matrix @ block
 
 
 def _orthonormal(block: Block, floor: float) -> tuple[Block, Block]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +12,8 @@ from scipy.sparse import csr_array
 
 from .._workers import ranges
 from ..corpus import Corpus
-from ._followers import add_followers, next_word_counts
-from ._gram import Block
-from ._lanczos import right_vectors
-from ._sources import group_shares, label_ranks
+from ._lanczos import Block, decompose
+from ._sources import label_ranks, sources
 from ._spectrum import serial_algebra, signs
 from ._text import Books, Text, check_order
 from ._weighting import check_weighting, weighted
@@ -27,6 +25,7 @@ _Enabled = tuple[int, ...]
 
 _ROWS_REMEMBERED = 1_000_000  # over all states: about 300 MB
 _TOKENS_REMEMBERED = 20_000_000  # over all matrices of counts: about 200 MB
+_RUN = 16
 _WORDS_AN_END = 4
 _WEAKEST_LOADING = 0.15  # of the strongest on its axis
 
@@ -38,20 +37,11 @@ class MapView:
     word_ids: NDArray[np.intp]
     xy: Block  # components 2 and 3, after alignment
     counts: NDArray[np.int64]  # in the enabled books
-    group_shares: NDArray[np.float64]  # (words, groups); rows sum to one
+    groups: NDArray[np.intp]  # those that have an enabled book
+    source: NDArray[np.intp]  # the group that uses each word at the highest rate
+    lean: NDArray[np.float64]  # how much of its hue a word gets: 0 if another group draws level
     label_rank: NDArray[np.intp]  # 0 is the first word to label
     axes: tuple[Ends, Ends]  # for x and y, the next words that pull to the low and the high end
-
-    @property
-    def source(self) -> NDArray[np.intp]:
-        """The group that uses each word at the highest rate."""
-        return self.group_shares.argmax(axis=1)
-
-    @property
-    def lean(self) -> NDArray[np.float64]:
-        """How much of its source's hue a word gets: 1 if it is alone, 0 if another draws level."""
-        runner_up, top = np.sort(np.pad(self.group_shares, ((0, 0), (1, 0))))[:, -2:].T
-        return (1 - runner_up / top) ** 2
 
 
 class _State(NamedTuple):
@@ -70,7 +60,8 @@ class MapCache:
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        self._all: _Enabled = tuple(range(len(corpus.books)))
+        self._all: _Enabled = tuple(corpus.select(None))
+        self._text = Text(corpus, corpus.spans())
         remembered = max(32, _ROWS_REMEMBERED // len(corpus.vocabulary))
         self._counts = lru_cache(max(4, min(16, _TOKENS_REMEMBERED // corpus.n_tokens)))(
             self._count
@@ -85,7 +76,7 @@ class MapCache:
     def next_words(
         self, word_id: int, books: Books, order: int, topn: int = 10
     ) -> list[tuple[str, float]]:
-        """The likeliest next words and their probabilities; none if the word is absent."""
+        """The likeliest next words, and each one's share of all that follow; none if the word is absent."""
         return self._named(self.next_word_table([word_id], books, order, topn))
 
     def neighbours(
@@ -98,15 +89,16 @@ class MapCache:
         """`next_words` for many words, as two arrays of (words, topn)."""
         enabled, order, _ = self._key(books, order, "probability")
         counts = self._counts(enabled, order)
+        # Words too rare for the map have no column, and still take their share.
+        uses = self._corpus.book_counts()[list(enabled)].sum(axis=0)
+        totals = order * uses - self._text.cut_short(order, self._documents(enabled))[: len(uses)]
         ids, values = _empty_table(len(word_ids), topn)
         for row, word in enumerate(word_ids):
             entries = slice(counts.indptr[word], counts.indptr[word + 1])
             columns, observed = counts.indices[entries], counts.data[entries]
             best = _largest(observed, columns, topn)
-            ids[row, : len(best)], values[row, : len(best)] = (
-                columns[best],
-                observed[best] / observed.sum(),
-            )
+            ids[row, : len(best)] = columns[best]
+            values[row, : len(best)] = observed[best] / totals[word]
         return ids, values
 
     def neighbour_table(
@@ -118,15 +110,13 @@ class MapCache:
         placed = np.flatnonzero(lengths)
         units = points[placed] / lengths[placed]
         ids, values = _empty_table(len(word_ids), topn)
-        rows = np.flatnonzero(np.isin(word_ids, placed))
-        for start, stop in ranges(len(rows), 128):
-            asked = placed.searchsorted(np.asarray(word_ids)[rows[start:stop]])
-            with serial_algebra():
-                cosines = units[asked] @ units.T
-            for row, own, cosine in zip(rows[start:stop], asked, cosines, strict=True):
-                best = _largest(cosine, placed, topn + 1)
-                best = best[best != own][:topn]
-                ids[row, : len(best)], values[row, : len(best)] = placed[best], cosine[best]
+        rows, listed = np.flatnonzero(np.isin(word_ids, placed)), min(topn, len(placed) - 1)
+        with serial_algebra:
+            for start, stop in ranges(len(rows) if listed > 0 else 0, 256):
+                asked = placed.searchsorted(np.asarray(word_ids)[rows[start:stop]])
+                nearest, cosines = _nearest(units, asked, listed)
+                ids[rows[start:stop], :listed] = placed[nearest]
+                values[rows[start:stop], :listed] = cosines
         return ids, np.minimum(values, 1)
 
     def _key(self, books: Books, order: int, weighting: str) -> tuple[_Enabled, int, str]:
@@ -138,18 +128,21 @@ class MapCache:
         pairs = zip(table[0][0].tolist(), table[1][0].tolist(), strict=True)
         return [(self._corpus.vocabulary.words[word], value) for word, value in pairs if word >= 0]
 
-    @cached_property
-    def _whole_text(self) -> Text:
-        return Text(self._corpus, self._corpus.spans())
+    def _documents(self, books: _Enabled) -> NDArray[np.bool_]:
+        return np.isin(self._corpus._document_books, books)
 
     def _count(self, books: _Enabled, order: int) -> csr_array:
-        n_words = len(self._corpus.vocabulary)
-        if books != self._all:
-            nothing = csr_array((n_words, n_words), dtype=np.int32)
-            return add_followers(nothing, Text(self._corpus, self._corpus.spans(books)), 1, order)
-        if order == 1:
-            return next_word_counts(self._whole_text, n_words)
-        return add_followers(self._counts(books, order - 1), self._whole_text, order, order)
+        text, n_words = self._text, len(self._corpus.vocabulary)
+        if books == self._all and order == 1:
+            return text.next_word_counts(n_words)
+        from ._followers import add_followers
+
+        on, distances = self._documents(books), range(1, order + 1)
+        if books == self._all:
+            return add_followers(self._counts(books, order - 1), text, distances[-1:], on)
+        if 2 * text.lengths[on].sum() > text.lengths.sum():
+            return add_followers(self._counts(self._all, order), text, distances, ~on, -1)
+        return add_followers(csr_array((n_words, n_words), dtype=np.int32), text, distances, on)
 
     def _anchor(self, books: _Enabled, order: int, weighting: str) -> _State | None:
         """The state that this one is aligned onto, and whose SVD starts this one's."""
@@ -160,9 +153,9 @@ class MapCache:
     def _solve(self, books: _Enabled, order: int, weighting: str) -> _State:
         anchor = self._anchor(books, order, weighting)
         matrix = weighted(self._counts(books, order), weighting, np.float32)
-        with serial_algebra():
-            basis = right_vectors(matrix, anchor.basis if anchor else None)
-            points = (matrix @ basis)[:, 1:]  # A V = U Sigma
+        with serial_algebra:
+            u_sigma, basis = decompose(matrix, anchor.basis if anchor else None)
+            points = u_sigma[:, 1:]
             if anchor:
                 # A word that either state lacks is a row of zeros there, and so takes no part.
                 rotation, _ = orthogonal_procrustes(points, anchor.points)
@@ -173,12 +166,17 @@ class MapCache:
 
     def _describe(self, books: _Enabled, order: int, weighting: str) -> MapView:
         state = self._states(books, order, weighting)
-        counts = self._corpus.book_counts()[list(books)][:, state.present]
+        chosen = list(books)
+        counts = self._corpus.book_counts()[chosen][:, state.present]
+        groups = self._corpus._book_groups[chosen]
+        source, lean = sources(counts, groups, self._corpus._book_sizes[chosen])
         return MapView(
             word_ids=state.present,
             xy=state.points[state.present, :2],
             counts=counts.sum(axis=0),
-            group_shares=group_shares(self._corpus, list(books), counts),
+            groups=np.unique(groups),
+            source=source,
+            lean=lean,
             label_rank=label_ranks(counts),
             axes=(self._ends(state.loadings[:, 0]), self._ends(state.loadings[:, 1])),
         )
@@ -195,6 +193,22 @@ class MapCache:
 
 def _empty_table(rows: int, topn: int) -> Table:
     return np.full((rows, topn), -1), np.zeros((rows, topn))
+
+
+def _nearest(units: Block, asked: NDArray[np.intp], topn: int) -> tuple[NDArray[np.intp], Block]:
+    """For each asked row of `units`, the `topn` other rows of largest cosine, and the cosines.
+
+    Those lie in the `topn` runs of rows that have the largest maxima, so only these are sorted.
+    """
+    each = np.arange(len(asked))[:, None]
+    cosines = np.full((-(-len(units) // _RUN) * _RUN, len(asked)), -np.inf, np.float32)
+    np.matmul(units, units[asked].T, out=cosines[: len(units)])
+    cosines[asked[:, None], each] = -np.inf
+    maxima = cosines.reshape(-1, _RUN, len(asked)).max(axis=1).T
+    runs = np.argpartition(-maxima, min(topn, maxima.shape[1]) - 1)[:, :topn]
+    rows = (np.sort(runs)[:, :, None] * _RUN + np.arange(_RUN)).reshape(len(asked), -1)
+    best = rows[each, np.argsort(-cosines[rows, each], kind="stable")[:, :topn]]
+    return best, cosines[best, each]
 
 
 def _largest(values: NDArray[Any], word_ids: NDArray[Any], topn: int) -> NDArray[np.intp]:

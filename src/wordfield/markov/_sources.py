@@ -4,21 +4,27 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ..corpus import Corpus
 
+def sources(
+    counts: csr_array, groups: NDArray[np.intp], sizes: NDArray[np.int64]
+) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """For each word, the group with its highest rate, and (1 - the runner-up's over that)^2.
 
-def group_shares(corpus: Corpus, books: list[int], counts: csr_array) -> NDArray[np.float64]:
-    """(words, groups): a word's rate in each group's enabled books, scaled to sum to one.
-
-    `counts` is (books, words). Rates, unlike counts, do not favour the larger group.
+    `counts` is (books, words), and the books have these `groups` and `sizes`. Rates, unlike
+    counts, do not favour the larger group.
     """
-    group_of = {book: g for g, members in enumerate(corpus.groups.values()) for book in members}
-    groups = np.array([group_of[corpus.books[book]] for book in books], np.intp)
-    sizes = np.bincount(groups, np.diff(corpus.book_starts)[books])
-    shape = (len(books), len(corpus.groups))
-    per_word = csr_array((1 / np.maximum(sizes[groups], 1), (range(len(books)), groups)), shape)
-    rates = (counts.T @ per_word).toarray()
-    return rates / rates.sum(axis=1, keepdims=True)
+    n_books, n_words = counts.shape
+    if not n_words:
+        return np.zeros(0, np.intp), np.zeros(0)
+    per_token = 1 / np.maximum(np.bincount(groups, sizes)[groups], 1)
+    rates = (csr_array((per_token, (groups, np.arange(n_books)))) @ counts).tocsc()
+    firsts = rates.indptr[:-1]
+    top = np.maximum.reduceat(rates.data, firsts)
+    highest = np.flatnonzero(rates.data == top.repeat(np.diff(rates.indptr)))
+    winners = highest[highest.searchsorted(firsts)]
+    rates.data[winners] = 0
+    runner_up = np.maximum.reduceat(rates.data, firsts)
+    return rates.indices[winners].astype(np.intp), (1 - runner_up / top) ** 2
 
 
 def label_ranks(counts: csr_array) -> NDArray[np.intp]:
@@ -26,4 +32,6 @@ def label_ranks(counts: csr_array) -> NDArray[np.intp]:
     n_books, n_words = counts.shape
     books_with = np.bincount(counts.indices, minlength=n_words)
     tf_idf = counts.sum(axis=0) * np.log((n_books + 1) / books_with)
-    return np.argsort(np.argsort(-tf_idf, kind="stable"))
+    ranks = np.empty(n_words, np.intp)
+    ranks[np.argsort(-tf_idf, kind="stable")] = np.arange(n_words)
+    return ranks

@@ -32,7 +32,10 @@ class Walk:
 def traced_walk(
     corpus: Corpus, books: Books = None, order: int = 2, length: int = 50, seed: int = 0
 ) -> Walk:
-    """The walk of `Markov.walk`, with each run of six or more words that a book has too."""
+    """The walk of `Markov.walk`, with each run of six or more words that a book has too.
+
+    Such runs may overlap, since one book may take over in the middle of another's words.
+    """
     check_order(order)
     text = Text(corpus, corpus.spans(corpus.select(books)))
     walk = walk_ids(text, order, length, seed)
@@ -71,14 +74,13 @@ def walk_ids(text: Text, order: int, length: int, seed: int) -> list[int]:
 
 
 def _copies(text: Text, walk: list[int]) -> Iterator[tuple[int, int, int]]:
-    """From left to right, the longest copied stretches: start, stop, and place in the text."""
-    start = 0
-    while (stop := start + _SHORTEST_COPY) <= len(walk):
-        after = text.find(walk[start:stop])
-        if not len(after):
-            start += 1
+    """Each copied stretch that lies inside no other: start, stop, and place in the text."""
+    covered = 0
+    for start in range(len(walk)):
+        stop = max(start + _SHORTEST_COPY, covered + 1)
+        if stop > len(walk) or not len(after := text.find(walk[start:stop])):
             continue
         while stop < len(walk) and len(longer := after[text.tokens[after] == walk[stop]]):
             after, stop = longer + 1, stop + 1
         yield start, stop, int(after[0]) - (stop - start)
-        start = stop
+        covered = stop

@@ -79,7 +79,7 @@ def _markers(view: MapView) -> NDArray[np.str_]:
 
 def _key(groups: list[str], view: MapView) -> list[tuple[str, str]]:
     """The name and colour of each enabled source, if there is more than one."""
-    enabled = np.flatnonzero(view.group_shares.any(axis=0))
+    enabled = view.groups
     if len(enabled) < 2:
         return []
     last = len(GROUP_COLOURS) - 1
