@@ -131,7 +131,7 @@ def test_a_file_that_is_no_checkpoint_is_not_overwritten(planted_corpus, planted
 def test_divergence_stops_the_build(planted_corpus, checkpoint):
     arrays, header = _container.read(checkpoint)
     state = {name: a * np.nan for name, a in arrays.items() if a.dtype.kind == "f"}
-    _container.write(checkpoint, arrays | state | {"vectors": arrays["vectors"]}, header)
+    _container.write(checkpoint, {**arrays, **state, "vectors": arrays["vectors"]}, header)
     with pytest.raises(wf.WordfieldError, match="diverged"):
         wf.build(planted_corpus, effort=EFFORT, checkpoint=checkpoint)
 

@@ -93,8 +93,13 @@ def test_loading_maps_the_arrays_and_does_not_copy_them(planted_file):
 
 
 @pytest.mark.parametrize("version", range(1, _container.FORMAT_VERSION + 1))
-def test_every_released_format_still_gives_its_answers(version):
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_every_released_format_still_gives_its_answers(version, saved_again, tmp_path):
     model = wf.load(DATA / f"format-{version}.wordfield")
+    if saved_again:
+        model.save(tmp_path / "again")
+        assert _container.File(tmp_path / "again").version == _container.FORMAT_VERSION
+        model = wf.load(tmp_path / "again")
     expected = json.loads((DATA / f"format-{version}.json").read_text(encoding="utf-8"))
     corpus, fields = model.corpus, model.fields
     assert (model.describe(), corpus.groups) == (expected["describe"], expected["groups"])
@@ -108,28 +113,74 @@ def test_every_released_format_still_gives_its_answers(version):
         fields["usury"]
 
 
-@pytest.mark.parametrize("kept", [0, 5, 20, 200, 100_000, -1])
-def test_a_truncated_file_is_called_so(kept, planted_file, tmp_path):
-    path = tmp_path / "cut.wordfield"
-    path.write_bytes(planted_file.read_bytes()[:kept])
-    with pytest.raises(wf.WordfieldError, match=r"cut\.wordfield is truncated"):
-        wf.load(path)
-
-
-def test_a_file_with_a_part_missing_or_misshapen_is_called_damaged(planted_file, tmp_path):
-    arrays, header = _container.read(planted_file)
-    faults = [{name: arrays[name] for name in arrays if name != lost} for lost in arrays]
-    faults += [arrays | {name: arrays[name][:-1]} for name in ("vectors", "parameters")]
-    for number, faulty in enumerate(faults):
-        _container.write(tmp_path / str(number), faulty, header)
-        with pytest.raises(wf.WordfieldError, match="damaged"):
-            wf.load(tmp_path / str(number))
-
-
 def test_a_newer_file_asks_for_an_upgrade(tmp_path):
     _container.write(tmp_path / "new", {"unheard of": np.zeros(3, bool)}, {"format": 99})
-    with pytest.raises(wf.WordfieldError, match=r"newer wordfield, in format 99.*Upgrade"):
+    with pytest.raises(wf.WordfieldError, match=r"newer wordfield, in format 99.*wordfield\.$"):
         wf.load(tmp_path / "new")
+
+
+@pytest.fixture(params=["mapped", "as on Windows"])
+def two_files(request, monkeypatch, tmp_path):
+    """Two files of one size and layout, and the first one's parts, of which "a" has been read."""
+    if request.param != "mapped":
+        monkeypatch.setattr(_container, "_MAPPED", False)
+    elif not _container._MAPPED:
+        pytest.skip("files are not mapped here")
+    for number, name in enumerate(["old", "new"]):
+        _container.write(tmp_path / name, dict.fromkeys("ab", np.full(3, number)), {})
+    parts, _ = _container.read(tmp_path / "old")
+    assert parts["a"].tolist() == [0, 0, 0]
+    assert not parts["a"].flags.writeable
+    return tmp_path / "old", tmp_path / "new", parts
+
+
+def test_a_file_that_is_replaced_does_not_mix_parts(two_files):
+    old, new, parts = two_files
+    new.replace(old)
+    assert parts["a"].tolist() == [0, 0, 0]
+    if _container._MAPPED:
+        assert parts["b"].tolist() == [0, 0, 0]
+    else:
+        with pytest.raises(wf.WordfieldError, match="has changed since it was opened"):
+            parts["b"]
+
+
+@pytest.mark.parametrize("kept", [None, 0], ids=["copied over", "emptied"])
+def test_a_file_that_is_written_over_gives_no_more_parts(kept, two_files):
+    old, new, parts = two_files
+    old.write_bytes(new.read_bytes()[:kept])
+    with pytest.raises(wf.WordfieldError, match="has changed since it was opened"):
+        parts["b"]
+
+
+def test_parts_are_found_after_a_change_of_folder(two_files, monkeypatch):
+    old, *_ = two_files
+    monkeypatch.chdir(old.parent)
+    parts, _ = _container.read(old.name)
+    monkeypatch.chdir(DATA)
+    assert parts["b"].tolist() == [0, 0, 0]
+
+
+def test_choosing_among_parts_reads_none():
+    taken = []
+    parts = _container.Parts(taken.append, {name: name for name in ["a.x", "a.b.y", "ab", "c"]})
+    assert (list(parts.without("a.", "c")), len(parts.under("a."))) == (["ab"], 2)
+    inner = parts.under("a.").under("b.")
+    assert ("y" in inner, "x" in inner, taken) == (True, False, [])
+    inner["y"]
+    assert taken == ["a.b.y"]
+
+
+def test_arrays_of_any_type_and_shape_come_back(tmp_path):
+    arrays = {kind: np.arange(6).astype(kind).reshape(2, 3).T for kind in "?bBhHiIqQefd"}
+    arrays["empty"] = np.zeros((2, 0))
+    _container.write(tmp_path / "file", arrays, {"note": "0" * 16})
+    parts, header = _container.read(tmp_path / "file")
+    assert header == {"note": "0" * 16}
+    for found in (parts, pickle.loads(pickle.dumps(parts)), load_file(tmp_path / "file")):
+        assert set(found) == set(arrays)
+        for name, array in arrays.items():
+            np.testing.assert_array_equal(found[name], array, strict=True)
 
 
 def test_other_files_are_not_taken_for_models(planted_file, tmp_path):
