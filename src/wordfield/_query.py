@@ -3,24 +3,38 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._errors import WordfieldError, require_at_least
+from ._errors import UnknownWordError, WordfieldError, require_at_least, warn
 
 if TYPE_CHECKING:
     from .corpus import Vocabulary
 
+KEY = re.compile(r"\S+/[a-z]")  # what is taken for a slip in a key, if it is neither key nor word
+
+
+class SenseRows(Protocol):
+    """How a model hands its senses to a table: a row for each, as the table has for words."""
+
+    def find(self, text: str) -> tuple[str, NDArray[Any]] | None:
+        """The key that `text` spells and that sense's row, or None if it spells no key."""
+
+    def everything(self) -> tuple[Sequence[str], NDArray[Any]]:
+        """The keys and rows of every ambiguous word's senses: the same array until an edit."""
+
 
 class WordQueries:
-    """A table with one entry for each word of a vocabulary."""
+    """A table with one entry for each word of a vocabulary, and for each of its `senses`."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, senses: SenseRows | None = None) -> None:
         self._vocabulary = vocabulary
+        self._senses = senses
 
     @property
     def index_to_key(self) -> list[str]:
@@ -39,25 +53,104 @@ class WordQueries:
         return iter(self.index_to_key)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and self._vocabulary.find(word) is not None
+        return isinstance(word, str) and (
+            self._vocabulary.find(word) is not None or self._sense(word) is not None
+        )
 
-    def _terms(self, positive: Any, negative: Any, topn: int) -> list[tuple[Any, float]]:
-        """The arguments of `most_similar` as (word or entry, weight) pairs."""
-        require_at_least(0, topn=topn)
+    def _sense(self, text: object) -> tuple[str, NDArray[Any]] | None:
+        """The key and the row of the sense that `text` names. A kept word wins a clash."""
+        if self._senses is None or not isinstance(text, str) or "/" not in text:
+            return None
+        spellings = text, self._vocabulary.tokenizer.normalize(text.strip())
+        is_word = any(spelling in self.key_to_index for spelling in spellings)
+        return None if is_word else self._senses.find(text.strip())
+
+    def _key(self, text: str) -> str | None:
+        sense = self._sense(text)
+        return sense[0] if sense else None
+
+    def _lookup(self, word: str) -> int:
+        return word_row(word, self._vocabulary)
+
+    def _is_learned(self, row: int) -> bool:
+        """False for a word that never stands near another."""
+        raise NotImplementedError
+
+    def _require_learned(self, terms: Sequence[Any]) -> None:
+        """Refuse a query of words about which nothing is known, and warn if it has some."""
+        rows = [self._lookup(t) for t in terms if isinstance(t, str) and not self._sense(t)]
+        if lone := [self.index_to_key[row] for row in rows if not self._is_learned(row)]:
+            message = (
+                f'Nothing was learned about "{lone[0]}": it never stands near another kept word, '
+                "as when it occurs only in documents of one word."
+            )
+            if len(lone) == len(terms):
+                raise WordfieldError(message)
+            warn(message)
+
+    def _terms(self, positive: Any, negative: Any) -> list[tuple[Any, float]]:
+        """The arguments of `most_similar` as (word, key or entry, weight) pairs."""
         terms = [*_weighted(positive, 1.0), *_weighted(negative, -1.0)]
         if not terms:
             raise WordfieldError("Give at least one word to compare with.")
         for _, weight in terms:
             if not isinstance(weight, Real) or not math.isfinite(weight):
                 raise WordfieldError(f"A word's weight must be a finite number, not {weight!r}.")
+        self._require_learned([term for term, _ in terms])
         return terms
 
-    def _rows_named(self, terms: Iterable[tuple[Any, float]]) -> list[int]:
-        return [self._vocabulary.lookup(term) for term, _ in terms if isinstance(term, str)]
+    def _candidates(
+        self, terms: Iterable[tuple[Any, float]], topn: int | None, first: int | None, senses: bool
+    ) -> Candidates:
+        """What `most_similar` ranks. It leaves out the words named, and all their senses."""
+        require_at_least(0, topn=topn or 0, restrict_vocab=first or 0)
+        words = self.index_to_key[:first]
+        named = {
+            word_of(key) if (key := self._key(term)) else self.index_to_key[self._lookup(term)]
+            for term, _ in terms
+            if isinstance(term, str)
+        }
+        places = (self.key_to_index.get(word, len(words)) for word in named)
+        without = [row for row in places if row < len(words)]
+        if not senses:
+            return Candidates(words, len(words), None, without)
+        if self._senses is None or topn is None:
+            raise WordfieldError("Listing senses takes a model's own table, and a number for topn.")
+        keys, rows = self._senses.everything()
+        for at, word in enumerate(map(word_of, keys), len(words)):
+            if word in named or (first is not None and self.key_to_index.get(word, first) >= first):
+                without.append(at)
+        return Candidates([*words, *keys], len(words), rows if len(keys) else None, without)
 
-    def _named(self, rows: Iterable[int], scores: Iterable[float]) -> list[tuple[str, float]]:
-        words = self.index_to_key
-        return [(words[row], float(score)) for row, score in zip(rows, scores, strict=True)]
+
+class Candidates(NamedTuple):
+    names: list[str]  # the first `n_words` words, and then any keys
+    n_words: int
+    sense_rows: NDArray[Any] | None
+    without: list[int]
+
+    def named(self, rows: Iterable[int], scores: NDArray[Any]) -> list[tuple[str, float]]:
+        pairs = zip(rows, at_most_one(scores).tolist(), strict=True)
+        return [(self.names[row], score) for row, score in pairs]
+
+
+def word_of(key: str) -> str:
+    """The word or query that a sense belongs to."""
+    return key.rpartition("/")[0]
+
+
+def word_row(word: str, vocabulary: Vocabulary) -> int:
+    """The row of a word that is no key. One that only looks like a key gets its own error."""
+    if vocabulary.find(word) is not None or not KEY.fullmatch(word):
+        return vocabulary.lookup(word)
+    if word_of(word).isalnum():
+        vocabulary.lookup(word_of(word))
+    raise UnknownWordError(f'There is no sense "{word}". `wordfield senses` lists the keys.')
+
+
+def at_most_one(scores: NDArray[Any]) -> NDArray[Any]:
+    """Similarities as they are given out. Ranking comes first, so that it has no ties."""
+    return np.minimum(scores, 1)
 
 
 def nothing_left() -> WordfieldError:

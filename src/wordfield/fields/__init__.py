@@ -3,7 +3,18 @@
 from ._field import Field
 from ._fields import Fields
 from ._landmarks import Peak, Region
-from ._phrases import sentence_weights, weighted_words
+from ._phrases import read_terms, sentence_weights, weighted_words
+from ._sense_fields import fit_senses
 from ._shape import Shape
 
-__all__ = ["Field", "Fields", "Peak", "Region", "Shape", "sentence_weights", "weighted_words"]
+__all__ = [
+    "Field",
+    "Fields",
+    "Peak",
+    "Region",
+    "Shape",
+    "fit_senses",
+    "read_terms",
+    "sentence_weights",
+    "weighted_words",
+]

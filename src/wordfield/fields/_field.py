@@ -1,9 +1,9 @@
-"""The field of a word, or of a weighted sum of words."""
+"""The field of a word or a sense, or of a weighted sum of them."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Real
 
 import numpy as np
@@ -25,9 +25,16 @@ class Field:
 
     __array_ufunc__ = None  # so that a NumPy number times a field is a field
 
-    def __init__(self, shape: Shape, rows: Floats, coefficients: ArrayLike) -> None:
+    def __init__(
+        self,
+        shape: Shape,
+        rows: Floats,
+        coefficients: ArrayLike,
+        keys: Sequence[str | None] | None = None,
+    ) -> None:
         self._shape = shape
         self._rows = rows
+        self._keys = list(keys or [None] * len(rows))  # of the terms that are senses
         self.coefficients = np.array(coefficients, np.float64)
 
     def __repr__(self) -> str:
@@ -83,7 +90,7 @@ class Field:
             return NotImplemented
         if not math.isfinite(factor):
             raise WordfieldError(f"A field's weight must be a finite number, not {factor}.")
-        return Field(self._shape, self._rows, self.coefficients * factor)
+        return Field(self._shape, self._rows, self.coefficients * factor, self._keys)
 
     __rmul__ = __mul__
 
@@ -103,4 +110,5 @@ def total(fields: Iterable[Field]) -> Field:
     if len({part._shape for part in parts}) > 1:
         raise WordfieldError("These fields come from models of different shapes and do not mix.")
     rows = np.concatenate([part._rows for part in parts])
-    return Field(parts[0]._shape, rows, np.concatenate([part.coefficients for part in parts]))
+    coefficients = np.concatenate([part.coefficients for part in parts])
+    return Field(parts[0]._shape, rows, coefficients, [key for part in parts for key in part._keys])

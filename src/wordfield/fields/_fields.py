@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._errors import WordfieldError, require_at_least
-from .._query import WordQueries, best
+from .._query import SenseRows, WordQueries, at_most_one, best
 from .._workers import ranges
 from ..corpus import Vocabulary
 from . import _landmarks
@@ -27,15 +27,20 @@ class Fields(WordQueries):
     """A `Field` for each word, with the query names of gensim's KeyedVectors."""
 
     def __init__(
-        self, vocabulary: Vocabulary, shape: Shape, arrays: Mapping[str, NDArray[Any]]
+        self,
+        vocabulary: Vocabulary,
+        shape: Shape,
+        arrays: Mapping[str, NDArray[Any]],
+        senses: SenseRows | None = None,
     ) -> None:
-        super().__init__(vocabulary)
+        super().__init__(vocabulary, senses)
         self._shape = shape
         self._arrays = arrays
         self._table, self._levels = arrays["parameters"], arrays["levels"]
         self._offset, self._unit = map(float, arrays["scale"])
         self._reference = arrays["reference"]
         self._compiled = False  # a server sets this, as it asks small questions without end
+        self._sense_levels: tuple[Floats, Floats] | None = None  # rows, and their levels
 
     @classmethod
     def _calibrating(cls, vocabulary: Vocabulary, shape: Shape, table: Floats) -> "Fields":
@@ -67,15 +72,31 @@ class Fields(WordQueries):
         return self._shape.weights(self._table)
 
     def __getitem__(self, word: str) -> Field:
-        return Field(self._shape, self._table[[self._vocabulary.lookup(word)]], [1.0])
+        """The field of a word, or of the sense with this key, such as "bank/b".
+
+        Raises UnknownWordError, a KeyError that says why the word is missing.
+        """
+        if sense := self._sense(word):
+            return Field(self._shape, sense[1][None], [1.0], [sense[0]])
+        return Field(self._shape, self._table[[self._lookup(word)]], [1.0])
+
+    def _is_learned(self, row: int) -> bool:
+        return "vectors" not in self._arrays or bool(self._arrays["vectors"][row].any())
 
     def sentence(self, text: str) -> Field:
-        """The sum of the text's known words, each weighted by 0.001 / (0.001 + p(word))."""
+        """The sum of the text's known words, each weighted by 0.001 / (0.001 + p(word)).
+
+        Raises UnknownWordError if no word is known.
+        """
         return self._sum(sentence_words(text, self._vocabulary))
 
     def parse(self, text: str) -> Field:
-        """The field of a word, a sentence, or a sum such as "river + 0.5 * financial"."""
-        return self._sum(weighted_words(text, self._vocabulary))
+        """The field of a word, a key, a sentence, or a sum such as "bank/b + 0.5 * boat".
+
+        Warns of a sentence's unknown words. Raises UnknownWordError for any other unknown word,
+        and WordfieldError for a sum that is ill formed.
+        """
+        return self._sum(weighted_words(text, self._vocabulary, self._key))
 
     def _sum(self, terms: Sequence[tuple[str | Field, float]]) -> Field:
         return total(weight * self._field(term) for term, weight in terms)
@@ -84,11 +105,22 @@ class Fields(WordQueries):
         return term if isinstance(term, Field) else self[term]
 
     def similarity(self, w1: str | Field, w2: str | Field) -> float:
-        """The two-way integral, calibrated: 1 for the same field, about 0 for unrelated words."""
+        """The two-way integral, calibrated: at most 1, and about 0 for unrelated words.
+
+        Each side is a word, a key or a field. Raises UnknownWordError, or WordfieldError for a
+        field whose terms cancel out or a word that never stands near another.
+
+            model.fields.similarity("bank/b", model.fields.sentence("a boat on the river"))
+        """
+        for word in (w1, w2):
+            self._require_learned([word])
         return float(self.pair_similarities([w1], [w2])[0])
 
     def pair_similarities(self, a: Sequence[str | Field], b: Sequence[str | Field]) -> Floats:
-        """`similarity` of each item of `a` with the matching item of `b`."""
+        """An array of the `similarity` of each item of `a` with the matching item of `b`.
+
+        Raises WordfieldError if the lists differ in length.
+        """
         _require_lists(a, b)
         if len(a) != len(b):
             raise WordfieldError(f"The lists must be equally long, not {len(a)} and {len(b)}.")
@@ -103,10 +135,11 @@ class Fields(WordQueries):
         terms = self._overlaps(table, levels, first, second) * np.concatenate(weights)
         totals = np.add.reduceat(terms, np.cumsum([0, *map(len, weights[:-1])]))
         lengths = [length(own, x) for own, (_, x) in zip(totals[len(a) :], sums, strict=True)]
-        return calibrated(totals[: len(a)], np.prod(np.reshape(lengths, (2, -1)), axis=0))
+        both = np.prod(np.reshape(lengths, (2, -1)), axis=0)
+        return at_most_one(calibrated(totals[: len(a)], both))
 
     def integrals(self, a: Sequence[str | Field], b: Sequence[str | Field]) -> Floats:
-        """The raw two-way integral, `x @ y`, of every x in `a` with every y in `b`."""
+        """The matrix of raw two-way integrals, `x @ y`, for every x in `a` and y in `b`."""
         _require_lists(a, b)
         if not len(a) or not len(b):
             return np.zeros((len(a), len(b)))
@@ -121,27 +154,51 @@ class Fields(WordQueries):
         return sims
 
     def most_similar(
-        self, positive: Any = None, negative: Any = None, topn: int = 10
-    ) -> list[tuple[str, float]]:
-        """The words nearest to the sum of `positive` less `negative`, those themselves left out.
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        *,
+        restrict_vocab: int | None = None,
+        senses: bool = False,
+    ) -> Any:
+        """(word, similarity) pairs, nearest first, for the sum of `positive` less `negative`.
 
-        Each is a word or a field, or a list of these and of (word, weight) pairs.
+        Each is a word, a key or a field, or a list of these and of (term, weight) pairs. The
+        words named are left out. `restrict_vocab` ranks only so many of the commonest words, and
+        `senses` ranks senses too. With `topn=None` the result is an array of every word's score.
+        Raises UnknownWordError, or WordfieldError if the terms cancel out.
+
+            model.fields.most_similar("river", senses=True)
         """
-        terms = self._terms(positive, negative, topn)
+        terms = self._terms(positive, negative)
+        among = self._candidates(terms, topn, restrict_vocab, senses)
         query = self._sum(terms)
-        everyone = self._scores(query, np.arange(len(self)))
+        table, levels = self._table[: among.n_words], self._levels[: among.n_words]
+        if among.sense_rows is not None:
+            table = np.concatenate([table, among.sense_rows])
+            levels = np.concatenate([levels, self._levels_of_senses(among.sense_rows)])
+        everyone = self._scores(query, table, levels)
+        if topn is None:
+            return at_most_one(everyone)
         # The short list is scored again in double precision, so that the answer does not
         # depend on the route that the long one took.
-        short = np.sort(best(everyone, topn + _SPARE_CANDIDATES, self._rows_named(terms)))
-        scores = self._scores(query, short, exact=True)
+        short = np.sort(best(everyone, topn + _SPARE_CANDIDATES, among.without))
+        scores = self._scores(query, table[short], levels[short], exact=True)
         order = best(scores, topn)
-        return self._named(short[order], scores[order])
+        return among.named(short[order], scores[order])
 
-    def _scores(self, query: Field, rows: NDArray[np.intp], exact: bool = False) -> Floats:
-        """The similarity of one field to the words in `rows`."""
+    def _levels_of_senses(self, rows: Floats) -> Floats:
+        kept = self._sense_levels
+        if kept is None or kept[0] is not rows:
+            kept = self._sense_levels = rows, self._levels_of(rows, exact=False)
+        return kept[1]
+
+    def _scores(self, query: Field, rows: Floats, levels: Floats, exact: bool = False) -> Floats:
+        """The similarity of one field to each of these rows of parameters."""
         distinct, [(terms, weights)] = self._pooled([query])
-        table = np.concatenate([distinct, self._table[rows]])
-        levels = np.concatenate([self._levels_of(distinct, exact=True), self._levels[rows]])
+        table = np.concatenate([distinct, rows])
+        levels = np.concatenate([self._levels_of(distinct, exact=True), levels])
         words = np.arange(len(distinct), len(table))
         totals = np.zeros(len(rows))
         for start, stop in ranges(len(terms), max(_PAIRS_AT_ONCE // max(len(rows), 1), 1)):
@@ -190,18 +247,25 @@ class Fields(WordQueries):
         return _landmarks.regions(self, self.extent)
 
     def peaks(self, field: str | Field) -> list[_landmarks.Peak]:
-        """A field's peaks, highest first, with the words that live on each."""
-        field, common = self._field(field), np.arange(min(len(self), _landmarks.COMMON_WORDS))
-        return _landmarks.peaks(self, self.extent, field, self._scores(field, common))
+        """The peaks of a word, a sense or any field, highest first, with the words on each.
+
+        [peak.sense for peak in model.fields.peaks(model.senses("bank").field)]
+        """
+        field, common = self._field(field), slice(_landmarks.COMMON_WORDS)
+        similarities = self._scores(field, self._table[common], self._levels[common])
+        return _landmarks.peaks(self, self.extent, field, similarities)
 
     def responding(self, point: ArrayLike, topn: int = 10) -> list[tuple[str, float]]:
-        """The words whose fields are highest at a point, with their values there."""
+        """(word, value) pairs for the words whose fields are highest at a point.
+
+        Raises WordfieldError unless the point has D coordinates.
+        """
         require_at_least(0, topn=topn)
         if np.shape(point) != (self._shape.dim,):
             raise WordfieldError(f"A point must have {self._shape.dim} coordinates.")
         values = field_values(self.layers, np.asarray(point, np.float32))
         rows = best(values, topn)
-        return self._named(rows, values[rows])
+        return [(self.index_to_key[row], float(values[row])) for row in rows]
 
 
 def _require_lists(*sides: object) -> None:

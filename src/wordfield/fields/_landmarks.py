@@ -6,8 +6,9 @@ from typing import Protocol
 
 import numpy as np
 
-from .._query import best
+from .._query import best, word_of
 from ._field import Field
+from ._one_peak import one_peak_places
 from ._planar import field_values
 from ._shape import Floats
 
@@ -32,11 +33,15 @@ class Region:
 
 @dataclass(frozen=True, eq=False)
 class Peak:
-    """A summit of a field, and the words that live there."""
+    """A summit of a field, and the words that live there.
+
+    `sense` is the key of the sense whose peak it is, or None in a word field.
+    """
 
     location: Floats
     height: float
     words: list[str]
+    sense: str | None = None
 
 
 class Plane(Protocol):
@@ -57,8 +62,8 @@ def extent(fields: Plane) -> Frame:
     points = fields.locations[:COMMON_WORDS].reshape(-1, fields.locations.shape[-1])
     weights = np.broadcast_to(fields.weights[:COMMON_WORDS].reshape(-1, 1) + 1e-9, points.shape)
     low, high = np.quantile(points, [0.003, 0.997], axis=0, weights=weights, method="inverted_cdf")
-    middle, reach = (low + high).astype(float) / 2, 0.54 * float(max(high - low)) + 0.25
-    return middle - reach, middle + reach
+    middle, half = (low + high).astype(float) / 2, 0.54 * float(max(high - low)) + 0.25
+    return middle - half, middle + half
 
 
 def word_homes(fields: Plane, count: int = COMMON_WORDS) -> tuple[Floats, Floats]:
@@ -75,7 +80,7 @@ def regions(fields: Plane, frame: Frame) -> list[Region]:
     """Take the place where most words are at home, name it, set it aside, and repeat."""
     homes, strengths = word_homes(fields, 3000)
     liking = _keyword_weights(fields)
-    distances = np.linalg.norm(homes[:, None] - homes, axis=-1) / _reach(frame)
+    distances = np.linalg.norm(homes[:, None] - homes, axis=-1) / reach(frame)
     crowd = np.exp(-(distances**2)) @ (np.maximum(strengths, 1e-9) * liking[: len(homes)])
     found: list[Region] = []
     while len(found) < _MOST_REGIONS and crowd.max() > 0:
@@ -96,7 +101,34 @@ def _keyword_weights(fields: Plane) -> Floats:
 
 def peaks(fields: Plane, frame: Frame, field: Field, similarities: Floats) -> list[Peak]:
     """The field's summits, highest first, each named by the most similar words that live there."""
+    tops = _summits(frame, field)
+    rises = field.coefficients[:, None] * (field_values(field.layers[:, None], tops) + 1)
+    heights = rises.sum(axis=0)  # above the value far from every peak
+    keys = [field._keys[term] for term in rises.argmax(axis=0)]
+    nearness = np.maximum(similarities, 0.02)
+    own = [fields.index_to_key[row] for row in np.flatnonzero(nearness > 0.999)]
+    own += [word_of(key) for key in field._keys if key]
+    found: list[Peak] = []
+    for at in best(heights, len(heights)):
+        full = keys[at] is None and sum(peak.sense is None for peak in found) == _MOST_PEAKS
+        if found and (full or heights[at] <= _LEAST_HEIGHT * heights.max()):
+            continue
+        rivals = (peak for peak in found if peak.sense == keys[at])
+        if all(np.linalg.norm(tops[at] - peak.location) > 2 * reach(frame) for peak in rivals):
+            names = _names(fields, frame, tops[at], nearness**2, own)
+            height = float(heights[at] - field.coefficients.sum())
+            found.append(Peak(tops[at], height, names, keys[at]))
+    return found
+
+
+def _summits(frame: Frame, field: Field) -> Floats:
+    """The ends of climbs from each sense's centre and, if there are words, from a grid's tops."""
     low, high = frame
+    senses = np.array([key is not None for key in field._keys]) & (field.coefficients > 0)
+    centres, widths = one_peak_places(field._shape, field._rows[senses])
+    tops = _climb(field, centres, widths.min() / 2) if senses.any() else centres
+    if senses.any() and all(field._keys):
+        return tops
     side = round(_GRID_POINTS ** (1 / len(low)))
     grid = np.stack(np.meshgrid(*np.linspace(low, high, side).T, indexing="ij"), axis=-1)
     values = field(grid)
@@ -104,22 +136,11 @@ def peaks(fields: Plane, frame: Frame, field: Field, similarities: Floats) -> li
     for axis, shift in product(range(len(low)), (1, -1)):
         summits &= values >= values.take(np.arange(side) + shift, axis, mode="clip")
     starts = grid[summits][best(values[summits], 8 * _MOST_PEAKS)]
-    tops = _climb(field, starts, (high[0] - low[0]) / side).clip(low, high)
-    floor = -field.coefficients.sum()  # the value far from every peak
-    heights = field(tops) - floor
-    nearness = np.maximum(similarities, 0.02)
-    own = [fields.index_to_key[row] for row in np.flatnonzero(nearness > 0.999)]
-    found: list[Peak] = []
-    for at in best(heights, len(heights)):
-        if found and (len(found) == _MOST_PEAKS or heights[at] <= _LEAST_HEIGHT * heights.max()):
-            break
-        if all(np.linalg.norm(tops[at] - peak.location) > 2 * _reach(frame) for peak in found):
-            names = _names(fields, frame, tops[at], nearness**2, own)
-            found.append(Peak(tops[at], float(heights[at] + floor), names))
-    return found
+    return np.concatenate([tops, _climb(field, starts, (high[0] - low[0]) / side).clip(low, high)])
 
 
-def _reach(frame: Frame) -> float:
+def reach(frame: Frame) -> float:
+    """The radius of a landmark, and the width of a sense's peak."""
     return float(frame[1][0] - frame[0][0]) * _REACH
 
 
@@ -139,7 +160,7 @@ def _names(fields: Plane, frame: Frame, place: Floats, liking: Floats, own: list
     No two are forms of one word, and none is a form of one of `own`.
     """
     axes = zip(np.moveaxis(fields.locations[:COMMON_WORDS], -1, 0), place, strict=True)
-    gaps = sum((values - at) ** 2 for values, at in axes) / _reach(frame) ** 2
+    gaps = sum((values - at) ** 2 for values, at in axes) / reach(frame) ** 2
     weight = (fields.weights[:COMMON_WORDS] / (1 + gaps) ** 2).sum(axis=1)
     height = np.maximum(field_values(fields.layers[:COMMON_WORDS], place) + 1, 0.01)
     scores = liking * weight * height / (np.arange(len(weight)) + 300) ** 0.5

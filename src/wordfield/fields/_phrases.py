@@ -1,17 +1,24 @@
 """From what a user types to words with weights."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import UnknownWordError, WordfieldError
+from .._errors import UnknownWordError, WordfieldError, some, warn
+from .._query import KEY, word_of, word_row
 from ..corpus import Vocabulary
+
+Terms = list[tuple[str, float]]
+KeyOf = Callable[[str], str | None]  # the key of the sense that a text names, if it names one
 
 _SMOOTHING = 0.001
 # A minus needs a space before it, or it would split "well-being".
-_OPERATOR = re.compile(r"(\+|(?<!\S)[-−])")
+_OPERATOR = re.compile(r"(\+|(?<!\S)[-−](?!-))")
+_ARITHMETIC = re.compile(r"[+−]|\d\s*[*×]")
+_KEY_IN_TEXT = re.compile(r"(?<![^\s\"“(])[^\s\"“(/]+/[a-z]+\b")
 _FACTOR = re.compile(r"(\d{1,9}(?:[.,]\d+)?|\.\d+)(\s*[*×]\s*|\s+)(\S.*)", re.DOTALL)
 _TIMES = re.compile(r"[*×]\s*\.?\d|\d\s*[*×]")
 
@@ -21,7 +28,7 @@ def sentence_weights(counts: NDArray[np.int64], ids: Any = ...) -> NDArray[np.fl
     return _SMOOTHING / (_SMOOTHING + counts[ids] / counts.sum())
 
 
-def sentence_words(text: str, vocabulary: Vocabulary) -> list[tuple[str, float]]:
+def sentence_words(text: str, vocabulary: Vocabulary) -> Terms:
     """A sentence's known words, with the frequent ones weighed down."""
     if not isinstance(text, str):
         raise TypeError(f"A sentence must be a string, not {type(text).__name__}.")
@@ -33,35 +40,79 @@ def sentence_words(text: str, vocabulary: Vocabulary) -> list[tuple[str, float]]
     return [(vocabulary.words[i], float(weight)) for i, weight in zip(ids, weights, strict=True)]
 
 
-def weighted_words(text: str, vocabulary: Vocabulary) -> list[tuple[str, float]]:
-    """Read a word, a sentence, or a sum of these such as "bank - 0.5 * river"."""
-    if not text.strip():
-        raise WordfieldError("Give a word, a sum of words or a sentence.")
-    if _is_word(text, vocabulary):
-        return _phrase(text, vocabulary)
-    parts = ["+", *_OPERATOR.split(text.strip())]
-    if not parts[1]:
-        parts = parts[2:]
-    terms = []
-    for operator, part in zip(parts[::2], map(str.strip, parts[1::2]), strict=True):
-        if not part:
-            raise WordfieldError(f'In "{text}", a word must follow "{operator}".')
-        factor = 1.0 if operator == "+" else -1.0
-        match = _FACTOR.fullmatch(part)
-        # Without "*", "40 days" on its own is a phrase, and in a sum it is a weight and a word.
-        if match and (match[2].strip() or len(parts) > 2):
-            factor, part = factor * float(match[1].replace(",", ".")), match[3]
-        if _TIMES.search(part) and not _is_word(part, vocabulary):
-            raise WordfieldError(f'In "{text}", put each weight before its word: 0.5 * river.')
-        terms += [(word, factor * weight) for word, weight in _phrase(part, vocabulary)]
+def weighted_words(text: str, vocabulary: Vocabulary, key_of: KeyOf = lambda text: None) -> Terms:
+    """Read a word, a key, a sentence, or a sum of these such as "bank - 0.5 * river"."""
+    terms, unknown = read_terms(text, vocabulary, key_of)
+    if unknown:
+        warn(f"Left out, as not in the vocabulary: {some(unknown)}.")
     return terms
 
 
+def read_terms(text: str, vocabulary: Vocabulary, key_of: KeyOf) -> tuple[Terms, list[str]]:
+    """The `weighted_words`, and the unknown words that were left out of sentences."""
+    if not text.strip():
+        raise WordfieldError("Give a word, a sum of words or a sentence.")
+    terms, unknown = [], []
+    for part, factor in _summands(text.strip(), vocabulary, key_of):
+        if _is_single(part, vocabulary, key_of):
+            terms.append((key_of(part) or vocabulary.words[word_row(part, vocabulary)], factor))
+        else:
+            known, left_out = _sentence(part, vocabulary, key_of)
+            terms += [(term, factor * weight) for term, weight in known]
+            unknown += left_out
+    return terms, list(dict.fromkeys(unknown))
+
+
+def _summands(text: str, vocabulary: Vocabulary, key_of: KeyOf) -> Terms:
+    """The parts of a sum with their factors. A word or a sentence is one part."""
+    if _is_word(text, vocabulary):
+        return [(text, 1.0)]
+    parts = ["+", *_OPERATOR.split(text)]
+    if not parts[1]:
+        parts = parts[2:]
+    summands = []
+    for operator, part in zip(parts[::2], map(str.strip, parts[1::2]), strict=True):
+        factor = 1.0 if operator == "+" else -1.0
+        match = _FACTOR.fullmatch(part)
+        # Without "*", "40 days" on its own is a phrase, and in a sum it is a weight and a word.
+        if match and (match[2].strip() or (len(parts) > 2 and not key_of(part))):
+            factor, part = factor * float(match[1].replace(",", ".")), match[3]
+        if _TIMES.search(part) and not (_is_word(part, vocabulary) or key_of(part)):
+            raise WordfieldError(f'In "{text}", put each weight before its word: 0.5 * river.')
+        summands.append((part, factor))
+    single = all(_is_single(part, vocabulary, key_of) for part, _ in summands)
+    if not single and not _ARITHMETIC.search(text):
+        return [(text, 1.0)]  # its hyphens are dashes
+    for operator, (part, _) in zip(parts[::2], summands, strict=True):
+        if not part:
+            raise WordfieldError(f'In "{text}", a word must follow "{operator}".')
+    return summands
+
+
 def _is_word(text: str, vocabulary: Vocabulary) -> bool:
-    return vocabulary.tokenizer.normalize(text.strip()) in vocabulary.index
+    return vocabulary.tokenizer.normalize(text) in vocabulary.index
 
 
-def _phrase(text: str, vocabulary: Vocabulary) -> list[tuple[str, float]]:
-    if len(vocabulary.tokenize(text)) > 1 and not _is_word(text, vocabulary):
-        return sentence_words(text, vocabulary)
-    return [(vocabulary.words[vocabulary.lookup(text)], 1.0)]
+def _is_single(text: str, vocabulary: Vocabulary, key_of: KeyOf) -> bool:
+    """Whether this is meant as one word or key, known or not."""
+    if len(vocabulary.tokenize(text)) <= 1 or _is_word(text, vocabulary):
+        return True
+    return bool(KEY.fullmatch(text) or key_of(text))
+
+
+def _sentence(text: str, vocabulary: Vocabulary, key_of: KeyOf) -> tuple[Terms, list[str]]:
+    """As `sentence_words`, with the unknown words. A key weighs as its word does."""
+    keys = []
+
+    def without_key(match: re.Match[str]) -> str:
+        if key := key_of(match[0]):
+            row = vocabulary.find(word_of(key))
+            weight = 1.0 if row is None else sentence_weights(vocabulary.counts, row)
+            keys.append((key, float(weight)))
+        return " " if key else match[0]
+
+    rest = _KEY_IN_TEXT.sub(without_key, text)
+    tokens = vocabulary.tokenize(rest)
+    unknown = [token for token in tokens if token not in vocabulary.index]
+    words = [] if keys and len(unknown) == len(tokens) else sentence_words(rest, vocabulary)
+    return [*words, *keys], unknown

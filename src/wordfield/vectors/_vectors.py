@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError
-from .._query import WordQueries, best, nothing_left
+from .._query import SenseRows, WordQueries, at_most_one, best, nothing_left
 from ..corpus import Vocabulary
 
 
@@ -18,41 +18,76 @@ def unit(rows: NDArray[Any]) -> NDArray[Any]:
 class Vectors(WordQueries):
     """A vector of length one for each word, with the query names of gensim's KeyedVectors."""
 
-    def __init__(self, vocabulary: Vocabulary, vectors: NDArray[np.float32]) -> None:
-        super().__init__(vocabulary)
+    def __init__(
+        self, vocabulary: Vocabulary, vectors: NDArray[np.float32], senses: SenseRows | None = None
+    ) -> None:
+        super().__init__(vocabulary, senses)
         self.vectors = vectors
 
     def __repr__(self) -> str:
-        return f"<Vectors: {len(self):,} words, {self.vectors.shape[1]} dimensions>"
+        return f"<Vectors: {len(self):,} words, {self.vector_size} dimensions>"
+
+    @property
+    def vector_size(self) -> int:
+        """The number of dimensions."""
+        return self.vectors.shape[1]
 
     def __getitem__(self, word: str | list[str]) -> NDArray[np.float32]:
-        """A word's vector, or for a list of words a row for each."""
+        """A copy of a word's or a sense's vector, or for a list of them a row for each.
+
+        Raises UnknownWordError, a KeyError that says why the word is missing.
+        """
         if isinstance(word, list):
-            return self.vectors[[self._vocabulary.lookup(each) for each in word]]
-        return self.vectors[self._vocabulary.lookup(word)].copy()
+            return np.array([self[each] for each in word], np.float32).reshape(-1, self.vector_size)
+        sense = self._sense(word)
+        return np.array(sense[1] if sense else self.vectors[self._lookup(word)], np.float32)
+
+    def _is_learned(self, row: int) -> bool:
+        return bool(self.vectors[row].any())
 
     def similarity(self, w1: str, w2: str) -> float:
-        """The cosine of two words."""
-        return float(self[w1] @ self[w2])
+        """The cosine of two words or senses.
+
+        Raises UnknownWordError, or WordfieldError for a word that never stands near another.
+        """
+        for word in (w1, w2):
+            self._require_learned([word])
+        return float(at_most_one(self[w1] @ self[w2]))
 
     def most_similar(
-        self, positive: Any = None, negative: Any = None, topn: int = 10
-    ) -> list[tuple[str, float]]:
-        """The words nearest to the sum of `positive` less `negative`, those themselves left out.
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        *,
+        restrict_vocab: int | None = None,
+        senses: bool = False,
+    ) -> Any:
+        """(word, cosine) pairs, nearest first, for the sum of `positive` less `negative`.
 
-        Each is a word or a vector, or a list of these and of (word, weight) pairs.
+        Each is a word, a key or a vector, or a list of these and of (term, weight) pairs. The
+        words named are left out. `restrict_vocab` ranks only so many of the commonest words, and
+        `senses` ranks senses too. With `topn=None` the result is an array of every word's cosine.
+        Raises UnknownWordError, or WordfieldError if the terms cancel out.
+
+            model.vectors.most_similar(["king", "woman"], "man", topn=3)
         """
-        terms = self._terms(positive, negative, topn)
+        terms = self._terms(positive, negative)
+        among = self._candidates(terms, topn, restrict_vocab, senses)
         query = np.sum([w * self._vector(term) for term, w in terms], axis=0, dtype=np.float32)
         if len(terms) > 1 and not query.any():
             raise nothing_left()
-        cosines = self.vectors @ unit(np.asarray(query))
-        rows = best(cosines, topn, self._rows_named(terms))
-        return self._named(rows, cosines[rows])
+        tables = self.vectors[: among.n_words], among.sense_rows
+        direction = unit(np.asarray(query))
+        cosines = np.concatenate([table @ direction for table in tables if table is not None])
+        if topn is None:
+            return at_most_one(cosines)
+        rows = best(cosines, topn, among.without)
+        return among.named(rows, cosines[rows])
 
     def _vector(self, term: Any) -> NDArray[Any]:
         if isinstance(term, str):
             return self[term]
-        if np.shape(term) != self.vectors.shape[1:]:
-            raise WordfieldError(f"Give a word, or a vector of {self.vectors.shape[1]} numbers.")
+        if np.shape(term) != (self.vector_size,):
+            raise WordfieldError(f"Give a word, or a vector of {self.vector_size} numbers.")
         return np.asarray(term)
