@@ -8,6 +8,7 @@ from ._output import Csv, Json, Threads, progress_bar, say, show, show_json
 from ._reading import Paths, ReadingFlags, with_reading
 
 _LISTED_WORDS = 12
+_LONGEST_EXAMPLE = 30
 
 Entry = dict[str, Any]
 
@@ -25,10 +26,7 @@ def inspect(
     from ..corpus import report
 
     made: Entry = {}
-    if path := reading.model_path(paths):
-        from ..model import load
-
-        model = load(path)
+    if model := reading.model(paths):
         corpus, made = model.corpus, model.describe()
     else:
         with progress_bar() as progress:
@@ -41,6 +39,7 @@ def inspect(
         return
     _show_books(facts)
     _show_inputs(facts, with_checksums=bool(made))
+    _show_columns(facts)
     _show_totals(facts)
     if made:
         for title, settings in (("Reading", facts["reading"]), ("Model", made)):
@@ -82,9 +81,22 @@ def _show_inputs(facts: Entry, *, with_checksums: bool) -> None:
         say("\n" + "\n".join(lines))
 
 
+def _show_columns(facts: Entry) -> None:
+    rows = []
+    for entry in facts["columns"]:
+        examples = [example[:_LONGEST_EXAMPLE] for example in entry["examples"]]
+        more = entry["values"] > len(examples)
+        shown = " to ".join(examples) if entry["ordered"] and more else ", ".join(examples + ["..."] * more)
+        rows.append({key: entry[key] for key in ("column", "type", "values", "missing")} | {"examples": shown})
+    say("")
+    show(rows)
+
+
 def _show_totals(facts: Entry) -> None:
     groups = [f"{name} ({len(books):,})" for name, books in facts["groups"].items()]
     say(f"\nBooks: {len(facts['books']):,}, in the groups {', '.join(groups)}")
+    if facts["regrouped"] and (where := facts["regrouped"]["where"]):
+        say(f"Where {where}: {sum(book['tokens'] for book in facts['books']):,} tokens")
     say(f"Read: {facts['n_tokens']:,} tokens of {facts['n_types']:,} words")
     say(f"Minimum count: {facts['reading']['min_count']:,}")
     for name in ("kept", "rare", "stopped"):

@@ -15,6 +15,7 @@ from .._progress import Report
 
 if TYPE_CHECKING:
     from ..corpus import Corpus
+    from ..model import Model
 
 Paths = Annotated[
     list[Path] | None,
@@ -29,7 +30,40 @@ def _flag(name: str, help: str, **more: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class ReadingFlags:
+class GroupingFlags:
+    """The flags that apply to a saved model as they do to texts."""
+
+    metadata: Annotated[
+        list[str] | None,
+        _flag(
+            "--metadata",
+            "A table (CSV or Excel) with a row for each file, or a pattern: {year}_{author}.",
+            metavar="FILE",
+        ),
+    ] = None
+    group_by: Annotated[
+        list[str] | None, _flag("--group-by", "The column to group by. Repeat it for more.")
+    ] = None
+    bin: Annotated[
+        str | None,
+        _flag("--bin", "Group in ranges this wide (10 for decades), or by year, month or day."),
+    ] = None
+    where: Annotated[
+        str | None, _flag("--where", 'Use only these documents: "year >= 1900 and party = Whig".')
+    ] = None
+
+    def load(self, path: Path) -> "Model":
+        """A saved model, regrouped if the flags ask for that."""
+        from ..model import load
+
+        model = load(path)
+        if not self.group_by and not self.metadata and self.where is self.bin is None:
+            return model
+        return model.regroup(self.group_by or None, self.where, self.bin, self.metadata or None)
+
+
+@dataclass(frozen=True)
+class ReadingFlags(GroupingFlags):
     """Each but `scheduler` is the argument of `wordfield.read` with the same name."""
 
     min_count: Annotated[
@@ -55,15 +89,6 @@ class ReadingFlags:
     text_column: Annotated[
         str | None, _flag("--text-column", "The column of a table that holds the text.")
     ] = None
-    metadata: Annotated[
-        Path | None, _flag("--metadata", "A table (CSV or Excel) with a row for each file.")
-    ] = None
-    group_by: Annotated[
-        str | None, _flag("--group-by", "The column, of the metadata or a table, to group by.")
-    ] = None
-    bin: Annotated[
-        int | None, _flag("--bin", "Group numbers in ranges this wide: 10 for decades.", min=1)
-    ] = None
     scheduler: Annotated[
         str | None, _flag("--scheduler", "Work on this Dask cluster.", metavar="ADDRESS")
     ] = None
@@ -77,14 +102,17 @@ class ReadingFlags:
         """The sample if there are no paths, a saved model's corpus, or else what the paths hold."""
         from .. import corpus
 
-        if model := self.model_path(paths):
-            from ..model import load
-
-            return load(model).corpus
+        if model := self.model(paths):
+            return model.corpus
         with self.client() as client:
             options = self.given()
             options.update(threads=threads, client=client, progress=progress)
             return corpus.read(paths, **options) if paths else corpus.sample(**options)
+
+    def model(self, paths: Sequence[Path] | None) -> "Model | None":
+        """The saved model that `paths` name, under the grouping flags; None if they name texts."""
+        path = self.model_path(paths)
+        return self.load(path) if path else None
 
     def model_path(self, paths: Sequence[Path] | None) -> Path | None:
         """The saved model that `paths` name, if they name one."""
@@ -94,7 +122,8 @@ class ReadingFlags:
             return None
         if len(paths) > 1:
             raise WordfieldError("Give either one model or texts, not several models or both.")
-        if flags := [f"--{name.replace('_', '-')}" for name in self.given()]:
+        fixed = [name for name in self.given() if not hasattr(GroupingFlags, name)]
+        if flags := [f"--{name.replace('_', '-')}" for name in fixed]:
             raise WordfieldError(
                 f"{', '.join(flags)} cannot change a saved model. Give the texts themselves."
             )
@@ -128,23 +157,32 @@ class ReadingFlags:
         """The arguments of `wordfield.read` that the user set."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         del values["scheduler"]
-        return {name: value for name, value in values.items() if value not in (None, False)}
+        return {name: value for name, value in values.items() if value not in (None, False, [])}
 
 
 def with_reading(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the reading flags, which reach it as its argument `reading`."""
-    flags = inspect.signature(ReadingFlags).parameters
+    return _with_flags(command, "reading", ReadingFlags)
+
+
+def with_grouping(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command on a saved model the grouping flags, as its argument `grouping`."""
+    return _with_flags(command, "grouping", GroupingFlags)
+
+
+def _with_flags(command: Callable[..., None], argument: str, kind: type) -> Callable[..., None]:
+    flags = inspect.signature(kind).parameters
     own = inspect.signature(command, eval_str=True).parameters
 
     @wraps(command)
     def run(**arguments: Any) -> None:
-        reading = ReadingFlags(**{name: arguments.pop(name) for name in flags})
-        command(**arguments, reading=reading)
+        given = kind(**{name: arguments.pop(name) for name in flags})
+        command(**arguments, **{argument: given})
 
     parameters = [
         parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
         for name, parameter in (*own.items(), *flags.items())
-        if name != "reading"
+        if name != argument
     ]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -1,9 +1,10 @@
 """Token ids, with books, groups, the index of positions and the way back to each passage."""
 
 from ._corpus import Corpus
+from ._metadata import Metadata
 from ._read import from_texts, read, sample
 from ._report import report
 from ._text import Passage
 from ._vocabulary import Vocabulary
 
-__all__ = ["Corpus", "Passage", "Vocabulary", "from_texts", "read", "report", "sample"]
+__all__ = ["Corpus", "Metadata", "Passage", "Vocabulary", "from_texts", "read", "report", "sample"]

@@ -1,16 +1,23 @@
 """From the tokens that were read to a corpus: which words are kept, and in which books."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError, some, warn
 from ..reading._settings import Settings
+from ..reading._sources import NO_FILES
+from ._attach import attached
+from ._column import Column
 from ._corpus import Corpus
+from ._filter import passing
+from ._grouping import Books, Inputs, Origin, books_by, columns_to_group_by, default_books, names_of
+from ._metadata import Metadata, packed
 from ._duplicates import duplicates
 from ._merge import Layout
 from ._shard import Shard
@@ -19,57 +26,60 @@ from ._vocabulary import pack_words
 
 _MOST_WARNINGS = 30
 
-
-class Assignment(NamedTuple):
-    """The book that a part of the input belongs to, and that book's group."""
-
-    book: str
-    group: str
-
-
-def filled_parts(shard: Shard) -> list[int]:
-    """The parts that have words, of the inputs that were read to the end."""
-    tokens = np.bincount(shard.blocks["part"], shard.blocks["tokens"], len(shard.parts))
-    failed = [record.failure is not None for record in shard.records]
-    return [k for k, part in enumerate(shard.parts) if tokens[k] and not failed[part.input]]
+Entry = dict[str, Any]
 
 
 def assemble(
     shard: Shard,
-    files: Sequence[str],
-    assigned: dict[int, Assignment],
+    sources: Sequence[Origin],
     settings: Settings,
-    passed_over: Sequence[tuple[str, str]],
+    passed_over: Sequence[tuple[str, str]] = (),
+    tables: Sequence[str] = (),
+    order: Sequence[str] = (),
 ) -> Corpus:
-    """`files` names each input, and `assigned` places each part, in the order of the books."""
-    inputs, skipped = _accounts(shard, files, assigned)
-    if not assigned:
+    """`sources` has one entry an input, `tables` the metadata's, and `order` some groups."""
+    files = [source.file for source in sources]
+    documents = _filled_documents(shard)
+    skipped = _skipped(shard, files, documents)
+    empty = [{"file": file, "reason": why} for file, why in passed_over if why == NO_FILES]
+    if not len(documents):
         reasons = some([f"{entry['file']}: {entry['reason']}" for entry in skipped], "\n  ")
         raise WordfieldError(
             "No words were found: 0 tokens were read. Give files or folders that hold text."
             + (f"\n  {reasons}" if reasons else "")
         )
-    _warn_of_inputs(shard, files, skipped)
+    _warn_of_inputs(shard, files, skipped + empty)
     skipped += [{"file": file, "reason": reason} for file, reason in passed_over]
-    books = {place.book: place.group for place in assigned.values()}
-    numbers = {book: number for number, book in enumerate(books)}
-    book_of_part = np.full(len(shard.parts), -1)
-    book_of_part[list(assigned)] = [numbers[place.book] for place in assigned.values()]
-    layout = Layout(shard, book_of_part)
+    inputs = Inputs(sources, [r.columns for r in shard.records], shard.inputs[documents])
+    books = default_books(inputs, order)
+    by = names_of(settings.group_by)
+    metadata, added = attached(_metadata(shard, files, documents), books.columns(), tables, inputs, by)
+    known = metadata._beside(books.columns())
+    kept = np.arange(len(documents))
+    if settings.where:
+        kept = np.flatnonzero(passing(known, settings.where))
+        inputs = inputs._replace(of_documents=inputs.of_documents[kept])
+        books = default_books(inputs, order)
+    if by := columns_to_group_by(by, settings.bin, added):
+        columns = [_own_cells(known._column(name).taken(kept)) for name in by]
+        books = books_by(columns, settings.bin, inputs, others_stay=not tables)
+    layout = Layout(shard, documents[kept], books.of_documents)
     arrays = layout.arrays()
+    in_order = kept[books.of_documents.argsort(kind="stable")]
+    columns = [_own_cells(metadata._column(name).taken(in_order)) for name in metadata]
+    of_metadata, entries = packed(Metadata({})._with(columns))
+    arrays |= of_metadata
     n_tokens = int(arrays["book_starts"][-1])
     settings = replace(settings, min_count=settings.min_count_for(n_tokens))
     arrays |= _number_words(shard.types, layout, settings)
-    groups: dict[str, list[str]] = {}
-    for book, group in books.items():
-        groups.setdefault(group, []).append(book)
     header = {
-        "books": list(books),
-        "groups": list(groups.items()),
+        "books": books.names,
+        "groups": list(books.groups.items()),
+        "columns": entries,
         "n_tokens": n_tokens,
         "has_text": True,
         "settings": asdict(settings),
-        "inputs": inputs,
+        "inputs": _accounts(shard, inputs, books),
         "skipped": skipped,
     }
     corpus = Corpus(arrays, json.loads(json.dumps(header)))
@@ -79,25 +89,66 @@ def assemble(
     return corpus
 
 
-def _accounts(
-    shard: Shard, files: Sequence[str], assigned: dict[int, Assignment]
-) -> tuple[list[dict[str, Any]], list[dict[str, str]]]:
-    """An entry for each input: among those that were read, or among those skipped."""
-    books: list[dict[str, None]] = [{} for _ in files]
-    for part, place in assigned.items():
-        books[shard.parts[part].input][place.book] = None
-    inputs, skipped = [], []
-    for file, record, its_books in zip(files, shard.records, books, strict=True):
-        if its_books:
-            facts = {"format": record.format, "encoding": record.encoding, "sha256": record.sha256}
-            notes = {"removed": dict(+record.removed), "warnings": record.warnings}
-            inputs.append({"file": file, **facts, "books": list(its_books), **notes})
-        else:
-            skipped.append({"file": file, "reason": record.failure or "it has no words."})
-    return inputs, skipped
+def _filled_documents(shard: Shard) -> NDArray[np.int64]:
+    """The documents that have words, of the inputs that were read to the end."""
+    tokens = np.bincount(shard.blocks["document"], shard.blocks["tokens"], len(shard.inputs))
+    whole = np.array([record.failure is None for record in shard.records], bool)
+    return np.flatnonzero((tokens > 0) & whole[shard.inputs])
 
 
-def _warn_of_inputs(shard: Shard, files: Sequence[str], skipped: list[dict[str, str]]) -> None:
+def _metadata(shard: Shard, files: Sequence[str], documents: NDArray[np.int64]) -> Metadata:
+    """The columns that came with the texts."""
+
+    def place(row: int) -> str:
+        blocks = shard.blocks[: shard.blocks["document"].searchsorted(documents[row])]
+        line = shard.lines[shard.lines[:, 0].searchsorted(blocks["tokens"].sum()), 1]
+        return f"in {files[shard.inputs[documents[row]]]} on line {line:,}"
+
+    columns = []
+    for cells in shard.columns.values():
+        cells.pad(len(shard.inputs))
+        codes = np.asarray(cells.codes)[documents]
+        if codes.max() >= 0:
+            columns.append(Column.of(cells.name, list(cells.numbers), codes, place))
+    return Metadata({})._with(columns)
+
+
+def _own_cells(column: Column) -> Column:
+    """Without the values of documents that were left out."""
+    if len(np.unique(column.codes[column.codes >= 0])) == len(column.cells):
+        return column
+    own = Column.of(column.name, column.cells, column.codes)
+    own.places = {cell: place for cell, place in column.places.items() if cell in own.cells}
+    return own
+
+
+def _skipped(shard: Shard, files: Sequence[str], documents: NDArray[np.int64]) -> list[Entry]:
+    read = set(np.unique(shard.inputs[documents]).tolist())
+    return [
+        {"file": files[k], "reason": record.failure or "it has no words."}
+        for k, record in enumerate(shard.records)
+        if k not in read
+    ]
+
+
+def _accounts(shard: Shard, inputs: Inputs, books: Books) -> list[Entry]:
+    """An entry for each input that gave a document."""
+    of_books = np.empty(len(books.names), np.int64)
+    of_books[books.of_documents] = inputs.of_documents
+    its_books = defaultdict(list)
+    for name, number in zip(books.names, of_books.tolist(), strict=True):
+        its_books[number].append(name)
+    entries = []
+    for number in sorted(its_books):
+        source, record = inputs.sources[number], shard.records[number]
+        facts = {"format": record.format, "encoding": record.encoding, "sha256": record.sha256}
+        names = {"name": source.book, "books": its_books[number], "columns": record.columns}
+        notes = {"removed": dict(+record.removed), "warnings": record.warnings}
+        entries.append({"file": source.file, **facts, **names, **notes})
+    return entries
+
+
+def _warn_of_inputs(shard: Shard, files: Sequence[str], skipped: list[Entry]) -> None:
     notes = [f"Skipped {entry['file']}: {entry['reason']}" for entry in skipped]
     for file, record in zip(files, shard.records, strict=True):
         notes += [f"{file}: {warning}" for warning in record.warnings if not record.failure]

@@ -10,11 +10,12 @@ from .._errors import WordfieldError
 from .._progress import Report
 from .._workers import Workers
 from ..reading._settings import Settings
-from ..reading._side_files import read_metadata, read_words
+from ..reading._side_files import read_words, require_file
 from ..reading._sources import find
-from ._assemble import assemble, filled_parts
+from ._assemble import assemble
+from ._attach import is_pattern
 from ._corpus import Corpus
-from ._grouping import assign_files, assign_texts
+from ._grouping import Origin
 from ._merge import merge
 from ._tasks import read_shards
 from ._texts import read_texts
@@ -39,22 +40,20 @@ def from_files(
     paths: Iterable[Any],
     settings: Settings,
     lists: WordLists,
-    metadata: str | os.PathLike[str] | None,
+    metadata: list[str],
     workers: Workers,
     progress: Report,
 ) -> Corpus:
     settings = lists.added_to(settings)
-    tables = [] if metadata is None else [Path(metadata)]
+    tables = [Path(source) for source in metadata if not is_pattern(source)]
+    for table in tables:
+        require_file(table)
     sources, passed_over = find([_path(path) for path in paths], lists.paths + tables)
-    groups = None
-    if tables:
-        settings = replace(settings, metadata=tables[0].name)
-        groups = read_metadata(tables[0], sources, settings)
+    names = [source if is_pattern(source) else Path(source).name for source in metadata]
+    settings = replace(settings, metadata=", ".join(names) or None)
     shard = merge(read_shards(sources, settings, workers, progress))
-    assigned = assign_files(
-        {k: shard.parts[k] for k in filled_parts(shard)}, sources, groups, settings
-    )
-    return assemble(shard, [source.file for source in sources], assigned, settings, passed_over)
+    origins = [Origin(source.file, source.place, source.book, source.group) for source in sources]
+    return assemble(shard, origins, settings, passed_over, metadata)
 
 
 def _path(path: object) -> Path:
@@ -69,5 +68,18 @@ def from_objects(
     texts: Any, groups: Mapping[str, Iterable[str]] | None, settings: Settings, lists: WordLists
 ) -> Corpus:
     shard, names, settings = read_texts(texts, settings)
-    assigned = assign_texts({k: shard.parts[k] for k in filled_parts(shard)}, names, groups or {})
-    return assemble(shard, names, assigned, lists.added_to(settings), [])
+    group_of = _groups_of_books(names, groups or {})
+    origins = [Origin(name, (name,), name, group_of.get(name, name)) for name in names]
+    return assemble(shard, origins, lists.added_to(settings), order=list(group_of.values()))
+
+
+def _groups_of_books(names: list[str], groups: Mapping[str, Iterable[str]]) -> dict[str, str]:
+    group_of: dict[str, str] = {}
+    known = set(names)
+    for group, books in groups.items():
+        for book in map(str, [books] if isinstance(books, str) else books):
+            if book not in known:
+                raise WordfieldError(f'The group "{group}" names "{book}", which is not a book.')
+            if group_of.setdefault(book, str(group)) != str(group):
+                raise WordfieldError(f'"{book}" is in two groups. Put each book in one.')
+    return group_of

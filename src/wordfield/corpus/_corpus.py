@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from difflib import get_close_matches
@@ -14,7 +15,12 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError, require_at_least
 from .._workers import ranges
+from ..reading._values import checked_bin
+from ._column import Classes
 from ._index import PositionIndex
+from ._metadata import METADATA_ARRAYS, Metadata
+from ._search import search
+from ._arrangement import Arrangement
 from ._text import Passage, TextStore
 from ._vocabulary import Vocabulary
 
@@ -27,27 +33,49 @@ _TEXT_ARRAYS = ("text", "frames", "blocks")
 
 
 class Corpus:
-    """Texts as token ids. Made by `read`, `from_texts` or `sample`.
+    """Texts as token ids. Made by `read`, `from_texts` or `sample`, or by `Model.regroup`.
 
-    `books` lists the names of the books, and `groups` maps each group to its books.
+    A filter hides documents from the books, groups, metadata, counts and searches. The `ids`,
+    `n_tokens` and `vocabulary` stay whole, so that a position means the same with any filter.
     """
 
-    def __init__(self, arrays: Mapping[str, NDArray[Any]], header: Mapping[str, Any]) -> None:
-        self._arrays = arrays
-        self._header = header
-        self.books: list[str] = list(header["books"])
-        self.groups: dict[str, list[str]] = {name: list(books) for name, books in header["groups"]}
+    def __init__(
+        self,
+        arrays: Mapping[str, NDArray[Any]],
+        header: Mapping[str, Any],
+        like: "Corpus | None" = None,
+    ) -> None:
+        """`like` is a corpus of the same tokens, whose vocabulary and index are shared."""
+        self._arrays, self._header, self._like = arrays, header, like
+        self._view: dict[str, Any] | None = header.get("view")
+        self._arrangement = Arrangement(arrays, header)
         self.n_tokens: int = header["n_tokens"]
-        self.vocabulary = Vocabulary(arrays, header["settings"])
+        self.vocabulary: Vocabulary = like.vocabulary if like else Vocabulary(arrays, header["settings"])
 
     def __repr__(self) -> str:
+        shown = f"{self._book_sizes.sum():,} of " if self._filtered else ""
         return (
-            f"<Corpus: {self.n_tokens:,} tokens, {len(self.vocabulary):,} words kept, "
+            f"<Corpus: {shown}{self.n_tokens:,} tokens, {len(self.vocabulary):,} words kept, "
             f"{len(self.books):,} books in {len(self.groups):,} groups>"
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._to_arrays(text=True)
+
+    @property
+    def books(self) -> list[str]:
+        """The names of the books."""
+        return self._arrangement.books.names
+
+    @property
+    def groups(self) -> dict[str, list[str]]:
+        """The books of each group."""
+        return self._arrangement.books.groups
+
+    @property
+    def metadata(self) -> Metadata:
+        """Each column's name, and its value for each document."""
+        return self._arrangement.metadata
 
     @property
     def counts(self) -> Mapping[str, int]:
@@ -56,7 +84,9 @@ class Corpus:
 
     @cached_property
     def _counts(self) -> dict[str, int]:
-        return dict(zip(self.vocabulary.words, self.vocabulary.counts.tolist(), strict=True))
+        counts = self.book_counts().sum(axis=0) if self._filtered else self.vocabulary.counts
+        pairs = zip(self.vocabulary.words, counts.tolist(), strict=True)
+        return dict(sorted(pairs, key=lambda pair: -pair[1]))
 
     @cached_property
     def ids(self) -> NDArray[np.int32]:
@@ -65,16 +95,25 @@ class Corpus:
 
     @cached_property
     def book_starts(self) -> NDArray[np.int64]:
-        """The position of each book's first token, and then the number of tokens."""
-        return np.array(self._arrays["book_starts"])
+        """The position of each book's first token, and then the number of tokens.
+
+        Raises `WordfieldError` if regrouping has scattered the books or hidden a part of them.
+        """
+        steps = np.diff(self._document_books, prepend=-1)
+        if len(steps) < len(self._document_starts) - 1 or (steps < 0).any():
+            raise WordfieldError(
+                "After this regrouping the books do not follow each other in ids, so they have no "
+                "book_starts. Use spans(books), which gives each of their documents."
+            )
+        return np.append(self.spans()[steps > 0, 0], self.n_tokens)
 
     @cached_property
     def _document_starts(self) -> NDArray[np.int64]:
         return np.asarray(self._arrays["document_starts"])
 
-    @cached_property
+    @property
     def _group_of(self) -> dict[str, str]:
-        return {book: group for group, books in self.groups.items() for book in books}
+        return self._arrangement.books.group_of
 
     @property
     def has_text(self) -> bool:
@@ -82,15 +121,22 @@ class Corpus:
         return bool(self._header["has_text"])
 
     def select(self, names: Iterable[str] | str | None) -> list[int]:
-        """The sorted indices of the books that these book or group names cover; None is all."""
+        """The sorted indices of the books that these book or group names cover; None is all.
+
+        Raises `WordfieldError`, with near names, for a name that is neither.
+        """
         if names is None:
             return list(range(len(self.books)))
-        index = {book: i for i, book in enumerate(self.books)}
-        members = self.groups | {book: [book] for book in self.books}
-        chosen = set()
+        members, chosen = self._members, set()
         for name in [names] if isinstance(names, str) else names:
             chosen.update(members[name if name in members else self._meant(name, members)])
-        return sorted(index[book] for book in chosen)
+        return sorted(chosen)
+
+    @cached_property
+    def _members(self) -> dict[str, list[int]]:
+        index = {book: i for i, book in enumerate(self.books)}
+        groups = {group: [index[book] for book in books] for group, books in self.groups.items()}
+        return groups | {book: [i] for book, i in index.items()}
 
     def _meant(self, name: object, known: Iterable[str]) -> str:
         """The one name that differs from `name` only in case or in a trailing slash."""
@@ -107,10 +153,10 @@ class Corpus:
 
     def spans(self, books: Sequence[int] | None = None) -> NDArray[np.int64]:
         """The (start, stop) in `ids` of each document of these books."""
-        spans = np.column_stack([self._document_starts[:-1], self._document_starts[1:]])
-        if books is None:
-            return spans
-        return spans[np.isin(self.book_starts.searchsorted(spans[:, 0], "right") - 1, books)]
+        documents = self._arrangement.documents
+        if books is not None:
+            documents = documents[self._arrangement.books.documents_in(books)]
+        return np.column_stack([self._document_starts[documents + k] for k in (0, 1)])
 
     def book_counts(self) -> "csr_array":
         """How often each kept word occurs in each book: (books, words)."""
@@ -120,22 +166,30 @@ class Corpus:
     def _book_counts(self) -> "csr_array":
         from scipy.sparse import csr_array
 
-        n_words = len(self.vocabulary)
-        words, counts = [], []
-        for ids in np.split(self.ids, self.book_starts[1:-1]):
-            row = np.zeros(n_words, np.int64)
-            for start, stop in ranges(len(ids), _CHUNK):
-                row += np.bincount(np.minimum(ids[start:stop], n_words), minlength=n_words + 1)[:-1]
-            words.append(np.flatnonzero(row))
-            counts.append(row[words[-1]])
-        starts = np.cumsum([0, *map(len, words)])
-        shape = (len(self.books), n_words)
-        return csr_array((np.concatenate(counts), np.concatenate(words), starts), shape=shape)
+        n_types, starts = len(self.vocabulary.type_counts), self._document_starts
+        total = csr_array((len(self.books), n_types), dtype=np.int64)
+        for start, stop in ranges(self.n_tokens, _CHUNK):
+            # A row of ones for each document, a token at a time, which the product sums by book.
+            edges = np.append(start, starts[(start < starts) & (starts < stop)])
+            rows = np.append(edges, stop).astype(np.int64) - start
+            tokens = np.ones(stop - start, np.int32), self.ids[start:stop], rows.astype(np.int32)
+            books = self._books_of(edges)
+            pairs = books[books >= 0].astype(np.int32), np.flatnonzero(books >= 0).astype(np.int32)
+            shape = len(self.books), len(edges)
+            members = csr_array((np.ones(len(pairs[0]), np.int32), pairs), shape)
+            total += members @ csr_array(tokens, (len(edges), n_types))
+        kept = total[:, : len(self.vocabulary)]
+        kept.sort_indices()
+        return kept
 
     def positions(self, word: str | int) -> NDArray[np.int64]:
-        """Where in `ids` a word occurs, given the word or its id."""
+        """Where in `ids` a word occurs, given the word or its id.
+
+        Raises `UnknownWordError`, with the reason, for a word that is not kept.
+        """
         word_id = self.vocabulary.lookup(word) if isinstance(word, str) else word
-        return self._index.of(int(word_id))
+        positions = self._index.of(int(word_id))
+        return positions[self._included(positions)] if self._filtered else positions
 
     def find(self, query: str) -> NDArray[np.int64]:
         """The sorted positions in `ids` at which a query's hits begin.
@@ -145,34 +199,64 @@ class Corpus:
 
         >>> corpus.passages(corpus.find("social security")[:5])
         """
-        from ._search import search
-
         return search(self, query).positions
 
+    def _regrouped(
+        self,
+        by: str | Sequence[str] | None = None,
+        where: str | None = None,
+        bin: int | str | None = None,
+        metadata: Any = None,
+    ) -> "Corpus":
+        """The same ids and positions under other groups, a narrower filter, or more columns.
+
+        With no `by` the groups stay. An empty `where` lifts the filter.
+        """
+        arrays, header = self._arrangement.changed(by, where, bin, metadata)
+        digest = hashlib.sha256(json.dumps([self.fingerprint, header], sort_keys=True).encode())
+        for array in arrays.values():
+            digest.update(array.data)
+        header = {**self._header, **header, "fingerprint": digest.hexdigest()}
+        corpus = Corpus(ChainMap(arrays, self._arrays), header, self._like or self)  # type: ignore[arg-type]
+        corpus._arrangement.check(filter=bool(where), groups=bool(by or metadata))
+        return corpus
+
     @property
+    def _filtered(self) -> bool:
+        return bool(self._view and self._view["where"])
+
+    @cached_property
     def _whole(self) -> "Corpus":
         """The corpus without its filter."""
-        return self
+        return self._regrouped(where="") if self._filtered else self
+
+    def _column(self, name: str, bin: int | str | None = None) -> Classes:
+        """A column's periods, the empty ones too, or its categories; and each document's."""
+        return self.metadata._column(name).classes(checked_bin(bin))
 
     def _included(self, positions: NDArray[Any]) -> NDArray[np.bool_]:
         """Which of these positions the filter lets through."""
-        return np.ones(len(positions), bool)
+        if self._filtered:
+            return self._documents_of(positions) >= 0
+        return np.ones(np.shape(positions), bool)
 
     def _documents_of(self, positions: NDArray[Any]) -> NDArray[np.int64]:
-        """The document that holds each position, as an index into the metadata's columns."""
-        return self._document_starts.searchsorted(positions, "right") - 1
+        """The row of `spans` and of the metadata that holds each position, or -1 if hidden."""
+        documents = self._document_starts.searchsorted(positions, "right") - 1
+        return self._arrangement.rows[documents] if self._filtered else documents
 
     def _books_of(self, positions: NDArray[Any]) -> NDArray[np.int64]:
-        """The index of the book that holds each position."""
-        return self.book_starts.searchsorted(positions, "right") - 1
+        """The index of the book that holds each position, or -1 if it is hidden."""
+        documents = self._documents_of(positions)
+        return np.where(documents < 0, -1, self._document_books[documents])
 
-    @cached_property
+    @property
     def _document_books(self) -> NDArray[np.int64]:
-        return self._books_of(self._document_starts[:-1])
+        return self._arrangement.books.of_documents
 
     @cached_property
     def _book_sizes(self) -> NDArray[np.int64]:
-        return np.diff(self.book_starts)
+        return np.bincount(self._document_books, np.diff(self.spans())[:, 0]).astype(np.int64)
 
     @cached_property
     def _book_groups(self) -> NDArray[np.int64]:
@@ -181,23 +265,40 @@ class Corpus:
 
     @cached_property
     def _index(self) -> PositionIndex:
+        if self._like:
+            return self._like._index
         return PositionIndex(self.ids, len(self.vocabulary.type_counts))
 
-    def passages(self, positions: Iterable[int], width: int = 12) -> list[Passage]:
-        """The passage around each position: up to `width` words each way, in one document."""
-        require_at_least(0, width=width)
-        asked = [int(position) for position in positions]
-        # In order of position, each block of text is unpacked once.
-        found = {position: self._passage(position, width) for position in sorted(set(asked))}
-        return [found[position] for position in asked]
+    def passages(
+        self, positions: Iterable[int], width: int = 12, lengths: Iterable[int] | None = None
+    ) -> list[Passage]:
+        """The `Passage` around each position: up to `width` words each way, in one document.
 
-    def _passage(self, position: int, width: int) -> Passage:
+        With `lengths`, each passage's `word` is a phrase of so many tokens. Raises
+        `WordfieldError` for a position outside the corpus.
+
+        >>> print(corpus.passages(corpus.positions("beginning"), width=2)[0])
+        Genesis, line 1: In the beginning God created
+        """
+        require_at_least(0, width=width)
+        starts = [int(position) for position in positions]
+        sizes = [1] * len(starts) if lengths is None else list(map(int, lengths))
+        asked = list(zip(starts, sizes, strict=True))
+        # In order of position, each block of text is unpacked once.
+        found = {hit: self._passage(hit[0], width, hit[1]) for hit in sorted(set(asked))}
+        return [found[hit] for hit in asked]
+
+    def _passage(self, position: int, width: int, length: int = 1) -> Passage:
         if not 0 <= position < self.n_tokens:
             raise WordfieldError(f"Position {position} is outside 0 to {self.n_tokens - 1}.")
-        following = self._document_starts.searchsorted(position, "right")
-        start, stop = self._document_starts[following - 1 : following + 1].tolist()
-        window = max(position - width, start), position, min(position + width, stop - 1)
-        book = self.books[self.book_starts.searchsorted(position, "right") - 1]
+        document = self._document_starts.searchsorted(position, "right") - 1
+        row = self._arrangement.rows[document]
+        if row < 0:
+            return self._whole._passage(position, width, length)
+        start, stop = self._document_starts[document : document + 2].tolist()
+        end = min(position + max(length, 1), stop) - 1
+        window = max(position - width, start), position, min(end + width, stop - 1), end
+        book = self.books[self._document_books[row]]
         parts = self._store.quote(*window) if self.has_text else self._rebuild(*window)
         return Passage(book, self._group_of[book], self._line(position), position, *parts)
 
@@ -209,14 +310,15 @@ class Corpus:
         firsts, numbers = self._arrays["lines"]
         return int(numbers[firsts.searchsorted(position, "right") - 1])
 
-    def _rebuild(self, first: int, position: int, last: int) -> tuple[str, str, str]:
+    def _rebuild(self, first: int, position: int, last: int, end: int) -> tuple[str, str, str]:
         words = [self.vocabulary.types[i] for i in self.ids[first : last + 1]]
-        k = position - first
-        return " ".join([*words[:k], ""]), words[k], " ".join(["", *words[k + 1 :]])
+        k, n = position - first, end + 1 - first
+        return " ".join([*words[:k], ""]), " ".join(words[k:n]), " ".join(["", *words[n:]])
 
     def describe(self) -> dict[str, Any]:
         """How the corpus was read: its settings, each input with its checksum, what was skipped."""
-        return deepcopy({key: self._header[key] for key in ("settings", "inputs", "skipped")})
+        facts = {key: self._header[key] for key in ("settings", "inputs", "skipped")}
+        return deepcopy(facts | ({"regrouped": self._view} if self._view else {}))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -226,12 +328,17 @@ class Corpus:
         # What was skipped may be a build's own checkpoint, which must not make it another job.
         read = {key: value for key, value in self._header.items() if key != "skipped"}
         digest = hashlib.sha256(json.dumps(read, sort_keys=True).encode())
-        for name in _WORD_ARRAYS:
+        for name in self._array_names(text=False):
             digest.update(self._arrays[name].data)
         return digest.hexdigest()
+
+    def _array_names(self, text: bool = True) -> tuple[str, ...]:
+        """The arrays that the header promises."""
+        names = _WORD_ARRAYS + METADATA_ARRAYS * bool(self._header.get("columns"))
+        return names + _TEXT_ARRAYS * (text and self.has_text)
 
     def _to_arrays(self, text: bool = True) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
         """The corpus as arrays and a JSON header. Without `text`, passages show bare tokens."""
         text = text and self.has_text
-        arrays = {name: self._arrays[name] for name in _WORD_ARRAYS + _TEXT_ARRAYS * text}
+        arrays = {name: self._arrays[name] for name in self._array_names(text)}
         return arrays, {**self._header, "has_text": text, "fingerprint": self.fingerprint}

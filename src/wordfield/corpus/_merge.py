@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from .._workers import ranges
 from ..reading._documents import Record
-from ._shard import BLOCK, Part, Shard
+from ._column import spread
+from ._shard import BLOCK, Cells, Shard
 from ._spool import Spool
 
 _CHUNK = 1 << 21
@@ -19,15 +20,20 @@ _CHUNK = 1 << 21
 def merge(shards: Iterable[Shard]) -> Shard:
     """One shard for all. Its types are in order of first appearance, however the work was cut."""
     numbers: dict[str, int] = defaultdict(count().__next__)
-    records, parts = list[Record](), list[Part]()
+    records, columns, inputs = list[Record](), dict[str, Cells](), Spool(np.int32)
     ids, text = Spool(np.int32), Spool(np.uint8)
     blocks, lines, frames = Spool(BLOCK), Spool(np.int64), Spool(np.int64)
     for shard in shards:
         moved = shard.blocks.copy()
-        moved["part"] += len(parts)
+        moved["document"] += len(inputs)
         blocks.append(moved)
         lines.append(shard.lines + np.array([len(ids), 0]))
-        parts += [Part(len(records) + part.input, part.category) for part in shard.parts]
+        for key, cells in shard.columns.items():
+            column = columns.setdefault(key, Cells(cells.name))
+            column.pad(len(inputs))
+            codes = spread(list(map(column.number, cells.numbers)), np.asarray(cells.codes))
+            column.codes.frombytes(codes.tobytes())
+        inputs.append(shard.inputs + len(records))
         records += shard.records
         renumber = np.fromiter(map(numbers.__getitem__, shard.types), np.int32, len(shard.types))
         for start, stop in ranges(len(shard.ids), _CHUNK):
@@ -36,7 +42,8 @@ def merge(shards: Iterable[Shard]) -> Shard:
         frames.append(shard.frames)
     return Shard(
         records,
-        parts,
+        inputs.finish(),
+        columns,
         list(numbers),
         ids.finish(),
         blocks.finish(),
@@ -47,12 +54,14 @@ def merge(shards: Iterable[Shard]) -> Shard:
 
 
 class Layout:
-    """Puts the blocks of a shard in the order of their books; a book of -1 is left out."""
+    """Puts the blocks of a shard in the order of their books. Other documents are left out."""
 
-    def __init__(self, shard: Shard, book_of_part: NDArray[np.int64]) -> None:
+    def __init__(self, shard: Shard, documents: NDArray[Any], books_of: NDArray[Any]) -> None:
         self._shard = shard
         sizes = shard.blocks["tokens"]
-        books = book_of_part[shard.blocks["part"]]
+        book_of_document = np.full(len(shard.inputs), -1)
+        book_of_document[documents] = books_of
+        books = book_of_document[shard.blocks["document"]]
         kept = np.flatnonzero((books >= 0) & (sizes > 0))
         self._order = kept[books[kept].argsort(kind="stable")]
         self._books = books[self._order]
@@ -82,15 +91,15 @@ class Layout:
         offsets = _starts(shard.blocks["bytes"])
         return {
             "book_starts": self._where_changes(self._books),
-            "document_starts": self._where_changes(blocks["part"], blocks["document"]),
+            "document_starts": self._where_changes(blocks["document"]),
             "lines": self._lines(),
             "blocks": np.stack([self._new_starts[:-1], offsets[order], offsets[order + 1]]),
             "frames": np.stack([_starts(sizes) for sizes in shard.frames.T]),
             "text": shard.text,
         }
 
-    def _where_changes(self, *columns: NDArray[np.int64]) -> NDArray[np.int64]:
-        changes = np.any([column[1:] != column[:-1] for column in columns], axis=0)
+    def _where_changes(self, column: NDArray[np.int64]) -> NDArray[np.int64]:
+        changes = column[1:] != column[:-1]
         return self._new_starts[np.concatenate([[True], changes, [True]])]
 
     def _lines(self) -> NDArray[np.int64]:

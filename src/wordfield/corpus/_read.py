@@ -1,7 +1,7 @@
 """The three ways to a corpus: from files, from Python objects, and the bundled sample."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,9 @@ from .._errors import WordfieldError
 from .._progress import Report, silent
 from .._workers import Workers
 from ..reading._settings import MAX_WORDS, Settings
+from ..reading._values import checked_bin
 from ._corpus import Corpus
+from ._grouping import columns_to_group_by, names_of
 
 PathLike = str | os.PathLike[str]
 Text = str | Iterable[str]
@@ -32,9 +34,10 @@ def read(
     encoding: str | None = None,
     lemma: bool = False,
     text_column: str | None = None,
-    metadata: PathLike | None = None,
-    group_by: str | None = None,
-    bin: int | None = None,
+    metadata: PathLike | Sequence[PathLike] | None = None,
+    group_by: str | Sequence[str] | None = None,
+    bin: int | str | None = None,
+    where: str | None = None,
     threads: int | None = None,
     client: Any = None,
     progress: Report | None = None,
@@ -53,15 +56,25 @@ def read(
         encoding: The encoding of the texts. By default it is detected, file by file.
         lemma: Read the lemmas of CoNLL-U files, not their word forms.
         text_column: The column of a table that holds the text.
-        metadata: A table with a row for each file, by which to group them.
-        group_by: The column of `metadata`, or else of the tables read, that names the groups.
-        bin: Group a column of numbers into ranges this wide: 10 makes decades of years.
+        metadata: A table with a row for each file, a pattern on the files' names such as
+            "{year}_{author}", or a list of those. Every column is kept.
+        group_by: The column, or the columns, whose values name the groups.
+        bin: Group numbers into ranges this wide, or dates by "year", "month" or "day".
+        where: Read only the documents that pass this filter, such as "year >= 1900".
         threads: How many files to read at once. The result does not depend on it.
         client: A Dask client, whose workers then read the files. They must see the same paths.
         progress: Called with a `Progress` as the work goes on.
+
+    Returns a `Corpus`. Raises `WordfieldError`, with the file and the cause, for input that
+    cannot be read; in a folder, such a file is skipped with a `WordfieldWarning`.
+
+    >>> corpus = read("speeches.csv", group_by="year", bin=10)
     """
+    from ._attach import sources_of
     from ._build import WordLists, from_files, from_objects
 
+    by, tables = names_of(group_by), sources_of(metadata)
+    columns_to_group_by(by, bin, [])
     settings = Settings(
         min_count=min_count,
         max_words=max_words,
@@ -70,8 +83,9 @@ def read(
         encoding=encoding,
         lemma=lemma,
         text_column=text_column,
-        group_by=group_by,
-        bin=bin,
+        group_by=by[0] if len(by) == 1 else tuple(by) or None,
+        bin=checked_bin(bin),
+        where=where,
     )
     items: Any = [paths] if isinstance(paths, str | os.PathLike) else paths
     if not isinstance(items, Mapping):
@@ -83,9 +97,11 @@ def read(
         if isinstance(first, str | os.PathLike):
             with Workers(threads, client) as workers:
                 lists = WordLists(stop_words, keep_words)
-                return from_files(items, settings, lists, metadata, workers, progress or silent)
-    if metadata is not None or group_by is not None:
-        raise WordfieldError("metadata and group_by are for files. Use from_texts(groups=...).")
+                return from_files(items, settings, lists, tables, workers, progress or silent)
+    if tables or by or where:
+        raise WordfieldError(
+            "where, metadata and group_by are for files. Use from_texts(groups=...)."
+        )
     return from_objects(items, None, settings, WordLists(stop_words, keep_words))
 
 
@@ -105,6 +121,10 @@ def from_texts(
     A mapping names its books. Otherwise they are "book 1", "book 2" and so on, but more than
     1,000 texts become the documents of a single book. `groups` maps group names to book names;
     a book that it leaves out is a group by itself. The other settings are those of `read`.
+    Returns a `Corpus`, and raises `WordfieldError` if there are no words, or a text is neither.
+
+    >>> from_texts({"one": "A cat.", "two": "A dog."}).counts["a"]
+    2
     """
     from ._build import WordLists, from_objects
 
@@ -113,5 +133,5 @@ def from_texts(
 
 
 def sample(**settings: Any) -> Corpus:
-    """Shakespeare and the King James Bible, as two groups. It takes the settings of `read`."""
+    """The `Corpus` of Shakespeare and the King James Bible, with the settings of `read`."""
     return read(SAMPLE_FOLDERS, **settings)

@@ -26,6 +26,8 @@ def report(corpus: Corpus) -> dict[str, Any]:
         "stopped": _class_of_words(corpus, stopped),
         "groups": corpus.groups,
         "books": _books(corpus),
+        "columns": _columns(corpus),
+        "regrouped": corpus._view,
         "reading": reading["settings"],
         "inputs": reading["inputs"],
         "skipped": reading["skipped"],
@@ -40,25 +42,34 @@ def _class_of_words(corpus: Corpus, members: NDArray[np.bool_]) -> dict[str, Any
     return {"words": len(ids), "tokens": int(counts.sum()), "examples": examples}
 
 
-def _books(corpus: Corpus) -> list[dict[str, Any]]:
-    group_of = {book: group for group, books in corpus.groups.items() for book in books}
-    documents = np.diff(corpus.spans()[:, 0].searchsorted(corpus.book_starts))
-    books = zip(
-        corpus.books, np.split(corpus.ids, corpus.book_starts[1:-1]), documents, strict=True
-    )
+def _columns(corpus: Corpus) -> list[dict[str, Any]]:
     entries = []
-    for book, ids, n_documents in books:
-        kept = int(np.count_nonzero(ids < len(corpus.vocabulary)))
-        middle = max(0, (len(ids) - _SAMPLE) // 2)
+    for name, missing in corpus.metadata.missing.items():
+        column = corpus.metadata._column(name)
+        labels, _, ordered = column.categories()
+        entry = {"column": name, "type": column.values.type, "values": len(labels)}
+        examples = [labels[0], labels[-1]] if ordered and len(labels) > 2 else labels[:3]
+        entries.append(entry | {"missing": missing, "ordered": ordered, "examples": examples})
+    return entries
+
+
+def _books(corpus: Corpus) -> list[dict[str, Any]]:
+    documents = np.bincount(corpus._document_books).tolist()
+    kept = corpus.book_counts().sum(axis=1).tolist()
+    entries = []
+    for k, (book, size) in enumerate(zip(corpus.books, corpus._book_sizes.tolist(), strict=True)):
+        start, stop = corpus.spans([k])[documents[k] // 2].tolist()
+        start += max(0, (stop - start - _SAMPLE) // 2)
+        sample = corpus.ids[start : min(start + _SAMPLE, stop)]
         entries.append(
             {
                 "book": book,
-                "group": group_of[book],
-                "documents": int(n_documents),
-                "tokens": len(ids),
-                "kept": kept,
-                "dropped": len(ids) - kept,
-                "sample": [corpus.vocabulary.types[i] for i in ids[middle : middle + _SAMPLE]],
+                "group": corpus._group_of[book],
+                "documents": documents[k],
+                "tokens": size,
+                "kept": kept[k],
+                "dropped": size - kept[k],
+                "sample": [corpus.vocabulary.types[i] for i in sample],
             }
         )
     return entries

@@ -4,7 +4,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache
 
 import numpy as np
 import zstandard
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from ..reading._documents import Document, Record, Segment, split
-from ..reading._limits import LONGEST_TOKEN
+from ..reading._limits import LONGEST_TOKEN, check_columns
+from ..reading._table import column_key
 from ..reading._tokenizer import JOIN, Tokenizer
 from ._encoder import LINE_END, Encoder
 from ._spool import Spool
@@ -21,14 +22,23 @@ _BLOCK = 4096  # Characters tokenised again for one passage.
 _FRAME = 1 << 17  # Bytes unpacked for one passage.
 _BATCH = 1 << 20  # Characters encoded in one call.
 
-BLOCK = np.dtype([(name, np.int64) for name in ("part", "document", "tokens", "bytes")])
+BLOCK = np.dtype([(name, np.int64) for name in ("document", "tokens", "bytes")])
 
 
-class Part(NamedTuple):
-    """The documents that one input gives to one book."""
+class Cells:
+    """A column as it is read: its distinct cells, and for each document so far a code or -1."""
 
-    input: int
-    category: str | None
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.numbers: dict[str, int] = {}
+        self.codes = array("i")
+
+    def pad(self, documents: int) -> None:
+        if len(self.codes) < documents:
+            self.codes.extend(array("i", [-1]) * (documents - len(self.codes)))
+
+    def number(self, cell: str) -> int:
+        return self.numbers.setdefault(cell, len(self.numbers))
 
 
 @dataclass(frozen=True)
@@ -36,7 +46,8 @@ class Shard:
     """Its ids index its own `types`. Its blocks follow each other in `ids` and in the text."""
 
     records: list[Record]
-    parts: list[Part]
+    inputs: NDArray[np.int32]  # Of each document, as an index into `records`.
+    columns: dict[str, Cells]
     types: list[str]
     ids: NDArray[np.int32]
     blocks: NDArray[np.void]
@@ -54,9 +65,11 @@ class ShardWriter:
         self._encoder = Encoder(tokenizer)
         self._packer = zstandard.ZstdCompressor(level=1, write_checksum=True)
         self._records: list[Record] = []
-        self._parts: dict[Part, int] = {}
-        self._documents = self._waiting_size = 0
-        self._waiting: list[tuple[int, int, Segment]] = []
+        self._inputs = array("i")
+        self._columns: dict[str, Cells] = {}
+        self._key = cache(column_key)
+        self._waiting_size = 0
+        self._waiting: list[tuple[int, Segment]] = []
         self._ids, self._text = Spool(np.int32), Spool(np.uint8)
         self._blocks, self._lines = Spool(BLOCK), Spool(np.int64)
         self._frames = array("q")
@@ -69,21 +82,32 @@ class ShardWriter:
     def write(self, documents: Iterable[Document]) -> Iterator[int]:
         """Add documents to the current input. Yields the tokens so far after each batch."""
         for document in documents:
-            key = Part(len(self._records) - 1, document.category)
-            part = self._parts.setdefault(key, len(self._parts))
-            self._documents += 1
+            number = len(self._inputs)
+            self._inputs.append(len(self._records) - 1)
             for segment in document.segments:
                 for block in self._cut(segment):
-                    self._queue(part, block)
+                    self._queue(number, block)
                     if self._waiting_size > _BATCH:
                         self._flush()
                         yield len(self._ids)
+            for name, cell in document.cells:
+                if name:
+                    self._describe(number, name, cell)
+
+    def _describe(self, document: int, name: str, cell: str) -> None:
+        if (column := self._columns.get(key := self._key(name))) is None:
+            column = self._columns[key] = Cells(name)
+            check_columns(len(self._columns))
+        column.pad(document)
+        if len(column.codes) == document:
+            column.codes.append(column.number(cell))
 
     def finish(self) -> Shard:
         self._flush()
         return Shard(
             self._records,
-            list(self._parts),
+            np.array(self._inputs, np.int32),
+            self._columns,
             self._encoder.types,
             self._ids.finish(),
             self._blocks.finish(),
@@ -104,20 +128,20 @@ class ShardWriter:
             yield Segment(text, line)
             line += _line_ends(text)
 
-    def _queue(self, part: int, block: Segment) -> None:
-        if self._waiting and (self._waiting[0][2].tokens is None) != (block.tokens is None):
+    def _queue(self, document: int, block: Segment) -> None:
+        if self._waiting and (self._waiting[0][1].tokens is None) != (block.tokens is None):
             self._flush()
-        self._waiting.append((part, self._documents, block))
+        self._waiting.append((document, block))
         self._waiting_size += len(block.text) + 16
 
     def _flush(self) -> None:
         if not self._waiting:
             return
-        parts, documents, segments = zip(*self._waiting, strict=True)
+        documents, segments = zip(*self._waiting, strict=True)
         self._waiting, self._waiting_size = [], 0
         data = [segment.text.encode() for segment in segments]
         blocks = np.empty(len(data), BLOCK)
-        blocks["part"], blocks["document"] = parts, documents
+        blocks["document"] = documents
         blocks["tokens"], blocks["bytes"] = self._store_tokens(segments), list(map(len, data))
         self._blocks.append(blocks)
         self._store_text(b"".join(data))

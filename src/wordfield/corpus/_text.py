@@ -62,16 +62,16 @@ class TextStore:
         self._frame = lru_cache(8)(self._unpack_frame)
         self._block = lru_cache(64)(self._load_block)
 
-    def quote(self, first: int, position: int, last: int) -> tuple[str, str, str]:
-        """The text from token `first` to token `last`, cut before and after `position`."""
+    def quote(self, first: int, position: int, last: int, end: int) -> tuple[str, str, str]:
+        """The text from token `first` to token `last`, cut before `position` and after `end`."""
         text, edges = "", {}
         for number in range(self._block_of(first), self._block_of(last) + 1):
             block = self._block(number)
-            for token in (first, position, last):
+            for token in (first, position, end, last):
                 if 0 <= (k := token - self._first_tokens[number]) < len(block.spans):
                     edges[token] = (block.spans[k] + len(text)).tolist()
             text += block.text
-        (start, _), (left, right), (_, stop) = edges[first], edges[position], edges[last]
+        start, left, right, stop = edges[first][0], edges[position][0], edges[end][1], edges[last][1]
         if not self._tokenizer.exact:
             start -= _length(_OPENING.search(text, max(start - 4, 0), start))
             stop += _length(_CLOSING.match(text, stop))

@@ -1,6 +1,7 @@
 """The words of a corpus, and why a word is not among them."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 
 from .._errors import UnknownWordError
 from ..reading._tokenizer import Tokenizer
+
+_QUERY = re.compile(r"[*?|{}]")
 
 
 def pack_words(words: Sequence[str]) -> NDArray[np.uint8]:
@@ -69,10 +72,15 @@ class Vocabulary:
         typed = query.strip()
         tokens = self.tokenize(typed)
         spellings = [self.tokenizer.normalize(typed), unicodedata.normalize("NFC", typed)]
-        return spellings + tokens if len(tokens) == 1 else spellings
+        return spellings + tokens if len(tokens) == 1 and not _QUERY.search(typed) else spellings
 
     def _why_missing(self, query: str, spellings: list[str]) -> str:
         word = next((word for word in spellings if word in self.types), None)
+        if word is None and _QUERY.search(query):
+            return (
+                "is a query for several forms, and one word is needed here (senses, concordance, "
+                "collocates and trend take queries)"
+            )
         if word is None:
             tokens = self.tokenize(query)
             parts = f"; it is read as {len(tokens)} words: {', '.join(tokens[:8])}"

@@ -23,10 +23,10 @@ class Segment(NamedTuple):
 
 
 class Document(NamedTuple):
-    """A file, or a row of a table with its value in the column to group by."""
+    """A file, a row of a table or a part such as a speech, with the cells of its metadata."""
 
     segments: Iterable[Segment]
-    category: str | None = None
+    cells: Iterable[tuple[str, str]] = ()
 
 
 @dataclass
@@ -39,6 +39,7 @@ class Record:
     removed: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
     failure: str | None = None
+    columns: list[str] = field(default_factory=list)  # Those that each row has a cell of.
 
 
 def marked(token: str) -> str:

@@ -4,6 +4,7 @@ from .._errors import WordfieldError
 
 MB = 1 << 20
 LONGEST_TOKEN = 1000
+MOST_COLUMNS = 2000
 DEEPEST_MARKUP = "256 for XML, 2,048 for HTML"  # The parser's own limits.
 LARGEST_ARCHIVE = 8192 * MB
 LARGEST_PARSED = 256 * MB
@@ -21,6 +22,13 @@ def check_unpacked(packed: int, unpacked: int) -> None:
         raise WordfieldError(
             f"it unpacks to over {LARGEST_PARSED // MB} MB and over {LARGEST_RATIO} times its "
             "size, which is the limit. If it really is text, unpack it first."
+        )
+
+
+def check_columns(count: int) -> None:
+    if count > MOST_COLUMNS:
+        raise WordfieldError(
+            f"it has over {MOST_COLUMNS:,} columns, which is the limit. Save the ones that you need."
         )
 
 

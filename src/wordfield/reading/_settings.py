@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .._errors import WordfieldError, require_at_least
+from .._errors import require_at_least
 from ._decoding import check_encoding
 from ._tokenizer import Tokenizer
 
@@ -24,15 +24,14 @@ class Settings:
     encoding: str | None = None
     lemma: bool = False
     text_column: str | None = None
-    group_by: str | None = None
-    bin: int | None = None
+    group_by: str | tuple[str, ...] | None = None
+    bin: int | str | None = None
     metadata: str | None = None
+    where: str | None = None
 
     def __post_init__(self) -> None:
-        numbers = {"min_count": self.min_count, "max_words": self.max_words, "bin": self.bin}
+        numbers = {"min_count": self.min_count, "max_words": self.max_words}
         require_at_least(1, **{name: n for name, n in numbers.items() if n is not None})
-        if self.group_by is None and self.bin is not None:
-            raise WordfieldError("--bin needs --group-by, to name the column of numbers.")
         if self.encoding is not None:
             check_encoding(self.encoding)
 

@@ -14,6 +14,7 @@ from .._errors import WordfieldError
 from ._limits import LARGEST_ARCHIVE, MB, check_unpacked
 from ._unpacking import UNPACKERS, naming
 
+NO_FILES = "it has no files to read."
 _MOST_LOOSE_GROUPS = 10
 _SYSTEM_FILES = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 
@@ -37,7 +38,7 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(_uncompressed(self.place[-1])).suffix.lower()
+        return suffix_of(self.place[-1])
 
     @property
     def named(self) -> bool:
@@ -59,13 +60,15 @@ def find(
     roots = []
     for path in paths:
         roots.append(sources := list[Source]())
-        for source in _under(path):
+        for source in (found := list(_under(path))):
             key = (source.path.resolve(), source.member or "")
             if source.hidden or key in seen:
                 passed.append((source.file, seen.get(key, "it is a hidden or system file.")))
             else:
                 seen[key] = "it was given twice, and read once."
                 sources.append(source)
+        if not sources and not any(source.path.resolve() == path.resolve() for source in found):
+            passed.append((_printable(path.resolve().name), NO_FILES))
     return _with_books(_with_groups([sources for sources in roots if sources])), passed
 
 
@@ -179,6 +182,11 @@ def _shortest_names(places: set[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
 def _uncompressed(name: str) -> str:
     path = PurePosixPath(name)
     return path.stem if path.suffix.lower() in UNPACKERS else name
+
+
+def suffix_of(name: str) -> str:
+    """The extension that says what a file holds, under any compression."""
+    return PurePosixPath(_uncompressed(name)).suffix.lower()
 
 
 def stem(name: str) -> str:

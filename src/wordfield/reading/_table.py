@@ -1,6 +1,7 @@
 """What the readers of tables share: finding the header, and a column by its name."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import chain, islice
@@ -25,7 +26,7 @@ class Table(NamedTuple):
         """The index of the first of `names` that is a column."""
         for name in names:
             exact = [k for k, column in enumerate(self.columns) if column == name]
-            found = exact or [k for k, c in enumerate(self.columns) if _key(c) == _key(name)]
+            found = exact or [k for k, c in enumerate(self.columns) if column_key(c) == column_key(name)]
             if len(found) > 1:
                 raise WordfieldError(f'it has {len(found)} columns "{name}". Rename all but one.')
             if found:
@@ -35,8 +36,18 @@ class Table(NamedTuple):
             f'it has no column "{names[0]}". Its columns: {columns}. Name one with {flag}.'
         )
 
+    def names(self) -> list[str]:
+        """The columns' names, made different from each other. An unnamed column has none."""
+        seen: Counter[str] = Counter()
+        names = []
+        for name in (" ".join(column.split()) for column in self.columns):
+            seen[key := column_key(name)] += 1
+            names.append(f"{name} ({seen[key]})" if name and seen[key] > 1 else name)
+        return names
 
-def _key(name: str) -> str:
+
+def column_key(name: str) -> str:
+    """The form in which names, and values, are the same whatever their case and spacing."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
@@ -46,7 +57,7 @@ def filled(row: Row) -> int:
 
 def rank(row: Row, wanted: Sequence[str]) -> tuple[bool, int]:
     """How like a header a row is: it names a wanted column, and it has many cells."""
-    return not {*map(_key, wanted)}.isdisjoint(map(_key, row.cells)), filled(row)
+    return not {*map(column_key, wanted)}.isdisjoint(map(column_key, row.cells)), filled(row)
 
 
 def header_of(rows: Sequence[Row], wanted: Sequence[str]) -> Row:

@@ -9,7 +9,6 @@ from .._settings import Settings
 from .._table import Table
 from .._tokenizer import JOIN
 from .._unpacking import whole
-from .._values import group_name
 from ._csv import delimited
 from ._excel import workbook
 from ._json import json_lines
@@ -45,9 +44,12 @@ def row_documents(
     wanted = [settings.text_column] if settings.text_column else _TEXT_COLUMNS
     table = open_table(data, suffix, wanted, settings.encoding, record)
     text = table.column(wanted, "--text-column")
-    by_rows = settings.group_by if settings.metadata is None else None
-    group = None if by_rows is None else table.column([by_rows], "--group-by")
+    names: list[str] = []
     for line, cells in table.rows:
+        if len(names) < len(cells):  # A JSON object may bring a new column at any time.
+            names = table.names()
+            names[text] = ""
+            record.columns = list(filter(None, names))
         if not any(map(str.isalnum, cells[text])) and not (
             settings.tokenized and cells[text].strip()
         ):
@@ -59,9 +61,7 @@ def row_documents(
             segments = _from_line(segments, line)
         else:
             segments = _on_line(segments, line)
-        yield Document(
-            segments, None if group is None else group_name(cells[group], settings.bin, line)
-        )
+        yield Document(segments, zip(names, cells, strict=False))
     if empty := record.removed["rows without words"]:
         record.warnings.append(
             f'rows skipped for having no words in "{table.columns[text]}": {empty:,}.'

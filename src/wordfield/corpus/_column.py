@@ -1,0 +1,190 @@
+"""One column of metadata, and its documents sorted into categories or periods."""
+
+import datetime
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._errors import WordfieldError
+from ..reading._values import UNITS, Bin, Date, Values, date_text, interpret, tidy
+
+Codes = NDArray[np.int32]
+
+_MOST_PERIODS = 100_000
+_MOST_UNBINNED = 1000  # Whole numbers that span more than this are not taken for years.
+_LEADING_NUMBER = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?(?=$|s$|-| to )")
+
+
+class Classes(NamedTuple):
+    """Labels in order, and each document's index among them, or -1 if its value is missing."""
+
+    labels: list[str]
+    codes: Codes
+    ordered: bool = False
+
+    def filled(self) -> "Classes":
+        """Without the labels that no document has."""
+        used = np.unique(self.codes[self.codes >= 0])
+        codes = np.where(self.codes < 0, -1, used.searchsorted(self.codes)).astype(np.int32)
+        return Classes([self.labels[k] for k in used], codes, self.ordered)
+
+
+def spread(per_cell: Sequence[int], codes: Codes) -> Codes:
+    """For each document the entry of its cell, and -1 where it has none."""
+    return np.array([*per_cell, -1], np.int32)[codes]
+
+
+class Column:
+    """The distinct `cells` as they were written, and each document's index among them, or -1.
+
+    `places` says where in the user's files a cell stood, for the one that an error may quote.
+    """
+
+    def __init__(
+        self, name: str, cells: list[str], codes: Codes, places: Mapping[str, str] | None = None
+    ) -> None:
+        self.name, self.cells, self.codes, self.places = name, cells, codes, dict(places or {})
+
+    @classmethod
+    def of(
+        cls, name: str, raw: Sequence[str], codes: Codes, place: Callable[[int], str] | None = None
+    ) -> "Column":
+        """From cells that may repeat or be missing. `place` says where a document's cell stood."""
+        numbers: dict[str, int] = {}
+        used = np.bincount(codes + 1, minlength=len(raw) + 1)[1:].tolist()
+        texts = (tidy(cell) if uses else None for cell, uses in zip(raw, used, strict=True))
+        kept = [-1 if text is None else numbers.setdefault(text, len(numbers)) for text in texts]
+        column = cls(name, list(numbers), spread(kept, codes))
+        if place and numbers and (odd := column.values.odd) is not None:
+            column.places[column.cells[odd]] = place(int((column.codes == odd).argmax()))
+        return column
+
+    @cached_property
+    def values(self) -> Values:
+        return interpret(self.cells)
+
+    def taken(self, documents: NDArray[Any]) -> "Column":
+        """The column for some of its documents."""
+        column = Column(self.name, self.cells, self.codes[documents], self.places)
+        if "values" in vars(self):
+            column.values = self.values
+        return column
+
+    def tolist(self) -> list[Any]:
+        kind, parsed = self.values[:2]
+        shown: list[Any] = self.cells if kind == "text" or parsed is None else parsed
+        if kind == "date":
+            shown = [value and date_text(value) for value in shown]
+        shown = [*shown, None]
+        return [shown[code] for code in self.codes.tolist()]
+
+    def missing(self) -> NDArray[np.bool_]:
+        parsed = self.values.parsed or self.cells
+        return np.array([*(value is None for value in parsed), True])[self.codes]
+
+    def refusal(self, consequence: str) -> WordfieldError:
+        """The error that names the cell because of which this column is not numbers or dates."""
+        cell = self.cells[self.values.odd or 0]
+        place = f" {self.places[cell]}" if cell in self.places else ""
+        remedy = "Write dates as 1815-12-23" if self.values.type == "date" else "Correct the cell"
+        return WordfieldError(
+            f'In the column "{self.name}", "{cell[:40]}"{place} {self.values.reason}, so '
+            f"{consequence}. {remedy}, or leave it empty."
+        )
+
+    def categories(self) -> Classes:
+        """Numbers, ranges and dates in rising order, and other values in the order they came."""
+        parsed = self.values.parsed
+        names = [re.sub(r"^(-?[0-9]+)[.,]0$", r"\1", cell) for cell in self.cells]
+        keys: list[Any] = parsed or [_leading_number(name) for name in names]
+        ordered = parsed is not None or None not in keys
+        pairs = zip(keys if ordered else range(len(names)), names, strict=True)
+        labels = dict.fromkeys(name for _, name in sorted(p for p in pairs if p[0] is not None))
+        index = {name: k for k, name in enumerate(labels)}
+        codes = spread([index.get(name, -1) for name in names], self.codes)
+        return Classes(list(labels), codes, ordered).filled()
+
+    def classes(self, bin: Bin = None, *, gaps: bool = True) -> Classes:
+        """Periods, with the empty ones if `gaps`; or categories, for what has no periods."""
+        if bin is None and (bin := self._natural_bin()) is None:
+            return self.categories()
+        steps, label = self._steps(bin)
+        present = {steps[code] for code in np.unique(self.codes[self.codes >= 0]).tolist()}
+        known: Sequence[int] = sorted(step for step in present if step is not None)
+        if gaps and known:
+            if known[-1] - known[0] >= _MOST_PERIODS:
+                raise WordfieldError(
+                    f'The column "{self.name}" runs from {label(known[0])} to {label(known[-1])}, '
+                    f"past the limit of {_MOST_PERIODS:,} periods. Give a wider --bin."
+                )
+            known = range(known[0], known[-1] + 1)
+        index: dict[int | None, int] = {step: k for k, step in enumerate(known)}
+        codes = spread([index.get(step, -1) for step in steps], self.codes)
+        return Classes(list(map(label, known)), codes, True)
+
+    def _natural_bin(self) -> Bin:
+        """Years, unless the dates lie within too few of them."""
+        kind, parsed = self.values[:2]
+        if parsed is None or kind == "text":
+            return None
+        used = np.unique(self.codes[~self.missing()]).tolist()
+        if not (values := [parsed[code] for code in used]):
+            return None
+        if kind == "number":
+            whole = all(isinstance(value, int) for value in values)
+            return 1 if whole and max(values) - min(values) <= _MOST_UNBINNED else None
+        units = UNITS[: min(map(len, values))]
+        spread_out = (u for k, u in enumerate(units, 1) if len({v[:k] for v in values}) > 2)
+        return next(spread_out, units[-1])
+
+    def _steps(self, bin: int | str) -> tuple[list[int | None], Callable[[int], str]]:
+        """Each cell's period as a whole number, and the way from that to a label."""
+        kind, parsed = self.values[:2]
+        if parsed is None or (self.values.odd is not None and parsed and bin in UNITS[1:]):
+            raise self.refusal("--bin cannot place it")
+        if isinstance(bin, int):
+            numbers = [value and value[0] for value in parsed] if kind == "date" else parsed
+            steps = [None if value is None else int(value // bin) for value in numbers]
+            return steps, lambda step: _range(step * bin, bin)
+        dates = parsed if kind == "date" else [_packed_date(value) for value in parsed]
+        step_of, label = _UNITS[bin]
+        size = UNITS.index(bin) + 1
+        if not any(value and len(value) >= size for value in dates):
+            raise WordfieldError(f'The column "{self.name}" gives no {bin}s. Give a wider --bin.')
+        return [step_of(value) if value and len(value) >= size else None for value in dates], label
+
+
+def _leading_number(name: str) -> float | None:
+    found = _LEADING_NUMBER.match(name)
+    return float(found[0].replace(",", ".")) if found else None
+
+
+def _range(low: int, width: int) -> str:
+    return str(low) if width == 1 else f"{low}{'-' if low >= 0 else ' to '}{low + width - 1}"
+
+
+def _packed_date(value: float | None) -> Date | None:
+    """A number as a date: a year, or one written like 18151223."""
+    if value is None:
+        return None
+    try:
+        return datetime.date.fromisoformat(str(value)).timetuple()[:3]
+    except ValueError:
+        return (int(value // 1),)
+
+
+_UNITS: dict[str, tuple[Callable[[Date], int | None], Callable[[int], str]]] = {
+    "year": (lambda date: date[0], str),
+    "month": (
+        lambda date: 12 * date[0] + date[1] - 1,
+        lambda step: date_text((step // 12, step % 12 + 1)),
+    ),
+    "day": (
+        lambda date: datetime.date(*date).toordinal() if date[0] > 0 else None,
+        lambda step: datetime.date.fromordinal(step).isoformat(),
+    ),
+}

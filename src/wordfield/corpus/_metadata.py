@@ -1,0 +1,116 @@
+"""What is known of each document, as named columns, and how that is stored."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._errors import WordfieldError, some
+from ..reading._table import column_key
+from ._column import Column
+from ._vocabulary import pack_words
+
+Columns = Mapping[str, Callable[[], Column]]
+
+METADATA_ARRAYS = ("metadata_cells", "metadata_codes")
+
+
+class Metadata(Mapping[str, list[Any]]):
+    """Maps each column's name to a list with a value for each document, in the order of `spans`.
+
+    A value is text, a number, a date as ISO text, or None where it is missing. A name matches in
+    any case, and an unknown one raises `KeyError`.
+
+    >>> corpus.metadata["year"][:3], corpus.metadata.types["year"]
+    ([1790, 1790, 1791], 'number')
+    """
+
+    def __init__(self, columns: Columns) -> None:
+        self._columns = {name: cache(column) for name, column in columns.items()}
+        self._names = {column_key(name): name for name in columns}
+        self._lists: dict[str, list[Any]] = {}
+
+    def __getitem__(self, name: str) -> list[Any]:
+        if name not in self:
+            raise KeyError(name)
+        if name not in self._lists:
+            self._lists[name] = self._column(name).tolist()
+        return self._lists[name]
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and column_key(name) in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+    def __repr__(self) -> str:
+        return f"<Metadata: {some(list(self))}>"
+
+    @property
+    def types(self) -> dict[str, str]:
+        """Each column's type: "text", "number" or "date"."""
+        return {name: self._column(name).values.type for name in self}
+
+    @property
+    def missing(self) -> dict[str, int]:
+        """How many documents have no value in each column."""
+        return {name: int(self._column(name).missing().sum()) for name in self}
+
+    def _column(self, name: str) -> Column:
+        if name not in self:
+            raise WordfieldError(
+                f'There is no column "{name}". The columns: {some(list(self))}. '
+                "Another needs a table, or a pattern for file names: give it with --metadata."
+            )
+        return self._columns[self._names[column_key(name)]]()
+
+    def _with(self, columns: Iterable[Column]) -> "Metadata":
+        """With these columns added, or in the place of those of the same name."""
+        added = {self._names.get(column_key(c.name), c.name): c for c in columns}
+        return Metadata(self._columns | {name: partial(_same, c) for name, c in added.items()})
+
+    def _beside(self, others: Columns) -> "Metadata":
+        """With those of `others` whose names are free."""
+        return Metadata(self._columns | {n: c for n, c in others.items() if n not in self})
+
+    def _taken(self, documents: NDArray[Any]) -> "Metadata":
+        def taken(name: str) -> Column:
+            return self._column(name).taken(documents)
+
+        return Metadata({name: partial(taken, name) for name in self})
+
+
+def _same(column: Column) -> Column:
+    return column
+
+
+def packed(metadata: Metadata) -> tuple[dict[str, NDArray[Any]], list[dict[str, Any]]]:
+    """The arrays that hold the columns, and the header's entry for each."""
+    columns = [metadata._column(name) for name in metadata]
+    if not columns:
+        return {}, []
+    cells = [pack_words(column.cells) for column in columns]
+    edges = np.cumsum([0, *map(len, cells)]).tolist()
+    entries = [
+        {"name": name, "cells": edges[k : k + 2], "places": columns[k].places}
+        for k, name in enumerate(metadata)
+    ]
+    codes = np.stack([column.codes for column in columns])
+    return {"metadata_cells": np.concatenate(cells), "metadata_codes": codes}, entries
+
+
+def unpacked(arrays: Mapping[str, NDArray[Any]], entries: list[dict[str, Any]]) -> Metadata:
+    """The reverse of `packed`. A column is read when it is first used."""
+
+    def column(k: int) -> Column:
+        cells = json.loads(arrays["metadata_cells"][slice(*entries[k]["cells"])].tobytes())
+        codes = np.asarray(arrays["metadata_codes"][k])
+        return Column(entries[k]["name"], cells, codes, entries[k]["places"])
+
+    return Metadata({entry["name"]: partial(column, k) for k, entry in enumerate(entries)})
