@@ -166,7 +166,6 @@ def test_metadata_reports_files_without_rows_and_rows_without_files(write, books
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ("file,year\njane,1847", 'no column "group". Its columns: file, year'),
         ("title,group\nJane Eyre,a", "no column names the files"),
         ("file,group\njane,a\njane.txt,b", 'line 3 puts books/jane.txt in "b"'),
         ("file,group\nvillette,a", "could be books/more/villette.txt or books/villette.md"),

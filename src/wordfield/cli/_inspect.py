@@ -1,8 +1,11 @@
 """`wordfield inspect`: what was read, kept and dropped, and how a model was made."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Annotated, Any
 
+import typer
+
+from .._errors import WordfieldError
 from .._tables import write_csv
 from ._output import Csv, Json, Threads, progress_bar, say, show, show_json
 from ._reading import Paths, ReadingFlags, with_reading
@@ -19,6 +22,9 @@ def inspect(
     as_json: Json = False,
     csv: Csv = None,
     threads: Threads = None,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Check every part of a model for damage.")
+    ] = False,
     *,
     reading: ReadingFlags,
 ) -> None:
@@ -26,6 +32,13 @@ def inspect(
     from ..corpus import report
 
     made: Entry = {}
+    verified = None
+    if verify:
+        from ..model import _validation
+
+        if not (path := reading.model_path(paths)):
+            raise WordfieldError("--verify checks a saved model. Give one, not texts.")
+        verified = _validation.verify(path)
     if model := reading.model(paths):
         corpus, made = model.corpus, model.describe()
     else:
@@ -35,7 +48,7 @@ def inspect(
     if csv is not None:
         write_csv(csv, [book | {"sample": " ".join(book["sample"])} for book in facts["books"]])
     if as_json:
-        show_json(made | facts)
+        show_json(made | facts | ({"verified": verified._asdict()} if verified else {}))
         return
     _show_books(facts)
     _show_inputs(facts, with_checksums=bool(made))
@@ -46,6 +59,8 @@ def inspect(
             say(f"\n{title}")
             for line in _settings(settings):
                 say(f"  {line}")
+    if verified:
+        say(f"\n{verified}")
 
 
 def _show_books(facts: Entry) -> None:
@@ -86,8 +101,15 @@ def _show_columns(facts: Entry) -> None:
     for entry in facts["columns"]:
         examples = [example[:_LONGEST_EXAMPLE] for example in entry["examples"]]
         more = entry["values"] > len(examples)
-        shown = " to ".join(examples) if entry["ordered"] and more else ", ".join(examples + ["..."] * more)
-        rows.append({key: entry[key] for key in ("column", "type", "values", "missing")} | {"examples": shown})
+        shown = (
+            " to ".join(examples)
+            if entry["ordered"] and more
+            else ", ".join(examples + ["..."] * more)
+        )
+        rows.append(
+            {key: entry[key] for key in ("column", "type", "values", "missing")}
+            | {"examples": shown}
+        )
     say("")
     show(rows)
 

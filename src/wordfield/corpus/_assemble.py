@@ -15,11 +15,11 @@ from ..reading._sources import NO_FILES
 from ._attach import attached
 from ._column import Column
 from ._corpus import Corpus
+from ._duplicates import duplicates
 from ._filter import passing
 from ._grouping import Books, Inputs, Origin, books_by, columns_to_group_by, default_books, names_of
-from ._metadata import Metadata, packed
-from ._duplicates import duplicates
 from ._merge import Layout
+from ._metadata import Metadata, packed
 from ._shard import Shard
 from ._spool import Spool
 from ._vocabulary import pack_words
@@ -53,7 +53,9 @@ def assemble(
     inputs = Inputs(sources, [r.columns for r in shard.records], shard.inputs[documents])
     books = default_books(inputs, order)
     by = names_of(settings.group_by)
-    metadata, added = attached(_metadata(shard, files, documents), books.columns(), tables, inputs, by)
+    metadata, added = attached(
+        _metadata(shard, files, documents), books.columns(), tables, inputs, by
+    )
     known = metadata._beside(books.columns())
     kept = np.arange(len(documents))
     if settings.where:

@@ -44,7 +44,7 @@ def is_pattern(source: str) -> bool:
 def attached(
     metadata: Metadata, keys: Columns, sources: Iterable[str], inputs: Inputs, by: Sequence[str]
 ) -> tuple[Metadata, list[str]]:
-    """`metadata` with the columns of these sources, and their names. A table may join on `keys` too."""
+    """`metadata` with the columns of these sources, and their names. `keys` help to join."""
     names = []
     for source in sources:
         if is_pattern(source):
@@ -126,9 +126,12 @@ def _from_table(path: Path, known: Metadata, inputs: Inputs, by: Sequence[str]) 
         if join is None or not join.reach():
             raise WordfieldError(
                 "no column names the files. Add one with names like "
-                f'"{inputs.sources[0].place[-1]}", or one that the texts have too: {some(list(known))}.'
+                f'"{inputs.sources[0].place[-1]}", or one that the texts have too: '
+                f"{some(list(known))}."
             )
-        strict = [k for k, name in enumerate(names) if column_key(name) in map(column_key, deciding)]
+        strict = [
+            k for k, name in enumerate(names) if column_key(name) in map(column_key, deciding)
+        ]
         codes = spread(_row_of_each_unit(join, rows, strict, notes), join.units)
     return [
         Column.of(
@@ -142,7 +145,9 @@ def _from_table(path: Path, known: Metadata, inputs: Inputs, by: Sequence[str]) 
     ]
 
 
-def _row_of_each_unit(join: _Join, rows: list[Row], strict: list[int], notes: list[str]) -> list[int]:
+def _row_of_each_unit(
+    join: _Join, rows: list[Row], strict: list[int], notes: list[str]
+) -> list[int]:
     """Two rows for one unit may not differ in the `strict` columns, which make the groups."""
     chosen: dict[int, int] = {}
     lost, repeated = [], []

@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 from .._errors import WordfieldError, require_at_least
 from .._workers import ranges
 from ..reading._values import checked_bin
+from ._arrangement import Arrangement
 from ._column import Classes
 from ._index import PositionIndex
 from ._metadata import METADATA_ARRAYS, Metadata
 from ._search import search
-from ._arrangement import Arrangement
 from ._text import Passage, TextStore
 from ._vocabulary import Vocabulary
 
@@ -50,7 +50,9 @@ class Corpus:
         self._view: dict[str, Any] | None = header.get("view")
         self._arrangement = Arrangement(arrays, header)
         self.n_tokens: int = header["n_tokens"]
-        self.vocabulary: Vocabulary = like.vocabulary if like else Vocabulary(arrays, header["settings"])
+        self.vocabulary: Vocabulary = (
+            like.vocabulary if like else Vocabulary(arrays, header["settings"])
+        )
 
     def __repr__(self) -> str:
         shown = f"{self._book_sizes.sum():,} of " if self._filtered else ""

@@ -101,7 +101,12 @@ def default_books(inputs: Inputs, order: Sequence[str]) -> Books:
 
 
 def books_by(
-    columns: list[Column], bin: Bin, inputs: Inputs, *, others_stay: bool = False, quiet: bool = False
+    columns: list[Column],
+    bin: Bin,
+    inputs: Inputs,
+    *,
+    others_stay: bool = False,
+    quiet: bool = False,
 ) -> Books:
     """The documents of one input that share a group are a book.
 
@@ -144,7 +149,9 @@ def _combined(columns: list[Column], bin: Bin) -> Classes:
     ]
     labels, codes, _ = parts[0]
     for more, others, _ in parts[1:]:
-        pairs = np.where((codes < 0) | (others < 0), -1, codes.astype(np.int64) * len(more) + others)
+        pairs = np.where(
+            (codes < 0) | (others < 0), -1, codes.astype(np.int64) * len(more) + others
+        )
         used = np.unique(pairs[pairs >= 0])
         labels = [f"{labels[k // len(more)]}, {more[k % len(more)]}" for k in used.tolist()]
         codes = np.where(pairs < 0, -1, used.searchsorted(pairs)).astype(np.int32)

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._errors import WordfieldError
 from ..reading._tokenizer import CLOSE, JOIN, OPEN, Tokenizer
 
 _MARKED = re.compile(f"{OPEN}[^{CLOSE}]*{CLOSE}")
@@ -64,6 +65,17 @@ class TextStore:
 
     def quote(self, first: int, position: int, last: int, end: int) -> tuple[str, str, str]:
         """The text from token `first` to token `last`, cut before `position` and after `end`."""
+        from zstandard import ZstdError
+
+        try:
+            return self._quote(first, position, last, end)
+        except (ZstdError, UnicodeDecodeError, KeyError, MemoryError) as error:
+            # Format 1 has no checksum that would have caught this sooner.
+            raise WordfieldError(
+                "The text in this model is damaged. Copy the model again, or build it again."
+            ) from error
+
+    def _quote(self, first: int, position: int, last: int, end: int) -> tuple[str, str, str]:
         text, edges = "", {}
         for number in range(self._block_of(first), self._block_of(last) + 1):
             block = self._block(number)
@@ -71,7 +83,12 @@ class TextStore:
                 if 0 <= (k := token - self._first_tokens[number]) < len(block.spans):
                     edges[token] = (block.spans[k] + len(text)).tolist()
             text += block.text
-        start, left, right, stop = edges[first][0], edges[position][0], edges[end][1], edges[last][1]
+        start, left, right, stop = (
+            edges[first][0],
+            edges[position][0],
+            edges[end][1],
+            edges[last][1],
+        )
         if not self._tokenizer.exact:
             start -= _length(_OPENING.search(text, max(start - 4, 0), start))
             stop += _length(_CLOSING.match(text, stop))

@@ -28,7 +28,7 @@ def check_unpacked(packed: int, unpacked: int) -> None:
 def check_columns(count: int) -> None:
     if count > MOST_COLUMNS:
         raise WordfieldError(
-            f"it has over {MOST_COLUMNS:,} columns, which is the limit. Save the ones that you need."
+            f"it has over {MOST_COLUMNS:,} columns, which is the limit. Save fewer."
         )
 
 

@@ -19,7 +19,6 @@ _COMMENT = re.compile(r"(?:^|\s)[#|].*")
 _LISTED_WORD = re.compile(r'[^\s,;"]+')
 
 
-
 def require_file(path: Path) -> None:
     if not path.is_file():
         raise WordfieldError(f"There is no file called {path}. Check the path.")
@@ -54,7 +53,9 @@ def _listed(line: str, exact: bool) -> list[str]:
 
 
 @contextmanager
-def read_table(path: Path, wanted: Sequence[str]) -> Iterator[tuple[list[str], list[Row], list[str]]]:
+def read_table(
+    path: Path, wanted: Sequence[str]
+) -> Iterator[tuple[list[str], list[Row], list[str]]]:
     """A metadata table's column names and rows, and a list for warnings about it."""
     with _opened(path) as (data, record):
         table = open_table(data, suffix_of(path.name), wanted, None, record, LIST_ENCODINGS)
