@@ -159,7 +159,8 @@ def test_another_shape_builds_and_is_recorded(planted_corpus, topics, tmp_path):
         for word in members
         for near, _ in model.fields.most_similar(word, topn=5)
     ]
-    assert np.mean(in_topic) > 0.6  # a quarter by chance; shapes but the usual one are not tuned
+    assert np.mean(in_topic) > 0.95
+    assert all(set(dict(model.fields.most_similar(t, topn=5))) <= set(topics[t]) for t in topics)
     assert all(model.fields.peaks(word)[0].location.shape == (3,) for word in topics)
 
 
