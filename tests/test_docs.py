@@ -12,6 +12,7 @@ import typer
 import wordfield as wf
 from wordfield.cli import app
 from wordfield.model import _container
+from wordfield.model._validation import RULES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -83,9 +84,10 @@ def test_every_public_member_is_documented(kind):
 def test_the_file_format_page_lists_what_a_file_holds(planted_file):
     page, (arrays, header) = sections("file-format.md"), _container.read(planted_file)
     listed = dict(re.findall(r"(?m)^\| `([\w.]+)` \| (\w+)", page["Arrays"]))
-    assert listed == {name: array.dtype.name for name, array in arrays.items()}
+    assert listed == {name: rule.dtype for name, rule in RULES.items()}
+    assert listed.items() >= {name: array.dtype.name for name, array in arrays.items()}.items()
     assert {*header, *header["model"], *header["corpus"]} <= set(
-        re.findall(r"`(\w+)`", page["Header"])
+        re.findall(r"`(\w+)`", page["Header"] + page["Arrays"])
     )
 
 

@@ -5,7 +5,7 @@ The header and each array's type and shape are checked on opening; its values on
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -115,7 +115,27 @@ def _scale(scale: Array, file: "ModelFile") -> bool:
     return _between(scale, -_LARGEST, _LARGEST) and scale[1] >= 1 / _LARGEST
 
 
-# The header gives the sizes "tokens", "books + 1" and "field".
+def _columns(file: "ModelFile") -> Iterator[list[str]]:
+    """The distinct cells of each column of metadata."""
+    cells = File.array(file, "corpus.metadata_cells")
+    return (_strings(cells[slice(*entry["cells"])]) for entry in file.header["corpus"]["columns"])
+
+
+def _codes(codes: Array, file: "ModelFile") -> bool:
+    file.array("corpus.metadata_cells")
+    pairs = zip(codes, _columns(file), strict=True)
+    return all(_between(row, -1, len(cells) - 1) for row, cells in pairs)
+
+
+def _joins(positions: Array, file: "ModelFile") -> bool:
+    return _indices("tokens")(positions, file) and (np.diff(positions) > 0).all()
+
+
+def _lemma_ids(ids: Array, file: "ModelFile") -> bool:
+    return _between(ids, -1, len(_strings(file.array("corpus.lemmas"))) - 1)
+
+
+# The header gives the sizes "tokens", "books" and "field".
 RULES = {
     "vectors": Rule("float32", ("words", "dimensions"), _bounded(1.001)),
     "parameters": Rule("float32", ("words", "field"), _bounded()),
@@ -132,9 +152,27 @@ RULES = {
     "corpus.text": Rule("uint8", ("packed text",), group="text"),
     "corpus.frames": Rule("int64", (2, "frames + 1"), _frames, "text"),
     "corpus.blocks": Rule("int64", (3, "blocks"), _blocks, "text"),
+    "corpus.joins": Rule("int64", ("joins",), _joins, "joins"),
+    "corpus.metadata_cells": Rule(
+        "uint8", ("bytes of cells",), lambda _, file: list(_columns(file)), "metadata"
+    ),
+    "corpus.metadata_codes": Rule("int32", ("columns", "documents"), _codes, "metadata"),
+    "corpus.lemmas": Rule(
+        "uint8", ("bytes of lemmas",), lambda data, _: _strings(data) is not None, "lemmas"
+    ),
+    "corpus.lemma_ids": Rule("int32", ("tokens",), _lemma_ids, "lemmas"),
+}
+# A group must be there if all these keys of the corpus's header are true.
+_PROMISED_BY = {
+    "": [],
+    "text": ["has_text"],
+    "joins": ["has_text", "n_joins"],
+    "metadata": ["columns"],
+    "lemmas": ["has_lemmas"],
 }
 
-# A dict gives the keys that must be there, a list the form of every item, a tuple of each in turn.
+# A dict gives the form under each key, a list that of every item, and a tuple of each in turn.
+# A key that ends in "?" may be missing or null.
 _SETTINGS = {
     **dict.fromkeys(["dim", "layers", "locations"], int),
     **{"start": str, "effort": float | int, "families": bool},
@@ -142,12 +180,14 @@ _SETTINGS = {
 _READING = {
     **dict.fromkeys(["min_count", "max_words"], int),
     **dict.fromkeys(["keep_case", "tokenized", "lemma"], bool),
-    **{"stop_words": [str], "keep_words": [str], "bin": int | None},
-    **dict.fromkeys(["encoding", "text_column", "group_by", "metadata"], str | None),
+    **{"stop_words": [str], "keep_words": [str], "bin": int | str | None},
+    **dict.fromkeys(["encoding", "text_column", "metadata"], str | None),
+    **{"group_by": str | list | None, "where?": str, "language?": str, "rules?": int},
 }
 _INPUT = {
     **dict.fromkeys(["file", "format", "sha256"], str),
     **{"encoding": str | None, "books": [str], "removed": dict, "warnings": [str]},
+    **{"name?": str, "columns?": [str], "paged?": bool},
 }
 HEADER = {
     "model": {"version": str, "seed": int, "settings": _SETTINGS},
@@ -160,13 +200,16 @@ HEADER = {
         "settings": _READING,
         "inputs": [_INPUT],
         "skipped": [{"file": str, "reason": str}],
+        "columns?": [{"name": str, "cells": (int, int), "places": dict}],
+        "view?": {"by": list | None, "bin": int | str | None, "where": str | None},
     },
 }
 
 
 def _has_form(value: Any, form: Any) -> bool:
     if isinstance(form, dict):
-        return all(_has_form(value[key], part) for key, part in form.items())
+        given = [key for key in form if not key.endswith("?") or value.get(key[:-1]) is not None]
+        return all(_has_form(value[key.removesuffix("?")], form[key]) for key in given)
     if isinstance(form, list):
         return isinstance(value, list) and all(_has_form(item, form[0]) for item in value)
     if isinstance(form, tuple):
@@ -184,10 +227,11 @@ class ModelFile(File):
                 f"{path} is the checkpoint of an unfinished build. Run that build again to resume."
             )
         self._passed: set[str] = set()
-        self.sizes: dict[int | str, int] = {}
+        self.sizes: dict[str, int] = {}
         self._require(self._check_header, "its header is not a model's")
-        groups = {"", *(rule.group for name, rule in RULES.items() if name in self.entries)}
-        groups |= {"text"} if self.header["corpus"]["has_text"] else set()
+        corpus = self.header["corpus"]
+        groups = {group for group, keys in _PROMISED_BY.items() if all(map(corpus.get, keys))}
+        groups |= {rule.group for name, rule in RULES.items() if name in self.entries}
         for name, rule in RULES.items():
             if rule.group in groups:
                 self._check_form(name, rule)
@@ -220,20 +264,26 @@ class ModelFile(File):
         except WordfieldError:
             return False
         books = corpus["books"]
-        self.sizes = {"tokens": corpus["n_tokens"], "books + 1": len(books) + 1, "field": field}
+        self.sizes = {"tokens": corpus["n_tokens"], "books": len(books), "field": field}
         grouped = [book for members in dict(corpus["groups"]).values() for book in members]
-        return len(set(books)) == len(books) and set(grouped) == set(books)
+        read = [book for entry in corpus["inputs"] for book in entry["books"]]
+        return len(set(books)) == len(books) and set(grouped) == set(read) == set(books)
 
     def _check_form(self, name: str, rule: Rule) -> None:
         if name not in self.entries:
             raise damaged(self.path, f'the part "{name}" is missing')
         dtype, shape, *_ = self.entries[name]
-        expected = tuple(
-            axis if isinstance(axis, int) else self.sizes.setdefault(axis, size)
-            for axis, size in zip(rule.shape, shape, strict=False)
-        )
+        expected = tuple(map(self._size_of, rule.shape, shape))
         if dtype != rule.dtype or len(shape) != len(rule.shape) or shape != expected:
             raise damaged(self.path, f'the part "{name}" has the wrong type or shape')
+
+    def _size_of(self, axis: int | str, found: int) -> int:
+        """The first array to have an axis settles its size."""
+        if isinstance(axis, int):
+            return axis
+        name = axis.removesuffix(" + 1")
+        extra = int(name != axis)
+        return self.sizes.setdefault(name, max(found - extra, 0)) + extra
 
 
 def read_model(path: PathLike) -> tuple[Parts, dict[str, Any]]:
