@@ -236,3 +236,34 @@ def test_a_query_reads_only_the_parts_that_it_needs(planted_file, tmp_path, run)
         outcome = run(*command)
         assert (outcome.code, outcome.out) == (1, "")
         assert "does not match its checksum" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("corpus.metadata_cells", put(0, ord("{"))),
+        ("corpus.metadata_codes", put((0, 1), 2)),
+        ("corpus.metadata_codes", put((0, 1), -2)),
+        ("corpus.metadata_codes", lambda codes: codes[1:]),
+        ("corpus.joins", put(1, 0)),
+        ("corpus.joins", put(1, 321)),
+        ("corpus.lemmas", spelled("[1]")),
+        ("corpus.lemma_ids", put(0, 1)),
+    ],
+)
+def test_parts_that_only_some_corpora_have_are_checked_too(name, change, tmp_path):
+    arrays, header = _container.read(FORMAT_1)
+    header["corpus"] |= {"columns": [{"name": "year", "cells": [0, 9], "places": {}}]}
+    arrays = {
+        **arrays,
+        "corpus.metadata_cells": spelled('["1","2"]')(None),
+        "corpus.metadata_codes": np.array([[-1, 1]], np.int32),
+        "corpus.joins": np.array([0, 320]),
+        "corpus.lemmas": spelled('["be"]')(None),
+        "corpus.lemma_ids": np.zeros(321, np.int32),
+    }
+    _container.write(tmp_path / "whole", arrays, header)
+    assert name in verify(tmp_path / "whole").checked
+    _container.write(tmp_path / "model", arrays | {name: change(arrays[name].copy())}, header)
+    with pytest.raises(wf.WordfieldError, match=f'"{name}" has impossible values'):
+        verify(tmp_path / "model")
