@@ -95,7 +95,7 @@ def _frames(frames: Array, file: "ModelFile") -> bool:
 def _blocks(blocks: Array, file: "ModelFile") -> bool:
     firsts, starts, stops = blocks
     in_text = _between(blocks[1:], 0, file.array("corpus.frames")[0, -1])
-    return _first_tokens(firsts, file) and in_text and (starts < stops).all()
+    return _first_tokens(firsts, file) and in_text and bool((starts < stops).all())
 
 
 def _words(data: Array, file: "ModelFile") -> bool:
@@ -128,7 +128,7 @@ def _codes(codes: Array, file: "ModelFile") -> bool:
 
 
 def _joins(positions: Array, file: "ModelFile") -> bool:
-    return _indices("tokens")(positions, file) and (np.diff(positions) > 0).all()
+    return _indices("tokens")(positions, file) and bool((np.diff(positions) > 0).all())
 
 
 def _lemma_ids(ids: Array, file: "ModelFile") -> bool:
