@@ -15,13 +15,7 @@ from wordfield.model import _container
 from wordfield.model._validation import RULES, ModelFile, read_model, verify
 
 FORMAT_1 = Path(__file__).parent / "data" / "format-1.wordfield"
-
-
-@pytest.fixture(scope="module")
-def format_2(tmp_path_factory):
-    path = tmp_path_factory.mktemp("damage") / "whole.wordfield"
-    wf.load(FORMAT_1).save(path)
-    return path
+FORMAT_2 = FORMAT_1.with_stem("format-2")
 
 
 def places(path):
@@ -49,23 +43,23 @@ def sweep(path, folder, each):
             yield name, flipped(path, byte, rng.integers(8), folder)
 
 
-def test_any_flipped_bit_of_format_2_is_refused(format_2, tmp_path):
-    for name, path in sweep(format_2, tmp_path, each=20):
+def test_any_flipped_bit_of_format_2_is_refused(tmp_path):
+    for name, path in sweep(FORMAT_2, tmp_path, each=20):
         fault = "damaged" if name == "header" else f'damaged: the part "{re.escape(name)}"'
         with pytest.raises(wf.WordfieldError, match=fault):
             read_model(path)[0][name]
 
 
-def test_so_is_one_in_what_identifies_the_format_or_pads_the_header(format_2, tmp_path):
-    for byte in [*range(88), *places(format_2)["header"][-8:]]:
+def test_so_is_one_in_what_identifies_the_format_or_pads_the_header(tmp_path):
+    for byte in [*range(88), *places(FORMAT_2)["header"][-8:]]:
         for bit in range(8):
             with pytest.raises(wf.WordfieldError, match="damaged"):
-                wf.load(flipped(format_2, byte, bit, tmp_path))
+                wf.load(flipped(FORMAT_2, byte, bit, tmp_path))
 
 
-def test_verifying_finds_damage_to_any_part(format_2, tmp_path):
-    assert verify(format_2) == (2, ["header", *sorted(_container.read(format_2)[0])], [])
-    for _, path in sweep(format_2, tmp_path, each=1):
+def test_verifying_finds_damage_to_any_part(tmp_path):
+    assert verify(FORMAT_2) == (2, ["header", *sorted(_container.read(FORMAT_2)[0])], [])
+    for _, path in sweep(FORMAT_2, tmp_path, each=1):
         with pytest.raises(wf.WordfieldError, match="damaged"):
             verify(path)
 
@@ -179,8 +173,8 @@ def test_every_saved_array_has_a_rule(planted_file):
     assert set(ModelFile(planted_file).entries) <= set(RULES)
 
 
-def test_a_part_that_is_missing_or_misshapen_is_refused_on_opening(format_2, tmp_path):
-    arrays, header = _container.read(format_2)
+def test_a_part_that_is_missing_or_misshapen_is_refused_on_opening(tmp_path):
+    arrays, header = _container.read(FORMAT_1)
     faults = [{name: arrays[name] for name in arrays if name != lost} for lost in arrays]
     faults += [{**arrays, name: arrays[name][None]} for name in arrays]
     faults += [{**arrays, name: arrays[name].astype(np.uint64)} for name in arrays]

@@ -111,6 +111,13 @@ def test_every_released_format_still_gives_its_answers(version, saved_again, tmp
     assert fields["bank"] @ fields.sentence("river loan") == pytest.approx(expected["integral"])
     with pytest.raises(KeyError, match="too rare"):
         fields["usury"]
+    # Format 1 stores neither metadata nor senses.
+    for column, values in expected.get("metadata", {}).items():
+        assert corpus.metadata[column] == values
+    for word, stored in expected.get("senses", {}).items():
+        senses = model.senses(word)
+        assert [f"{sense.key} {sense.label}" for sense in senses] == stored["names"]
+        assert "".join(map(str, senses.labels)) == stored["tags"]
 
 
 def test_a_newer_file_asks_for_an_upgrade(tmp_path):
