@@ -2,14 +2,20 @@
 
 import errno
 import os
+import platform
+import re
 import tempfile
+import time
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ._errors import WordfieldError
 
 PathLike = str | os.PathLike[str]
+
+_DAY = 24 * 60 * 60
 
 
 def check_writable(path: PathLike) -> None:
@@ -31,7 +37,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
     """Give a temporary path to write, which takes the place of `path` only once it is whole."""
     check_writable(path)
     target = Path(path).resolve()
-    temporary = target.with_name(f".wordfield-{os.urandom(6).hex()}.partial")
+    _clear_abandoned(target.parent)
+    name = f".wordfield-{_machine()}-{os.getpid()}-{os.urandom(6).hex()}.partial"
+    temporary = target.with_name(name)
     try:
         temporary.touch()
         # Some writers put a private file of their own in the place of the one they are given.
@@ -46,6 +54,23 @@ def replacing(path: PathLike) -> Iterator[Path]:
         raise _unwritable(Path(path), error) from error
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _machine() -> str:
+    return f"{zlib.crc32(platform.node().encode()):08x}"
+
+
+def _clear_abandoned(folder: Path) -> None:
+    """Delete what a kill left: the partial files of dead processes, and any that are a day old."""
+    for partial in folder.glob(".wordfield-*.partial"):
+        from psutil import pid_exists
+
+        owner = re.match(rf"\.wordfield-{_machine()}-(\d{{1,9}})-", partial.name)
+        with suppress(OSError):
+            if (
+                owner and not pid_exists(int(owner[1]))
+            ) or partial.stat().st_mtime < time.time() - _DAY:
+                partial.unlink()
 
 
 def _unwritable(target: Path, error: OSError) -> WordfieldError:

@@ -52,6 +52,7 @@ def inspect(
         return
     _show_books(facts)
     _show_inputs(facts, with_checksums=bool(made))
+    _show_left_out(facts)
     _show_columns(facts)
     _show_totals(facts)
     if made:
@@ -94,6 +95,21 @@ def _show_inputs(facts: Entry, *, with_checksums: bool) -> None:
     lines += [f"Skipped {entry['file']}: {entry['reason']}" for entry in facts["skipped"]]
     if lines:
         say("\n" + "\n".join(lines))
+
+
+def _show_left_out(facts: Entry) -> None:
+    if rows := facts["left_out"]:
+        say("")
+        show(
+            [
+                {
+                    "left out": row["what"],
+                    "count": row["count"],
+                    "read it with": f"--include {row['kind']}",
+                }
+                for row in rows
+            ]
+        )
 
 
 def _show_columns(facts: Entry) -> None:

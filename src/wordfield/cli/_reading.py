@@ -85,9 +85,20 @@ class ReadingFlags(GroupingFlags):
     encoding: Annotated[
         str | None, _flag("--encoding", "The texts' encoding.", show_default="detected")
     ] = None
-    lemma: Annotated[bool, _flag("--lemma", "Read CoNLL-U lemmas, not forms.")] = False
+    lemma: Annotated[bool, _flag("--lemma", "Read CoNLL-U or VRT lemmas, not forms.")] = False
     text_column: Annotated[
         str | None, _flag("--text-column", "The column of a table that holds the text.")
+    ] = None
+    language: Annotated[
+        str | None, _flag("--language", "The texts' language, such as fr or tr.", metavar="CODE")
+    ] = None
+    include: Annotated[
+        list[str] | None,
+        _flag(
+            "--include",
+            "Read what is left out: notes, stage... inspect names the kinds.",
+            metavar="KIND",
+        ),
     ] = None
     scheduler: Annotated[
         str | None, _flag("--scheduler", "Work on this Dask cluster.", metavar="ADDRESS")

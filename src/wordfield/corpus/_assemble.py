@@ -18,11 +18,11 @@ from ._corpus import Corpus
 from ._duplicates import duplicates
 from ._filter import passing
 from ._grouping import Books, Inputs, Origin, books_by, columns_to_group_by, default_books, names_of
+from ._hyphens import rejoined
 from ._merge import Layout
 from ._metadata import Metadata, packed
+from ._numbering import number_words
 from ._shard import Shard
-from ._spool import Spool
-from ._vocabulary import pack_words
 
 _MOST_WARNINGS = 30
 
@@ -39,6 +39,8 @@ def assemble(
 ) -> Corpus:
     """`sources` has one entry an input, `tables` the metadata's, and `order` some groups."""
     files = [source.file for source in sources]
+    shard = rejoined(shard, settings.tokenizer)
+    parts = _included_files(shard, sources)
     documents = _filled_documents(shard)
     skipped = _skipped(shard, files, documents)
     empty = [{"file": file, "reason": why} for file, why in passed_over if why == NO_FILES]
@@ -48,7 +50,7 @@ def assemble(
             "No words were found: 0 tokens were read. Give files or folders that hold text."
             + (f"\n  {reasons}" if reasons else "")
         )
-    _warn_of_inputs(shard, files, skipped + empty)
+    _warn_of_inputs(shard, files, [e for e in skipped if e["file"] not in parts] + empty)
     skipped += [{"file": file, "reason": reason} for file, reason in passed_over]
     inputs = Inputs(sources, [r.columns for r in shard.records], shard.inputs[documents])
     books = default_books(inputs, order)
@@ -73,13 +75,15 @@ def assemble(
     arrays |= of_metadata
     n_tokens = int(arrays["book_starts"][-1])
     settings = replace(settings, min_count=settings.min_count_for(n_tokens))
-    arrays |= _number_words(shard.types, layout, settings)
+    arrays |= number_words(shard.types, layout, settings)
     header = {
         "books": books.names,
         "groups": list(books.groups.items()),
         "columns": entries,
         "n_tokens": n_tokens,
         "has_text": True,
+        "has_lemmas": "lemmas" in arrays,
+        "n_joins": len(arrays["joins"]),
         "settings": asdict(settings),
         "inputs": _accounts(shard, inputs, books),
         "skipped": skipped,
@@ -89,6 +93,18 @@ def assemble(
         listed = some([f'"{a}" and "{b}"' for a, b in pairs], "; ")
         warn(f"Duplicate books, with the same or nearly the same text, count twice: {listed}.")
     return corpus
+
+
+def _included_files(shard: Shard, sources: Sequence[Origin]) -> set[str]:
+    """A file that another includes is read there, and not a second time by itself."""
+    pairs = list(zip(sources, shard.records, strict=True))
+    wholes = {
+        p: source.file for source, record in pairs if not record.failure for p in record.parts
+    }
+    for source, record in pairs:
+        if source.place in wholes:
+            record.failure = f"it was read as a part of {wholes[source.place]}."
+    return {source.file for source in sources if source.place in wholes}
 
 
 def _filled_documents(shard: Shard) -> NDArray[np.int64]:
@@ -145,7 +161,11 @@ def _accounts(shard: Shard, inputs: Inputs, books: Books) -> list[Entry]:
         source, record = inputs.sources[number], shard.records[number]
         facts = {"format": record.format, "encoding": record.encoding, "sha256": record.sha256}
         names = {"name": source.book, "books": its_books[number], "columns": record.columns}
-        notes = {"removed": dict(+record.removed), "warnings": record.warnings}
+        notes = {
+            "paged": record.paged,
+            "removed": dict(+record.removed),
+            "warnings": record.warnings,
+        }
         entries.append({"file": source.file, **facts, **names, **notes})
     return entries
 
@@ -158,62 +178,3 @@ def _warn_of_inputs(shard: Shard, files: Sequence[str], skipped: list[Entry]) ->
         warn(note)
     if len(notes) > _MOST_WARNINGS:
         warn(f"And {len(notes) - _MOST_WARNINGS:,} more; `wordfield inspect` lists every file.")
-
-
-def _number_words(types: list[str], layout: Layout, settings: Settings) -> dict[str, NDArray[Any]]:
-    """Give the kept words the first ids, and write the corpus in those ids."""
-    counts = np.zeros(len(types), np.int64)
-    for ids in layout.ids():
-        counts += np.bincount(ids, minlength=len(types))
-    kept = _choose_words(types, counts, settings)
-    others = counts > 0
-    others[kept] = False
-    order = np.append(kept, np.flatnonzero(others))
-    renumber = np.empty(len(types), np.int32)
-    renumber[order] = np.arange(len(order))
-    spool = Spool(np.int32)
-    for ids in layout.ids():
-        spool.append(renumber.take(ids))
-    words = [types[i] for i in order.tolist()]
-    return {
-        "ids": spool.finish(),
-        "words": pack_words(words[: len(kept)]),
-        "other_words": pack_words(words[len(kept) :]),
-        "counts": counts[order],
-    }
-
-
-def _choose_words(types: list[str], counts: NDArray[np.int64], settings: Settings) -> list[int]:
-    """The types to keep, most frequent first, and ties by spelling."""
-    tally, stopped, listed = counts.tolist(), set(settings.stop_words), set(settings.keep_words)
-    always = {i for i, word in enumerate(types) if word in listed and tally[i]} if listed else set()
-    if missing := sorted(listed - {types[i] for i in always}):
-        warn(f"These words of the keep list are not in the texts: {some(missing)}.")
-    frequent = np.flatnonzero(counts >= settings.min_count_for(0)).tolist()
-    others = [i for i in frequent if types[i] not in stopped and i not in always]
-
-    def ranked(words: list[int]) -> list[int]:
-        return sorted(sorted(words, key=types.__getitem__), key=tally.__getitem__, reverse=True)
-
-    room = max(0, settings.max_words - len(always))
-    if len(others) > room:
-        warn(
-            f"{len(others):,} words reach the minimum count; the {room:,} most frequent are kept. "
-            "Raise --max-words to keep more."
-        )
-        others = ranked(others)[:room]
-    if not others and not always:
-        raise _nothing_kept(types, counts, settings, all_stopped=bool(frequent))
-    return ranked([*others, *always])
-
-
-def _nothing_kept(
-    types: list[str], counts: NDArray[np.int64], settings: Settings, *, all_stopped: bool
-) -> WordfieldError:
-    commonest = int(counts.argmax())
-    outside = " outside the stop list" if all_stopped else ""
-    return WordfieldError(
-        f"{counts.sum():,} tokens were read, but 0 words{outside} reach the minimum count of "
-        f'{settings.min_count}: the commonest, "{types[commonest]}", has {counts[commonest]:,}. '
-        f"Lower --min-count (min_count){', shorten the stop list' * all_stopped}, or add text."
-    )

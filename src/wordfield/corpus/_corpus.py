@@ -302,7 +302,22 @@ class Corpus:
         window = max(position - width, start), position, min(end + width, stop - 1), end
         book = self.books[self._document_books[row]]
         parts = self._store.quote(*window) if self.has_text else self._rebuild(*window)
-        return Passage(book, self._group_of[book], self._line(position), position, *parts)
+        line = self._line(position)
+        page = line if self._paged is not None and self._paged[document] else None
+        return Passage(book, self._group_of[book], line, position, *parts, page=page)
+
+    @cached_property
+    def _paged(self) -> NDArray[np.bool_] | None:
+        """Which documents count pages in the place of lines, if any do."""
+        paged = np.array([entry.get("paged", False) for entry in self._header["inputs"]], bool)
+        return paged[self._arrangement.inputs.of_documents] if paged.any() else None
+
+    @cached_property
+    def _lemmas(self) -> tuple[list[str], NDArray[np.int32]] | None:
+        """The lemmas that the files gave, and each token's index among them, or -1."""
+        if not self._header.get("has_lemmas"):
+            return None
+        return json.loads(self._arrays["lemmas"].tobytes()), np.asarray(self._arrays["lemma_ids"])
 
     @cached_property
     def _store(self) -> TextStore:
@@ -337,7 +352,10 @@ class Corpus:
     def _array_names(self, text: bool = True) -> tuple[str, ...]:
         """The arrays that the header promises."""
         names = _WORD_ARRAYS + METADATA_ARRAYS * bool(self._header.get("columns"))
-        return names + _TEXT_ARRAYS * (text and self.has_text)
+        names += ("lemmas", "lemma_ids") * bool(self._header.get("has_lemmas"))
+        if text and self.has_text:
+            names += _TEXT_ARRAYS + ("joins",) * bool(self._header.get("n_joins"))
+        return names
 
     def _to_arrays(self, text: bool = True) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
         """The corpus as arrays and a JSON header. Without `text`, passages show bare tokens."""

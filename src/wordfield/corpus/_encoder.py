@@ -5,18 +5,28 @@ tokens of a text are those of its pieces, and a few pieces make up most of any t
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..reading._tokenizer import JOIN, OUTSIDE_WORDS, Tokenizer
+from ..reading._documents import Token
+from ..reading._tokenizer import BREAK, JOIN, OUTSIDE_WORDS, Tokenizer
 from ._intern import expand, intern, simplify
 
-LINE_END = -1
+LINE_END, HYPHEN = -1, -2
 # One call brings about a million characters, so an emptied table always has room.
 _SLOTS = 1 << 21
 _BYTES = 1 << 25
+
+
+def _simplest_bytes(tokenizer: Tokenizer) -> NDArray[np.uint8]:
+    """For each byte, one that gives the same tokens."""
+    blanked = b"" if tokenizer.exact else OUTSIDE_WORDS
+    plain = bytes.maketrans(blanked, b" " * len(blanked))
+    cased = tokenizer.exact or tokenizer.keep_case or tokenizer.dotless
+    return np.frombuffer(plain if cased else plain.lower(), np.uint8).copy()
 
 
 class Encoder:
@@ -24,16 +34,17 @@ class Encoder:
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
-        blanked = b"" if tokenizer.exact else OUTSIDE_WORDS
-        plain = bytes.maketrans(blanked, b" " * len(blanked))
-        cased = tokenizer.exact or tokenizer.keep_case
-        self._plain = np.frombuffer(plain if cased else plain.lower(), np.uint8)
-        self._numbers: dict[str, int] = defaultdict(count().__next__, {"\n": LINE_END})
+        self._plain = _simplest_bytes(tokenizer)
+        self._plain_hebrew = self._plain.copy()
+        self._plain_hebrew[ord('"')] = ord('"')
+        self._numbers: dict[Token, int] = defaultdict(count().__next__, {"\n": LINE_END})
+        if not tokenizer.exact:
+            self._numbers[BREAK] = HYPHEN
         self._forget_pieces()
 
     @property
-    def types(self) -> list[str]:
-        return list(self._numbers)[1:]
+    def types(self) -> list[Token]:
+        return [token for token, number in self._numbers.items() if number >= 0]
 
     def _forget_pieces(self) -> None:
         self._slots = np.zeros(_SLOTS, np.int32)
@@ -43,16 +54,18 @@ class Encoder:
         self._tokens = np.array([LINE_END], np.int32)
         self._offsets = np.array([0, 1], np.int32)
 
-    def number(self, tokens: list[str]) -> NDArray[np.int32]:
+    def number(self, tokens: Sequence[Token]) -> NDArray[np.int32]:
         """The numbers of tokens that are already split."""
         return np.fromiter(map(self._numbers.__getitem__, tokens), np.int32, len(tokens))
 
     def encode(self, text: str) -> NDArray[np.int32]:
-        """The numbers of the tokens of `text`, with LINE_END wherever a line ends."""
-        raw = np.frombuffer(text.encode(), np.uint8)
+        """The numbers of the tokens of `text`, with LINE_END and HYPHEN among them."""
+        encoded = text.encode()
+        raw = np.frombuffer(encoded, np.uint8)
+        plain = self._plain_hebrew if b"\xd7" in encoded else self._plain
         # This has the same tokens as `text`, and half as many distinct pieces.
         data = np.empty(len(raw) + 1, np.uint8)
-        simplify(raw, self._plain, self._tokenizer.exact, data)
+        simplify(raw, plain, self._tokenizer.exact, data)
         known = len(self._offsets) - 1
         if known + len(text) // 2 > 0.7 * _SLOTS or self._starts[known] + len(data) > _BYTES:
             self._forget_pieces()

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._workers import ranges
-from ..reading._documents import Record
+from ..reading._documents import Record, Token
 from ._column import spread
 from ._shard import BLOCK, Cells, Shard
 from ._spool import Spool
@@ -19,11 +19,13 @@ _CHUNK = 1 << 21
 
 def merge(shards: Iterable[Shard]) -> Shard:
     """One shard for all. Its types are in order of first appearance, however the work was cut."""
-    numbers: dict[str, int] = defaultdict(count().__next__)
+    numbers: dict[Token, int] = defaultdict(count().__next__)
     records, columns, inputs = list[Record](), dict[str, Cells](), Spool(np.int32)
     ids, text = Spool(np.int32), Spool(np.uint8)
     blocks, lines, frames = Spool(BLOCK), Spool(np.int64), Spool(np.int64)
+    hyphens = Spool(np.int64)
     for shard in shards:
+        hyphens.append(shard.hyphens + len(ids))
         moved = shard.blocks.copy()
         moved["document"] += len(inputs)
         blocks.append(moved)
@@ -48,6 +50,7 @@ def merge(shards: Iterable[Shard]) -> Shard:
         ids.finish(),
         blocks.finish(),
         lines.finish().reshape(-1, 2),
+        hyphens.finish(),
         text.finish(),
         frames.finish().reshape(-1, 2),
     )
@@ -95,6 +98,7 @@ class Layout:
             "lines": self._lines(),
             "blocks": np.stack([self._new_starts[:-1], offsets[order], offsets[order + 1]]),
             "frames": np.stack([_starts(sizes) for sizes in shard.frames.T]),
+            "joins": self._moved(shard.hyphens)[0],
             "text": shard.text,
         }
 
@@ -104,12 +108,18 @@ class Layout:
 
     def _lines(self) -> NDArray[np.int64]:
         firsts, numbers = self._shard.lines.T
+        moved, which = self._moved(firsts)
+        return np.stack([moved, numbers[which]])
+
+    def _moved(self, positions: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The new positions in order, and which of the old each is. Some may be left out."""
         new_starts = np.full(len(self._shard.blocks), -1)
         new_starts[self._order] = self._new_starts[:-1]
-        block = self._old_starts.searchsorted(firsts, "right") - 1
-        lines = np.stack([firsts - self._old_starts[block] + new_starts[block], numbers])
-        lines = lines[:, new_starts[block] >= 0]
-        return np.ascontiguousarray(lines[:, lines[0].argsort(kind="stable")])
+        block = self._old_starts.searchsorted(positions, "right") - 1
+        moved = positions - self._old_starts[block] + new_starts[block]
+        which = np.flatnonzero(new_starts[block] >= 0)
+        which = which[moved[which].argsort(kind="stable")]
+        return moved[which], which
 
 
 def _starts(sizes: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -9,6 +9,8 @@ from typing import Any
 from .._errors import WordfieldError
 from .._progress import Report, silent
 from .._workers import Workers
+from ..reading._kinds import checked_kinds
+from ..reading._languages import checked_language
 from ..reading._settings import MAX_WORDS, Settings
 from ..reading._values import checked_bin
 from ._corpus import Corpus
@@ -38,6 +40,8 @@ def read(
     group_by: str | Sequence[str] | None = None,
     bin: int | str | None = None,
     where: str | None = None,
+    language: str | None = None,
+    include: str | Iterable[str] | None = None,
     threads: int | None = None,
     client: Any = None,
     progress: Report | None = None,
@@ -54,13 +58,15 @@ def read(
         keep_case: Count "Rose" and "rose" as two words.
         tokenized: Split at white space only, and keep every token exactly as it is.
         encoding: The encoding of the texts. By default it is detected, file by file.
-        lemma: Read the lemmas of CoNLL-U files, not their word forms.
+        lemma: Read the lemmas of CoNLL-U and vertical files, not their word forms.
         text_column: The column of a table that holds the text.
         metadata: A table with a row for each file, a pattern on the files' names such as
             "{year}_{author}", or a list of those. Every column is kept.
         group_by: The column, or the columns, whose values name the groups.
         bin: Group numbers into ranges this wide, or dates by "year", "month" or "day".
         where: Read only the documents that pass this filter, such as "year >= 1900".
+        language: The texts' language, as a code such as "tr", where words depend on it.
+        include: Kinds of text to read that are otherwise left out, such as "notes" or "stage".
         threads: How many files to read at once. The result does not depend on it.
         client: A Dask client, whose workers then read the files. They must see the same paths.
         progress: Called with a `Progress` as the work goes on.
@@ -86,6 +92,8 @@ def read(
         group_by=by[0] if len(by) == 1 else tuple(by) or None,
         bin=checked_bin(bin),
         where=where,
+        language=checked_language(language),
+        include=checked_kinds(include),
     )
     items: Any = [paths] if isinstance(paths, str | os.PathLike) else paths
     if not isinstance(items, Mapping):
@@ -115,6 +123,7 @@ def from_texts(
     keep_words: Words | None = None,
     keep_case: bool = False,
     tokenized: bool = False,
+    language: str | None = None,
 ) -> Corpus:
     """Make a corpus of strings, which are tokenised, or of token lists, which are kept exactly.
 
@@ -128,7 +137,9 @@ def from_texts(
     """
     from ._build import WordLists, from_objects
 
-    settings = Settings(min_count, max_words, keep_case, tokenized)
+    settings = Settings(
+        min_count, max_words, keep_case, tokenized, language=checked_language(language)
+    )
     return from_objects(texts, groups, settings, WordLists(stop_words, keep_words))
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..reading._kinds import KINDS
 from ._corpus import Corpus
 
 _SAMPLE = 8
@@ -26,6 +27,7 @@ def report(corpus: Corpus) -> dict[str, Any]:
         "stopped": _class_of_words(corpus, stopped),
         "groups": corpus.groups,
         "books": _books(corpus),
+        "left_out": _left_out(reading["inputs"]),
         "columns": _columns(corpus),
         "regrouped": corpus._view,
         "reading": reading["settings"],
@@ -40,6 +42,13 @@ def _class_of_words(corpus: Corpus, members: NDArray[np.bool_]) -> dict[str, Any
     commonest = ids[np.argsort(-counts, kind="stable")[:_EXAMPLES]]
     examples = [corpus.vocabulary.types[i] for i in commonest]
     return {"words": len(ids), "tokens": int(counts.sum()), "examples": examples}
+
+
+def _left_out(inputs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    totals = {
+        k: sum(entry["removed"].get(what, 0) for entry in inputs) for k, what in KINDS.items()
+    }
+    return [{"kind": k, "what": KINDS[k], "count": count} for k, count in totals.items() if count]
 
 
 def _columns(corpus: Corpus) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,16 +11,17 @@ import zstandard
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError
-from ..reading._documents import Document, Record, Segment, split
+from ..reading._documents import HYPHENS, Document, Record, Segment, Token, split
 from ..reading._limits import LONGEST_TOKEN, check_columns
 from ..reading._table import column_key
-from ..reading._tokenizer import JOIN, Tokenizer
-from ._encoder import LINE_END, Encoder
+from ..reading._tokenizer import BREAK, JOIN, UNSPACED, Tokenizer, pattern
+from ._encoder import HYPHEN, LINE_END, Encoder
 from ._spool import Spool
 
 _BLOCK = 4096  # Characters tokenised again for one passage.
 _FRAME = 1 << 17  # Bytes unpacked for one passage.
 _BATCH = 1 << 20  # Characters encoded in one call.
+_NO_HALF = rf"{UNSPACED}|[ʼ\u0640\p{{N}}]"
 
 BLOCK = np.dtype([(name, np.int64) for name in ("document", "tokens", "bytes")])
 
@@ -48,10 +49,11 @@ class Shard:
     records: list[Record]
     inputs: NDArray[np.int32]  # Of each document, as an index into `records`.
     columns: dict[str, Cells]
-    types: list[str]
+    types: list[Token]
     ids: NDArray[np.int32]
     blocks: NDArray[np.void]
     lines: NDArray[np.int64]  # (first token, number) of each line that has a token.
+    hyphens: NDArray[np.int64]  # The tokens that follow a hyphen at a line's end.
     text: NDArray[np.uint8]
     frames: NDArray[np.int64]  # (size, packed size) of each frame.
 
@@ -72,11 +74,12 @@ class ShardWriter:
         self._waiting: list[tuple[int, Segment]] = []
         self._ids, self._text = Spool(np.int32), Spool(np.uint8)
         self._blocks, self._lines = Spool(BLOCK), Spool(np.int64)
+        self._hyphens = Spool(np.int64)
         self._frames = array("q")
 
-    def begin(self) -> Record:
+    def begin(self, include: Sequence[str]) -> Record:
         """Start on the next input."""
-        self._records.append(Record())
+        self._records.append(Record(include=include))
         return self._records[-1]
 
     def write(self, documents: Iterable[Document]) -> Iterator[int]:
@@ -112,13 +115,14 @@ class ShardWriter:
             self._ids.finish(),
             self._blocks.finish(),
             self._lines.finish().reshape(-1, 2),
+            self._hyphens.finish(),
             self._text.finish(),
             np.array(self._frames, np.int64).reshape(-1, 2),
         )
 
     def _cut(self, segment: Segment) -> Iterator[Segment]:
         if segment.tokens is not None:
-            _check_length(segment.tokens, segment.line)
+            _check_length((t if isinstance(t, str) else t[0] for t in segment.tokens), segment.line)
             yield segment
             return
         line = segment.line
@@ -149,7 +153,10 @@ class ShardWriter:
     def _store_tokens(self, blocks: tuple[Segment, ...]) -> NDArray[np.int64]:
         """Store ids and lines, and count each block's tokens. A line end leads every block."""
         if blocks[0].tokens is None:
-            ids = self._encoder.encode("\n".join(["", *(block.text for block in blocks)]))
+            texts = [block.text for block in blocks]
+            # A stop ends each block, so that no hyphen reaches into the next.
+            text = "\n".join(["", *texts]) if self._tokenizer.exact else "\n" + " .\n".join(texts)
+            ids = self._encode(text)
             n_lines = np.array([1 + _line_ends(block.text) for block in blocks])
         else:
             ids = self._encoder.number(
@@ -166,12 +173,47 @@ class ShardWriter:
         self._ids.append(ids)
         return np.diff(firsts[leads])
 
+    def _encode(self, text: str) -> NDArray[np.int32]:
+        """Note each hyphen that may break a word. Whether it does is known only at the end."""
+        broken = 0
+        for hyphen in "" if self._tokenizer.exact else HYPHENS:
+            if hyphen in text:
+                text, found = _at_line_end(hyphen).subn(_break, text)
+                broken += found
+        ids = self._encoder.encode(text)
+        if not broken:
+            return ids
+        marks = np.flatnonzero(ids[ids != LINE_END] == HYPHEN)
+        self._hyphens.append(len(self._ids) + marks - np.arange(len(marks)))
+        return ids[ids != HYPHEN]
+
     def _store_text(self, data: bytes) -> None:
         for start in range(0, len(data), _FRAME):
             frame = data[start : start + _FRAME]
             packed = self._packer.compress(frame)
             self._text.append(np.frombuffer(packed, np.uint8))
             self._frames.extend([len(frame), len(packed)])
+
+
+@cache
+def _at_line_end(hyphen: str) -> re.Pattern[str]:
+    before = rf"(?<=[^\W\d_]{hyphen})|(?<=[\u0300-\u036f\u0900-\u0dff]{hyphen})"
+    return re.compile(rf"{hyphen}(?=[ \t]*+[\n\v\f]\s{{0,150}}+([^\W\d_]))(?:{before})")
+
+
+def _break(found: re.Match[str]) -> str:
+    """A capital begins another word, as in Anglo-Saxon, unless all is in capitals."""
+    before, after = found.string[found.start() - 1], found[1]
+    letters = pattern(r"\p{L}\p{M}*\Z").search(
+        found.string, max(0, found.start() - 4), found.start()
+    )
+    if (
+        not letters
+        or (after.isupper() and not before.isupper())
+        or pattern(_NO_HALF).search(before + after)
+    ):
+        return found[0]
+    return f" {BREAK} "
 
 
 def _line_ends(text: str) -> int:

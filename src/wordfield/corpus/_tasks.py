@@ -8,13 +8,13 @@ from concurrent.futures import CancelledError
 from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
-from typing import IO
 
 from .._errors import WordfieldError
 from .._progress import Progress, Report
 from .._workers import Workers
 from ..reading._documents import Record
 from ..reading._limits import MB, UnreadableError
+from ..reading._opening import opened, read_beside
 from ..reading._settings import Settings
 from ..reading._sources import Source
 from ..reading._unpacking import damage, naming, unpacked
@@ -91,7 +91,7 @@ def _read(sources: list[Source], settings: Settings, tick: Tick | None) -> Shard
     with ExitStack() as stack:
         archive = cache(lambda path: stack.enter_context(zipfile.ZipFile(path)))
         for source in sources:
-            record = writer.begin()
+            record = writer.begin(settings.include)
             with naming(source.file):
                 record.failure = _attempt(
                     partial(_add, source, record, archive, writer, settings, tick)
@@ -124,23 +124,11 @@ def _add(
     settings: Settings,
     tick: Tick | None,
 ) -> None:
-    with _open(source, archive) as raw:
+    with opened(source, archive) as raw:
         record.sha256 = hashlib.file_digest(raw, "sha256").hexdigest()  # type: ignore[call-overload]
         raw.seek(0)
-        with unpacked(raw, source.place[-1]) as stream:
-            for _ in writer.write(documents(stream, source, settings, record)):
+        with unpacked(raw, "" if source.unpacked_epub else source.place[-1]) as stream:
+            beside = partial(read_beside, source, archive)
+            for _ in writer.write(documents(stream, source, settings, record, beside)):
                 if tick:
                     tick(source, raw.tell())
-
-
-def _open(source: Source, archive: Callable[[Path], zipfile.ZipFile]) -> IO[bytes]:
-    if not source.path.is_file():
-        raise UnreadableError("it is not an ordinary file, or it is a link that leads nowhere.")
-    if source.member is None:
-        return source.path.open("rb")
-    try:
-        return archive(source.path).open(source.member)
-    except (RuntimeError, NotImplementedError):
-        raise UnreadableError(
-            "its archive has a password, or an unusual compression. Unpack it first."
-        ) from None

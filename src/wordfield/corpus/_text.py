@@ -7,7 +7,7 @@ found by tokenising its block again, so nothing is stored per token.
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ _MARKS = re.compile(f"[{JOIN}{OPEN}{CLOSE}\xad]")
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 # Line ends that were never a space: after a hyphen, and within Chinese or Japanese.
 _WIDE = "[\u3001-\u9fff\uff01-\uff60]"
-_WRAPS = re.compile(rf"(?<=\w-)\n[ \t]*|(?<={_WIDE})\n\s*(?={_WIDE}|\Z)")
+_WRAPS = re.compile(rf"(?<=\w-)(?:\n| \v)[ \t]*|(?<={_WIDE})\n\s*(?={_WIDE}|\Z)")
 _OPENING = re.compile(r"[\"'‘“«„(\[¿¡「『（《]*\Z")
 _CLOSING = re.compile(r"[\"'’”»)\].,;:!?…。，、；：！？」』）》।]{0,4}")
 
@@ -38,13 +38,19 @@ class Passage:
     before: str
     word: str
     after: str
+    page: int | None = field(default=None, kw_only=True)
+
+    @property
+    def place(self) -> str:
+        """How to cite it within its book: "line 12", or in a PDF or a scan "page 3"."""
+        return f"line {self.line}" if self.page is None else f"page {self.page}"
 
     @property
     def text(self) -> str:
         return self.before + self.word + self.after
 
     def __str__(self) -> str:
-        return f"{self.book}, line {self.line}: {self.text}"
+        return f"{self.book}, {self.place}: {self.text}"
 
 
 class _Block(NamedTuple):
@@ -59,6 +65,7 @@ class TextStore:
         self._text = arrays["text"]
         self._frame_starts, self._frame_offsets = np.asarray(arrays["frames"])
         self._first_tokens, self._starts, self._stops = np.asarray(arrays["blocks"])
+        self._joins = np.asarray(arrays["joins"]) if "joins" in arrays else np.empty(0, np.int64)
         self._tokenizer = tokenizer
         self._frame = lru_cache(8)(self._unpack_frame)
         self._block = lru_cache(64)(self._load_block)
@@ -69,7 +76,7 @@ class TextStore:
 
         try:
             return self._quote(first, position, last, end)
-        except (ZstdError, UnicodeDecodeError, KeyError, MemoryError) as error:
+        except (ZstdError, UnicodeDecodeError, LookupError, MemoryError) as error:
             # Format 1 has no checksum that would have caught this sooner.
             raise WordfieldError(
                 "The text in this model is damaged. Copy the model again, or build it again."
@@ -104,13 +111,26 @@ class TextStore:
         origin = self._frame_starts[first]
         text = data[start - origin : stop - origin].decode()
         marked = [found.span() for found in _MARKED.finditer(text)]
-        return _Block(text, np.array(marked or self._tokenizer.spans(text), np.int64))
+        block = _Block(text, np.array(marked or self._tokenizer.spans(text), np.int64))
+        edges = [*self._first_tokens[number : number + 2], np.inf][:2]
+        joins = self._joins[slice(*self._joins.searchsorted(edges))] - edges[0]
+        return _rejoined(block, joins) if len(joins) else block
 
     def _unpack_frame(self, number: int) -> bytes:
         import zstandard
 
         start, stop = self._frame_offsets[number : number + 2]
         return zstandard.decompress(self._text[start:stop].tobytes())
+
+
+def _rejoined(block: _Block, joins: NDArray[np.int64]) -> _Block:
+    """Make one token of each word that a hyphen broke, and hide the hyphen and the line end."""
+    firsts = joins + np.arange(len(joins))
+    letters, spans = list(block.text), block.spans
+    for start, stop in zip(spans[firsts, 1].tolist(), spans[firsts + 1, 0].tolist(), strict=True):
+        letters[start:stop] = (JOIN if c == "\n" else "\xad" for c in letters[start:stop])
+    spans[firsts, 1] = spans[firsts + 1, 1]
+    return _Block("".join(letters), np.delete(spans, firsts + 1, axis=0))
 
 
 def _length(found: re.Match[str] | None) -> int:

@@ -31,7 +31,7 @@ def read_texts(texts: Any, settings: Settings) -> tuple[Shard, list[str], Settin
     writer = ShardWriter(settings.tokenizer)
     names, formats = [], set()
     for name, documents in _books(texts):
-        record = writer.begin()
+        record = writer.begin(settings.include)
         with naming(name):
             deque(writer.write(_documents(documents, settings, record)), maxlen=0)
             formats.add(record.format)
@@ -83,7 +83,7 @@ def _documents(texts: Iterable[Any], settings: Settings, record: Record) -> Iter
         record.format = kind
         if isinstance(text, str):
             text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-            segments = prose([text], record.removed, exact=settings.tokenized)
+            segments = prose([text], record, exact=settings.tokenized)
         else:
             segments = _token_segments(text, record)
         yield Document(hashed(s._replace(line=s.line + number) for s in segments))

@@ -28,7 +28,8 @@ class Vocabulary:
     def __init__(self, arrays: Mapping[str, NDArray[Any]], settings: Mapping[str, Any]) -> None:
         self._arrays = arrays
         self._settings = settings
-        self.tokenizer = Tokenizer(settings["keep_case"], settings["tokenized"])
+        rules = settings.get("language"), settings.get("rules", 1)
+        self.tokenizer = Tokenizer(settings["keep_case"], settings["tokenized"], *rules)
         self.words: list[str] = json.loads(arrays["words"].tobytes())
         self.index = {word: i for i, word in enumerate(self.words)}
         self.type_counts: NDArray[np.int64] = np.asarray(arrays["counts"])
@@ -83,8 +84,12 @@ class Vocabulary:
             )
         if word is None:
             tokens = self.tokenize(query)
-            parts = f"; it is read as {len(tokens)} words: {', '.join(tokens[:8])}"
-            return "was never seen in these texts" + (parts if len(tokens) > 1 else "")
+            if len(tokens) < 2:
+                return "was never seen in these texts"
+            return (
+                f"is read as {len(tokens)} words: {', '.join(tokens[:8])}. One word is needed "
+                "here; senses, concordance, collocates and trend find it as a phrase"
+            )
         if word in self._settings["stop_words"]:
             return "is on the stop list"
         count, minimum = self.type_counts[self.types.index(word)], self._settings["min_count"]

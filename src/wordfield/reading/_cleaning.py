@@ -1,11 +1,12 @@
 """Takes out of prose what the author did not write. Every line keeps its number."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from ._documents import Segment, boundary, unmarked
-from ._tokenizer import JOIN, UNSPACED, pattern
+from ._apparatus import LONGEST_NOTE, without_apparatus, without_emphasis
+from ._documents import Record, Segment, before_broken_word, boundary, line_ends_of, unmarked
+from ._pages import without_heads
+from ._tokenizer import JOIN, UNSPACED, WRAP, pattern
 
 _CHUNK = 1 << 19
 _MARKER = 200  # Characters of an end marker before the name, indentation included.
@@ -37,18 +38,35 @@ _LINK_TARGET = re.compile(
 )
 _ADDRESS = r"[!#-&(-;=?-~]*[A-Za-z0-9/=#%&]"
 _URLS = (re.compile(f"https?://{_ADDRESS}"), re.compile(rf"www\.(?<!\wwww\.)\b{_ADDRESS}"))
-_SOFT_HYPHEN = r"[\xad¬](?<=[\p{L}--ʼ]\p{M}*.)[ \t]*\n[ \t]*(?=\p{L})"
+# The lines of scanned text are often run together, which leaves the hyphen within a line.
+_SOFT_HYPHEN = (
+    r"[\xad¬](?<=[\p{L}--ʼ]\p{M}*.)"
+    r"(?:[ \t\v]*[\n\v][ \t\v]*(?=\p{L})|(?<=\p{L}\p{M}*\p{L}\p{M}*.)(?: +|(?<=¬))(?=\p{Ll}))"
+)
 # A long line of an unspaced script runs on into the next, even in a double-spaced file.
 _WRAP = rf"\n(?<=[^\n]{{9}}{UNSPACED}\p{{M}}*\n)(?:[ \t\u3000]*\n)?[ \t\u3000]*(?={UNSPACED})"
 
 
-def prose(texts: Iterable[str], removed: Counter[str], *, exact: bool) -> Iterator[Segment]:
+def prose(texts: Iterable[str], record: Record, *, exact: bool, line: int = 1) -> Iterator[Segment]:
     """A whole file's text as segments. Text that is `exact` loses nothing."""
-    cleaner = _Cleaner(removed)
-    line = 1
+    cleaner = _Cleaner(record)
     for chunk in _chunks(texts, exact):
         yield Segment(chunk if exact else cleaner.clean(chunk), line)
         line += chunk.count("\n")
+
+
+def paged(pages: Iterable[str], record: Record, *, exact: bool) -> Iterator[Segment]:
+    """Pages as segments whose "lines" are the numbers of the pages."""
+    record.paged, page = True, 1
+    texts = ("\f" * bool(k) + text.replace("\f", " ") + "\n" for k, text in enumerate(pages))
+    for segment in prose(texts, record, exact=exact):
+        yield Segment(on_one_line(segment.text).replace("\f", "\n"), page)
+        page += segment.text.count("\f")
+
+
+def on_one_line(text: str) -> str:
+    """For text whose line ends are not lines of its file."""
+    return text.replace("\n", f" {WRAP}").replace(JOIN, "")
 
 
 def _chunks(texts: Iterable[str], exact: bool) -> Iterator[str]:
@@ -68,17 +86,21 @@ def _chunk_end(text: str, start: int, stop: int, exact: bool) -> int:
     """Best after a sentence that ends its line, since neither markup nor a word crosses there."""
     for ending in (".\n", "。\n", "\n"):
         if (found := text.rfind(ending, stop - _CHUNK // 8, stop)) >= 0:
-            return found + len(ending)
+            stop = found + len(ending)
+            opened = text.rfind("\n[", max(start, stop - LONGEST_NOTE), stop) + 1
+            if opened and text.count("[", opened, stop) > text.count("]", opened, stop):
+                stop = opened  # A note in brackets goes on past here.
+            return before_broken_word(text, start, stop)
     return boundary(text, start, stop, exact)
 
 
 class _Cleaner:
     """Cleans the chunks of one document, in order."""
 
-    def __init__(self, removed: Counter[str]) -> None:
-        self._removed = removed
+    def __init__(self, record: Record) -> None:
+        self._record, self._removed = record, record.removed
         self._first = True
-        self._in_licence = self._aozora = False
+        self._in_licence = self._aozora = self._gutenberg = False
 
     def clean(self, text: str) -> str:
         if self._first:
@@ -87,9 +109,13 @@ class _Cleaner:
             text = self._without_licence(text)
         if self._aozora:
             text = self._without_aozora(text)
-        text = self._remove(_LINK_TARGET, text, "link targets", "]")
+        if "\f" in text:
+            text = without_heads(text, self._record)
+        if "]" in text:
+            text = self._remove(_LINK_TARGET, text, "link targets", "]")
         for url in _URLS:
             text = self._remove(url, text, "web addresses", " ")
+        text = without_emphasis(without_apparatus(text, self._record), gutenberg=self._gutenberg)
         return text if text.isascii() else _join_lines(text)
 
     def _open(self, text: str) -> str:
@@ -99,6 +125,7 @@ class _Cleaner:
         if "*" in text[:_HEADER] and (start := _GUTENBERG_FIRST.search(text, 0, _HEADER)):
             end = _GUTENBERG_END.search(text, 0, start.start())
             if end is None:
+                self._gutenberg = True
                 return self._blank(text[: start.end()], "Gutenberg") + text[start.end() :]
         return text
 
@@ -129,10 +156,10 @@ class _Cleaner:
         self._removed[f"lines of {publisher} boilerplate"] += sum(
             bool(line.strip()) for line in text.split("\n")
         )
-        return "\n" * text.count("\n") + " "
+        return line_ends_of(text) + " "
 
     def _remove(self, what: re.Pattern[str], text: str, name: str, replacement: str) -> str:
-        text, found = what.subn(lambda part: replacement + "\n" * part[0].count("\n"), text)
+        text, found = what.subn(lambda part: replacement + line_ends_of(part[0]), text)
         self._removed[name] += found
         return text
 
@@ -148,5 +175,5 @@ def _may_end_a_book(text: str) -> bool:
 def _join_lines(text: str) -> str:
     """Rejoin the words that hard wrapping broke."""
     if "\xad" in text or "¬" in text:
-        text = pattern(_SOFT_HYPHEN).sub(JOIN, text)
+        text = pattern(_SOFT_HYPHEN).sub(lambda gap: JOIN * gap[0].count("\n"), text)
     return pattern(_WRAP).sub(lambda wrap: JOIN * wrap[0].count("\n"), text)

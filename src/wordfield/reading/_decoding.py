@@ -54,17 +54,25 @@ def decode(
 def _encoding(head: bytes, asked: str | None, candidates: Candidates, notes: list[str]) -> str:
     import chardet
 
-    guess = chardet.detect(head, max_bytes=MB, compat_names=False, include_encodings=candidates)
+    # As in a browser, a declared Latin-1 means Windows-1252, and likewise for other code pages.
+    guess = chardet.detect(
+        head, max_bytes=MB, prefer_superset=True, compat_names=False, include_encodings=candidates
+    )
     found = guess["encoding"]
     if head[:5] in _NOT_TEXT or (found is None and b"\0" in head):
         kind = _NOT_TEXT.get(head[:5], guess["mime_type"])
-        raise UnreadableError(f"it is {kind}, not plain text. Save or convert it as text.")
+        advice = (
+            "Give its name the ending .pdf." if kind == "a PDF" else "Save or convert it as text."
+        )
+        raise UnreadableError(f"it is {kind}, not plain text. {advice}")
     if not asked and guess["confidence"] < chardet.MINIMUM_THRESHOLD and head:
         notes.append(
             f"its encoding, {found}, is a guess from little evidence. If letters look wrong, "
             "save it as UTF-8."
         )
-    return asked or ("utf-8" if found in (None, "ascii") else str(found))
+    return asked or (
+        "utf-8" if found is None or (found == "cp1252" and head.isascii()) else str(found)
+    )
 
 
 def check_encoding(name: str) -> None:

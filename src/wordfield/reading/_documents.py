@@ -6,9 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ._tokenizer import CLOSE, JOIN, OPEN, Tokenizer, pattern
+from ._kinds import KINDS
+from ._tokenizer import BREAK, CLOSE, JOIN, OPEN, Tokenizer, pattern
 
-_OUR_MARKS = re.compile(f"[{JOIN}{OPEN}{CLOSE}]")
+HYPHENS = "-‐⸗\xad¬"
+
+_OUR_MARKS = JOIN + OPEN + CLOSE + BREAK
+_NOT_LINE_END = re.compile(r"[^\n\f]+")
+
+Token = str | tuple[str, str]  # A word, or a word with its lemma.
 
 
 class Segment(NamedTuple):
@@ -19,7 +25,7 @@ class Segment(NamedTuple):
 
     text: str
     line: int
-    tokens: Sequence[str] | None = None
+    tokens: Sequence[Token] | None = None
 
 
 class Document(NamedTuple):
@@ -40,6 +46,15 @@ class Record:
     warnings: list[str] = field(default_factory=list)
     failure: str | None = None
     columns: list[str] = field(default_factory=list)  # Those that each row has a cell of.
+    paged: bool = False  # Whether its "lines" are pages.
+    parts: list[tuple[str, ...]] = field(default_factory=list)  # The other files that it includes.
+    include: Sequence[str] = ()
+
+    def leaves_out(self, kind: str, count: int = 1) -> bool:
+        """Whether text of this kind goes unread, in which case it is counted."""
+        if kind not in self.include:
+            self.removed[KINDS.get(kind, kind)] += count
+        return kind not in self.include
 
 
 def marked(token: str) -> str:
@@ -48,7 +63,14 @@ def marked(token: str) -> str:
 
 def unmarked(text: str) -> str:
     """A user's text, rid of the characters that we reserve."""
-    return _OUR_MARKS.sub("\ufffd", text) if JOIN in text or OPEN in text or CLOSE in text else text
+    for mark in _OUR_MARKS:
+        text = text.replace(mark, "\ufffd")
+    return text
+
+
+def line_ends_of(text: str) -> str:
+    """What must stay of removed text, for lines and pages to keep their numbers."""
+    return _NOT_LINE_END.sub("", text)
 
 
 def split(text: str, size: int, exact: bool) -> Iterator[str]:
@@ -61,11 +83,21 @@ def split(text: str, size: int, exact: bool) -> Iterator[str]:
     yield text[start:]
 
 
+def before_broken_word(text: str, start: int, stop: int) -> int:
+    """`stop`, or the start of the word before it if a hyphen may carry that word on."""
+    origin = max(start, stop - 200)
+    before = text[origin:stop].rstrip()
+    if not before.endswith(tuple(HYPHENS)):
+        return stop
+    space = max(before.rfind(" "), before.rfind("\n"))
+    return origin + space + 1 if space >= 0 else stop
+
+
 def boundary(text: str, start: int, stop: int, exact: bool) -> int:
     """A place between words, after `start` and as near to `stop` as is safe."""
     space = max(text.rfind(" ", start, stop), text.rfind("\n", start, stop))
     if space >= start:
-        return space + 1
+        return before_broken_word(text, start, space + 1)
     tokenizer = Tokenizer(exact=exact)
     found = pattern(f"(?r){tokenizer.gaps}").search(text, start, stop)
     if found:

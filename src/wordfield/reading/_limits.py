@@ -5,6 +5,11 @@ from .._errors import WordfieldError
 MB = 1 << 20
 LONGEST_TOKEN = 1000
 MOST_COLUMNS = 2000
+MOST_PAGES = 20_000
+MOST_ON_A_PAGE = 200_000  # Characters.
+DEEPEST_INCLUDE = 16
+MOST_INCLUDES = 20_000
+DEEPEST_STRUCTURE = 256  # Of JSON objects, and of a vertical file's elements.
 DEEPEST_MARKUP = "256 for XML, 2,048 for HTML"  # The parser's own limits.
 LARGEST_ARCHIVE = 8192 * MB
 LARGEST_PARSED = 256 * MB

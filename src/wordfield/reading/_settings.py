@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from .._errors import require_at_least
 from ._decoding import check_encoding
-from ._tokenizer import Tokenizer
+from ._tokenizer import RULES, Tokenizer
 
 MAX_WORDS = 100_000
 # (tokens, minimum count): a small corpus cannot afford to lose its rarer words.
@@ -28,6 +28,9 @@ class Settings:
     bin: int | str | None = None
     metadata: str | None = None
     where: str | None = None
+    language: str | None = None
+    include: tuple[str, ...] = ()
+    rules: int = RULES
 
     def __post_init__(self) -> None:
         numbers = {"min_count": self.min_count, "max_words": self.max_words}
@@ -37,7 +40,7 @@ class Settings:
 
     @property
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer(self.keep_case, self.tokenized)
+        return Tokenizer(self.keep_case, self.tokenized, self.language, self.rules)
 
     def min_count_for(self, n_tokens: int) -> int:
         """The minimum count that was asked for, else the one that suits this much text."""

@@ -12,8 +12,9 @@ from pathlib import Path, PurePosixPath
 
 from .._errors import WordfieldError
 from ._limits import LARGEST_ARCHIVE, MB, check_unpacked
-from ._unpacking import UNPACKERS, naming
+from ._unpacking import UNPACKERS, member_name, naming
 
+EPUB_MARK = "META-INF/container.xml"
 NO_FILES = "it has no files to read."
 _MOST_LOOSE_GROUPS = 10
 _SYSTEM_FILES = {"__MACOSX", "Thumbs.db", "desktop.ini"}
@@ -28,6 +29,7 @@ class Source:
     size: int
     place: tuple[str, ...]  # Every folder down to the file, an archive counting as one.
     depth: int = 1  # How many parts of `place` the user pointed at: 1 for a file by itself.
+    unpacked_epub: bool = False  # Then `path`, or `member`, is a folder.
     book: str = ""
     group: str = ""
 
@@ -38,7 +40,7 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        return suffix_of(self.place[-1])
+        return ".epub" if self.unpacked_epub else suffix_of(self.place[-1])
 
     @property
     def named(self) -> bool:
@@ -79,20 +81,27 @@ def _under(path: Path) -> Iterator[Source]:
     if not path.is_dir() and not path.is_file():
         raise WordfieldError(f"{path} is not an ordinary file. Save the text to a file first.")
     path = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps the name that the user knows)
-    for file in _walk(path, set()) if path.is_dir() else [path]:
+    for file in _walk(path, set()) if path.is_dir() and not _is_epub(path) else [path]:
         place = tuple(map(_printable, file.parts[1:]))
         depth = len(file.parts) - len(path.parts) + 1
-        if file.suffix.lower() == ".zip":
+        if _is_epub(file):
+            size = sum(part.stat().st_size for part in file.rglob("*") if part.is_file())
+            yield Source(file, None, size, place, depth, unpacked_epub=True)
+        elif file.suffix.lower() == ".zip":
             yield from _members(file, (*place[:-1], place[-1][:-4]), depth)
         else:
             yield Source(file, None, file.stat().st_size if file.is_file() else 0, place, depth)
+
+
+def _is_epub(path: Path) -> bool:
+    return path.is_dir() and (path / EPUB_MARK).is_file()
 
 
 def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
     """Files in natural order, through links too, but into no folder twice, nor a hidden one."""
     visited.add(folder.resolve())
     for path in sorted(folder.iterdir(), key=lambda path: natural(path.name)):
-        if not path.is_dir() or path.name.startswith("."):
+        if not path.is_dir() or path.name.startswith(".") or _is_epub(path):
             yield path
         elif path.resolve() not in visited:
             yield from _walk(path, visited)
@@ -113,13 +122,21 @@ def _members(path: Path, place: tuple[str, ...], depth: int) -> Iterator[Source]
             )
         check_unpacked(path.stat().st_size, total)
     inner = {member: _member_place(member) for member in members}
+    epubs = tuple(
+        m.filename.removesuffix(EPUB_MARK) for m in members if m.filename.endswith(EPUB_MARK)
+    )
     for member in sorted(members, key=lambda member: list(map(natural, inner[member]))):
-        parts = inner[member]
-        yield Source(path, member.filename, member.file_size, place + parts, depth + len(parts))
+        name, parts = member.filename, inner[member]
+        if name.endswith(EPUB_MARK):
+            name, parts = name.removesuffix(EPUB_MARK), parts[:-2]
+            size = sum(m.file_size for m in members if m.filename.startswith(name))
+            yield Source(path, name, size, place + parts, depth + len(parts), unpacked_epub=True)
+        elif not name.startswith(epubs):
+            yield Source(path, name, member.file_size, place + parts, depth + len(parts))
 
 
 def _member_place(member: zipfile.ZipInfo) -> tuple[str, ...]:
-    parts = member.filename.replace("\\", "/").split("/")
+    parts = member_name(member).replace("\\", "/").split("/")
     return tuple(_printable(part) for part in parts if part.strip(".")) or ("unnamed",)
 
 

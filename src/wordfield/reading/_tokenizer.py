@@ -8,23 +8,23 @@ from functools import cache
 from itertools import accumulate, pairwise
 from typing import Any
 
+from . import _languages
+
 # Unicode noncharacters, which are reserved for a program's own use, annotate the stored text.
 JOIN = "\ufdd0"  # A line end that does not separate words.
 OPEN, CLOSE = "\ufdd1", "\ufdd2"  # Around each token of a text that came already split.
+BREAK = "\ufdd3"  # While reading only: for a hyphen at a line's end.
+WRAP = "\v"  # A line end that the numbering of lines does not count.
+
+# A saved model keeps its rules. Version 1 knew nothing of `_languages`.
+RULES = 2
 
 # Letters of the scripts that put no space between words.
 UNSPACED = r"[[\p{L}\p{Nl}]&&[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{lb=SA}]--ʼ]"
 
 # Soft hyphens, direction marks and variation selectors: inside a word, but not of its spelling.
 _INVISIBLE = "\xad\u200e\u200f\u2060\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef" + JOIN
-_LETTER = rf"[[a-zA-Z0-9\p{{L}}\p{{Nd}}\p{{Nl}}]--{UNSPACED}--ʼ]"
-_STEM = rf"{_LETTER}[{_LETTER}\p{{M}}{_INVISIBLE}]*+"
-# don't, new_york, col·lecció, Hebrew acronyms, Persian and Indic joiners, and 3.14 or 1,000.
-_LINK = r"['’ʼ_·׳״\u200c\u200d]|[.,](?<=\d.)(?=\d)"
-_WORD = rf"{_STEM}(?:(?:{_LINK}){_STEM})*+|__[a-zA-Z0-9]++__"
 _RUN = rf"{UNSPACED}[{UNSPACED}\p{{M}}{_INVISIBLE}]*+"
-# The first branch is a short cut to what _WORD would match.
-_TOKEN = rf"[a-zA-Z0-9]++(?=[ \n])|{_WORD}|{_RUN}"
 
 _NOT_SPACE = re.compile(r"\S+")
 _NOT_SPACE_OR_LINE_END = re.compile(r"\S+|\n")
@@ -39,7 +39,7 @@ _FROM_THAI = re.compile(f"[{_THAI}-\u1fff\u2070-\U0010ffff]")
 
 
 # ASCII that is never part of a word. A full stop or a comma can be, but only between digits.
-OUTSIDE_WORDS = b'\t!"#$%&()*+-/:;<=>?@[\\]^`{|}~'
+OUTSIDE_WORDS = b'\t\v!"#$%&()*+-/:;<=>?@[\\]^`{|}~'
 
 
 @cache
@@ -50,12 +50,36 @@ def pattern(source: str) -> Any:
     return regex.compile(source, regex.VERSION1)
 
 
+@cache
+def _token(language: str | None, rules: int) -> str:
+    letter = rf"[[a-zA-Z0-9\p{{L}}\p{{Nd}}\p{{Nl}}]--{UNSPACED}--ʼ]"
+    # new_york, col·lecció, Hebrew acronyms, Persian and Indic joiners, and 3.14 or 1,000.
+    links = [r"[_·׳״\u200c\u200d]", r"[.,](?<=\d.)(?=\d)"]
+    first, elided = letter, None
+    if rules > 1:
+        first, elided = f"[{letter}--[{_languages.TATWEEL}]]", _languages.elision(language)
+        links.append(_languages.GERSHAYIM)
+    if _languages.apostrophe_links(language):
+        links.append(_languages.APOSTROPHE)
+    stem = rf"{first}[{letter}\p{{M}}{_INVISIBLE}]*+"
+    word = rf"{stem}(?:(?:{'|'.join(links)}){stem})*+|__[a-zA-Z0-9]++__"
+    # The first branch is a short cut to what `word` would match.
+    return "|".join(filter(None, [r"[a-zA-Z0-9]++(?=[ \n])", elided, word, _RUN]))
+
+
 @dataclass(frozen=True)
 class Tokenizer:
     """Splits text into words. `exact` splits at white space alone and changes nothing."""
 
     keep_case: bool = False
     exact: bool = False
+    language: str | None = None
+    rules: int = RULES
+
+    @property
+    def dotless(self) -> bool:
+        """Whether I is the capital of ı."""
+        return self.language in _languages.DOTLESS_I
 
     @property
     def gaps(self) -> str:
@@ -63,11 +87,12 @@ class Tokenizer:
         return r"\s" if self.exact else r"[\s。，、！？；]"
 
     def tokenize(self, text: str, *, line_ends: bool = False) -> list[str]:
-        """The normalised words of `text`; with `line_ends`, each line end is a token too."""
+        """The normalised words of `text`; with `line_ends`, a line end or BREAK is a token too."""
         if self.exact:
             return (_NOT_SPACE_OR_LINE_END if line_ends else _NOT_SPACE).findall(text)
         # Letting go of the interpreter for each word would cost threads more than it gains.
-        words = pattern(r"\n|" * line_ends + _TOKEN).findall(text, concurrent=False)
+        token = pattern(f"[\n{BREAK}]|" * line_ends + _token(self.language, self.rules))
+        words = token.findall(text, concurrent=False)
         if _FROM_THAI.search(text):
             words = [w for run in words for w in ((run,) if run < _THAI else _segment(run))]
         joined = "\0".join(words)
@@ -82,15 +107,19 @@ class Tokenizer:
         word = _HIDDEN.sub("", word).replace("’", "'").replace("ʼ", "'")
         word = _TYPOGRAPHIC.sub(lambda found: unicodedata.normalize("NFKC", found[0]), word)
         word = unicodedata.normalize("NFC", word)
+        if self.rules > 1:
+            word = _languages.plain_spelling(word, self.language)
         if self.keep_case:
             return word
+        word = word.replace("I", "ı") if self.dotless else word
         return unicodedata.normalize("NFC", word.lower().replace("i\u0307", "i"))  # Turkish İ.
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where in `text` each token of `tokenize` starts and stops."""
         if self.exact:
             return [found.span() for found in _NOT_SPACE.finditer(text)]
-        spans = [found.span() for found in pattern(_TOKEN).finditer(text, concurrent=False)]
+        token = pattern(_token(self.language, self.rules))
+        spans = [found.span() for found in token.finditer(text, concurrent=False)]
         if _FROM_THAI.search(text):
             return [span for start, stop in spans for span in _subdivide(text, start, stop)]
         return spans

@@ -5,10 +5,11 @@ import gzip
 import io
 import lzma
 import os
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,6 +17,8 @@ from .._errors import WordfieldError
 from ._limits import MB, UnreadableError, check_parsed, check_unpacked
 
 UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_SUSPECT_RATIO = 10
+_UTF8_FLAG = 0x800
 _DAMAGE = (EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
 
@@ -40,14 +43,23 @@ class _Generous:
         return self._raw.read(MB // 4)
 
     def seekable(self) -> bool:
-        return False
+        return True
+
+    def seek(self, position: int) -> int:
+        return self._raw.seek(position)
 
 
 def blocks(stream: IO[bytes], packed_size: int) -> Iterator[bytes]:
     """The bytes of `stream`, a megabyte at a time."""
-    total = 0
+    total, checked = 0, False
     while block := stream.read(MB):
         total += len(block)
+        if not checked and total > max(MB, _SUSPECT_RATIO * packed_size):
+            # Unpacking alone is far quicker than reading, so look ahead for the limit.
+            ahead, checked = total, True
+            while more := stream.read(MB):
+                check_unpacked(packed_size, ahead := ahead + len(more))
+            stream.seek(total)
         check_unpacked(packed_size, total)
         yield block
 
@@ -105,9 +117,23 @@ def open_bytes(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         yield stream
 
 
+def member_name(entry: zipfile.ZipInfo) -> str:
+    """macOS and Linux write names in UTF-8 without the flag that says so."""
+    name = entry.filename
+    if not entry.flag_bits & _UTF8_FLAG:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return unicodedata.normalize("NFC", name)
+
+
 def member(archive: zipfile.ZipFile, name: str) -> bytes:
     try:
-        return archive.read(name)
+        entry = archive.NameToInfo.get(name)
+        if entry is None:
+            named = {member_name(entry): entry for entry in archive.infolist()}
+            entry = named[unicodedata.normalize("NFC", name)]
+        check_parsed(entry.file_size)
+        return archive.read(entry)
     except (KeyError, NotImplementedError):
         raise UnreadableError(
             f"it is damaged, or not what its name says: {name or 'a part'} is missing from it. "

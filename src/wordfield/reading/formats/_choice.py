@@ -7,6 +7,7 @@ from .._cleaning import prose
 from .._decoding import ANY_ENCODING, decode, lines
 from .._documents import Document, Record
 from .._limits import UnreadableError
+from .._opening import Beside
 from .._settings import Settings
 from .._sources import Source
 from .._unpacking import blocks, whole
@@ -27,7 +28,7 @@ _MARKUP = (".html", ".htm", ".xhtml", ".xml", ".tei", ".epub", ".docx")
 
 
 def documents(
-    stream: IO[bytes], source: Source, settings: Settings, record: Record
+    stream: IO[bytes], source: Source, settings: Settings, record: Record, beside: Beside
 ) -> Iterable[Document]:
     """The documents of one file, read as they are asked for."""
     suffix, data = source.suffix, blocks(stream, source.size)
@@ -41,7 +42,7 @@ def documents(
         texts = decode(data, settings.encoding, record)
     if suffix in (".conllu", ".conll"):
         return [Document(sentences(lines(texts), settings, record))]
-    return [Document(prose(texts, record.removed, exact=settings.tokenized))]
+    return [Document(prose(texts, record, exact=settings.tokenized))]
 
 
 def _extracted(data: bytes, suffix: str, encoding: str | None, record: Record) -> Iterator[str]:

@@ -55,7 +55,7 @@ def row_documents(
         ):
             record.removed["rows without words"] += 1
             continue
-        segments = prose([cells[text]], record.removed, exact=settings.tokenized)
+        segments = prose([cells[text]], record, exact=settings.tokenized)
         if record.format in ("CSV", "TSV"):
             line += sum(cell.count("\n") for cell in cells[:text])
             segments = _from_line(segments, line)

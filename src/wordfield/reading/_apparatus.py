@@ -1,0 +1,65 @@
+"""The notes, numbers and emphasis that transcribers write into plain text."""
+
+import re
+from itertools import pairwise
+
+from ._documents import Record, line_ends_of
+
+LONGEST_NOTE = 20_000
+
+_INSIDE = rf"(?:[^\[\]]|\[[^\[\]]{{0,500}}+\]){{0,{LONGEST_NOTE}}}+\]"
+# Each group is named for its kind. One pattern with a literal start is searched far more quickly.
+_BRACKETED = re.compile(
+    r"\[(?:"
+    r"(?P<illustrations>(?i:Illustration|Picture|Decoration|Blank page)"
+    rf"(?=[:\].]| [\dIVX]){_INSIDE})"
+    rf"|(?P<notes>(?i:(?:Foot|Side|End|Line)note|Transcriber['’]?s?['’]? notes?)\b{_INSIDE}"
+    r"|(?<=^\[)\^[\w-]{1,30}\]:[^\n]*(?:\n {4}[^\n]*)*)"
+    r"|(?P<numbers>(?:(?:P[Gg]|Page|[Pp]\.)\.? ?(?:\d{1,4}|[ivxlc]{1,7})|\^[\w-]{1,30}"
+    r"|(?<=[^\s(\[]\[)(?:\d{1,4}|[A-Z](?=\]\W)))\](?!\()))",
+    re.MULTILINE,
+)
+_VERSE_NUMBER = re.compile(r"    (?<=\S    ) *+_?(\d{0,4}[05])[ \t]*$", re.MULTILINE)
+_PART = r"[^\W\d_]++"
+# _un_happy and im_possible_; between letters on both sides it may be a name like snake_case_name.
+_EMPHASIS = re.compile(rf"_(?:(?<!\w_)({_PART})_(?={_PART}\b)|(?<=[^\W\d_]_)({_PART})_(?!\w))")
+_STARRED = re.compile(
+    rf"\*(?:(?<![\w*]\*)(\*?)({_PART})\*\1(?={_PART}\b(?!\*))|(?<=[^\W\d_]\*)(\*?)({_PART})\*\3(?!\*))"
+)
+_INNER_UNDERSCORE = re.compile(r"_(?<=[^\W\d_]_)(?=[^\W\d_])")
+
+
+def without_apparatus(text: str, record: Record) -> str:
+    def removed(found: re.Match[str]) -> str:
+        if not record.leaves_out(str(found.lastgroup)):
+            return found[0]
+        # A page number may stand inside a word.
+        page = found.lastgroup == "numbers" and found[0][1] in "Pp" and found[0][2] != "]"
+        return " " * (not page and not _ends_word(found)) + line_ends_of(found[0])
+
+    text = _BRACKETED.sub(removed, text) if "[" in text else text
+    return _without_verse_numbers(text, record) if "    " in text else text
+
+
+def _ends_word(found: re.Match[str]) -> bool:
+    return not found.string[found.end() : found.end() + 1].isalnum()
+
+
+def _without_verse_numbers(text: str, record: Record) -> str:
+    """Numbers in the right margin count lines if most of them rise by five or by ten."""
+    numbers = [int(number) for number in _VERSE_NUMBER.findall(text)]
+    rising = sum(b - a in (5, 10) for a, b in pairwise(numbers))
+    if (
+        not rising
+        or 2 * rising < len(numbers) - 1
+        or not record.leaves_out("numbers", len(numbers))
+    ):
+        return text
+    return _VERSE_NUMBER.sub("", text)
+
+
+def without_emphasis(text: str, *, gutenberg: bool) -> str:
+    """Put together a word of which a part is in italics. Gutenberg has no other underscores."""
+    if "_" in text:
+        text = _INNER_UNDERSCORE.sub("", text) if gutenberg else _EMPHASIS.sub(r"\1\2", text)
+    return _STARRED.sub(r"\2\4", text) if "*" in text else text

@@ -1,0 +1,96 @@
+"""Finds running heads and page numbers: the lines that recur at the edges of nearby pages."""
+
+import re
+from typing import NamedTuple
+
+from ._documents import Record
+
+_NEAR = 6  # Pages each way. A head changes with the chapter, and left and right pages differ.
+_DEEPEST = 3  # Lines at one edge.
+_LONGEST = 120
+_NUMBER = re.compile(r"\d{1,5}")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_AT_AN_END = re.compile(r"^\W*(\d{1,5})\b|\b(\d{1,5})\W*$")
+_ROMAN = re.compile(r"\W*((?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3}))\W*")
+_ROMAN_DIGITS = {"i": 1, "v": 5, "x": 10, "l": 50}
+
+
+class _Line(NamedTuple):
+    index: int
+    words: str
+    numbers: tuple[int, ...]
+    offsets: frozenset[int]  # A number at either end, less the index of the page.
+    apart: bool  # Set off from the body by a blank line, wide spaces or capitals.
+
+
+def without_heads(text: str, record: Record) -> str:
+    """Blank the running heads and the numbers of the pages between form feeds."""
+    pages = [page.split("\n") for page in text.split("\f")]
+    edges = [[_edge(lines, k, step) for step in (1, -1)] for k, lines in enumerate(pages)]
+    for k, lines in enumerate(pages):
+        near = {j - k: edges[j] for j in range(max(0, k - _NEAR), min(len(pages), k + _NEAR + 1))}
+        del near[0]
+        found = {line.index: line for side in (0, 1) for line in _heads(edges[k][side], side, near)}
+        wordy = sum(bool(_LETTERS.search(line)) for line in lines)
+        for line in found.values():
+            # A page that would be left with no words has no head, unless a number vouches for it.
+            if (
+                line.words
+                and wordy <= sum(bool(x.words) for x in found.values())
+                and not line.apart
+            ):
+                continue
+            if record.leaves_out("heads" if line.words else "numbers"):
+                lines[line.index] = ""
+    return "\f".join("\n".join(lines) for lines in pages)
+
+
+def _edge(lines: list[str], page: int, step: int) -> list[_Line]:
+    """The outermost lines, from the top if `step` is 1, and from the bottom if it is -1."""
+    filled = [k for k, line in enumerate(lines) if line.strip()][::step]
+    edge = []
+    for place, k in enumerate(filled[: _DEEPEST + 1]):
+        line = lines[k].strip()
+        if len(" ".join(line.split())) > _LONGEST:
+            break
+        if roman := _ROMAN.fullmatch(line):
+            line = str(_roman(roman[1]))
+        ends = frozenset(int(a or b) - page for a, b in _AT_AN_END.findall(line))
+        gap = place + 1 < len(filled) and abs(filled[place + 1] - k) > 1
+        apart = gap or "  " in line or line.isupper()
+        words = "".join(_LETTERS.findall(line)).casefold()
+        edge.append(_Line(k, words, tuple(map(int, _NUMBER.findall(line))), ends, apart))
+    return edge
+
+
+def _heads(edge: list[_Line], side: int, near: dict[int, list[list[_Line]]]) -> list[_Line]:
+    heads = []
+    for depth, line in enumerate(edge):
+        repeats = sum(
+            any(_same(line, other, distance) for other in edges[side][: _DEEPEST + 1])
+            for distance, edges in near.items()
+        )
+        outermost = (edge[0] for edges in near.values() for edge in edges if edge)
+        counting = sum(bool(line.offsets & other.offsets) for other in outermost)
+        if not line.words:
+            head = bool(line.numbers) and (repeats or counting) > 0
+        else:
+            head = repeats >= 2 - line.apart or (not depth and line.apart and counting >= 2)
+        if not head:
+            break
+        heads.append(line)
+    # So many lines in common are text that repeats, such as a refrain or a form.
+    return heads if len(heads) <= _DEEPEST else [line for line in heads[:1] if not line.words]
+
+
+def _same(line: _Line, other: _Line, distance: int) -> bool:
+    """The same words, with numbers that stay as they are or count the pages."""
+    if line.words != other.words or len(line.numbers) != len(other.numbers):
+        return False
+    steps = {b - a for a, b in zip(line.numbers, other.numbers, strict=True)}
+    return steps <= {0, distance}
+
+
+def _roman(numeral: str) -> int:
+    values = [_ROMAN_DIGITS[letter] for letter in numeral]
+    return sum(-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=True))
