@@ -1,5 +1,7 @@
 """`wordfield export`."""
 
+import gzip
+
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
@@ -13,6 +15,10 @@ import wordfield as wf
         ("out.txt", [], False),
         ("out.vec", [], False),
         ("out.BIN", [], True),
+        ("out.bin.gz", [], True),
+        ("out.vec.bz2", [], False),
+        ("out.txt.xz", [], False),
+        ("out.gz", ["--format", "word2vec-binary"], True),
         ("out.txt", ["--format", "word2vec-binary"], True),
     ],
 )
@@ -47,7 +53,7 @@ def test_a_page_is_the_explorer(run, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("out.xlsx", "give --format"), ("absent/out.txt", "Cannot write"), ("out.txt.gz", "--format")],
+    [("out.xlsx", "give --format"), ("absent/out.txt", "Cannot write"), ("out.gz", "--format")],
 )
 def test_a_bad_destination(run, planted_file, tmp_path, name, message):
     outcome = run("export", planted_file, "-o", tmp_path / name)
@@ -61,3 +67,19 @@ def test_the_model_is_not_written_over(run, planted_file):
     outcome = run("export", planted_file, "-o", planted_file, "--format", "word2vec")
     assert "the model itself" in outcome.err
     assert planted_file.read_bytes() == before
+
+
+def test_every_format_is_compressed_on_request_and_to_the_same_bytes(run, planted_file, tmp_path):
+    for name in ("out.tsv", "out.tsv.gz", "again.tsv.GZ"):
+        assert run("export", planted_file, "-o", tmp_path / name).code == 0
+    for part in ("tsv", "metadata.tsv"):
+        packed = (tmp_path / f"out.{part}.gz").read_bytes()
+        assert gzip.decompress(packed) == (tmp_path / f"out.{part}").read_bytes()
+        assert packed == (tmp_path / f"again.{part}.GZ").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["out.bin.zip", "out.tar.gz", "out.bin.zst"])
+def test_a_file_is_never_named_for_a_packing_that_it_lacks(run, planted_file, tmp_path, name):
+    failed = run("export", planted_file, "-o", tmp_path / name, "--format", "word2vec")
+    assert (failed.code, list(tmp_path.iterdir())) == (1, [])
+    assert "use .gz, .bz2 or .xz" in failed.err

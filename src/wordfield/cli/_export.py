@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from .._errors import WordfieldError
-from .._files import check_writable, replacing
+from .._files import check_writable
 from ._output import ModelPath, note, progress_bar
 
 
@@ -36,7 +36,8 @@ def export(
             "--output",
             "-o",
             help="The file to write: .html (the explorer), .txt or .vec (word2vec text), "
-            ".bin (word2vec binary) or .tsv (Embedding Projector).",
+            ".bin (word2vec binary) or .tsv (Embedding Projector). "
+            "Add .gz, .bz2 or .xz to compress it.",
         ),
     ],
     kind: Annotated[
@@ -48,9 +49,11 @@ def export(
 ) -> None:
     """Write the explorer as one offline page, or the vectors for another tool."""
     from ..export import write_projector, write_word2vec
+    from ..export._packing import unpacked_name, writing
     from ..model import load
 
-    kind = kind or _format_of(output)
+    plain, _ = unpacked_name(output)
+    kind = kind or _format_of(plain)
     check_writable(output)
     loaded = load(model)
     if output.exists() and output.samefile(model):
@@ -61,8 +64,8 @@ def export(
 
         with progress_bar() as progress:
             page = page_html(loaded, passages, progress)
-        with replacing(output) as partial:
-            partial.write_bytes(page.encode())
+        with writing(output) as file:
+            file.write(page.encode())
     elif kind is Format.projector:
         written += f" and {write_projector(loaded.vectors, output)}"
     else:

@@ -10,19 +10,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError, WordfieldWarning
-from .._files import PathLike, replacing
+from .._files import PathLike
 from ..vectors import Vectors
+from ._packing import unpacked_name, writing
 
 # What a reader could take for the end of a word. JavaScript also trims the byte order mark.
 _BREAK = re.compile(r"[\s\0\ufeff]")
 
 
 def write_word2vec(vectors: Vectors, path: PathLike, *, binary: bool = False) -> None:
-    """Write `model.vectors` in word2vec's text or binary format, most frequent word first."""
+    """Write `model.vectors` in word2vec's text or binary format, most frequent word first.
+
+    A name that ends in .gz, .bz2 or .xz is compressed. Raises WordfieldError if the file cannot
+    be written, or for fields, which are not vectors.
+
+        wf.write_word2vec(model.vectors, "books.bin.gz", binary=True)
+    """
     labels = _labels(vectors)
     array = np.asarray(vectors.vectors, dtype="<f4")
     rows = (row.tobytes() for row in array) if binary else _decimals(array, " ")
-    with replacing(path) as partial, partial.open("wb") as file:
+    with writing(path) as file:
         file.write(b"%d %d\n" % array.shape)
         for label, row in zip(labels, rows, strict=True):
             file.write(label + b" " + row + b"\n")
@@ -31,24 +38,25 @@ def write_word2vec(vectors: Vectors, path: PathLike, *, binary: bool = False) ->
 def write_projector(vectors: Vectors, path: PathLike) -> Path:
     """Write `model.vectors` for the Embedding Projector, and give the path of their metadata.
 
-    Beside `books.tsv` goes `books.metadata.tsv`, with each word and its count.
+    Beside `books.tsv` goes `books.metadata.tsv`, with each word and its count. Both are compressed
+    if `path` ends in .gz, .bz2 or .xz. Raises as `write_word2vec` does.
     """
     labels = _labels(vectors)
     metadata = projector_metadata_path(path)
-    with replacing(path) as partial, replacing(metadata) as partial_metadata:
-        with partial.open("wb") as file:
-            file.writelines(row + b"\n" for row in _decimals(vectors.vectors, "\t"))
+    with writing(path) as file, writing(metadata) as words:
+        file.writelines(row + b"\n" for row in _decimals(vectors.vectors, "\t"))
         # The Projector takes the first line for a header if and only if it holds a tab.
-        with partial_metadata.open("wb") as file:
-            file.write(b"word\tcount\n")
-            counted = zip(labels, vectors._vocabulary.counts, strict=True)
-            file.writelines(b"%s\t%d\n" % row for row in counted)
+        words.write(b"word\tcount\n")
+        counted = zip(labels, vectors._vocabulary.counts, strict=True)
+        words.writelines(b"%s\t%d\n" % row for row in counted)
+        file.flush()  # a full disk shows before either file is replaced
     return metadata
 
 
 def projector_metadata_path(path: PathLike) -> Path:
     """Where the words go that belong to the vectors at `path`."""
-    return Path(path).with_suffix(".metadata.tsv")
+    plain, packing = unpacked_name(path)
+    return plain.with_suffix(".metadata.tsv" + packing)
 
 
 def _decimals(array: NDArray[Any], between: str) -> Iterator[bytes]:
