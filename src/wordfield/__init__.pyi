@@ -20,6 +20,7 @@ from .corpus import read as read
 from .corpus import sample as sample
 from .evaluation import Score as Score
 from .evaluation import evaluate as evaluate
+from .export import load_firelang as load_firelang
 from .export import write_projector as write_projector
 from .export import write_word2vec as write_word2vec
 from .fields import Field as Field

@@ -12,7 +12,7 @@ def test_a_sum_gets_the_librarys_answer(run, planted_file, planted_model, flags,
 
 def test_the_table_and_the_csv_hold_the_same_rows(run, planted_file, topics, tmp_path):
     shown = run("similar", planted_file, "moon and star", "--top", 5, "--csv", tmp_path / "a.csv")
-    header, _, *lines = (line.split() for line in shown.out.splitlines())
+    _, header, _, *lines = (line.split() for line in shown.out.splitlines())
     with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
         columns, *rows = csv.reader(file)
     assert header == columns == ["word", "similarity"]
@@ -35,3 +35,15 @@ def test_a_mistake_gets_one_message(run, planted_file, arguments, message):
     failed = run("similar", planted_file, *arguments)
     assert (failed.code, failed.out, failed.err.count("\n")) == (1, "", 1)
     assert message in failed.err
+
+
+def test_the_heading_says_what_ranked_the_table_and_names_the_other(run, planted_file):
+    fields, vectors = (run("similar", planted_file, "sky", *f).out for f in ([], ["--vectors"]))
+    assert fields.startswith("Ranked by the fields (--vectors ranks by the spectral vectors)")
+    assert vectors.startswith("Ranked by the spectral vectors (the default is the fields)")
+
+
+def test_a_sentences_unknown_words_are_reported(run, planted_file):
+    outcome = run("similar", planted_file, "the moon - a Gibbous moon - waxes", "--json")
+    assert outcome.err == "Warning: Left out, as not in the vocabulary: gibbous, waxes.\n"
+    assert outcome.json == run("similar", planted_file, "the moon a moon", "--json").json

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -103,3 +104,19 @@ def test_without_the_extra_there_is_one_clear_message():
     error = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
     assert error.count("Traceback") == 1
     assert 'needs torch, which is not installed. Run: pip install "wordfield[torch]"' in error
+
+
+def test_the_example_in_the_docs_raises_a_held_out_score(planted_model, topics, tmp_path):
+    """The texts never say that rivers go with the sky, and money with war. These scores do."""
+    rng, names = np.random.default_rng(0), ["river", "sky", "money", "war"]
+    drawn = rng.integers(4, size=(260, 2))
+    pairs = [[" ".join(rng.choice(topics[names[i]][:12], 3)) for i in pair] for pair in drawn]
+    scores = [5.0 * (a // 2 == b // 2) for a, b in drawn.tolist()]
+    (tmp_path / "STS.input.held.txt").write_text("".join(f"{a}\t{b}\n" for a, b in pairs[160:]))
+    (tmp_path / "STS.gs.held.txt").write_text("".join(f"{score}\n" for score in scores[160:]))
+    page, example = (Path(__file__).parents[2] / "docs/torch.md").read_text(encoding="utf-8"), {}
+    exec(page.split("```python")[1].split("```")[0], example)
+    torch.manual_seed(0)
+    tuned = example["fine_tune"](planted_model, pairs[:160], scores[:160])
+    before, after = (wf.evaluate(f, tmp_path)[0].score for f in (planted_model.fields, tuned))
+    assert after > before + 0.1

@@ -5,6 +5,7 @@ from wordfield.fields import weighted_words
 
 # 1,000 tokens, so that a word's weight in a sentence is 1 / (1 + its count).
 COUNTS = {"the": 989, "river": 4, "bank": 3, "well-being": 1, "40": 1, "days": 1, "c++": 1}
+KEYS = {key: key for key in ("bank/b", "{river}/a", "river bank/a", "40 days/a", "riv*/a")}
 
 
 @pytest.fixture(scope="module")
@@ -24,14 +25,28 @@ def vocabulary():
         ("2*river", {"river": 2}),
         ("well-being - bank", {"well-being": 1, "bank": -1}),
         ("c++", {"c++": 1}),
-        ("the river unheard bank", {"the": 1 / 990, "river": 1 / 5, "bank": 1 / 4}),
+        ("the river - the bank", {"the": 1 / 990, "river": 1 / 5, "bank": 1 / 4}),
+        ("the river - bank", {"the": 1 / 990, "river": 1 / 5, "bank": 1 / 4}),
+        ("river -- bank", {"river": 1 / 5, "bank": 1 / 4}),
+        ("river bank -", {"river": 1 / 5, "bank": 1 / 4}),
+        ("river bank - 1 * days", {"river": 1 / 5, "bank": 1 / 4, "days": -1}),
+        ("bank/b - 2 * {river}/a", {"bank/b": 1, "{river}/a": -2}),
+        ("river bank/a - bank", {"river bank/a": 1, "bank": -1}),
+        ("40 days/a + riv*/a", {"40 days/a": 1, "riv*/a": 1}),
+        ("the bank/b river", {"the": 1 / 990, "river": 1 / 5, "bank/b": 1 / 4}),
         ("40 days", {"40": 1 / 2, "days": 1 / 2}),
         ("bank + 40 days", {"bank": 1, "days": 40}),
         ("days - 2 * river bank", {"days": 1, "river": -2 / 5, "bank": -2 / 4}),
     ],
 )
 def test_what_a_user_types(vocabulary, text, terms):
-    assert dict(weighted_words(text, vocabulary)) == pytest.approx(terms)
+    assert dict(weighted_words(text, vocabulary, KEYS.get)) == pytest.approx(terms)
+
+
+def test_unknown_words_are_left_out_of_a_sentence_with_a_warning(vocabulary):
+    with pytest.warns(wf.WordfieldWarning, match="vocabulary: unheard, of.$"):
+        terms = weighted_words("river unheard of unheard bank", vocabulary)
+    assert dict(terms) == pytest.approx({"river": 1 / 5, "bank": 1 / 4})
 
 
 @pytest.mark.parametrize(
@@ -43,6 +58,9 @@ def test_what_a_user_types(vocabulary, text, terms):
         ("river * 2", wf.WordfieldError, "weight before its word"),
         ("bank + 1e-3 * river", wf.WordfieldError, "weight before its word"),
         ("bank + 2 * rivr", KeyError, "never seen.*river"),
+        ("bank/z + river", KeyError, 'no sense "bank/z"'),
+        ("bnk/a", KeyError, "never seen.*bank"),
+        ("river -", wf.WordfieldError, 'must follow "-"'),
         ("nothing known", KeyError, "None of the words"),
     ],
 )

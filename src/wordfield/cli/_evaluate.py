@@ -24,7 +24,10 @@ class Protocol(StrEnum):
 
 def evaluate(
     model: Annotated[
-        Path, typer.Argument(help="A file made by `build`, or word2vec or GloVe vectors.")
+        Path,
+        typer.Argument(
+            help="A file made by `build`, a firelang folder, or word2vec or GloVe vectors."
+        ),
     ],
     path: Annotated[
         Path,

@@ -17,7 +17,7 @@ def plot(
         Path | None,
         typer.Argument(
             metavar="[MODEL]",
-            help="A file made by `build`. For the map, texts and folders will also do.",
+            help="A file made by `build`, or a firelang folder. For the map, texts will also do.",
             show_default="the sample",
         ),
     ] = None,
@@ -44,11 +44,12 @@ def plot(
     reading: ReadingFlags,
 ) -> None:
     """Draw the fields of words side by side, or with no words the map."""
+    from ..export import is_checkpoint
     from ..plots._style import check_figure_path
 
     check_figure_path(output)
     paths = [Path(argument) for argument in (model, *(words or [])) if argument]
-    if model and words and reading.model_path([model]):
+    if model and words and (is_checkpoint(model) or reading.model_path([model])):
         if books or order or weighting:
             raise WordfieldError("--books, --order and --weighting are for the map. Give no words.")
         _plot_fields(model, words, output)
@@ -68,7 +69,8 @@ def plot(
 
 
 def _plot_fields(model: Path, words: list[str], output: Path) -> None:
+    from ..export import load_firelang
     from ..model import load
     from ..plots._fields import plot_fields
 
-    plot_fields(load(model), words, output)
+    plot_fields(load_firelang(model) if model.is_dir() else load(model), words, output)

@@ -1,22 +1,35 @@
 """`wordfield similar`: the words nearest to a word, a sum of words or a sentence."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from .._errors import WordfieldError
-from ._output import Csv, Json, ModelPath, Seed, progress_bar, show
+from ._output import Csv, Json, Seed, progress_bar, show
+
+_BY_FIELDS = "Ranked by the fields (--vectors ranks by the spectral vectors)"
+_BY_VECTORS = "Ranked by the spectral vectors (the default is the fields)"
 
 
 def similar(
-    model: ModelPath,
+    model: Annotated[
+        Path,
+        typer.Argument(metavar="MODEL", help="A file made by `build`, or a firelang folder."),
+    ],
     word: Annotated[
         str,
-        typer.Argument(metavar="WORD", help='A word, a sum like "river + bank", or a sentence.'),
+        typer.Argument(
+            metavar="WORD",
+            help='A word, a sense like bank/b, a sum like "river + bank", or a sentence.',
+        ),
     ],
     top: Annotated[int, typer.Option(min=1, help="How many neighbours to list.")] = 10,
     vectors: Annotated[
         bool, typer.Option("--vectors", help="Rank by the spectral vectors, not the fields.")
+    ] = False,
+    senses: Annotated[
+        bool, typer.Option("--senses", help="List senses, such as bank/b, as well as words.")
     ] = False,
     stability: Annotated[
         bool,
@@ -34,13 +47,29 @@ def similar(
     from ..fields import weighted_words
     from ..model import load
 
+    if model.is_dir():
+        from ..export import load_firelang
+
+        if vectors or stability or senses:
+            raise WordfieldError(
+                "--vectors, --senses and --stability need a model made by `build`. "
+                f"{model} is a folder, and a firelang checkpoint has only fields."
+            )
+        fields = load_firelang(model)
+        found = fields.most_similar(weighted_words(word, fields._vocabulary), topn=top)
+        show(_rows(found), as_json=as_json, csv=csv, title="Ranked by the checkpoint's fields")
+        return
     loaded = load(model)
-    terms = weighted_words(word, loaded.corpus.vocabulary)
-    if stability and len(terms) > 1:
-        raise WordfieldError("--stability takes a single word, not a sum or a sentence.")
     table = loaded.vectors if vectors or stability else loaded.fields
-    found = table.most_similar(terms, topn=top)
-    rows: list[dict[str, object]] = [{"word": near, "similarity": score} for near, score in found]
+    terms = weighted_words(word, loaded.corpus.vocabulary, table._key)
+    if stability and (len(terms) > 1 or senses or table._key(terms[0][0])):
+        raise WordfieldError("--stability takes a single word: no sum, sentence or senses.")
+    found = table.most_similar(terms, topn=top, senses=senses)
+    rows = _rows(found)
+    if senses:
+        for row, (near, _) in zip(rows, found, strict=True):
+            sense = loaded._sense(near) if table._key(near) else None
+            row["label"] = sense[0][sense[1]].label if sense else None
     if stability:
         from ..analysis.comparison import neighbour_stability
 
@@ -55,4 +84,9 @@ def similar(
             )
         for row, share in zip(rows, shares, strict=True):
             row["stability"] = share
-    show(rows, as_json=as_json, csv=csv)
+    title = _BY_VECTORS if vectors or stability else _BY_FIELDS
+    show(rows, as_json=as_json, csv=csv, title=title)
+
+
+def _rows(found: list[tuple[str, float]]) -> list[dict[str, object]]:
+    return [{"word": near, "similarity": score} for near, score in found]

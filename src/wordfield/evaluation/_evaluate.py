@@ -13,7 +13,7 @@ from .._errors import WordfieldError, WordfieldWarning
 from .._files import PathLike
 from .._progress import Progress, Report, silent
 from ..corpus import Corpus
-from ..export import read_word2vec
+from ..export import load_firelang, read_word2vec
 from ..fields import Fields
 from ..model import Model, is_model_file, load
 from ..vectors import Vectors
@@ -37,10 +37,15 @@ def evaluate(
     """Score `model` on the evaluation set at `path`, or on every set under that folder.
 
     `model` is a Model (its fields and its vectors are both scored), `model.fields`,
-    `model.vectors`, gensim's KeyedVectors, or the path of a saved model or of a word2vec or
-    GloVe file. The default protocol scores the similarities that users get; "paper" is the
-    FIRE authors'. Other tools' vectors take their word counts from `corpus`, and without one
-    from the order of their words. `encoding` is that of the sets, where it is not detected rightly.
+    `model.vectors`, gensim's KeyedVectors, or the path of a saved model, a firelang checkpoint,
+    or a word2vec or GloVe file. The default protocol scores the similarities that users get;
+    "paper" is the FIRE authors'. Other tools' vectors take their word counts from `corpus`, and
+    without one from the order of their words. `encoding` is that of the sets, where it is not
+    detected rightly. Returns a `Score` for each set and measure. Raises WordfieldError for a
+    model or a set that cannot be read.
+
+        for score in wf.evaluate(model, "word-similarity/"):
+            print(score.name, score.model, score.score)
     """
     if protocol not in get_args(Protocol):
         raise WordfieldError(f'The protocol is "default" or "paper", not {protocol!r}.')
@@ -59,13 +64,16 @@ def evaluate(
 
 def _subjects(model: Any, corpus: Corpus | None) -> list[Subject]:
     if isinstance(model, str | os.PathLike):
-        if not is_model_file(model):
+        if is_model_file(model):
+            model = load(model)
+        elif Path(model).is_dir():
+            model = load_firelang(model)
+        else:
             words, vectors = read_word2vec(model)
             return [VectorSubject(OutsideLexicon(words, corpus), vectors)]
-        model = load(model)
     if isinstance(model, Model | Fields | Vectors) and corpus is not None:
         raise WordfieldError(
-            "A wordfield model knows its own word counts. A corpus is only for other tools' "
+            "A model or a checkpoint has its own word counts. A corpus is only for other tools' "
             "vectors: leave it out."
         )
     if isinstance(model, Model):

@@ -41,7 +41,7 @@ def two_way_integrals(shape: Shape, a: Tensor, b: Tensor) -> Tensor:
         values = field_values(views.layers(function)[..., None, :, :], views.locations(measure))
         return (values * views.weights(measure)).sum(-1)
 
-    return integral(a, b) + integral(b, a)
+    return -shape.rest * (integral(a, b) + integral(b, a))
 
 
 class FieldEmbedding(nn.Module):
@@ -82,7 +82,7 @@ class FieldEmbedding(nn.Module):
         shape = fields._shape
         with torch.random.fork_rng(devices=[]):
             layer = cls(1, shape.dim, shape.n_layers, shape.n_locations, sparse)
-        layer._vocabulary = fields._vocabulary
+        layer.shape, layer._vocabulary = shape, fields._vocabulary
         layer.units = _units(shape, fields._table).to(layer.units)
         layer.table = nn.Parameter(torch.tensor(fields._table).to(layer.units) / layer.units)
         return layer

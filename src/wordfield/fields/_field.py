@@ -21,6 +21,9 @@ class Field:
 
     Fields add, subtract and scale. A sum keeps every word's terms and points, so it is exact.
     Call one for f at some points; `a @ b` is the two-way integral.
+
+        mix = model.fields["river"] + 0.5 * model.fields["bank/b"]
+        mix([[0.0, 1.0]]), mix @ model.fields["boat"]
     """
 
     __array_ufunc__ = None  # so that a NumPy number times a field is a field
@@ -55,8 +58,16 @@ class Field:
         """The weight of each location."""
         return (self.coefficients[:, None] * self._shape.weights(self._rows)).ravel()
 
+    @property
+    def _rest(self) -> float:
+        """f far from every layer."""
+        return float(self._shape.rest * self.coefficients.sum())
+
     def __call__(self, points: ArrayLike) -> Floats:
-        """f at an (n, D) array of points, or at any array whose last axis is D."""
+        """f at an (n, D) array of points, or at any array whose last axis is D.
+
+        Raises WordfieldError for any other shape.
+        """
         given = np.asarray(points, np.float64)
         if given.shape[-1:] != (self._shape.dim,):
             raise WordfieldError(
@@ -68,6 +79,7 @@ class Field:
         for start, stop in ranges(len(flat), max(4096 // len(layers), 1)):
             terms = field_values(layers, flat[start:stop])
             values[start:stop] = (self.coefficients[:, None] * terms).sum(axis=0)
+        values *= -self._shape.rest
         return values.reshape(given.shape[:-1])[()]  # a number, for one point
 
     def __matmul__(self, other: Field) -> float:

@@ -48,8 +48,9 @@ class Fields(WordQueries):
         if not np.isfinite(table).all():
             raise WordfieldError("Some parameters of these fields are not finite numbers.")
         words, reference = np.arange(len(table)), reference_words(len(table))
-        means = integrals(shape, table, words[:, None], reference).mean(axis=1)
-        levels, scale = calibration(means, integrals(shape, table, words, words))
+        pieces = (words[slice(*piece), None] for piece in ranges(len(words), 16_384))
+        means = [integrals(shape, table, some, reference).mean(axis=1) for some in pieces]
+        levels, scale = calibration(np.concatenate(means), integrals(shape, table, words, words))
         arrays = {"parameters": table, "levels": levels, "scale": scale, "reference": reference}
         return cls(vocabulary, shape, arrays)
 
@@ -263,7 +264,7 @@ class Fields(WordQueries):
         require_at_least(0, topn=topn)
         if np.shape(point) != (self._shape.dim,):
             raise WordfieldError(f"A point must have {self._shape.dim} coordinates.")
-        values = field_values(self.layers, np.asarray(point, np.float32))
+        values = -self._shape.rest * field_values(self.layers, np.asarray(point, np.float32))
         rows = best(values, topn)
         return [(self.index_to_key[row], float(values[row])) for row in rows]
 

@@ -32,11 +32,11 @@ def integrals(
     if not exact and (compiled or a.size >= _WORTH_LOADING):
         from .kernels._integral import compiled_integrals
 
-        return compiled_integrals(shape, table, a, b)
+        return -shape.rest * compiled_integrals(shape, table, a, b)
     out = np.empty(a.size)
     for start, stop in ranges(a.size, 2048):
         rows = [
             table[side.flat[start:stop]].astype(float if exact else np.float32) for side in (a, b)
         ]
         out[start:stop] = two_way_integrals(shape, *rows)
-    return out.reshape(a.shape)
+    return -shape.rest * out.reshape(a.shape)

@@ -9,8 +9,8 @@ import numpy as np
 from .._query import best, word_of
 from ._field import Field
 from ._one_peak import one_peak_places
-from ._planar import field_values
-from ._shape import Floats
+from ._planar import rises
+from ._shape import Floats, Shape
 
 Frame = tuple[Floats, Floats]  # the low and the high corner
 
@@ -47,6 +47,8 @@ class Peak:
 class Plane(Protocol):
     """What is needed here of `Fields`."""
 
+    _shape: Shape
+
     @property
     def index_to_key(self) -> list[str]: ...
     @property
@@ -71,8 +73,8 @@ def word_homes(fields: Plane, count: int = COMMON_WORDS) -> tuple[Floats, Floats
 
     That is not always the heaviest location: some are only off-peak weight.
     """
-    locations = fields.locations[:count]
-    strengths = fields.weights[:count] * (field_values(fields.layers[:count, None], locations) + 1)
+    layers, locations = fields.layers[:count, None], fields.locations[:count]
+    strengths = fields.weights[:count] * rises(fields._shape, layers, locations)
     return locations[np.arange(len(locations)), strengths.argmax(axis=1)], strengths.max(axis=1)
 
 
@@ -102,9 +104,9 @@ def _keyword_weights(fields: Plane) -> Floats:
 def peaks(fields: Plane, frame: Frame, field: Field, similarities: Floats) -> list[Peak]:
     """The field's summits, highest first, each named by the most similar words that live there."""
     tops = _summits(frame, field)
-    rises = field.coefficients[:, None] * (field_values(field.layers[:, None], tops) + 1)
-    heights = rises.sum(axis=0)  # above the value far from every peak
-    keys = [field._keys[term] for term in rises.argmax(axis=0)]
+    parts = field.coefficients[:, None] * rises(field._shape, field.layers[:, None], tops)
+    heights = parts.sum(axis=0)
+    keys = [field._keys[term] for term in parts.argmax(axis=0)]
     nearness = np.maximum(similarities, 0.02)
     own = [fields.index_to_key[row] for row in np.flatnonzero(nearness > 0.999)]
     own += [word_of(key) for key in field._keys if key]
@@ -116,8 +118,7 @@ def peaks(fields: Plane, frame: Frame, field: Field, similarities: Floats) -> li
         rivals = (peak for peak in found if peak.sense == keys[at])
         if all(np.linalg.norm(tops[at] - peak.location) > 2 * reach(frame) for peak in rivals):
             names = _names(fields, frame, tops[at], nearness**2, own)
-            height = float(heights[at] - field.coefficients.sum())
-            found.append(Peak(tops[at], height, names, keys[at]))
+            found.append(Peak(tops[at], float(heights[at] + field._rest), names, keys[at]))
     return found
 
 
@@ -162,7 +163,7 @@ def _names(fields: Plane, frame: Frame, place: Floats, liking: Floats, own: list
     axes = zip(np.moveaxis(fields.locations[:COMMON_WORDS], -1, 0), place, strict=True)
     gaps = sum((values - at) ** 2 for values, at in axes) / reach(frame) ** 2
     weight = (fields.weights[:COMMON_WORDS] / (1 + gaps) ** 2).sum(axis=1)
-    height = np.maximum(field_values(fields.layers[:COMMON_WORDS], place) + 1, 0.01)
+    height = np.maximum(rises(fields._shape, fields.layers[:COMMON_WORDS], place), 0.01)
     scores = liking * weight * height / (np.arange(len(weight)) + 300) ** 0.5
     names = list(own)
     for word in (fields.index_to_key[row] for row in best(scores, 4 * _NAMES)):

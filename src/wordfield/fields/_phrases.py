@@ -115,4 +115,4 @@ def _sentence(text: str, vocabulary: Vocabulary, key_of: KeyOf) -> tuple[Terms, 
     tokens = vocabulary.tokenize(rest)
     unknown = [token for token in tokens if token not in vocabulary.index]
     words = [] if keys and len(unknown) == len(tokens) else sentence_words(rest, vocabulary)
-    return [*words, *keys], unknown
+    return [*words, *keys], [token for token in unknown if any(map(str.isalnum, token))]

@@ -23,6 +23,11 @@ def field_values(layers: Floats, points: Floats) -> Floats:
     return -np.trace(jacobian) / dim
 
 
+def rises(shape: Shape, layers: Floats, points: Floats) -> Floats:
+    """f above its resting value."""
+    return -shape.rest * (field_values(layers, points) + 1)
+
+
 def _with_equal_rank(layers: Floats, points: Floats) -> tuple[Floats, Floats]:
     extra = layers.ndim - points.ndim - 1
     return layers[(None,) * max(-extra, 0)], points[(None,) * max(extra, 0)]

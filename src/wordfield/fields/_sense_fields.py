@@ -17,7 +17,7 @@ from ..vectors import unit
 from ._fields import Fields
 from ._landmarks import reach
 from ._one_peak import one_peak_layers, one_peak_values, peak_axes
-from ._planar import field_values
+from ._planar import rises
 from ._shape import Floats
 
 _SITES, _SPARE_SITES = 736, 32
@@ -77,7 +77,7 @@ class _Problem:
         overlaps = np.empty((len(probes), 2, len(sites)), np.float32)
         for part in (slice(*piece) for piece in ranges(len(probes), 8)):
             peaks = one_peak_values(fields._shape, sites, width, locations[part])
-            overlaps[part, 0] = field_values(layers[part], sites)
+            overlaps[part, 0] = rises(fields._shape, layers[part], sites)
             overlaps[part, 1] = (weights[part] * peaks).sum(axis=1)
         # Taking away the means does what a sense's level will do.
         columns = _centred(overlaps.reshape(len(probes), -1)) / fields._unit
@@ -114,7 +114,7 @@ def _sites(fields: Fields) -> Floats:
     """
     low, high = fields.extent
     points = fields.locations[:_POOL]
-    strengths = fields.weights[:_POOL] * (field_values(fields.layers[:_POOL, None], points) + 1)
+    strengths = fields.weights[:_POOL] * rises(fields._shape, fields.layers[:_POOL, None], points)
     strengths = np.maximum(strengths, 1e-3) * ((low < points) & (points < high)).all(axis=-1)
     best = np.argsort(-strengths, kind="stable")[:, : _POOL // len(points)]
     words = np.arange(len(points))[:, None]

@@ -22,6 +22,7 @@ class Shape:
     dim: int
     n_layers: int
     n_locations: int
+    rest: int = -1  # f far from every layer: 1 where another tool's f is tr(J) / D, not negated
 
     def __post_init__(self) -> None:
         require_at_least(1, dim=self.dim, layers=self.n_layers, locations=self.n_locations)

@@ -35,7 +35,9 @@ _COLOURS = LinearSegmentedColormap.from_list(
 
 
 def plot_fields(
-    model: Model, words: str | Iterable[str] | Mapping[str, Field], path: PathLike | None = None
+    model: Model | Fields,
+    words: str | Iterable[str] | Mapping[str, Field],
+    path: PathLike | None = None,
 ) -> Figure:
     """Draw a panel for each word, sum or sentence, and save the figure to `path`.
 
@@ -44,12 +46,12 @@ def plot_fields(
     """
     if path is not None:
         check_figure_path(path)
-    fields = model.fields
+    fields = model if isinstance(model, Fields) else model.fields
     panels = _panels(fields, words)
     x, y = np.linspace(*fields.extent, _GRID).T
     grid = np.stack(np.meshgrid(x, y), axis=-1)
-    # Far from every ridge each term of f is -1. Counted from there, words and sums compare.
-    heights = [field(grid) + field.coefficients.sum() for _, field in panels]
+    # Counted from its resting value, words and sums compare.
+    heights = [field(grid) - field._rest for _, field in panels]
     peaks = [_marks(fields.peaks(field), _WORDS_A_PEAK) for _, field in panels]
     regions = _marks(fields.regions, 1)
     names = [word for marks in (*peaks, regions) for _, words in marks for word in words]
