@@ -1,3 +1,4 @@
+from importlib.resources import files
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -23,18 +24,28 @@ def key_of(figure):
     return {text.get_text(): dot.get_color() for text, dot in pairs}
 
 
-def test_labels_sit_at_their_words_and_never_overlap(planted_corpus, topics):
-    axes = wf.plot_map(planted_corpus, books="late", order=3, weighting="ppmi").axes[0]
-    view = MapCache(planted_corpus).view("late", 3, "ppmi")
-    assert len(axes.texts) >= len(topics)  # Each topic is a tight cluster.
+def test_labels_fill_the_map_sit_at_their_words_and_never_overlap():
+    bible = files("wordfield.corpus") / "sample" / "Bible"
+    corpus = wf.read([bible / "Ruth.txt.xz", bible / "Mark.txt.xz"], min_count=5)
+    axes = wf.plot_map(corpus, books="Mark", order=3, weighting="ppmi").axes[0]
+    view = MapCache(corpus).view("Mark", 3, "ppmi")
+    assert 80 <= len(axes.texts) < len(view.word_ids)  # There is room for about 90.
+    assert (
+        axes.texts[0].get_text() == corpus.vocabulary.words[view.word_ids[view.label_rank == 0][0]]
+    )
     for label in axes.texts:
-        row = view.word_ids.searchsorted(planted_corpus.vocabulary.index[label.get_text()])
+        row = view.word_ids.searchsorted(corpus.vocabulary.index[label.get_text()])
         assert np.array_equal(label.xy, view.xy[row])
     boxes = [label.get_window_extent() for label in axes.texts]
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
     low, high = view.axes[0]
     assert high
     assert all(word in axes.get_xlabel() for word in low[:3] + high[:3])
+
+
+def test_every_cluster_has_a_label(planted_corpus, topics):
+    named = {t.get_text() for t in wf.plot_map(planted_corpus, weighting="ppmi").axes[0].texts}
+    assert all(named & set(words) - {"bank"} for words in topics.values())
 
 
 def test_named_points_show_their_source_by_shape_too():
