@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from ..reading._tokenizer import CLOSE, JOIN, OPEN, Tokenizer
+from ._spans import token_spans
 
 _MARKED = re.compile(f"{OPEN}[^{CLOSE}]*{CLOSE}")
 _MARKS = re.compile(f"[{JOIN}{OPEN}{CLOSE}\xad]")
@@ -111,7 +112,8 @@ class TextStore:
         origin = self._frame_starts[first]
         text = data[start - origin : stop - origin].decode()
         marked = [found.span() for found in _MARKED.finditer(text)]
-        block = _Block(text, np.array(marked or self._tokenizer.spans(text), np.int64))
+        spans = np.array(marked, np.int64) if marked else token_spans(self._tokenizer, text)
+        block = _Block(text, spans)
         edges = [*self._first_tokens[number : number + 2], np.inf][:2]
         joins = self._joins[slice(*self._joins.searchsorted(edges))] - edges[0]
         return _rejoined(block, joins) if len(joins) else block
