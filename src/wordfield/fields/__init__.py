@@ -3,7 +3,8 @@
 from ._field import Field
 from ._fields import Fields
 from ._landmarks import Peak, Region
-from ._phrases import read_terms, sentence_weights, weighted_words
+from ._one_peak import one_peak_places
+from ._phrases import is_search, read_terms, sentence_weights, weighted_words
 from ._sense_fields import fit_senses
 from ._shape import Shape
 
@@ -14,6 +15,8 @@ __all__ = [
     "Region",
     "Shape",
     "fit_senses",
+    "is_search",
+    "one_peak_places",
     "read_terms",
     "sentence_weights",
     "weighted_words",

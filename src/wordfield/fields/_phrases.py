@@ -18,6 +18,7 @@ _SMOOTHING = 0.001
 # A minus needs a space before it, or it would split "well-being".
 _OPERATOR = re.compile(r"(\+|(?<!\S)[-−](?!-))")
 _ARITHMETIC = re.compile(r"[+−]|\d\s*[*×]")
+_SEARCH = re.compile(r"[{|]|[^\s\d]\*|\*[^\s\d]")
 _KEY_IN_TEXT = re.compile(r"(?<![^\s\"“(])[^\s\"“(/]+/[a-z]+\b")
 _FACTOR = re.compile(r"(\d{1,9}(?:[.,]\d+)?|\.\d+)(\s*[*×]\s*|\s+)(\S.*)", re.DOTALL)
 _TIMES = re.compile(r"[*×]\s*\.?\d|\d\s*[*×]")
@@ -61,6 +62,12 @@ def read_terms(text: str, vocabulary: Vocabulary, key_of: KeyOf) -> tuple[Terms,
             terms += [(term, factor * weight) for term, weight in known]
             unknown += left_out
     return terms, list(dict.fromkeys(unknown))
+
+
+def is_search(text: str, vocabulary: Vocabulary) -> bool:
+    """Whether this is written as for `Corpus.find`: "{bear}", "bear|bore" or "bear*"."""
+    other = _ARITHMETIC.search(text) or KEY.search(text) or _is_word(text.strip(), vocabulary)
+    return bool(_SEARCH.search(text)) and not other
 
 
 def _summands(text: str, vocabulary: Vocabulary, key_of: KeyOf) -> Terms:
