@@ -109,8 +109,7 @@ def test_only_a_word_that_changed_moves():
 
 def test_shares_counts_and_labels_come_from_the_enabled_books():
     books = {"a": "x s x s x s x s", "b": "y s y s", "off": "s z s z"}
-    corpus = wf.from_texts(books, min_count=1)
-    corpus.groups = {book: [book] for book in books}
+    corpus = wf.from_texts(books, groups={book.upper(): [book] for book in books}, min_count=1)
     view = MapCache(corpus).view(["a", "b"])
     assert named(corpus, view, view.counts) == {"s": 6, "x": 4, "y": 2}
     assert named(corpus, view, view.source) == {"s": 0, "x": 0, "y": 1}
@@ -185,3 +184,16 @@ def test_next_to_nothing_still_gives_a_map(texts, books, size, weighting):
     assert view.xy.shape == (size, 2)
     assert view.lean.shape == view.source.shape == view.label_rank.shape == (size,)
     assert np.isfinite(view.xy).all()
+
+
+def test_many_groups_take_little_more_memory_than_one():
+    rows = np.random.default_rng(0).integers(2000, size=(2000, 10))
+    texts = {f"row {n}": [f"w{word}" for word in row] for n, row in enumerate(rows)}
+    peaks = []
+    for groups in ({"all": list(texts)}, {name.upper(): [name] for name in texts}):
+        cache = MapCache(wf.from_texts(texts, groups=groups, min_count=1))
+        tracemalloc.start()
+        cache.view()
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.5 * peaks[0]

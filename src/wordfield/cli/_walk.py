@@ -32,4 +32,5 @@ def walk(
     say(" ".join(walked.words))
     for stretch in walked.copied:
         copied = " ".join(walked.words[stretch.start : stretch.stop])
-        note(f"Copied from {stretch.book}, line {stretch.line}: {copied}")
+        place = f"line {stretch.line}" if stretch.page is None else f"page {stretch.page}"
+        note(f"Copied from {stretch.book}, {place}: {copied}")

@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from threading import RLock
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import orthogonal_procrustes
 from scipy.sparse import csr_array
 
+from .._query import best
 from .._workers import ranges
 from ..corpus import Corpus
 from ._lanczos import Block, decompose
 from ._sources import label_ranks, sources
 from ._spectrum import serial_algebra, signs
 from ._text import Books, Text, check_order
-from ._weighting import check_weighting, weighted
+from ._weighting import WEIGHTINGS, check_weighting, weighted
 
 Ids = Sequence[int] | NDArray[np.integer]
 Table = tuple[NDArray[np.intp], NDArray[np.float64]]  # word ids, -1 for none, and their values
@@ -25,7 +26,7 @@ _Enabled = tuple[int, ...]
 
 _ROWS_REMEMBERED = 1_000_000  # over all states: about 300 MB
 _TOKENS_REMEMBERED = 20_000_000  # over all matrices of counts: about 200 MB
-_RUN = 16
+_ROWS_AT_ONCE = 96
 _WORDS_AN_END = 4
 _WEAKEST_LOADING = 0.15  # of the strongest on its axis
 
@@ -66,7 +67,8 @@ class MapCache:
         self._counts = lru_cache(max(4, min(16, _TOKENS_REMEMBERED // corpus.n_tokens)))(
             self._count
         )
-        self._states = lru_cache(remembered)(self._solve)
+        self._solved = lru_cache(remembered)(self._solve)
+        self._solving = {weighting: RLock() for weighting in WEIGHTINGS}
         self._views = lru_cache(remembered)(self._describe)
 
     def view(self, books: Books = None, order: int = 1, weighting: str = "probability") -> MapView:
@@ -76,7 +78,7 @@ class MapCache:
     def next_words(
         self, word_id: int, books: Books, order: int, topn: int = 10
     ) -> list[tuple[str, float]]:
-        """The likeliest next words, and each one's share of all that follow; none if the word is absent."""
+        """The likeliest next words, each with its share of all that follow; none if absent."""
         return self._named(self.next_word_table([word_id], books, order, topn))
 
     def neighbours(
@@ -87,36 +89,36 @@ class MapCache:
 
     def next_word_table(self, word_ids: Ids, books: Books, order: int, topn: int) -> Table:
         """`next_words` for many words, as two arrays of (words, topn)."""
+        from ._largest import largest
+
         enabled, order, _ = self._key(books, order, "probability")
         counts = self._counts(enabled, order)
         # Words too rare for the map have no column, and still take their share.
         uses = self._corpus.book_counts()[list(enabled)].sum(axis=0)
         totals = order * uses - self._text.cut_short(order, self._documents(enabled))[: len(uses)]
-        ids, values = _empty_table(len(word_ids), topn)
-        for row, word in enumerate(word_ids):
-            entries = slice(counts.indptr[word], counts.indptr[word + 1])
-            columns, observed = counts.indices[entries], counts.data[entries]
-            best = _largest(observed, columns, topn)
-            ids[row, : len(best)] = columns[best]
-            values[row, : len(best)] = observed[best] / totals[word]
-        return ids, values
+        ids, observed = largest(counts[np.asarray(word_ids)], topn)
+        return ids, observed / np.maximum(totals[np.asarray(word_ids)], 1)[:, None]
 
     def neighbour_table(
         self, word_ids: Ids, books: Books, order: int, weighting: str, topn: int
     ) -> Table:
         """`neighbours` for many words, as two arrays of (words, topn)."""
+        from ._largest import largest
+
         points = self._states(*self._key(books, order, weighting)).points
         lengths = np.linalg.norm(points, axis=1, keepdims=True)
         placed = np.flatnonzero(lengths)
         units = points[placed] / lengths[placed]
-        ids, values = _empty_table(len(word_ids), topn)
-        rows, listed = np.flatnonzero(np.isin(word_ids, placed)), min(topn, len(placed) - 1)
+        ids, values = np.full((len(word_ids), topn), -1), np.zeros((len(word_ids), topn))
+        rows = np.flatnonzero(np.isin(word_ids, placed))
+        asked = placed.searchsorted(np.asarray(word_ids)[rows])
+        room = np.empty((min(len(rows), _ROWS_AT_ONCE), len(units)), np.float32)
         with serial_algebra:
-            for start, stop in ranges(len(rows) if listed > 0 else 0, 256):
-                asked = placed.searchsorted(np.asarray(word_ids)[rows[start:stop]])
-                nearest, cosines = _nearest(units, asked, listed)
-                ids[rows[start:stop], :listed] = placed[nearest]
-                values[rows[start:stop], :listed] = cosines
+            for start, stop in ranges(len(rows), _ROWS_AT_ONCE):
+                cosines = np.matmul(units[asked[start:stop]], units.T, out=room[: stop - start])
+                cosines[np.arange(stop - start), asked[start:stop]] = -np.inf
+                nearest, values[rows[start:stop]] = largest(cosines, topn)
+                ids[rows[start:stop]] = np.where(nearest < 0, -1, placed[nearest])
         return ids, np.minimum(values, 1)
 
     def _key(self, books: Books, order: int, weighting: str) -> tuple[_Enabled, int, str]:
@@ -144,6 +146,11 @@ class MapCache:
             return add_followers(self._counts(self._all, order), text, distances, ~on, -1)
         return add_followers(csr_array((n_words, n_words), dtype=np.int32), text, distances, on)
 
+    def _states(self, books: _Enabled, order: int, weighting: str) -> _State:
+        """Whoever asks for a state that is being worked out waits, and does not repeat it."""
+        with self._solving[weighting]:
+            return self._solved(books, order, weighting)
+
     def _anchor(self, books: _Enabled, order: int, weighting: str) -> _State | None:
         """The state that this one is aligned onto, and whose SVD starts this one's."""
         if books != self._all:
@@ -158,7 +165,8 @@ class MapCache:
             points = u_sigma[:, 1:]
             if anchor:
                 # A word that either state lacks is a row of zeros there, and so takes no part.
-                rotation, _ = orthogonal_procrustes(points, anchor.points)
+                left, _, right = np.linalg.svd(points.T @ anchor.points)
+                rotation = left @ right  # orthogonal Procrustes
             else:
                 rotation = np.diag(signs(points))
             present = np.flatnonzero(np.diff(matrix.indptr))
@@ -167,17 +175,17 @@ class MapCache:
     def _describe(self, books: _Enabled, order: int, weighting: str) -> MapView:
         state = self._states(books, order, weighting)
         chosen = list(books)
-        counts = self._corpus.book_counts()[chosen][:, state.present]
-        groups = self._corpus._book_groups[chosen]
-        source, lean = sources(counts, groups, self._corpus._book_sizes[chosen])
+        counts, present = self._corpus.book_counts()[chosen], state.present
+        groups, totals = self._corpus._book_groups[chosen], counts.sum(axis=0)[present]
+        source, lean = sources(counts, present, groups, self._corpus._book_sizes[chosen])
         return MapView(
-            word_ids=state.present,
-            xy=state.points[state.present, :2],
-            counts=counts.sum(axis=0),
+            word_ids=present,
+            xy=state.points[present, :2],
+            counts=totals,
             groups=np.unique(groups),
             source=source,
             lean=lean,
-            label_rank=label_ranks(counts),
+            label_rank=label_ranks(counts, present, totals),
             axes=(self._ends(state.loadings[:, 0]), self._ends(state.loadings[:, 1])),
         )
 
@@ -185,34 +193,7 @@ class MapCache:
         weakest = _WEAKEST_LOADING * np.abs(loadings).max()
 
         def pulling(pull: Block) -> list[str]:
-            strongest = _largest(pull, np.arange(len(pull)), _WORDS_AN_END)
+            strongest = best(pull, _WORDS_AN_END)
             return [self._corpus.vocabulary.words[w] for w in strongest if pull[w] > weakest]
 
         return pulling(-loadings), pulling(loadings)
-
-
-def _empty_table(rows: int, topn: int) -> Table:
-    return np.full((rows, topn), -1), np.zeros((rows, topn))
-
-
-def _nearest(units: Block, asked: NDArray[np.intp], topn: int) -> tuple[NDArray[np.intp], Block]:
-    """For each asked row of `units`, the `topn` other rows of largest cosine, and the cosines.
-
-    Those lie in the `topn` runs of rows that have the largest maxima, so only these are sorted.
-    """
-    each = np.arange(len(asked))[:, None]
-    cosines = np.full((-(-len(units) // _RUN) * _RUN, len(asked)), -np.inf, np.float32)
-    np.matmul(units, units[asked].T, out=cosines[: len(units)])
-    cosines[asked[:, None], each] = -np.inf
-    maxima = cosines.reshape(-1, _RUN, len(asked)).max(axis=1).T
-    runs = np.argpartition(-maxima, min(topn, maxima.shape[1]) - 1)[:, :topn]
-    rows = (np.sort(runs)[:, :, None] * _RUN + np.arange(_RUN)).reshape(len(asked), -1)
-    best = rows[each, np.argsort(-cosines[rows, each], kind="stable")[:, :topn]]
-    return best, cosines[best, each]
-
-
-def _largest(values: NDArray[Any], word_ids: NDArray[Any], topn: int) -> NDArray[np.intp]:
-    """Where the `topn` largest values are, largest first. The more frequent word wins a tie."""
-    least = np.partition(values, -topn)[-topn] if len(values) > topn else -np.inf
-    contenders = np.flatnonzero(values >= least)
-    return contenders[np.lexsort((word_ids[contenders], -values[contenders]))][:topn]

@@ -6,18 +6,17 @@ from scipy.sparse import csr_array
 
 
 def sources(
-    counts: csr_array, groups: NDArray[np.intp], sizes: NDArray[np.int64]
+    counts: csr_array, words: NDArray[np.intp], groups: NDArray[np.intp], sizes: NDArray[np.int64]
 ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-    """For each word, the group with its highest rate, and (1 - the runner-up's over that)^2.
+    """For each of `words`, the group with its highest rate, and (1 - the runner-up's over that)^2.
 
     `counts` is (books, words), and the books have these `groups` and `sizes`. Rates, unlike
     counts, do not favour the larger group.
     """
-    n_books, n_words = counts.shape
-    if not n_words:
+    if not len(words):
         return np.zeros(0, np.intp), np.zeros(0)
     per_token = 1 / np.maximum(np.bincount(groups, sizes)[groups], 1)
-    rates = (csr_array((per_token, (groups, np.arange(n_books)))) @ counts).tocsc()
+    rates = (csr_array((per_token, (groups, np.arange(len(groups))))) @ counts).tocsc()[:, words]
     firsts = rates.indptr[:-1]
     top = np.maximum.reduceat(rates.data, firsts)
     highest = np.flatnonzero(rates.data == top.repeat(np.diff(rates.indptr)))
@@ -27,11 +26,12 @@ def sources(
     return rates.indices[winners].astype(np.intp), (1 - runner_up / top) ** 2
 
 
-def label_ranks(counts: csr_array) -> NDArray[np.intp]:
-    """0 for the word with the highest tf-idf over these books, 1 for the next, and so on."""
-    n_books, n_words = counts.shape
-    books_with = np.bincount(counts.indices, minlength=n_words)
-    tf_idf = counts.sum(axis=0) * np.log((n_books + 1) / books_with)
-    ranks = np.empty(n_words, np.intp)
-    ranks[np.argsort(-tf_idf, kind="stable")] = np.arange(n_words)
+def label_ranks(
+    counts: csr_array, words: NDArray[np.intp], totals: NDArray[np.int64]
+) -> NDArray[np.intp]:
+    """0 for the one of `words` with the highest tf-idf over these books, 1 for the next, ..."""
+    books_with = np.bincount(counts.indices, minlength=counts.shape[1])[words]
+    tf_idf = totals * np.log((counts.shape[0] + 1) / books_with)
+    ranks = np.empty(len(words), np.intp)
+    ranks[np.argsort(-tf_idf, kind="stable")] = np.arange(len(words))
     return ranks

@@ -21,6 +21,8 @@ class Stretch:
     stop: int
     book: str
     line: int
+    position: int  # of its first word, in the corpus
+    page: int | None = None  # in a PDF or a scan
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,16 @@ def traced_walk(
 
     Such runs may overlap, since one book may take over in the middle of another's words.
     """
+    return trace(corpus, Text(corpus, corpus.spans(corpus.select(books))), order, length, seed)
+
+
+def trace(corpus: Corpus, text: Text, order: int, length: int, seed: int) -> Walk:
     check_order(order)
-    text = Text(corpus, corpus.spans(corpus.select(books)))
     walk = walk_ids(text, order, length, seed)
     copied = []
     for start, stop, place in _copies(text, walk):
         source = corpus.passages([text.position(place)], width=0)[0]
-        copied.append(Stretch(start, stop, source.book, source.line))
+        copied.append(Stretch(start, stop, source.book, source.line, source.position, source.page))
     return Walk([corpus.vocabulary.types[word] for word in walk], copied)
 
 
