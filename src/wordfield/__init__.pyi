@@ -31,6 +31,10 @@ from .markov import Markov as Markov
 from .plots._data import Step as Step
 from .plots._fields import plot_fields as plot_fields
 from .plots._map import plot_map as plot_map
+from .senses import Audit as Audit
+from .senses import EditConflict as EditConflict
+from .senses import Precision as Precision
 from .senses import Sense as Sense
 from .senses import Senses as Senses
+from .senses import Unfitted as Unfitted
 from .vectors import Vectors as Vectors

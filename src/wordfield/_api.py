@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec
+from typing import ParamSpec, cast
 
 from . import model
 from ._progress import Report
@@ -28,7 +28,9 @@ class Model(model.Model):
 def _with_page(make: Callable[Arguments, model.Model]) -> Callable[Arguments, Model]:
     @wraps(make)
     def made(*arguments: Arguments.args, **settings: Arguments.kwargs) -> Model:
-        return Model(*make(*arguments, **settings).__reduce__()[1])
+        built = make(*arguments, **settings)
+        built.__class__ = Model
+        return cast(Model, built)
 
     return made
 

@@ -91,6 +91,12 @@ def count_forms(corpus: Tokens, positions: Positions, lengths: Positions) -> dic
     return dict(sorted(forms.items(), key=lambda form: (-form[1], form[0])))
 
 
+def document_bounds(corpus: Tokens, positions: Positions) -> tuple[Positions, Positions]:
+    """The start and the stop of the document that holds each position."""
+    following = corpus._document_starts.searchsorted(positions, "right")
+    return corpus._document_starts[following - 1], corpus._document_starts[following]
+
+
 def _starts(corpus: Tokens, phrase: Phrase) -> Positions:
     """Scan for the rarest place of the phrase, and test the others only there."""
     vocabulary = corpus.vocabulary

@@ -4,13 +4,16 @@ from typing import Any, Literal
 
 from .._errors import WordfieldError, require_at_least
 from .._files import PathLike
-from .._progress import Report, silent
+from .._progress import Progress, Report, silent
 from .._version import __version__
 from .._workers import Workers
 from ..corpus import Corpus
+from ..fields import Fields
+from ..senses._stored import find_all, with_fields
 from ._checkpoint import Checkpoint
+from ._container import Arrays
 from ._limits import check_size
-from ._model import Model
+from ._model import SENSES, Model
 from ._settings import Settings
 
 
@@ -29,14 +32,18 @@ def build(
     checkpoint: PathLike | None = None,
     progress: Report | None = None,
 ) -> Model:
-    """Find the spectral vectors of a corpus, and train a field for each of its words.
+    """Find the spectral vectors and the senses of a corpus, and train a field for each word.
 
     `dim`, `layers` and `locations` are the fields' D, L and K. `start="random"` trains them as
     the FIRE paper does. `effort` scales the length of training. `families` lets the forms of a
     word share evidence. A Dask `client` does the counting. If `checkpoint` names a file, a long
-    build keeps its state there, and the same call resumes from it.
+    build keeps its state there, and the same call resumes from it. The senses do not depend on
+    `seed`. Raises WordfieldError for a bad setting, or a corpus too small or too large.
+
+    >>> model = wordfield.build(wordfield.read("books"))
     """
     from ..fields._training import train
+    from ..vectors._context_tables import context_tables
     from ..vectors._cooccurrence import repeatable_algebra, spectral_vectors
     from ..vectors._families import with_families
 
@@ -45,6 +52,11 @@ def build(
     require_at_least(0, seed=seed)
     settings = Settings(dim, layers, locations, start, effort, families)
     shape = settings.shape
+    if corpus._filtered:
+        raise WordfieldError(
+            "This corpus is a filtered view of a model, whose words were counted in all of it. "
+            "Use model.regroup, or give the filter when the texts are read."
+        )
     check_size(corpus, shape)
     record = {"version": __version__, "seed": int(seed), "settings": settings.as_json()}
     kept = Checkpoint(checkpoint, {"corpus": corpus.fingerprint, **record})
@@ -61,6 +73,13 @@ def build(
                 )
             vectors = with_families(corpus.vocabulary.words, vectors) if families else vectors
             kept.offer(vectors=vectors)
+        senses = {n.removeprefix(SENSES): a for n, a in kept.saved.items() if n.startswith(SENSES)}
+        if not senses:
+            report(Progress("Reading contexts", 0, 1))
+            tables = context_tables(corpus, vectors, workers)
+            report(Progress("Reading contexts", 1, 1))
+            senses = find_all(corpus, vectors, tables, workers, report)
+            kept.offer(**_prefixed(senses))
         fields = train(
             corpus,
             vectors if start == "spectral" else None,
@@ -71,4 +90,10 @@ def build(
             checkpoint=kept,
             progress=report,
         )
-    return Model(corpus, {"vectors": vectors, **fields}, record)
+        learned = {"vectors": vectors, **fields}
+        senses = with_fields(senses, Fields(corpus.vocabulary, shape, learned), vectors)
+    return Model(corpus, learned | _prefixed(senses), record)
+
+
+def _prefixed(senses: Arrays) -> Arrays:
+    return {SENSES + name: array for name, array in senses.items()}

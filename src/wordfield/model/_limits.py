@@ -20,6 +20,8 @@ def memory_needed(corpus: Corpus, shape: Shape) -> int:
 def check_size(corpus: Corpus, shape: Shape) -> None:
     from psutil import virtual_memory
 
+    if (most := corpus.describe()["settings"]["max_words"]) < FEWEST_WORDS:
+        raise WordfieldError(f"A model needs {FEWEST_WORDS} words, and --max-words keeps {most}.")
     if len(corpus.vocabulary) < FEWEST_WORDS:
         raise WordfieldError(
             f"Too little text for a model: {corpus.n_tokens:,} tokens were read, and "

@@ -1,71 +1,176 @@
 """The model: a corpus, and all that was learned from it."""
 
-from collections.abc import Mapping
-from copy import deepcopy
-from typing import Any
+from collections.abc import Mapping, Sequence
+from copy import copy, deepcopy
+from pathlib import Path
+from typing import Any, Self
 
-from .._files import PathLike
-from .._progress import Report
+from .._files import PathLike, check_writable
+from .._progress import Report, silent
 from ..corpus import Corpus
 from ..fields import Fields, Shape
-from ..senses import Senses, find_senses, most_ambiguous, polysemy
+from ..senses import Edits, Inventory, Senses, Unfitted, edits_path
 from ..vectors import Vectors
 from . import _container
-from ._container import Arrays
+from ._container import Parts
+from ._validation import read_model
+
+SENSES = "senses."
 
 
 class Model:
-    """A `corpus`, its spectral `vectors` and its `fields`. Made by `build` or `load`."""
+    """A `corpus`, its spectral `vectors`, its `fields` and its senses. From `build` or `load`."""
 
-    def __init__(self, corpus: Corpus, arrays: Arrays, record: Mapping[str, Any]) -> None:
-        self._arrays, self._record = arrays, record
+    def __init__(
+        self,
+        corpus: Corpus,
+        arrays: Mapping[str, Any],
+        record: Mapping[str, Any],
+        edits: Edits | None = None,
+    ) -> None:
+        parts = Parts(arrays.__getitem__, {name: name for name in arrays})
+        self._arrays, self._record = parts, record
         settings = record["settings"]
         shape = Shape(settings["dim"], settings["layers"], settings["locations"])
-        self.corpus = corpus
-        self.vectors = Vectors(corpus.vocabulary, arrays["vectors"])
-        self.fields = Fields(corpus.vocabulary, shape, arrays)
+        inventory = Inventory(
+            corpus._whole, parts["vectors"], parts.under(SENSES), edits or Edits()
+        )
+        self.corpus, self._inventory = corpus, inventory
+        self.vectors = Vectors(corpus.vocabulary, parts["vectors"], inventory.vector_rows)
+        self.fields = inventory.fields = Fields(
+            corpus.vocabulary, shape, parts, inventory.field_rows
+        )
 
     def __repr__(self) -> str:
         return f"<Model: {len(self.vectors):,} words from {self.corpus.n_tokens:,} tokens>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.corpus, self._arrays, self._record)
+        return type(self), (self.corpus, self._arrays, self._record, self._inventory.edits)
 
     def describe(self) -> dict[str, Any]:
         """The version, seed and settings that built this model."""
         return deepcopy(dict(self._record))
 
-    def save(self, path: PathLike, text: bool = True) -> None:
-        """Write the model as one file. Without `text`, passages will show bare tokens."""
+    def save(self, path: PathLike, text: bool = True, progress: Report | None = None) -> None:
+        """Write the model as one file that holds its edits too, and the edits in a file beside it.
+
+        Without `text`, spelling and punctuation are left out. Every word is still there, in
+        order, so such a model is no way to share a book that may not be copied. A model of
+        format 1 first finds its senses. Raises WordfieldError if the path cannot be written.
+        """
+        check_writable(path)
         arrays, header = self.corpus._to_arrays(text)
         named = {f"corpus.{name}": array for name, array in arrays.items()}
-        _container.write(path, named | self._arrays, {"model": self._record, "corpus": header})
+        named |= {SENSES + name: a for name, a in self._inventory.stored(progress).arrays.items()}
+        edits = self._inventory.edits
+        edits.write(edits_path(path))
+        headers = {"model": self._record, "corpus": header, "edits": edits.records}
+        _container.write(path, named | self._arrays.without(SENSES), headers)
 
-    def senses(self, word: str) -> Senses:
-        """The senses of a word in this corpus, with their passages."""
-        return find_senses(self.corpus, self.vectors, self.fields, word)
+    def regroup(
+        self,
+        by: str | Sequence[str] | None = None,
+        where: str | None = None,
+        bin: int | str | None = None,
+        metadata: Any = None,
+    ) -> Self:
+        """The model with other groups, a filter, or the columns of a `metadata` file added.
+
+        Nothing is trained, and the two models share their senses and edits. Raises
+        WordfieldError for an unknown column, or a filter that cannot be read or leaves nothing.
+
+        >>> model.regroup(by="party", where="year >= 1900")
+        """
+        regrouped = copy(self)
+        regrouped.corpus = self.corpus._regrouped(by, where, bin, metadata)
+        return regrouped
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def senses(
+        self, word: str, encoder: PathLike | None = None, progress: Report | None = None
+    ) -> Senses:
+        """The senses of a word or of any query: the user's if some are kept, else the machine's.
+
+        With `encoder`, the name or folder of a pretrained model, they are found with that. Raises
+        UnknownWordError for a word that is not kept, and WordfieldError for a bad query.
+
+        >>> [(sense.key, sense.label) for sense in model.senses("bank")]
+        """
+        name = None if encoder is None else str(encoder)
+        return Senses(self._inventory.word(word, name, progress or silent), self.corpus)
+
+    def keep(self, senses: Senses) -> None:
+        """Use these senses for their word from now on, in everything. `save` stores them.
+
+        After `use_edits`, raises EditConflict if the word was edited elsewhere meanwhile.
+        """
+        if not isinstance(senses, Senses):
+            raise TypeError(
+                f"keep takes the Senses that an edit returns, not {type(senses).__name__}."
+            )
+        self._inventory.keep(senses._word)
+
+    def undo(self, word: str) -> None:
+        """Take back a word's last `keep` or `revert`. Raises WordfieldError if there is none."""
+        self._inventory.edits.undo(self._inventory.spelling(word))
+
+    def revert(self, word: str) -> None:
+        """Return to the machine's senses of a word. Raises WordfieldError if it has no edits."""
+        self._inventory.revert(self._inventory.spelling(word))
+
+    def use_edits(self, path: PathLike) -> None:
+        """Read the edits in this file, if it exists, and from now on write each one there at once.
+
+        Raises WordfieldError if the file is damaged.
+        """
+        self._inventory.edits.share(Path(path).absolute())
+
+    @property
+    def unfitted(self) -> list[Unfitted]:
+        """The parts of the user's edits that this corpus has no place for."""
+        return self._inventory.unfitted()
 
     def polysemy(self, word: str) -> float:
-        """Higher for a word with more distinct meanings."""
-        return polysemy(self.corpus, self.vectors, word)
+        """From 0 to 1: higher for a word with more distinct meanings. Raises UnknownWordError."""
+        return self._inventory.polysemy(word)
 
     def most_ambiguous(
         self, topn: int = 20, progress: Report | None = None
     ) -> list[tuple[str, float]]:
-        """The words with the highest `polysemy`."""
-        return most_ambiguous(self.corpus, self.vectors, topn, progress)
+        """(word, polysemy) pairs for the words of highest `polysemy`."""
+        return self._inventory.most_ambiguous(topn, progress)
+
+    def _sense(self, text: str) -> tuple[Senses, int] | None:
+        """The senses that a key belongs to and its index, or None for any other text."""
+        named = self._inventory.named(text)
+        return named and (Senses(named[0], self.corpus), named[1])
+
+    def _ambiguous(self, progress: Report | None = None) -> list[str]:
+        return self._inventory.ambiguous(progress)
+
+    def _stored(self) -> list[str]:
+        stored = self.corpus.vocabulary.words[: len(self._inventory.stored())]
+        edited = [query for query, word in self._inventory.edited().items() if word]
+        return list(dict.fromkeys([*stored, *edited]))
+
+    def _revision(self, word: str) -> str:
+        return self._inventory.revision(self._inventory.spelling(word))
+
+    def _undoable(self, word: str) -> bool:
+        return self._inventory.edits.undoable(self._inventory.spelling(word))
 
 
 def load(path: PathLike) -> Model:
-    """Open a saved model. Its parts are read from the file as they are needed."""
-    arrays, header = _container.read(path)
-    of_corpus = [name for name in arrays if name.startswith("corpus.")]
-    corpus_arrays = {name.removeprefix("corpus."): arrays.pop(name) for name in of_corpus}
-    try:
-        model = Model(Corpus(corpus_arrays, header["corpus"]), arrays, header["model"])
-        model.corpus._to_arrays()  # names every part that the corpus should have, and reads none
-    except (KeyError, TypeError, ValueError) as error:
-        raise _container.damaged(path) from error
-    if not len(arrays["vectors"]) == len(arrays["parameters"]) == len(model.corpus.vocabulary):
-        raise _container.damaged(path)
-    return model
+    """Open a saved model, with the edits in it and beside it.
+
+    Its parts are read and checked as they are needed. Raises WordfieldError for a file that is
+    not a model, is damaged, or comes from a newer version.
+    """
+    arrays, header = read_model(path)
+    corpus = Corpus(arrays.under("corpus."), header["corpus"])
+    edits = Edits(header.get("edits"), edits_path(path))
+    return Model(corpus, arrays.without("corpus."), header["model"], edits)

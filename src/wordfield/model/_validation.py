@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from .._files import PathLike
+from ..senses._entry import MOST_SENSES
 from ._container import MALFORMED, File, Parts, damaged
 from ._settings import Settings
 
@@ -135,6 +136,47 @@ def _lemma_ids(ids: Array, file: "ModelFile") -> bool:
     return _between(ids, -1, len(_strings(file.array("corpus.lemmas"))) - 1)
 
 
+def _sense_starts(starts: Array, file: "ModelFile") -> bool:
+    """The arrays that only ambiguous words have must be as long as these starts imply."""
+    sizes, counts = np.diff(starts), file.array("corpus.counts")[: file.sizes["words"]]
+    uses = counts[: len(sizes)][sizes > 1].sum() if len(sizes) <= len(counts) else -1
+    implied = {"tagged senses": sizes[sizes > 1].sum(), "tagged uses": uses}
+    fits = all(file.sizes[axis] == size for axis, size in implied.items())
+    return fits and _cuts(starts, file.sizes["senses"]) and _between(sizes, 1, MOST_SENSES)
+
+
+def _tags(tags: Array, file: "ModelFile") -> bool:
+    sizes = np.diff(file.array("senses.starts"))
+    uses = file.array("corpus.counts")[: len(sizes)][sizes > 1]
+    return bool((np.maximum.reduceat(tags, uses.cumsum() - uses) < sizes[sizes > 1]).all())
+
+
+def _phrases(phrases: Array, file: "ModelFile") -> bool:
+    return _between(phrases, -1, 2 * file.sizes["words"] - 1)
+
+
+_SENSE_RULES = {
+    "topic_mean": Rule("float32", ("topic",), _bounded(1.001)),
+    "topic_axes": Rule("float32", ("topic", "topic"), _bounded(1.001)),
+    "grammar_mean": Rule("float32", ("grammar",), _bounded(4)),
+    "neighbours": Rule("int8", ("common words", 4, "grammar")),
+    "syntax": Rule("int8", ("words", "syntax")),
+    "topics": Rule("int8", ("common words", "topic")),
+    "grammars": Rule("int8", ("common words", "grammar")),
+    "starts": Rule("int64", ("stored words + 1",), _sense_starts),
+    "searches": Rule("float32", ("stored words", 5), _bounded()),
+    "stability": Rule("float32", ("senses",), _bounded(1)),
+    "keywords": Rule("int32", ("senses", "keywords"), _indices("words", -1)),
+    "substitutes": Rule("int32", ("senses", "substitutes"), _indices("words", -1)),
+    "phrases": Rule("int32", ("senses",), _phrases),
+    "fields": Rule("float32", ("senses", "field"), _bounded()),
+    "centres": Rule("float16", ("tagged senses", "point"), _bounded(1.001)),
+    "biases": Rule("float32", ("tagged senses",), _bounded()),
+    "fixed": Rule("bool", ("tagged senses",)),
+    "vectors": Rule("int8", ("tagged senses", "dimensions")),
+    "tags": Rule("uint8", ("tagged uses",), _tags),
+    "confidence": Rule("uint8", ("tagged uses",)),
+}
 # The header gives the sizes "tokens", "books" and "field".
 RULES = {
     "vectors": Rule("float32", ("words", "dimensions"), _bounded(1.001)),
@@ -161,7 +203,7 @@ RULES = {
         "uint8", ("bytes of lemmas",), lambda data, _: _strings(data) is not None, "lemmas"
     ),
     "corpus.lemma_ids": Rule("int32", ("tokens",), _lemma_ids, "lemmas"),
-}
+} | {f"senses.{name}": rule._replace(group="senses") for name, rule in _SENSE_RULES.items()}
 # A group must be there if all these keys of the corpus's header are true.
 _PROMISED_BY = {
     "": [],
@@ -190,6 +232,7 @@ _INPUT = {
     **{"name?": str, "columns?": [str], "paged?": bool},
 }
 HEADER = {
+    "edits?": dict,
     "model": {"version": str, "seed": int, "settings": _SETTINGS},
     "corpus": {
         "books": [str],
@@ -237,6 +280,12 @@ class ModelFile(File):
                 self._check_form(name, rule)
         if not 0 < self.sizes["words"] <= self.sizes["types"] or not self.sizes["dimensions"]:
             raise damaged(path, "its vectors do not fit its words")
+        if "senses" in groups and not (
+            0 < self.sizes["topic"] <= self.sizes["dimensions"]
+            and 0 < self.sizes["common words"] <= self.sizes["words"]
+            and self.sizes["point"] == self.sizes["topic"] + self.sizes["grammar"]
+        ):
+            raise damaged(path, "its senses do not fit its vectors")
 
     def array(self, name: str) -> Array:
         array = super().array(name)

@@ -1,6 +1,22 @@
-"""The senses of one word, found in its contexts, and how ambiguous a word is."""
+"""The inventory of senses: finding, tagging, naming and editing them."""
 
-from ._polysemy import most_ambiguous, polysemy
-from ._senses import Sense, Senses, find_senses
+from ._audit import Audit, Precision
+from ._edits_file import EditConflict, Edits, edits_path
+from ._entry import Unfitted
+from ._inventory import Inventory
+from ._sense import Sense
+from ._senses import UNSURE, Senses, senses_of
 
-__all__ = ["Sense", "Senses", "find_senses", "most_ambiguous", "polysemy"]
+__all__ = [
+    "UNSURE",
+    "Audit",
+    "EditConflict",
+    "Edits",
+    "Inventory",
+    "Precision",
+    "Sense",
+    "Senses",
+    "Unfitted",
+    "edits_path",
+    "senses_of",
+]

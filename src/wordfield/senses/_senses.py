@@ -1,198 +1,328 @@
-"""A word's senses, as a user sees them."""
+"""A word's senses, as a user reads and edits them."""
 
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from numbers import Integral
 from typing import overload
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from .._errors import WordfieldError, WordfieldWarning, require_at_least
+from .._errors import WordfieldError, require_at_least, some, warn
 from .._files import PathLike
+from .._progress import Report, silent
 from .._tables import Row, write_csv
 from .._workers import ranges
 from ..corpus import Corpus, Passage
-from ..fields import Fields
-from ..vectors import Vectors, unit
-from ._contexts import Array, Space, evenly
-from ._induction import ENOUGH, Prototypes, induce, stability
-from ._keywords import clearest, keywords_of
-from ._places import Places
-from ._tagger import Tagger
+from ..corpus._search import count_forms
+from ..fields import Field
+from ..vectors._contexts import Array, read_only
+from . import _editing
+from ._audit import Audit, Precision
+from ._edits_file import Edits
+from ._encoder import uses_in
+from ._entry import ASIDE, SURE, Entry, Unfitted
+from ._inventory import Inventory
+from ._questions import most_informative
+from ._sense import Sense, group_counts
+from ._verdict import verdict
+from ._word import Word
 
 Books = Iterable[str] | str | None
+Which = int | str | Sense  # an index, a key or a label
+Use = int | Passage  # a position, or the passage at one
 
-_SAMPLE = 2000
-_STABLE = 0.6
-
-
-@dataclass(frozen=True, eq=False)
-class Sense:
-    """One sense of a word."""
-
-    label: str
-    count: int
-    share: float
-    group_shares: dict[str, float]
-    words: list[str]
-    passages: list[Passage]
-    location: Array | None
-    stability: float
+UNSURE = 0.7  # a tag of less confidence than this
+_LONGEST_NAME = 200
 
 
 class Senses(Sequence[Sense]):
-    """The senses of `word`, commonest first."""
+    """The senses of `word`, commonest first. An edit changes nothing, and returns new Senses.
 
-    def __init__(self, corpus: Corpus, vectors: Vectors, fields: Fields | None, word: str) -> None:
-        self._word_id = corpus.vocabulary.lookup(word)
-        self._corpus, self._space = corpus, Space.of(corpus, vectors)
-        self.word = corpus.vocabulary.words[self._word_id]
-        self.positions = corpus.positions(self._word_id)
-        self._books = corpus.book_starts.searchsorted(self.positions, "right") - 1
-        places = None if fields is None else Places(fields, self.word)
-        proposals = None if places is None else places.proposals(self._space)
+    >>> senses = model.senses("bank")
+    >>> model.keep(senses.rename("bank/a", "finance").merge(1, 2))
+    """
 
-        own = evenly(self.positions, _SAMPLE)
-        sample = np.concatenate([own, self._borrowed(min(len(own) // 2, _SAMPLE - len(own)))])
-        windows = self._space.windows(sample)
-        weights = self._space.weights(windows)
-        weights[self._word_id] = 0
-        contexts = self._space.contexts(windows, weights)
-        if len(own) < ENOUGH:
-            self._tag(weights, Prototypes.of(unit(contexts), np.zeros(len(sample), np.intp)))
-            stabilities = np.zeros(1)
-        else:
-            sources = self._space.sources(sample)
-            self._tag(weights, induce(contexts, sample, sources, proposals))
-            labels = self._tagger.in_corpus(sample)
-            stabilities = stability(contexts, sample, sources, labels, proposals)
-        windows = windows[: len(own)]
-
-        keywords = [
-            [corpus.vocabulary.words[i] for i in keywords_of(self._space, windows, weights, rows)]
-            for rows in evenly(self.labels, _SAMPLE) == np.arange(len(self))[:, None]
-        ]
-        locations = [None] * len(self) if places is None else list(places.locate(keywords))
-        by_group = self._group_shares()
+    def __init__(self, word: Word, corpus: Corpus) -> None:
+        self._word, self._corpus = word, corpus
+        entry, shown = word.entry, corpus._included(word.hits.positions)
+        self._rows = np.flatnonzero(shown & (entry.tags != ASIDE))
+        self.word = word.hits.query
+        self.positions = positions = word.hits.positions[self._rows]
+        self.labels = entry.tags[self._rows].astype(np.intp)
+        self.confidence = entry.confidence[self._rows] / SURE
+        self.by_user = entry.by_user[self._rows]
+        self.aside = read_only(word.hits.positions[shown & (entry.tags == ASIDE)])
+        self.encoder, self.verdict = entry.encoder, verdict(entry)
+        self.unfitted: list[Unfitted] = list(entry.unfitted)
+        totals = cache(lambda: group_counts(corpus, positions))
         self._senses = [
-            Sense(
-                label=", ".join(keywords[i][:3]) or self.word,
-                count=count,
-                share=count / len(self.labels),
-                group_shares=dict(zip(corpus.groups, by_group[i].tolist(), strict=True)),
-                words=keywords[i],
-                passages=self.passages(i),
-                location=locations[i],
-                stability=float(stabilities[i]),
-            )
-            for i, count in enumerate(self.counts())
+            Sense(word, i, corpus, self._rows[self.labels == i], totals)
+            for i in range(len(entry.senses))
         ]
-        self.verdict = _verdict(len(self.positions), stabilities)
-
-    def _borrowed(self, most: int) -> Array:
-        """Occurrences of the plural, which fill out a sense that is rare in the singular."""
-        form = self._space.longer_form(self._word_id) if most else None
-        return evenly(self.positions[:0] if form is None else self._corpus.positions(form), most)
-
-    def _tag(self, weights: Array, found: Prototypes) -> None:
-        """Tag every occurrence, and number the senses by how many each gets."""
-        labels = Tagger(self._space, self._word_id, weights, found).in_corpus(self.positions)
-        counts = np.bincount(labels)
-        order = np.argsort(-counts, kind="stable")
-        self.labels = np.argsort(order)[labels]
-        kept = order[: np.count_nonzero(counts)]
-        self._n_senses = len(kept)
-        ordered = Prototypes(found.centres[kept], found.shares[kept])
-        self._tagger = Tagger(self._space, self._word_id, weights, ordered)
-
-    def _group_shares(self) -> Array:
-        """(senses, groups); zeros for a group without the word."""
-        groups = self._corpus.groups
-        columns = self._space.sources(self.positions)
-        counts = np.bincount(self.labels * len(groups) + columns, minlength=len(self) * len(groups))
-        counts = counts.reshape(len(self), -1)
-        return np.asarray(counts / np.maximum(counts.sum(axis=0), 1))
 
     def __repr__(self) -> str:
         parts = " | ".join(f"{sense.label} ({sense.share:.0%})" for sense in self)
         return f"<Senses of {self.word!r}: {parts}>"
 
     def __len__(self) -> int:
-        return self._n_senses
+        return len(self._senses)
 
     @overload
-    def __getitem__(self, index: int) -> Sense: ...
+    def __getitem__(self, index: int | str) -> Sense: ...
     @overload
     def __getitem__(self, index: slice) -> list[Sense]: ...
-    def __getitem__(self, index: int | slice) -> Sense | list[Sense]:
-        return self._senses[index]
+    def __getitem__(self, index: int | str | slice) -> Sense | list[Sense]:
+        return self._senses[self._index(index) if isinstance(index, str) else index]
+
+    def _known(self, name: str) -> int | None:
+        """The sense that has this key, or else this label."""
+        if name in self._word.keys:
+            return self._word.keys.index(name)
+        return next((i for i, sense in enumerate(self._senses) if sense.label == name), None)
+
+    def _index(self, sense: Which) -> int:
+        name = sense.key if isinstance(sense, Sense) else sense
+        if isinstance(name, str):
+            found = self._known(name)
+            found = self._known(f"{self.word}/{name}") if found is None else found
+        elif isinstance(name, Integral):
+            found = int(name) if 0 <= name < len(self) else None
+        else:
+            raise TypeError(f"A sense is an index, a key or a label, not {type(name).__name__}.")
+        if found is None:
+            senses = some([f"{i} {each.key} ({each.label})" for i, each in enumerate(self)], "; ")
+            shown = f'"{name}"' if isinstance(name, str) else name
+            raise WordfieldError(f'"{self.word}" has no sense {shown}. It has: {senses}.')
+        return found
+
+    def _rows_at(self, uses: Iterable[Use] | Use) -> Array:
+        """The rows among all the word's hits, those set aside and those filtered out included."""
+        listed = [uses] if isinstance(uses, Integral | Passage | str) else uses
+        given = [use.position if isinstance(use, Passage) else use for use in listed]  # type: ignore[union-attr]
+        positions = self._word.hits.positions
+        rows = []
+        for position in given:
+            if not isinstance(position, Integral) or isinstance(position, bool):
+                raise WordfieldError(f"A use is given by its position, not by {position!r}.")
+            rows.append(int(positions[:-1].searchsorted(min(max(int(position), 0), 2**62))))
+            if positions[rows[-1]] != position:
+                raise WordfieldError(f'There is no use of "{self.word}" at position {position}.')
+        return np.array(rows, np.intp)
+
+    @cached_property
+    def forms(self) -> dict[str, int]:
+        """How often each wording that the query matched occurs, commonest first."""
+        return count_forms(self._corpus, self.positions, self._word.hits.lengths[self._rows])
+
+    @property
+    def unsure(self) -> float:
+        """The share of the tags whose confidence is under 0.7."""
+        return int(np.sum(self.confidence < UNSURE)) / max(len(self.confidence), 1)
+
+    @property
+    def field(self) -> Field:
+        """The sum of the senses' fields: a peak for each."""
+        word = self._word
+        return Field(word.fields._shape, word.rows, np.ones(len(self)), word.keys)
 
     def _inside(self, books: Books) -> Array:
-        return np.isin(self._books, self._corpus.select(books))
+        if books is None:
+            return np.ones(len(self.positions), bool)
+        return np.isin(self._corpus._books_of(self.positions), self._corpus.select(books))
 
     def counts(self, books: Books = None) -> list[int]:
-        """Each sense's occurrences in these books or groups."""
+        """Each sense's uses in these books or groups."""
         return np.bincount(self.labels[self._inside(books)], minlength=len(self)).tolist()
 
     def shares(self, books: Books = None) -> list[float]:
-        """Each sense's share of the occurrences in these books or groups; zeros if none."""
+        """Each sense's share of the uses in these books or groups; zeros if there are none."""
         counts = self.counts(books)
         return [count / max(sum(counts), 1) for count in counts]
 
-    def passages(self, sense: int, books: Books = None, topn: int = 5) -> list[Passage]:
-        """The clearest passages of a sense in these books or groups."""
-        require_at_least(0, sense=sense, topn=topn)
-        if sense >= len(self):
-            raise WordfieldError(
-                f'"{self.word}" has no sense {sense}: its last is {len(self) - 1}.'
+    def passages(
+        self, sense: Which, books: Books = None, topn: int = 5, seed: int | None = None
+    ) -> list[Passage]:
+        """A sense's clearest passages in these books or groups, or with a `seed` random ones.
+
+        Raises WordfieldError for an unknown sense or book.
+        """
+        require_at_least(0, topn=topn, seed=seed or 0)
+        index = self._index(sense)
+        rows, own = self._rows[self._inside(books) & (self.labels == index)], self._senses[index]
+        if seed is not None:
+            return own._quote(np.sort(np.random.default_rng(seed).permutation(rows)[:topn]))
+        return own._quote(own._clearest(rows, topn)) if len(rows) else []
+
+    def probabilities(self, texts: Iterable[str]) -> Array:
+        """(texts, senses): the probability of each sense in each new text.
+
+        A text that has the word twice gets the mean. One without it is tagged by all its words,
+        with a warning.
+        """
+        if isinstance(texts, str):
+            raise WordfieldError("Give a list of texts: put a single one in brackets.")
+        texts = list(texts)
+        if lacking := sum(not self._occurs_in(text) for text in texts):
+            warn(
+                f'"{self.word}" is not in {lacking:,} of the {len(texts):,} texts. '
+                "Those are tagged by all their words."
             )
-        positions = self.positions[self._inside(books) & (self.labels == sense)]
-        if not len(positions):
-            return []
-        positions = evenly(positions, _SAMPLE)
-        rows = clearest(self._space.windows(positions), self._tagger.votes, sense, topn)
-        return self._corpus.passages(positions[rows])
+        totals = np.full((len(texts), len(self)), float(len(self) == 1))
+        for start, stop in ranges(len(texts), 4096) if len(self) > 1 else ():
+            uses, owners = self._word.encoder.encode_texts(texts[start:stop])
+            np.add.at(totals, start + owners, self._word.tagger.probabilities(uses))
+        return totals / totals.sum(axis=1, keepdims=True)
+
+    def _occurs_in(self, text: str) -> bool:
+        if not isinstance(text, str):
+            raise TypeError(f"A text must be a string, not {type(text).__name__}.")
+        return bool(len(uses_in(self._corpus.vocabulary.tokenize(text), self._word.hits)[0]))
 
     def assign(self, texts: Iterable[str]) -> list[int]:
-        """The index of the sense that the word has in each text."""
-        if isinstance(texts, str):
-            raise WordfieldError("assign takes a list of texts: put a single one in brackets.")
-        encoded = [self._corpus.vocabulary.encode(text) for text in texts]
-        if lacking := sum(self._word_id not in ids for ids in encoded):
-            warnings.warn(
-                f'"{self.word}" is not in {lacking:,} of the {len(encoded):,} texts. '
-                "Those are tagged by all their words.",
-                WordfieldWarning,
-                stacklevel=2,
-            )
-        return [self._tagger.in_text(ids) for ids in encoded]
+        """The index of the likeliest sense in each new text."""
+        return self.probabilities(texts).argmax(axis=1).tolist()
 
     def to_csv(self, path: PathLike) -> None:
-        """Write every occurrence, with its sense and its passage."""
-        write_csv(path, self._rows())
+        """Write every use, with its sense, its passage, and whose tag it is."""
+        write_csv(path, self._records())
 
-    def _rows(self) -> Iterator[Row]:
+    def _records(self) -> Iterator[Row]:
         for start, stop in ranges(len(self.positions), 1000):
-            passages = self._corpus.passages(self.positions[start:stop])
-            for passage, sense in zip(passages, self.labels[start:stop].tolist(), strict=True):
-                yield {"sense": sense, "label": self[sense].label, **vars(passage)}
+            for at, passage in enumerate(self[0]._quote(self._rows[start:stop]), start):
+                sense, parts = self[int(self.labels[at])], dict(vars(passage))
+                first = ("book", "group", "line", "position", "before", "word", "after")
+                yield {
+                    **{"sense": int(self.labels[at]), "label": sense.label},
+                    **{name: parts.pop(name) for name in first},
+                    **{"key": sense.key, "confidence": round(self.confidence[at], 3)},
+                    **{"tagged_by": "user" if self.by_user[at] else "machine"},
+                    **parts,
+                }
+
+    def _with(self, entry: Entry) -> "Senses":
+        return Senses(self._word.changed(entry), self._corpus)
+
+    def rename(self, sense: Which, name: str) -> "Senses":
+        """Give a sense a label. Raises WordfieldError if it is empty, or another sense's."""
+        index, name = self._index(sense), _checked_name(name)
+        if self._known(name) not in (None, index):
+            raise WordfieldError(f'"{name}" names another sense of "{self.word}". Merge the two?')
+        return self._with(_editing.rename(self._word.entry, index, name))
+
+    def merge(self, sense: Which, *others: Which) -> "Senses":
+        """Make one sense of several. The first keeps its key, and the others' are retired."""
+        merged = list(dict.fromkeys(map(self._index, (sense, *others))))
+        if len(merged) < 2:
+            raise WordfieldError("Merging takes two different senses, or more.")
+        return self._with(_editing.merge(self._word, merged))
+
+    def split(self, sense: Which, into: int = 2) -> "Senses":
+        """Cut a sense into parts by its contexts. One part keeps the key, and the user's tags."""
+        require_at_least(2, into=into)
+        return self._with(_editing.split(self._word, self._index(sense), into))
+
+    def retag(self, positions: Iterable[Use], sense: Which, learn: bool = False) -> "Senses":
+        """Give these uses a sense. With `learn`, all the machine's tags are then made again.
+
+        Raises WordfieldError for a position at which the word does not stand.
+        """
+        entry = _editing.retag(self._word.entry, self._rows_at(positions), self._index(sense))
+        return self._with(
+            _editing.retrain(self._word, self._word.encoder, entry) if learn else entry
+        )
+
+    def set_aside(self, positions: Iterable[Use]) -> "Senses":
+        """Leave these uses out of every sense and count. `retag` brings one back."""
+        return self._with(_editing.retag(self._word.entry, self._rows_at(positions), ASIDE))
+
+    def teach(
+        self,
+        examples: Mapping[str, Iterable[Use | str]],
+        encoder: PathLike | None = None,
+        progress: Report | None = None,
+    ) -> "Senses":
+        """Exactly these senses, each learned from a few positions or texts that have the word.
+
+        A name that is a present key or label goes on from that sense, and needs no examples.
+        Raises WordfieldError for an example without the word, or one given for two senses.
+
+        >>> senses.teach({"river": ["a muddy bank"], "finance": [position, "a bank loan"]})
+        """
+        if not isinstance(examples, Mapping) or not examples:
+            raise WordfieldError(
+                'Give the examples of each sense: {"river": ["a muddy bank"], ...}'
+            )
+        lessons = {_checked_name(name): self._lesson(name, each) for name, each in examples.items()}
+        given = [x for _, rows, texts in lessons.values() for x in {*rows.tolist(), *texts}]
+        known = [lesson.known for lesson in lessons.values() if lesson.known is not None]
+        if len(lessons) < len(examples) or len(set(known)) < len(known):
+            raise WordfieldError("Two of these names are for one sense.")
+        if len(set(given)) < len(given):
+            raise WordfieldError("One example is given for two senses.")
+        word = self._word
+        if encoder is None:
+            used = word.encoder
+        else:
+            used = word.source.encoder(word.hits, str(encoder), True, progress or silent)
+        return Senses(word.changed(_editing.teach(word, used, lessons), used), self._corpus)
+
+    def _lesson(self, name: str, examples: Iterable[Use | str]) -> _editing.Lesson:
+        listed = [examples] if isinstance(examples, str | Integral | Passage) else list(examples)
+        texts = tuple(dict.fromkeys(each for each in listed if isinstance(each, str)))
+        for text in texts:
+            if not self._occurs_in(text):
+                raise WordfieldError(
+                    f'The example "{text[:200]}" does not have "{self.word}" in it.'
+                )
+        known = self._known(_checked_name(name))
+        if not listed and (known is None or not self._word.entry.counts()[known]):
+            raise WordfieldError(f'The sense "{name}" needs at least one example.')
+        positions = [each for each in listed if not isinstance(each, str)]
+        return _editing.Lesson(known, self._rows_at(positions), texts)
+
+    def least_sure(self, count: int = 10) -> Array:
+        """The positions of uses that the user has not tagged, and whose tags would teach most."""
+        require_at_least(0, count=count)
+        rows = most_informative(self._word, self._rows[~self.by_user], count)
+        return self._word.hits.positions[rows]
+
+    def sample(self, count: int = 20, sense: Which | None = None, seed: int = 0) -> Array:
+        """The positions of up to `count` machine-tagged uses of each sense, or of one, at random.
+
+        They come shuffled, ready to be judged for `audit`.
+        """
+        require_at_least(0, count=count, seed=seed)
+        rng = np.random.default_rng(seed)
+        drawn = [
+            rng.permutation(self.positions[~self.by_user & (self.labels == index)])[:count]
+            for index in (range(len(self)) if sense is None else [self._index(sense)])
+        ]
+        return rng.permutation(np.concatenate(drawn))
+
+    def audit(self, judgments: Mapping[int, bool]) -> Audit:
+        """Each sense's precision, from whether the tag at each position of a `sample` is right.
+
+        Raises WordfieldError for a use that the user tagged, which would flatter the machine.
+        """
+        entry, rows = self._word.entry, self._rows_at(judgments)
+        if not len(rows) or not all(isinstance(x, bool | np.bool_) for x in judgments.values()):
+            raise WordfieldError("An audit takes True or False for each of some positions.")
+        if entry.by_user[rows].any():
+            raise WordfieldError("An audit judges the machine's tags, and some of these are yours.")
+        right, tags = np.array(list(judgments.values())), entry.tags[rows]
+        counts = [(int(np.sum(tags == i)), int(right[tags == i].sum())) for i in range(len(self))]
+        pairs = zip(self, counts, strict=True)
+        return Audit.of(self.word, [Precision.of(s.key, s.label, *both) for s, both in pairs])
 
 
-def _verdict(count: int, stabilities: Array) -> str:
-    if count < ENOUGH:
-        return f"Too little evidence: telling senses apart takes {ENOUGH} occurrences, not {count}."
-    found = "One sense" if len(stabilities) == 1 else f"{len(stabilities)} senses"
-    shaky = [str(i) for i in np.flatnonzero(stabilities < _STABLE)]
-    if len(shaky) == len(stabilities):
-        return "Too little evidence: resampling gives other senses each time."
-    if shaky:
-        which = "sense" if len(shaky) == 1 else "senses"
-        return f"{found}; too little evidence for {which} {', '.join(shaky)}."
-    return f"{found}."
+def _checked_name(name: object) -> str:
+    tidy = " ".join(name.split()) if isinstance(name, str) else ""
+    if not 0 < len(tidy) <= _LONGEST_NAME:
+        raise WordfieldError(f"A sense's name is a text of 1 to {_LONGEST_NAME} characters.")
+    return tidy
 
 
-def find_senses(corpus: Corpus, vectors: Vectors, fields: Fields | None, word: str) -> Senses:
-    """The senses of a word. Without `fields` nothing is proposed, and senses have no location."""
-    with threadpool_limits(1):
-        return Senses(corpus, vectors, fields, word)
+def senses_of(corpus: Corpus, vectors: Array) -> Callable[[str], Senses]:
+    """For a corpus that has no model: a function from a query to its senses, without fields."""
+    inventory = Inventory(corpus._whole, vectors, {}, Edits())
+    return lambda query: Senses(inventory.word(query), corpus)

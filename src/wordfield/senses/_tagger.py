@@ -1,39 +1,83 @@
-"""The rule that gives an occurrence its sense, in the corpus and in new text alike."""
+"""The rule that gives a use its sense, in the corpus and in new text alike."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._workers import ranges
-from ._contexts import CLOSENESS, Array, Space, weighted_sums
-from ._induction import Prototypes
+from ..vectors import unit
+from ..vectors._contexts import Array
 
-_WINDOWS_AT_ONCE = 1 << 14
+NO_PHRASE = -1
+_UNEXPLAINED = 0.04  # the share of uses whose context says nothing of their sense
+_PHRASE_ODDS = 200.0  # of a set phrase's sense, where the phrase stands
 
 
+class Encoded(NamedTuple):
+    """Some uses: a point of length one for each, and the phrase that it makes on each side."""
+
+    points: Array
+    phrases: Array
+
+    def take(self, rows: Array) -> "Encoded":
+        return Encoded(self.points[rows], self.phrases[rows])
+
+
+def mean_points(points: Array, labels: Array, count: int, masses: Array | float = 1.0) -> Array:
+    """The direction of each label's points."""
+    return unit(np.float32(labels == np.arange(count)[:, None]) * np.float32(masses) @ points)
+
+
+@dataclass(frozen=True, eq=False)
 class Tagger:
-    """Each word of a context votes for each sense by its dot product with that sense's centre."""
+    """A softmax over prototypes, of `sharpness` times a use's cosine with each plus its bias.
 
-    def __init__(self, space: Space, word_id: int, weights: Array, prototypes: Prototypes) -> None:
-        self._space, self._word_id, self._prototypes = space, word_id, prototypes
-        # The last row, for the blank, has no weight.
-        self.votes = weights[:, None] * np.pad(space.products(prototypes.centres), ((0, 1), (0, 0)))
+    `owners` gives each prototype's sense: a merged sense has several. A prototype with a phrase
+    takes the uses that stand in that phrase, and no others.
+    """
 
-    def in_corpus(self, positions: Array) -> Array:
-        """The sense at each position."""
-        labels = np.zeros(len(positions), np.intp)
-        if len(self._prototypes) > 1:
-            for start, stop in ranges(len(positions), _WINDOWS_AT_ONCE):
-                windows = self._space.windows(positions[start:stop])
-                labels[start:stop] = self._prototypes.choose(self._evidence(windows))
-        return labels
+    centres: Array
+    biases: Array
+    owners: Array
+    phrases: Array
+    sharpness: float
 
-    def in_text(self, ids: Array) -> int:
-        """The one sense of a text: by the word's occurrences, or if there are none by all of it."""
-        positions = np.flatnonzero(ids == self._word_id)
-        if len(positions):
-            evidence = self._evidence(self._space.windows_in(ids, positions))
-        else:
-            evidence = self.votes[ids[ids >= 0]]
-        return int(self._prototypes.choose(evidence.sum(axis=0, keepdims=True))[0])
+    @classmethod
+    def of(
+        cls, centres: Array, biases: Array, sharpness: float, phrases: Array | None = None
+    ) -> Self:
+        """One prototype a sense, rounded as a file will hold it."""
+        phrases = np.full(len(centres), NO_PHRASE) if phrases is None else phrases
+        rounded = centres.astype(np.float16), biases.astype(np.float32)
+        return cls(*rounded, np.arange(len(centres)), phrases, float(np.float32(sharpness)))
 
-    def _evidence(self, windows: Array) -> Array:
-        return weighted_sums(windows, np.broadcast_to(CLOSENESS, windows.shape), self.votes)
+    def probabilities(self, uses: Encoded) -> Array:
+        """(uses, senses)"""
+        free = self.phrases == NO_PHRASE
+        matches = (uses.phrases[:, :, None] == self.phrases).any(axis=1) & ~free
+        logits = self.sharpness * (uses.points @ self.centres.T.astype(np.float32) + self.biases)
+        odds = (1 - _UNEXPLAINED) * _softmax(logits, free)
+        odds += _UNEXPLAINED * _softmax(self.sharpness * self.biases[None], free)
+        if not free.all():
+            odds += _PHRASE_ODDS * _softmax(logits, matches)
+        totals = odds @ np.float32(self.owners[:, None] == np.arange(self.owners.max() + 1))
+        totals[~totals.any(axis=1)] = 1
+        return totals / totals.sum(axis=1, keepdims=True)
+
+    def renumbered(self, numbers: Array) -> Self:
+        """With sense i as `numbers[i]`, or left out where that is negative."""
+        owners = numbers[self.owners]
+        kept = np.flatnonzero(owners >= 0)[np.argsort(owners[owners >= 0], kind="stable")]
+        parts = {name: getattr(self, name)[kept] for name in ("centres", "biases", "phrases")}
+        return replace(self, **parts, owners=owners[kept])  # type: ignore[arg-type]
+
+    def fixed(self, sense: int) -> list[int]:
+        """The set phrases of a sense, if it has no other uses."""
+        phrases = self.phrases[self.owners == sense].tolist()
+        return [] if NO_PHRASE in phrases else phrases
+
+
+def _softmax(logits: Array, among: Array) -> Array:
+    logits = np.where(among, logits, np.float32(-1e30))
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True)) * among
+    return odds / np.maximum(odds.sum(axis=1, keepdims=True), 1e-30)

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from ..._query import best
 from ..._workers import ranges
 from ...corpus import Passage
-from ...senses import find_senses
 from ...vectors import unit
 from ._contexts import Contexts, Floats
 from ._measure import Measures
@@ -89,6 +88,6 @@ class Evidence:
 
     def senses(self, word: str) -> list[SenseChange]:
         """The senses are found in the whole corpus, and then counted on each side."""
-        senses = find_senses(self.source.corpus, self.source.vectors, self.source.fields, word)
+        senses = self.source.senses(word)
         shares = zip(senses, *(senses.shares(group.books) for group in self.groups), strict=True)
         return [SenseChange(sense.label, float(a), float(b)) for sense, a, b in shares]

@@ -1,6 +1,6 @@
 """What is compared: a corpus with its spectral vectors, and groups of its books."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -10,8 +10,8 @@ from ..._errors import WordfieldError
 from ..._progress import Report
 from ..._workers import Workers
 from ...corpus import Corpus
-from ...fields import Fields
 from ...model import Model
+from ...senses import Senses, senses_of
 from ...vectors import Vectors
 from ...vectors._cooccurrence import spectral_vectors
 from ...vectors._families import with_families
@@ -39,7 +39,7 @@ class Source:
 
     corpus: Corpus
     vectors: Vectors
-    fields: Fields | None
+    senses: Callable[[str], Senses]
 
 
 def corpus_of(texts: Corpus | Model) -> Corpus:
@@ -57,10 +57,10 @@ def corpus_of(texts: Corpus | Model) -> Corpus:
 def source_of(texts: Corpus | Model, workers: Workers, progress: Report) -> Source:
     """A model has its vectors already; for a corpus they are worked out in the same way."""
     if isinstance(texts, Model):
-        return Source(texts.corpus, texts.vectors, texts.fields)
+        return Source(texts.corpus, texts.vectors, texts.senses)
     plain = spectral_vectors(texts, workers=workers, progress=progress)
     vectors = with_families(texts.vocabulary.words, plain)
-    return Source(texts, Vectors(texts.vocabulary, vectors), None)
+    return Source(texts, Vectors(texts.vocabulary, vectors), senses_of(texts, vectors))
 
 
 def choose_groups(corpus: Corpus, names: Sequence[Names]) -> list[Group]:

@@ -1,0 +1,59 @@
+"""How right the tags are, from a random sample that the user has judged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import nan, sqrt
+
+from .._version import __version__
+
+_Z = 1.959964  # for a 95% interval
+
+
+@dataclass(frozen=True)
+class Precision:
+    """Of `judged` uses tagged with a sense, `right` were so. `low` to `high` is a 95% interval."""
+
+    key: str
+    label: str
+    judged: int
+    right: int
+    precision: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, key: str, label: str, judged: int, right: int) -> "Precision":
+        """With Wilson's score interval. With nothing judged, the three figures are NaN."""
+        if not judged:
+            return cls(key, label, 0, 0, nan, nan, nan)
+        centre = (right + _Z**2 / 2) / (judged + _Z**2)
+        reach = _Z * sqrt(right * (judged - right) / judged + _Z**2 / 4) / (judged + _Z**2)
+        low, high = max(centre - reach, 0.0), min(centre + reach, 1.0)
+        return cls(key, label, judged, right, right / judged, low, high)
+
+
+@dataclass(frozen=True)
+class Audit:
+    """A `Precision` for each sense, and a sentence for a methods section."""
+
+    rows: list[Precision]
+    methods: str
+
+    @classmethod
+    def of(cls, word: str, rows: Sequence[Precision]) -> "Audit":
+        results = "; ".join(
+            f'{row.precision:.0%} for "{row.label}" ({row.right} of {row.judged}; '
+            f"{row.low:.0%} to {row.high:.0%})"
+            if row.judged
+            else f'not measured for "{row.label}"'
+            for row in rows
+        )
+        methods = (
+            f'The senses of "{word}" were tagged with wordfield {__version__}. In a random sample '
+            f"of {sum(row.judged for row in rows):,} automatically tagged passages that we read, "
+            f"precision (with its 95% Wilson interval) was {results}."
+        )
+        return cls(list(rows), methods)
+
+    def __str__(self) -> str:
+        return self.methods

@@ -1,0 +1,55 @@
+"""Fitting a tagger to examples."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..vectors import unit
+from ..vectors._contexts import Array
+from ._encoder import Encoder, in_pieces
+from ._entry import SURE, Entry, tag_all
+from ._tagger import NO_PHRASE, Encoded, Tagger, mean_points
+
+
+def examples_of(encoder: Encoder, entry: Entry, rows: Array) -> tuple[Encoded, Array]:
+    """These uses and the senses' example texts, with the sense of each."""
+    texts = [(text, i) for i, sense in enumerate(entry.senses) for text in sense.examples]
+    parts, labels = list(in_pieces(encoder, rows)), entry.tags[rows].astype(np.intp)
+    if texts:
+        uses, owners = encoder.encode_texts([text for text, _ in texts])
+        parts.append(uses)
+        labels = np.append(labels, np.array([sense for _, sense in texts])[owners])
+    return Encoded(*map(np.concatenate, zip(*parts, strict=True))), labels
+
+
+def retagged(encoder: Encoder, entry: Entry, tagger: Tagger, settled: Array) -> Entry:
+    """With this tagger's tags for all uses but the `settled`."""
+    tags, confidence = tag_all(encoder, tagger, len(entry.tags))
+    tags = np.where(settled, entry.tags, tags)
+    confidence = np.where(entry.by_user, SURE, np.where(settled, entry.confidence, confidence))
+    return replace(entry, tags=tags, confidence=confidence, tagger=tagger).ordered()
+
+
+def learn(encoder: Encoder, examples: Encoded, labels: Array, count: int) -> Tagger:
+    """Each sense's centre starts at its examples, and moves toward the uses that it wins."""
+    learning, others = encoder.learning, encoder.encode(encoder.sample)
+    sizes = np.bincount(labels, minlength=count)[:, None]
+    taught = mean_points(examples.points, labels, count)
+    tagger = Tagger.of(taught, np.zeros(count), learning.taught_sharpness)
+    for _ in range(learning.rounds):
+        won = unit(tagger.probabilities(others).T @ others.points)
+        centres = unit(sizes * taught + learning.borrowed * won)
+        tagger = Tagger.of(centres, np.zeros(count), learning.taught_sharpness)
+    return tagger
+
+
+def refit(
+    encoder: Encoder, uses: Encoded, labels: Array, shares: Array, phrases: list[list[int]]
+) -> Tagger:
+    """The tagger of senses that have many tagged uses. One with set `phrases` takes only those."""
+    owners = np.array([i for i, own in enumerate(phrases) for _ in own or [NO_PHRASE]])
+    centres = mean_points(uses.points, labels, len(shares))[owners]
+    biases = encoder.learning.prior * np.log(np.maximum(shares / max(shares.sum(), 1), 1e-3))
+    fixed = np.array([phrase for own in phrases for phrase in own or [NO_PHRASE]])
+    tagger = Tagger.of(centres, biases[owners], encoder.learning.sharpness, fixed)
+    return tagger.renumbered(owners)

@@ -1,0 +1,105 @@
+"""One word's entry in one model, with whatever the entry leaves to be worked out."""
+
+from functools import cached_property
+
+import numpy as np
+
+from .._errors import WordfieldError
+from ..corpus._search import Hits
+from ..fields import Fields, fit_senses
+from ..vectors._contexts import Array
+from ._anchors import Anchors
+from ._encoder import Encoder
+from ._entry import ASIDE, Description, Entry, letter_of
+from ._source import Source, one_thread
+from ._tagger import NO_PHRASE, Tagger
+from ._teaching import examples_of, refit
+
+_WORDS_IN_A_LABEL = 2
+
+
+class Word:
+    """`revision` is that of the user's edits from which the entry was read."""
+
+    def __init__(self, source: Source, hits: Hits, entry: Entry, revision: str = "") -> None:
+        self.source, self.hits, self.entry, self.revision = source, hits, entry, revision
+        self.keys = [f"{hits.query}/{letter_of(sense.number)}" for sense in entry.senses]
+
+    def changed(self, entry: Entry, encoder: Encoder | None = None) -> "Word":
+        word = Word(self.source, self.hits, entry, self.revision)
+        encoder = encoder or vars(self).get("encoder")
+        if encoder and encoder.name == entry.encoder:
+            word.encoder = encoder
+        if "anchors" in vars(self):
+            word.anchors = self.anchors
+        return word
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return self.source.encoder(self.hits, self.entry.encoder)
+
+    @cached_property
+    def tagger(self) -> Tagger:
+        if self.entry.tagger:
+            return self.entry.tagger
+        entry, rows = (
+            self.entry,
+            np.union1d(self.encoder.sample, np.flatnonzero(self.entry.by_user)),
+        )
+        uses, labels = examples_of(self.encoder, entry, rows[entry.tags[rows] != ASIDE])
+        return refit(self.encoder, uses, labels, entry.counts(), [[] for _ in entry.senses])
+
+    @cached_property
+    def description(self) -> Description:
+        if self.entry.description:
+            return self.entry.description
+        finder = self.source.finder
+        with one_thread():
+            return finder.describe(self.hits, self.entry)
+
+    @property
+    def fields(self) -> Fields:
+        if self.source.fields is None:
+            raise WordfieldError("A sense's field needs a model: call wordfield.build first.")
+        return self.source.fields
+
+    @cached_property
+    def rows(self) -> Array:
+        """The parameters of each sense's field."""
+        if self.entry.rows is not None:
+            return self.entry.rows
+        vectors = self.description.vectors
+        return fit_senses(self.fields, self.source.vectors, vectors, [0, len(vectors)])
+
+    def spelled(self, ids: Array) -> list[str]:
+        return [self.source.corpus.vocabulary.words[i] for i in ids.tolist() if i >= 0]
+
+    def phrase(self, code: int) -> str | None:
+        if code == NO_PHRASE:
+            return None
+        other, form = self.source.corpus.vocabulary.words[code // 2], next(iter(self.hits.forms))
+        return f"{form} {other}" if code % 2 else f"{other} {form}"
+
+    def fixed(self, sense: int) -> list[int]:
+        return self.entry.tagger.fixed(sense) if self.entry.tagger else []
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The user's name; or a set phrase; or the best substitutes and the typical phrase."""
+        labels = [sense.name or "" for sense in self.entry.senses]
+        for sense in [i for i, label in enumerate(labels) if not label]:
+            keywords, substitutes, phrases, _ = (part[sense] for part in self.description)
+            words = list(dict.fromkeys(self.spelled(substitutes) + self.spelled(keywords)))
+            phrase = self.phrase(int(phrases))
+            ending = f" ({phrase})" if phrase else ""
+            sizes = range(_WORDS_IN_A_LABEL, len(words) + _WORDS_IN_A_LABEL)
+            options = [", ".join(words[:size]) + ending for size in sizes] or [self.hits.query]
+            if self.fixed(sense):
+                options.insert(0, f"{phrase} (set phrase)")
+            # Two senses of a word never share a label, as a label names a sense.
+            labels[sense] = next(x for x in [*options, self.keys[sense]] if x not in labels)
+        return labels
+
+    @cached_property
+    def anchors(self) -> Anchors:
+        return Anchors(self.source.corpus, self.hits)

@@ -1,0 +1,1 @@
+"""Compiled code that finds and describes the senses of one word."""
