@@ -45,7 +45,7 @@ def assemble(
     skipped = _skipped(shard, files, documents)
     empty = [{"file": file, "reason": why} for file, why in passed_over if why == NO_FILES]
     if not len(documents):
-        reasons = some([f"{entry['file']}: {entry['reason']}" for entry in skipped], "\n  ")
+        reasons = some([f"{entry['file']}: {entry['reason']}" for entry in skipped + empty], "\n  ")
         raise WordfieldError(
             "No words were found: 0 tokens were read. Give files or folders that hold text."
             + (f"\n  {reasons}" if reasons else "")

@@ -3,7 +3,8 @@
 import re
 from itertools import pairwise
 
-from ._documents import Record, line_ends_of
+from ._documents import MAY_JOIN, Record, line_ends_of
+from ._tokenizer import WRAP
 
 LONGEST_NOTE = 20_000
 
@@ -27,6 +28,35 @@ _STARRED = re.compile(
     rf"\*(?:(?<![\w*]\*)(\*?)({_PART})\*\1(?={_PART}\b(?!\*))|(?<=[^\W\d_]\*)(\*?)({_PART})\*\3(?!\*))"
 )
 _INNER_UNDERSCORE = re.compile(r"_(?<=[^\W\d_]_)(?=[^\W\d_])")
+_NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,4}(?:[,–-] ?\d{1,4})*|[*†‡§¶]+)[\])]?|\[[^\[\]]+\]")
+_LETTER_MARK = re.compile(r"\(?(?:[a-z]{1,2}|[ivxl]{1,7}|\d{1,4}[a-z])\)?", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(r"\W*(?:[^\W\d]{1,6}(?:\. ?| ))?(?:\d{1,5}[a-z]?|[ivxlc]{1,7})\W*", re.I)
+_INITIAL = re.compile(r"[\"'‘“«„¿¡]?[^\W\d_]['’]?")
+
+
+def is_note_mark(text: str | None, *, linked: bool = False) -> bool:
+    """Of raised text. Letters are as often the end of an abbreviation, unless they are a link."""
+    return bool(text and (_NOTE_MARK.fullmatch(text) or (linked and _LETTER_MARK.fullmatch(text))))
+
+
+def is_page_number(text: str | None) -> bool:
+    return bool(text and _PAGE_NUMBER.fullmatch(text))
+
+
+def is_initial(text: str | None) -> bool:
+    return bool(text and text.isupper() and _INITIAL.fullmatch(text))
+
+
+def with_initial(letter: str, text: str) -> str:
+    """Put a drop capital that stood apart on its word, unless the word has it already.
+
+    A vowel may be a word by itself, and so there the rest of the corpus decides.
+    """
+    rest = text.lstrip()
+    if rest.startswith(letter):
+        return text
+    link = f"{MAY_JOIN} {WRAP}" if letter[-1] in "AÀEÈIOÔY" else ""
+    return text[: len(text) - len(rest)] + letter + link + rest
 
 
 def without_apparatus(text: str, record: Record) -> str:

@@ -1,10 +1,20 @@
 """Takes out of prose what the author did not write. Every line keeps its number."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from ._apparatus import LONGEST_NOTE, without_apparatus, without_emphasis
-from ._documents import Record, Segment, before_broken_word, boundary, line_ends_of, unmarked
+from ._documents import (
+    Document,
+    Part,
+    Record,
+    Segment,
+    before_broken_word,
+    boundary,
+    line_ends_of,
+    unmarked,
+)
 from ._pages import without_heads
 from ._tokenizer import JOIN, UNSPACED, WRAP, pattern
 
@@ -55,9 +65,23 @@ def prose(texts: Iterable[str], record: Record, *, exact: bool, line: int = 1) -
         line += chunk.count("\n")
 
 
-def paged(pages: Iterable[str], record: Record, *, exact: bool) -> Iterator[Segment]:
+def spoken(
+    parts: Iterable[Part], record: Record, cells: Sequence[tuple[str, str]] = (), *, exact: bool
+) -> Iterator[Document]:
+    """A document for each turn of a speaker, and for the text between turns."""
+    filled = (part for part in parts if part.text.strip())
+    for speaker, turn in groupby(filled, lambda part: part.speaker):
+        segments = (
+            s for part in turn for s in prose([part.text], record, exact=exact, line=part.line)
+        )
+        yield Document(segments, [*cells, ("speaker", speaker)] if speaker else cells)
+
+
+def paged(
+    pages: Iterable[str], record: Record, *, exact: bool, first: int = 1
+) -> Iterator[Segment]:
     """Pages as segments whose "lines" are the numbers of the pages."""
-    record.paged, page = True, 1
+    record.paged, page = True, first
     texts = ("\f" * bool(k) + text.replace("\f", " ") + "\n" for k, text in enumerate(pages))
     for segment in prose(texts, record, exact=exact):
         yield Segment(on_one_line(segment.text).replace("\f", "\n"), page)

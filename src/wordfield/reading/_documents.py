@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ._kinds import KINDS
 from ._tokenizer import BREAK, CLOSE, JOIN, OPEN, Tokenizer, pattern
 
-HYPHENS = "-‐⸗\xad¬"
+MAY_JOIN = "\u2060"  # Unseen, and at a line's end a hyphen like any other.
+HYPHENS = f"-‐⸗\xad¬{MAY_JOIN}"
 
 _OUR_MARKS = JOIN + OPEN + CLOSE + BREAK
 _NOT_LINE_END = re.compile(r"[^\n\f]+")
@@ -26,6 +27,14 @@ class Segment(NamedTuple):
     text: str
     line: int
     tokens: Sequence[Token] | None = None
+
+
+class Part(NamedTuple):
+    """Text that is yet to be cleaned, the line on which it starts, and who says it, if anyone."""
+
+    text: str
+    line: int
+    speaker: str = ""
 
 
 class Document(NamedTuple):

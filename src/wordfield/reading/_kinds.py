@@ -14,6 +14,7 @@ KINDS = {
     "variants": "alternative readings",
     "deletions": "deletions",
     "hidden": "hidden text",
+    "ruby": "ruby annotations",
     "illustrations": "illustrations",
     "front": "front and back matter",
     "non-linear": "non-linear items",

@@ -44,3 +44,15 @@ def check_parsed(size: int) -> None:
             f"it unpacks to over {LARGEST_PARSED // MB} MB, the limit for one document of this "
             "kind. Split it, or save it as plain text."
         )
+
+
+def check_pages(count: int) -> None:
+    if count > MOST_PAGES:
+        raise WordfieldError(f"it has over {MOST_PAGES:,} pages, which is the limit. Split it.")
+
+
+def check_depth(depth: int) -> None:
+    if depth > DEEPEST_STRUCTURE:
+        raise WordfieldError(
+            f"it is nested past the depth limit of {DEEPEST_STRUCTURE}. Save it as plain text."
+        )

@@ -18,6 +18,7 @@ EPUB_MARK = "META-INF/container.xml"
 NO_FILES = "it has no files to read."
 _MOST_LOOSE_GROUPS = 10
 _SYSTEM_FILES = {"__MACOSX", "Thumbs.db", "desktop.ini"}
+_OUR_OWN = re.compile(r"\.edits\.json(?:\.\w+)?$")  # The explorer's, kept among the texts.
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,11 @@ class Source:
     @property
     def hidden(self) -> bool:
         inside = self.place[len(self.place) - self.depth + 1 :]
-        return any(part.startswith((".", "~$")) or part in _SYSTEM_FILES for part in inside)
+        return any(map(_is_hidden, inside))
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$")) or name in _SYSTEM_FILES
 
 
 def find(
@@ -64,12 +69,14 @@ def find(
         roots.append(sources := list[Source]())
         for source in (found := list(_under(path))):
             key = (source.path.resolve(), source.member or "")
-            if source.hidden or key in seen:
+            if not source.hidden and source.path.is_dir() and not source.unpacked_epub:
+                passed.append((source.file, NO_FILES))
+            elif source.hidden or key in seen:
                 passed.append((source.file, seen.get(key, "it is a hidden or system file.")))
             else:
                 seen[key] = "it was given twice, and read once."
                 sources.append(source)
-        if not sources and not any(source.path.resolve() == path.resolve() for source in found):
+        if not found:  # An empty archive.
             passed.append((_printable(path.resolve().name), NO_FILES))
     return _with_books(_with_groups([sources for sources in roots if sources])), passed
 
@@ -87,7 +94,7 @@ def _under(path: Path) -> Iterator[Source]:
         if _is_epub(file):
             size = sum(part.stat().st_size for part in file.rglob("*") if part.is_file())
             yield Source(file, None, size, place, depth, unpacked_epub=True)
-        elif file.suffix.lower() == ".zip":
+        elif file.suffix.lower() == ".zip" and not file.is_dir():
             yield from _members(file, (*place[:-1], place[-1][:-4]), depth)
         else:
             yield Source(file, None, file.stat().st_size if file.is_file() else 0, place, depth)
@@ -98,9 +105,15 @@ def _is_epub(path: Path) -> bool:
 
 
 def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
-    """Files in natural order, through links too, but into no folder twice, nor a hidden one."""
+    """Files in natural order, through links too, but into no folder twice, nor a hidden one.
+
+    A folder that has nothing to read stands for itself.
+    """
     visited.add(folder.resolve())
-    for path in sorted(folder.iterdir(), key=lambda path: natural(path.name)):
+    paths = [path for path in folder.iterdir() if not _OUR_OWN.search(path.name)]
+    if all(_is_hidden(path.name) for path in paths):
+        yield folder
+    for path in sorted(paths, key=lambda path: natural(path.name)):
         if not path.is_dir() or path.name.startswith(".") or _is_epub(path):
             yield path
         elif path.resolve() not in visited:

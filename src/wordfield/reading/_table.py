@@ -87,6 +87,10 @@ def table_of(rows: Iterator[Row], wanted: Sequence[str]) -> Table:
 
 
 def cell_text(value: object) -> str:
+    """A value of JSON or of a workbook. Half an emoji cannot be stored."""
     if isinstance(value, datetime):
         return str(value).removesuffix(" 00:00:00")
-    return "" if value is None else str(value)
+    if value is None or value != value:
+        return ""
+    text = str(value).replace("\r\n", "\n").replace("\r", "\n")
+    return text if text.isascii() else text.encode(errors="replace").decode()

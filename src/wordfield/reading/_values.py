@@ -100,6 +100,15 @@ def date_text(value: Date) -> str:
     return "-".join([f"{value[0]:04}", *(f"{part:02}" for part in value[1:])])
 
 
+def date_cells(text: str) -> dict[str, str]:
+    """The columns for a date in a header, which may be as loose as "London, 1847"."""
+    year = re.search(r"(?<![0-9])[0-9]{4}(?![0-9])", text)
+    value = date(text.strip()) or (year and date(year[0]))
+    if not value:
+        return {}
+    return {"date": date_text(value) if value[1:] else str(value[0]), "year": str(value[0])}
+
+
 def interpret(cells: Sequence[str]) -> Values:
     """A column is numbers if every cell is one, dates if each is a date or a year, or else text."""
     numbers = []

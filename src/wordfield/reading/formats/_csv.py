@@ -1,8 +1,10 @@
 """CSV and TSV, with any separator."""
 
 import csv
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from contextlib import suppress
+from itertools import chain, count, islice
 
 from .._limits import LARGEST_PARSED, UnreadableError
 from .._table import HEAD_LINES, Row, Table, header_of, rank, table_of
@@ -16,25 +18,19 @@ def delimited(lines: Iterator[str], wanted: Sequence[str]) -> Table:
     head = list(islice(lines, HEAD_LINES))
 
     def fit(separator: str) -> tuple[bool, int]:
-        rows = [Row(0, cells) for cells in csv.reader(head, delimiter=separator)]
-        return rank(header_of(rows, wanted), wanted)
+        return rank(header(separator), wanted)
+
+    def header(separator: str) -> Row:
+        return header_of([Row(0, cells) for cells in csv.reader(head, delimiter=separator)], wanted)
 
     separator = max([_ONE_COLUMN, ",", ";", "\t", "|"], key=fit)
-    quoted = separator in ",;" or _quotes_are_regular(head, separator)
-    return table_of(_csv_rows(chain(head, lines), separator, quoted), wanted)
+    if separator in ",;":
+        return table_of(_csv_rows(chain(head, lines), separator), wanted)
+    return table_of(_tsv_rows(chain(head, lines), separator, len(header(separator).cells)), wanted)
 
 
-def _quotes_are_regular(lines: list[str], separator: str) -> bool:
-    """Excel quotes the cells of a TSV file; most programs do not, and a quote is then text."""
-    try:
-        list(csv.reader(lines, delimiter=separator, strict=True))
-    except csv.Error as error:
-        return len(lines) == HEAD_LINES and "end of data" in str(error)
-    return True
-
-
-def _csv_rows(lines: Iterable[str], separator: str, quoted: bool) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=separator, quotechar='"' if quoted else None, strict=True)
+def _csv_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, strict=True)
     line = 1
     try:
         for cells in reader:
@@ -45,3 +41,35 @@ def _csv_rows(lines: Iterable[str], separator: str, quoted: bool) -> Iterator[Ro
             f"the row on line {line:,} has a stray or unclosed quote ({error}). Put quotes "
             "around that cell, and double those inside it."
         ) from None
+
+
+def _tsv_rows(lines: Iterator[str], separator: str, width: int) -> Iterator[Row]:
+    """Excel quotes the cells of a TSV file; most programs do not, and a quote is then text.
+
+    So quotes count only where they are regular, and never join two lines that are whole rows.
+    """
+    ahead: deque[str] = deque()
+
+    def upcoming() -> Iterator[str]:
+        for k in count():
+            if k == len(ahead):
+                ahead.extend(islice(lines, 1))
+            if k == len(ahead):
+                return
+            yield ahead[k]
+
+    number = 1
+    while (line := next(upcoming(), None)) is not None:
+        cells, used = line.removesuffix("\n").split(separator), 1
+        if '"' in line:
+            first_two = islice(filter(str.strip, upcoming()), 2)
+            whole = width > 1 and all(row.count(separator) + 1 == width for row in first_two)
+            reader = csv.reader([line] if whole else upcoming(), delimiter=separator, strict=True)
+            with suppress(csv.Error):
+                quoted = next(reader)
+                if len(quoted) == width or not whole:
+                    cells, used = quoted, reader.line_num
+        yield Row(number, cells)
+        number += used
+        for _ in range(used):
+            ahead.popleft()

@@ -31,4 +31,11 @@ def workbook(data: bytes, wanted: Sequence[str], notes: list[str]) -> Table:
 def _sheet_rows(sheet: Any) -> list[Row]:
     sheet.reset_dimensions()  # Some programs state a wrong size, which would hide rows.
     rows = enumerate(sheet.iter_rows(values_only=True), 1)
-    return list(filter(filled, (Row(line, list(map(cell_text, values))) for line, values in rows)))
+    return list(filter(filled, (Row(line, list(map(_text, values))) for line, values in rows)))
+
+
+def _text(value: object) -> str:
+    """Excel writes a control character as _x000D_ and the like."""
+    from openpyxl.utils.escape import unescape
+
+    return cell_text(unescape(value) if isinstance(value, str) else value)

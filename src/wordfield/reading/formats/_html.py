@@ -1,42 +1,148 @@
-"""Web pages."""
+"""Web pages: what a browser shows, less what the page itself marks as apparatus."""
 
 import re
+from functools import partial
 
 from lxml import etree
 
-from .._documents import Record
-from ._markup import Dialect, Element, name_of, names, running_text, too_deep
+from .._apparatus import is_initial, is_note_mark, is_page_number
+from ._markup import Element, follows_closely, name_of, names, short_text, too_deep
+from ._running_text import Dialect, Treatment
 
-_HTML_BLOCKS = names(
-    "address article aside blockquote body br caption center dd details div dl dt fieldset "
-    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr html img legend li main nav ol "
-    "option p pre section summary table td th title tr ul"
+BLOCKS = names(
+    "address article aside blockquote body br button caption center dd details dialog div dl dt "
+    "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr html img legend li main "
+    "menu nav ol option p pre section summary table td textarea th title tr ul"
 )
-_HTML_UNREAD = names("iframe math noscript script select style svg template title")
+NOT_TEXT = names("iframe math noscript script select style svg template title")
+_BY_NAME = {
+    **dict.fromkeys(NOT_TEXT, "titles, scripts and styles"),
+    **{"rt": "ruby", "rp": "ruby", "nav": "menus", "del": "deletions"},
+}
+# Classes, ARIA roles and EPUB's structural semantics, as `_labels` spells them.
+_BY_LABEL = {
+    label: kind
+    for kind, labels in {
+        "notes": "footnote footnotes endnote endnotes rearnote rearnotes sidenote marginnote "
+        "linenote transnote tnote footnotetext endnotetext reflist",
+        "stage": "stagedir stagedirection stagedirections",
+        "heads": "runninghead runningheader pageheader pagefooter",
+        "menus": "navigation pagelist",
+        "front": "colophon imprint copyrightpage",
+    }.items()
+    for label in labels.split()
+}
+# As a class, each of these is also the name of a style for the author's own text.
+_SEMANTIC_ONLY = names("pageheader pagefooter imprint")
+_PAGE_NUMBERS = names("pagenum pageno pagenumber")
+_MARKS = names(
+    "noteref fnanchor fnref footnoteref footnotereference footnoteanc endnotereference backlink "
+    "linenum lineno linenumber lnum versenum versenumber"
+)
+_INITIALS = names("dropcap dropcaps dcap initial lettrine")
+_PREFIX = re.compile(r"^(?:doc-|z3998:|mso|sd)|[-_]")
+_UNSEEN = re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_RAISED = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
+_CSS_NOISE = re.compile(r"(?s)/\*.*?(?:\*/|\Z)")
+_SIMPLE_SELECTOR = re.compile(r"\w*[.#][\w-]+")
 
 
-def _html_unread(element: Element) -> str | None:
-    name = name_of(element)
-    roles = {*element.get("class", "").split(), *element.get("epub:type", "").split()}
-    if roles & {"pagenum", "pagebreak", "noteref", "fnanchor"}:
-        return "page numbers and note marks"
-    if name in ("rt", "rp"):
-        return "ruby annotations"
-    if name == "nav":
-        return "navigation menus"
-    return "titles, scripts and styles" if name in _HTML_UNREAD else None
-
-
-_HTML = Dialect(_HTML_BLOCKS.__contains__, _html_unread)
-
-
-def html_text(source: str, record: Record, *, by_paragraph: bool = False) -> str:
-    """What a browser would show as the text of the page."""
-    record.format = "HTML"
+def parse_html(source: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
     # The parser drops whatever follows the end of the page; a browser shows it.
     root = etree.fromstring(re.sub(r"(?i)</(?:html|body) *>", "", source).encode() or b" ", parser)
     # It also gives up in silence on what is nested too deeply.
     if any("depth" in entry.message for entry in parser.error_log.filter_from_fatals()):
         raise too_deep()
-    return running_text([] if root is None else [root], _HTML, record, by_paragraph=by_paragraph)
+    return etree.Element("html") if root is None else root
+
+
+def html_dialect(root: Element) -> Dialect:
+    sheets = (s.text or "" for s in root.iter("style") if s.get("media", "all") in "all screen")
+    return partial(_treatment, _hiding_selectors("\n".join(sheets)))
+
+
+def _hiding_selectors(css: str) -> set[str]:
+    """The classes and ids that the page's own style sheet hides, and nowhere shows again."""
+    hidden, shown, depth, before = set[str](), set[str](), 0, ""
+    for text, brace in re.findall(r"([^{}]*+)([{}]|\Z)", _CSS_NOISE.sub("", css)):
+        if brace == "{":
+            before, depth = text.rpartition(";")[2], depth + 1
+            continue
+        if depth == 1 and _UNSEEN.search(text):
+            hidden.update(filter(_SIMPLE_SELECTOR.fullmatch, map(str.strip, before.split(","))))
+        elif re.search("display|visibility", text) and not _UNSEEN.search(text):
+            shown.update(re.findall(r"[.#][\w-]+", before))
+        depth = max(depth - 1, 0)
+    return {selector for selector in hidden if re.sub(r"^\w+", "", selector) not in shown}
+
+
+def _treatment(hiding: set[str], element: Element) -> Treatment:
+    name = name_of(element)
+    plain = Treatment("block" if name in BLOCKS else "inline")
+    if name in _BY_NAME:
+        return plain._replace(unread=_BY_NAME[name])
+    if name != "sup" and not element.attrib:
+        return plain
+    classes = _labels(element.get("class", ""))
+    semantics = _labels(f"{element.get('role', '')} {element.get('epub:type', '')}")
+    labels = semantics | (classes - _SEMANTIC_ONLY)
+    if name == "img" or labels & _INITIALS:
+        letter = element.get("alt", "").strip() if name == "img" else short_text(element)
+        if is_initial(letter) and name == "img" and (element.tail or "").strip():
+            if not element.tail.startswith(letter):
+                return Treatment(text=letter)
+        elif is_initial(letter) and plain.edge == "block":
+            return plain._replace(initial=letter)
+    if _is_page_number(element, labels, semantics):
+        return plain._replace(unread="numbers")
+    apart = Treatment("block" if name in BLOCKS else "word")
+    if _is_mark(element, labels):
+        return apart._replace(unread="numbers")
+    if kind := _kind(element, labels, semantics):
+        return apart._replace(unread=kind)
+    return plain._replace(unread="hidden") if _is_hidden(element, hiding) else plain
+
+
+def _labels(attribute: str) -> set[str]:
+    return {_PREFIX.sub("", label) for label in attribute.lower().split()}
+
+
+def _is_page_number(element: Element, labels: set[str], semantics: set[str]) -> bool:
+    """The class "pagebreak" is also put on whatever should start a new sheet."""
+    if labels & _PAGE_NUMBERS or "pagebreak" in semantics:
+        return bool(short_text(element))
+    heading = name_of(element) in ("h1", "h2", "h3", "h4")
+    return "pagebreak" in labels and not heading and is_page_number(short_text(element))
+
+
+def _is_mark(element: Element, labels: set[str]) -> bool:
+    name = name_of(element)
+    if labels & _MARKS:
+        return bool(short_text(element))
+    if name == "sup" or _RAISED.search(element.get("style", "")):
+        linked = name_of(element.getparent()) == "a" or element.find("a") is not None
+        return is_note_mark(short_text(element), linked=linked)
+    internal = name == "a" and "#" in element.get("href", "")
+    return internal and follows_closely(element) and is_note_mark(short_text(element))
+
+
+def _kind(element: Element, labels: set[str], semantics: set[str]) -> str | None:
+    if known := labels & _BY_LABEL.keys():
+        return _BY_LABEL[min(known)]
+    if semantics & {"note", "annotation"} and element.get("epub:type"):
+        return "notes"
+    if labels & {"speaker", "persona"} and short_text(element):
+        return "speakers"
+    return "stage" if "stage" in labels and element.find(".//p") is None else None
+
+
+def _is_hidden(element: Element, hiding: set[str]) -> bool:
+    name = name_of(element)
+    if name in ("html", "body"):  # Only until a script has run.
+        return False
+    if element.get("hidden") not in (None, "until-found"):
+        return True
+    own = [f".{label}" for label in element.get("class", "").split()] + [f"#{element.get('id')}"]
+    by_sheet = any(selector in hiding or name + selector in hiding for selector in own)
+    return by_sheet or _UNSEEN.search(element.get("style", "")) is not None

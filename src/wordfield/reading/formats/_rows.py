@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from .._cleaning import prose
+from .._cleaning import on_one_line, prose
 from .._decoding import BOOK_ENCODINGS, Candidates, decode, lines
 from .._documents import Document, Record, Segment
 from .._settings import Settings
 from .._table import Table
-from .._tokenizer import JOIN
 from .._unpacking import whole
+from ._cells import without_markup
 from ._csv import delimited
 from ._excel import workbook
-from ._json import json_lines
+from ._json import json_table
 
 TABLES = {
     ".csv": "CSV",
@@ -35,7 +35,7 @@ def open_table(
     if record.format == "Excel":
         return workbook(whole(data), wanted, record.warnings)
     text = lines(decode(data, encoding, record, candidates))
-    return json_lines(text) if record.format == "JSON Lines" else delimited(text, wanted)
+    return json_table(text, wanted) if record.format == "JSON Lines" else delimited(text, wanted)
 
 
 def row_documents(
@@ -50,14 +50,16 @@ def row_documents(
             names = table.names()
             names[text] = ""
             record.columns = list(filter(None, names))
-        if not any(map(str.isalnum, cells[text])) and not (
-            settings.tokenized and cells[text].strip()
-        ):
+        cell = cells[text]
+        if not settings.tokenized:
+            # Excel's carriage return outlives the workbook, in every table made from it.
+            cell = without_markup(cell.replace("_x000D_", " "), record)
+        if not any(map(str.isalnum, cell)) and not (settings.tokenized and cell.strip()):
             record.removed["rows without words"] += 1
             continue
-        segments = prose([cells[text]], record, exact=settings.tokenized)
+        segments = prose([cell], record, exact=settings.tokenized)
         if record.format in ("CSV", "TSV"):
-            line += sum(cell.count("\n") for cell in cells[:text])
+            line += sum(before.count("\n") for before in cells[:text])
             segments = _from_line(segments, line)
         else:
             segments = _on_line(segments, line)
@@ -74,4 +76,4 @@ def _from_line(segments: Iterable[Segment], line: int) -> Iterator[Segment]:
 
 def _on_line(segments: Iterable[Segment], line: int) -> Iterator[Segment]:
     """Line ends inside a cell are not lines of the file."""
-    return (Segment(s.text.replace("\n", " ").replace(JOIN, ""), line) for s in segments)
+    return (Segment(on_one_line(s.text), line) for s in segments)

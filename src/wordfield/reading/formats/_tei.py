@@ -1,70 +1,130 @@
-"""TEI, and XML of any other kind."""
+"""TEI P4 and P5: a document for each text of a corpus, and for each speech of a play."""
 
 import re
-from html.entities import html5
+from collections.abc import Iterator
+from functools import partial
 
-from .._documents import Record
+from .._apparatus import is_note_mark
+from .._cleaning import spoken
+from .._documents import Document, Record
 from .._limits import UnreadableError
-from ._html import html_text
-from ._markup import Dialect, Element, name_of, names, parse_xml, running_text
+from ._markup import Element, follows_closely, name_of, names, short_text
+from ._running_text import Treatment, running_text
+from ._tei_header import header_cells, speakers
 
-_ENTITY = re.compile(r"&(?!amp;|lt;|gt;|quot;|apos;)(\w{2,32};)")
-_TEI_BLOCKS = names(
-    "ab argument bibl body byline caesura castItem cb cell closer dateline div div1 div2 div3 "
-    "div4 epigraph figure fw gap head item l label lb lg list milestone note opener p pb row s "
-    "salute signed sp space speaker stage trailer u w"
+_BLOCKS = names(
+    "ab addrLine argument back bibl body byline caesura castItem castList cb cell closer dateline "
+    "div div0 div1 div2 div3 div4 div5 div6 div7 epigraph figure front fw gb head item l label lb "
+    "lg list milestone opener p pb postscript row s salute signed sp speaker text titlePart "
+    "trailer u"
 )
-_TEI_UNREAD = {
-    "note": "notes",
-    "fw": "running heads",
-    "del": "deletions",
-    "figDesc": "descriptions",
-    "desc": "descriptions",
+_WORDS = names("desc figDesc index metamark note pause space stage w wit witDetail")
+_UNREAD = {
+    **dict.fromkeys(["note", "index", "metamark", "wit", "witDetail"], "notes"),
+    **dict.fromkeys(["stage", "sound", "camera", "view", "tech"], "stage"),
+    **dict.fromkeys(["del", "surplus"], "deletions"),
+    **dict.fromkeys(["am", "listApp"], "variants"),
+    **dict.fromkeys(["speaker", "castList"], "speakers"),
+    **{"fw": "heads", "figDesc": "illustrations", "desc": "descriptions", "rt": "ruby"},
 }
-_TEI_PREFERRED = ("corr", "reg", "expan", "lem")
+_NOTE_DIVISIONS = names("notes footnotes endnotes apparatus")
+_SPACELESS = names("app choice included rdgGrp ruby subst")
+_PREFERRED = ("corr", "reg", "expan")
+_IN_ATTRIBUTE = {"sic": "corr", "orig": "reg", "abbr": "expan"}  # P4's form of a choice.
+_RAISED = re.compile(r"\bsup", re.IGNORECASE)
+_OVER_LETTERS = re.compile(r"word|line|page|para|span|sentence|sampling", re.IGNORECASE)
+_MEMBERS = ("{*}TEI", "{*}TEI.2")
 
 
-def _tei_unread(element: Element) -> str | None:
-    parent = element.getparent()
-    if parent is not None and name_of(parent) in ("choice", "app"):
-        readings = (child for child in parent if name_of(child) in _TEI_PREFERRED)
-        if element is not next(readings, parent[0]):
-            return "alternative readings"
-    return _TEI_UNREAD.get(name_of(element))
-
-
-_TEI = Dialect(_TEI_BLOCKS.__contains__, _tei_unread)
-_OTHER = Dialect(lambda name: True, lambda element: None)
-
-
-def xml_text(source: str, record: Record) -> str:
-    """The body of a TEI document, without its notes; of other XML, all the text."""
-    # A repeated xml:id should not stop us, and lxml's switch for that makes it load the DTD.
-    source = source.replace(" xml:id=", " xml-id=")
-    root = parse_xml(_spell_out_entities(source).encode(), "utf-8")
-    if name_of(root) == "html":
-        return html_text(source, record)
-    if not name_of(root).lower().startswith("tei"):
-        record.format = "XML"
-        record.warnings.append("it is XML but not TEI, so the text of every element was read.")
-        return running_text([root], _OTHER, record)
+def tei_documents(root: Element, record: Record, *, exact: bool) -> Iterator[Document]:
     record.format = "TEI"
     record.removed["TEI headers"] += sum(1 for _ in root.iter("{*}teiHeader"))
-    record.removed["front and back matter"] += sum(1 for _ in root.iter("{*}front", "{*}back"))
-    outside = ("{*}body", "{*}teiHeader", "{*}front", "{*}back")
-    bodies = [b for b in root.iter("{*}body") if next(b.iterancestors(*outside), None) is None]
-    if not bodies:
+    if not name_of(root).lower().startswith("tei"):  # A chapter in a file of its own.
+        texts = [(root, root)]
+    elif next(root.iter("{*}body"), None) is None:
         raise UnreadableError("it is TEI with no <body>, which is where the text is read from.")
-    return running_text(bodies, _TEI, record)
+    else:
+        members = list(root.iter(*_MEMBERS)) or [root]
+        texts = [(member, text) for member in members for text in _texts(member)]
+    dialect = partial(_treatment, speakers(root))
+    for member, text in texts:
+        parts = running_text(text, dialect, record)
+        yield from spoken(parts, record, header_cells(member), exact=exact)
 
 
-def _spell_out_entities(source: str) -> str:
-    """Older TEI takes &eacute; and its kin from a DTD, which is never fetched."""
-    declared = {f"{name};" for name in re.findall(r"<!ENTITY\s+(\w+)", source)}
+def _texts(parent: Element) -> Iterator[Element]:
+    for child in parent:
+        if name_of(child) in ("text", "body"):
+            yield child
+        elif name_of(child) == "included":
+            yield from _texts(child)
 
-    def spelled(entity: re.Match[str]) -> str:
-        if entity[1] in declared or entity[1] not in html5:
-            return entity[0]
-        return "".join(f"&#{ord(character)};" for character in html5[entity[1]])
 
-    return _ENTITY.sub(spelled, source)
+def _treatment(speaker_of: dict[Element, str], element: Element) -> Treatment:
+    name, parent = name_of(element), element.getparent()
+    if _carries_on(element):
+        return Treatment("join", text="" if name == "pc" else None)
+    if name == "gap":
+        size = " ".join(element.get(key, "") for key in ("unit", "extent", "reason"))
+        return Treatment("word" if _OVER_LETTERS.search(size) else "inline", "gaps")
+    if parent is not None and _is_variant(element, parent):
+        return Treatment(unread="variants")
+    if name in ("hi", "ref", "seg", "num") and _is_mark(element):
+        return Treatment("word", "numbers")
+    unread = _UNREAD.get(name)
+    if name in ("front", "back") and next(element.iterancestors("{*}body"), None) is None:
+        unread = "front"
+    elif name.startswith("div") and element.get("type") in _NOTE_DIVISIONS:
+        unread = "notes"
+    elif name == "app" and element.get("from"):  # Its lemma repeats the text that it points to.
+        unread = "variants"
+    return Treatment(
+        "block" if name in _BLOCKS else "word" if name in _WORDS or unread == "stage" else "inline",
+        unread,
+        text=element.get(_IN_ATTRIBUTE[name]) if name in _IN_ATTRIBUTE else None,
+        spaceless=name in _SPACELESS or name == "w",
+        speaker=speaker_of.get(element),
+    )
+
+
+def _carries_on(element: Element) -> bool:
+    name = name_of(element)
+    if name == "pc":
+        return element.get("force") == "weak" and element.text in ("-", "‐", "⸗", "¬")
+    if name not in ("lb", "pb", "cb", "gb", "milestone"):
+        return False
+    in_word = name_of(element.getparent()) == "w" if element.getparent() is not None else False
+    return in_word or element.get("break") == "no" or element.get("type") in ("inWord", "worddiv")
+
+
+def _is_variant(element: Element, parent: Element) -> bool:
+    """All but the corrected reading of a choice, and all but the lemma of an apparatus entry."""
+    if name_of(parent) == "choice":
+        preferred = (child for child in parent if name_of(child) in _PREFERRED)
+        return element is not next(preferred, parent[0])
+    if name_of(element) not in ("lem", "rdg"):
+        return False
+    while name_of(parent) == "rdgGrp" and parent.getparent() is not None:
+        parent = parent.getparent()
+    if name_of(parent) != "app":
+        return name_of(element) == "rdg"
+    return element is not next(_readings(parent, "lem"), next(_readings(parent, "rdg"), None))
+
+
+def _readings(group: Element, name: str) -> Iterator[Element]:
+    for child in group:
+        if name_of(child) == "rdgGrp":
+            yield from _readings(child, name)
+        elif name_of(child) == name:
+            yield child
+
+
+def _is_mark(element: Element) -> bool:
+    looks = " ".join(element.get(key, "") for key in ("rend", "rendition", "style", "place"))
+    kind = element.get("type", "").lower()
+    noted = name_of(element) == "ref" and ("note" in kind or kind == "fn")
+    if noted or _RAISED.search(looks) or re.search("linenum|line.number", kind + looks.lower()):
+        linked = name_of(element) == "ref" or element.find("{*}ref") is not None
+        return is_note_mark(short_text(element), linked=linked)
+    pointing = name_of(element) == "ref" and follows_closely(element)
+    return pointing and is_note_mark(short_text(element))

@@ -1,0 +1,189 @@
+"""From words with places on a page to lines in reading order, without the footnotes.
+
+Distances are in ems: the height of the page's usual type.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from statistics import median
+from typing import NamedTuple
+
+from .._apparatus import is_initial, is_note_mark, with_initial
+from .._documents import Record
+
+_GUTTER = 0.7  # The narrowest space between columns.
+_COLUMN = 5  # The narrowest column of prose: anything less is a table's, or a margin.
+_MOST_COLUMNS = 8
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufefc]")
+
+
+class Piece(NamedTuple):
+    """A word or a part of one. `spaced` says whether a space stands before it."""
+
+    text: str
+    left: float
+    bottom: float
+    right: float
+    top: float
+    spaced: bool
+
+    @property
+    def height(self) -> float:
+        return self.top - self.bottom
+
+
+@dataclass
+class _Run:
+    """Words that follow closely on one line."""
+
+    pieces: list[Piece]
+    initial: str = ""
+    left: float = field(init=False)
+    right: float = field(init=False)
+    main: Piece = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.left = min(piece.left for piece in self.pieces)
+        self.right = max(piece.right for piece in self.pieces)
+        self.main = max(self.pieces, key=lambda piece: (len(piece.text), piece.height))
+
+
+Row = list[_Run]
+
+
+def page_text(pieces: list[Piece], record: Record) -> str:
+    """A blank line sets off the top and the bottom line, where the page does."""
+    em = median(piece.height for piece in pieces) or 1
+    backward = 2 * sum(bool(_RIGHT_TO_LEFT.match(p.text)) for p in pieces) > len(pieces)
+    rows = _rows(_with_initials(list(_runs(pieces)), em))
+    head = [rows.pop(0), []] if len(rows) > 1 and _gap(*rows[:2]) > 0.6 * em else []
+    foot = [[], rows.pop()] if len(rows) > 1 and _gap(*rows[-2:]) > 0.6 * em else []
+    rows = [*head, *_in_order(rows, em, backward, _MOST_COLUMNS), *foot]
+    lines = [sorted(row, key=lambda run: run.left, reverse=backward) for row in rows]
+    return "\n".join(_without_notes(lines, em, record))
+
+
+def _runs(pieces: list[Piece]) -> Iterator[_Run]:
+    run = pieces[:1]
+    for piece in pieces[1:]:
+        last = run[-1]
+        low, high = sorted([last.height, piece.height])
+        level = min(last.top, piece.top) - max(last.bottom, piece.bottom) > 0.3 * low
+        gap = max(piece.left - last.right, last.left - piece.right)
+        if level and gap < _GUTTER * high and not (high > 1.8 * low and is_initial(last.text)):
+            run.append(piece)
+        else:
+            yield _Run(run)
+            run = [piece]
+    yield _Run(run)
+
+
+def _with_initials(runs: list[_Run], em: float) -> list[_Run]:
+    """Give each drop capital to the top line beside it."""
+    large = [r for r in runs if len(r.pieces) == 1 and r.main.height > 1.8 * em]
+    for capital in [run for run in large if is_initial(run.main.text)][:20]:
+        box = capital.main
+        beside = [
+            run
+            for run in runs
+            if -0.5 * em < run.left - box.right < 2 * em
+            and box.bottom < run.main.bottom < box.top - 0.2 * box.height
+            and run.main.height < box.height / 1.8
+        ]
+        if beside:
+            max(beside, key=lambda run: run.main.top).initial = box.text
+            runs = [run for run in runs if run is not capital]
+    return runs
+
+
+def _rows(runs: list[_Run]) -> list[Row]:
+    rows: list[Row] = []
+    for run in sorted(runs, key=lambda run: -run.main.bottom - run.main.top):
+        middle = (run.main.bottom + run.main.top) / 2
+        if rows and middle > rows[-1][0].main.bottom + 0.1 * rows[-1][0].main.height:
+            rows[-1].append(run)
+        else:
+            rows.append([run])
+    return rows
+
+
+def _gap(upper: Row, lower: Row) -> float:
+    return min(run.main.bottom for run in upper) - max(run.main.top for run in lower)
+
+
+def _in_order(rows: list[Row], em: float, backward: bool, most: int) -> list[Row]:
+    """Cut at the gutter that has the most text beside it, then look for more in each part."""
+    runs = [run for row in rows for run in row]
+    edges = Counter(round(run.left - _GUTTER * em / 2) for run in runs).most_common(8)
+    edges += Counter(round(run.right + _GUTTER * em / 2) for run in runs).most_common(8)
+    cuts = {x: list(_stretches(rows, x, em)) for x, uses in edges if uses > 1 and most > 1}
+    scores = {x: sum(len(part) for columns, part in cut if columns) for x, cut in cuts.items()}
+    if not any(scores.values()):
+        return rows
+    x = max(scores, key=scores.__getitem__)
+    ordered = []
+    for columns, joined in groupby(cuts[x], lambda stretch: stretch[0]):
+        parts = [[row for _, part in joined for row in part]]
+        if columns:
+            inside = [run for row in parts[0] for run in row]
+            parts = [_rows([r for r in inside if (r.left > x) == side]) for side in (False, True)]
+        for part in parts[::-1] if backward else parts:
+            ordered += _in_order(part, em, backward, most - 1)
+    return ordered
+
+
+def _stretches(rows: list[Row], x: float, em: float) -> Iterator[tuple[bool, list[Row]]]:
+    """The rows, parted where they cross `x`, and whether each part is two columns."""
+    for crossing, group in groupby(rows, lambda row: any(r.left <= x <= r.right for r in row)):
+        part = list(group)
+        runs = [run for row in part for run in row]
+        sides = [r for r in runs if r.right < x], [r for r in runs if r.left > x]
+        lines = min(sum(run.right - run.left > _COLUMN * em for run in side) for side in sides)
+        if crossing or lines < 2:
+            yield False, part
+        else:
+            # Wide spaces in two lines of justified text may meet by chance.
+            gutter = min(r.left for r in sides[1]) - max(r.right for r in sides[0])
+            yield gutter > (_GUTTER if lines > 2 else 2) * em, part
+
+
+def _without_notes(lines: list[Row], em: float, record: Record) -> Iterator[str]:
+    """A footnote is in small type, and begins with a mark that stands in larger text above."""
+    marks: dict[str, float] = {}
+    small = 0.0  # Within a note, the height that its lines stay below.
+    left_out = False
+    for line in lines:
+        if not line:
+            yield ""
+            continue
+        height, first = max(run.main.height for run in line), line[0].pieces[0].text
+        if height < marks.get(first, 0) and any(len(run.pieces) > 1 for run in line):
+            small, left_out = marks.pop(first), record.leaves_out("notes")
+        elif height >= small:
+            small, left_out = 0, False
+        if left_out:
+            continue
+        text = ""
+        for before, run in zip([line[0], *line], line, strict=False):
+            gap = max(run.left - before.right, before.left - run.right)
+            text += "    " if gap > 1.5 * em else " " if gap > 0.1 * em else ""
+            words = "".join(_words(run, marks, record))
+            text += with_initial(run.initial, words) if run.initial else words
+        yield text
+
+
+def _words(run: _Run, marks: dict[str, float], record: Record) -> Iterator[str]:
+    """Adds the run's note marks to `marks`, each with the height of type too large for its note."""
+    main = run.main
+    for k, piece in enumerate(run.pieces):
+        lifted = piece.bottom > main.bottom + 0.2 * main.height and piece.height < 0.9 * main.height
+        if (lifted or (k and piece.text[0] in "*†‡")) and is_note_mark(piece.text):
+            marks.update(dict.fromkeys(piece.text.split(",") if k else (), 0.95 * main.height))
+            text = "" if lifted and record.leaves_out("numbers") else f" {piece.text} "
+            following = run.pieces[k + 1].text[0] if k + 1 < len(run.pieces) else ""
+            yield piece.text if not lifted else text or " " * following.isalnum()
+        else:
+            yield " " * (piece.spaced and k > 0) + piece.text
