@@ -1,8 +1,12 @@
-"""The forms of a lemma in a vocabulary, by the dictionaries of simplemma."""
+"""The forms of a lemma: as the files gave them, or else by the dictionaries of simplemma."""
 
 import unicodedata
 from collections import Counter, defaultdict
+from contextlib import suppress
 from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from ._vocabulary import Vocabulary
@@ -15,10 +19,31 @@ _KNOWN = 0.85
 
 def forms_of(vocabulary: Vocabulary, lemma: str, language: str | None) -> list[int]:
     """The ids of the lemma's forms. A form that is no lemma itself stands for its own lemma."""
-    language = language or _language(vocabulary)
+    language = language or vocabulary.tokenizer.language or _language(vocabulary)
     forms = _forms(vocabulary, language)
     found = forms.get(lemma.lower()) or forms.get(_lemma(lemma, language), [])
     return found + [i for i, form in enumerate(vocabulary.types) if form == lemma]
+
+
+def tagged_with(
+    vocabulary: Vocabulary,
+    ids: NDArray[np.int32],
+    lemmas: list[str],
+    lemma_ids: NDArray[np.int32],
+    lemma: str,
+    language: str | None,
+) -> NDArray[np.bool_]:
+    """Which tokens have this lemma. The dictionary speaks only for those that were given none."""
+    own = [i for i, form in enumerate(vocabulary.types) if form == lemma]
+    if lemma not in lemmas and len(given := lemma_ids[np.isin(ids, own) & (lemma_ids >= 0)]):
+        lemma = lemmas[np.bincount(given).argmax()]
+    fits = lemma_ids == lemmas.index(lemma) if lemma in lemmas else np.zeros(len(ids), bool)
+    if (untagged := lemma_ids < 0).any():
+        forms = own + np.unique(ids[fits]).tolist()  # Where there is no dictionary.
+        with suppress(WordfieldError):
+            forms = forms_of(vocabulary, lemma, language)
+        fits |= untagged & np.isin(ids, forms)
+    return fits
 
 
 def _lemma(form: str, language: str) -> str:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from .._errors import UnknownWordError
 from ._index import PositionIndex, Positions
-from ._lemmas import forms_of
+from ._lemmas import forms_of, tagged_with
 from ._syntax import ANY, Phrase, Place, Term, parse
 from ._vocabulary import Vocabulary
 
@@ -28,6 +28,8 @@ class Tokens(Protocol):
     def _index(self) -> PositionIndex: ...
     @cached_property
     def _document_starts(self) -> NDArray[np.int64]: ...
+    @cached_property
+    def _lemmas(self) -> tuple[list[str], NDArray[np.int32]] | None: ...
     def _included(self, positions: Positions) -> NDArray[np.bool_]: ...
 
 
@@ -100,7 +102,12 @@ def document_bounds(corpus: Tokens, positions: Positions) -> tuple[Positions, Po
 def _starts(corpus: Tokens, phrase: Phrase) -> Positions:
     """Scan for the rarest place of the phrase, and test the others only there."""
     vocabulary = corpus.vocabulary
-    wanted = {k: _ids(vocabulary, place) for k, place in enumerate(phrase) if ANY not in place}
+    places = {k: place for k, place in enumerate(phrase) if ANY not in place}
+    tagged = {k: at for k, place in places.items() if (at := _tagged(corpus, place)) is not None}
+    wanted = {
+        k: np.unique(corpus.ids[tagged[k]]) if k in tagged else _ids(vocabulary, place)
+        for k, place in places.items()
+    }
     rarest = min(wanted, key=lambda k: vocabulary.type_counts[wanted[k]].sum())
     starts = corpus._index.among(wanted.pop(rarest)).astype(np.int64, copy=False) - rarest
     if len(phrase) > 1:
@@ -109,7 +116,22 @@ def _starts(corpus: Tokens, phrase: Phrase) -> Positions:
         starts = starts[starts + len(phrase) <= edges[edges.searchsorted(starts, "right")]]
     for k, ids in wanted.items():
         starts = starts[np.isin(corpus.ids[starts + k], ids)]
+    for k, positions in tagged.items():
+        starts = starts[np.isin(starts + k, positions)]
     return starts[corpus._included(starts)]
+
+
+def _tagged(corpus: Tokens, place: Place) -> Positions | None:
+    """The tokens that fit a place with a lemma, if the files gave each token its own."""
+    if all(term.kind != "lemma" for term in place) or corpus._lemmas is None:
+        return None
+    vocabulary, ids = corpus.vocabulary, corpus.ids
+    fits = np.isin(ids, [i for t in place if t.kind != "lemma" for i in _matches(vocabulary, t)])
+    for _, lemma, language in (term for term in place if term.kind == "lemma"):
+        fits |= tagged_with(vocabulary, ids, *corpus._lemmas, lemma, language)
+    if not fits.any():
+        raise UnknownWordError(f'"{"|".join(map(str, place))}" matches no word of these texts.')
+    return np.flatnonzero(fits)
 
 
 def _ids(vocabulary: Vocabulary, place: Place) -> Positions:

@@ -15,15 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError
+from ..reading._documents import MAY_JOIN
 from ..reading._tokenizer import CLOSE, JOIN, OPEN, Tokenizer
 from ._spans import token_spans
 
 _MARKED = re.compile(f"{OPEN}[^{CLOSE}]*{CLOSE}")
-_MARKS = re.compile(f"[{JOIN}{OPEN}{CLOSE}\xad]")
+_MARKS = re.compile(f"[{JOIN}{OPEN}{CLOSE}\xad{MAY_JOIN}]")
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 # Line ends that were never a space: after a hyphen, and within Chinese or Japanese.
 _WIDE = "[\u3001-\u9fff\uff01-\uff60]"
-_WRAPS = re.compile(rf"(?<=\w-)(?:\n| \v)[ \t]*|(?<={_WIDE})\n\s*(?={_WIDE}|\Z)")
+_WRAPS = re.compile(rf"(?<=\w-)(?:\n| +\v)[ \t]*|(?<={_WIDE})\n\s*(?={_WIDE}|\Z)")
 _OPENING = re.compile(r"[\"'‘“«„(\[¿¡「『（《]*\Z")
 _CLOSING = re.compile(r"[\"'’”»)\].,;:!?…。，、；：！？」』）》।]{0,4}")
 

@@ -30,7 +30,9 @@ _STARRED = re.compile(
 _INNER_UNDERSCORE = re.compile(r"_(?<=[^\W\d_]_)(?=[^\W\d_])")
 _NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,4}(?:[,–-] ?\d{1,4})*|[*†‡§¶]+)[\])]?|\[[^\[\]]+\]")
 _LETTER_MARK = re.compile(r"\(?(?:[a-z]{1,2}|[ivxl]{1,7}|\d{1,4}[a-z])\)?", re.IGNORECASE)
-_PAGE_NUMBER = re.compile(r"\W*(?:[^\W\d]{1,6}(?:\. ?| ))?(?:\d{1,5}[a-z]?|[ivxlc]{1,7})\W*", re.I)
+_PAGE_NUMBER = re.compile(
+    r"\W*(?:(?:p[pg]?|pag|page|pagina|s|seite|f|fol)\.? ?)?(?:\d{1,5}[a-z]?|[ivxlc]{1,7})\W*", re.I
+)
 _INITIAL = re.compile(r"[\"'‘“«„¿¡]?[^\W\d_]['’]?")
 
 

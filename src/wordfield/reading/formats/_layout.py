@@ -34,6 +34,10 @@ class Piece(NamedTuple):
     def height(self) -> float:
         return self.top - self.bottom
 
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
 
 @dataclass
 class _Run:
@@ -58,12 +62,12 @@ def page_text(pieces: list[Piece], record: Record) -> str:
     """A blank line sets off the top and the bottom line, where the page does."""
     em = median(piece.height for piece in pieces) or 1
     backward = 2 * sum(bool(_RIGHT_TO_LEFT.match(p.text)) for p in pieces) > len(pieces)
-    rows = _rows(_with_initials(list(_runs(pieces)), em))
+    rows = _rows(_with_initials(list(_runs(pieces)), em), em)
     head = [rows.pop(0), []] if len(rows) > 1 and _gap(*rows[:2]) > 0.6 * em else []
     foot = [[], rows.pop()] if len(rows) > 1 and _gap(*rows[-2:]) > 0.6 * em else []
     rows = [*head, *_in_order(rows, em, backward, _MOST_COLUMNS), *foot]
-    lines = [sorted(row, key=lambda run: run.left, reverse=backward) for row in rows]
-    return "\n".join(_without_notes(lines, em, record))
+    lines = [row and _line(row, em, backward) for row in rows]
+    return "\n".join(_without_notes(lines, record))
 
 
 def _runs(pieces: list[Piece]) -> Iterator[_Run]:
@@ -99,15 +103,32 @@ def _with_initials(runs: list[_Run], em: float) -> list[_Run]:
     return runs
 
 
-def _rows(runs: list[_Run]) -> list[Row]:
+def _rows(runs: list[_Run], em: float) -> list[Row]:
     rows: list[Row] = []
-    for run in sorted(runs, key=lambda run: -run.main.bottom - run.main.top):
-        middle = (run.main.bottom + run.main.top) / 2
-        if rows and middle > rows[-1][0].main.bottom + 0.1 * rows[-1][0].main.height:
+    for run in sorted(runs, key=lambda run: -run.main.middle):
+        first = rows[-1][0].main if rows else run.main
+        reach = 0.45 * min(em, max(first.height, run.main.height))
+        if rows and first.middle - run.main.middle < reach:
             rows[-1].append(run)
         else:
             rows.append([run])
     return rows
+
+
+def _line(row: Row, em: float, backward: bool) -> Row:
+    """In the order of reading. Runs that were drawn apart but stand together become one."""
+    first, *others = sorted(row, key=lambda run: run.left, reverse=backward)
+    groups, before = [(list(first.pieces), first.initial)], first
+    for run in others:
+        gap = max(run.left - before.right, before.left - run.right)
+        if gap > 1.5 * em or run.initial:
+            groups.append((list(run.pieces), run.initial))
+        else:
+            groups[-1][0].extend(
+                [run.pieces[0]._replace(spaced=abs(gap) > 0.1 * em), *run.pieces[1:]]
+            )
+        before = run
+    return [_Run(*group) for group in groups]
 
 
 def _gap(upper: Row, lower: Row) -> float:
@@ -129,7 +150,9 @@ def _in_order(rows: list[Row], em: float, backward: bool, most: int) -> list[Row
         parts = [[row for _, part in joined for row in part]]
         if columns:
             inside = [run for row in parts[0] for run in row]
-            parts = [_rows([r for r in inside if (r.left > x) == side]) for side in (False, True)]
+            parts = [
+                _rows([r for r in inside if (r.left > x) == side], em) for side in (False, True)
+            ]
         for part in parts[::-1] if backward else parts:
             ordered += _in_order(part, em, backward, most - 1)
     return ordered
@@ -150,7 +173,7 @@ def _stretches(rows: list[Row], x: float, em: float) -> Iterator[tuple[bool, lis
             yield gutter > (_GUTTER if lines > 2 else 2) * em, part
 
 
-def _without_notes(lines: list[Row], em: float, record: Record) -> Iterator[str]:
+def _without_notes(lines: list[Row], record: Record) -> Iterator[str]:
     """A footnote is in small type, and begins with a mark that stands in larger text above."""
     marks: dict[str, float] = {}
     small = 0.0  # Within a note, the height that its lines stay below.
@@ -164,15 +187,9 @@ def _without_notes(lines: list[Row], em: float, record: Record) -> Iterator[str]
             small, left_out = marks.pop(first), record.leaves_out("notes")
         elif height >= small:
             small, left_out = 0, False
-        if left_out:
-            continue
-        text = ""
-        for before, run in zip([line[0], *line], line, strict=False):
-            gap = max(run.left - before.right, before.left - run.right)
-            text += "    " if gap > 1.5 * em else " " if gap > 0.1 * em else ""
-            words = "".join(_words(run, marks, record))
-            text += with_initial(run.initial, words) if run.initial else words
-        yield text
+        if not left_out:
+            texts = ((run.initial, "".join(_words(run, marks, record))) for run in line)
+            yield "    ".join(with_initial(*text) if text[0] else text[1] for text in texts)
 
 
 def _words(run: _Run, marks: dict[str, float], record: Record) -> Iterator[str]:

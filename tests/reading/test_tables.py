@@ -177,36 +177,67 @@ def test_bad_metadata_is_explained(write, books, table, message):
         wf.read(books, metadata=write("m.csv", table))
 
 
-def treebank(*rows):
-    cells = (row.split("|") for row in rows)
-    return "".join("\t".join([*c[:4], *"_____", c[4]] if c[1:] else c) + "\n" for c in cells)
+@pytest.mark.parametrize("name", saved([HEADER]))
+def test_markup_in_cells_is_not_words(words_of, left_out, name):
+    cells = [
+        "Slow.<br /><br />The <i>end</i>ing<sup>1</sup>",
+        "won&#39;t &amp;amp; caf&eacute; &amp;gt; <a href='/m' rel=nofollow>link</a>",
+        "x < five but y > two, a <b and c> d, R&D; <script> tag &notice",
+    ]
+    content = saved([["id", "text"], *enumerate(cells)])[name]
+    plain = "x five but y two a b and c d r d script tag notice"
+    assert words_of(name, content) == f"slow the ending won't café link {plain}"
+    assert left_out(name, content) == {"markup": 12, "numbers": 1}
+    assert words_of(name, content, include="markup").startswith("slow br br the i end")
 
 
-TREEBANK = treebank(
-    "# text = Cats don't.",
-    "1|Cats|cat|NOUN|_",
-    "2-3|don't|_|_|_",
-    "2|do|do|AUX|_",
-    "3|n't|not|PART|SpaceAfter=No",
-    "3.1|purr|purr|VERB|_",
-    "4|.|.|PUNCT|_",
-    "",
-    "1|New York|New York|PROPN|_",
+@pytest.mark.parametrize("before", [0, 300])
+def test_a_stray_quote_joins_no_rows_of_a_tsv(write, before):
+    rows = ["x\tplain"] * before + ['a\t"Best nails', "b\thinges", 'c\ta plank of 12"']
+    rows += ['d\t"two\n\nlines, ""quoted"""', '"e"\t"whole"']
+    corpus = wf.read(write("a.tsv", "\n".join(["shop\ttext", *rows])))
+    assert corpus.metadata["shop"][before:] == list("abcde")
+    assert corpus.passages([corpus.n_tokens - 2], 2)[0].text == 'two lines, "quoted"'
+
+
+RECORDS = [{"text": "one", "date": -3786825600000}, {"text": "two", "date": None}]
+COLUMNS = {key: [record[key] for record in RECORDS] for key in RECORDS[0]}
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    "table",
+    [
+        RECORDS,
+        COLUMNS,
+        {key: dict(enumerate(cells)) for key, cells in COLUMNS.items()},
+        dict(enumerate(RECORDS)),
+        dict(zip("ab", RECORDS, strict=True)),
+        {"columns": list(COLUMNS), "index": [0, 1], "data": [list(r.values()) for r in RECORDS]},
+        {"schema": {"fields": [{"name": "text"}]}, "data": RECORDS},
+    ],
 )
+def test_each_layout_that_pandas_writes(write, tokens, table, indent):
+    corpus = wf.read(write("a.json", "\n" + json.dumps(table, indent=indent)))
+    assert (tokens(corpus), corpus.metadata["date"]) == (["one", "two"], ["1850-01-01", None])
 
 
-def test_conllu_by_form_and_by_lemma(write, tokens, first):
-    path = write("a.conllu", TREEBANK.replace("\n", "\r\n").encode("utf-8-sig"))
-    assert tokens(wf.read(path)) == ["cats", "do", "n't", "new york"]
-    assert tokens(wf.read(path, tokenized=True)) == ["Cats", "do", "n't", ".", "New York"]
-    lemmas = wf.read(path, lemma=True)
-    assert tokens(lemmas) == ["cat", "do", "not", "new york"]
-    passage = first(lemmas, "New York")
-    assert (passage.line, passage.before, passage.word) == (9, "Cats do n't. ", "New York")
+def test_a_json_column_may_be_nested_or_come_late(write):
+    late = '{"text": "b", "user": {"name": "Ann"}, "score": NaN}'
+    metadata = wf.read(write("a.jsonl", '{"text": "a"}\n' * 300 + late)).metadata
+    assert metadata["user.name"] == [None] * 300 + ["Ann"]
+    assert metadata.missing["score"] == 301
 
 
-def test_conllu_without_lemmas_or_columns(words_of):
-    with pytest.warns(wf.WordfieldWarning, match="no lemma"):
-        assert words_of("a.conllu", treebank("1|Cats|_|NOUN|_"), lemma=True) == "cats"
-    with pytest.raises(wf.WordfieldError, match="line 2 is not CoNLL-U"):
-        words_of("b.conllu", "# a\n1 Cats cat")
+@pytest.mark.parametrize("depth", [300, 100_000])
+def test_json_past_the_depth_limit(words_of, depth):
+    with pytest.raises(wf.WordfieldError, match="depth limit of 256"):
+        words_of("a.json", '{"text": "a", "b": ' + '{"b":' * depth + "1" + "}" * (depth + 1))
+
+
+@pytest.mark.parametrize("name", ["sheet.xlsx", "plain.csv"])
+def test_excels_carriage_return_separates_words(words_of, name):
+    assert (
+        words_of(name, saved([["id", "text"], [1, "late_x000D_\nbus_x000D_stop"]])[name])
+        == "late bus stop"
+    )

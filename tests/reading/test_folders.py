@@ -101,10 +101,40 @@ def test_links_are_followed_but_not_in_circles(tree):
 def test_nothing_to_read(write, tmp_path):
     with pytest.raises(wf.WordfieldError, match="0 tokens"):
         wf.read(tmp_path)
-    with pytest.raises(wf.WordfieldError, match=r"(?s)0 tokens.*scan\.pdf: it is a PDF"):
+    with pytest.raises(wf.WordfieldError, match=r"(?s)0 tokens.*scan\.pdf: it is damaged"):
         wf.read(write("scan.pdf", b"%PDF-1.7").parent)
     for missing in (tmp_path / "missing", "a whole text, not a path " * 100):
         with pytest.raises(wf.WordfieldError, match="no file or folder called"):
             wf.read(missing)
     with pytest.raises(wf.WordfieldError, match="Nothing to read"):
         wf.read([])
+
+
+def test_a_folder_with_nothing_to_read_is_reported(tree):
+    root = tree("books/full/a.txt", "books/bare/.DS_Store", "more/b.txt")
+    (root / "books/empty").mkdir()
+    (root / "given").mkdir()
+    with pytest.warns(wf.WordfieldWarning) as warnings:
+        corpus = wf.read([root / "books", root / "given", root / "more"])
+    folders = ["books/bare", "books/empty", "given"]
+    assert [str(w.message) for w in warnings] == [
+        f"Skipped {folder}: it has no files to read." for folder in folders
+    ]
+    assert {entry["file"] for entry in corpus.describe()["skipped"]} > {*folders}
+    with pytest.raises(wf.WordfieldError, match="given: it has no files"):
+        wf.read(root / "given")
+
+
+def test_the_explorers_edits_are_no_part_of_the_texts(tree):
+    before = wf.read(tree("books/a.txt") / "books")
+    after = wf.read(tree("books/a.txt", "books/b.edits.json", "books/b.edits.json.lock") / "books")
+    assert (after.describe(), after.fingerprint) == (before.describe(), before.fingerprint)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_names_in_an_archive_that_does_not_flag_its_encoding(write, encoding):
+    names = {"A" * len("poésie".encode(encoding)): "poésie", "prose": "prose"}
+    data = write("a.zip", {f"{folder}/{k}.txt": folder for k, folder in enumerate(names)})
+    stand_in = f"{next(iter(names))}/".encode()
+    path = write("b.zip", data.read_bytes().replace(stand_in, "poésie/".encode(encoding)))
+    assert list(wf.read(path).groups) == ["poésie", "prose"]

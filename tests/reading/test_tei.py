@@ -1,0 +1,172 @@
+import pytest
+
+import wordfield as wf
+from wordfield.reading.formats import _xinclude
+
+SPACES = 'xmlns="http://www.tei-c.org/ns/1.0" xmlns:xi="http://www.w3.org/2001/XInclude"'
+
+
+def tei(body, header=""):
+    return f"<TEI {SPACES}><teiHeader>{header}</teiHeader><text><body>{body}</body></text></TEI>"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("neigh<choice>\n <orig>bor</orig>\n <reg>bour</reg>\n</choice>s", "neighbours"),
+        ("wa<subst>\n <del>l</del>\n <add>r</add>\n</subst>m", "warm"),
+        ("be<gap extent='1 letter'>\n<desc>•</desc>\n</gap>uty <gap/> so", "beuty so"),
+        ("one<gap unit='word' quantity='2'/>two", "one two"),
+        ("<hi rend='initial'>T</hi>here un<emph>ha</emph>ppy", "there unhappy"),
+        ("govern-<lb/>ment, government well-<lb/>known", "government government well known"),
+        ("govern-\n<fw>12</fw><pb/>\nment government", "government government"),
+        ("<w>neigh<lb/>bour</w><w>is</w>", "neighbour is"),
+        ("exam<pc force='weak'>-</pc>\n<lb/>ple", "example"),
+        ("<sic corr='the'>teh</sic> <abbr expan='doctor'>Dr</abbr>", "the doctor"),
+        ("<app><rdg>first</rdg> <rdg>second</rdg></app>", "first"),
+        ("y<hi rend='sup'>e</hi> see <ref target='#c'>3</ref>", "ye see 3"),
+    ],
+)
+def test_a_word_stays_whole(words_of, body, expected):
+    assert words_of("a.xml", tei(body)) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "kind", "with_it"),
+    [
+        ("one<note>other</note>two", "notes", "one other two"),
+        ("one two<div type='notes'>other</div>", "notes", "one two other"),
+        ("one<hi rend='superscript'>1</hi> two", "numbers", "one 1 two"),
+        ("one<ref target='#n'>1</ref> two", "numbers", "one 1 two"),
+        ("<sp><speaker>Ann</speaker>one two</sp>", "speakers", "ann one two"),
+        ("one<stage>Exit</stage>two", "stage", "one exit two"),
+        ("one <fw>Head</fw> two", "heads", "one head two"),
+        ("o<choice><sic>m</sic><corr>n</corr></choice>e two", "variants", "one m two"),
+        (
+            "<app><rdgGrp><rdg>uno</rdg></rdgGrp> <rdgGrp><lem>one</lem></rdgGrp></app> two",
+            "variants",
+            "one uno two",
+        ),
+        ("one two <app from='#a'><lem>two</lem></app>", "variants", "one two two"),
+        ("one <figure><figDesc>A cow</figDesc></figure>two", "illustrations", "one a cow two"),
+    ],
+)
+def test_each_kind_is_left_out_counted_and_brought_back(words_of, left_out, body, kind, with_it):
+    assert words_of("a.xml", tei(body)) == "one two"
+    assert left_out("a.xml", tei(body)) == {kind: 1}
+    assert words_of("a.xml", tei(body), include=[kind]) == with_it
+
+
+def test_front_matter_can_be_asked_for(words_of):
+    text = "<TEI><text><front>Preface</front><body>tale</body></text></TEI>"
+    assert words_of("a.xml", text, include="notes, front") == "preface tale"
+    with pytest.raises(wf.WordfieldError, match=r'--include takes notes.*not "preface"'):
+        words_of("a.xml", text, include="preface")
+
+
+PLAY = """<head>Act one</head>
+<sp who="#a"><speaker>Ann.</speaker><l>first</l></sp>
+<sp who="#b"><speaker>Bo.</speaker><l>second</l></sp><stage>Exit</stage>
+<sp who="#b"><speaker>The same</speaker><l>third</l></sp>
+<sp><speaker>COOK:</speaker><l>fourth</l></sp>
+<sp who="#b"><speaker>Bo</speaker><l>fifth</l></sp>
+<sp><speaker>Cook</speaker><l>sixth</l></sp><u who="#z">seventh</u>"""
+CAST = """<person xml:id="a">
+<persName><forename>Ann</forename><surname>Lee</surname></persName></person>"""
+
+
+@pytest.mark.filterwarnings("ignore:.*no group for 1 of the documents")
+def test_speakers_are_metadata(write, lines_of):
+    path = write("play.xml", tei(PLAY, CAST))
+    corpus = wf.read(path)
+    assert corpus.books == ["play"]
+    assert corpus.metadata["speaker"] == [None, "Ann Lee", "Bo", "COOK", "Bo", "COOK", "z"]
+    assert lines_of(path, where="speaker = Bo") == "second:3 third:4 fifth:6"
+    assert list(wf.read(path, group_by="speaker").groups)[:3] == ["Ann Lee", "Bo", "COOK"]
+
+
+def header(title="", author="", source="", profile=""):
+    return f"""<fileDesc><titleStmt><title type="sub">A novel</title><title>{title}</title>{author}
+    </titleStmt><publicationStmt><date>2019</date></publicationStmt>
+    <sourceDesc>{source}</sourceDesc></fileDesc><profileDesc>{profile}</profileDesc>"""
+
+
+def test_each_text_of_a_corpus_is_a_document_with_its_own_header(write):
+    editions = "<bibl><date>1900</date></bibl><bibl><date>London, 1847</date></bibl>"
+    written = '<creation><date when="1816-06-15"/></creation>'
+    members = [
+        tei("one", header("First", "<author>Bell <idno>Q1</idno></author>", editions)),
+        tei("two", header("Second", source=editions, profile=written)),
+    ]
+    shared = header("All", "<author>Anon</author>", profile='<language ident="en"/>')
+    text = f"<teiCorpus {SPACES}><teiHeader>{shared}</teiHeader>{''.join(members)}</teiCorpus>"
+    corpus = wf.read(write("a.xml", text))
+    assert corpus.spans().tolist() == [[0, 1], [1, 2]]
+    assert {name: corpus.metadata[name] for name in corpus.metadata} == {
+        "title": ["First", "Second"],
+        "author": ["Bell", "Anon"],
+        "date": ["1847", "1816-06-15"],
+        "year": [1847, 1816],
+        "language": ["en", "en"],
+        "book": ["a", "a"],
+        "group": ["a", "a"],
+    }
+
+
+def test_p4_has_the_standard_entities_without_their_files(words_of):
+    text = """<!DOCTYPE TEI.2 SYSTEM "tei2.dtd" [<!ENTITY % TEI.XML "INCLUDE">
+    <!ENTITY % ISOlat1 PUBLIC "ISO 8879:1986//ENTITIES Added Latin 1//EN//XML" "lat1.ent">
+    %ISOlat1;]><TEI.2><text><body>caf&eacute;&mdash;&Lgr;&oacgr;&ggr;&ogr;&sfgr;</body></text></TEI.2>"""
+    assert words_of("a.xml", text) == "café λόγος"
+
+
+BOOK = {
+    "book.xml": tei(
+        'one\n<xi:include href="parts/the%20two.xml"/>\n<xi:include href="parts/all.xml" '
+        'xpointer="b"/>\n<p><xi:include href="gone.xml"><xi:fallback>five</xi:fallback>'
+        "</xi:include></p>"
+    ),
+    "parts/the two.xml": f'<p {SPACES}>two\n\n<xi:include href="three.txt" parse="text"/></p>',
+    "parts/three.txt": "three",
+    "parts/all.xml": f'<div {SPACES}><p>unused</p><p xml:id="b">four<note>no</note></p></div>',
+}
+
+
+@pytest.mark.filterwarnings("ignore:.*its fallback was read for gone.xml")
+def test_included_files_are_read_once_in_their_place(write, tmp_path, lines_of):
+    for name, text in BOOK.items():
+        write(f"book/{name}", text)
+    for path in (tmp_path / "book/book.xml", tmp_path / "book", write("book.zip", BOOK)):
+        assert lines_of(path) == "one:1 two:2 three:2 four:3 five:4"
+
+
+@pytest.mark.parametrize(
+    ("href", "message"),
+    [
+        ("../other.xml", "outside the folder"),
+        ("link.xml", "outside the folder"),
+        ("{other}", "full path is never followed"),
+        ("file://{other}", "never followed"),
+        ("gone.xml", "gone.xml, which is missing"),
+        ("a.xml", "round in a circle"),
+    ],
+)
+def test_an_include_that_is_refused(write, href, message):
+    other = write("other.xml", "<p>private</p>")
+    path = write("book/a.xml", tei(f'<xi:include href="{href.format(other=other.as_posix())}"/>'))
+    if href == "link.xml":
+        (path.parent / href).symlink_to(other)
+    with pytest.raises(wf.WordfieldError, match=message):
+        wf.read(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("ha " * 9999, "repeat"), ("", "200 in all")], ids=str.__len__
+)
+def test_includes_that_multiply_are_refused(write, monkeypatch, text, message):
+    monkeypatch.setattr(_xinclude, "MOST_INCLUDES", 200)
+    write("0.xml", f"<p>{text}</p>")
+    for level in range(1, 10):
+        path = write(f"{level}.xml", tei(f'<xi:include href="{level - 1}.xml"/>' * 10))
+    with pytest.raises(wf.WordfieldError, match=message):
+        wf.read(path)
