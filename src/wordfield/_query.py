@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from ._errors import UnknownWordError, WordfieldError, require_at_least, warn
+from ._errors import UnknownWordError, WordfieldError, require_at_least, some, warn
 
 if TYPE_CHECKING:
     from .corpus import Vocabulary
@@ -80,13 +80,9 @@ class WordQueries:
         """Refuse a query of words about which nothing is known, and warn if it has some."""
         rows = [self._lookup(t) for t in terms if isinstance(t, str) and not self._sense(t)]
         if lone := [self.index_to_key[row] for row in rows if not self._is_learned(row)]:
-            message = (
-                f'Nothing was learned about "{lone[0]}": it never stands near another kept word, '
-                "as when it occurs only in documents of one word."
-            )
             if len(lone) == len(terms):
-                raise WordfieldError(message)
-            warn(message)
+                raise WordfieldError(nothing_learned(lone))
+            warn(nothing_learned(lone))
 
     def _terms(self, positive: Any, negative: Any) -> list[tuple[Any, float]]:
         """The arguments of `most_similar` as (word, key or entry, weight) pairs."""
@@ -151,6 +147,15 @@ def word_row(word: str, vocabulary: Vocabulary) -> int:
 def at_most_one(scores: NDArray[Any]) -> NDArray[Any]:
     """Similarities as they are given out. Ranking comes first, so that it has no ties."""
     return np.minimum(scores, 1)
+
+
+def nothing_learned(words: Sequence[str]) -> str:
+    """Why these words have vectors of zeros."""
+    names = some([f'"{word}"' for word in words])
+    return (
+        f"Nothing was learned about {names}. A word that never stands near another kept word, as "
+        "in documents of one word, has a vector of zeros."
+    )
 
 
 def nothing_left() -> WordfieldError:

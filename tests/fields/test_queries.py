@@ -45,6 +45,45 @@ def test_most_similar_ranks_by_similarity(table):
     assert table.most_similar("bank", topn=0) == []
 
 
+def test_gensims_ways_to_ask_for_all_scores_or_the_commonest_words(table):
+    ranked = table.most_similar("bank", topn=len(table))
+    scores = dict(zip(table, table.most_similar("bank", topn=None), strict=True))
+    assert scores == pytest.approx({**dict(ranked), "bank": 1}, abs=1e-3)
+    common = [word for word in words(ranked) if table.key_to_index[word] < 20]
+    assert words(table.most_similar("bank", topn=5, restrict_vocab=20)) == common[:5]
+    assert table.most_similar("bank", topn=None, restrict_vocab=20).shape == (20,)
+
+
+def test_no_similarity_is_above_one(fields):
+    table = fields._table.copy()
+    table[-1] = table[fields.key_to_index["river"]]
+    fields._shape.weights(table)[-1] *= 30
+    arrays = {name: fields._arrays[name] for name in ("scale", "reference")}
+    arrays |= {"parameters": table, "levels": fields._levels_of(table, exact=True)}
+    heavy = wf.Fields(fields._vocabulary, fields._shape, arrays)
+    twin = heavy.index_to_key[-1]
+    assert heavy._scores(heavy["river"], table, arrays["levels"])[-1] > 1
+    assert heavy.similarity("river", twin) == heavy.pair_similarities([twin], ["river"])[0] == 1
+    assert heavy.most_similar("river")[0] == (twin, 1)
+    assert heavy.most_similar("river", topn=None).max() == 1
+
+
+def test_a_word_seen_only_alone_is_explained(tmp_path):
+    model = wf.build(wf.from_texts(["a b c d e f a c e b d f " * 5, "alone"], min_count=1))
+    why = 'Nothing was learned about "alone".*documents of one word'
+    for table in (model.fields, model.vectors):
+        with pytest.raises(wf.WordfieldError, match=why):
+            table.most_similar("alone")
+        with pytest.raises(wf.WordfieldError, match=why):
+            table.similarity("a", "alone")
+        with pytest.warns(wf.WordfieldWarning, match=why):
+            table.most_similar(["a", "alone"])
+    with pytest.warns(wf.WordfieldWarning, match=why):
+        assert not model.vectors["alone"].any()
+    with pytest.warns(wf.WordfieldWarning, match=why):
+        wf.write_word2vec(model.vectors, tmp_path / "vectors.txt")
+
+
 def test_taking_one_sense_away_leaves_the_other(table, topics):
     for away, left in [("river", "money"), ("money", "river")]:
         score = dict(table.most_similar("bank", away, topn=len(table)))

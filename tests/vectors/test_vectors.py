@@ -57,11 +57,14 @@ def test_vectors_have_length_one_and_similarity_is_their_cosine(planted_model):
 
 def test_queries_answer_as_gensim_does(planted_model):
     ours = planted_model.vectors
-    theirs = pytest.importorskip("gensim.models").KeyedVectors(ours.vectors.shape[1])
+    theirs = pytest.importorskip("gensim.models").KeyedVectors(ours.vector_size)
     theirs.add_vectors(ours.index_to_key, ours.vectors)
     for query in [("bank",), (["bank", "sky"], ["river"]), ([("war", 0.5)], [("sky", 2.0)])]:
         expected = dict(theirs.most_similar(*query))
         assert dict(ours.most_similar(*query)) == pytest.approx(expected, abs=1e-5)
+        for options in ({"topn": None}, {"topn": None, "restrict_vocab": 9}):
+            found, expected = (each.most_similar(*query, **options) for each in (ours, theirs))
+            assert found == pytest.approx(expected, abs=1e-5)
 
 
 def test_counting_in_bands_changes_nothing(planted_corpus, monkeypatch):

@@ -101,7 +101,7 @@ def _task(task: str, sets: list[Set], subject: Subject, paper: bool, report: Rep
             stacklevel=3,
         )
         return []
-    stage = f"Scoring {subject.name} on {task}"
+    stage = f"Scoring {task}" if needs_senses else f"Scoring {subject.name} on {task}"
     scores = []
     for done, one in enumerate(sets):
 

@@ -1,7 +1,6 @@
 """Writing spectral vectors for word2vec's readers and for the Embedding Projector."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import WordfieldError, WordfieldWarning
+from .._errors import WordfieldError, warn
 from .._files import PathLike
+from .._query import nothing_learned
 from ..vectors import Vectors
 from ._packing import unpacked_name, writing
 
@@ -72,6 +72,8 @@ def _labels(vectors: Vectors) -> list[bytes]:
             f"Only model.vectors can be exported, not a {type(vectors).__name__} object. "
             "The parameters of fields are not word vectors: their cosine means nothing."
         )
+    if lone := [vectors.index_to_key[row] for row in np.flatnonzero(~vectors.vectors.any(axis=1))]:
+        warn(nothing_learned(lone))
     taken = set(vectors.index_to_key)
     renamed = {}
     for word in vectors.index_to_key:
@@ -83,10 +85,8 @@ def _labels(vectors: Vectors) -> list[bytes]:
             renamed[word] = label
     if renamed:
         word, label = next(iter(renamed.items()))
-        warnings.warn(
+        warn(
             f"This format has no room for white space in a word. Renamed {len(renamed):,} of "
-            f"{len(vectors):,} words, such as {word!r} to {label!r}.",
-            WordfieldWarning,
-            stacklevel=3,
+            f"{len(vectors):,} words, such as {word!r} to {label!r}."
         )
     return [renamed.get(word, word).encode() for word in vectors.index_to_key]

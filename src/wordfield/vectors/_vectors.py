@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import WordfieldError
-from .._query import SenseRows, WordQueries, at_most_one, best, nothing_left
+from .._errors import WordfieldError, warn
+from .._query import SenseRows, WordQueries, at_most_one, best, nothing_learned, nothing_left
 from ..corpus import Vocabulary
 
 
@@ -35,12 +35,18 @@ class Vectors(WordQueries):
     def __getitem__(self, word: str | list[str]) -> NDArray[np.float32]:
         """A copy of a word's or a sense's vector, or for a list of them a row for each.
 
-        Raises UnknownWordError, a KeyError that says why the word is missing.
+        Warns of a vector of zeros. Raises UnknownWordError, a KeyError that says why the word is
+        missing.
         """
-        if isinstance(word, list):
-            return np.array([self[each] for each in word], np.float32).reshape(-1, self.vector_size)
+        words = word if isinstance(word, list) else [word]
+        rows = np.array([*map(self._row, words)], np.float32).reshape(-1, self.vector_size)
+        if lone := [words[at] for at in np.flatnonzero(~rows.any(axis=1))]:
+            warn(nothing_learned(lone))
+        return rows if isinstance(word, list) else rows[0]
+
+    def _row(self, word: str) -> NDArray[np.float32]:
         sense = self._sense(word)
-        return np.array(sense[1] if sense else self.vectors[self._lookup(word)], np.float32)
+        return sense[1] if sense else self.vectors[self._lookup(word)]
 
     def _is_learned(self, row: int) -> bool:
         return bool(self.vectors[row].any())
@@ -87,7 +93,7 @@ class Vectors(WordQueries):
 
     def _vector(self, term: Any) -> NDArray[Any]:
         if isinstance(term, str):
-            return self[term]
+            return self._row(term)
         if np.shape(term) != (self.vector_size,):
             raise WordfieldError(f"Give a word, or a vector of {self.vector_size} numbers.")
         return np.asarray(term)
