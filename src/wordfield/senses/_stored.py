@@ -86,7 +86,8 @@ def with_fields(arrays: Mapping[str, Array], fields: Fields, vectors: Array) -> 
     sizes = np.diff(arrays["starts"])
     wanted = vectors[np.arange(len(sizes)).repeat(sizes)]
     wanted[(sizes > 1).repeat(sizes)] = from_bytes(arrays["vectors"])
-    return {**arrays, "fields": fit_senses(fields, vectors, wanted, arrays["starts"])}
+    rows = fit_senses(fields, vectors, wanted, arrays["starts"], np.arange(len(sizes)))
+    return {**arrays, "fields": rows}
 
 
 class Stored:

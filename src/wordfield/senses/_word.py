@@ -69,7 +69,8 @@ class Word:
         if self.entry.rows is not None:
             return self.entry.rows
         vectors = self.description.vectors
-        return fit_senses(self.fields, self.source.vectors, vectors, [0, len(vectors)])
+        word = self.source.corpus.vocabulary.index.get(next(iter(self.hits.forms)), -1)
+        return fit_senses(self.fields, self.source.vectors, vectors, [0, len(vectors)], [word])
 
     def spelled(self, ids: Array) -> list[str]:
         return [self.source.corpus.vocabulary.words[i] for i in ids.tolist() if i >= 0]
