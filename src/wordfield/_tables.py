@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
+from types import SimpleNamespace
 
 from ._files import PathLike, replacing
 
@@ -24,6 +25,14 @@ def write_csv(path: PathLike, rows: Iterable[Row], columns: Sequence[str] | None
         writer.writerow(map(_cell, header))
         for row in rest if first is None else chain([first], rest):
             writer.writerow(_cell(row.get(name)) for name in header)
+
+
+def csv_cells(texts: Iterable[str]) -> list[str]:
+    """Each text as `write_csv` spells it, for a writer that joins many rows of the same cells."""
+    cells: list[str] = []
+    # A second column keeps an empty text from being quoted, and is cut off again.
+    csv.writer(SimpleNamespace(write=cells.append)).writerows((_cell(text), "") for text in texts)
+    return [cell.removesuffix(",\r\n") for cell in cells]
 
 
 def _cell(value: object) -> object:

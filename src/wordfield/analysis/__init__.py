@@ -1,1 +1,5 @@
-"""What a model says of its texts, as plain data."""
+"""Concordances, collocates, comparisons and trends: results as plain data."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -24,10 +24,14 @@ _COMMANDS = (
     "similar",
     "compare",
     "senses",
+    "concordance",
+    "collocates",
+    "trend",
     "entropy",
     "walk",
     "plot",
     "export",
+    "tag",
     "evaluate",
 )
 

@@ -1,13 +1,25 @@
 """`wordfield compare`: which words moved between groups of books."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from .._errors import UnknownWordError, WordfieldError
-from ._output import Json, Seed, Threads, csv_option, progress_bar, say, show, show_json
+from ._output import (
+    Fdr,
+    Figure,
+    Json,
+    Seed,
+    Threads,
+    csv_option,
+    progress_bar,
+    say,
+    show,
+    show_json,
+)
 from ._reading import Paths, ReadingFlags, with_reading
 
 if TYPE_CHECKING:
@@ -35,16 +47,21 @@ def compare(
         str | None, typer.Option(metavar="WORD", help="Follow one word through all the groups.")
     ] = None,
     through: Annotated[list[str] | None, _names("--through", "The next group of --trace.")] = None,
-    fdr: Annotated[float, typer.Option(help="The false-discovery rate.")] = 0.05,
+    within: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN",
+            help="Compare like with like: inside each value, or each --bin, of it.",
+        ),
+    ] = None,
+    fdr: Fdr = 0.05,
     min_each: Annotated[
         int, typer.Option(min=1, help="The occurrences that a word needs in each group.")
     ] = 10,
     csv: Annotated[
         Path | None, csv_option("Also write every scored word to this CSV file.")
     ] = None,
-    figure: Annotated[
-        Path | None, typer.Option(help="Also draw a figure: .png, .svg or .pdf.")
-    ] = None,
+    figure: Figure = None,
     seed: Seed = 0,
     threads: Threads = None,
     as_json: Json = False,
@@ -52,21 +69,28 @@ def compare(
     reading: ReadingFlags,
 ) -> None:
     """Find the words that changed meaning between two groups of books."""
-    if trace is not None and (a or b or word):
-        raise WordfieldError("--trace does not go with --a, --b or --word. Use --through.")
+    if trace is not None and (a or b or word or within):
+        raise WordfieldError(
+            "--trace does not go with --a, --b, --word or --within. Use --through."
+        )
     if through and trace is None:
         raise WordfieldError("--through orders the groups of --trace WORD. Add that, or use --a.")
-    _check_figure(figure)
 
     from ..analysis import comparison
-    from ..model import load
 
     with progress_bar() as progress:
-        model_path = reading.model_path(paths)
-        model = load(model_path) if model_path else None
-        corpus = model.corpus if model else reading.corpus(paths, progress, threads)
         options: dict[str, Any] = {"seed": seed, "fdr": fdr, "min_each": min_each}
         options |= {"threads": threads, "progress": progress}
+        if within is not None:
+            options |= {"within": within, "bin": reading.bin}
+            reading = replace(reading, bin=None)
+        model = reading.model(paths)
+        corpus = model.corpus if model else reading.corpus(paths, progress, threads)
+        # Text has no periods, so --bin was meant for the groups after all.
+        if within and options["bin"] and reading.group_by and _is_text(corpus, within):
+            regrouped = reading.group_by, None, options.pop("bin")
+            model = model and model.regroup(*regrouped)
+            corpus = model.corpus if model else corpus._regrouped(*regrouped)
         if trace is not None:
             way = comparison.trace(model or corpus, trace, through or None, **options)
         else:
@@ -87,11 +111,8 @@ def compare(
         _show_table(result, top)
 
 
-def _check_figure(figure: Path | None) -> None:
-    if figure:
-        from ..plots._style import check_figure_path
-
-        check_figure_path(figure)
+def _is_text(corpus: "Corpus", column: str) -> bool:
+    return not corpus._column(column).ordered
 
 
 def _sides(
@@ -130,6 +151,7 @@ def _show_table(result: "Comparison", top: int) -> None:
             "in a": row.count_a,
             "in b": row.count_b,
             "sense change": f"{row.sense_change:.0%}",
+            "sense p": row.sense_p,
             "nearest in a": row.neighbours_a[:3],
             "nearest in b": row.neighbours_b[:3],
         }
@@ -154,9 +176,13 @@ def _show_words(result: "Comparison", words: list[str]) -> None:
 
 
 def _show_evidence(result: "Comparison", row: "Shift", passages: int | None) -> None:
+    from ..analysis._shares import stated
+
     say(result.explain(row.word))
     for sense in row.senses:
         say(f"  sense {sense}")
+    if row.sense_p is not None:
+        say(f"  sense change {row.sense_change:.0%}, {stated(row.sense_p)}")
     for name, count, near, quoted in (
         (result.name_a, row.count_a, row.neighbours_a, row.passages_a),
         (result.name_b, row.count_b, row.neighbours_b, row.passages_b),
@@ -176,6 +202,7 @@ def _show_json(result: "Comparison", words: list[str] | None, top: int, fdr: flo
             "scored": len(result),
             "significant": sum(row.significant for row in result),
             "method": result.method,
+            "warning": result.warning,
             "rows": [row.details() for row in rows],
             "unscored": unscored,
         }
@@ -194,7 +221,7 @@ def _look_up(result: "Comparison", words: list[str]) -> tuple[list["Shift"], dic
 
 
 def _show_path(way: "WordPath", as_json: bool, csv: Path | None, figure: Path | None) -> None:
-    rows = [step.record() for step in way.steps]
+    rows = way.records()
     if csv:
         way.to_csv(csv)
     if figure:
@@ -202,9 +229,10 @@ def _show_path(way: "WordPath", as_json: bool, csv: Path | None, figure: Path | 
     if as_json:
         show_json(rows)
         return
-    brief = [{k: v for k, v in row.items() if k not in ("note", "passage")} for row in rows]
+    long = ("note", "passage", "path_p")
+    brief = [{k: v for k, v in row.items() if k not in long} for row in rows]
     show(brief, title=f"{way.word}: each shift is from the last group in which it has a place.")
-    say()
+    say(f"\n{way.summary}\n")
     for step in way.steps:
         for line in filter(None, (step.passage, step.note)):
             say(f"{step.group}: {line}")

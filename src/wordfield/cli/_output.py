@@ -4,8 +4,9 @@ import json
 import math
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,6 +29,14 @@ def _checked_csv(path: Path | None) -> Path | None:
     return path
 
 
+def _checked_figure(path: Path | None) -> Path | None:
+    if path is not None:
+        from ..plots._style import check_figure_path
+
+        check_figure_path(path)
+    return path
+
+
 def csv_option(help: str) -> Any:
     """The --csv flag, whose destination is checked before the command starts."""
     return typer.Option("--csv", help=help, callback=_checked_csv)
@@ -37,9 +46,15 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of a tab
 Csv = Annotated[Path | None, csv_option("Also write the table to this CSV file.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 Threads = Annotated[int | None, typer.Option(min=1, help="Threads to use.", show_default="all")]
+Figure = Annotated[
+    Path | None,
+    typer.Option(help="Also draw a figure: .png, .svg or .pdf.", callback=_checked_figure),
+]
+Fdr = Annotated[float, typer.Option(help="The false-discovery rate.")]
 ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A file made by `build`.")]
 
 _SECONDS_BETWEEN_LOG_LINES = 10
+_MOST_FORMS = 20
 # Control characters in a book or a file name must not reach the terminal as commands.
 _CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
 
@@ -52,6 +67,20 @@ def note(text: str) -> None:
 def say(text: str = "") -> None:
     """Print a line of a result."""
     print(text.translate(_CONTROLS))
+
+
+def matched(query: str, forms: Mapping[str, int]) -> str:
+    """How many hits a query has, and in which forms."""
+    total = sum(forms.values())
+    named = [f"{form} {count:,}" for form, count in islice(forms.items(), _MOST_FORMS)]
+    if more := len(forms) - len(named):
+        named.append(f"and {more:,} more (--json lists all)")
+    found = f"{query}: {total:,} {'hit' if total == 1 else 'hits'}"
+    return (
+        f"{found}."
+        if set(forms) <= {query, query.rpartition("/")[0]}
+        else f"{found}, as {', '.join(named)}."
+    )
 
 
 def show_json(value: object) -> None:

@@ -32,6 +32,10 @@ class PositionIndex:
         columns = csr_array(row, shape=(1, self._n_types)).tocsc()
         return columns.data, columns.indptr
 
+    def sort(self) -> tuple[Positions, Positions]:
+        """Call it before asking for many words in turn, which then need no scan each."""
+        return self.by_word
+
     def of(self, word: int) -> Positions:
         """One word's positions. A scan is far quicker than the sort, unless that is done."""
         if "by_word" in vars(self):

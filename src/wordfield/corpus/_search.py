@@ -112,8 +112,7 @@ def _starts(corpus: Tokens, phrase: Phrase) -> Positions:
     starts = corpus._index.among(wanted.pop(rarest)).astype(np.int64, copy=False) - rarest
     if len(phrase) > 1:
         starts = starts[starts >= 0]
-        edges = corpus._document_starts
-        starts = starts[starts + len(phrase) <= edges[edges.searchsorted(starts, "right")]]
+        starts = starts[starts + len(phrase) <= document_bounds(corpus, starts)[1]]
     for k, ids in wanted.items():
         starts = starts[np.isin(corpus.ids[starts + k], ids)]
     for k, positions in tagged.items():

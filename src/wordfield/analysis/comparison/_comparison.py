@@ -6,7 +6,7 @@ from typing import Any, overload
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ..._errors import UnknownWordError, require_at_least
+from ..._errors import UnknownWordError, WordfieldError, require_at_least, some, warn
 from ..._files import PathLike
 from ..._progress import Report, silent
 from ..._tables import write_csv
@@ -15,13 +15,16 @@ from ..._workers import Workers
 from ...corpus import Corpus
 from ...model import Model
 from ...plots._data import Picture, cited
+from ...reading._values import Bin
+from .._occurrences import corpus_of
 from ._contexts import WINDOW, Contexts
 from ._evidence import Evidence
 from ._measure import Settings, measure
 from ._picture import picture
 from ._shift import Shift
 from ._sides import FEWEST_UNITS
-from ._source import Group, Names, Source, choose_groups, corpus_of, source_of
+from ._source import Group, Names, Source, choose_groups, source_of
+from ._strata import Strata, imbalances
 from ._units import divide
 
 
@@ -30,6 +33,8 @@ def compare(
     a: Names,
     b: Names,
     *,
+    within: str | None = None,
+    bin: Bin = None,
     seed: int = 0,
     fdr: float = Settings.fdr,
     min_each: int = Settings.min_each,
@@ -39,20 +44,43 @@ def compare(
     """Rank words by how far they moved between the books or groups named in `a` and in `b`.
 
     A word needs `min_each` occurrences on each side. It is judged against random splits of the
-    same books, at a false-discovery rate of `fdr`.
+    same books, at a false-discovery rate of `fdr`. With `within`, a column of metadata, like is
+    compared with like: inside each of its values, or of its periods of width `bin`. Without it,
+    a `WordfieldWarning` names any column in which the two sides differ strongly.
+
+    Raises `WordfieldError` for an unknown book or column, or sides with too little in common.
+
+    >>> result = compare(model, "Democratic", "Republican", within="year", bin=20)
+    >>> [row.word for row in result if row.significant]
     """
-    settings = Settings(fdr, min_each, seed)
-    groups = choose_groups(corpus_of(texts), [a, b])
+    settings, corpus = Settings(fdr, min_each, seed), corpus_of(texts)
+    if bin is not None and within is None:
+        raise WordfieldError("bin sets the periods of within. Name that column too.")
+    groups = choose_groups(corpus, [a, b])
+    strata = None if within is None else Strata(corpus, groups, within, bin)
     with Workers(threads) as workers:
         source = source_of(texts, workers, progress or silent)
-        return Comparison(source, groups, settings, workers, progress or silent)
+        result = Comparison(source, groups, settings, workers, progress or silent, strata)
+    found = [] if strata else imbalances(corpus, groups)
+    result._inseparable = [f'"{each.column}"' for each in found if not each.separable]
+    if strongest := next((each for each in found if each.separable), None):
+        result.confounder = strongest.column, strongest.bin
+        result.warning = strongest.warning(result.name_a, result.name_b)
+        warn(result.warning)
+    return result
 
 
 class Comparison(Sequence[Shift]):
     """The words that could be scored, largest shift first. Made by `compare`.
 
     `name_a` and `name_b` name the sides, and `unscored` counts the other words that they use.
+    Where the sides differ strongly in a column of metadata, `warning` says so, and `confounder`
+    is the `within` and `bin` that would compare like with like.
     """
+
+    warning: str | None = None
+    confounder: tuple[str, Bin] | None = None
+    _inseparable: Sequence[str] = ()
 
     def __init__(
         self,
@@ -61,8 +89,10 @@ class Comparison(Sequence[Shift]):
         settings: Settings,
         workers: Workers,
         progress: Report,
+        strata: Strata | None = None,
     ) -> None:
-        units = divide(source.corpus, [group.indices for group in groups])
+        self._strata, groups = strata, strata.groups if strata else groups
+        units = strata.units if strata else divide(source.corpus, [g.indices for g in groups])
         counts = np.array([group.counts for group in groups])
         # BLAS rounds differently with each number of threads.
         with threadpool_limits(1):
@@ -118,6 +148,13 @@ class Comparison(Sequence[Shift]):
             if "blocks" in units.kinds
             else ""
         )
+        if self._strata:
+            scope += f" {self._strata.describe()}"
+        if self._inseparable:
+            scope += (
+                f" The groups share hardly any value of {some(self._inseparable, ' or ')}, so a "
+                "shift may be due to that."
+            )
         return (
             f"wordfield {__version__} compared {a} with {b}. A word's place in a group is the mean "
             f"spectral vector of the {WINDOW} words on either side of it, in "
@@ -184,6 +221,7 @@ class Comparison(Sequence[Shift]):
                 cells["senses"] = "; ".join(map(str, row.senses))
                 cells["passages_a"] = cited(row.passages_a)
                 cells["passages_b"] = cited(row.passages_b)
+                cells["sense_p"] = row.sense_p
             yield cells
 
     def _picture(self, topn: int = 10) -> Picture:

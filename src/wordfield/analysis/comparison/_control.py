@@ -13,12 +13,16 @@ FEWEST_SHUFFLES = 20  # in which a word must be scored
 _MOST_STRATA, _WORDS_A_STRATUM = 5, 500
 
 
-def deal(in_a: NDArray[np.bool_], shuffles: int, seed: int) -> NDArray[np.bool_]:
-    """The real split, then shuffles of it. None of those is the real split or its mirror."""
+def deal(
+    in_a: NDArray[np.bool_], shuffles: int, seed: int, strata: NDArray[np.int64] | None = None
+) -> NDArray[np.bool_]:
+    """The real split, then shuffles of it within strata. None is the real split or its mirror."""
     rng = np.random.default_rng(seed)
-    splits = [in_a]
+    strata = np.zeros(len(in_a), np.int64) if strata is None else strata
+    splits, places = [in_a], np.argsort(strata, kind="stable")
     while len(splits) <= shuffles:
-        split = rng.permutation(in_a)
+        order, split = rng.permutation(len(in_a)), np.empty_like(in_a)
+        split[places] = in_a[order[np.argsort(strata[order], kind="stable")]]
         if 0 < np.count_nonzero(split == in_a) < len(in_a):
             splits.append(split)
     return np.array(splits)

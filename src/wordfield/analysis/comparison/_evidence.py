@@ -10,6 +10,7 @@ from ..._query import best
 from ..._workers import ranges
 from ...corpus import Passage
 from ...vectors import unit
+from .._shares import change_p, tally
 from ._contexts import Contexts, Floats
 from ._measure import Measures
 from ._sides import enough
@@ -23,11 +24,12 @@ _ROWS_AT_ONCE = 256
 
 @dataclass(frozen=True)
 class SenseChange:
-    """One sense of a word, and its share of the word's occurrences on each side."""
+    """One sense of a word, with its `key` and its share of the occurrences on each side."""
 
     label: str
     share_a: float
     share_b: float
+    key: str
 
     def __str__(self) -> str:
         return f"{self.label}: {self.share_a:.0%} → {self.share_b:.0%}"
@@ -86,8 +88,14 @@ class Evidence:
         """The typical passages of one side."""
         return typical_passages(self.contexts, word, side)
 
-    def senses(self, word: str) -> list[SenseChange]:
-        """The senses are found in the whole corpus, and then counted on each side."""
-        senses = self.source.senses(word)
-        shares = zip(senses, *(senses.shares(group.books) for group in self.groups), strict=True)
-        return [SenseChange(sense.label, float(a), float(b)) for sense, a, b in shares]
+    def senses(self, word: str) -> tuple[list[SenseChange], float | None]:
+        """The word's senses counted on each side, and the p-value of the difference."""
+        senses, units = self.source.senses(word), self.contexts.units
+        piece, inside = units.locate(senses.positions)
+        used, counts = tally(units.owner[piece[inside]], senses.labels[inside], len(senses))
+        side, strata = units.group[used], units.stratum[used]
+        totals = (units.weights()[:, used] * (side == [[0], [1]])) @ counts
+        shares = totals / np.maximum(totals.sum(axis=1, keepdims=True), 1)
+        changes = zip(senses, *shares.tolist(), strict=True)
+        p = change_p(counts, side, False, strata if strata.any() else None)
+        return [SenseChange(sense.label, a, b, sense.key) for sense, a, b in changes], p

@@ -11,6 +11,7 @@ from scipy.stats import false_discovery_control
 from ..._errors import WordfieldError, require_at_least
 from ..._progress import Progress, Report
 from ..._workers import Workers, ranges
+from .._shares import require_rate
 from ._alignment import ANCHORS, Motion, align
 from ._contexts import Cells, Contexts, Floats
 from ._control import FEWEST_SHUFFLES, chance_level, deal, p_values
@@ -32,10 +33,7 @@ class Settings:
     def __post_init__(self) -> None:
         require_at_least(0, seed=self.seed)
         require_at_least(1, min_each=self.min_each)
-        if not 0 < self.fdr < 1:
-            raise WordfieldError(
-                f"The false-discovery rate must lie between 0 and 1, like 0.05, not {self.fdr}."
-            )
+        require_rate(self.fdr)
 
     @property
     def shuffles(self) -> int:
@@ -67,7 +65,8 @@ def measure(
     contexts: Contexts, counts: Integers, settings: Settings, workers: Workers, progress: Report
 ) -> Measures:
     """Put the real split and its shuffles through the same steps. `counts` is (2, n_words)."""
-    splits = deal(contexts.units.group == 0, settings.shuffles, settings.seed)
+    in_a = deal(contexts.units.group == 0, settings.shuffles, settings.seed, contexts.units.stratum)
+    splits = np.array([in_a, ~in_a]) * contexts.units.weights()[:, None]
     motion = _motion(contexts, counts, splits, settings.min_each, workers, progress)
     real = Motion(motion.centre_a[:1], motion.centre_b[:1], motion.rotation[:1])
 
@@ -76,12 +75,12 @@ def measure(
 
     def work(words: Integers) -> tuple[Integers, _Trial]:
         cells = contexts.cells(words)
-        a, b = estimate(cells, splits[:1]), estimate(cells, ~splits[:1])
+        a, b = _sides(cells, splits[:, :1])
         units[:, words] = np.concatenate([a.units, b.units])
         places[:, words] = np.concatenate(real.apply(a.place, b.place))
         usable = (a.enough(settings.min_each) & b.enough(settings.min_each))[0]
         cells = Cells(cells.counts[:, usable], cells.means[:, usable])
-        trial = _try(estimate(cells, splits), estimate(cells, ~splits), motion, settings.min_each)
+        trial = _try(*_sides(cells, splits), motion, settings.min_each)
         judged = np.count_nonzero(~np.isnan(trial.ratio[1:]), axis=0) >= FEWEST_SHUFFLES
         return words[usable][judged], _Trial(*(values[:, judged] for values in trial))
 
@@ -106,7 +105,7 @@ def measure(
 def _motion(
     contexts: Contexts,
     counts: Integers,
-    splits: NDArray[np.bool_],
+    splits: Floats,
     min_each: int,
     workers: Workers,
     progress: Report,
@@ -118,7 +117,7 @@ def _motion(
     frequent = np.argsort(-pooled, kind="stable")[:ANCHORS]
     cells = contexts.cells(frequent[pooled[frequent] >= 2 * min_each])
 
-    some = [splits[start:stop] for start, stop in ranges(len(splits), _SPLITS_AT_ONCE)]
+    some = [splits[:, start:stop] for start, stop in ranges(splits.shape[1], _SPLITS_AT_ONCE)]
     motions = []
     for motion in workers.map(partial(_align_splits, cells, min_each), some):
         motions.append(motion)
@@ -126,8 +125,13 @@ def _motion(
     return Motion.join(motions)
 
 
-def _align_splits(cells: Cells, min_each: int, splits: NDArray[np.bool_]) -> Motion:
-    return align(estimate(cells, splits), estimate(cells, ~splits), min_each)
+def _align_splits(cells: Cells, min_each: int, splits: Floats) -> Motion:
+    return align(*_sides(cells, splits), min_each)
+
+
+def _sides(cells: Cells, splits: Floats) -> tuple[Side, Side]:
+    """`splits` is (2, n_splits, n_units): each unit's weight on either side."""
+    return estimate(cells, splits[0]), estimate(cells, splits[1])
 
 
 def _try(a: Side, b: Side, motion: Motion, min_each: int) -> _Trial:

@@ -50,9 +50,18 @@ class Shift:
         return self._evidence.passages(self._id, 1)
 
     @cached_property
+    def _senses(self) -> tuple[list[SenseChange], float | None]:
+        return self._evidence.senses(self.word)
+
+    @property
     def senses(self) -> list[SenseChange]:
         """The word's senses, each with its share in either group."""
-        return self._evidence.senses(self.word)
+        return self._senses[0]
+
+    @property
+    def sense_p(self) -> float | None:
+        """The p-value of `sense_change`, by the test of `trend`; None for a word of one sense."""
+        return self._senses[1]
 
     @property
     def sense_change(self) -> float:
@@ -70,6 +79,7 @@ class Shift:
             "neighbours_a": self.neighbours_a,
             "neighbours_b": self.neighbours_b,
             "sense_change": self.sense_change,
+            "sense_p": self.sense_p,
             "senses": [asdict(sense) for sense in self.senses],
             "passages_a": [_quoted(passage) for passage in self.passages_a],
             "passages_b": [_quoted(passage) for passage in self.passages_b],

@@ -32,29 +32,36 @@ def enough(counts: NDArray[Any], units: NDArray[Any], min_each: int) -> NDArray[
     return (counts >= min_each) & (units >= FEWEST_UNITS)
 
 
-def estimate(cells: Cells, members: NDArray[np.bool_]) -> Side:
+def worth(n: Floats) -> Floats:
+    """What n occurrences in one unit weigh."""
+    return n / (1 + _ALIKE * (n - 1))
+
+
+def estimate(cells: Cells, members: NDArray[Any]) -> Side:
     """Average the cells m of the units that each row of `members` (n_splits, n_units) holds.
 
     A cell of n occurrences weighs a = n / (1 + 0.2 (n - 1)), so a burst counts for five at most.
     place = sum(a m) / sum(a), and noise = sum(a^2 |m - place|^2) / (sum(a)^2 - sum(a^2)).
+    An entry of `members` is 0 for a unit left out, and otherwise 1 or more, by which `a` is scaled.
     """
-    chosen = members.astype(np.float32)
+    scale = members.astype(np.float32)
+    powers = np.sign(scale), scale, scale * scale
 
-    def total(values: Floats) -> Floats:
-        return np.tensordot(chosen, values, 1)
+    def total(values: Floats, power: int) -> Floats:
+        return np.tensordot(powers[power], values, 1)
 
     n, m = cells.counts.astype(np.float32), cells.means
-    a = n / (1 + _ALIKE * (n - 1))
-    weight, squares = np.maximum(total(a), 1), np.maximum(total(a**2), 1)
-    place = total(a[..., None] * m)
+    a = worth(n)
+    weight, squares = np.maximum(total(a, 1), 1), np.maximum(total(a**2, 2), 1)
+    place = total(a[..., None] * m, 1)
     place /= weight[..., None]
     scatter = (
-        total(a**2 * dot(m, m))
-        - 2 * dot(place, total(a[..., None] ** 2 * m))
+        total(a**2 * dot(m, m), 2)
+        - 2 * dot(place, total(a[..., None] ** 2 * m, 2))
         + squares * dot(place, place)
     )
     noise = np.maximum(scatter, 0) / np.maximum(weight**2 - squares, 1)
-    return Side(place, noise, total(n), total(np.sign(n)), weight**2 / squares)
+    return Side(place, noise, total(n, 0), total(np.sign(n), 0), weight**2 / squares)
 
 
 def dot(x: Floats, y: Floats) -> Floats:

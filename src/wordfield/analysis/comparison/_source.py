@@ -1,10 +1,8 @@
 """What is compared: a corpus with its spectral vectors, and groups of its books."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
-
-import numpy as np
 
 from ..._errors import WordfieldError
 from ..._progress import Report
@@ -42,18 +40,6 @@ class Source:
     senses: Callable[[str], Senses]
 
 
-def corpus_of(texts: Corpus | Model) -> Corpus:
-    """The corpus itself, or the one that a model was built from."""
-    if isinstance(texts, Model):
-        return texts.corpus
-    if not isinstance(texts, Corpus):
-        raise WordfieldError(
-            f"Expected a corpus or a model, not {type(texts).__name__}. "
-            "Read the texts first, with wordfield.read or wordfield.from_texts."
-        )
-    return texts
-
-
 def source_of(texts: Corpus | Model, workers: Workers, progress: Report) -> Source:
     """A model has its vectors already; for a corpus they are worked out in the same way."""
     if isinstance(texts, Model):
@@ -66,9 +52,9 @@ def source_of(texts: Corpus | Model, workers: Workers, progress: Report) -> Sour
 def choose_groups(corpus: Corpus, names: Sequence[Names]) -> list[Group]:
     """The groups that these book or group names make. They may not overlap."""
     groups = [_group(corpus, given) for given in names]
-    for one, other in combinations(groups, 2):
-        if shared := sorted(set(one.books) & set(other.books)):
-            raise WordfieldError(f"Each book can be on one side only. On two: {listed(shared)}.")
+    sides = Counter(book for group in groups for book in group.books)
+    if shared := sorted(book for book, count in sides.items() if count > 1):
+        raise WordfieldError(f"Each book can be on one side only. On two: {listed(shared)}.")
     return groups
 
 
@@ -80,7 +66,7 @@ def _group(corpus: Corpus, given: Names) -> Group:
     books = [corpus.books[index] for index in indices]
     whole = [name for name, members in corpus.groups.items() if set(members) == set(books)]
     name = whole[0] if whole and len(names) > 1 else listed(names)
-    n_tokens = int(np.diff(corpus.book_starts)[indices].sum())
+    n_tokens = int(corpus._book_sizes[indices].sum())
     if n_tokens < FEWEST_TOKENS:
         raise WordfieldError(
             f"{name} has {n_tokens} words, too few to compare. Give each group more text: "

@@ -1,0 +1,13 @@
+from ._collocates import Collocate as Collocate
+from ._collocates import Collocates as Collocates
+from ._collocates import collocates as collocates
+from ._concordance import Concordance as Concordance
+from ._concordance import Line as Line
+from ._concordance import concordance as concordance
+from ._discovery import Trends as Trends
+from ._discovery import trends as trends
+from ._tagged import write_tagged as write_tagged
+from ._trend import Change as Change
+from ._trend import Trend as Trend
+from ._trend import TrendRow as TrendRow
+from ._trend import trend as trend

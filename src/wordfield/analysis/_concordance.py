@@ -1,0 +1,210 @@
+"""Every hit of a query or a sense, with its context."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+
+from .._errors import WordfieldError, require_at_least
+from .._files import PathLike
+from .._tables import write_csv
+from .._workers import ranges
+from ..corpus import Corpus, Passage
+from ..corpus._index import Positions
+from ..corpus._sentences import Extent, quote
+from ..model import Model
+from ._occurrences import Books, Occurrences, Tag, around, occurrences, require_one_of
+
+_SORTED_WORDS = 5
+_LINES_AT_ONCE = 2000
+_DETAILS, _LONGEST_DETAIL = 2, 30
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_COLUMNS = ("book", "group", "line", "page", "position", "before", "word", "after", *Tag._fields)
+
+
+@dataclass(frozen=True)
+class Line(Passage):
+    """A passage with its document's `metadata`, and with its tag.
+
+    A hit has no sense if the user set it aside, if its word is below the minimum count, or if it
+    is in a bare corpus. The senses of a phrase or a pattern are found when a tag is first read.
+    """
+
+    metadata: dict[str, Any] = field(hash=False)
+    _found: Occurrences = field(repr=False, compare=False)
+
+    @cached_property
+    def _tag(self) -> Tag:
+        return self._found.tag(self.position)
+
+    @property
+    def sense(self) -> str | None:
+        """The key of its sense."""
+        return self._tag.sense
+
+    @property
+    def label(self) -> str | None:
+        """The label of its sense."""
+        return self._tag.label
+
+    @property
+    def confidence(self) -> float | None:
+        """The probability of its tag."""
+        return self._tag.confidence
+
+    @property
+    def tagged_by(self) -> str | None:
+        """Whose tag it is: "machine" or "user"."""
+        return self._tag.tagged_by
+
+    def record(self) -> dict[str, Any]:
+        """The line as a row of a table. A column of metadata never displaces one of its own."""
+        row = {name: getattr(self, name) for name in _COLUMNS}
+        row["confidence"] = self.confidence and round(self.confidence, 3)
+        for name, value in self.metadata.items():
+            if name not in row:
+                row[name] = value
+            elif row[name] != value:
+                row[f"metadata.{name}"] = value
+        return row
+
+    def _details(self) -> str:
+        """The first few short values of the metadata that the book's name does not give."""
+        values = (str(value) for value in self.metadata.values() if value is not None)
+        new = [v for v in dict.fromkeys(values) if v != self.book and len(v) <= _LONGEST_DETAIL]
+        return ", ".join(new[:_DETAILS])
+
+
+class Concordance(Sequence[Line]):
+    """The lines of a concordance, which are read from the text as they are asked for.
+
+    `query` is the query or the sense's key, `total` the hits before any sample was drawn, and
+    `positions` the first token of each line's hit.
+    """
+
+    def __init__(self, found: Occurrences, order: Positions, context: int | Extent) -> None:
+        self._found, self._context = found, context
+        self.query, self.total = found.name, len(found.positions)
+        self.positions, self._lengths = found.positions[order], found.lengths[order]
+
+    @property
+    def forms(self) -> dict[str, int]:
+        """How often each wording matched, commonest first."""
+        return self._found.forms
+
+    def __repr__(self) -> str:
+        return f"<Concordance of {self.query!r}: {len(self):,} of {self.total:,} hits>"
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    @overload
+    def __getitem__(self, index: int) -> Line: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Line]: ...
+    def __getitem__(self, index: int | slice) -> Line | list[Line]:
+        lines = self._lines(*np.atleast_1d(self.positions[index], self._lengths[index]))
+        return lines if isinstance(index, slice) else lines[0]
+
+    def __iter__(self) -> Iterator[Line]:
+        for start, stop in ranges(len(self), _LINES_AT_ONCE):
+            yield from self[start:stop]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Concordance | list) and list(self) == list(other)
+
+    def _lines(self, positions: Positions, lengths: Positions) -> list[Line]:
+        corpus, context = self._found.corpus, self._context
+        if isinstance(context, str):
+            passages = [vars(passage).copy() for passage in corpus.passages(positions, 0)]
+            for passage, length in zip(passages, lengths.tolist(), strict=True):
+                parts = quote(corpus, passage["position"], length, context)
+                passage.update(zip(("before", "word", "after"), parts, strict=True))
+        else:
+            passages = list(map(vars, corpus.passages(positions, context, lengths)))
+        documents = corpus._documents_of(positions).tolist()
+        metadata = [{name: row[d] for name, row in corpus.metadata.items()} for d in documents]
+        parts = zip(passages, metadata, strict=True)
+        return [Line(**passage, metadata=values, _found=self._found) for passage, values in parts]
+
+    def to_csv(self, path: PathLike) -> None:
+        """Write every line, with its tag and metadata."""
+        write_csv(path, (line.record() for line in self), None if self else _COLUMNS)
+
+
+def concordance(
+    texts: Corpus | Model,
+    query: str,
+    *,
+    sort: str = "place",
+    books: Books = None,
+    sample: int | None = None,
+    seed: int = 0,
+    context: int | Extent = 12,
+) -> Concordance:
+    """The hits of a query, or of a sense given by its key, as a sequence of `Line`.
+
+    `sort` is "place", "left" or "right" (by the words on that side, nearest first) or
+    "confidence" (surest first). `sample` draws that many hits at random, before they are sorted.
+    `context` is the words on each side, "sentence" or "paragraph".
+
+    Raises `WordfieldError` for a bad query, sense or option, and `UnknownWordError` for a word
+    that the texts lack.
+
+    >>> for line in concordance(model, "bank/b", sort="left", sample=50):
+    ...     print(line.before, line.word, line.after, line.confidence)
+    """
+    require_one_of("sort", sort, ("place", "left", "right", "confidence"))
+    require_at_least(0, seed=seed)
+    if isinstance(context, str):
+        require_one_of("A context that is no number", context, ("sentence", "paragraph"))
+    else:
+        require_at_least(0, context=context)
+    found = occurrences(texts, query, books)
+    if isinstance(context, str) and not found.corpus.has_text:
+        raise WordfieldError(
+            f"This model was saved without its text, so it has no {context}s. "
+            "Give the context as a number of words."
+        )
+    rows = np.arange(len(found.positions))
+    if sample is not None:
+        require_at_least(1, sample=sample)
+        size = min(sample, len(rows))
+        rows = np.sort(np.random.default_rng(seed).choice(len(rows), size, replace=False))
+    if sort == "confidence":
+        rows = rows[_surest_first(found, found.positions[rows])]
+    elif sort != "place":
+        rows = rows[_alphabetical(found.corpus, found.positions[rows], found.lengths[rows], sort)]
+    return Concordance(found, rows, context)
+
+
+def _surest_first(found: Occurrences, positions: Positions) -> Positions:
+    if found.model is None:
+        raise WordfieldError("Only a model has senses to be sure of. Build one, or sort otherwise.")
+    confidence = np.full(len(positions), -1.0)
+    if found.senses is not None:
+        _, here, there = np.intersect1d(positions, found.senses.positions, True, True)
+        confidence[here] = found.senses.confidence[there]
+    return np.argsort(-confidence, kind="stable")
+
+
+def _alphabetical(corpus: Corpus, positions: Positions, lengths: Positions, side: str) -> Positions:
+    """The edge of a document comes before any word."""
+    steps = np.arange(_SORTED_WORDS)
+    places = positions[:, None] + (-1 - steps if side == "left" else lengths[:, None] + steps)
+    places = around(corpus, positions, places)
+    ids, types = corpus.ids[places], corpus.vocabulary.types
+    present = sorted(np.flatnonzero(np.bincount(ids.ravel())), key=lambda i: _folded(types[i]))
+    rank = np.zeros(len(types), np.int32)
+    rank[present] = np.arange(len(present))
+    return np.lexsort(np.where(places < 0, -1, rank[ids]).T[::-1])
+
+
+def _folded(word: str) -> tuple[str, str]:
+    """Neither case nor accents part a word from its neighbours in the alphabet."""
+    letters = unicodedata.normalize("NFD", word.casefold())
+    return (letters if word.isascii() else _ACCENTS.sub("", letters)), word

@@ -1,0 +1,116 @@
+"""The hits of a query or of one sense, in some of the books."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .._errors import UnknownWordError, WordfieldError
+from .._workers import ranges
+from ..corpus import Corpus
+from ..corpus._index import Positions
+from ..corpus._search import count_forms, document_bounds, search
+from ..model import Model
+from ..senses import Senses
+
+Books = Iterable[str] | str | None
+
+_CHUNK = 1 << 20
+
+
+def corpus_of(texts: Corpus | Model) -> Corpus:
+    """The corpus itself, or the one that a model was built from."""
+    if isinstance(texts, Model):
+        return texts.corpus
+    if not isinstance(texts, Corpus):
+        raise WordfieldError(
+            f"Expected a corpus or a model, not {type(texts).__name__}. "
+            "Read the texts first, with wordfield.read or wordfield.from_texts."
+        )
+    return texts
+
+
+class Tag(NamedTuple):
+    sense: str | None = None
+    label: str | None = None
+    confidence: float | None = None
+    tagged_by: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Occurrences:
+    """`name` is the sense's key or the query, and `query` is what the senses are asked of."""
+
+    corpus: Corpus
+    model: Model | None
+    name: str
+    query: str
+    positions: Positions
+    lengths: Positions
+
+    @cached_property
+    def forms(self) -> dict[str, int]:
+        return count_forms(self.corpus, self.positions, self.lengths)
+
+    @cached_property
+    def senses(self) -> Senses | None:
+        """None in a bare corpus, and for a word below the minimum count."""
+        with suppress(UnknownWordError):
+            return self.model and self.model.senses(self.query)
+        return None
+
+    def tag(self, position: int) -> Tag:
+        if (senses := self.senses) is None:
+            return Tag()
+        row = senses.positions.searchsorted(position)
+        if row == len(senses.positions) or senses.positions[row] != position:
+            return Tag(tagged_by="user")  # set aside
+        sense, whose = senses[senses.labels[row]], "user" if senses.by_user[row] else "machine"
+        return Tag(sense.key, sense.label, float(senses.confidence[row]), whose)
+
+
+def occurrences(texts: Corpus | Model, query: str, books: Books) -> Occurrences:
+    corpus, model = corpus_of(texts), texts if isinstance(texts, Model) else None
+    named = model._sense(query) if model and isinstance(query, str) else None
+    hits = search(corpus, named[0].word if named else query)
+    name, kept = hits.query, np.ones(len(hits.positions), bool)
+    if named:
+        senses, index = named
+        name = senses[index].key
+        kept &= np.isin(hits.positions, senses.positions[senses.labels == index])
+    elif not model and not len(kept) and "/" in query:
+        raise WordfieldError(f'"{query}" was not found. A sense\'s key needs a model: build one.')
+    if books is not None:
+        kept &= np.isin(corpus._books_of(hits.positions), corpus.select(books))
+    found = Occurrences(corpus, model, name, hits.query, hits.positions[kept], hits.lengths[kept])
+    if model and (named or hits.word is not None or hits.query in model._inventory.edits.records):
+        found.senses  # noqa: B018 (a later edit must not change the tags of these lines)
+    return found
+
+
+def around(corpus: Corpus, positions: Positions, places: Positions) -> Positions:
+    """The `places` (a row for each position), with -1 for those outside its document."""
+    start, stop = document_bounds(corpus, positions[:, None])
+    return np.where((start <= places) & (places < stop), places, -1)
+
+
+def require_one_of(name: str, value: object, known: Iterable[str]) -> None:
+    if value not in known:
+        raise WordfieldError(f"{name} must be one of {', '.join(known)}, not {value!r}.")
+
+
+def count_in(corpus: Corpus, spans: Positions) -> Positions:
+    """How often each type occurs in these spans, which do not overlap."""
+    counts = corpus.vocabulary.type_counts
+    lengths = spans[:, 1] - spans[:, 0]
+    if lengths.sum() == len(corpus.ids):
+        return counts.copy()
+    found, ends = np.zeros_like(counts), np.cumsum(lengths)
+    for start, stop in ranges(int(lengths.sum()), _CHUNK):
+        numbers = np.arange(start, stop)
+        span = ends.searchsorted(numbers, "right")
+        found += np.bincount(corpus.ids[numbers + (spans[:, 1] - ends)[span]], minlength=len(found))
+    return found

@@ -1,0 +1,163 @@
+"""The whole corpus with its sense keys, as CSV or CoNLL-U."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._errors import WordfieldError
+from .._files import PathLike, check_writable, replacing
+from .._progress import Progress, Report, silent
+from .._tables import csv_cells
+from .._workers import ranges
+from ..corpus import Corpus
+from ..corpus._search import search
+from ..corpus._sentences import edges, stretch
+from ..corpus._text import _tidy
+from ..model import Model
+
+Array = NDArray[Any]
+
+_TOKENS_AT_ONCE = 1 << 16
+_NONE, _USER, _ASIDE = 101, 102, 103  # After the machine's confidences, in hundredths.
+_IN_MISC = str.maketrans(
+    {"|": "\\p", " ": "\\s", "\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
+)
+
+
+def write_tagged(model: Model, path: PathLike, *, progress: Report | None = None) -> None:
+    """Write every word of the corpus with its sense's key, its confidence and whose tag it is.
+
+    The name's ending, .csv or .conllu, chooses the format. A word below the minimum count has no
+    sense, nor has one that the user set aside. Raises `WordfieldError` for another ending.
+
+    >>> write_tagged(model, "tagged.conllu")
+    """
+    formats = {".csv": (_csv, "utf-8-sig"), ".conllu": (_conllu, "utf-8")}
+    if (kind := Path(path).suffix.lower()) not in formats:
+        raise WordfieldError(f"Cannot tell the format of {path}. End it in .csv or .conllu.")
+    check_writable(path)
+    report, (write, encoding) = progress or silent, formats[kind]
+    tags = _Tags(model, report)
+    with replacing(path) as partial, partial.open("w", encoding=encoding, newline="") as file:
+        for position, text in write(model.corpus, tags):
+            file.write(text)
+            report(Progress("Writing", position, len(model.corpus.ids)))
+
+
+class _Tags:
+    """For each token, an index into `keys`, and a `mark`: the confidence, or one of the above."""
+
+    def __init__(self, model: Model, report: Report) -> None:
+        corpus = model.corpus
+        # A word that is listed nowhere below has one sense, and that is certain.
+        self.keys = [f"{word}/a" for word in corpus.vocabulary.words] + [""]
+        none = len(self.keys) - 1
+        self.key = np.minimum(corpus.ids, none)
+        self.mark = np.where(self.key == none, np.uint8(_NONE), np.uint8(100))
+        corpus._index.sort()
+        # The user's queries come after the plain words, and so take their tokens over.
+        edited = [query for query, word in model._inventory.edited().items() if word]
+        listed = dict.fromkeys(model._ambiguous(report) + edited)
+        queries = sorted(listed, key=lambda text: text not in corpus.vocabulary.index)
+        for done, query in enumerate(queries):
+            report(Progress("Reading senses", done, len(queries)))
+            senses = model.senses(query)
+            positions = np.concatenate([senses.positions, senses.aside]).astype(np.int64)
+            key, mark = np.full(len(positions), none), np.full(len(positions), _ASIDE)
+            key[: len(senses.labels)] = len(self.keys) + senses.labels.astype(np.int64)
+            sure = np.rint(100 * senses.confidence.astype(float))
+            mark[: len(senses.labels)] = np.where(senses.by_user, _USER, sure)
+            self.keys += [sense.key for sense in senses]
+            lengths = np.ones_like(positions)
+            if query not in corpus.vocabulary.index:
+                hits = search(corpus, query)
+                lengths = hits.lengths[hits.positions.searchsorted(positions)]
+            for offset in range(lengths.max(initial=0)):
+                rows = np.flatnonzero(lengths > offset)
+                rows = rows[(self.mark[positions[rows] + offset] < _USER) | (mark[rows] >= _USER)]
+                self.key[positions[rows] + offset] = key[rows]
+                self.mark[positions[rows] + offset] = mark[rows]
+
+
+def _lines(corpus: Corpus, positions: Array) -> Array:
+    firsts, numbers = corpus._arrays["lines"]
+    return np.asarray(numbers[firsts.searchsorted(positions, "right") - 1])
+
+
+def _joined(*columns: Any) -> str:
+    """Columns of strings as one text, row after row."""
+    table = np.empty((len(columns[-1]), len(columns)), object)
+    for k, column in enumerate(columns):
+        table[:, k] = column
+    return "".join(table.ravel().tolist())
+
+
+def _csv(corpus: Corpus, tags: _Tags) -> Iterator[tuple[int, str]]:
+    books = csv_cells(corpus.books)
+    words, keys = (
+        np.array([f",{cell}" for cell in csv_cells(names)], object)
+        for names in (corpus.vocabulary.types, tags.keys)
+    )
+    marks = [f",{n / 100:g},machine\r\n" for n in range(_NONE)]
+    ends = np.array([*marks, ",,\r\n", ",1,user\r\n", ",,user\r\n"], object)
+    yield 0, "book,document,line,position,word,sense,confidence,tagged_by\r\n"
+    for start, stop in ranges(len(corpus.ids), _TOKENS_AT_ONCE):
+        here = np.arange(start, stop)
+        here = here[corpus._included(here)]
+        documents, lines = corpus._documents_of(here), _lines(corpus, here)
+        new = (np.diff(documents, prepend=-1) != 0) | (np.diff(lines, prepend=-1) != 0)
+        places = corpus._document_books[documents[new]], documents[new], lines[new]
+        heads = [f"{books[b]},{d},{line}," for b, d, line in np.transpose(places).tolist()]
+        tagged = words[corpus.ids[here]], keys[tags.key[here]], ends[tags.mark[here]]
+        positions = list(map(str, here.tolist()))
+        yield stop, _joined(np.array(heads, object)[new.cumsum() - 1], positions, *tagged)
+
+
+def _conllu(corpus: Corpus, tags: _Tags) -> Iterator[tuple[int, str]]:
+    """A row for each word. Punctuation, which is no token, stays in the sentence's `text`."""
+    keys = [key and f"Sense={key.translate(_IN_MISC)}|" for key in tags.keys]
+    marks = [f"Confidence={n / 100:g}|TaggedBy=machine\n" for n in range(_NONE)]
+    senses = np.array(["\t_" * 7 + "\t" + key for key in keys], object)
+    ends = np.array([*marks, "_\n", *["TaggedBy=user\n"] * 2], object)
+    numbers = np.array([f"{n + 1}\t" for n in range(_TOKENS_AT_ONCE)], object)
+    read = _sentences if corpus.has_text else _bare_lines
+    for document, (first, last) in enumerate(corpus.spans().tolist()):
+        book, start = _tidy(corpus.books[corpus._document_books[document]]), first
+        while start < last:
+            starts, texts, forms = read(corpus, start, min(start + _TOKENS_AT_ONCE, last))
+            if start + len(forms) < last and len(starts) > 1:  # The last sentence may go on.
+                starts, texts, forms = starts[:-1], texts[:-1], forms[: starts[-1]]
+            here = slice(start, start + len(forms))
+            ids = numbers[np.arange(len(forms)) - starts.repeat(np.diff([*starts, len(forms)]))]
+            places = zip((start + starts).tolist(), _lines(corpus, start + starts), strict=True)
+            ids[starts] = [
+                f"# sent_id = {position}\n# book = {book}\n# line = {line}\n# text = {text}\n1\t"
+                for (position, line), text in zip(places, texts, strict=True)
+            ]
+            closing = ends[tags.mark[here]]
+            closing[starts - 1] += "\n"
+            heading = f"# newdoc id = {document}\n" * (start == first)
+            yield here.stop, heading + _joined(ids, forms, senses[tags.key[here]], closing)
+            start = here.stop
+
+
+def _sentences(corpus: Corpus, start: int, stop: int) -> tuple[Array, list[str], list[str]]:
+    """Where in these tokens each sentence starts, the sentences, and the words as written."""
+    text, origin, spans = stretch(corpus, start, stop - 1)
+    spans, cuts = spans[start - origin : stop - origin], edges(text, "sentence")
+    sentence, starts = np.unique(cuts.searchsorted(spans[:, 0], "right"), return_index=True)
+    bounds = zip(cuts[sentence - 1].tolist(), cuts[sentence].tolist(), strict=True)
+    forms = [text[a:b] for a, b in zip(*spans.T.tolist(), strict=True)]
+    forms = [form if form.isalnum() else _tidy(form).strip() or "_" for form in forms]
+    return starts, [_tidy(text[a:b]).strip() for a, b in bounds], forms
+
+
+def _bare_lines(corpus: Corpus, start: int, stop: int) -> tuple[Array, list[str], list[str]]:
+    """Without the text, lines stand for sentences and tokens for words."""
+    starts = np.flatnonzero(np.diff(_lines(corpus, np.arange(start, stop)), prepend=-1))
+    forms = [_tidy(corpus.vocabulary.types[i]) for i in corpus.ids[start:stop].tolist()]
+    return starts, [" ".join(forms[a:b]) for a, b in pairwise([*starts, len(forms)])], forms

@@ -1,0 +1,106 @@
+"""`wordfield concordance`: every hit of a query or a sense, aligned on the word."""
+
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ._books import Books
+from ._output import Csv, Json, Seed, matched, note, progress_bar, say, show_json
+from ._reading import ReadingFlags, with_reading
+
+if TYPE_CHECKING:
+    from ..analysis import Line
+    from ..corpus import Corpus
+    from ..model import Model
+
+Texts = Annotated[
+    Path, typer.Argument(metavar="MODEL", help="A model; or a file or folder, which has no senses.")
+]
+QUERY_HELP = 'A word, "a phrase", bear|bore, bear*, {bear}, or a sense such as bank/b.'
+
+_MEASURED = 500  # lines, which set the widths of the columns
+
+
+def opened(path: Path, reading: ReadingFlags) -> "Model | Corpus":
+    """The model at a path, or else the texts there."""
+    if model := reading.model([path]):
+        return model
+    with progress_bar() as progress:
+        return reading.corpus([path], progress)
+
+
+@with_reading
+def concordance(
+    path: Texts,
+    query: Annotated[str, typer.Argument(help=QUERY_HELP)],
+    sort: Annotated[str, typer.Option(help="place, left, right or confidence.")] = "place",
+    context: Annotated[
+        str, typer.Option(help="The words on each side; or sentence, or paragraph.")
+    ] = "12",
+    sample: Annotated[
+        int | None, typer.Option(min=1, help="Draw this many hits at random.", show_default="all")
+    ] = None,
+    books: Books = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+    csv: Csv = None,
+    *,
+    reading: ReadingFlags,
+) -> None:
+    """List the hits of a query or a sense, aligned on the word."""
+    from .. import analysis
+
+    width: Any = int(context) if context.isdecimal() else context
+    options: dict[str, Any] = {"sort": sort, "sample": sample, "seed": seed, "context": width}
+    lines = analysis.concordance(opened(path, reading), query, books=books or None, **options)
+    if csv is not None:
+        lines.to_csv(csv)
+        note(f"Wrote {len(lines):,} lines to {csv}.")
+    if as_json:
+        records = [line.record() | {"text": line.text, "metadata": line.metadata} for line in lines]
+        show_json(
+            {"query": lines.query, "total": lines.total, "forms": lines.forms, "lines": records}
+        )
+        return
+    drawn = f" A sample of {len(lines):,}, with seed {seed}." * (len(lines) < lines.total)
+    say(matched(lines.query, lines.forms) + drawn)
+    if isinstance(width, int):
+        _show_aligned(lines)
+        return
+    for line in lines:
+        say(f"\n{_place(line)}  {_tag(line)}".rstrip())
+        say(f"{line.before}[{line.word}]{line.after}")
+
+
+def _place(line: "Line") -> str:
+    details = line._details()
+    return f"{line.book}, {line.place}" + f" ({details})" * bool(details)
+
+
+def _tag(line: "Line") -> str:
+    if line.tagged_by == "user":
+        return f"{line.sense} user" if line.sense else "set aside"
+    return f"{line.sense} {line.confidence:.2f}" if line.sense else ""
+
+
+def _show_aligned(lines: Iterable["Line"]) -> None:
+    """On a terminal the context is cut to fit. In a pipe or a file it is whole."""
+    from rich.cells import cell_len, set_cell_size
+
+    rows = ((_place(line), _tag(line), line.before, line.word, line.after) for line in lines)
+    first: Sequence[Sequence[str]] = list(islice(rows, _MEASURED))
+    place, tag, left, word, _ = (max((cell_len(r[k]) for r in first), default=0) for k in range(5))
+    room = shutil.get_terminal_size().columns - place - tag - word - 5
+    side = max(room // 2, 20) if sys.stdout.isatty() else None
+    for where, sense, before, hit, after in chain(first, rows):
+        if side:
+            before = set_cell_size(before[::-1], side)[::-1]
+            after = set_cell_size(after, side + word - cell_len(hit))
+        head = where + " " * (place - cell_len(where) + 2) + sense + " " * (tag - cell_len(sense))
+        indent = " " * (0 if side else left - cell_len(before))
+        say(f"{head}  {indent}{before}{hit}{after}".rstrip())

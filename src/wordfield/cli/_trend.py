@@ -1,0 +1,141 @@
+"""`wordfield trend`: the shares of a word's senses over time, or the words whose shares change."""
+
+from dataclasses import replace
+from itertools import groupby
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .._errors import WordfieldError
+from ._concordance import QUERY_HELP
+from ._output import Csv, Fdr, Figure, Json, ModelPath, matched, progress_bar, say, show, show_json
+from ._reading import GroupingFlags, with_grouping
+
+if TYPE_CHECKING:
+    from ..analysis import Trend, TrendRow, Trends
+    from ..corpus import Passage
+
+
+@with_grouping
+def trend(
+    model: ModelPath,
+    query: Annotated[
+        str | None, typer.Argument(help=f"{QUERY_HELP} Leave it out to rank all words.")
+    ] = None,
+    by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN",
+            help="The column of times or categories. --bin sets its periods.",
+            show_default="the first of dates or years, or else the groups",
+        ),
+    ] = None,
+    top: Annotated[
+        int | None,
+        typer.Option(
+            min=0, help="Early passages for each sense, or words ranked.", show_default="3 or 20"
+        ),
+    ] = None,
+    fdr: Fdr = 0.05,
+    figure: Figure = None,
+    csv: Csv = None,
+    as_json: Json = False,
+    *,
+    grouping: GroupingFlags,
+) -> None:
+    """Show when a word's senses rose and fell, or find the words whose senses did."""
+    from .. import analysis
+
+    if figure and query is None:
+        raise WordfieldError("--figure draws one word. Name it: wordfield trend MODEL QUERY.")
+    bin = None
+    if by is None and grouping.group_by and len(grouping.group_by) > 1:
+        by = "group"
+    else:
+        by = by or next(iter(grouping.group_by or ()), None)
+        bin, grouping = grouping.bin, replace(grouping, bin=None)
+    loaded = grouping.load(model)
+    if query is None:
+        with progress_bar() as progress:
+            ranking = analysis.trends(loaded, by, bin, fdr=fdr, progress=progress)
+        if csv:
+            ranking.to_csv(csv)
+        _show_ranking(ranking, 20 if top is None else top, as_json)
+        return
+    found = analysis.trend(loaded, query, by, bin)
+    if csv:
+        found.to_csv(csv)
+    if figure:
+        found.plot(figure)
+    (_show_json if as_json else _show_text)(found, 3 if top is None else top)
+
+
+def _show_ranking(ranking: "Trends", top: int, as_json: bool) -> None:
+    if as_json:
+        flagged = sum(found.significant for found in ranking)
+        head = {
+            "by": ranking.by,
+            "bin": ranking.bin,
+            "tested": len(ranking),
+            "significant": flagged,
+        }
+        show_json(head | {"method": ranking.method, "rows": [t.record() for t in ranking[:top]]})
+        return
+    show([_ranked(found) for found in ranking[:top]], title=f"{ranking.summary}.")
+    say(f"\n{ranking.method}")
+
+
+def _ranked(found: "Trend") -> dict[str, object]:
+    row, step = found.record(), found.change
+    cells = {name: row[name] for name in ("word", "count", "size", "q", "significant")}
+    if not found.ordered:
+        return cells | {"stands out": row["stands_out"]}
+    return cells | {
+        "kind": step and step.kind,
+        "at": step and f"{step.at} ({step.low} to {step.high})",
+        "rising": step and f"{step.rising} {found.senses[step.rising].label}",
+        "share": step and f"{step.before:.0%} → {step.after:.0%}",
+    }
+
+
+def _show_text(found: "Trend", passages: int) -> None:
+    say(matched(found.word, found.forms))
+    for sense in found.senses:
+        say(f"  {sense.key}: {sense.label}")
+    table = []
+    for period, group in groupby(found.rows, lambda row: row.period):
+        rows = list(group)
+        cells = {found.by: period, "documents": rows[0].documents}
+        cells["unsure"] = None if rows[0].unsure is None else f"{rows[0].unsure:.0%}"
+        table.append(cells | {row.sense: _cell(row) for row in rows})
+    show(table, title="\nFor each sense: count, share (95% interval), uses per million words.")
+    say(f"\n{found.summary}")
+    for sense in found.senses if found.ordered and passages else ():
+        say(f"\nEarliest confident passages of {sense.key}:")
+        for time, passage in _earliest(found, sense.key, passages):
+            say(f"  ({time}) {passage}")
+    say(f"\n{found.method}")
+
+
+def _cell(row: "TrendRow") -> str | None:
+    if row.share is None:
+        return None if row.per_million is None else f"{0:>5}"
+    ends = f"({row.low:.0%}–{row.high:.0%})"
+    return f"{row.count:>5,} {row.share:>4.0%} {ends:<11} {row.per_million:>6,.1f}"
+
+
+def _earliest(found: "Trend", key: str, topn: int) -> list[tuple[str, "Passage"]]:
+    return [(found._periods.time_of(p.position), p) for p in found.earliest(key, topn)]
+
+
+def _show_json(found: "Trend", passages: int) -> None:
+    names = ("word", "forms", "by", "bin", "p", "size", "unsure", "summary", "method")
+    earliest = {
+        sense.key: [
+            {"time": time, **vars(passage), "text": passage.text}
+            for time, passage in _earliest(found, sense.key, passages)
+        ]
+        for sense in (found.senses if found.ordered else ())
+    }
+    parts = {"changes": list(map(vars, found.changes)), "rows": list(map(vars, found.rows))}
+    show_json({name: getattr(found, name) for name in names} | parts | {"earliest": earliest})

@@ -1,0 +1,79 @@
+"""Sentences and paragraphs, found in the stored text when they are asked for."""
+
+import re
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..reading._tokenizer import OPEN
+from ._corpus import Corpus
+from ._search import document_bounds
+from ._text import _tidy
+
+Extent = Literal["sentence", "paragraph"]
+
+MOST_WORDS = 300  # on each side of a hit
+
+_WRAPPED = 160  # Text much of which is in longer lines has a line for each paragraph.
+_BLANK_LINE, _LINE_END = re.compile(r"\n\s*\n"), re.compile(r"\n\s*")
+_MARKS_AS_SPACES = re.compile("[\n\ufdd0-\ufdd2]")
+_INITIAL = re.compile(r"(?<!\w)[^\W\d]\.\s*\Z")
+
+
+class Stretch(NamedTuple):
+    """Some consecutive blocks of one document's text."""
+
+    text: str
+    first: int  # the position of its first token
+    spans: NDArray[Any]  # where each token starts and stops in `text`
+
+
+def stretch(corpus: Corpus, first: int, last: int) -> Stretch:
+    """The text of the blocks that hold the tokens from `first` to `last`."""
+    store, texts, spans, size = corpus._store, [], [], 0
+    numbers = range(store._block_of(first), store._block_of(last) + 1)
+    for block in map(store._block, numbers):
+        spans.append(block.spans.reshape(-1, 2) + size)
+        # Text that came already split has a block for each of its sentences.
+        texts.append(block.text + "\n\n" * (OPEN in block.text))
+        size += len(texts[-1])
+    return Stretch("".join(texts), int(store._first_tokens[numbers[0]]), np.concatenate(spans))
+
+
+def edges(text: str, extent: Extent) -> NDArray[np.int64]:
+    """The offsets at which the text's sentences or paragraphs begin, and then its length.
+
+    Sentences are ICU's, but none ends at an initial or goes on into the next paragraph.
+    """
+    unwrapped = 4 * sum(n for n in map(len, text.split("\n")) if n > _WRAPPED) > len(text)
+    found = {end.end() for end in (_LINE_END if unwrapped else _BLANK_LINE).finditer(text)}
+    if extent == "sentence":
+        from icu4py.breakers import SentenceBreaker
+
+        flat, at = _MARKS_AS_SPACES.sub(" ", text), 0
+        for sentence in SentenceBreaker(flat, "en@ss=standard"):
+            at += len(sentence)
+            initial = _INITIAL.search(sentence, max(len(sentence) - 6, 0))
+            if not (initial and initial[0][0].isupper() and initial[0][0] != "I"):
+                found.add(at)
+    return np.array(sorted(found | {0, len(text)}))
+
+
+def quote(corpus: Corpus, position: int, length: int, extent: Extent) -> tuple[str, str, str]:
+    """The sentence or paragraph around a hit, cut before and after it."""
+    start, stop = map(int, document_bounds(corpus, np.array(position)))
+    first, last = max(position - MOST_WORDS, start), min(position + length + MOST_WORDS, stop) - 1
+    text, origin, spans = stretch(corpus, first, last)
+    left, right = spans[position - origin, 0], spans[position + length - 1 - origin, 1]
+    cuts = edges(text, extent)
+    begin, end = cuts[cuts.searchsorted(left, "right") - 1], cuts[cuts.searchsorted(right)]
+    if first > start:
+        begin = max(begin, spans[first - origin, 0])
+    if last < stop - 1:
+        end = min(end, spans[last - origin, 1])
+    return (
+        _tidy(text[begin:left]).lstrip(),
+        _tidy(text[left:right]),
+        _tidy(text[right:end]).rstrip(),
+    )

@@ -1,0 +1,85 @@
+"""Like with like, and change that is too slow for any one step."""
+
+import csv
+
+import numpy as np
+import pytest
+
+import wordfield as wf
+from wordfield.analysis.comparison._control import deal
+
+
+@pytest.fixture(scope="module")
+def parties(book, tmp_path_factory):
+    """Time swaps a0 with b0, and the party c0 with d0. Red spoke early, and Blue late."""
+    path = tmp_path_factory.mktemp("parties") / "speeches.csv"
+    rows = [("year", "party", "speaker", "hall", "text")]
+    for k in range(40):
+        late = k >= 20
+        blue = late != (k % 5 == 0)
+        swap = ({"a0": "b0", "b0": "a0"} if late else {}) | (
+            {"c0": "d0", "d0": "c0"} if blue else {}
+        )
+        party, text = "Blue" if blue else "Red", " ".join(book(k, 1500, swap))
+        rows.append((1900 + k, party, f"{party} {k % 2}", f"hall {k % 3}", text))
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def moved(result):
+    return {row.word for row in result if row.significant}
+
+
+def test_a_confounder_is_named_and_strata_remove_its_words(parties):
+    corpus = wf.read(parties, group_by="party", min_count=5)
+    with pytest.warns(wf.WordfieldWarning, match='differ in "year".* --within year --bin 5'):
+        plain = wf.compare(corpus, "Red", "Blue")
+    assert moved(plain) >= {"a0", "b0", "c0", "d0"}
+    assert 'hardly any value of "speaker", so' in plain.method
+    like = wf.compare(corpus, "Red", "Blue", within="year", bin=20)
+    assert moved(like) == {"c0", "d0"}
+    assert like.warning is None
+    assert 'within the 2 strata of "year"' in like.method
+    assert like.row("c0").sense_p < 0.01 < like.row("a0").sense_p
+    with pytest.raises(wf.WordfieldError, match="wider --bin"):
+        wf.compare(corpus, "Red", "Blue", within="year")
+
+
+def test_balanced_sides_get_no_warning(parties):
+    result = wf.compare(wf.read(parties, group_by="hall", min_count=5), "hall 0", "hall 1")
+    assert result.warning is None
+    assert "hardly" not in result.method
+
+
+def test_the_command_gives_the_bin_to_the_strata(run, parties):
+    flags = "--group-by", "party", "--within", "year", "--bin", 20, "--top", 2
+    result = run("compare", parties, *flags, "--json").json
+    assert {row["word"] for row in result["rows"]} == {"c0", "d0"}
+    assert result["significant"] == 2
+
+
+def test_shuffles_stay_inside_their_strata():
+    in_a, strata = np.arange(24) < 10, np.arange(24) % 3
+    splits = deal(in_a, 50, 0, strata)
+    assert {tuple(np.bincount(strata, split)) for split in splits} == {(4, 3, 3)}
+    assert len(np.unique(splits, axis=0)) > 45
+
+
+def test_sense_change_has_the_test_of_a_trend(history):
+    model = history.regroup(by="age")
+    row = wf.compare(model, "old", "new").row("bank")
+    assert row.sense_p == pytest.approx(wf.trend(model, "bank", by="age").p, rel=1e-6, abs=0)
+    assert [sense.key for sense in row.senses] == [sense.key for sense in model.senses("bank")]
+
+
+def test_the_whole_path_shows_a_drift_that_no_step_does(book, corpus_of):
+    groups = {}
+    for k in range(6):
+        homes = ["b0"] * k + ["a0"] * (6 - k)
+        groups[f"g{k}"] = [book(6 * k + n, 1500, {home: "mouse"}) for n, home in enumerate(homes)]
+    corpus = corpus_of(**groups)
+    way = wf.trace(corpus, "mouse")
+    assert not any(step.significant for step in way.steps)
+    assert way.p < 0.01
+    assert wf.trace(corpus, "e3", ["g0", "g3", "g5"]).p > 0.05

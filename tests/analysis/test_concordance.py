@@ -1,0 +1,131 @@
+from math import log, log2
+
+import pytest
+
+import wordfield as wf
+
+TEXTS = {
+    "one": "Zeal: the bank is éclat. Mr. J. Smith's bank, he\nsaid, fell. Then all ran.\n\nA new day.",
+    "two": "Bank of apples and =1+1 banks were dry",
+}
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    return wf.from_texts(TEXTS, min_count=1)
+
+
+def test_lines_are_cited_and_say_which_forms_matched(corpus):
+    lines = wf.concordance(corpus, "bank*", context=1)
+    assert [(line.book, line.line, line.text) for line in lines] == [
+        ("one", 1, "the bank is"),
+        ("one", 1, "Smith's bank, he"),
+        ("two", 1, "Bank of"),
+        ("two", 1, "1 banks were"),
+    ]
+    assert lines.forms == {"bank": 3, "banks": 1}
+    assert wf.concordance(corpus, "bank*", books="two").forms == {"bank": 1, "banks": 1}
+    (phrase,) = wf.concordance(corpus, "he said", context=1)
+    assert (phrase.before, phrase.word, phrase.after) == ("bank, ", "he said", ", fell.")
+    assert list(wf.concordance(corpus, "day bank")) == []
+
+
+def test_lines_sort_by_their_neighbours(corpus):
+    def texts(query, sort):
+        return [line.text for line in wf.concordance(corpus, query, sort=sort, context=1)]
+
+    assert texts("bank", "left") == ["Bank of", "Smith's bank, he", "the bank is"]
+    assert texts("bank", "right") == ["Smith's bank, he", "the bank is", "Bank of"]
+    assert texts("is|said|were", "right") == ["banks were dry", "bank is éclat.", "he said, fell."]
+
+
+def test_a_line_widens_to_its_sentence_or_paragraph(corpus):
+    sentence, paragraph = (
+        wf.concordance(corpus, "said", context=extent)[0] for extent in ("sentence", "paragraph")
+    )
+    assert sentence.text == "Mr. J. Smith's bank, he said, fell."
+    assert paragraph.text == f"Zeal: the bank is éclat. {sentence.text} Then all ran."
+    assert wf.concordance(corpus, "day", context="paragraph")[0].text == "A new day."
+
+
+def test_a_sense_has_its_own_lines_with_tags_and_metadata(history, banks):
+    lines = wf.concordance(history, banks["money"])
+    assert len(lines) == 21 * 4
+    assert {(line.sense, line.tagged_by) for line in lines} == {(banks["money"], "machine")}
+    assert (lines[0].metadata["year"], lines[-1].metadata["year"]) == (1950, None)
+    ranked = [line.confidence for line in wf.concordance(history, "star", sort="confidence")]
+    assert ranked == sorted(history.senses("star").confidence)[::-1]
+
+
+def test_a_sample_depends_on_its_seed_and_not_on_the_order(history):
+    def drawn(**options):
+        return wf.concordance(history, "bank", sample=20, **options).positions.tolist()
+
+    assert len(set(drawn())) == 20
+    assert drawn() == sorted(drawn(sort="left")) != drawn(seed=1)
+
+
+def test_the_csv_says_whose_each_tag_is(history, banks, table, tmp_path):
+    senses = history.senses("bank")
+    first, second = senses.positions[:2].tolist()
+    history.keep(senses.retag([first], banks["money"]).set_aside([second]))
+    wf.concordance(history, "bank").to_csv(tmp_path / "lines.csv")
+    rows = table(tmp_path / "lines.csv")
+    assert [(row["sense"], row["tagged_by"]) for row in rows[:3]] == [
+        (banks["money"], "user"),
+        ("", "user"),
+        (banks["river"], "machine"),
+    ]
+    assert (rows[4]["year"], rows[4]["party"]) == ("1901", "'=Blue")
+
+
+def test_collocates_have_the_values_worked_out_by_hand():
+    corpus = wf.from_texts(["a x b x a c c", "x a c c c b c"], min_count=1)
+    rows = {row.word: row for row in wf.collocates(corpus, "x", window=1)}
+    # The windows hold a, b, a and a: b once, and no c from the other document. Of the 11 tokens
+    # that are not x, a has 3 inside and none outside; other words have 1 inside and 7 outside.
+    assert {word: row.count for word, row in rows.items()} == {"a": 3, "b": 1}
+    assert rows["a"].log_dice == 14
+    assert rows["b"].log_dice == pytest.approx(14 + log2(2 * 1 / (3 + 2)))
+    assert rows["a"].expected == pytest.approx(12 / 11)
+    by_hand = 2 * (3 * log(3 / (12 / 11)) + log(1 / (32 / 11)) + 7 * log(7 / (56 / 11)))
+    assert rows["a"].log_likelihood == pytest.approx(by_hand)
+    assert [(r.word, r.count) for r in wf.collocates(corpus, "x a", 1, topn=1)] == [("c", 2)]
+
+
+def test_each_sense_has_its_own_collocates(history, banks, topics):
+    for name, key in banks.items():
+        for sort in ("log_dice", "log_likelihood"):
+            rows = wf.collocates(history, key, sort=sort, topn=5)
+            assert len({row.word for row in rows} & set(topics[name])) == 5
+
+
+@pytest.mark.parametrize(
+    ("function", "query", "options", "cause"),
+    [
+        (wf.concordance, "bank/z", {}, "bank/z"),
+        (wf.concordance, "bank|", {}, "each side"),
+        (wf.concordance, "bank", {"sort": "up"}, "sort must be one of"),
+        (wf.concordance, "bank", {"context": "page"}, "sentence, paragraph"),
+        (wf.concordance, "bank", {"sample": 0}, "sample must be 1 or more"),
+        (wf.collocates, "bank", {"window": 10**9}, "at most 100"),
+        (wf.collocates, "bank", {"books": "speches"}, "Did you mean: speeches"),
+    ],
+)
+def test_a_mistake_is_named(history, function, query, options, cause):
+    with pytest.raises((wf.WordfieldError, wf.UnknownWordError), match=cause):
+        function(history, query, **options)
+
+
+def test_the_commands_align_lines_and_set_senses_side_by_side(run, history_file, banks, topics):
+    head, *lines = run("concordance", history_file, "ban?", "--sample", 9).out.splitlines()
+    assert head == "ban?: 244 hits, as bank 244. A sample of 9, with seed 0."
+    assert len(lines) == 9
+    assert len({line.index(" bank ") for line in lines}) == 1
+    flags = "--where", "year = 1901", "--context", "sentence"
+    assert "(1901, =Blue)" in run("concordance", history_file, "bank", *flags).out
+    texts = history_file.with_name("speeches.csv")
+    assert run("concordance", texts, "bank", "--json").json["lines"][0]["sense"] is None
+    cells = run("collocates", history_file, banks["river"], banks["money"]).out.splitlines()[4]
+    assert cells.split()[0] in topics["river"]
+    assert cells.split()[4] in topics["money"]

@@ -1,0 +1,121 @@
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import wordfield as wf
+
+
+def test_rows_count_each_sense_in_each_period(history, banks):
+    found = wf.trend(history, "Bank", by="year", bin=10)
+    assert found.periods == [f"{year}-{year + 9}" for year in range(1900, 1970, 10)]
+    rows = {(row.period, row.sense): row for row in found.rows}
+    early, late = rows["1900-1909", banks["river"]], rows["1960-1969", banks["river"]]
+    # Ten documents of 240 words, with four uses in each.
+    assert (early.count, early.share, early.documents, early.high) == (40, 1, 10, 1)
+    assert early.per_million == pytest.approx(1e6 * 40 / 2400)
+    assert early.per_million_low < early.per_million < early.per_million_high
+    assert (late.count, late.share, late.low, late.per_million) == (0, 0, 0, 0)
+    assert 0.2 < late.high < 0.4  # That of ten trials, and not of forty.
+    assert "4 in documents with no year" in found.method
+
+
+def test_an_empty_period_is_a_gap_in_the_rows_the_table_and_the_figure(history, table, tmp_path):
+    found = wf.trend(history, "bank", by="year", bin=10)
+    gap = found.rows[6]
+    assert (gap.period, gap.share, gap.low, gap.per_million) == ("1930-1939", None, None, None)
+    found.to_csv(tmp_path / "bank.csv")
+    assert [row["share"] == "" for row in table(tmp_path / "bank.csv")[::2]].index(True) == 3
+    drawn = found.plot().axes[0].lines[0].get_ydata()
+    assert np.array_equal(drawn, np.array([row.share for row in found.rows[::2]], float), True)
+
+
+def test_the_change_is_found_and_dated(history, banks):
+    found = wf.trend(history, "bank")
+    assert (found.by, found.bin) == ("year", 5)
+    assert found.p < 1e-6
+    money, river = banks["money"], banks["river"]
+    assert found.change == wf.Change("1950", "1949", "1950", money, river, 0, 1, "replaced")
+    years = history.corpus.metadata["year"]
+    firsts = np.array([passage.position for passage in found.earliest(money)])
+    assert [years[d] for d in history.corpus._documents_of(firsts)] == [1950, 1951, 1952]
+    assert len(found.positions("1950-1954", money)) == 20
+    assert len(found.positions("1950-1954", river)) == 0
+
+
+def test_steady_senses_and_single_ones_have_no_change(history):
+    steady, single = (wf.trend(history, word, by="year", bin=10) for word in ("star", "comet"))
+    assert len(steady.senses) == 2
+    assert steady.p > 0.05
+    assert (steady.change, single.change, single.p) == (None, None, 1)
+    assert "one sense" in single.summary
+    assert [axes.get_ylabel() for axes in single.plot().axes] == ["Uses per million words"]
+
+
+def test_categories_are_tested_and_not_dated(history):
+    by_age, by_party = (wf.trend(history, "bank", by=column) for column in ("age", "party"))
+    assert (by_age.periods, by_age.ordered, by_age.change) == (["old", "new"], False, None)
+    assert by_age.p < 1e-6
+    assert by_party.p > 0.5
+
+
+def test_a_trend_follows_edits_filters_and_queries(history, banks):
+    senses = history.senses("bank")
+    history.keep(senses.rename(banks["river"], "shore").set_aside(senses.positions[:3]))
+    found = wf.trend(history.regroup(where="year < 1960"), "bank", by="year", bin=10)
+    first = next(row for row in found.rows if row.label == "shore")
+    assert (first.count, found.periods[-1]) == (37, "1950-1959")
+    assert "3 set aside" in found.method
+    either = wf.trend(history, "loan|debt", by="age")
+    assert sum(row.count for row in either.rows) == len(history.corpus.find("loan|debt"))
+    assert set(either.forms) == {"loan", "debt"}
+
+
+def test_discovery_ranks_the_changed_word_first_and_flags_no_other(history, table, tmp_path):
+    ranking = wf.trends(history, by="year", bin=10)
+    assert [found.word for found in ranking if found.significant] == ["bank"] == [ranking[0].word]
+    assert "star" in [found.word for found in ranking]
+    assert ranking[0].p == wf.trend(history, "bank", by="year", bin=10).p
+    assert ranking[0].q == pytest.approx(ranking[0].p * len(ranking), rel=1e-9, abs=0)
+    ranking.to_csv(tmp_path / "all.csv")
+    assert table(tmp_path / "all.csv")[0].items() >= {"at": "1950", "kind": "replaced"}.items()
+
+
+def test_names_stay_text_in_the_figure(history, tmp_path):
+    history.keep(history.senses("bank").rename(0, "$\\bad{$ <b>"))
+    figure = wf.trend(history, "bank", by="party").plot(tmp_path / "bank.svg")
+    assert figure.legends[0].get_texts()[0].get_text().endswith("$\\bad{$ <b>")
+    assert ElementTree.parse(tmp_path / "bank.svg").getroot().tag.endswith("svg")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"by": "yaer"}, 'no column "yaer"'),
+        ({"by": "year", "bin": 500}, "only 1500-1999"),
+        ({"by": "year", "bin": 0}, "bin"),
+        ({"by": "party", "bin": 10}, '"party"'),
+    ],
+)
+def test_a_bad_column_or_bin_is_named(history, options, cause):
+    with pytest.raises(wf.WordfieldError, match=cause):
+        wf.trend(history, "bank", **options)
+
+
+def test_a_corpus_has_no_trends(history):
+    with pytest.raises(wf.WordfieldError, match="stored in a model"):
+        wf.trends(history.corpus)
+
+
+def test_the_command_prints_draws_and_ranks(run, history_file, banks, table, tmp_path):
+    files = "--figure", tmp_path / "bank.pdf", "--csv", tmp_path / "bank.csv"
+    outcome = run("trend", history_file, "bank", "--by", "year", "--bin", 10, *files)
+    assert "at 1950 (95% interval 1949 to 1950)" in outcome.out
+    assert "(1950) speeches, line " in outcome.out
+    assert (tmp_path / "bank.pdf").read_bytes().startswith(b"%PDF")
+    assert len(table(tmp_path / "bank.csv")) == 14
+    result = run("trend", history_file, "bank", "--where", "year >= 1940", "--json").json
+    assert result["earliest"][banks["river"]][0]["time"] == "1940"
+    assert run("trend", history_file, "--bin", 10, "--json").json["rows"][0]["word"] == "bank"
+    assert "0% → 100%" in run("trend", history_file).out
+    assert "--figure draws one word" in run("trend", history_file, *files).err
