@@ -157,6 +157,14 @@ def test_a_pdfs_footnotes_marks_and_drop_capitals(words_of, left_out):
     assert words_of("a.pdf", pdf(page), include="notes") == f"{text} some say a queen or a duke"
 
 
+def test_a_mark_on_a_title_makes_no_note_of_the_text(words_of):
+    title = at(50, 750, "Bees", 20) + at(98, 758, "1", 12)
+    body = lined("1 Hives are warm\nin the winter")
+    assert words_of("a.pdf", pdf(title + body)) == "bees 1 hives are warm in the winter"
+    quoted = at(50, 720, "1 egg a day", 8)
+    assert words_of("a.pdf", pdf(title + quoted + body)).startswith("bees 1 egg a day 1 hives")
+
+
 def test_a_page_that_is_only_a_picture_is_reported(words_of):
     with pytest.warns(wf.WordfieldWarning, match="pictures with no text: 2. Run OCR"):
         assert words_of("a.pdf", pdf(lined("one"), PICTURE, "")) == "one"

@@ -71,8 +71,8 @@ PLAY = """<head>Act one</head>
 <sp><speaker>COOK:</speaker><l>fourth</l></sp>
 <sp who="#b"><speaker>Bo</speaker><l>fifth</l></sp>
 <sp><speaker>Cook</speaker><l>sixth</l></sp><u who="#z">seventh</u>"""
-CAST = """<person xml:id="a">
-<persName><forename>Ann</forename><surname>Lee</surname></persName></person>"""
+NAME = "<persName><forename>Ann</forename><surname>Lee</surname></persName>"
+CAST = f'<person xml:id="a">{NAME}</person>'
 
 
 @pytest.mark.filterwarnings("ignore:.*no group for 1 of the documents")

@@ -7,8 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
-from statistics import median
+from itertools import groupby, pairwise, starmap
+from statistics import median, median_low
 from typing import NamedTuple
 
 from .._apparatus import is_initial, is_note_mark, with_initial
@@ -63,8 +63,9 @@ def page_text(pieces: list[Piece], record: Record) -> str:
     em = median(piece.height for piece in pieces) or 1
     backward = 2 * sum(bool(_RIGHT_TO_LEFT.match(p.text)) for p in pieces) > len(pieces)
     rows = _rows(_with_initials(list(_runs(pieces)), em), em)
-    head = [rows.pop(0), []] if len(rows) > 1 and _gap(*rows[:2]) > 0.6 * em else []
-    foot = [[], rows.pop()] if len(rows) > 1 and _gap(*rows[-2:]) > 0.6 * em else []
+    wide = 0.6 * em + median_low([0, *starmap(_gap, pairwise(rows))])
+    head = [rows.pop(0), []] if len(rows) > 1 and _gap(*rows[:2]) > wide else []
+    foot = [[], rows.pop()] if len(rows) > 1 and _gap(*rows[-2:]) > wide else []
     rows = [*head, *_in_order(rows, em, backward, _MOST_COLUMNS), *foot]
     lines = [row and _line(row, em, backward) for row in rows]
     return "\n".join(_without_notes(lines, record))
@@ -174,33 +175,44 @@ def _stretches(rows: list[Row], x: float, em: float) -> Iterator[tuple[bool, lis
 
 
 def _without_notes(lines: list[Row], record: Record) -> Iterator[str]:
-    """A footnote is in small type, and begins with a mark that stands in larger text above."""
-    marks: dict[str, float] = {}
-    small = 0.0  # Within a note, the height that its lines stay below.
+    """A footnote begins with a mark that stands above it, and small type then ends its column."""
+    marks: set[str] = set()
     left_out = False
-    for line in lines:
-        if not line:
-            yield ""
-            continue
-        height, first = max(run.main.height for run in line), line[0].pieces[0].text
-        if height < marks.get(first, 0) and any(len(run.pieces) > 1 for run in line):
-            small, left_out = marks.pop(first), record.leaves_out("notes")
-        elif height >= small:
-            small, left_out = 0, False
+    for line, low in zip(lines, _small_to_the_foot(lines), strict=True):
+        if low and (first := line[0].pieces[0].text) in marks:
+            marks.remove(first)
+            left_out = record.leaves_out("notes")
+        left_out &= low
         if not left_out:
             texts = ((run.initial, "".join(_words(run, marks, record))) for run in line)
             yield "    ".join(with_initial(*text) if text[0] else text[1] for text in texts)
 
 
-def _words(run: _Run, marks: dict[str, float], record: Record) -> Iterator[str]:
-    """Adds the run's note marks to `marks`, each with the height of type too large for its note."""
+def _small_to_the_foot(lines: list[Row]) -> list[bool]:
+    """Whether each line, and all below it in its column, is in smaller type than the body."""
+    heights = [max((run.main.height for run in line), default=0) for line in lines]
+    # Notes may fill most of a page, and headings never do.
+    sizes = sorted(p.height for line in lines for run in line for p in run.pieces)
+    body = sizes[int(0.8 * len(sizes))]
+    flags, below = [False] * len(lines), True
+    for k in reversed(range(len(lines))):
+        after = lines[k + 1] if k + 1 < len(lines) else []
+        lowest = not after or not lines[k] or after[0].main.middle > lines[k][0].main.middle
+        flags[k] = below = 0 < heights[k] < 0.95 * body and (below or lowest)
+    return flags
+
+
+def _words(run: _Run, marks: set[str], record: Record) -> Iterator[str]:
+    """Adds the run's note marks to `marks`."""
     main = run.main
     for k, piece in enumerate(run.pieces):
-        lifted = piece.bottom > main.bottom + 0.2 * main.height and piece.height < 0.9 * main.height
-        if (lifted or (k and piece.text[0] in "*†‡")) and is_note_mark(piece.text):
-            marks.update(dict.fromkeys(piece.text.split(",") if k else (), 0.95 * main.height))
-            text = "" if lifted and record.leaves_out("numbers") else f" {piece.text} "
-            following = run.pieces[k + 1].text[0] if k + 1 < len(run.pieces) else ""
-            yield piece.text if not lifted else text or " " * following.isalnum()
-        else:
+        raised = piece.bottom > main.bottom + 0.2 * main.height and piece.height < 0.9 * main.height
+        marked = (raised or piece.text[0] in "*†‡") and is_note_mark(piece.text)
+        if marked and k:
+            marks.update(piece.text.split(","))
+        if not (marked and raised):
             yield " " * (piece.spaced and k > 0) + piece.text
+        elif record.leaves_out("numbers"):
+            yield " " * any(after.text[0].isalnum() for after in run.pieces[k + 1 : k + 2])
+        else:
+            yield f" {piece.text} "
