@@ -10,6 +10,12 @@ def test_words_draw_their_fields(run, planted_file, planted_model, tmp_path):
     assert (tmp_path / "command.svg").read_bytes() == (tmp_path / "library.svg").read_bytes()
 
 
+def test_the_word_field_is_one_switch_away(run, planted_file, tmp_path):
+    for flags in ([], ["--word-field"]):
+        assert run("plot", planted_file, "bank", "-o", tmp_path / "a.svg", *flags).code == 0
+        assert (b"bank/b" in (tmp_path / "a.svg").read_bytes()) == (not flags)
+
+
 def test_no_words_draw_the_map_of_a_model_or_of_texts(run, planted_file, planted_folder, tmp_path):
     flags = "--order", 2, "--weighting", "hellinger", "-o"
     folders = planted_folder / "early", planted_folder / "late"
@@ -24,6 +30,9 @@ def test_no_words_draw_the_map_of_a_model_or_of_texts(run, planted_file, planted
     [
         (["rivver"], "river"),
         (["bank", "--order", 2], "are for the map"),
+        (["{bank}", "--word-field"], "has senses, but no word field"),
+        (["--word-field"], "needs a model and a word"),
+        (["bank/z"], 'no sense "bank/z"'),
         (["--weighting", "tfidf"], "probability, hellinger, ppmi"),
         (["--books", "erly"], "early"),
     ],

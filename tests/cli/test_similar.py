@@ -47,3 +47,12 @@ def test_a_sentences_unknown_words_are_reported(run, planted_file):
     outcome = run("similar", planted_file, "the moon - a Gibbous moon - waxes", "--json")
     assert outcome.err == "Warning: Left out, as not in the vocabulary: gibbous, waxes.\n"
     assert outcome.json == run("similar", planted_file, "the moon a moon", "--json").json
+
+
+def test_senses_are_listed_with_their_labels_and_a_key_is_a_query(run, planted_file, planted_model):
+    rows = run("similar", planted_file, "river", "--senses", "--top", 20, "--json").json
+    (row,) = (row for row in rows if row["word"].startswith("bank/"))
+    assert row["label"] == planted_model.senses("bank")[row["word"]].label
+    near = run("similar", planted_file, f"{row['word']} + boat", "--json").json
+    expected = planted_model.fields.most_similar([row["word"], "boat"])
+    assert [tuple(each.values()) for each in near] == expected

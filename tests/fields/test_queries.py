@@ -117,6 +117,34 @@ def test_bad_queries_are_refused(table, arguments, error, message):
         table.most_similar(**arguments)
 
 
+@pytest.fixture
+def keys(planted_model, topics):
+    return {topic_of(sense, topics): sense.key for sense in planted_model.senses("bank")}
+
+
+def test_a_key_stands_wherever_a_word_does(table, keys, topics):
+    for name, other in [("river", "money"), ("money", "river")]:
+        assert keys[name] in table
+        assert set(words(table.most_similar(keys[name].upper(), topn=8))) <= set(topics[name])
+        assert table.similarity(keys[name], name) > table.similarity(keys[other], name) + 0.3
+    assert "bank/c" not in table
+    with pytest.raises(KeyError, match='no sense "bank/c"'):
+        table.most_similar(["river", "bank/c"])
+
+
+def test_senses_are_listed_among_the_neighbours_on_request(table, keys):
+    found = dict(table.most_similar("river", topn=20, senses=True))
+    assert [word for word in found if word.startswith("bank/")] == [keys["river"]]
+    assert found[keys["river"]] == pytest.approx(table.similarity("river", keys["river"]), abs=1e-4)
+    assert set(words(table.most_similar("river", topn=99))) <= set(table)
+    assert not {*keys.values()} & {*words(table.most_similar("bank", topn=99, senses=True))}
+
+
+def test_a_sum_with_a_key_is_exact(planted_model, fields):
+    mix, sense = fields.parse("bank/b + 0.5 * boat"), planted_model.senses("bank")["bank/b"].field
+    assert mix @ fields["sky"] == pytest.approx((sense + fields["boat"] / 2) @ fields["sky"])
+
+
 def test_a_words_field(fields):
     bank = fields["bank"]
     assert isinstance(bank, wf.Field)
@@ -211,25 +239,29 @@ def test_bad_arguments_are_refused(fields):
 
 
 def topic_of(landmark, topics):
-    return max(topics, key=lambda name: len(set(topics[name]) & set(landmark.words)))
+    """The topic that most of its words belong to, or None."""
+    own = (name for name in topics if 2 * len({*topics[name]} & {*landmark.words[:5]}) > 5)
+    return next(own, None)
 
 
-@pytest.fixture(scope="module")
-def five_seeds(planted_corpus):
-    """With 55 words the layout is a matter of luck, and now and then it splits a topic."""
-    return [wf.build(planted_corpus, seed=seed).fields for seed in range(5)]
+@pytest.fixture(scope="module", params=range(4))
+def any_seed(request, planted_corpus):
+    return wf.build(planted_corpus, seed=request.param)
 
 
-def test_bank_as_a_rule_has_a_peak_for_each_sense(five_seeds, topics):
-    named = [{topic_of(peak, topics) for peak in fields.peaks("bank")} for fields in five_seeds]
-    assert sum({"river", "money"} <= each for each in named) >= 3
+def test_bank_has_a_peak_for_each_sense_and_no_other(any_seed, topics):
+    senses = any_seed.senses("bank")
+    peaks = any_seed.fields.peaks(senses.field)
+    assert sorted(topic_of(peak, topics) for peak in peaks) == ["money", "river"]
+    for peak in peaks:
+        assert topic_of(senses[peak.sense], topics) == topic_of(peak, topics)
 
 
-def test_a_plain_words_highest_peak_is_where_its_topic_responds(five_seeds, topics):
-    peaks = [(fields, name, fields.peaks(name)[0]) for fields in five_seeds for name in topics]
-    assert np.mean([topic_of(peak, topics) == name for _, name, peak in peaks]) >= 0.9
-    responding = [(n, word) for f, n, peak in peaks for word, _ in f.responding(peak.location, 6)]
-    assert np.mean([word in topics[name] for name, word in responding]) > 0.7
+def test_a_plain_words_one_peak_is_where_its_topic_responds(any_seed, topics):
+    for name, members in topics.items():
+        (peak,) = any_seed.fields.peaks(any_seed.senses(name).field)
+        assert (peak.sense, topic_of(peak, topics)) == (f"{name}/a", name)
+        assert len(set(words(any_seed.fields.responding(peak.location, 6))) & set(members)) >= 4
 
 
 def test_peaks_are_summits_highest_first(fields):

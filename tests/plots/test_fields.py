@@ -11,7 +11,7 @@ QUERIES = ["bank", "river + financial - 0.5 * war", "the moon and the sun"]
 
 @pytest.fixture(scope="module")
 def panels(planted_model):
-    return wf.plot_fields(planted_model, QUERIES).axes[:3]
+    return wf.plot_fields(planted_model, QUERIES, word_fields=True).axes[:3]
 
 
 def test_panels_share_one_plane_and_one_scale(panels):
@@ -45,6 +45,40 @@ def test_peaks_are_named_and_no_label_overlaps(panels, topics):
     for axes in panels:
         boxes = [label.get_window_extent() for label in axes.texts]
         assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+def letters(axes):
+    return {text.get_text(): text.get_position() for text in axes.texts if text.get_bbox_patch()}
+
+
+def names(axes):
+    bold = (t for t in axes.texts if t.get_fontweight() == "bold" and not t.get_bbox_patch())
+    return {" ".join(text.get_text().split()) for text in bold}
+
+
+def test_a_word_is_drawn_as_its_senses_lettered_and_named(planted_model, panels):
+    senses = planted_model.senses("bank")
+    figure = wf.plot_fields(planted_model, ["Bank", "bank/b", "bank/b + sky", "ban*"])
+    word, one, mixed, search = figure.axes[:4]
+    assert letters(word).keys() == letters(search).keys() == {"a", "b"}
+    for sense in senses:
+        assert letters(word)[sense.key[-1]] == pytest.approx(sense.location, abs=0.05)
+        assert f"{sense.key}, {sense.share:.0%}: {sense.label}" in word.get_xlabel()
+    assert names(word) == {sense.label for sense in senses}
+    assert names(one) == {senses["bank/b"].label} < names(mixed)
+    assert list(letters(one)) == list(letters(mixed)) == ["b"]
+    assert (letters(panels[0]), panels[0].get_xlabel()) == ({}, "")
+    for axes in (word, mixed):
+        for part in (axes._left_title, axes.xaxis.label):
+            assert all(figure.bbox.contains(*xy) for xy in part.get_window_extent().corners())
+
+
+def test_an_edit_is_drawn_as_it_is_and_never_under_the_models_names(planted_model):
+    edited = planted_model.senses("bank").split(0).rename(0, "$x$ <b>")
+    own, bare = wf.plot_fields(planted_model, {"own": edited, "bare": edited.field}).axes[:2]
+    assert sorted(letters(own)) == sorted(letters(bare)) == sorted(s.key[-1] for s in edited)
+    assert all(sense.label in own.get_xlabel() for sense in edited)
+    assert bare.get_xlabel() == ""
 
 
 def test_a_field_can_have_any_title(planted_model, tmp_path):

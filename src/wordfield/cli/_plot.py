@@ -25,13 +25,17 @@ def plot(
         list[str] | None,
         typer.Argument(
             metavar="[WORD]...",
-            help='Words, sums like "river + bank", or sentences. With none, the map is drawn.',
+            help='Words, senses like bank/b, sums like "river + bank", or sentences. '
+            "With none, the map is drawn.",
             show_default=False,
         ),
     ] = None,
     output: Annotated[
         Path, typer.Option("--output", "-o", help="The figure: .png, .svg or .pdf.")
     ] = Path("wordfield.png"),
+    word_field: Annotated[
+        bool, typer.Option("--word-field", help="Draw a word's own field, not its senses.")
+    ] = False,
     books: Books = None,
     order: Annotated[
         int | None, typer.Option(min=1, max=8, help="The map's order.", show_default="1")
@@ -43,7 +47,7 @@ def plot(
     *,
     reading: ReadingFlags,
 ) -> None:
-    """Draw the fields of words side by side, or with no words the map."""
+    """Draw the senses of words side by side, or with no words the map."""
     from ..export import is_checkpoint
     from ..plots._style import check_figure_path
 
@@ -52,12 +56,14 @@ def plot(
     if model and words and (is_checkpoint(model) or reading.model_path([model])):
         if books or order or weighting:
             raise WordfieldError("--books, --order and --weighting are for the map. Give no words.")
-        _plot_fields(model, words, output)
+        _plot_fields(model, words, output, word_field)
     elif missing := [path for path in paths[1:] if not path.exists()]:
         raise WordfieldError(
             f"{missing[0]} is not a file or folder, and {model} is not a model. "
             "To draw the field of a word, first make a model with `wordfield build`."
         )
+    elif word_field:
+        raise WordfieldError("--word-field needs a model and a word: plot MODEL WORD --word-field.")
     else:
         from ..plots._map import plot_map
 
@@ -68,9 +74,10 @@ def plot(
     note(f"Wrote {output}")
 
 
-def _plot_fields(model: Path, words: list[str], output: Path) -> None:
+def _plot_fields(model: Path, words: list[str], output: Path, word_fields: bool) -> None:
     from ..export import load_firelang
     from ..model import load
     from ..plots._fields import plot_fields
 
-    plot_fields(load_firelang(model) if model.is_dir() else load(model), words, output)
+    source = load_firelang(model) if model.is_dir() else load(model)
+    plot_fields(source, words, output, word_fields=word_fields)

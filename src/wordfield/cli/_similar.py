@@ -64,6 +64,9 @@ def similar(
     terms = weighted_words(word, loaded.corpus.vocabulary, table._key)
     if stability and (len(terms) > 1 or senses or table._key(terms[0][0])):
         raise WordfieldError("--stability takes a single word: no sum, sentence or senses.")
+    if senses:
+        with progress_bar() as progress:
+            loaded._ambiguous(progress)  # a model of format 1 finds them now
     found = table.most_similar(terms, topn=top, senses=senses)
     rows = _rows(found)
     if senses:

@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from .._query import best, word_of
+from ..vectors._forms import function_words, same_stem
 from ._field import Field
 from ._one_peak import one_peak_places
 from ._planar import rises
@@ -95,9 +96,10 @@ def regions(fields: Plane, frame: Frame) -> list[Region]:
 
 
 def _keyword_weights(fields: Plane) -> Floats:
-    """A liking for words that say what a region is about: not numbers, letters or grammar."""
+    """Higher for words that say what a region is about: not numbers, letters or function words."""
     words = fields.index_to_key[:COMMON_WORDS]
     plain = np.array([word.isalpha() and not (word.isascii() and len(word) < 4) for word in words])
+    plain[: function_words(fields.index_to_key)] = False
     return np.where(plain, 1, 0.1) * np.minimum(np.arange(1, len(words) + 1) / 1000, 1) ** 0.5
 
 
@@ -167,10 +169,6 @@ def _names(fields: Plane, frame: Frame, place: Floats, liking: Floats, own: list
     scores = liking * weight * height / (np.arange(len(weight)) + 300) ** 0.5
     names = list(own)
     for word in (fields.index_to_key[row] for row in best(scores, 4 * _NAMES)):
-        if not any(_same_stem(word, name) for name in names):
+        if not any(same_stem(word, name) for name in names):
             names.append(word)
     return names[len(own) :][:_NAMES]
-
-
-def _same_stem(a: str, b: str) -> bool:
-    return a == b or (min(len(a), len(b)) > 3 and (a.startswith(b) or b.startswith(a)))

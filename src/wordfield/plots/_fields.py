@@ -1,8 +1,9 @@
 """Fields side by side, on one plane and one colour scale."""
 
 import math
+import re
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,20 +14,24 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from .._errors import WordfieldError
 from .._files import PathLike
-from ..fields import Field, Fields
+from ..fields import Field, Fields, Peak, Region
 from ..model import Model
 from ._labels import Labeller, settle, shortened
+from ._panels import Panel, Subjects, panels_of
 from ._style import FAINT_INK, INK, check_figure_path, save, styled
 
-_Marks = list[tuple[Any, list[str]]]  # places, and the words to write there
-
-_MOST_PANELS = 24
-_PANEL_INCHES = 2.9
+_PANEL_INCHES, _LINE_INCHES = 2.9, 0.125
 _GRID = 240
 _WORDS_A_PEAK = 3
 _HEAVY_CIRCLES = 8
+_GAPS = 10, 14, 18, 24  # points from a peak to its name
+_LETTER: dict[str, Any] = {
+    "size": 7,
+    "weight": "bold",
+    "color": "white",
+    "bbox": {"boxstyle": "circle,pad=0.12", "facecolor": INK, "linewidth": 0},
+}
 # Troughs are pale, so that in grey only the peaks are dark.
 _COLOURS = LinearSegmentedColormap.from_list(
     "field",
@@ -36,67 +41,67 @@ _COLOURS = LinearSegmentedColormap.from_list(
 
 def plot_fields(
     model: Model | Fields,
-    words: str | Iterable[str] | Mapping[str, Field],
+    words: Subjects,
     path: PathLike | None = None,
+    *,
+    word_fields: bool = False,
 ) -> Figure:
-    """Draw a panel for each word, sum or sentence, and save the figure to `path`.
+    """Draw a panel for each word, key, sum or sentence, and save the figure to `path`.
 
-    `words` may also map titles to fields. Circles are a field's locations, with area by weight;
-    its peaks are named by the words that live on them, and other regions in grey.
+    A word is drawn as the sum of its senses, each peak lettered and named. With `word_fields`, or
+    given bare `Fields`, it is drawn as its word field, whose peaks are named by the words on them.
+    `words` may also hold `Senses`, or map titles to fields. Circles are a field's locations, with
+    area by weight. Returns the Matplotlib figure. Raises UnknownWordError for an unknown word, and
+    WordfieldError for fields that are not in a plane or a path that cannot be written.
+
+        wf.plot_fields(model, ["bank", "bank/b + boat"], "bank.png")
     """
     if path is not None:
         check_figure_path(path)
+    panels = panels_of(model, words, word_fields)
     fields = model if isinstance(model, Fields) else model.fields
-    panels = _panels(fields, words)
     x, y = np.linspace(*fields.extent, _GRID).T
     grid = np.stack(np.meshgrid(x, y), axis=-1)
     # Counted from its resting value, words and sums compare.
-    heights = [field(grid) - field._rest for _, field in panels]
-    peaks = [_marks(fields.peaks(field), _WORDS_A_PEAK) for _, field in panels]
-    regions = _marks(fields.regions, 1)
-    names = [word for marks in (*peaks, regions) for _, words in marks for word in words]
-    heaviest = max(np.abs(field.weights).max() for _, field in panels) or 1.0
-    with styled([*names, *(title for title, _ in panels)]):
-        figure, all_axes = _layout([title for title, _ in panels])
+    heights = [panel.field(grid) - panel.field._rest for panel in panels]
+    heaviest = max(np.abs(panel.field.weights).max() for panel in panels) or 1.0
+    texts = [text for panel in panels for text in (panel.title, *_caption(panel))]
+    texts += [word for panel in panels for peak in panel.peaks for word in peak.words]
+    with styled([*texts, *(word for region in fields.regions for word in region.words[:1])]):
+        figure, all_axes = _layout(panels)
         levels = _levels(np.array(heights))
-        for axes, (_, field), height in zip(all_axes, panels, heights, strict=True):
+        for axes, panel, height in zip(all_axes, panels, heights, strict=True):
             contours = _draw_heights(axes, x, y, height, levels)
-            _draw_locations(axes, field, _radii(field, heaviest))
-        _draw_key(figure, contours, all_axes)
+            _draw_locations(axes, panel.field, _radii(panel.field, heaviest))
+        _draw_key(figure, contours, all_axes, [peak for panel in panels for peak in panel.peaks])
         settle(figure)
-        for axes, (_, field), own in zip(all_axes, panels, peaks, strict=True):
-            _name_places(axes, field, _radii(field, heaviest), own, regions)
+        for axes, panel in zip(all_axes, panels, strict=True):
+            _name_places(axes, panel, _radii(panel.field, heaviest), fields.regions)
     if path is not None:
         save(figure, path)
     return figure
 
 
-def _panels(
-    fields: Fields, words: str | Iterable[str] | Mapping[str, Field]
-) -> list[tuple[str, Field]]:
-    if (dim := fields.locations.shape[-1]) != 2:
-        raise WordfieldError(
-            f"Only fields in a plane can be drawn, and this model's have {dim} dimensions. "
-            "Build it again with the default of 2."
-        )
-    titles = [words] if isinstance(words, str) else list(words)
-    if not 1 <= len(titles) <= _MOST_PANELS:
-        raise WordfieldError(f"A figure takes 1 to {_MOST_PANELS} fields, not {len(titles)}.")
-    return [(t, words[t] if isinstance(words, Mapping) else fields.parse(t)) for t in titles]
+def _caption(panel: Panel) -> list[str]:
+    """Lines that list the senses, so that none is nameless where the plane is crowded."""
+    lines = []
+    for key, sense in panel.senses.items():
+        share = f"{sense.share:.0%}" if sense.share >= 0.005 else "under 1%"
+        line = f"{shortened(key)}, {share}: {shortened(sense.label, 80)}"
+        lines += textwrap.wrap(line, 56, subsequent_indent="      ")
+    return lines
 
 
-def _marks(places: Iterable[Any], n_words: int) -> _Marks:
-    return [(p.location, [shortened(word) for word in p.words[:n_words]]) for p in places]
-
-
-def _layout(titles: list[str]) -> tuple[Figure, list[Axes]]:
-    columns = len(titles) if len(titles) <= 3 else math.ceil(math.sqrt(len(titles)))
-    rows = math.ceil(len(titles) / columns)
-    size = (columns * _PANEL_INCHES + 0.75, rows * (_PANEL_INCHES + 0.3) + 0.2)
-    figure = Figure(figsize=size, layout="compressed")
-    for number, title in enumerate(titles, 1):
-        axes = figure.add_subplot(rows, columns, number, aspect="equal", xticks=[], yticks=[])
-        axes.set_title(textwrap.fill(shortened(title, 64), 34), loc="left")
+def _layout(panels: list[Panel]) -> tuple[Figure, list[Axes]]:
+    columns = len(panels) if len(panels) <= 3 else math.ceil(math.sqrt(len(panels)))
+    captions = [_caption(panel) for panel in panels]
+    lines = [max(map(len, captions[at : at + columns])) for at in range(0, len(panels), columns)]
+    height = len(lines) * (_PANEL_INCHES + 0.3) + sum(lines) * _LINE_INCHES + 0.4
+    figure = Figure(figsize=(columns * _PANEL_INCHES + 0.75, height), layout="compressed")
+    for number, (panel, caption) in enumerate(zip(panels, captions, strict=True), 1):
+        axes = figure.add_subplot(len(lines), columns, number, aspect="equal", xticks=[], yticks=[])
+        axes.set_title(textwrap.fill(shortened(panel.title, 64), 34), loc="left")
+        axes.set_xlabel("\n".join(caption), loc="left", size=6.8, linespacing=1.35)
     return figure, figure.axes
 
 
@@ -132,34 +137,52 @@ def _draw_locations(axes: Axes, field: Field, radii: NDArray[Any]) -> None:
         circles.set(linewidth=0.55, linestyle=line)
 
 
-def _draw_key(figure: Figure, contours: QuadContourSet, all_axes: list[Axes]) -> None:
+def _draw_key(
+    figure: Figure, contours: QuadContourSet, all_axes: list[Axes], peaks: list[Peak]
+) -> None:
     low, *_, high = contours.levels
     ticks = [tick for tick in MaxNLocator(6).tick_values(low, high) if low <= tick <= high]
     bar = figure.colorbar(contours, ax=all_axes, shrink=0.8, aspect=28, pad=0.02, ticks=ticks)
     bar.set_label("field, above its resting value")
-    key = "○ location, area by weight     + peak, with its words     grey: regions"
-    figure.supxlabel(key, x=0.01, ha="left", size=6.5, color=FAINT_INK)
+    marks = {"letter: a sense" if peak.sense else "+ peak, with its words" for peak in peaks}
+    key = ["○ location, area by weight", *sorted(marks), "grey: regions"]
+    if len(marks) > len(all_axes):
+        key[2] = "\n" + key[2]
+    figure.supxlabel("     ".join(key), x=0.01, ha="left", size=6.5, color=FAINT_INK)
 
 
-def _name_places(
-    axes: Axes, field: Field, radii: NDArray[Any], peaks: _Marks, regions: _Marks
-) -> None:
-    """Peaks are named first, clear of the heavy circles. Regions take what room is left."""
+def _name_places(axes: Axes, panel: Panel, radii: NDArray[Any], regions: list[Region]) -> None:
+    """Peaks are named first, senses before the rest. Regions take what room is left."""
     labeller = Labeller(axes)
 
     def keep_clear(circles: NDArray[Any]) -> None:
         for circle in circles:
-            labeller.keep_clear(field.locations[circle].tolist(), radii[circle])
+            labeller.keep_clear(panel.field.locations[circle].tolist(), radii[circle])
 
-    keep_clear(np.argsort(-radii, kind="stable")[:_HEAVY_CIRCLES])
-    for location, _ in peaks:
-        axes.plot(*location, "+", color=INK, markersize=5, markeredgewidth=0.9)
-        labeller.keep_clear(location, 4)
-    for location, words in peaks:
-        # In a crowd, one word is better than none.
-        for text in ("\n".join(words), "".join(words[:1])):
-            if labeller.add(text, location, (7, 11, 15, 20), fontsize=7.5, fontweight="bold"):
+    def name(peak: Peak, texts: Iterable[str]) -> None:
+        """The first of the texts that fits: in a crowd, one word is better than none."""
+        for text in texts:
+            if labeller.add(text, peak.location.tolist(), _GAPS, size=7.5, weight="bold"):
                 break
+
+    for peak in panel.peaks:
+        if peak.sense:
+            letter = peak.sense.rpartition("/")[2]
+            axes.text(*peak.location, letter, ha="center", va="center_baseline", **_LETTER)
+        else:
+            axes.plot(*peak.location, "+", color=INK, markersize=5, markeredgewidth=0.9)
+        labeller.keep_clear(peak.location.tolist(), 5 if peak.sense else 4)
+    for peak in panel.peaks:
+        if peak.sense in panel.senses:
+            parts = re.split(r" (?=\()", shortened(panel.senses[peak.sense].label, 60))
+            lines = [line for part in parts for line in textwrap.wrap(part, 20)]
+            name(peak, ["\n".join(lines), "".join(lines[:1])])
+    keep_clear(np.argsort(-radii, kind="stable")[:_HEAVY_CIRCLES])
+    for peak in panel.peaks:
+        if peak.sense not in panel.senses:
+            words = [shortened(word) for word in peak.words[:_WORDS_A_PEAK]]
+            name(peak, ["\n".join(words), "".join(words[:1])])
     keep_clear(np.flatnonzero(radii > 1))
-    for location, words in regions:
-        labeller.add("".join(words), location, (0, 3, 6), fontsize=6, color=FAINT_INK)
+    for region in regions:
+        word = shortened("".join(region.words[:1]))
+        labeller.add(word, region.location.tolist(), (0, 3, 6), size=6, color=FAINT_INK)
