@@ -6,19 +6,33 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .._errors import WordfieldError
-from ._output import Json, ModelPath, csv_option, note, progress_bar, say, show, show_json
+from ._output import Json, ModelPath, csv_option, note, progress_bar, show, show_json
+from ._reading import GroupingFlags, with_grouping
+from ._sense_output import as_record, show_passages, show_senses
 
 if TYPE_CHECKING:
     from ..model import Model
     from ..senses import Senses
 
-_GROUPS_IN_THE_TABLE = 6
+Encoder = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="A pretrained encoder: english, multilingual, a name on the Hugging Face Hub, or a "
+        "folder. Needs wordfield\\[transformers].",
+    ),
+]
 
 
+@with_grouping
 def senses(
     model: ModelPath,
     word: Annotated[
-        str | None, typer.Argument(help="Leave it out to list the most ambiguous words.")
+        str | None,
+        typer.Argument(
+            help='A word, "a phrase", bear|bore, bear* or {bear}. Leave it out to list the most '
+            "ambiguous words."
+        ),
     ] = None,
     assign: Annotated[
         list[str] | None,
@@ -30,36 +44,76 @@ def senses(
             min=0, help="Passages for each sense, or words in the list.", show_default="3 or 20"
         ),
     ] = None,
+    random: Annotated[
+        bool, typer.Option("--random", help="Show random passages, not the clearest.")
+    ] = False,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="Draw other random passages.", show_default="0")
+    ] = None,
+    encoder: Encoder = None,
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Use the encoder's senses of this word from now on.")
+    ] = False,
     as_json: Json = False,
     csv: Annotated[
         Path | None,
         csv_option("Write every occurrence with its sense, or else the list."),
     ] = None,
+    *,
+    grouping: GroupingFlags,
 ) -> None:
     """Show a word's senses with the passages behind them."""
-    from ..model import load
+    from ..senses import edits_path
 
-    if assign and word is None:
-        raise WordfieldError("--assign needs the word to tag: wordfield senses MODEL WORD.")
-    loaded = load(model)
+    for flag, given in {"--assign": assign, "--encoder": encoder, "--random": random}.items():
+        if given and word is None:
+            raise WordfieldError(f"{flag} needs the word: wordfield senses MODEL WORD.")
+    if keep and encoder is None:
+        raise WordfieldError("--keep stores the senses that --encoder finds. Give both.")
+    loaded = grouping.load(model)
+    if not loaded._inventory.has_stored:
+        note(
+            f"{model} has no senses stored, so they are found now. `wordfield upgrade` stores them."
+        )
     if word is None:
         _show_ranking(loaded, 20 if top is None else top, as_json, csv)
         return
-    found = loaded.senses(word)
+    if keep:
+        loaded.use_edits(edits_path(model))
+    named = loaded._sense(word)
+    with progress_bar() as progress:
+        found = loaded.senses(named[0].word if named else word, encoder, progress)
+    if keep:
+        loaded.keep(found)
+        note(f"Kept in {edits_path(model)}.")
+    elif encoder is not None and found.encoder != loaded.senses(found.word).encoder:
+        note("These senses are not kept. Add --keep to use them in every command.")
     if csv is not None:
         found.to_csv(csv)
         note(f"Wrote {len(found.positions):,} occurrences to {csv}.")
-    passages = 3 if top is None else top
+    passages, seed = 3 if top is None else top, 0 if random and seed is None else seed
     if assign:
-        rows = [
-            {"sense": sense, "label": found[sense].label, "text": text}
-            for text, sense in zip(assign, found.assign(assign), strict=True)
-        ]
-        show(rows, as_json=as_json)
+        _show_assigned(found, assign, as_json)
     elif as_json:
-        _show_json(found, loaded.polysemy(word), passages)
+        is_word = found.word in loaded.corpus.vocabulary.index
+        polysemy = loaded.polysemy(found.word) if is_word else None
+        show_json({"polysemy": polysemy} | as_record(found, passages, seed))
     else:
-        _show_text(found, passages)
+        show_senses(found, groups=True)
+        show_passages(found, passages, seed)
+
+
+def _show_assigned(found: "Senses", texts: list[str], as_json: bool) -> None:
+    rows = []
+    for text, chances in zip(texts, found.probabilities(texts), strict=True):
+        index = int(chances.argmax())
+        each = {sense.key: round(p, 3) for sense, p in zip(found, chances.tolist(), strict=True)}
+        rows.append(
+            {"sense": index, "key": found[index].key, "label": found[index].label}
+            | ({"probabilities": each} if as_json else each)
+            | {"text": text}
+        )
+    show(rows, as_json=as_json)
 
 
 def _show_ranking(model: "Model", top: int, as_json: bool, csv: Path | None) -> None:
@@ -77,44 +131,3 @@ def _show_ranking(model: "Model", top: int, as_json: bool, csv: Path | None) -> 
     if top and not rows:
         note("Too little evidence: no word occurs often enough to be ranked.")
     show(rows, as_json=as_json, csv=csv)
-
-
-def _show_text(found: "Senses", passages: int) -> None:
-    groups = list(found[0].group_shares)
-    shown = groups if 1 < len(groups) <= _GROUPS_IN_THE_TABLE else []
-    rows = [
-        {
-            "sense": index,
-            "label": sense.label,
-            "count": sense.count,
-            "share": f"{sense.share:.0%}",
-            **{f"in {group}": _percent(sense.group_shares[group], found, group) for group in shown},
-            "stability": f"{sense.stability:.2f}",
-        }
-        for index, sense in enumerate(found)
-    ]
-    show(rows, title=f"{found.word}: {found.verdict}")
-    for index, sense in enumerate(found):
-        say(f"\nSense {index}: {', '.join(sense.words)}")
-        for passage in found.passages(index, topn=passages):
-            say(f"  {passage}")
-
-
-def _percent(share: float, found: "Senses", group: str) -> str | None:
-    return f"{share:.0%}" if any(found.counts(group)) else None
-
-
-def _show_json(found: "Senses", polysemy: float, passages: int) -> None:
-    records = [
-        {
-            "sense": index,
-            **vars(sense),
-            "passages": [
-                vars(passage) | {"text": passage.text}
-                for passage in found.passages(index, topn=passages)
-            ],
-        }
-        for index, sense in enumerate(found)
-    ]
-    summary = {"word": found.word, "count": len(found.positions), "polysemy": polysemy}
-    show_json(summary | {"verdict": found.verdict, "senses": records})

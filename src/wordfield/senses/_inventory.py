@@ -40,6 +40,10 @@ class Inventory(Source):
         self._machine = lru_cache(_WORDS_REMEMBERED)(self._found)
         self._edited: dict[str, Word] = {}
 
+    @property
+    def has_stored(self) -> bool:
+        return self._stored is not None
+
     def stored(self, progress: Report | None = None) -> Stored:
         """The senses of all words with enough uses. If none were stored, this finds them."""
         if self._stored is None:

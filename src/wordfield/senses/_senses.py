@@ -54,9 +54,9 @@ class Senses(Sequence[Sense]):
         self.aside = read_only(word.hits.positions[shown & (entry.tags == ASIDE)])
         self.encoder, self.verdict = entry.encoder, verdict(entry)
         self.unfitted: list[Unfitted] = list(entry.unfitted)
-        totals = cache(lambda: group_counts(corpus, positions))
+        self._totals = cache(lambda: group_counts(corpus, positions))
         self._senses = [
-            Sense(word, i, corpus, self._rows[self.labels == i], totals)
+            Sense(word, i, corpus, self._rows[self.labels == i], self._totals)
             for i in range(len(entry.senses))
         ]
 
