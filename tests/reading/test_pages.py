@@ -212,3 +212,9 @@ def test_hocrs_heads_letters_and_alternatives(words_of):
     assert words_of("a.html", page) == "ice froze"
     by_tesseract = f"<meta name='ocr-system' content='tesseract 5'>{page}"
     assert words_of("a.hocr", by_tesseract) == "head ice froze"
+
+
+def test_a_line_that_begins_a_few_pages_by_chance_is_no_head(words_of):
+    tops = ["“Yes.”\n" if k in (3, 5, 8) else f"{'ab' * k} came" for k in range(14)]
+    text = "\f".join(f"{top}\nand {'cd' * k} left\n" for k, top in enumerate(tops))
+    assert words_of("a.txt", text).count("yes") == 3

@@ -57,7 +57,7 @@ def _edge(lines: list[str], page: int, step: int) -> list[_Line]:
             line = str(_roman(roman[1]))
         ends = frozenset(int(a or b) - page for a, b in _AT_AN_END.findall(line))
         gap = place + 1 < len(filled) and abs(filled[place + 1] - k) > 1
-        apart = gap or "  " in line or line.isupper()
+        apart = (gap or "  " in line or line.isupper()) and line[-1] not in "?!:\"'”’"
         words = "".join(_LETTERS.findall(line)).casefold()
         edge.append(_Line(k, words, tuple(map(int, _NUMBER.findall(line))), ends, apart))
     return edge
@@ -75,7 +75,10 @@ def _heads(edge: list[_Line], side: int, near: dict[int, list[list[_Line]]]) -> 
         if not line.words:
             head = bool(line.numbers) and (repeats or counting) > 0
         else:
-            head = repeats >= 2 - line.apart or (not depth and line.apart and counting >= 2)
+            # Left and right pages may each have their own, which is then on half of them.
+            first = line.apart and not any(outer.words for outer in heads)
+            often = repeats >= max(2, len(near) // 3)
+            head = often or (first and (repeats > 0 or (not depth and counting >= 2)))
         if not head:
             break
         heads.append(line)

@@ -192,7 +192,7 @@ def _small_to_the_foot(lines: list[Row]) -> list[bool]:
     """Whether each line, and all below it in its column, is in smaller type than the body."""
     heights = [max((run.main.height for run in line), default=0) for line in lines]
     # Notes may fill most of a page, and headings never do.
-    sizes = sorted(p.height for line in lines for run in line for p in run.pieces)
+    sizes = sorted(p.height for line in lines for run in line for p in run.pieces for _ in p.text)
     body = sizes[int(0.8 * len(sizes))]
     flags, below = [False] * len(lines), True
     for k in reversed(range(len(lines))):
