@@ -11,7 +11,7 @@ from safetensors.numpy import load_file, save_file
 
 import wordfield as wf
 from wordfield._errors import MissingExtraError, WordfieldError, WordfieldWarning
-from wordfield.vectors._pretrained import Pretrained, uses_in
+from wordfield.vectors._pretrained import Pretrained, passages_in
 
 USES = [
     ("The river ", "bank", " and the mud."),
@@ -82,7 +82,7 @@ def test_a_text_gives_the_passage_that_the_corpus_would(tiny_bert):
     text = "“Mud, " + "river " * 30 + "the\nBank of  fish, " + "loan " * 30 + "bank.”"
     corpus = wf.from_texts([text], min_count=1)
     positions, lengths = corpus.positions("bank"), np.array([2, 1])
-    encoder, uses = Pretrained(tiny_bert), uses_in(corpus, text, positions, lengths)
+    encoder, uses = Pretrained(tiny_bert), passages_in(corpus, text, positions, lengths)
     assert uses[0][1] == "Bank of" and uses[1] == ("loan " * 20, "bank", ".”")
     assert (encoder.vectors(uses) == encoder.in_corpus(corpus, positions, lengths)).all()
 

@@ -95,13 +95,13 @@ class Model:
     ) -> Senses:
         """The senses of a word or of any query: the user's if some are kept, else the machine's.
 
-        With `encoder`, the name or folder of a pretrained model, they are found with that. Raises
-        UnknownWordError for a word that is not kept, and WordfieldError for a bad query.
+        With `encoder`, they are found by a pretrained model: "english", "multilingual", a name on
+        the Hugging Face Hub, which is downloaded, or a folder. Raises UnknownWordError for a word
+        that is not kept, and WordfieldError for a bad query or encoder.
 
         >>> [(sense.key, sense.label) for sense in model.senses("bank")]
         """
-        name = None if encoder is None else str(encoder)
-        return Senses(self._inventory.word(word, name, progress or silent), self.corpus)
+        return Senses(self._inventory.word(word, encoder, progress or silent), self.corpus)
 
     def keep(self, senses: Senses) -> None:
         """Use these senses for their word from now on, in everything. `save` stores them.

@@ -161,7 +161,8 @@ def teach(word: Word, encoder: Encoder, lessons: Mapping[str, Lesson]) -> Entry:
         i for i, (_, rows, texts) in enumerate(lessons.values()) if not len(rows) + len(texts)
     ]
     changes = {"senses": tuple(senses), "tags": tags, "by_user": by_user, "next_number": number}
-    entry = replace(entry, **changes, encoder=encoder.name, origin="taught")  # type: ignore[arg-type]
+    changes |= {"encoder": encoder.name, "fingerprint": encoder.fingerprint}
+    entry = replace(entry, **changes, origin="taught")  # type: ignore[arg-type]
     return retrain(word, encoder, entry, carried)
 
 

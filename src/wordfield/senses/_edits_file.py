@@ -217,7 +217,8 @@ def _all_of(kind: type, items: object) -> bool:
 
 def _check(word: str, record: Record) -> None:
     _require("next", LETTER.fullmatch(record["next"]))
-    _require("encoder", isinstance(record.get("encoder", ""), str))
+    for name in ("encoder", "fingerprint"):
+        _require(name, isinstance(record.get(name, ""), str))
     _require("origin", record.get("origin", "found") in ("found", "edited", "taught"))
     senses, anchors = record.get("senses", []), record.get("aside", []) + record.get("unfitted", [])
     _require("senses", "senses" not in record or 0 < len(senses) <= MOST_SENSES)

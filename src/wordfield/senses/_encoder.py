@@ -30,6 +30,7 @@ class Encoder(Protocol):
     """The uses of one query. A *row* is the index of a use among its hits."""
 
     name: str | None
+    fingerprint: str | None  # a hash of a pretrained encoder's files
     learning: Learning
     sample: Array  # rows that stand for all
 
@@ -60,6 +61,7 @@ class BuiltIn:
     """A use's point is its topic, and how its grammar differs from that of the word's others."""
 
     name: str | None = None
+    fingerprint: str | None = None
     learning = Learning(sharpness=20.0, prior=0.04, taught_sharpness=20.0, rounds=3, borrowed=5.0)
 
     def __init__(self, contexts: Contexts, hits: Hits) -> None:

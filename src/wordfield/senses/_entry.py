@@ -82,6 +82,7 @@ class Entry:
     description: Description | None = None
     rows: Array | None = None
     encoder: str | None = None
+    fingerprint: str | None = None  # the encoder's
     origin: str = "found"  # or "edited", or "taught"
     left_over: tuple[dict[str, Any], ...] = ()
     unfitted: tuple[Unfitted, ...] = ()

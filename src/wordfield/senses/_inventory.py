@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from .._errors import UnknownWordError, WordfieldError, require_at_least
+from .._files import PathLike
 from .._progress import Report, silent
 from .._query import best
 from .._workers import thread_count
@@ -76,12 +77,12 @@ class Inventory(Source):
             return Word(self, hits, self._stored.entry(hits.word))
         return Word(self, hits, self.find(hits))
 
-    def word(self, query: str, encoder: str | None = None, progress: Report = silent) -> Word:
+    def word(self, query: str, encoder: PathLike | None = None, progress: Report = silent) -> Word:
         """The user's senses if there are any, and else the machine's."""
         query = self.spelling(query)
-        record = self.edits.records.get(query)
-        if encoder is not None and encoder != (record or {}).get("encoder"):
+        if encoder is not None:
             return self._with_encoder(query, encoder, progress)
+        record = self.edits.records.get(query)
         if record is None:
             word = self._machine(query)
             return word.changed(word.entry)
@@ -103,10 +104,15 @@ class Inventory(Source):
         used = max(number_of(record["next"]), word.entry.next_number)
         return word.changed(replace(word.entry, next_number=used, unfitted=unfitted))
 
-    def _with_encoder(self, query: str, encoder: str, progress: Report) -> Word:
-        """Other senses than the present ones, and so with other letters."""
+    def _with_encoder(self, query: str, name: PathLike, progress: Report) -> Word:
+        """The present senses if this encoder made them. Else other senses, with other letters."""
+        encoder = self.encoder(self._hits(query), name, True, progress)
         present = self.word(query)
-        return present.changed(succeeding(present, self.find(present.hits, encoder, progress)))
+        entry = present.entry
+        if entry.fingerprint != encoder.fingerprint:
+            entry = succeeding(present, self.find(present.hits, encoder))
+        entry = replace(entry, encoder=encoder.name, fingerprint=encoder.fingerprint)
+        return present.changed(entry, encoder)
 
     def named(self, text: str) -> tuple[Word, int] | None:
         """The sense whose key `text` is. Raises for a letter that a known word lacks."""

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64_digest
 
+from .._errors import WordfieldError
 from ..vectors._contexts import Array
 from ._entry import ASIDE, SURE, Entry, Identity, Unfitted, letter_of, number_of
 from ._tagger import NO_PHRASE, Tagger
@@ -34,8 +35,8 @@ def _uses_digest(word: Word) -> Array:
     return _digest(word.anchors.hashes[word.anchors.order].tobytes())
 
 
-def _space_digest(word: Word, encoder: str | None) -> Array:
-    return _digest(f"{word.source.space} {encoder}".encode())
+def _space_digest(word: Word, entry: Entry) -> Array:
+    return _digest(f"{word.source.space} {entry.fingerprint}".encode())
 
 
 def to_record(word: Word) -> Record:
@@ -55,6 +56,7 @@ def to_record(word: Word) -> Record:
     record = {
         "origin": entry.origin,
         "encoder": entry.encoder,
+        "fingerprint": entry.fingerprint,
         "senses": senses,
         "aside": word.anchors.name(np.flatnonzero(entry.tags == ASIDE)),
         "unfitted": list(entry.left_over),
@@ -82,7 +84,7 @@ def _packed(word: Word) -> str:
     if tagger := entry.tagger:
         arrays |= {name: np.ascontiguousarray(getattr(tagger, name)) for name in _TAGGER}
         arrays |= {"sharpness": np.array([tagger.sharpness])}
-        arrays |= {"space": _space_digest(word, entry.encoder)}
+        arrays |= {"space": _space_digest(word, entry)}
     return base64.b64encode(zlib.compress(save(arrays))).decode()
 
 
@@ -133,12 +135,11 @@ def from_record(word: Word, record: Record) -> Word:
         senses=tuple(senses),
         next_number=max(number_of(record["next"]), max(numbers) + 1),
         encoder=record.get("encoder"),
+        fingerprint=record.get("fingerprint"),
         origin=record.get("origin", "edited"),
     )
     same_senses = numbers == list(known)
-    if same_senses and np.array_equal(
-        computed.get("space", []), _space_digest(word, entry.encoder)
-    ):
+    if same_senses and np.array_equal(computed.get("space", []), _space_digest(word, entry)):
         tagger = Tagger(*(computed[name] for name in _TAGGER), float(computed["sharpness"][0]))  # type: ignore[call-arg]
         entry = replace(entry, tagger=tagger)
     if same_senses and np.array_equal(computed["uses"], _uses_digest(word)):
@@ -153,7 +154,18 @@ def from_record(word: Word, record: Record) -> Word:
     if settled.all() and (entry.tagger or not any("phrases" in s for s in record["senses"])):
         in_order = (np.diff(entry.counts()) <= 0).all()
         return word.changed(entry if in_order else entry.ordered())
-    return _refitted(word.changed(entry), record, settled)
+    try:
+        return _refitted(word.changed(entry), record, settled)
+    except WordfieldError as error:
+        if entry.encoder is None:
+            raise
+        reason = f"its new uses are tagged with the built-in contexts. {error}"
+    # Without their pretrained encoder, the senses must still open.
+    plain = replace(entry, encoder=None, fingerprint=None, tagger=None)
+    plain = _refitted(word.changed(plain), record, settled).entry
+    unfitted = (*plain.unfitted, Unfitted(word.hits.query, "", "", reason))
+    made_by: Record = {"encoder": entry.encoder, "fingerprint": entry.fingerprint}
+    return word.changed(replace(plain, **made_by, tagger=None, unfitted=unfitted))
 
 
 def _mark(word: Word, entry: Entry, computed: dict[str, Array], numbers: list[int]) -> Array:

@@ -263,7 +263,7 @@ class Senses(Sequence[Sense]):
         if encoder is None:
             used = word.encoder
         else:
-            used = word.source.encoder(word.hits, str(encoder), True, progress or silent)
+            used = word.source.encoder(word.hits, encoder, True, progress or silent)
         return Senses(word.changed(_editing.teach(word, used, lessons), used), self._corpus)
 
     def _lesson(self, name: str, examples: Iterable[Use | str]) -> _editing.Lesson:

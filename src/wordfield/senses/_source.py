@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from xxhash import xxh3_64_hexdigest
 
+from .._files import PathLike
 from .._progress import Report, silent
 from .._workers import thread_count
 from ..corpus import Corpus
@@ -69,21 +70,22 @@ class Source:
         return xxh3_64_hexdigest(self.tables["topic_axes"].tobytes())
 
     def encoder(
-        self, hits: Hits, name: str | None, asked: bool = False, progress: Report = silent
+        self, hits: Hits, name: PathLike | None, asked: bool = False, progress: Report = silent
     ) -> Encoder:
         """A pretrained encoder is downloaded only if it was `asked` for by name just now."""
         if name is None:
             return BuiltIn(self.contexts, hits)
         from ._pretrained import Pretrained
 
-        return Pretrained(self, hits, name, asked, progress)
+        return Pretrained(self.contexts, hits, name, asked, progress)
 
-    def find(self, hits: Hits, encoder: str | None = None, progress: Report = silent) -> Entry:
+    def find(self, hits: Hits, pretrained: Encoder | None = None) -> Entry:
         """The machine's senses, worked out now."""
-        if encoder is None:
+        if pretrained is None:
             finder = self.finder
             with one_thread():
                 return finder.find(hits)
-        from ._pretrained import Pretrained
+        from ._pretrained_finding import find
 
-        return Pretrained(self, hits, encoder, True, progress).find()
+        with one_thread():
+            return find(pretrained, hits, self.corpus)

@@ -36,7 +36,13 @@ class Word:
 
     @cached_property
     def encoder(self) -> Encoder:
-        return self.source.encoder(self.hits, self.entry.encoder)
+        encoder = self.source.encoder(self.hits, self.entry.encoder)
+        if self.entry.fingerprint not in (None, encoder.fingerprint):
+            raise WordfieldError(
+                f'The encoder {encoder.name} has changed since the senses of "{self.hits.query}" '
+                "were made with it. Name it as the encoder to find or teach them again."
+            )
+        return encoder
 
     @cached_property
     def tagger(self) -> Tagger:

@@ -74,7 +74,7 @@ class Pretrained:
         return numbers.reshape(len(uses), 2, -1 if uses else 0)
 
 
-def uses_in(corpus: Corpus, text: str, starts: Array, lengths: Array) -> list["Use"]:
+def passages_in(corpus: Corpus, text: str, starts: Array, lengths: Array) -> list["Use"]:
     """The passages around the uses that start at these tokens of a text outside the corpus."""
     spans = corpus.vocabulary.tokenizer.spans(text)
     # A passage that reaches an end of the text keeps the punctuation there.
