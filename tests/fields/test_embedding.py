@@ -61,6 +61,7 @@ def test_a_model_goes_there_and_back_unchanged(planted_model):
     assert np.array_equal(back._table, fields._table)
     near = dict(fields.most_similar("bank"))
     assert dict(back.most_similar("bank")) == pytest.approx(near, abs=1e-3)
+    assert back.peaks("bank")[0].words == fields.peaks("bank")[0].words
     texts = ["the river bank", "a sword, a shield and an unheard-of spear"]
     (ids, weights), (a, b) = layer.double().encode(texts), map(fields.sentence, texts)
     assert layer(ids[0], ids[1], weights[0], weights[1]).item() == pytest.approx(a @ b)

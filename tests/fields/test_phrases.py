@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 
 import wordfield as wf
@@ -41,6 +43,12 @@ def vocabulary():
 )
 def test_what_a_user_types(vocabulary, text, terms):
     assert dict(weighted_words(text, vocabulary, KEYS.get)) == pytest.approx(terms)
+
+
+@pytest.mark.parametrize("text", ["{river}", "river*", "river|bank"])
+def test_a_search_is_not_taken_for_its_words_in_silence(vocabulary, text):
+    with pytest.warns(wf.WordfieldWarning, match="name a sense"), suppress(KeyError):
+        weighted_words(text, vocabulary)
 
 
 def test_unknown_words_are_left_out_of_a_sentence_with_a_warning(vocabulary):

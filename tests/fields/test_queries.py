@@ -143,6 +143,9 @@ def test_senses_are_listed_among_the_neighbours_on_request(table, keys):
 def test_a_sum_with_a_key_is_exact(planted_model, fields):
     mix, sense = fields.parse("bank/b + 0.5 * boat"), planted_model.senses("bank")["bank/b"].field
     assert mix @ fields["sky"] == pytest.approx((sense + fields["boat"] / 2) @ fields["sky"])
+    keyed, plain = map(fields.sentence, ("the boat and/or bank/b.", "the boat and/or bank."))
+    assert np.array_equal(keyed.coefficients, plain.coefficients)
+    assert np.array_equal(keyed.layers[-1], sense.layers[0])
 
 
 def test_a_words_field(fields):

@@ -22,15 +22,17 @@ _PROBED_WORDS = 256
 
 def field_values(layers: Tensor, points: Tensor) -> Tensor:
     """f(s) = -tr(J(s)) / D. The leading axes of (..., L, 2D + 1) and (..., D) are broadcast."""
-    dim = points.shape[-1]
-    x, jacobian = points, torch.eye(dim, dtype=points.dtype, device=points.device)
-    for layer in layers.unbind(-2):
-        v, u, b = layer.split([dim, dim, 1], dim=-1)
-        t = torch.tanh((v * x).sum(-1, keepdim=True) + b)
-        pulled = (v[..., None] * jacobian).sum(-2, keepdim=True)
-        jacobian = jacobian + ((1 - t * t) * u)[..., None] * pulled
+    dim, extra = points.shape[-1], layers.ndim - points.ndim - 1
+    layers, points = layers[(None,) * max(-extra, 0)], points[(None,) * max(extra, 0)]
+    # With the short axes first, the inner loops run over the long ones: three times as fast.
+    x = points.movedim(-1, 0).contiguous()
+    jacobian = torch.eye(dim, dtype=x.dtype, device=x.device).view(dim, dim, *[1] * (x.ndim - 1))
+    for layer in layers.movedim((-2, -1), (0, 1)).contiguous():
+        v, u, b = layer[:dim], layer[dim:-1], layer[-1]
+        t = torch.tanh((v * x).sum(0) + b)
+        jacobian = jacobian + ((1 - t * t) * u)[:, None] * (v[:, None] * jacobian).sum(0)
         x = x + t * u
-    return -jacobian.diagonal(dim1=-2, dim2=-1).sum(-1) / dim
+    return -jacobian.diagonal().sum(-1) / dim
 
 
 def two_way_integrals(shape: Shape, a: Tensor, b: Tensor) -> Tensor:

@@ -15,7 +15,7 @@ from . import _landmarks
 from ._calibration import COMMON, calibrated, calibration, length, overlaps, reference_words
 from ._field import Field, total
 from ._integrals import integrals
-from ._phrases import sentence_words, weighted_words
+from ._phrases import read_sentence, sentence_words, weighted_words
 from ._planar import field_values
 from ._shape import Floats, Shape
 
@@ -85,10 +85,12 @@ class Fields(WordQueries):
         return "vectors" not in self._arrays or bool(self._arrays["vectors"][row].any())
 
     def sentence(self, text: str) -> Field:
-        """The sum of the text's known words, each weighted by 0.001 / (0.001 + p(word)).
+        """The sum of the text's known words and keys, each weighted by 0.001 / (0.001 + p(word)).
 
         Raises UnknownWordError if no word is known.
         """
+        if isinstance(text, str) and "/" in text:
+            return self._sum(read_sentence(text, self._vocabulary, self._key)[0])
         return self._sum(sentence_words(text, self._vocabulary))
 
     def parse(self, text: str) -> Field:
@@ -140,7 +142,10 @@ class Fields(WordQueries):
         return at_most_one(calibrated(totals[: len(a)], both))
 
     def integrals(self, a: Sequence[str | Field], b: Sequence[str | Field]) -> Floats:
-        """The matrix of raw two-way integrals, `x @ y`, for every x in `a` and y in `b`."""
+        """The matrix of raw two-way integrals, `x @ y`, for every x in `a` and y in `b`.
+
+        Raises UnknownWordError for an unknown word or key.
+        """
         _require_lists(a, b)
         if not len(a) or not len(b):
             return np.zeros((len(a), len(b)))
@@ -248,9 +253,11 @@ class Fields(WordQueries):
         return _landmarks.regions(self, self.extent)
 
     def peaks(self, field: str | Field) -> list[_landmarks.Peak]:
-        """The peaks of a word, a sense or any field, highest first, with the words on each.
+        """A `Peak` for each summit of a word's field, a sense's or any other, highest first.
 
-        [peak.sense for peak in model.fields.peaks(model.senses("bank").field)]
+        Raises UnknownWordError, or WordfieldError for a field whose terms cancel out.
+
+            [peak.sense for peak in model.fields.peaks(model.senses("bank").field)]
         """
         field, common = self._field(field), slice(_landmarks.COMMON_WORDS)
         similarities = self._scores(field, self._table[common], self._levels[common])

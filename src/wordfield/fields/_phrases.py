@@ -43,6 +43,8 @@ def sentence_words(text: str, vocabulary: Vocabulary) -> Terms:
 
 def weighted_words(text: str, vocabulary: Vocabulary, key_of: KeyOf = lambda text: None) -> Terms:
     """Read a word, a key, a sentence, or a sum of these such as "bank - 0.5 * river"."""
+    if is_search(text, vocabulary):
+        warn(f'"{text}" is read as plain words. For a search, name a sense: {text.strip()}/a.')
     terms, unknown = read_terms(text, vocabulary, key_of)
     if unknown:
         warn(f"Left out, as not in the vocabulary: {some(unknown)}.")
@@ -58,7 +60,7 @@ def read_terms(text: str, vocabulary: Vocabulary, key_of: KeyOf) -> tuple[Terms,
         if _is_single(part, vocabulary, key_of):
             terms.append((key_of(part) or vocabulary.words[word_row(part, vocabulary)], factor))
         else:
-            known, left_out = _sentence(part, vocabulary, key_of)
+            known, left_out = read_sentence(part, vocabulary, key_of)
             terms += [(term, factor * weight) for term, weight in known]
             unknown += left_out
     return terms, list(dict.fromkeys(unknown))
@@ -107,7 +109,7 @@ def _is_single(text: str, vocabulary: Vocabulary, key_of: KeyOf) -> bool:
     return bool(KEY.fullmatch(text) or key_of(text))
 
 
-def _sentence(text: str, vocabulary: Vocabulary, key_of: KeyOf) -> tuple[Terms, list[str]]:
+def read_sentence(text: str, vocabulary: Vocabulary, key_of: KeyOf) -> tuple[Terms, list[str]]:
     """As `sentence_words`, with the unknown words. A key weighs as its word does."""
     keys = []
 
