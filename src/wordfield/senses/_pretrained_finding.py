@@ -20,9 +20,11 @@ _MOST_GROUPS, _GROUP_SIZE = 24, 8
 _FEWEST_USES, _SMALLEST_SHARE = 5.0, 0.02  # of a sense
 _RARITY = 0.09  # see `joined`
 _SECOND = 0.7  # a word is ambiguous if some link is weaker than this,
-_FURTHER = 0.62  # and its senses are then those whose links are weaker than this,
+_FURTHER = 0.6  # and its senses are then those whose links are weaker than this,
 # or than this part of the way from the weakest link to one: in some encoders all links are high.
-_ABOVE_WEAKEST = 0.3
+_ABOVE_WEAKEST = 0.2
+# Standard deviations between two senses. The halves of one round cloud are about 3 apart.
+_LEAST_GAP = 3.6
 
 
 def find(encoder: Encoder, hits: Hits, corpus: Corpus) -> Entry:
@@ -61,4 +63,22 @@ def _start(points: Array, distances: Array, masses: Array) -> tuple[Array, float
     if weakest < _SECOND:
         limit = max(_FURTHER, weakest + _ABOVE_WEAKEST * (1 - weakest))
         sense_of = joined(likeness, sizes, limit, _RARITY, 0.0, least)[0]
-    return sense_of[groups], min(weakest - _SECOND, 1.0)
+    senses = sense_of[groups]
+    while senses.any() and (gaps := _gaps(points, senses)).min() < _LEAST_GAP:
+        one, other = np.unravel_index(gaps.argmin(), gaps.shape)
+        senses = np.unique(np.where(senses == one, other, senses), return_inverse=True)[1]
+    return senses, min(weakest - _SECOND, 1.0)
+
+
+def _gaps(points: Array, senses: Array) -> Array:
+    """For each two senses, Cohen's d along the line between their means."""
+    members = np.float32(senses[:, None] == np.arange(senses.max() + 1))
+    sizes = members.sum(axis=0)
+    # A use's cosine with itself is left out.
+    cosines = (points @ (points.T @ members) - members) / np.maximum(sizes - members, 1)
+    leads = cosines[members > 0][:, None] - cosines
+    means = members.T @ leads / sizes[:, None]
+    variances = members.T @ (leads - means[senses]) ** 2 / sizes[:, None]
+    gaps = (means + means.T) / np.sqrt((variances + variances.T) / 2 + 1e-12)
+    np.fill_diagonal(gaps, np.inf)
+    return gaps
