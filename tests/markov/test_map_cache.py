@@ -10,10 +10,11 @@ from scipy.sparse import csr_array, random_array
 
 import wordfield as wf
 from wordfield.markov import WEIGHTINGS, MapCache
+from wordfield.markov._blocks import WIDTH
 from wordfield.markov._counts import count_pairs
 from wordfield.markov._followers import add_followers
 from wordfield.markov._gram import times
-from wordfield.markov._lanczos import WIDTH, decompose
+from wordfield.markov._lanczos import decompose
 from wordfield.markov._text import Text
 
 

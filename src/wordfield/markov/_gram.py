@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from .._compile import kernel
-from ._lanczos import WIDTH, Block
+from ._blocks import WIDTH, Block
 
 _ROW = ir.VectorType(ir.FloatType(), WIDTH)
 

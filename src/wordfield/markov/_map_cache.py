@@ -13,7 +13,8 @@ from scipy.sparse import csr_array
 from .._query import best
 from .._workers import ranges
 from ..corpus import Corpus
-from ._lanczos import Block, decompose
+from ._blocks import Block
+from ._lanczos import decompose
 from ._sources import label_ranks, sources
 from ._spectrum import serial_algebra, signs
 from ._text import Books, Text, check_order
