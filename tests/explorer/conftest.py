@@ -1,45 +1,38 @@
-"""Real servers on loopback, and a real browser to drive their pages."""
+"""Real servers on loopback, and real browsers to drive their pages.
 
-import csv
-import io
+Every test runs in Chromium, and those marked `everywhere` in Firefox and WebKit too.
+WORDFIELD_BROWSERS=firefox,webkit runs them all in the browsers that it names.
+"""
+
 import os
 import shutil
+import subprocess
 from contextlib import ExitStack, contextmanager
-from functools import partial
-from threading import Thread
-from xml.etree import ElementTree
 
 import pytest
+from browsing import PATIENCE_S, PlaywrightVisit, WebDriverVisit
+from serving import serving
 
 import wordfield as wf
 from wordfield.cli import main
-from wordfield.explorer import _page, _training
-from wordfield.explorer._server import Explorer
+from wordfield.explorer import _training
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
-PATIENCE_MS = 180_000  # an answer may have to wait for Numba to compile
-SVG = "{http://www.w3.org/2000/svg}"
 ATTACK = "<img src=x onerror=window.attacked=1></script><script>window.attacked=1</script>"
 ODD_WORDS = ["constructor", "__proto__", "nan", "null", "007", "=1+1", "<b>bold</b>", "dtype"]
 
 
-@contextmanager
-def serving(texts):
-    explorer = Explorer(texts, port=0)
-    thread = Thread(target=explorer.run)
-    thread.start()
-    try:
-        yield explorer.url
-    finally:
-        explorer.stop()
-        thread.join()
+def pytest_generate_tests(metafunc):
+    if "browser" in metafunc.fixturenames:
+        others = ",firefox,webkit" * bool(metafunc.definition.get_closest_marker("everywhere"))
+        names = os.environ.get("WORDFIELD_BROWSERS", f"chromium{others}").split(",")
+        metafunc.parametrize("browser", names, indirect=True)
 
 
 @pytest.fixture
 def serve():
     """Start an explorer of a corpus or a model, and give its address."""
     with ExitStack() as servers:
-        yield lambda texts: servers.enter_context(serving(texts))
+        yield lambda texts, **options: servers.enter_context(serving(texts, **options))
 
 
 @pytest.fixture
@@ -61,8 +54,7 @@ def live(planted_model):
 @pytest.fixture(scope="session")
 def saved(planted_file, tmp_path_factory):
     path = tmp_path_factory.mktemp("page") / "page.html"
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit, match="0"):
-        patch.setattr(_page, "Contents", partial(_page.Contents, words_with_senses=8))  # for speed
+    with pytest.raises(SystemExit, match="0"):
         main(["export", str(planted_file), "-o", str(path)])
     return path.as_uri()
 
@@ -85,127 +77,97 @@ def hostile_model():
     return wf.build(wf.from_texts(texts, groups=groups))
 
 
-@pytest.fixture(scope="module")
-def browser():
-    """Not for the session: while Playwright is open, this thread can run no other event loop."""
-    playwright = pytest.importorskip("playwright.sync_api") if "CI" not in os.environ else None
-    executable = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if executable is None:
-        advice = "Put Chromium on PATH to run the browser tests (Debian: apt install chromium)."
-        (pytest.skip if playwright else pytest.fail)(advice)
+def program(*names):
+    if not (found := next(filter(None, map(shutil.which, names)), None)):
+        advice = f"Put {names[0]} on PATH to run this test: docs/explorer.md says where to get it."
+        (pytest.fail if "CI" in os.environ else pytest.skip)(advice)
+    return found
+
+
+@contextmanager
+def chromium():
+    executable = program("chromium", "chromium-browser", "google-chrome", "chrome")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=executable, args=["--disable-gpu"])
+        browser = driver.chromium.launch(executable_path=executable, args=["--disable-gpu"])
+        yield lambda *place, **options: PlaywrightVisit.open(browser, *place, **options)
 
 
-class Visit:
-    """An open page, and ways to read its figures as a user can: by downloading them."""
+@contextmanager
+def driven(driver):
+    with driver:
+        driver.set_script_timeout(PATIENCE_S)
+        yield lambda *place, **options: WebDriverVisit.open(driver, *place, **options)
 
-    def __init__(self, page):
-        self.page = page
-        self.faults = []
 
-    @classmethod
-    def open(cls, browser, url, state, **options):
-        options = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"} | options
-        tab = cls(browser.new_context(offline=url.startswith("file:"), **options).new_page())
-        tab.page.set_default_timeout(PATIENCE_MS)
-        tab.page.on("pageerror", lambda error: tab.faults.append(error.stack))
-        own = (url, "data:", "blob:")
-        tab.page.on("request", lambda r: r.url.startswith(own) or tab.faults.append(r.url))
-        tab.page.goto(f"{url}#{state}")
-        return tab
+def firefox():
+    executable, driver = program("firefox-esr", "firefox"), program("geckodriver")
+    from selenium import webdriver
 
-    def go(self, state):
-        self.page.mouse.move(0, 0)
-        self.page.evaluate(
-            """(state) => {
-                document.activeElement.blur();
-                history.replaceState(null, "", `#${state}`);
-                dispatchEvent(new HashChangeEvent("hashchange"));
-            }""",
-            state,
-        )
-        return self.settle()
+    options = webdriver.FirefoxOptions()
+    options.binary_location = executable
+    options.add_argument("-headless")
+    options.set_preference("ui.prefersReducedMotion", 1)
+    options.set_preference("focusmanager.testmode", True)
+    return driven(webdriver.Firefox(options, webdriver.FirefoxService(driver)))
 
-    def settle(self):
-        self.page.wait_for_function(
-            """() => document.title !== "wordfield" && ![
-                ...document.querySelectorAll("[aria-busy=true]:not([hidden])"),
-                ...document.querySelectorAll("#field-waiting span:empty"),
-            ].some((node) => node.parentElement.checkVisibility())"""
-        )
-        return self
 
-    def click(self, selector):
-        self.page.click(selector)
-        return self.settle()
+@contextmanager
+def webkit():
+    """WebKitGTK has no headless mode, so it gets a screen in memory."""
+    driver, screen = program("WebKitWebDriver"), program("Xvfb")
+    from selenium import webdriver
 
-    def type(self, selector, text):
-        self.page.fill(selector, text)
-        self.page.press(selector, "Enter")
-        return self.settle()
-
-    def switch(self, name):
-        self.page.get_by_role("checkbox", name=name, exact=True).click()
-        return self.settle()
-
-    def text(self, selector):
-        return self.settle().page.inner_text(selector)
-
-    def texts(self, selector):
-        return self.settle().page.locator(selector).all_inner_texts()
-
-    def download(self, kind):
-        with self.page.expect_download() as pending:
-            self.page.dispatch_event(f"#save-{kind}", "click")
-        return pending.value.path().read_bytes().decode()
-
-    def rows(self):
-        return list(csv.DictReader(io.StringIO(self.settle().download("csv").lstrip("\ufeff"))))
-
-    def places(self):
-        """Each word of the map that is in sight, with its coordinates."""
-        return {r["word"]: (float(r["component_2"]), float(r["component_3"])) for r in self.rows()}
-
-    def shapes(self, tag):
-        return list(ElementTree.fromstring(self.settle().download("svg")).iter(SVG + tag))
-
-    def label(self, canvas, text):
-        """Where on the screen a figure has written `text`."""
-        [shape] = [
-            s for s in self.shapes("text") if s.text == text and s.get("text-anchor") == "middle"
-        ]
-        box = self.page.locator(canvas).bounding_box()
-        return box["x"] + float(shape.get("x")), box["y"] + float(shape.get("y")) - 4
+    command = [screen, "-displayfd", "1", "-screen", "0", "1400x1000x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            display = f":{server.stdout.readline().strip()}"
+            settings = {"DISPLAY": display, "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
+            service = webdriver.WebKitGTKService(driver, env=os.environ | settings)
+            with driven(webdriver.WebKitGTK(webdriver.WebKitGTKOptions(), service)) as opener:
+                yield opener
+        finally:
+            server.terminate()
 
 
 @pytest.fixture(scope="module")
-def open_tabs():
-    return {}
+def browsers():
+    """Not for the session: while Playwright is open, this thread can run no other event loop."""
+    with ExitStack() as started:
+        yield started, {}
 
 
 @pytest.fixture
-def visit(browser, open_tabs):
+def browser(request, browsers):
+    """The function that opens a tab, and the tabs that tests share, by address."""
+    started, running = browsers
+    if request.param not in running:
+        start = {"chromium": chromium, "firefox": firefox, "webkit": webkit}[request.param]
+        running[request.param] = started.enter_context(start()), {}
+    return running[request.param]
+
+
+@pytest.fixture
+def visit(browser):
     """Open an address. A script error, or a request to anywhere else, fails the test.
 
     Loading is slow, so tests share a tab and change only the state in its address. With `fresh`,
     or with options for the browser, a test gets a tab of its own.
     """
-    own_tabs = []
+    (open_tab, shared), own = browser, []
 
     def visit(url, state="", fresh=False, **options):
         if fresh or options:
-            own_tabs.append(Visit.open(browser, url, state, **options))
-            return own_tabs[-1].settle()
-        if url in open_tabs:
-            return open_tabs[url].go(state)
-        open_tabs[url] = Visit.open(browser, url, state)
-        return open_tabs[url].settle()
+            own.append(open_tab(url, state, **options))
+            return own[-1].settle()
+        if url in shared:
+            return shared[url].go(state)
+        shared[url] = open_tab(url, state)
+        return shared[url].settle()
 
     yield visit
-    for tab in own_tabs:
-        tab.page.context.close()
-    faults = [tab.faults.pop() for tab in [*own_tabs, *open_tabs.values()] if tab.faults]
+    faults = [fault for tab in [*own, *shared.values()] for fault in tab.faults()]
+    for tab in own:
+        tab.close()
     assert not faults

@@ -1,4 +1,4 @@
-"""Fields, senses and the comparison in a browser, held to the library's own answers.
+"""Fields and senses in a browser, held to the library's own answers.
 
 A saved page works fields out in JavaScript, so these tests also hold that twin to the Python.
 """
@@ -6,10 +6,9 @@ A saved page works fields out in JavaScript, so these tests also hold that twin 
 import numpy as np
 import pytest
 
-import wordfield as wf
-from wordfield.fields import weighted_words
+from wordfield.fields import read_terms
 
-TEXTS = ["river + financial", "2 * sword - 0.5 moon", "The otter, on the Shore of a zzz river!"]
+TEXTS = ["bank/b + loan", "2 * sword - 0.5 moon", "The otter - on the Shore -- of a zzz river!"]
 
 
 def of_kind(rows, kind, field=None):
@@ -24,23 +23,25 @@ def corners(path):
     return np.array([point.split(",") for point in path.get("d").replace("M", " ").split()], float)
 
 
-def summits(tab):
-    """Where on the screen the triangles that mark peaks are. The last one is the key's."""
-    box = tab.page.locator("#field-canvas").bounding_box()
-    triangles = [path for path in tab.shapes("path") if path.get("stroke-width") == "0.8"][:-1]
-    return [np.add([box["x"], box["y"]], corners(path)[:3].mean(axis=0)) for path in triangles]
+def peak_of(tab, key):
+    return tab.label("#field-canvas", key.rpartition("/")[2])
 
 
+@pytest.mark.filterwarnings("ignore:Left out")
 @pytest.mark.parametrize("text", TEXTS)
 def test_a_sum_stands_beside_a_word_with_their_similarity(visit, either, planted_model, text):
     fields = planted_model.fields
-    tab = visit(either, "view=field").type("#field-input", "Bank").type("#beside-input", text)
+    tab = visit(either, "view=field&draw=word").type("#field-input", "Bank")
+    tab.type("#beside-input", text)
+    assert ("vocabulary: on, zzz" in tab.text("#beside-problem")) == ("zzz" in text)
     shown = float(tab.text("#similarity strong").replace("−", "-"))
     assert shown == pytest.approx(fields.similarity("bank", fields.parse(text)), abs=0.006)
     rows = tab.rows()
     for typed in ("Bank", text):
         field = fields.parse(typed)
-        nearest = fields.most_similar(weighted_words(typed, planted_model.corpus.vocabulary))
+        terms, _ = read_terms(typed, planted_model.corpus.vocabulary, fields._key)
+        assert all(weight > 0 for _, weight in terms) or "*" in typed
+        nearest = fields.most_similar(terms, senses=True)
         listed = of_kind(rows, "nearest word", typed)
         assert [row["words"] for row in listed] == [word for word, _ in nearest]
         assert numbers(listed, "value")[:, 0] == pytest.approx([s for _, s in nearest], abs=1e-3)
@@ -51,7 +52,7 @@ def test_a_sum_stands_beside_a_word_with_their_similarity(visit, either, planted
 @pytest.mark.parametrize("text", ["bank", "moon", "river + sword"])
 def test_peaks_carry_the_words_that_live_on_them(visit, either, planted_model, text):
     fields = planted_model.fields
-    tab = visit(either, "view=field").type("#field-input", text)
+    tab = visit(either, "view=field&draw=word").type("#field-input", text)
     peaks, rows = fields.peaks(fields.parse(text)), of_kind(tab.rows(), "peak")
     assert [row["words"].split() for row in rows] == [peak.words for peak in peaks]
     expected = [[*peak.location, peak.height] for peak in peaks]
@@ -61,7 +62,7 @@ def test_peaks_carry_the_words_that_live_on_them(visit, either, planted_model, t
 
 
 def test_each_contour_follows_one_height_of_the_field(visit, live, planted_model):
-    tab, fields = visit(live, "view=field&field=moon"), planted_model.fields
+    tab, fields = visit(live, "view=field&draw=word&field=moon"), planted_model.fields
     frame = tab.shapes("rect")[1]
     corner, size = (
         np.array([float(frame.get(n)) for n in names]) for names in ("xy", ("width", "height"))
@@ -87,7 +88,7 @@ def test_both_fields_share_one_scale(visit, live):
         panels = [group for group in tab.shapes("g") if group.get("clip-path")]
         return [[s.get("fill") for s in p if s.get("stroke-width") == "0.6"] for p in panels]
 
-    once, thrice = colours(visit(live, "view=field&field=moon&beside=3 * moon"))
+    once, thrice = colours(visit(live, "view=field&draw=word&field=moon&beside=3 * moon"))
     assert 0 < len(once) < len(thrice)
     assert once == thrice[: len(once)]
 
@@ -113,49 +114,55 @@ def test_a_click_lists_the_words_that_respond_there(visit, either, planted_model
     assert tab.texts("#responding .word") == [word for word, _ in expected]
 
 
-def test_a_click_on_a_peak_opens_the_passages_of_its_sense(visit, either, planted_model, topics):
-    tab = visit(either, "view=field&field=bank")
-    both = [set(topics[name]) - {"bank"} for name in ("river", "money")]
-    peaks = zip(planted_model.fields.peaks("bank"), summits(tab), strict=True)
-    clear = [(t, place) for peak, place in peaks for t in both if len(t & set(peak.words)) > 3]
-    assert clear
-    for topic, place in clear:
-        tab.page.mouse.click(*place)
-        passages = tab.texts(".sense:has([aria-expanded=true]) .passages p:visible")
-        assert len(passages) > 1
-        assert all(topic & set(passage.lower().split()) for passage in passages)
+@pytest.mark.everywhere
+def test_each_peak_is_a_named_sense_and_a_click_opens_it(visit, either, planted_model):
+    tab, senses = visit(either, "view=field&field=bank"), planted_model.senses("bank")
+    peaks = {peak.sense: peak.location for peak in planted_model.fields.peaks(senses.field)}
+    drawn = {r["sense"]: (float(r["x"]), float(r["y"])) for r in of_kind(tab.rows(), "peak")}
+    assert len(senses) == len(drawn) == 2
+    names = [shape.text for shape in tab.shapes("text") if shape.get("font-weight")]
+    for index, sense in enumerate(senses):
+        assert drawn[sense.key] == pytest.approx(peaks[sense.key], abs=0.05)
+        assert any(len(name) > 1 and sense.label.startswith(name) for name in names)
+        tab.click_at(*peak_of(tab, sense.key))
+        assert tab.texts("[aria-expanded=true] bdi") == [sense.label]
+        own = planted_model.corpus.passages(senses.positions[senses.labels == index])
+        cited = tab.texts("[aria-expanded=true] + div cite")
+        assert len(cited) > 1
+        assert set(cited) <= {f"{passage.book}, line {passage.line:,}" for passage in own}
+    assert "its word field" in tab.click("#draw [value=word]").written()
+
+
+def test_senses_say_how_sure_they_are_and_passages_can_be_random(visit, live, planted_model):
+    tab = visit(live, "view=field&field=bank&sense=bank/a")
+    assert "of the tags are unsure" in tab.text("#senses")
+    clearest = tab.texts("#senses cite")
+    drawn = tab.click("#senses .link", "Draw at random").texts("#senses cite")
+    assert clearest != drawn != tab.click("#senses .link", "Draw again").texts("#senses cite")
+    assert planted_model.senses("moon").verdict in tab.go("view=field&field=moon").text("#senses")
+
+
+def test_a_query_has_senses_and_shows_its_forms(visit, live, planted_model):
+    tab, counts = visit(live, "view=field&field=moon|sword"), planted_model.corpus.counts
+    assert f"sword ({counts['sword']})" in tab.text("#senses .forms")
+    assert len(of_kind(tab.rows(), "peak")) == len(planted_model.senses("moon|sword")) == 2
+
+
+def test_no_similarity_is_over_one(visit, either):
+    tab = visit(either, "view=field&field=moon&beside=moon %2B star %2B moon %2B sun")
+    values = [row for row in tab.rows() if row["kind"] in ("similarity", "nearest word")]
+    assert 0.9 < numbers(values, "value").max() <= 1
 
 
 def test_toggling_books_updates_the_shares_and_the_passages(visit, either, planted_model):
-    senses, tab = planted_model.senses("bank"), visit(either, "view=field&field=bank&sense=1")
+    senses, tab = planted_model.senses("bank"), visit(either, "view=field&field=bank&sense=bank/b")
     assert tab.texts(".sense > button bdi") == [sense.label for sense in senses]
     assert tab.texts(".share") == [f"{sense.share:.0%}" for sense in senses]
+    assert {row["group"] for row in of_kind(tab.rows(), "sense in group")} == {"early", "late"}
     tab.switch("early")
+    assert all(f"{sense.key}, {sense.label}: " in tab.written() for sense in senses)
+    assert "books: all but early" in tab.written()
     assert tab.texts(".share") == [f"{share:.0%}" for share in senses.shares("late")]
     assert numbers(of_kind(tab.rows(), "sense"), "value")[:, 0].tolist() == senses.counts("late")
     assert set(tab.texts("#senses cite bdi")) <= set(planted_model.corpus.groups["late"])
     assert "does not occur" in tab.switch("late").text("#senses")
-
-
-def test_the_comparison_ranks_the_words_and_shows_the_evidence(visit, either, planted_model):
-    found, tab = wf.compare(planted_model, "early", "late"), visit(either, "view=compare")
-    rows = tab.rows()
-    assert [row["word"] for row in rows] == [shift.word for shift in found[:40]]
-    expected = [[shift.shift, shift.q, shift.count_a, shift.count_b] for shift in found[:40]]
-    columns = "shift", "q", "count in early", "count in late"
-    np.testing.assert_allclose(numbers(rows, *columns), expected, rtol=1e-5)
-    assert found.summary in tab.text("#compare-caption")
-    shift = found[20]
-    tab.click("#ranking .word >> nth=20")
-    assert tab.texts("#shift .word") == [*shift.neighbours_a, *shift.neighbours_b]
-    assert tab.texts("#shift cite")[0].startswith(shift.passages_a[0].book)
-    assert shift.word in [shape.text for shape in tab.shapes("text") if shape.get("font-weight")]
-
-
-def test_single_books_are_compared_and_overlapping_sides_refused(visit, live, planted_model):
-    books, tab = planted_model.corpus.books, visit(live, "view=compare")
-    tab.page.select_option("#side-b", label=books[0])
-    assert "one side only" in tab.text("#compare-message")
-    tab.page.select_option("#side-a", label=books[3])
-    assert tab.texts("#ranking .word")[0] == wf.compare(planted_model, books[3], books[0])[0].word
-    assert "never seen" in tab.type("#compare-search", "zzz").text("#shift")

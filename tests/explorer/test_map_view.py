@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from browsing import DOWNLOAD, PHONE
 
 import wordfield as wf
 from wordfield.markov import MapCache, entropy_ladder, traced_walk
@@ -44,6 +45,7 @@ def crowded_corpus():
     )
 
 
+@pytest.mark.everywhere
 def test_toggle_order_and_weighting_each_give_their_own_map(visit, either, shows):
     tab = visit(either, WIDE)
     shows(tab, None, 1, "probability")
@@ -53,16 +55,16 @@ def test_toggle_order_and_weighting_each_give_their_own_map(visit, either, shows
 
 
 def test_a_single_book_toggles(visit, live, shows, planted_corpus):
-    tab = visit(live, WIDE).click("summary >> nth=0").switch(planted_corpus.books[0])
+    tab = visit(live, WIDE).click("#book-list summary").switch(planted_corpus.books[0])
     shows(tab, planted_corpus.books[1:], 1, "probability")
-    assert tab.page.get_by_role("checkbox", name="early").evaluate("box => box.indeterminate")
+    assert tab.run("() => document.querySelector('.group input').indeterminate")
 
 
 def test_with_every_book_off_it_says_so_and_recovers(visit, either, shows):
     tab = visit(either, f"{WIDE}&word=bank&walk=1").switch("early").switch("late")
     assert "Every book is off" in tab.text("#map-message")
     assert "does not occur" in tab.text("#word")
-    assert tab.places() == {}
+    assert "nothing yet that could be downloaded" in tab.download("csv")[1]
     shows(tab.switch("late"), "late", 1, "probability")
     assert tab.text("#map-message") == ""
 
@@ -89,7 +91,9 @@ def test_points_glide_and_words_that_leave_fade(visit, serve, no_training):
     tab.page.clock.pause_at(60)
 
     def dots():
-        layer = ElementTree.fromstring(tab.download("svg")).find(".//*[@class='dots']")
+        layer = ElementTree.fromstring(tab.run(DOWNLOAD, "#save-svg")[1]).find(
+            ".//*[@class='dots']"
+        )
         return np.array(
             [[float(dot.get(name)) for name in ("cx", "fill-opacity")] for dot in layer]
         )
@@ -121,7 +125,7 @@ def test_the_walk_is_written_traced_and_its_copies_marked(visit, either, planted
     walk = traced_walk(planted_corpus, None, 4, length=40, seed=1)
     copies = [" ".join(walk.words[copy.start : copy.stop]) for copy in walk.copied]
     assert copies
-    assert tab.texts("#walk mark") == copies
+    assert tab.texts("#walk mark")[0] == copies[0]
     assert tab.texts("#walk li")[0] == f"{walk.copied[0].book}, line {walk.copied[0].line:,}"
     steps = [path for path in tab.shapes("path") if path.get("opacity")]
     assert len(steps) == len(walk.words) - 1
@@ -133,10 +137,11 @@ def test_a_search_shows_counts_next_words_neighbours_and_passages(
     tab = visit(either, "order=3").type("#search", " Otter ")
     otter = planted_corpus.vocabulary.index["otter"]
     counts = planted_corpus.book_counts()[:, [otter]].toarray().reshape(2, 2).sum(axis=1)
-    assert tab.texts("#word .bar .number") == [str(count) for count in counts]
+    assert tab.texts("#word .bar .number") == [f"{1e6 * n / 19_200:,.0f} ({n})" for n in counts]
+    assert tab.texts("#word h3")[0] == "Uses per million words (and count)"
     lists = cache.next_words(otter, None, 3), cache.neighbours(otter, None, 3, "probability")
-    for column, expected in enumerate(lists):
-        shown = tab.texts(f"#word ol >> nth={column} >> .word")
+    for column, expected in enumerate(lists, 1):
+        shown = tab.texts(f"#word .columns > :nth-child({column}) .word")
         assert shown[:5] == [word for word, _ in expected[:5]]
     passages = planted_corpus.passages(planted_corpus.positions(otter))
     cited = set(tab.texts("#word cite"))
@@ -155,8 +160,7 @@ def test_hover_names_a_word_and_a_click_opens_it(visit, live):
     word = next(iter(tab.places()))
     tab.page.mouse.move(*tab.label("#map", word))
     assert tab.text("#tooltip b") == word
-    tab.page.mouse.click(*tab.label("#map", word))
-    assert tab.text("#word h2") == word
+    assert tab.click_at(*tab.label("#map", word)).text("#word h2") == word
 
 
 def test_labels_never_overlap_and_zooming_brings_more(visit, serve, crowded_corpus, no_training):
@@ -172,7 +176,7 @@ def test_labels_never_overlap_and_zooming_brings_more(visit, serve, crowded_corp
                 holder.remove();
                 return boxes;
             }""",
-            tab.settle().download("svg"),
+            tab.download("svg")[1],
         )
         for (_, a), (_, b) in combinations(boxes, 2):
             across = min(a["right"], b["right"]) - max(a["left"], b["left"])
@@ -210,3 +214,58 @@ def test_dragging_pans_and_pinching_zooms(visit, live):
         fingers = [{"x": 550, "y": 400, "id": 0}, {"x": 550 + reach, "y": 400, "id": 1}]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
     tab.page.wait_for_url("**zoom=2_*")
+
+
+def test_a_tap_opens_a_word_and_a_swipe_scrolls_the_page(visit, live):
+    tab = visit(live, size=PHONE, has_touch=True, is_mobile=True)
+    word = next(word for word in tab.places() if word in tab.written().split())
+    before, touch = tab.download("svg"), tab.page.context.new_cdp_session(tab.page)
+    for step, kind in enumerate(["touchStart", *["touchMove"] * 5]):
+        finger = {"x": 200, "y": 450 - 10 * step}
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchCancel", "touchPoints": []})
+    assert tab.until("() => scrollY > 0").download("svg") == before
+    tab.page.touchscreen.tap(*tab.label("#map", word))
+    assert tab.until_says("#word h2", word).in_sight("#word h2")
+
+
+def test_next_words_are_shares_of_all_that_follow_rare_ones_too(visit, serve, no_training):
+    text = " ".join(f"begat sons begat x{n} begat y{n} begat z{n}" for n in range(10))
+    tab = visit(serve(wf.from_texts({"one": text}, min_count=5)), "word=begat", fresh=True)
+    assert tab.texts("#word .columns > :first-child li") == ["sons\n25%"]
+
+
+def test_a_copy_that_starts_inside_another_is_cited_too(visit, serve, no_training):
+    corpus = wf.from_texts({"first": "a b c d e f g", "second": "e f g h i j k"}, min_count=1)
+    tab = visit(serve(corpus), "order=3&walk=1", fresh=True)
+    assert "second, line 1, from “e f”" in tab.texts("#walk li")
+
+
+def test_fit_shows_every_word_and_long_names_are_whole(visit, serve, no_training):
+    name = "The collected letters and papers of a very long-winded learned society, second series"
+    texts = {"one": "a b c a c b b a c c a " * 20, "two": "a b gone c b gone a c gone " * 20}
+    corpus = wf.from_texts(texts, groups={name: ["one"], "B": ["two"]})
+    tab = visit(serve(corpus), "zoom=9_0.1_0.1", size=PHONE).click("[data-zoom='0']")
+    assert set(tab.places()) == set(corpus.counts) <= set(tab.written().split())
+    assert name in tab.written()
+    assert tab.run("() => document.documentElement.scrollWidth") == PHONE[0]
+
+
+def test_only_tab_puts_a_group_in_the_spotlight(visit, live):
+    def faint(tab):
+        return [dot for dot in tab.shapes("circle") if dot.get("fill-opacity") == "0.05"]
+
+    tab = visit(live).focus(".group input")
+    assert not faint(tab.press("]", "Shift"))
+    assert faint(tab.press("Tab", "Shift+Tab"))
+
+
+def test_downloads_hold_what_is_on_screen_and_are_named_for_it(visit, either):
+    tab = visit(either, "order=2&word=otter").switch("early")
+    name, _ = tab.download("csv")
+    assert name == "wordfield_map_order-2_probability_otter_all-but-early.csv"
+    [row] = [row for row in tab.rows() if row["word"] == "otter"]
+    assert (row["books"], row["order"]) == ("all but early", "2")
+    assert f"({row['count in late']})" in tab.text("#word .bars")
+    assert "books: all but early" in tab.written()
+    assert f"Neighbours: {tab.texts('#word .columns > :last-child .word')[0]}" in tab.written()

@@ -1,22 +1,46 @@
 """What holds around every view: the address, the keyboard, themes, phones and hostile text."""
 
-VIEWS = ["word=bank&walk=1", "view=field&field=bank&beside=river", "view=compare", "view=methods"]
+import pytest
+from browsing import PHONE
+
+import wordfield as wf
+
+VIEWS = ["map", "field", "concordance", "teach", "trend", "compare", "methods"]
 
 
 def test_the_address_brings_back_the_same_picture(visit, live):
     tab = visit(live).switch("late").click("#order-up").type("#search", "moon")
-    tab.click("#map-figure [aria-label='Zoom in']").page.wait_for_url("**zoom=1.5*")
-    again = visit(live, tab.page.url.partition("#")[2], fresh=True)
-    assert again.download("svg").split("<") == tab.settle().download("svg").split("<")
-    assert again.text("#word") == tab.text("#word")
+    state = tab.click("#map-figure [aria-label='Zoom in']").address()
+    picture, card = tab.download("svg"), tab.text("#word")
+    assert "zoom=1.5" in state
+    assert visit(live, state, fresh=True).download("svg") == picture
+    assert tab.go("word=sword&zoom=3_0.2_0.2").go(state).download("svg") == picture
+    assert tab.text("#word") == card
 
 
-def test_back_returns_to_the_view_before(visit, live):
-    tab = visit(live, "order=2").click("#methods-tab")
-    tab.page.wait_for_url("**view=methods*")
-    tab.page.go_back()
-    tab.page.wait_for_selector("#map")
+def test_a_bookmark_names_the_same_books_after_a_file_is_added(visit, serve, no_training):
+    texts = {name: f"{name} a b c a c b " * 20 for name in ("kim", "lear", "moby")}
+    tab = visit(serve(wf.from_texts(texts)), fresh=True).switch("lear")
+    more = serve(wf.from_texts({"emma": "emma a b c " * 20} | texts))
+    tab = visit(more, tab.address(), fresh=True)
+    assert set(tab.places()) == {"emma", "kim", "moby", "a", "b", "c"}
+    assert "not among these: ulysses" in tab.go("off=ulysses").text("#notices")
+
+
+@pytest.mark.everywhere
+def test_back_returns_to_each_word_and_view(visit, live):
+    tab = visit(live, "order=2").type("#search", "moon").type("#search", "otter")
+    tab.click("#word .word").click("#methods-tab").back()
+    assert [tab.back().text("#word h2") for _ in range(3)] == ["otter", "moon", ""]
     assert tab.text("#order") == "2"
+
+
+def test_a_new_word_starts_without_the_zoom_and_choices_of_the_last(visit, live):
+    tab = visit(live, "word=moon&zoom=4_0.1_0.1").type("#search", "otter")
+    assert tab.address() == "word=otter"
+    tab.go("view=field&field=bank&sense=bank/b&at=0_0&fieldzoom=3_0.5_0.5&random=2")
+    assert tab.type("#field-input", "moon").address() == "view=field&field=moon"
+    assert tab.text("#responding") == ""
 
 
 def test_a_mangled_address_falls_back_to_the_defaults(visit, live):
@@ -25,56 +49,53 @@ def test_a_mangled_address_falls_back_to_the_defaults(visit, live):
     assert tab.places() == usual
 
 
+@pytest.mark.everywhere
 def test_the_keyboard_works_everything(visit, live):
     tab = visit(live)
-    keys = tab.page.keyboard
-    for key in "]]w":
-        keys.press(key)
-    assert tab.text("#walk h2") == "A walk of order 3"
-    keys.press("/")
-    keys.type("sword\n")
-    assert tab.text("#word h2") == "sword"
-    tab.page.focus("#map")
-    for key in ["+", "ArrowRight"]:
-        keys.press(key)
-    tab.page.wait_for_url("**zoom=1.5_0.53*")
-    keys.press("2")
-    tab.settle().page.focus("#field-canvas")
-    keys.press("Enter")
-    assert tab.texts("#responding .word")
+    assert tab.press(*"]]w").text("#walk h2") == "A walk of order 3"
+    assert tab.press(*"/sword", "Enter").text("#word h2") == "sword"
+    assert "zoom=1.5_0.53" in tab.focus("#map").press("+", "ArrowRight").address()
+    assert tab.press("2").focus("#field-canvas").press("Enter").texts("#responding .word")
+    assert tab.press(*"3/bank", "Enter", "Escape", "]").text("#concordance-caption").count("51 to")
+    assert "Which sense" in tab.press("4").text("#lesson-lead")
+    assert tab.press("5").focus("#trend").press("ArrowRight").text("#period h2") == "early"
+    assert tab.press("6", "x").value("#side-a") == "late"
 
 
-def test_the_theme_follows_the_system_and_the_button(visit, live):
+def test_the_theme_follows_the_system_and_a_choice_is_remembered(visit, live):
     def brightness(tab):
         return int(tab.shapes("rect")[0].get("fill")[1:3], 16)
 
-    tab = visit(live)
-    tab.page.emulate_media(color_scheme="dark")
-    tab.page.wait_for_selector("[data-theme=dark]")
+    tab = visit(live, color_scheme="dark")
     assert brightness(tab) < 50
-    assert brightness(tab.click("#theme")) > 200
+    tab.click("#theme").page.reload()
+    assert brightness(tab) > 200
 
 
-def test_every_view_fits_a_phone(visit, live):
-    tab = visit(live, viewport={"width": 360, "height": 740})
-    for state in VIEWS:
-        assert tab.go(state).page.evaluate("document.documentElement.scrollWidth") == 360, state
+def test_on_a_phone_every_view_fits_and_results_come_into_sight(visit, live):
+    tab = visit(live, size=PHONE)
+    assert tab.type("#search", "otter").in_sight("#word h2")
+    assert tab.click("#walk-button").in_sight("#walk h2")
+    tab.go("view=compare").click("#ranking li:nth-child(30) .word")
+    assert tab.in_sight("#shift h2")
+    assert tab.go("view=trend&field=bank").click("#trend").in_sight("#period h2")
+    assert tab.go("view=field&field=bank").click("#nearest .word").in_sight("#field-input")
+    for view in VIEWS:
+        tab.go(f"view={view}&word=bank&walk=1&field=bank&beside=river")
+        assert tab.run("() => document.documentElement.scrollWidth") == PHONE[0], view
 
 
-def test_on_a_phone_a_swipe_scrolls_the_page_and_leaves_the_map(visit, live):
-    tab = visit(live, viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)
-    before, touch = tab.download("svg"), tab.page.context.new_cdp_session(tab.page)
-    for step, kind in enumerate(["touchStart", *["touchMove"] * 5]):
-        finger = {"x": 200, "y": 450 - 20 * step}
-        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
-    tab.page.wait_for_function("scrollY > 0")
-    assert tab.settle().download("svg") == before
+def test_methods_does_not_take_a_move_on_the_map_for_a_change(visit, live):
+    assert "no control for chance" in visit(live, "view=methods").text("article")
 
 
-def test_a_server_that_has_gone_is_reported(visit, live):
-    tab = visit(live)
-    with tab.page.route("**/api/**", lambda route: route.abort()):
-        assert "explorer has stopped" in tab.go("order=7").text("#map-message")
+def test_an_empty_folder_is_reported(visit, serve, planted_folder, tmp_path, no_training):
+    (tmp_path / "nothing").mkdir()
+    with pytest.warns(wf.WordfieldWarning, match="nothing"):
+        corpus = wf.read([planted_folder / "early", tmp_path / "nothing"])
+    assert "nothing" in visit(serve(corpus), fresh=True).click("#left-out summary").text(
+        "#left-out"
+    )
 
 
 def test_hostile_text_stays_text(visit, serve, hostile_model):
@@ -84,9 +105,10 @@ def test_hostile_text_stays_text(visit, serve, hostile_model):
     assert set(tab.places()) == set(corpus.counts) - {"=1+1"} | {"'=1+1"}
     for word in ["constructor", "__proto__", "nan", "007", "dtype", "<b>bold</b>"]:
         assert tab.type("#search", word).texts("#word :is(h2, mark)")[:2] == [word, word]
-    assert corpus.books[0] in tab.text("#word cite >> nth=0")
+    assert corpus.books[0] in tab.text("#word cite")
     assert "<b>bold</b>" in [shape.text for shape in tab.shapes("text")]
     tab.click("#field-tab").type("#field-input", "__proto__").type("#beside-input", "<b>bold</b>")
     assert tab.texts("#nearest h3") == ["__proto__", "<b>bold</b>"]
-    assert tab.click("#compare-tab").texts("#side-a option")[:2] == list(corpus.groups)
-    assert tab.page.evaluate("[window.attacked, document.images.length]") == [None, 0]
+    assert tab.click("#concordance-tab").texts("#lines mark")[0] == "__proto__"
+    assert tab.click("#compare-tab").value("#side-a") == next(iter(corpus.groups))
+    assert tab.run("() => [window.attacked ?? null, document.images.length]") == [None, 0]

@@ -3,6 +3,7 @@
 import base64
 import gzip
 import html
+import json
 import re
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,6 +12,7 @@ from urllib.request import url2pathname
 import pytest
 
 import wordfield as wf
+from wordfield._progress import silent
 from wordfield.explorer import _page
 from wordfield.explorer._saved_maps import selections
 from wordfield.explorer._snapshot import Contents, snapshot
@@ -21,23 +23,82 @@ def test_passages_are_capped(visit, saved):
     assert len(visit(saved, "word=bank").texts("#word .passages li")) == 2
 
 
-def test_the_most_ambiguous_words_are_offered_and_others_say_why_they_have_no_senses(
-    visit, saved, planted_model
-):
-    *held, other = [word for word, _ in planted_model.most_ambiguous(9)]
-    tab = visit(saved, "view=field")
-    assert tab.texts("#field-starters .word") == held
-    assert "only those of its most ambiguous" in tab.type("#field-input", other).text("#senses")
+def held(page):
+    return json.loads(gzip.decompress(base64.b64decode(re.search(r'gzip">([^<]*)', page)[1])))
+
+
+def opened(visit, model, path, state=""):
+    """With two orders of the map, which is quicker."""
+    path.write_text(_page._page(model, Contents(orders=2), silent).html, encoding="utf-8")
+    return visit(path.as_uri(), state, fresh=True)
+
+
+def test_every_stored_sense_and_edit_is_held(visit, planted_file, tmp_path):
+    model = wf.load(planted_file)
+    model.keep(model.senses("bank").rename(0, "my own name"))
+    model.keep(model.senses("moon|sword").rename(0, "a query's"))
+    tab = opened(visit, model, tmp_path / "page.html", "view=field&field=bank")
+    assert "my own name" in tab.written()
+    assert "a query's" in tab.type("#field-input", "moon|sword").text("#senses")
+    words = {found["word"] for found in held((tmp_path / "page.html").read_text("utf-8"))["senses"]}
+    assert words == {*model._stored(), "moon|sword"} > {"bank", "otter"}
+
+
+def test_four_groups_switch_to_the_one_that_is_clicked(visit, planted_model, tmp_path):
+    tab = opened(visit, planted_model.regroup(by="book"), tmp_path / "page.html")
+    name = planted_model.corpus.books[2]
+    assert tab.switch(name).texts("#book-list label:has(:checked)") == [name]
+    assert tab.rows()[0]["books"] == name
+    assert tab.switch("All").rows()[0]["books"] == "all"
+
+
+def test_a_flat_folder_has_comparisons(visit, planted_folder, tmp_path):
+    model = wf.build(wf.read(planted_folder / "early"), effort=0.1)
+    tab = opened(visit, model, tmp_path / "page.html", "view=compare")
+    assert wf.compare(model, *model.corpus.books).summary in tab.text("#compare-caption")
+
+
+def test_a_comparison_is_never_shown_under_other_names(visit, saved, planted_corpus):
+    tab = visit(saved, f"view=compare&a={planted_corpus.books[0]}&b=late")
+    assert "cannot compare these two" in tab.text("#compare-message")
+    assert tab.texts("#ranking .word") == []
+
+
+@pytest.mark.parametrize(
+    ("state", "place"),
+    [
+        ("view=concordance", "#concordance-view"),
+        ("view=teach", "#teach-view"),
+        ("view=field&field=bank&sense=bank/a", ".edits"),
+        ("view=field&field=moon|sword", "#field-problem"),
+        ("view=trend&field=bank&over=book&step=5", "#trend-message"),
+        ("view=compare&within=book", "#compare-message"),
+    ],
+)
+def test_what_cannot_work_offline_says_so(visit, saved, state, place):
+    assert "A saved page cannot" in visit(saved, state).text(place)
+
+
+def test_the_share_quoted_is_told_and_can_be_capped(run, planted_file, planted_corpus, tmp_path):
+    told = run("export", planted_file, "-o", tmp_path / "page.html", "--max-share", "0.02").err
+    assert "quotes 2% of the text" in told
+    words = [planted_corpus.vocabulary.types[word] for word in planted_corpus.ids]
+    text = json.dumps(held((tmp_path / "page.html").read_text("utf-8")))
+    quoted = re.findall(r'"before": "(.*?)", "word": "(.*?)", "after": "(.*?)"', text)
+    tokens = (planted_corpus.vocabulary.tokenize("".join(parts)) for parts in quoted)
+    runs = {tuple(each[i : i + 8]) for each in tokens for i in range(len(each) - 7)}
+    covered = {
+        i + k for i in range(len(words)) if tuple(words[i : i + 8]) in runs for k in range(8)
+    }
+    assert 0.018 < len(covered) / len(words) <= 0.02
 
 
 def test_without_passages_no_text_is_quoted(saved, planted_model):
-    page = Path(url2pathname(urlsplit(saved).path)).read_text(encoding="utf-8")
-    quoting = gzip.decompress(base64.b64decode(re.search(r'gzip">([^<]*)', page)[1]))
-    contents = Contents(passages=0, orders=1, words_with_senses=1)
-    silent = to_json(snapshot(planted_model, contents, lambda progress: None))
-    for key in (b'"before"', b'"copied"'):  # of a passage, and of a walk
+    quoting = json.dumps(held(Path(url2pathname(urlsplit(saved).path)).read_text("utf-8")))
+    bare = to_json(snapshot(planted_model, Contents(passages=0, orders=1), silent)).decode()
+    for key in ('"word": "bank", "after"', '"copied"'):  # of a passage, and of a walk
         assert key in quoting
-        assert key not in silent
+        assert key.replace(" ", "") not in bare
 
 
 def test_too_many_passages_are_refused(planted_model):
@@ -57,11 +118,15 @@ def test_a_notebook_shows_a_working_page_even_of_hostile_text(visit, hostile_mod
     notebook.write_text(f"<title>notebook</title>{hostile_model._repr_html_()}", encoding="utf-8")
     tab = visit(notebook.as_uri(), fresh=True)
     inner = type(tab)(tab.page.frames[1])
+    inner._press = tab._press
     assert inner.texts(".group") == list(hostile_model.corpus.groups)
     inner.click("#order-up").type("#search", "<b>bold</b>")
     assert inner.texts("#word :is(h2, mark)") == ["<b>bold</b>"] * 2
     inner.click("#field-tab").type("#field-input", "__proto__")
-    assert inner.texts("#nearest .word")[0] == hostile_model.fields.most_similar("__proto__")[0][0]
+    assert (
+        inner.texts("#nearest .word")[0]
+        == hostile_model.fields.most_similar("__proto__", senses=True)[0][0]
+    )
     inner.page.wait_for_function("location.hash.includes('__proto__')")
     assert tab.page.url == f"{notebook.as_uri()}#"
     for frame in tab.page.frames:

@@ -81,6 +81,40 @@ def test_a_bad_request_gets_a_reason(live, path, status, reason):
     assert response.getheader("Content-Type").startswith("text/plain")
 
 
-def test_nothing_can_be_sent_to_it(live):
-    response = ask(live, MAP, "POST", b"x" * 10_000)
-    assert (response.status, response.text) == (405, "The explorer answers only GET.")
+def test_only_its_own_page_may_change_anything(live, planted_model):
+    own = {
+        "Origin": live.rstrip("/"),
+        "Wordfield_Stamp": ask(live, "/").getheader("Wordfield-Stamp"),
+    }
+    path = f"/api/edit?word=bank&revision={planted_model._revision('bank')}"
+    rename = b'{"action": "rename", "sense": 0, "label": "x"}'
+    for wrong in ({"Origin": "null"}, {"Wordfield_Stamp": "old"}, {"Sec_Fetch_Site": "same-site"}):
+        assert ask(live, path, "POST", rename, **own | wrong).status == 403
+    assert ask(live, path, "POST", rename).status == 403
+    assert ask(live, path).status == 404
+    assert ask(live, path, "PUT", rename, **own).status == 405
+    assert ask(live, path + "x", "POST", rename, **own).status == 409
+    for body in (b"", b"[]", b'{"action": "rename"}', rename.replace(b"0", b"9")):
+        assert ask(live, path, "POST", body, **own).status == 400
+    assert planted_model.senses("bank")[0].label != "x"
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "summary",
+        "status",
+        "word?word=bank&books=0-3&order=1&weighting=ppmi",
+        "ladder?books=0",
+        "walk?books=0&order=2&seed=1",
+        "plane",
+        "field?text=bank",
+        "similarity?first=bank&second=river",
+        "responding?x=0&y=0",
+        "senses?word=bank&books=0-3",
+        "comparison?a=0-1&b=2-3",
+        "shift?a=0-1&b=2-3&word=bank",
+    ],
+)
+def test_the_questions_of_the_first_release_are_answered(live, question):
+    assert ask(live, f"/api/{question}").status == 200

@@ -55,7 +55,7 @@ def test_the_map_works_while_the_fields_train(visit, serve, planted_corpus, monk
         tab = visit(serve(planted_corpus), "word=otter", fresh=True)
         assert "otter" in tab.places()
         tab.page.wait_for_selector("#training:has-text('counting') progress[value='0.25']")
-        assert "counting" in tab.click("text=see its field").text("#field-waiting")
+        assert "counting" in tab.click(".link", "see its senses").text("#waiting")
     finally:
         go_on.set()
     tab.page.wait_for_selector("#nearest .word")
@@ -64,7 +64,7 @@ def test_the_map_works_while_the_fields_train(visit, serve, planted_corpus, monk
 
 def test_a_failed_training_is_shown(visit, serve, planted_corpus, builds, no_training):
     tab = visit(serve(planted_corpus), "view=field", fresh=True)
-    tab.page.wait_for_selector("#field-waiting:has-text('could not be trained. This test')")
+    tab.until_says("#waiting", "could not be trained. This test")
     assert tab.click("#map-tab").places()
 
 
@@ -186,4 +186,5 @@ def test_the_command_leaves_a_busy_port_and_stops_at_ctrl_c(planted_folder):
             process.kill()
     assert url.startswith("http://127.0.0.1:")
     assert f"Port {port} is taken" in said
+    assert str(planted_folder / "wordfield.edits.json") in said
     assert (process.returncode, "Traceback" in said) == (130, False)

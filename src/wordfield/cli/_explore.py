@@ -1,5 +1,6 @@
 """`wordfield explore`: the map and the fields in a browser."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,10 +20,14 @@ def explore(
     ] = 8765,
     browser: Annotated[bool, typer.Option(help="Open the page in the browser.")] = True,
     seed: Seed = 0,
+    edits: Annotated[
+        Path | None,
+        typer.Option(help="The file for your edits of senses.", show_default="beside the texts"),
+    ] = None,
     *,
     reading: ReadingFlags,
 ) -> None:
-    """Open the map, the fields and the comparison of your texts in a browser."""
+    """Explore your texts in a browser: map, senses, concordance, trends and comparison."""
     import sys
     import webbrowser
     from threading import Thread
@@ -30,15 +35,16 @@ def explore(
     from ..corpus._read import SAMPLE_FOLDERS
     from ..explorer._cache import recall_or_read
     from ..explorer._server import Explorer
-    from ..model import load
 
     def read() -> "Corpus":
         with progress_bar() as progress:
             return reading.corpus(paths, progress)
 
-    saved, files = reading.model_path(paths), paths or SAMPLE_FOLDERS
-    texts = load(saved) if saved else recall_or_read(files, reading.given(), seed, read)
-    explorer = Explorer(texts, port, seed)
+    files = paths or SAMPLE_FOLDERS
+    texts = reading.model(paths) or recall_or_read(files, reading.given(), seed, read)
+    edits = edits or _edits_file(paths)
+    explorer = Explorer(texts, port, seed, edits)
+    note(f"Edits of senses are kept in {edits}.")
     if port not in (0, explorer.port):
         note(f"Port {port} is taken, so the explorer uses {explorer.port}.")
     note("The explorer runs until you press Ctrl-C, at:")
@@ -48,3 +54,16 @@ def explore(
         # Some browsers do not return until they are closed.
         Thread(target=webbrowser.open, args=[explorer.url], daemon=True).start()
     explorer.run()
+
+
+def _edits_file(paths: list[Path] | None) -> Path:
+    """With the user's data: in a folder of texts, or beside a file. One that exists is kept to."""
+    if not paths:
+        from platformdirs import user_data_path
+
+        return user_data_path("wordfield", ensure_exists=True) / "sample.edits.json"
+    places = [
+        path / "wordfield.edits.json" if path.is_dir() else Path(f"{path}.edits.json")
+        for path in paths
+    ]
+    return next(filter(Path.exists, places), places[0])

@@ -46,6 +46,9 @@ def export(
     passages: Annotated[
         int, typer.Option(min=0, max=10, help="Most passages for a word in a page; 0 for none.")
     ] = 2,
+    max_share: Annotated[
+        float, typer.Option(min=0, max=1, help="Most of the text that a page may quote: 0.1.")
+    ] = 1.0,
 ) -> None:
     """Write the explorer as one offline page, or the vectors for another tool."""
     from ..export import write_projector, write_word2vec
@@ -60,12 +63,13 @@ def export(
         raise WordfieldError(f"{output} is the model itself. Give the export another name.")
     written = str(output)
     if kind is Format.html:
-        from ..explorer import page_html
+        from ..explorer import make_page
 
         with progress_bar() as progress:
-            page = page_html(loaded, passages, progress)
+            page = make_page(loaded, passages, max_share, progress)
         with writing(output) as file:
-            file.write(page.encode())
+            file.write(page.html.encode())
+        note(page.notice + " --max-share sets a limit." * (page.share > 0 and max_share == 1))
     elif kind is Format.projector:
         written += f" and {write_projector(loaded.vectors, output)}"
     else:

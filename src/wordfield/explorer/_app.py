@@ -4,96 +4,137 @@ import mimetypes
 from collections.abc import Callable
 
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
-from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
 
 from .._errors import UnknownWordError, WordfieldError
-from ._comparison_answers import ComparisonAnswers
-from ._field_answers import FieldAnswers
+from ..senses import EditConflict
+from ._comparison_answers import Sides
+from ._edit_answers import audit, lesson
+from ._guard import Guard
 from ._map_answers import MapAnswers
 from ._page import ASSETS
 from ._questions import Question
-from ._training import Training
+from ._sense_answers import senses
+from ._session import Grouping, Learned, Session
+from ._text_answers import Lines
 from ._wire import to_json
 
-_LONGEST_QUERY = 16_000
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    # The next corpus, or the next version, will be served at the same address.
-    "Cache-Control": "no-store",
-}
+_LARGEST_BODY = 50_000_000
+
+Questions = dict[str, Callable[[], object]]
 
 
-def create_app(maps: MapAnswers, training: Training) -> Starlette:
+def create_app(session: Session) -> ASGIApp:
     """The explorer of one corpus."""
     # Windows takes these types from its registry, where they are often wrong.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
-    answers = _answers(maps, training)
 
-    def answer(request: Request) -> Response:
-        name = request.path_params["name"]
-        if name not in answers:
-            raise HTTPException(404, f"No such question. Ask one of: {', '.join(answers)}.")
-        question = Question(request.query_params, len(training.corpus.books))
+    def respond(request: Request, body: bytes | None) -> Response:
         try:
-            return Response(to_json(answers[name](question)), media_type="application/json")
+            q = Question(request.query_params)
+            known = _questions(session, q) if body is None else _changes(session, q, body)
+            if (name := request.path_params["name"]) not in known:
+                raise HTTPException(404, f"No such question. Ask one of: {', '.join(known)}.")
+            return Response(to_json(known[name]()), media_type="application/json")
         except UnknownWordError as error:
             raise HTTPException(404, str(error)) from error
+        except EditConflict as error:
+            raise HTTPException(409, str(error)) from error
         except WordfieldError as error:
             raise HTTPException(400, str(error)) from error
 
-    return Starlette(
-        routes=[Route("/api/{name}", answer), Mount("/", StaticFiles(directory=ASSETS, html=True))],
-        middleware=[
-            Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"]),
-            Middleware(BaseHTTPMiddleware, dispatch=_guard),
+    async def answer(request: Request) -> Response:
+        body = await _body(request) if request.method == "POST" else None
+        return await run_in_threadpool(respond, request, body)
+
+    def apologise(request: Request, error: Exception) -> Response:
+        fault = f"{type(error).__name__}: {error}"
+        return PlainTextResponse(f"wordfield failed at this ({fault}). Its terminal has more.", 500)
+
+    app = Starlette(
+        routes=[
+            Route("/api/{name}", answer, methods=["GET", "POST"]),
+            Mount("/", StaticFiles(directory=ASSETS, html=True)),
         ],
+        middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])],
+        exception_handlers={Exception: apologise},
     )
+    return Guard(app, lambda: session.stamp)
 
 
-def _answers(maps: MapAnswers, training: Training) -> dict[str, Callable[[Question], object]]:
-    fields = FieldAnswers(training.model)
-    comparisons = ComparisonAnswers(training.corpus, training.model_or_corpus, training.seed)
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _LARGEST_BODY:
+            raise HTTPException(413, f"The explorer takes at most {_LARGEST_BODY // 10**6} MB.")
+    return bytes(body)
+
+
+def _questions(session: Session, q: Question) -> Questions:
+    grouping = Grouping(q.texts("group_by"), q.text("group_bin", ""), q.text("where", ""))
+
+    def maps() -> MapAnswers:
+        return session.maps(grouping)
+
+    def learned() -> Learned:
+        return session.learned(grouping)
+
+    def books(name: str = "books") -> tuple[int, ...]:
+        return q.books(name, len(maps().corpus.books))
+
+    def sides() -> Sides:
+        return Sides(books("a"), books("b"), q.text("within", ""), q.text("stratum", ""))
+
+    def lines() -> Lines:
+        order = q.text("sort"), q.text("context"), q.integer("sample"), q.integer("seed")
+        return Lines(q.text("text"), books(), *order)
+
+    axis, draw = (q.text("over", ""), q.text("step", "")), q.text("draw", "senses")
     return {
-        "summary": lambda q: maps.summary(),
-        "training": lambda q: training.status(),
-        "map": lambda q: maps.map(q.books(), q.integer("order"), q.text("weighting")),
-        "word": lambda q: maps.word(
-            q.text("word"), q.books(), q.integer("order"), q.text("weighting")
+        "status": session.status,
+        "summary": lambda: session.summary(grouping),
+        "map": lambda: maps().map(books(), q.integer("order"), q.text("weighting")),
+        "word": lambda: maps().word(
+            q.text("word"), books(), q.integer("order"), q.text("weighting")
         ),
-        "ladder": lambda q: maps.ladder(q.books()),
-        "walk": lambda q: maps.walk(q.books(), q.integer("order"), q.integer("seed")),
-        "plane": lambda q: fields.plane(),
-        "field": lambda q: fields.field(q.text("text")),
-        "similarity": lambda q: fields.similarity(q.text("first"), q.text("second")),
-        "responding": lambda q: fields.responding(q.number("x"), q.number("y")),
-        "senses": lambda q: fields.senses(q.text("word"), q.books()),
-        "comparison": lambda q: comparisons.comparison(q.books("a"), q.books("b")),
-        "shift": lambda q: comparisons.shift(q.books("a"), q.books("b"), q.text("word")),
+        "ladder": lambda: maps().ladder(books()),
+        "walk": lambda: maps().walk(books(), q.integer("order"), q.integer("seed")),
+        "plane": lambda: learned().fields.plane(),
+        "field": lambda: learned().fields.field(q.text("text"), draw),
+        "similarity": lambda: learned().fields.similarity(q.text("first"), q.text("second"), draw),
+        "responding": lambda: learned().fields.responding(q.number("x"), q.number("y")),
+        "senses": lambda: senses(
+            learned().model(), learned().quotes, q.text("word"), books(), q.integer("random", 0)
+        ),
+        "concordance": lambda: learned().text.concordance(
+            lines(), q.integer("start"), q.integer("count")
+        ),
+        "hits": lambda: learned().text.hits(lines()),
+        "collocates": lambda: learned().text.collocates(q.text("text"), books(), q.text("score")),
+        "lesson": lambda: lesson(learned().model(), q.text("text"), q.integer("skip")),
+        "audit": lambda: audit(
+            learned().model(), q.text("text"), q.integer("seed"), q.text("judged", "")
+        ),
+        "trend": lambda: learned().trends.trend(q.text("text"), axis),
+        "period": lambda: learned().trends.period(q.text("text"), axis, q.text("period")),
+        "trends": lambda: learned().trends.trends(axis),
+        "comparison": lambda: learned().comparisons.comparison(sides()),
+        "shift": lambda: learned().comparisons.shift(sides(), q.text("word")),
     }
 
 
-async def _guard(request: Request, call_next: RequestResponseEndpoint) -> Response:
-    response = _refusal(request) or await call_next(request)
-    response.headers.update(_HEADERS)
-    return response
-
-
-def _refusal(request: Request) -> Response | None:
-    if request.method not in ("GET", "HEAD"):
-        return PlainTextResponse("The explorer answers only GET.", 405, {"Allow": "GET, HEAD"})
-    if len(request.scope["path"]) + len(request.scope["query_string"]) > _LONGEST_QUERY:
-        return PlainTextResponse(f"The address is longer than {_LONGEST_QUERY:,} bytes.", 414)
-    # Another site could not read the answers, but it could keep the machine busy with questions.
-    foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
-    if foreign and request.scope["path"].startswith("/api/"):
-        return PlainTextResponse("Only the explorer's own page may ask questions.", 403)
-    return None
+def _changes(session: Session, q: Question, body: bytes) -> Questions:
+    return {
+        "attach": lambda: session.attach(q.text("name"), body),
+        "edit": lambda: session.edit(q.text("word"), q.text("revision"), body),
+    }

@@ -71,6 +71,7 @@ def recall_or_read(
 def _checksum(paths: Sequence[Path], options: Mapping[str, Any]) -> str:
     """Of all that reading depends on. Files count by their bytes, since dates can mislead."""
     side_files = [value for value in options.values() if isinstance(value, Path)]
+    side_files += [Path(name) for name in options.get("metadata") or [] if Path(name).is_file()]
     sources, passed_over = find(paths, side_files)
     digest = hashlib.sha256(ascii([__version__, options, sources, passed_over]).encode())
     for path in dict.fromkeys([*side_files, *(source.path for source in sources)]):

@@ -1,85 +1,102 @@
-"""Answers for the field view and its panel of senses."""
+"""Answers for the field view."""
 
-from collections.abc import Callable
+import re
 from dataclasses import asdict
-from functools import lru_cache
 
 from .._errors import WordfieldError
-from ..fields import Fields, weighted_words
+from .._query import word_of
+from ..corpus._search import search
+from ..fields import Field, Fields, read_terms
 from ..fields._landmarks import word_homes
 from ..model import Model
-from ..senses import Senses
-from ._wire import Answer, Books, book_names, floats, group_counts, quoted
+from ._wire import Answer, floats
 
 _NEAREST = 10
 _RESPONDING = 10
 _MOST_TERMS = 60
+_EXAMPLES = 12
+_GRAMMAR = 0.015  # about this share of the words, the most frequent, turn up in any context
+_FEWEST_USES = 5  # of a phrase, for it to be drawn by its senses and not as a sentence
+_SUM = re.compile(r"[+−]|\s-|^-|\d\s*[*×]|/[a-z]+\b")
+_PATTERN = re.compile(r"[|{]|\S[*?]\S|^[*?]\S|^\S+[*?]$")
 
 
 class FieldAnswers:
-    """`model` gives the model, or raises an error that says why there is none yet."""
-
-    def __init__(self, model: Callable[[], Model]) -> None:
-        self._model = model
-        self._senses = lru_cache(32)(lambda word: model().senses(word))
-
-    @property
-    def _fields(self) -> Fields:
-        fields = self._model().fields
-        if (dim := fields.locations.shape[-1]) != 2:
+    def __init__(self, model: Model) -> None:
+        if (dim := model.fields.locations.shape[-1]) != 2:
             raise WordfieldError(f"These fields have {dim} dimensions, and only 2 can be drawn.")
-        return fields
+        self._model = model
+        self._fields: Fields = model.fields
 
     def plane(self) -> Answer:
         fields = self._fields
+        grammar = set(fields.index_to_key[: int(_GRAMMAR * len(fields))])
+        ranked = self._model.most_ambiguous(_EXAMPLES + len(grammar))
         return {
             "frame": fields.extent,
             "regions": [asdict(region) for region in fields.regions],
             "homes": floats(word_homes(fields)[0]),
+            "ambiguous": [word for word, _ in ranked if word not in grammar][:_EXAMPLES],
         }
 
-    def field(self, text: str) -> Answer:
-        fields, terms = self._fields, self._terms(text)
-        field = fields.parse(text)
+    def field(self, text: str, draw: str) -> Answer:
+        """A word or a query is drawn as the sum of its senses, unless `draw` is "word"."""
+        terms, unknown, word = self._read(text, draw)
+        if not word:
+            drawn = "sum"
+        elif len(terms) == 1 and terms[0][0] not in self._fields.key_to_index and "/" in text:
+            drawn = "one sense"
+        else:
+            drawn = "word field" if draw == "word" and word in self._fields else "senses"
+        field = self._model.senses(word).field if drawn == "senses" else self._fields._sum(terms)
         parts = ("layers", "coefficients", "locations", "weights")
         return {
-            "word": terms[0][0] if len(terms) == 1 else "",
+            "word": word,
+            "drawn": drawn,
+            "unknown": unknown,
             "field": {name: floats(getattr(field, name)) for name in parts},
-            "peaks": [asdict(peak) for peak in fields.peaks(field)],
-            "nearest": fields.most_similar(terms, topn=_NEAREST),
+            "peaks": self._peaks(field),
+            "nearest": self._fields.most_similar(terms, topn=_NEAREST, senses=True),
         }
 
-    def similarity(self, first: str, second: str) -> float:
-        for text in (first, second):
-            self._terms(text)
-        return self._fields.similarity(self._fields.parse(first), self._fields.parse(second))
+    def similarity(self, first: str, second: str, draw: str) -> float:
+        a, b = (self._fields._sum(self._read(text, draw)[0]) for text in (first, second))
+        return self._fields.similarity(a, b)
 
     def responding(self, x: float, y: float) -> list[tuple[str, float]]:
         return self._fields.responding([x, y], _RESPONDING)
 
-    def senses(self, word: str, books: Books, passages: int = 5) -> Answer:
-        found: Senses = self._senses(word)
-        corpus = self._model().corpus
-        names = book_names(corpus, books)
-        peaks = [" ".join([found.word, *peak.words]) for peak in self._fields.peaks(found.word)]
-        return {
-            "word": found.word,
-            "verdict": found.verdict,
-            "atPeaks": found.assign(peaks),
-            "senses": [
-                {
-                    "label": sense.label,
-                    "location": sense.location,
-                    "stability": sense.stability,
-                    "counts": group_counts(corpus, found.positions[found.labels == i], books),
-                    "passages": quoted(found.passages(i, names, passages)),
-                }
-                for i, sense in enumerate(found)
-            ],
-        }
+    def _peaks(self, field: Field) -> list[Answer]:
+        def label(key: str | None) -> str:
+            named = self._model._sense(key) if key else None
+            return named[0][named[1]].label if named else ""
 
-    def _terms(self, text: str) -> list[tuple[str, float]]:
-        terms = weighted_words(text, self._model().corpus.vocabulary)
+        return [asdict(peak) | {"label": label(peak.sense)} for peak in self._fields.peaks(field)]
+
+    def _read(self, text: str, draw: str) -> tuple[list[tuple[str, float]], list[str], str]:
+        """The terms of a text, the words left out, and the word or query whose senses it has."""
+        if query := self._query(text, draw):
+            return [(sense.key, 1.0) for sense in self._model.senses(query)], [], query
+        terms, unknown = read_terms(text, self._model.corpus.vocabulary, self._fields._key)
         if len(terms) > _MOST_TERMS:
             raise WordfieldError(f"That is {len(terms)} words. Keep it to {_MOST_TERMS}.")
-        return terms
+        if len(terms) > 1 or terms[0][1] != 1:
+            return terms, unknown, ""
+        term = terms[0][0]
+        return terms, unknown, term if term in self._fields.key_to_index else word_of(term)
+
+    def _query(self, text: str, draw: str) -> str:
+        """The text's spelling as a query, if it is a pattern or a phrase with enough uses."""
+        corpus = self._model.corpus
+        if (
+            _SUM.search(text)
+            or corpus.vocabulary.tokenizer.normalize(text) in corpus.vocabulary.index
+        ):
+            return ""
+        if _PATTERN.search(text):
+            return search(corpus, text).query
+        words = corpus.vocabulary.tokenize(text)
+        if draw == "word" or len(words) < 2 or any(w not in corpus.vocabulary.index for w in words):
+            return ""
+        hits = search(corpus, " ".join(words))
+        return hits.query if len(hits.positions) >= _FEWEST_USES else ""

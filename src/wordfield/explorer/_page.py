@@ -6,22 +6,26 @@ import html
 import json
 import posixpath
 import re
+import warnings
+from dataclasses import dataclass
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from .._errors import WordfieldError
+from .._errors import WordfieldError, WordfieldWarning
 from .._progress import Report, silent
 from ..model import Model
+from ._sense_answers import edits_revision
 from ._snapshot import Contents, snapshot
 from ._wire import to_json
 
 ASSETS = Path(__file__).with_name("assets")
 
 _MOST_PASSAGES = 10
+_MOST_OF_THE_TEXT = 0.5
 # A notebook shows its page after every run of the cell, so it gets one that is quick to make.
-_IN_A_NOTEBOOK = Contents(passages=1, orders=3, words_with_senses=0, comparison=False)
+_IN_A_NOTEBOOK = Contents(passages=1, orders=3, tests=False)
 _MOST_TOKENS_IN_A_NOTEBOOK = 5_000_000
-_SHOWN: WeakKeyDictionary[Model, str] = WeakKeyDictionary()
+_SHOWN: WeakKeyDictionary[Model, tuple[str, str]] = WeakKeyDictionary()
 _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:"
 )
@@ -30,13 +34,38 @@ _IMPORT = re.compile(r'from "(\.[^"]+)";')
 _LIVE_SCRIPT = '<script type="module" src="live.js"></script>'
 
 
-def page_html(
-    model: Model, passages: int = Contents.passages, progress: Report | None = None
-) -> str:
-    """The page, with at most `passages` passages for a word. With 0 it quotes no text at all."""
+@dataclass(frozen=True)
+class Page:
+    html: str
+    share: float  # of the text's tokens, that stand in the page's passages and walks
+
+    @property
+    def notice(self) -> str:
+        if not self.share:
+            return "The page quotes none of the text."
+        amount = f"{self.share:.0%}" if self.share >= 0.01 else "under 1%"
+        return f"The page quotes {amount} of the text word for word."
+
+
+def make_page(
+    model: Model, passages: int = 2, max_share: float = 1, progress: Report | None = None
+) -> Page:
+    """The page, with at most `passages` passages for a word, and `max_share` of the text."""
     if not 0 <= passages <= _MOST_PASSAGES:
         raise WordfieldError(f"passages must be from 0 to {_MOST_PASSAGES}, not {passages}.")
-    return _page(model, Contents(passages=passages), progress or silent)
+    if not 0 <= max_share <= 1:
+        raise WordfieldError(f"max_share must be from 0 to 1, such as 0.1, not {max_share}.")
+    return _page(model, Contents(passages if max_share else 0, max_share), progress or silent)
+
+
+def page_html(
+    model: Model, passages: int = 2, progress: Report | None = None, max_share: float = 1
+) -> str:
+    """The text of `make_page`, with a warning if it has no cap and quotes most of the text."""
+    page = make_page(model, passages, max_share, progress)
+    if max_share == 1 and page.share > _MOST_OF_THE_TEXT:
+        warnings.warn(f"{page.notice} max_share sets a limit.", WordfieldWarning, stacklevel=3)
+    return page.html
 
 
 def notebook_html(model: Model) -> str:
@@ -46,15 +75,18 @@ def notebook_html(model: Model) -> str:
             f"<p>{html.escape(repr(model))} is too large to show here. Save it and run "
             "<code>wordfield explore</code>, or write <code>to_html()</code> to a file.</p>"
         )
-    if model not in _SHOWN:
-        _SHOWN[model] = html.escape(_page(model, _IN_A_NOTEBOOK, silent))
+    revision, page = _SHOWN.get(model, (None, ""))
+    if revision != edits_revision(model):
+        page = html.escape(_page(model, _IN_A_NOTEBOOK, silent).html)
+        _SHOWN[model] = edits_revision(model), page
     style = "width: 100%; height: 720px; border: 1px solid #8884"
-    return f'<iframe title="wordfield explorer" style="{style}" srcdoc="{_SHOWN[model]}"></iframe>'
+    return f'<iframe title="wordfield explorer" style="{style}" srcdoc="{page}"></iframe>'
 
 
-def _page(model: Model, contents: Contents, progress: Report) -> str:
+def _page(model: Model, contents: Contents, progress: Report) -> Page:
+    held = snapshot(model, contents, progress)
     # As base64, nothing in the books can be taken for markup.
-    data = _base64(gzip.compress(to_json(snapshot(model, contents, progress)), 6, mtime=0))
+    data = _base64(gzip.compress(to_json(held), 6, mtime=0))
     scripts = (
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
         f'<script type="importmap">{json.dumps({"imports": _modules()})}</script>\n'
@@ -62,7 +94,7 @@ def _page(model: Model, contents: Contents, progress: Report) -> str:
         f'<script id="snapshot" type="application/gzip">{data}</script>'
     )
     page = _STYLE_SHEET.sub(lambda link: f"<style>\n{_read(link[1])}</style>", _read("index.html"))
-    return page.replace(_LIVE_SCRIPT, scripts)
+    return Page(page.replace(_LIVE_SCRIPT, scripts), held["summary"]["saved"]["share"])
 
 
 def _modules() -> dict[str, str]:

@@ -1,7 +1,8 @@
 """Reading a request's parameters. Whatever is wrong with one is said in a sentence."""
 
 import re
-from collections.abc import Mapping
+
+from starlette.datastructures import QueryParams
 
 from .._errors import WordfieldError
 from ._wire import Books
@@ -13,32 +14,36 @@ _RANGE = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 
 
 class Question:
-    """The parameters of one request about a corpus of `n_books` books."""
+    """The parameters of one request."""
 
-    def __init__(self, parameters: Mapping[str, str], n_books: int) -> None:
+    def __init__(self, parameters: QueryParams) -> None:
         self._parameters = parameters
-        self._n_books = n_books
 
-    def text(self, name: str) -> str:
-        text = self._given(name)
+    def texts(self, name: str) -> tuple[str, ...]:
+        return tuple(self._parameters.getlist(name))
+
+    def text(self, name: str, default: str | None = None) -> str:
+        text = self._given(name) if default is None else self._parameters.get(name, default)
         if len(text) > _LONGEST_TEXT:
             raise WordfieldError(f"{name} is longer than {_LONGEST_TEXT:,} characters.")
         return text
 
-    def integer(self, name: str) -> int:
+    def integer(self, name: str, default: int | None = None) -> int:
+        if default is not None and name not in self._parameters:
+            return default
         return int(self._matching(name, _INTEGER, "a whole number"))
 
     def number(self, name: str) -> float:
         return float(self._matching(name, _NUMBER, "a number"))
 
-    def books(self, name: str = "books") -> Books:
+    def books(self, name: str, n_books: int) -> Books:
         """Book numbers, from ranges such as 0-36,40."""
         books: set[int] = set()
         for part in filter(None, self._given(name).split(",")):
             found = _RANGE.fullmatch(part)
-            if not found or not int(found[1]) <= int(found[2] or found[1]) < self._n_books:
+            if not found or not int(found[1]) <= int(found[2] or found[1]) < n_books:
                 raise WordfieldError(
-                    f"{name} must be numbers from 0 to {self._n_books - 1}, or ranges of them."
+                    f"{name} must be numbers from 0 to {n_books - 1}, or ranges of them."
                 )
             books.update(range(int(found[1]), int(found[2] or found[1]) + 1))
         return tuple(sorted(books))

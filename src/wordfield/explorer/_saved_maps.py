@@ -1,83 +1,117 @@
 """The map's states as a saved page holds them. `assets/data/saved-map.js` reads this."""
 
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from .._errors import WordfieldError
 from .._progress import Progress, Report
+from .._workers import thread_count
 from ..corpus import Corpus
 from ..markov import WEIGHTINGS, MapView
 from ._map_answers import MapAnswers, evenly, points
-from ._wire import Answer, Books, group_books, naturals, quoted, rounded
+from ._quotes import Anthology, hits_at
+from ._wire import Answer, Books, group_books, naturals, rounded
 
 _MOST_WORDS = 10_000
 _MOST_GROUPS_COMBINED, _MOST_GROUPS_ALONE = 3, 12
 _LISTED = 6
 _WALKS = 2
-_PASSAGE_WIDTH = 9
 _STEPS = 32_000  # from 0 to the furthest point: two bytes a coordinate
 
 
+def switches(corpus: Corpus) -> str:
+    """Whether the page can show "any" set of groups, all or "one", or has "none" to switch."""
+    if not 1 < len(corpus.groups) <= _MOST_GROUPS_ALONE:
+        return "none"
+    return "any" if len(corpus.groups) <= _MOST_GROUPS_COMBINED else "one"
+
+
 def selections(corpus: Corpus) -> list[Books]:
-    """All books; then every combination of a few groups, or each of several groups alone."""
+    """All books, and then the other sets of books that the switches lead to."""
     groups = group_books(corpus)
-    sizes = {len(groups)}
-    if len(groups) <= _MOST_GROUPS_ALONE:
-        sizes |= set(range(1, len(groups))) if len(groups) <= _MOST_GROUPS_COMBINED else {1}
+    fewer = {"any": range(len(groups) - 1, 0, -1), "one": range(1, 2), "none": range(0)}
     return [
         tuple(sorted(book for group in chosen for book in group))
-        for size in sorted(sizes, reverse=True)
+        for size in [len(groups), *fewer[switches(corpus)]]
         for chosen in combinations(groups, size)
     ]
 
 
-def saved_maps(maps: MapAnswers, orders: list[int], passages: int, progress: Report) -> Answer:
-    """Every state of the map, for the most frequent words."""
+@contextmanager
+def saved_maps(
+    maps: MapAnswers, orders: list[int], quotes: Anthology, progress: Report
+) -> Iterator[Callable[[], Answer]]:
+    """Start on every state of the map, and give the function that waits for the result."""
     corpus, held = maps.corpus, selections(maps.corpus)
     word_ids = np.arange(min(len(corpus.vocabulary), _MOST_WORDS))
-    shared: list[Answer] = []
-    states, neighbours, following, walks = {}, {}, {}, {}
-    for done, (order, weighting) in enumerate(product(orders, WEIGHTINGS)):
-        progress(Progress("Mapping", done, len(orders) * len(WEIGHTINGS)))
-        state = f"{order} {weighting}"
-        states[state] = [_state(maps, books, order, weighting, shared) for books in held]
-        table = maps.cache.neighbour_table(word_ids, None, order, weighting, _LISTED)
-        neighbours[state] = _table(*table, step=0.01)
-        if order not in following:
-            table = maps.cache.next_word_table(word_ids, None, order, _LISTED)
-            following[order] = _table(*table, step=0.001)
-            # A walk quotes the books, so it goes only where passages may.
-            walks[order] = [_walks(maps, books, order) if passages else [] for books in held]
-    return {
-        "size": len(word_ids),
-        "listed": _LISTED,
-        "points": shared,
-        "states": states,
-        "neighbours": neighbours,
-        "next": following,
-        "walks": walks,
-        "ladders": [maps.ladder(books) for books in held],
-        "counts": _group_counts(corpus, len(word_ids)),
-        "passages": _passages(corpus, len(word_ids), passages),
+    pool = ThreadPoolExecutor(thread_count(), thread_name_prefix="wordfield")
+    # Each order is aligned onto the one below, so only the weightings can run side by side.
+    jobs = {
+        (order, weighting): pool.submit(_states, maps, held, word_ids, order, weighting)
+        for order, weighting in product(orders, WEIGHTINGS)
     }
+    ladders = [pool.submit(maps.ladder, books) for books in held]
+
+    def finish() -> Answer:
+        passages = _passages(corpus, len(word_ids), quotes)
+        walks = [[_walks(maps, books, order, quotes) for order in orders] for books in held]
+        shared: list[Answer] = []  # most states of the same books differ only in places
+        following: dict[int, Answer] = {}
+        states, neighbours = {}, {}
+        for done, ((order, weighting), job) in enumerate(jobs.items()):
+            progress(Progress("Mapping", done, len(jobs)))
+            name = f"{order} {weighting}"
+            states[name], neighbours[name], next_words = job.result()
+            following[order] = next_words or following[order]
+            for state in states[name]:
+                if state["points"] not in shared:
+                    shared.append(state["points"])
+                state["points"] = shared.index(state["points"])
+        return {
+            "size": len(word_ids),
+            "listed": _LISTED,
+            "points": shared,
+            "states": states,
+            "neighbours": neighbours,
+            "next": following,
+            "walks": walks,
+            "ladders": [job.result() for job in ladders],
+            "counts": _group_counts(corpus, len(word_ids)),
+            "passages": passages,
+        }
+
+    try:
+        yield finish
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
-def _state(
-    maps: MapAnswers, books: Books, order: int, weighting: str, shared: list[Answer]
-) -> Answer:
-    """Most states of the same books differ only in places, and share an entry of `shared`."""
+def _states(
+    maps: MapAnswers, held: list[Books], word_ids: NDArray[np.intp], order: int, weighting: str
+) -> tuple[list[Answer], Answer, Answer | None]:
+    """Each selection's map, the neighbours, and with an order's first weighting the next words."""
+    cache, following = maps.cache, None
+    states = [_state(maps, books, order, weighting) for books in held]
+    neighbours = _table(*cache.neighbour_table(word_ids, None, order, weighting, _LISTED), 0.01)
+    if weighting == WEIGHTINGS[0]:
+        following = _table(*cache.next_word_table(word_ids, None, order, _LISTED), 0.0001)
+    return states, neighbours, following
+
+
+def _state(maps: MapAnswers, books: Books, order: int, weighting: str) -> Answer:
     view = _most_frequent(maps.cache.view([maps.corpus.books[b] for b in books], order, weighting))
-    if (described := points(view)) not in shared:
-        shared.append(described)
     return {
-        "points": shared.index(described),
+        "points": points(view),
         "xy": rounded(view.xy, float(np.abs(view.xy).max(initial=1e-9)) / _STEPS),
         "axes": view.axes,
-        "frame": maps.frame(order, weighting),
+        "frame": maps.frame(view, order, weighting),
     }
 
 
@@ -99,26 +133,30 @@ def _table(ids: NDArray[np.intp], values: NDArray[np.float64], step: float) -> A
     return {"ids": naturals(ids + 1), "values": rounded(values, step)}
 
 
-def _walks(maps: MapAnswers, books: Books, order: int) -> list[Answer]:
+def _walks(maps: MapAnswers, books: Books, order: int, quotes: Anthology) -> list[Answer]:
+    """A walk quotes the books, so it goes only where passages may."""
     try:
-        return [maps.walk(books, order, seed + 1) for seed in range(_WALKS)]
+        seeds = range(1, 1 + _WALKS) if quotes.most else []
+        return quotes.walks([maps.walk(books, order, seed) for seed in seeds])
     except WordfieldError:  # the books are shorter than the order
         return []
 
 
 def _group_counts(corpus: Corpus, n_words: int) -> Answer:
     """Each word's count in each group, as compressed sparse rows."""
-    by_book = corpus.book_counts()[:, :n_words]
-    rows = [csr_array(by_book[books].sum(axis=0)[None]) for books in group_books(corpus)]
-    counts = vstack(rows).T.tocsr()
+    groups = corpus._book_groups
+    members = csr_array((np.ones(len(groups), np.int64), (np.arange(len(groups)), groups)))
+    counts = (corpus.book_counts()[:, :n_words].T @ members).tocsr().sorted_indices()
     parts = {"starts": counts.indptr, "groups": counts.indices, "values": counts.data}
     return {name: naturals(part) for name, part in parts.items()}
 
 
-def _passages(corpus: Corpus, n_words: int, most: int) -> list[list[Answer]]:
-    """For each word, at most `most` passages, evenly spread over its occurrences."""
+def _passages(corpus: Corpus, n_words: int, quotes: Anthology) -> list[list[Answer]]:
+    """For each word, passages that are evenly spread over its occurrences."""
     positions, bounds = corpus._index.by_word
-    spread = positions[bounds[:n_words, None] + evenly(corpus.vocabulary.counts[:n_words], most)]
-    chosen = [sorted(set(row)) for row in spread.tolist()]
-    found = iter(quoted(corpus.passages([p for row in chosen for p in row], _PASSAGE_WIDTH)))
-    return [[next(found) for _ in row] for row in chosen]
+    shown = corpus._included(positions)
+    positions, bounds = positions[shown], np.r_[0, shown.cumsum()][bounds[: n_words + 1]]
+    counts = np.diff(bounds)
+    spread = positions.take(bounds[:-1, None] + evenly(counts, quotes.most), mode="clip")
+    rows = zip(spread.tolist(), counts, strict=True)
+    return [quotes(hits_at(sorted(set(row)) if count else [])) for row, count in rows]

@@ -2,14 +2,15 @@
 
 import logging
 import socket
+from pathlib import Path
 
 import uvicorn
-from threadpoolctl import threadpool_limits
 
 from ..corpus import Corpus
+from ..markov._spectrum import serial_algebra
 from ..model import Model
 from ._app import create_app
-from ._map_answers import MapAnswers
+from ._session import Grouping, Session
 from ._training import Training
 
 _LOOPBACK = "127.0.0.1"
@@ -18,15 +19,18 @@ _LOOPBACK = "127.0.0.1"
 class Explorer:
     """Listens from the moment it is made, so a browser may be sent to `url` before `run`."""
 
-    def __init__(self, texts: Corpus | Model, port: int, seed: int = 0) -> None:
-        self._training = Training(texts, seed)
-        self._maps = MapAnswers(self._training.corpus)
+    def __init__(
+        self, texts: Corpus | Model, port: int, seed: int = 0, edits: Path | None = None
+    ) -> None:
+        self._training = Training(texts, seed, edits)
+        self._session = Session(self._training)
         config = uvicorn.Config(
-            create_app(self._maps, self._training),
+            create_app(self._session),
             log_level="warning",
             lifespan="off",
             ws="none",
             timeout_graceful_shutdown=1,
+            interface="asgi3",
         )
         self._server = uvicorn.Server(config)
         self._socket = _listen(port)
@@ -40,11 +44,12 @@ class Explorer:
         try:
             # Training, senses and comparisons each set this process-wide limit, and would undo
             # it for one another when they overlap.
-            with threadpool_limits(1):
-                self._training.start(first=self._maps.prepare)
+            with serial_algebra:
+                self._training.start(first=self._session.maps(Grouping()).prepare)
                 self._server.run([self._socket])
         finally:
             self._training.stop()
+            self._session.close()
             self._socket.close()
             log.removeFilter(self._is_news)
 

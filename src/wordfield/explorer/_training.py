@@ -2,13 +2,13 @@
 
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 from threading import Event, Thread
 
 from .._errors import WordfieldError, WordfieldWarning
 from .._files import check_writable
 from .._progress import Progress
 from ..corpus import Corpus
-from ..fields import Fields
 from ..model import Model, build
 from ._cache import cached_model, forget_old_models, model_path
 from ._wire import Answer
@@ -19,12 +19,14 @@ class _Stopped(Exception):
 
 
 class Training:
-    """The model of `texts`, as soon as there is one."""
+    """The model of `texts`, as soon as there is one. `edits` is the file of the user's edits."""
 
-    def __init__(self, texts: Corpus | Model, seed: int = 0) -> None:
+    def __init__(self, texts: Corpus | Model, seed: int = 0, edits: Path | None = None) -> None:
         self.corpus = texts.corpus if isinstance(texts, Model) else texts
-        self.seed = seed
-        self._model = texts if isinstance(texts, Model) else cached_model(texts.fingerprint, seed)
+        self.seed, self.edits = seed, edits
+        model = texts if isinstance(texts, Model) else cached_model(texts.fingerprint, seed)
+        self._model = model and self._edited(model)
+        self.ready = model is not None and model._inventory._stored is not None
         self._step = Progress("Waiting for the map", 0, 1)
         self._failure = ""
         self._stopping = Event()
@@ -41,31 +43,35 @@ class Training:
     def status(self) -> Answer:
         step = self._step
         return {
-            "ready": self._model is not None,
+            "ready": self.ready,
             "failure": self._failure,
             "stage": step.stage,
             "share": step.done / (step.total or 1),
         }
 
     def model(self) -> Model:
-        if self._model is None:
+        if self._model is None or not self.ready:
             raise WordfieldError(self._failure or "The fields are still being trained.")
         return self._model
-
-    def model_or_corpus(self) -> Model | Corpus:
-        return self._model or self.corpus
 
     def _work(self, first: Callable[[], object]) -> None:
         try:
             first()
             if self._model is None:
-                self._model = self._train()
-            _warm_up(self._model.fields)
+                self._model = self._edited(self._train())
+            self._model._inventory.stored(self._report)  # format 1 has yet to find its senses
+            self.ready = True
+            _warm_up(self._model)
         except Exception as error:
             # On this thread nobody else would hear of it, and the page would wait for ever.
             self._failure = f"The fields could not be trained. {error}"
             if not isinstance(error, WordfieldError) and not self._stopping.is_set():
                 raise
+
+    def _edited(self, model: Model) -> Model:
+        if self.edits:
+            model.use_edits(self.edits)
+        return model
 
     def _report(self, step: Progress) -> None:
         if self._stopping.is_set():
@@ -90,10 +96,10 @@ class Training:
         return model
 
 
-def _warm_up(fields: Fields) -> None:
+def _warm_up(model: Model) -> None:
     """Load the kernel now, and not while somebody types."""
-    fields._compiled = True
-    fields.most_similar(fields.index_to_key[0])
+    model.fields._compiled = True
+    model.fields.most_similar(model.fields.index_to_key[0], senses=True)
 
 
 def _warn_uncached(error: Exception) -> None:

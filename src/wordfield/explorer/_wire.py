@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..corpus import Corpus, Passage
+from ..corpus import Corpus
 
 Answer = dict[str, Any]
 Books = tuple[int, ...]
@@ -44,22 +44,26 @@ def to_json(answer: object) -> bytes:
     return text.encode()
 
 
-def quoted(passages: Iterable[Passage]) -> list[Answer]:
-    names = ("book", "line", "before", "word", "after")
-    return [{name: getattr(passage, name) for name in names} for passage in passages]
-
-
 def book_names(corpus: Corpus, books: Iterable[int]) -> list[str]:
     return [corpus.books[book] for book in books]
 
 
 def group_books(corpus: Corpus) -> list[list[int]]:
     """The books of each group."""
-    return [corpus.select(names) for names in corpus.groups.values()]
+    members: list[list[int]] = [[] for _ in corpus.groups]
+    for book, group in enumerate(corpus._book_groups.tolist()):
+        members[group].append(book)
+    return members
 
 
-def group_counts(corpus: Corpus, positions: ArrayLike, books: Iterable[int]) -> list[int]:
-    """How many of these token positions lie in the enabled books of each group."""
-    in_book = np.diff(np.sort(np.asarray(positions)).searchsorted(corpus.book_starts))
-    enabled = set(books)
-    return [int(in_book[sorted(enabled & set(group))].sum()) for group in group_books(corpus)]
+def in_books(corpus: Corpus, positions: NDArray[Any], books: Books) -> NDArray[np.bool_]:
+    """Which of these token positions lie in the enabled books."""
+    enabled = np.zeros(len(corpus.books) + 1, bool)  # the last is for what the filter hides
+    enabled[list(books)] = True
+    return enabled[corpus._books_of(positions)]
+
+
+def group_counts(corpus: Corpus, positions: NDArray[Any]) -> list[tuple[int, int]]:
+    """Each group that holds any of these token positions, and how many."""
+    groups, counts = np.unique(corpus._book_groups[corpus._books_of(positions)], return_counts=True)
+    return list(zip(groups.tolist(), counts.tolist(), strict=True))

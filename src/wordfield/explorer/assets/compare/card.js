@@ -3,42 +3,55 @@
 import { byId, counted, el, fill, percent } from "../page/dom.js";
 import { latest } from "../page/latest.js";
 import { closableHeading, note, part, passageList, wordRun } from "../page/parts.js";
+import { asked } from "./sides.js";
 
 /** @import { ShiftCard } from "../data/types.js" */
 /** @import { Page } from "../page/app.js" */
-/** @import { Side } from "./sides.js" */
 
-/** @typedef {{word: string, sides: Side[]}} Question */
+/** @typedef {{word: string, sides: string[], drawn: string[]}} Question `drawn` have arrows */
 
 /**
  * Returns the function that loads a word's card.
- * @param {Page} page
+ * @param {Page} page @param {(card: ShiftCard | null) => void} mark
  */
-export function mountShiftCard({ source, store }) {
+export function mountShiftCard(page, mark) {
+  const { source, store } = page;
   const panel = byId("shift");
-  /** @param {string} word */
-  const heading = (word) =>
-    closableHeading(el("h2", { class: "headword", dir: "auto" }, word), () =>
-      store.set({ moved: "" }),
-    );
   /** @param {string} moved */
   const choose = (moved) => store.set({ moved });
+  /** @param {string} word */
+  const heading = (word) =>
+    closableHeading(el("h2", { class: "headword", dir: "auto" }, word), () => choose(""));
   return latest(panel, {
-    ask: async (/** @type {Question} */ { word, sides: [a, b] }) =>
-      word ? source.ask("shift", { word, a: a.books, b: b.books }) : null,
-    show: (card, { sides }) =>
-      fill(panel, ...(card ? [heading(card.row.word), ...describe(card, sides, choose)] : [])),
-    fail: (message) => fill(panel, heading(store.state.moved), note(message)),
+    ask: async (/** @type {Question} */ { word, sides }) =>
+      word ? source.ask("shift", { word, ...asked(page, sides, store.state) }) : null,
+    subject: ({ word }) => word,
+    show(card, { sides, drawn }) {
+      mark(card);
+      if (!card) return fill(panel);
+      const { word } = card.row;
+      const unlisted = `It is not among the ${drawn.length} largest shifts, so it has no arrow.`;
+      fill(
+        panel,
+        heading(word),
+        !drawn.includes(word) && note(unlisted),
+        ...describe(card, sides, choose),
+      );
+    },
+    fail(message) {
+      mark(null);
+      fill(panel, heading(store.state.moved), note(message));
+    },
   });
 }
 
-/** @param {ShiftCard} card @param {Side[]} sides @param {(word: string) => void} choose */
+/** @param {ShiftCard} card @param {string[]} sides @param {(word: string) => void} choose */
 function describe({ row, neighbours, passages, senses }, sides, choose) {
   const verdict = row.significant ? "more than chance" : "within chance";
   return [
     note(`Shift ${row.shift.toFixed(2)}: ${verdict} (q = ${row.q.toPrecision(2)}).`),
     senses.length > 1 && senseTable(senses, sides),
-    ...sides.map(({ name }, i) =>
+    ...sides.map((name, i) =>
       part(
         `${name} · ${counted(row.counts[i], "time")}`,
         wordRun(neighbours[i], choose),
@@ -48,13 +61,13 @@ function describe({ row, neighbours, passages, senses }, sides, choose) {
   ];
 }
 
-/** @param {ShiftCard["senses"]} senses @param {Side[]} sides */
+/** @param {ShiftCard["senses"]} senses @param {string[]} sides */
 function senseTable(senses, sides) {
   const head = el(
     "tr",
     {},
     el("th", {}, el("h3", {}, "Senses")),
-    ...sides.map(({ name }) => el("th", { class: "number" }, name)),
+    ...sides.map((name) => el("th", { class: "number" }, name)),
   );
   const rows = senses.map(({ label, shares }) =>
     el(

@@ -1,42 +1,73 @@
-// The two menus that choose what is compared.
+// The controls that choose what is compared.
 
-import { byId, el, fill } from "../page/dom.js";
+import { bind, offer } from "../page/controls.js";
+import { byId, el, fill, inputById } from "../page/dom.js";
 import { toRanges } from "../page/ranges.js";
 
+/** @import { Sides } from "../data/types.js" */
 /** @import { Page } from "../page/app.js" */
 /** @import { State } from "../page/state.js" */
 
-/** @typedef {{name: string, books: string}} Side */
-
 /**
- * Returns the function that reads the two sides from a state. They start as the first two
+ * Returns the function that names the two sides of a state. They start as the first two
  * groups, or as the first two books of a corpus with one group.
  * @param {Page} page
  */
-export function mountSides({ store, summary }) {
-  const groups = summary.groups.map(({ name, books }) => ({ name, books: toRanges(books) }));
-  const books = summary.books.map(({ name }, i) => ({ name, books: String(i) }));
-  const offered = groups.length > 1 ? [...groups, ...books] : books;
-  /** @param {State} state @returns {Side[]} */
-  const sides = (state) =>
-    [state.a, state.b].map(
-      (chosen, i) => offered.find((side) => side.books === chosen) ?? offered[i] ?? offered[0],
+export function mountSides(page) {
+  const { store, summary, shelf } = page;
+  const held = summary.saved?.pairs.flat().map(toRanges);
+  /** @param {{name: string}[]} all */
+  const offered = (all) =>
+    all.flatMap(({ name }) =>
+      held?.includes(toRanges(shelf.books(name) ?? [])) === false ? [] : name,
     );
-  /** @param {string} label @param {Side[]} choices */
+  const groups = summary.groups.length > 1 ? offered(summary.groups) : [];
+  const books = summary.saved && groups.length ? [] : offered(summary.books);
+  const [first = summary.books[0].name, second = first] = [...groups, ...books];
+  /** @param {State} state */
+  const names = ({ a, b }) => [a || first, b || second];
+  /** @param {string} label @param {string[]} choices */
   const section = (label, choices) =>
-    el(
-      "optgroup",
-      { label },
-      ...choices.map((side) => el("option", { value: side.books }, side.name)),
-    );
-  for (const [i, key] of /** @type {const} */ (["a", "b"]).entries()) {
-    const menu = /** @type {HTMLSelectElement} */ (byId(`side-${key}`));
-    fill(menu, groups.length > 1 && section("Groups", groups), section("Books", books));
-    menu.disabled = Boolean(summary.saved);
-    menu.addEventListener("change", () => store.set({ [key]: menu.value }));
-    store.watch([key], (state) => {
-      menu.value = sides(state)[i].books;
-    });
+    choices.length > 0 &&
+    el("optgroup", { label }, ...choices.map((value) => el("option", { value }, value)));
+  const menus = [inputById("side-a"), inputById("side-b")];
+  for (const menu of menus) {
+    fill(menu, section("Groups", groups), section("Books", books));
+    // Both are written down, since the first two groups may be others another day.
+    menu.addEventListener("change", () => store.set({ a: menus[0].value, b: menus[1].value }));
   }
-  return sides;
+  store.watch(["a", "b"], (state) => {
+    for (const [i, name] of names(state).entries())
+      Object.assign(menus[i], { value: name, title: name });
+  });
+  byId("swap").addEventListener("click", () => {
+    const [b, a] = names(store.state);
+    store.set({ a, b });
+  });
+  mountWithin(page);
+  return names;
+}
+
+/** @param {Page} page */
+function mountWithin({ store, summary }) {
+  offer("within", [["", "the whole"], ...summary.columns.map(({ name }) => [name])], "");
+  bind(store, "within", "within");
+  bind(store, "stratum", "stratum");
+  store.watch(["within"], ({ within }) => {
+    byId("stratum").hidden =
+      (summary.columns.find(({ name }) => name === within)?.type ?? "text") === "text";
+  });
+}
+
+/**
+ * The sides as a question.
+ * @param {Page} page @param {string[]} names @param {State} state @returns {Sides}
+ */
+export function asked({ shelf }, names, { within, stratum }) {
+  const [a, b] = names.map((name) => {
+    const books = shelf.books(name);
+    if (!books) throw new Error(`No book or group here is called “${name}”.`);
+    return toRanges(books);
+  });
+  return { a, b, within, stratum };
 }

@@ -3,17 +3,18 @@
 import { Camera } from "../draw/camera.js";
 import { listen } from "../draw/gestures.js";
 import { Plot } from "../draw/plot.js";
-import { byId, el, fill, inputById } from "../page/dom.js";
+import { bind } from "../page/controls.js";
+import { byId, el, fill, percent } from "../page/dom.js";
 import { latest } from "../page/latest.js";
-import { wordButton } from "../page/parts.js";
+import { link, wordButton } from "../page/parts.js";
 import { mountShiftCard } from "./card.js";
 import { ShiftFigure } from "./figure.js";
-import { mountSides } from "./sides.js";
+import { asked, mountSides } from "./sides.js";
 
-/** @import { Comparison } from "../data/types.js" */
+/** @import { Comparison, ShiftCard } from "../data/types.js" */
 /** @import { Point } from "../draw/pen.js" */
 /** @import { Page, View } from "../page/app.js" */
-/** @import { Side } from "./sides.js" */
+/** @import { Shown } from "../page/download.js" */
 
 const REACH_PIXELS = 45;
 
@@ -23,51 +24,47 @@ export function mountCompare(page) {
   const figure = new ShiftFigure();
   const camera = new Camera(store, "comparezoom");
   const plot = new Plot(byId("compare"), figure, camera);
-  const [sides, loadCard] = [mountSides(page), mountShiftCard(page)];
-  const choose = () => {
-    const word = figure.comparison ? store.state.moved : "";
-    figure.chosen = word;
+  /** @type {ShiftCard | null} */
+  let card = null;
+  const sides = mountSides(page);
+  const loadCard = mountShiftCard(page, (shown) => {
+    card = shown;
+    figure.chosen = card?.row.word ?? "";
     plot.redraw();
-    markRow(word);
-    loadCard({ word, sides: sides(store.state) });
+    markRow(figure.chosen);
+  });
+  const choose = () => {
+    const drawn = figure.comparison?.arrows.map(({ word }) => word) ?? [];
+    loadCard({ word: figure.comparison ? store.state.moved : "", sides: figure.names, drawn });
   };
   /** @param {Comparison | null} comparison @param {string} message */
   const show = (comparison, message) => {
-    figure.show(
-      comparison,
-      sides(store.state).map((side) => side.name),
-    );
+    figure.show(comparison, sides(store.state));
     fill(byId("compare-message"), message);
     describe(page, comparison);
     choose();
   };
   const load = latest(byId("compare-figure"), {
-    ask: (/** @type {Side[]} */ [a, b]) => source.ask("comparison", { a: a.books, b: b.books }),
+    ask: async () => source.ask("comparison", asked(page, sides(store.state), store.state)),
     show: (comparison) => show(comparison, ""),
     fail: (message) => show(null, message),
   });
   const compare = () => {
     show(null, "Comparing, and shuffling the text to see what chance alone would do…");
-    load(sides(store.state));
+    load(null);
   };
-  store.watch(["a", "b"], compare, "compare");
-  store.watch(["moved"], choose, "compare");
-  mountSearch(page);
-  listen(plot, camera, { pick: (point) => store.set({ moved: wordAt(figure, plot, point) }) });
-  return { plots: () => [plot], rows: () => rows(figure) };
-}
-
-/** @param {Page} page */
-function mountSearch({ store }) {
-  const box = inputById("compare-search");
-  box.addEventListener("change", () => store.set({ moved: box.value.trim() }));
-  store.watch(["moved"], ({ moved }) => {
-    box.value = moved;
+  store.watch(["a", "b", "within", "stratum"], compare, "compare");
+  store.watch(["moved", "edits"], choose, "compare");
+  bind(store, "compare-search", "moved");
+  listen(plot, camera, {
+    pick: (point) =>
+      store.set({ moved: wordAt(figure, plot, point), comparezoom: store.state.comparezoom }),
   });
+  return () => shown(page, figure, plot, card);
 }
 
 /** @param {Page} page @param {Comparison | null} comparison */
-function describe({ store }, comparison) {
+function describe({ source, store }, comparison) {
   const items = comparison?.rows.map(({ word, shift, significant }) =>
     el(
       "li",
@@ -78,6 +75,10 @@ function describe({ store }, comparison) {
   );
   fill(byId("ranking"), ...(items ?? []));
   fill(byId("compare-method"), comparison?.method);
+  const [within, stratum] = comparison?.confounder ?? [];
+  const remedy =
+    within && source.live && link(`Compare within ${within}`, () => store.set({ within, stratum }));
+  fill(byId("compare-warning"), comparison?.warning && `${comparison.warning} `, remedy);
   if (!comparison) return fill(byId("compare-caption"));
   fill(
     byId("compare-caption"),
@@ -106,14 +107,49 @@ function wordAt(figure, plot, [px, py]) {
   return best;
 }
 
-/** @param {ShiftFigure} figure */
-function rows({ comparison, names: [a, b] }) {
-  return (comparison?.rows ?? []).map(({ word, shift, q, significant, counts }) => ({
-    word,
-    shift,
-    q,
-    significant: significant ? "yes" : "no",
-    [`count in ${a}`]: counts[0],
-    [`count in ${b}`]: counts[1],
-  }));
+/**
+ * @param {Page} page @param {ShiftFigure} figure @param {Plot} plot @param {ShiftCard | null} card
+ * @returns {Shown | null}
+ */
+function shown({ store }, { comparison, names }, plot, card) {
+  if (!comparison) return null;
+  const { within, stratum } = store.state;
+  const senses = card && card.senses.length > 1 ? card.senses : [];
+  /** @template Item @param {string} what @param {Item[]} pair */
+  const bySide = (what, pair) =>
+    Object.fromEntries(pair.map((value, i) => [`${what} in ${names[i]}`, value]));
+  const shares = senses.map(
+    ({ key, label, shares }) =>
+      `${key} (${label}): ${shares.map((share, i) => `${percent(share)} in ${names[i]}`).join(", ")}.`,
+  );
+  const others =
+    card && !comparison.rows.some(({ word }) => word === card.row.word) ? [card.row] : [];
+  return {
+    settings: {
+      from: names[0],
+      to: names[1],
+      within,
+      in_steps_of: stratum,
+      chosen: card?.row.word ?? "",
+    },
+    switched: false,
+    plots: [plot],
+    notes: [byId("compare-caption").textContent, comparison.warning ?? [], shares].flat(),
+    rows: () => [
+      ...[...comparison.rows, ...others].map(({ counts, ...row }) => ({
+        ...row,
+        ...bySide("count", counts),
+        ...(row.word === card?.row.word &&
+          bySide(
+            "neighbours",
+            card.neighbours.map((words) => words.join(" ")),
+          )),
+      })),
+      ...senses.map(({ key, label, shares }) => ({
+        word: key,
+        sense: label,
+        ...bySide("share", shares),
+      })),
+    ],
+  };
 }

@@ -33,8 +33,9 @@ export class Fields {
   /** Recent words' overlaps with every word, so that typing on costs one word's work. */
   #rows = new Map();
 
-  /** @param {Parameters} table */
-  constructor(table) {
+  /** @param {Parameters} table @param {number} ranked how many of its rows `scores` scores */
+  constructor(table, ranked) {
+    this.ranked = ranked;
     this.#table = table;
     this.size = table.levels.length;
   }
@@ -132,17 +133,18 @@ export class Fields {
    */
   scores(terms) {
     const lengths = this.#length(terms) * Math.sqrt(1 + COMMON);
-    const totals = new Float64Array(this.size);
+    const totals = new Float64Array(this.ranked);
     for (const [id, factor] of merged(terms)) {
       const row = this.#row(id);
-      for (let word = 0; word < this.size; word++) totals[word] += factor * row[word];
+      for (let word = 0; word < this.ranked; word++) totals[word] += factor * row[word];
     }
     return totals.map((total) => calibrated(total, lengths));
   }
 
   /** @param {number} id @returns {Float64Array} */
   #row(id) {
-    const work = () => new Float64Array(this.size).map((_, word) => this.#overlap([[id, 1]], word));
+    const work = () =>
+      new Float64Array(this.ranked).map((_, word) => this.#overlap([[id, 1]], word));
     return remember(this.#rows, id, this.#rows.get(id) ?? work());
   }
 }

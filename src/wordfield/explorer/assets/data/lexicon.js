@@ -31,6 +31,11 @@ export class Lexicon {
     return this.#spelling.keep_case ? plain : plain.replaceAll("İ", "i").toLowerCase().normalize();
   }
 
+  /** Whether a text is one word of the vocabulary. @param {string} text */
+  has(text) {
+    return this.ids.has(this.normalize(text.trim()));
+  }
+
   /** @param {string} text @returns {string[]} */
   tokenize(text) {
     if (this.#spelling.exact) return text.match(/\S+/g) ?? [];

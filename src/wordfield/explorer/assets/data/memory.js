@@ -15,16 +15,19 @@ export function remember(memory, key, value) {
 }
 
 /**
- * A source that answers at once what it was asked lately.
+ * A source that answers at once what it was asked lately, until the user's edits change.
  * @param {Source} source @returns {Source}
  */
 export function remembering(source) {
-  const answers = new Map();
+  let [answers, edits] = [new Map(), ""];
   return {
+    ...source,
     async ask(name, question) {
-      if (name === "training") return source.ask(name, question);
-      const key = JSON.stringify([name, question]);
-      return remember(answers, key, answers.get(key) ?? (await source.ask(name, question)));
+      const [known, key] = [answers, JSON.stringify([name, question])];
+      const answer = known.get(key) ?? (await source.ask(name, question));
+      if (name !== "status") return remember(known, key, answer);
+      if (answer.edits !== edits) [answers, edits] = [new Map(), answer.edits];
+      return answer;
     },
   };
 }

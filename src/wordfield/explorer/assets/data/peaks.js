@@ -1,12 +1,12 @@
 // The twin of the library's search for peaks: the summits of a field, each named by the nearest
 // words that live there. A test holds it to the library.
 
-import { flat, valueAt } from "../field/planar.js";
+import { flat, planar, valueAt } from "../field/planar.js";
 import { best } from "./fields.js";
 
 /** @import { Point } from "../draw/pen.js" */
 /** @import { Fields } from "./fields.js" */
-/** @import { Field, Peak, Plane } from "./types.js" */
+/** @import { Field, Named, Peak, Plane } from "./types.js" */
 
 const COMMON_WORDS = 8000;
 const NAMES = 6;
@@ -18,26 +18,53 @@ const STRIDES = [1, 1, 0.5, 0.5, 0.5, 0.25, 0.25, 0.125, 0.125];
 
 /**
  * @param {Fields} fields @param {string[]} words @param {Field} field
+ * @param {(Named | null)[]} senses the sense that each term is, if it is one
  * @param {Float64Array} scores the field's similarity to every word
  * @param {Plane["frame"]} frame
  */
-export function findPeaks(fields, words, field, scores, frame) {
+export function findPeaks(fields, words, field, senses, scores, frame) {
   const reach = REACH * (frame[1][0] - frame[0][0]);
   /** @param {Point} place */
   const height = (place) => valueAt(field, ...place);
-  const tops = summits(height, frame).map((start) => climb(height, start, frame));
+  const length = field.layers.length / senses.length;
+  /** @param {number} term @returns {(place: Point) => number} */
+  const rise = (term) => (place) =>
+    field.coefficients[term] *
+    (planar(field.layers, term * length, (term + 1) * length, ...place) + 1);
+  const starts = [
+    ...senses.flatMap((sense, term) =>
+      sense && field.coefficients[term] > 0 ? summits(rise(term), frame).slice(0, 1) : [],
+    ),
+    ...(senses.every(Boolean) && field.coefficients[0] > 0 ? [] : summits(height, frame)),
+  ];
+  const tops = starts.map((start) => climb(height, start, frame));
   const heights = tops.map((top) => height(top) - flat(field));
-  const liking = scores.subarray(0, COMMON_WORDS).map((score) => Math.max(score, 0.02) ** 2);
+  const liking = scores
+    .subarray(0, Math.min(words.length, COMMON_WORDS))
+    .map((score) => Math.max(score, 0.02) ** 2);
   // Neither a word nor its forms name its own peaks.
   const own = words.slice(0, COMMON_WORDS).filter((_, id) => scores[id] > 0.999);
   /** @type {Peak[]} */
   const found = [];
   for (const at of best(heights, heights.length)) {
-    const low = heights[at] <= LEAST_HEIGHT * Math.max(...heights);
-    if (found.length === MOST_PEAKS || (found.length && low)) break;
     const [x, y] = tops[at];
-    if (found.some(({ location }) => Math.hypot(location[0] - x, location[1] - y) <= 2 * reach))
+    const sense =
+      senses[
+        best(
+          senses.map((_, term) => rise(term)(tops[at])),
+          1,
+        )[0]
+      ];
+    const rivals = found.filter((peak) => peak.sense === (sense?.key ?? null));
+    const low = heights[at] <= LEAST_HEIGHT * Math.max(...heights);
+    if (found.length && (low || (!sense && rivals.length === MOST_PEAKS))) continue;
+    if (rivals.some(({ location }) => Math.hypot(location[0] - x, location[1] - y) <= 2 * reach))
       continue;
+    const peak = { location: tops[at], height: height(tops[at]), sense: sense?.key ?? null };
+    if (sense) {
+      found.push({ ...peak, label: sense.label, words: [] });
+      continue;
+    }
     const belonging = liking.map(
       (liked, id) =>
         (liked * fields.weightNear(id, x, y, reach) * Math.max(fields.value(id, x, y) + 1, 0.01)) /
@@ -45,7 +72,7 @@ export function findPeaks(fields, words, field, scores, frame) {
     );
     const likely = best(belonging, 4 * NAMES).map((id) => words[id]);
     const names = distinct(likely, own);
-    found.push({ location: tops[at], height: height(tops[at]), words: names.slice(0, NAMES) });
+    found.push({ ...peak, label: "", words: names.slice(0, NAMES) });
   }
   return found;
 }

@@ -1,50 +1,73 @@
-// The twin of the library's reading of a word, a sentence or a sum.
+// The twin of the library's reading of a word, a key, a sentence or a sum.
 
 /** @import { Lexicon } from "./lexicon.js" */
 
-/** @typedef {[id: number, weight: number]} Term */
+/** @typedef {[row: number, weight: number]} Term */
+
+/**
+ * @typedef {object} Names
+ * @property {Lexicon} lexicon
+ * @property {(text: string) => number | undefined} rowOf the sense that a text is the key of
+ * @property {(row: number) => number} weightOf a word or a sense in a sentence
+ */
 
 // A minus needs a space before it, or it would split "well-being".
-const OPERATOR = /(\+|(?<!\S)[-−])/;
+const OPERATOR = /(\+|(?<!\S)[-−](?!-))/;
+const ARITHMETIC = /[+−]|\d\s*[*×]/;
+const KEY = /^\S+\/[a-z]$/;
+const KEY_IN_TEXT = /(?<![^\s"“(])[^\s"“(/]+\/[a-z]+\b/g;
 const FACTOR = /^(\d{1,9}(?:[.,]\d+)?|\.\d+)(\s*[*×]\s*|\s+)(\S.*)$/s;
 const TIMES = /[*×]\s*\.?\d|\d\s*[*×]/;
 
-/**
- * @param {string} text
- * @param {Lexicon} lexicon
- * @param {ArrayLike<number>} inSentence each word's weight in a sentence
- * @returns {Term[]}
- */
-export function weightedWords(text, lexicon, inSentence) {
-  /** @param {string} part */
-  const isWord = (part) => lexicon.ids.has(lexicon.normalize(part.trim()));
-
-  /** @param {string} part @returns {Term[]} */
-  function phrase(part) {
-    const tokens = lexicon.tokenize(part);
-    if (tokens.length <= 1 || isWord(part)) return [[lexicon.lookup(part), 1]];
-    const ids = tokens.flatMap((token) => lexicon.ids.get(token) ?? []);
-    if (!ids.length) throw new Error(`None of the words of "${part}" is in the vocabulary.`);
-    return ids.map((id) => [id, inSentence[id]]);
+/** The terms, and the unknown words that sentences lost. @param {string} text @param {Names} names */
+export function readTerms(text, names) {
+  const { lexicon, rowOf, weightOf } = names;
+  const [terms, unknown] = [/** @type {Term[]} */ ([]), /** @type {Set<string>} */ (new Set())];
+  for (const [part, factor] of summands(text.trim(), names)) {
+    if (isSingle(part, names)) {
+      const row = rowOf(part);
+      if (!row && KEY.test(part) && !lexicon.has(part))
+        throw new Error(`There is no sense "${part}".`);
+      terms.push([row ?? lexicon.lookup(part), factor]);
+      continue;
+    }
+    const keys = (part.match(KEY_IN_TEXT) ?? []).flatMap((key) => rowOf(key) ?? []);
+    const tokens = lexicon.tokenize(part.replace(KEY_IN_TEXT, (key) => (rowOf(key) ? " " : key)));
+    const rows = [...tokens.flatMap((token) => lexicon.ids.get(token) ?? []), ...keys];
+    if (!rows.length) throw new Error(`None of the words of "${part}" is in the vocabulary.`);
+    for (const row of rows) terms.push([row, factor * weightOf(row)]);
+    for (const token of tokens) if (!lexicon.ids.has(token)) unknown.add(token);
   }
+  return { terms, unknown: [...unknown] };
+}
 
-  if (isWord(text)) return phrase(text);
-  const pieces = text.trim().split(OPERATOR);
+/** @param {string} text @param {Names} names */
+const isSingle = (text, { lexicon, rowOf }) =>
+  lexicon.tokenize(text).length <= 1 || lexicon.has(text) || KEY.test(text) || Boolean(rowOf(text));
+
+/** @param {string} text @param {Names} names @returns {[part: string, factor: number][]} */
+function summands(text, names) {
+  if (names.lexicon.has(text)) return [[text, 1]];
+  const pieces = text.split(OPERATOR);
   const parts = pieces[0] ? ["+", ...pieces] : pieces.slice(1);
-  /** @type {Term[]} */
-  const terms = [];
+  /** @type {[string, number][]} */
+  const found = [];
   for (let i = 0; i < parts.length; i += 2) {
-    const [operator, part] = [parts[i], parts[i + 1].trim()];
-    if (!part) throw new Error(`In "${text}", a word must follow "${operator}".`);
+    const part = parts[i + 1].trim();
     const match = FACTOR.exec(part);
     // Without "*", "40 days" on its own is a phrase, and in a sum it is a weight and a word.
-    const weighted = match && (match[2].trim() || parts.length > 2);
-    const factor =
-      (operator === "+" ? 1 : -1) * (weighted ? Number(match[1].replace(",", ".")) : 1);
+    const weighted = match && (match[2].trim() || (parts.length > 2 && !names.rowOf(part)));
     const words = weighted ? match[3] : part;
-    if (TIMES.test(words) && !isWord(words))
+    if (TIMES.test(words) && !names.lexicon.has(words) && !names.rowOf(words))
       throw new Error(`In "${text}", put each weight before its word: 0.5 * river.`);
-    for (const [id, weight] of phrase(words)) terms.push([id, factor * weight]);
+    found.push([
+      words,
+      (parts[i] === "+" ? 1 : -1) * (weighted ? Number(match[1].replace(",", ".")) : 1),
+    ]);
   }
-  return terms;
+  // Then its hyphens are dashes.
+  if (!found.every(([part]) => isSingle(part, names)) && !ARITHMETIC.test(text)) return [[text, 1]];
+  const empty = found.findIndex(([part]) => !part);
+  if (empty >= 0) throw new Error(`In "${text}", a word must follow "${parts[2 * empty]}".`);
+  return found;
 }

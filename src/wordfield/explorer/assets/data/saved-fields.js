@@ -1,73 +1,89 @@
 // The field view's questions, worked out in the page from the saved parameters.
 
-import { fromRanges } from "../page/ranges.js";
 import { best, Fields } from "./fields.js";
 import { findPeaks } from "./peaks.js";
-import { weightedWords } from "./phrases.js";
+import { readTerms } from "./phrases.js";
 
 /** @import { Parameters } from "./fields.js" */
 /** @import { Lexicon } from "./lexicon.js" */
-/** @import { FieldCard, Plane, Scored, Senses, Summary } from "./types.js" */
+/** @import { Term } from "./phrases.js" */
+/** @import { SavedSenses } from "./saved-senses.js" */
+/** @import { FieldCard, Plane, Scored } from "./types.js" */
 
-/** @typedef {Parameters & {plane: Plane, inSentence: Float32Array, senses: Senses[]}} SavedFields */
+/** The words' rows are followed by a row for each sense, in the order of the inventory. */
+/** @typedef {Parameters & {plane: Plane, inSentence: Float32Array}} SavedFields */
 
 const [NEAREST, RESPONDING, MOST_TERMS] = [10, 10, 60];
 
-/** @param {SavedFields} saved @param {Summary} summary @param {Lexicon} lexicon */
-export function fieldAnswers(saved, { words, groups, books }, lexicon) {
-  const fields = new Fields(saved);
+/** @param {SavedFields} saved @param {SavedSenses} inventory @param {Lexicon} lexicon */
+export function fieldAnswers(saved, inventory, lexicon) {
+  const { words } = lexicon;
+  const senses = inventory.all.flatMap((found) =>
+    found.senses.map((sense) => ({ ...sense, found })),
+  );
+  const rows = new Map(senses.map(({ key }, i) => [key, words.length + i]));
+  const ranked = words.length + senses.filter(({ found }) => found.senses.length > 1).length;
+  const fields = new Fields(saved, ranked);
+  const senseAt = (/** @type {number} */ row) => senses[row - words.length];
+  const wordAt = (/** @type {number} */ row) => words[row] ?? senseAt(row).found.word;
+  /** @param {string} word @returns {Term[] | undefined} */
+  const sensesOf = (word) => inventory.held(word)?.senses.map(({ key }) => [rows.get(key) ?? 0, 1]);
 
-  /** @param {string} text */
-  function read(text) {
-    const terms = weightedWords(text, lexicon, saved.inSentence);
-    if (terms.length <= MOST_TERMS) return terms;
-    throw new Error(`That is ${terms.length} words. Keep it to ${MOST_TERMS}.`);
+  /** @param {string} text @param {string} draw */
+  function read(text, draw) {
+    const query =
+      !lexicon.has(text) && (draw !== "word" || /[|*?{]/.test(text)) && inventory.held(text);
+    if (query) return { terms: sensesOf(text) ?? [], unknown: [], word: query.word };
+    if (!lexicon.has(text) && /[|{]|^\S*\p{L}\*\S*$/u.test(text) && !text.includes("/"))
+      inventory.find(text);
+    const rowOf = (/** @type {string} */ key) => rows.get(inventory.key(key) ?? "");
+    const weightOf = (/** @type {number} */ row) =>
+      saved.inSentence[lexicon.ids.get(wordAt(row)) ?? -1] ?? 1;
+    const { terms, unknown } = readTerms(text, { lexicon, rowOf, weightOf });
+    if (terms.length > MOST_TERMS)
+      throw new Error(`That is ${terms.length} words. Keep it to ${MOST_TERMS}.`);
+    return {
+      terms,
+      unknown,
+      word: terms.length === 1 && terms[0][1] === 1 ? wordAt(terms[0][0]) : "",
+    };
   }
 
   return {
-    plane: () => ({ ...saved.plane, withSenses: saved.senses.map(({ word }) => word) }),
+    plane: () => saved.plane,
 
-    /** @param {{text: string}} question @returns {FieldCard} */
-    field({ text }) {
-      const terms = read(text);
-      const [field, scores] = [fields.sum(terms), fields.scores(terms)];
-      const peaks = findPeaks(fields, words, field, scores, saved.plane.frame);
-      const nearest = best(scores, NEAREST + terms.length).filter((word) =>
-        terms.every(([id]) => id !== word),
+    /** @param {{text: string, draw: string}} question @returns {FieldCard} */
+    field({ text, draw }) {
+      const { terms, unknown, word } = read(text, draw);
+      const isKey = inventory.key(text) !== undefined;
+      const whole = !isKey && (draw !== "word" || !lexicon.has(word)) && sensesOf(word);
+      const [painted, scores] = [whole || terms, fields.scores(terms)];
+      const named = new Set(terms.map(([row]) => wordAt(row)));
+      const nearest = best(scores, NEAREST + 12 * named.size).filter(
+        (row) => !named.has(wordAt(row)),
       );
+      const field = fields.sum(painted);
+      const ofTerms = painted.map(([row]) => senseAt(row) ?? null);
       return {
-        word: terms.length === 1 ? words[terms[0][0]] : "",
+        word,
+        drawn: whole ? "senses" : isKey ? "one sense" : word ? "word field" : "sum",
+        unknown,
         field,
-        peaks,
-        nearest: nearest.slice(0, NEAREST).map((id) => [words[id], scores[id]]),
+        peaks: findPeaks(fields, words, field, ofTerms, scores, saved.plane.frame),
+        nearest: nearest
+          .slice(0, NEAREST)
+          .map((row) => [words[row] ?? senseAt(row).key, Math.min(1, scores[row])]),
       };
     },
 
-    /** @param {{first: string, second: string}} question */
-    similarity: ({ first, second }) => fields.similarity(read(first), read(second)),
+    /** @param {{first: string, second: string, draw: string}} question */
+    similarity: ({ first, second, draw }) =>
+      Math.min(1, fields.similarity(read(first, draw).terms, read(second, draw).terms)),
 
     /** @param {{x: number, y: number}} question @returns {Scored[]} */
     responding({ x, y }) {
       const values = words.map((_, id) => fields.value(id, x, y));
       return best(values, RESPONDING).map((id) => [words[id], values[id]]);
-    },
-
-    /** @param {{word: string, books: string}} question @returns {Senses} */
-    senses({ word, books: enabled }) {
-      const found = saved.senses.find((senses) => senses.word === word);
-      if (!found) {
-        const held = saved.senses.slice(0, 8).map((senses) => senses.word);
-        const some = `only those of its most ambiguous words, such as ${held.join(", ")}`;
-        throw new Error(`This saved page holds ${held.length ? some : "no senses"}.`);
-      }
-      const on = fromRanges(enabled, books.length);
-      const names = new Set([...on].map((book) => books[book].name));
-      const senses = found.senses.map((sense) => ({
-        ...sense,
-        counts: sense.counts.map((count, group) => (on.has(groups[group].books[0]) ? count : 0)),
-        passages: sense.passages.filter(({ book }) => names.has(book)),
-      }));
-      return { ...found, senses };
     },
   };
 }

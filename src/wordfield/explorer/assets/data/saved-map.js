@@ -3,7 +3,7 @@
 import { toRanges } from "../page/ranges.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
-/** @import { MapQuestion, Passage, Rung, Scored, Summary, Walk, WordMap } from "./types.js" */
+/** @import { Counts, MapQuestion, Passage, Rung, Scored, Summary, Walk, WordMap } from "./types.js" */
 
 /** @typedef {{ids: ArrayLike<number>, values: ArrayLike<number>}} Table ids are raised by one */
 
@@ -16,7 +16,7 @@ import { toRanges } from "../page/ranges.js";
  * @property {Record<string, (Pick<WordMap, "xy" | "axes" | "frame"> & {points: number})[]>} states
  * @property {Record<string, Table>} neighbours
  * @property {Record<number, Table>} next
- * @property {Record<number, Walk[][]>} walks
+ * @property {Walk[][][]} walks by selection, then by order from 1
  * @property {Rung[][]} ladders
  * @property {Record<"starts" | "groups" | "values", ArrayLike<number>>} counts
  * @property {Passage[][]} passages
@@ -30,7 +30,10 @@ export function mapAnswers(saved, summary, lexicon) {
   /** @param {string} books */
   function selection(books) {
     if (!books) throw new Error("Every book is off. Switch one on to see its words.");
-    if (!held.includes(books)) throw new Error("This saved page does not hold that set of books.");
+    if (!held.includes(books))
+      throw new Error(
+        "This saved page does not hold that set of books. Choose others under Books.",
+      );
     return held.indexOf(books);
   }
 
@@ -43,9 +46,10 @@ export function mapAnswers(saved, summary, lexicon) {
   /** @param {number} id @param {Set<number>} on */
   function counts(id, on) {
     const { starts, groups, values } = saved.counts;
-    const found = summary.groups.map(() => 0);
+    /** @type {Counts} */
+    const found = [];
     for (let at = starts[id]; at < starts[id + 1]; at++) {
-      if (on.has(summary.groups[groups[at]].books[0])) found[groups[at]] = values[at];
+      if (on.has(summary.groups[groups[at]].books[0])) found.push([groups[at], values[at]]);
     }
     return found;
   }
@@ -81,7 +85,7 @@ export function mapAnswers(saved, summary, lexicon) {
 
     /** @param {{books: string, order: number, seed: number}} question */
     walk({ books, order, seed }) {
-      const walks = saved.walks[order][selection(books)];
+      const walks = saved.walks[selection(books)][order - 1];
       if (!walks.length) throw new Error("This saved page holds no walk of these books.");
       return walks[(seed - 1) % walks.length];
     },

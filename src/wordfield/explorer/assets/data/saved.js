@@ -1,18 +1,21 @@
 // Answers from the data inside a one-file page.
 
 import { byId } from "../page/dom.js";
+import { needsServer } from "../page/parts.js";
 import { parse, toBytes } from "./arrays.js";
 import { Lexicon } from "./lexicon.js";
 import { remembering } from "./memory.js";
+import { comparisonAnswers } from "./saved-comparisons.js";
 import { fieldAnswers } from "./saved-fields.js";
 import { mapAnswers } from "./saved-map.js";
+import { SavedSenses, senseAnswers } from "./saved-senses.js";
 
 /** @import { Spelling } from "./lexicon.js" */
+/** @import { SavedComparison } from "./saved-comparisons.js" */
 /** @import { SavedFields } from "./saved-fields.js" */
 /** @import { SavedMaps } from "./saved-map.js" */
-/** @import { Comparison, Questions, ShiftCard, Source, Summary } from "./types.js" */
-
-/** @typedef {{overview: Comparison, shifts: ShiftCard[]}} SavedComparison */
+/** @import { SavedTrends } from "./saved-senses.js" */
+/** @import { Questions, Senses, Source, Summary } from "./types.js" */
 
 /**
  * A part that the page lacks is a string: the reason.
@@ -21,10 +24,12 @@ import { mapAnswers } from "./saved-map.js";
  * @property {Spelling} spelling
  * @property {SavedMaps} maps
  * @property {SavedFields | string} fields
- * @property {SavedComparison | string} comparison
+ * @property {Senses[]} senses
+ * @property {SavedTrends[]} trends
+ * @property {SavedComparison[]} comparisons
  */
 
-/** @typedef {{[K in keyof Questions]: (question: Questions[K][0]) => Questions[K][1]}} Answers */
+/** @typedef {{[K in keyof Questions]?: (question: Questions[K][0]) => Questions[K][1]}} Answers */
 
 /** @returns {Promise<Snapshot>} */
 async function unpack() {
@@ -37,22 +42,14 @@ const lacking = (reason) => () => {
   throw new Error(reason);
 };
 
-/** @param {SavedComparison} saved @param {Lexicon} lexicon */
-const comparisonAnswers = ({ overview, shifts }, lexicon) => ({
-  comparison: () => overview,
-  /** @param {{word: string}} question */
-  shift: ({ word }) =>
-    shifts.find(({ row }) => row.word === lexicon.words[lexicon.lookup(word)]) ??
-    lacking(`This saved page holds only the ${shifts.length} largest shifts.`)(),
-});
-
 /** @param {Snapshot} snapshot @returns {Answers} */
-function answers({ summary, spelling, maps, fields, comparison }) {
+function answers({ summary, spelling, maps, fields, senses, trends, comparisons }) {
   const lexicon = new Lexicon(summary.words, spelling);
-  const [noFields, noComparison] = [fields, comparison].map((part) => lacking(String(part)));
+  const inventory = new SavedSenses(senses, lexicon);
+  const noFields = lacking(String(fields));
   return {
-    summary: () => summary,
-    training: () => ({ ready: true, failure: "", stage: "", share: 1 }),
+    summary: () => ({ ...summary, grouping: { by: [], bin: "", where: "" } }),
+    status: () => ({ ready: true, failure: "", stage: "", share: 1, edits: "" }),
     ...mapAnswers(maps, summary, lexicon),
     ...(typeof fields === "string"
       ? {
@@ -60,12 +57,15 @@ function answers({ summary, spelling, maps, fields, comparison }) {
           field: noFields,
           similarity: noFields,
           responding: noFields,
-          senses: noFields,
         }
-      : fieldAnswers(fields, summary, lexicon)),
-    ...(typeof comparison === "string"
-      ? { comparison: noComparison, shift: noComparison }
-      : comparisonAnswers(comparison, lexicon)),
+      : fieldAnswers(fields, inventory, lexicon)),
+    ...senseAnswers(
+      inventory,
+      trends,
+      summary,
+      (word) => maps.passages[lexicon.lookup(word)] ?? [],
+    ),
+    ...comparisonAnswers(comparisons, lexicon),
   };
 }
 
@@ -73,10 +73,16 @@ function answers({ summary, spelling, maps, fields, comparison }) {
 export function savedSource() {
   const ready = unpack().then(answers);
   return remembering({
+    live: false,
+    send: () => Promise.reject(new Error(needsServer("change anything"))),
     async ask(name, question) {
+      const { group_by = [], group_bin, where } = /** @type {Record<string, string>} */ (question);
+      if (group_by.length || group_bin || where) throw new Error(needsServer("group or filter"));
       // Keys that were typed meanwhile get their turn before the next long calculation.
       await new Promise((resolve) => setTimeout(resolve));
-      return (await ready)[name](question);
+      const answer = (await ready)[name];
+      if (!answer) throw new Error(needsServer("answer that"));
+      return answer(question);
     },
   });
 }

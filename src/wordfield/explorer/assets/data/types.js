@@ -1,9 +1,25 @@
 // What the page can ask, and what it is told. The server and the saved page both answer these.
 
 /** @import { Point } from "../draw/pen.js" */
+/** @import { Row } from "../page/download.js" */
 
 /** @typedef {[word: string, value: number]} Scored */
-/** @typedef {{book: string, line: number, before: string, word: string, after: string}} Passage */
+
+/**
+ * @typedef {object} Passage
+ * @property {string} book
+ * @property {number} line
+ * @property {number | null} page in a PDF or a scan
+ * @property {string} before
+ * @property {string} word
+ * @property {string} after
+ * @property {number} [position] by which an edit names it; a saved page has none
+ * @property {string} [details] its document's metadata
+ * @property {string | null} [sense]
+ * @property {number} [confidence]
+ * @property {boolean} [byUser]
+ */
+
 /** @typedef {{name: string, colour: string, books: number[]}} Group */
 
 /**
@@ -11,10 +27,28 @@
  * @property {{name: string, tokens: number}[]} books
  * @property {Group[]} groups
  * @property {string[]} words by id: the most frequent first
+ * @property {string[]} colours
  * @property {number[]} orders
  * @property {string[]} weightings
- * @property {{selections: number[][]} | null} saved for a one-file page, the sets of books it holds
+ * @property {string} fingerprint
+ * @property {Grouping} grouping that the address asked for
+ * @property {{name: string, type: string, missing: number}[]} columns
+ * @property {{count: number, reasons: string[]}} leftOut the files that reading skipped
+ * @property {Saved | null} saved
  */
+
+/**
+ * What a one-file page holds.
+ * @typedef {object} Saved
+ * @property {number[][]} selections the sets of books that have maps
+ * @property {"any" | "one" | "none"} switches how many groups can be chosen, if not all
+ * @property {number[][][]} pairs the sides of its comparisons
+ * @property {number} share of the text that it quotes
+ */
+
+/** @typedef {{by: string[], bin: string, where: string}} Grouping */
+/** @typedef {{ready: boolean, failure: string, stage: string, share: number, edits: string}} Status */
+/** @typedef {[group: number, count: number][]} Counts in the enabled books; a zero is left out */
 
 /** @typedef {{books: string, order: number, weighting: string}} MapQuestion */
 
@@ -24,7 +58,7 @@
  * @property {ArrayLike<number>} ids
  * @property {ArrayLike<number>} xy
  * @property {ArrayLike<number>} counts
- * @property {ArrayLike<number>} source the group that uses the word most
+ * @property {ArrayLike<number>} source the group that uses the word at the highest rate
  * @property {ArrayLike<number>} lean from 0, used by all groups alike, to 255, by its source alone
  * @property {ArrayLike<number>} rank 0 is labelled first
  * @property {string[][][]} axes for x and y, the next words at the low and the high end
@@ -35,25 +69,25 @@
  * @typedef {object} WordCard
  * @property {string} word as the corpus spells it
  * @property {number} id
- * @property {number[]} counts in the enabled books of each group
+ * @property {Counts} counts
  * @property {Scored[]} next
  * @property {Scored[]} neighbours
  * @property {Passage[]} passages
  */
 
 /** @typedef {{order: number, entropy: number, seen_once: number, held_out: number | null}} Rung */
-/** @typedef {{start: number, stop: number, book: string, line: number}} Stretch */
+/** @typedef {{start: number, stop: number, book: string, line: number, page: number | null}} Stretch */
 /** @typedef {{words: string[], copied: Stretch[]}} Walk */
 
 /** @typedef {{location: Point, words: string[]}} Region */
-/** @typedef {{location: Point, height: number, words: string[]}} Peak */
+/** @typedef {{location: Point, height: number, words: string[], sense: string | null, label: string}} Peak */
 
 /**
  * @typedef {object} Plane
  * @property {[Point, Point]} frame the corners of the part that words live in
  * @property {Region[]} regions
  * @property {ArrayLike<number>} homes the place where each frequent word is most at home
- * @property {string[]} [withSenses] in a saved page, the words whose senses it holds
+ * @property {string[]} ambiguous some words with several senses
  */
 
 /**
@@ -67,28 +101,92 @@
 
 /**
  * @typedef {object} FieldCard
- * @property {string} word the one word that was typed, or "" for a sum
+ * @property {string} word the word or query whose senses belong with it; "" for a sum
+ * @property {"senses" | "one sense" | "word field" | "sum"} drawn
+ * @property {string[]} unknown the words that were left out of a sentence
  * @property {Field} field
  * @property {Peak[]} peaks
  * @property {Scored[]} nearest
  */
 
+/** @typedef {{key: string, label: string}} Named */
+
+/**
+ * The senses of a word or a query, as far as an edit must know them.
+ * @typedef {object} Inventory
+ * @property {string} word
+ * @property {string} revision changes with every edit of them
+ * @property {Named[]} senses
+ */
+
+/** @typedef {{action: string} & Record<string, unknown>} Edit */
+
 /**
  * @typedef {object} Sense
+ * @property {string} key
  * @property {string} label
- * @property {Point | null} location
- * @property {number} stability
- * @property {number[]} counts in the enabled books of each group
+ * @property {string | null} phrase
+ * @property {boolean} fixed
+ * @property {number | null} stability
+ * @property {Counts} counts
  * @property {Passage[]} passages
  */
 
 /**
  * @typedef {object} Senses
  * @property {string} word
- * @property {string} verdict
+ * @property {string} revision
  * @property {Sense[]} senses
- * @property {number[]} atPeaks for each peak of the word's field, the sense that its words suggest
+ * @property {Scored[]} forms
+ * @property {string} verdict
+ * @property {Counts} unsure
+ * @property {number} aside
+ * @property {boolean} edited
+ * @property {string[]} unfitted edits that these texts have no place for
+ * @property {boolean} undoable
  */
+
+/** @typedef {{text: string, books: string, sort: string, context: string, sample: number, seed: number}} LinesQuestion */
+
+/**
+ * `total` counts the hits, and `size` those that are left after sampling.
+ * @typedef {Inventory & {query: string, total: number, size: number, forms: Scored[], lines: Passage[]}} Concordance
+ */
+
+/** @typedef {{word: string, count: number, log_dice: number, log_likelihood: number}} Collocate */
+/** @typedef {{query: string, total: number, rows: Collocate[]}} Collocates */
+
+/** @typedef {Inventory & {passage: Passage | null, tagged: number, unsure: number, undoable: boolean}} Lesson */
+
+/** @typedef {Named & {judged: number, right: number, precision: number | null, low: number, high: number}} Precision */
+/** @typedef {Inventory & {passage: Passage | null, verdicts: string[], size: number, rows: Precision[], sentence: string}} Audit */
+
+/** @typedef {{over: string, step: string}} Axis the column of a trend and its bin; "" leaves the choice to the library */
+
+/**
+ * In a gap the numbers are null.
+ * @typedef {{period: string, sense: string} & Record<"count" | "share" | "low" | "high" | "per_million" | "per_million_low" | "per_million_high" | "unsure", number | null>} TrendRow
+ */
+
+/**
+ * @typedef {object} Course
+ * @property {string} by
+ * @property {string | number | null} bin
+ * @property {boolean} ordered
+ * @property {string[]} periods
+ * @property {TrendRow[]} rows
+ * @property {number | null} p
+ * @property {string} summary
+ * @property {string} method
+ * @property {Passage[][]} earliest for each sense
+ */
+
+/** @typedef {Inventory & Course} Trend */
+
+/** @typedef {{word: string, size: number, significant: boolean, at?: string, kind?: string}} Change */
+/** @typedef {Pick<Course, "by" | "bin" | "summary"> & {rows: Change[]}} Trends */
+
+/** @typedef {{a: string, b: string, within: string, stratum: string}} Sides */
 
 /**
  * @typedef {object} Shift
@@ -104,6 +202,8 @@
  * @property {Shift[]} rows the largest shifts
  * @property {string} summary
  * @property {string} method
+ * @property {string | null} warning that the sides differ in something else too
+ * @property {[string, string] | null} confounder the column and bin to compare within
  * @property {{word: string, from: Point, to: Point, significant: boolean}[]} arrows
  * @property {{word: string, at: Point}[]} background
  */
@@ -113,30 +213,40 @@
  * @property {Shift} row
  * @property {[string[], string[]]} neighbours
  * @property {[Passage[], Passage[]]} passages
- * @property {{label: string, shares: [number, number]}[]} senses
+ * @property {{key: string, label: string, shares: [number, number]}[]} senses
  */
 
 /**
  * Each question's name, with its parameters and its answer. `books`, `a` and `b` are ranges.
  * @typedef {object} Questions
  * @property {[{}, Summary]} summary
- * @property {[{}, {ready: boolean, failure: string, stage: string, share: number}]} training
+ * @property {[{}, Status]} status
  * @property {[MapQuestion, WordMap]} map
  * @property {[MapQuestion & {word: string}, WordCard]} word
  * @property {[{books: string}, Rung[]]} ladder
  * @property {[{books: string, order: number, seed: number}, Walk]} walk
  * @property {[{}, Plane]} plane
- * @property {[{text: string}, FieldCard]} field
- * @property {[{first: string, second: string}, number]} similarity
+ * @property {[{text: string, draw: string}, FieldCard]} field
+ * @property {[{first: string, second: string, draw: string}, number]} similarity
  * @property {[{x: number, y: number}, Scored[]]} responding
- * @property {[{word: string, books: string}, Senses]} senses
- * @property {[{a: string, b: string}, Comparison]} comparison
- * @property {[{a: string, b: string, word: string}, ShiftCard]} shift
+ * @property {[{word: string, books: string, random: number}, Senses]} senses
+ * @property {[LinesQuestion & {start: number, count: number}, Concordance]} concordance
+ * @property {[LinesQuestion, Row[]]} hits
+ * @property {[{text: string, books: string, score: string}, Collocates]} collocates
+ * @property {[{text: string, skip: number}, Lesson]} lesson
+ * @property {[{text: string, seed: number, judged: string}, Audit]} audit
+ * @property {[Axis & {text: string}, Trend]} trend
+ * @property {[Axis & {text: string, period: string}, Passage[][]]} period
+ * @property {[Axis, Trends]} trends
+ * @property {[Sides, Comparison]} comparison
+ * @property {[Sides & {word: string}, ShiftCard]} shift
  */
 
 /**
  * A failed question rejects with an error whose message is meant for the reader.
  * @typedef {object} Source
+ * @property {boolean} live whether a server is behind it
+ * @property {(name: string, question: object, body: BodyInit) => Promise<unknown>} send a change
  * @property {<K extends keyof Questions>(name: K, question: Questions[K][0]) =>
  *   Promise<Questions[K][1]>} ask
  */

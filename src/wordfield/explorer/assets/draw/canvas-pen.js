@@ -3,6 +3,32 @@ import { cssFont, HALO } from "./pen.js";
 
 /** @import { Box, Dots, Paint, Pen, Point, Type } from "./pen.js" */
 
+const FINE = 4; // a dot's place and radius are kept to this part of a pixel
+
+/** @type {Int32Array[]} */
+const discs = [];
+
+/**
+ * For each pixel that a dot covers: its steps across and down, and its cover from 1 to 256.
+ * @param {number} code the radius, then x and y within the pixel, as digits in base FINE
+ */
+function discOf(code) {
+  if (discs[code]) return discs[code];
+  const radius = Math.floor(code / FINE ** 2) / FINE;
+  const [x, y] = [Math.floor(code / FINE), code].map(
+    (digit) => ((digit % FINE) + 0.5) / FINE - 0.5,
+  );
+  const [found, reach] = [/** @type {number[]} */ ([]), Math.ceil(radius + 1)];
+  for (let down = -reach; down <= reach; down++) {
+    for (let across = -reach; across <= reach; across++) {
+      const depth = Math.min(1, radius + 0.5 - Math.hypot(across - x, down - y));
+      if (depth > 0.05) found.push(across, down, Math.round(256 * depth));
+    }
+  }
+  discs[code] = Int32Array.from(found);
+  return discs[code];
+}
+
 /** @implements {Pen} */
 export class CanvasPen {
   #context;
@@ -13,7 +39,9 @@ export class CanvasPen {
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
-    this.#context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    this.#context = /** @type {CanvasRenderingContext2D} */ (
+      canvas.getContext("2d", { alpha: false })
+    );
   }
 
   /**
@@ -46,27 +74,29 @@ export class CanvasPen {
       Math.max(1, Math.round(box.bottom * ratio) - top),
     );
     const { width, height } = image;
-    const pixels = new Uint8Array(image.data.buffer);
+    const pixels = new Int32Array(image.data.buffer);
     for (let i = 0; i < x.length; i++) {
-      if (alpha[i] === 0) continue;
-      const cx = x[i] * ratio - left - 0.5;
-      const cy = y[i] * ratio - top - 0.5;
-      const reach = radius[i] * ratio + 0.5;
-      const firstColumn = Math.max(0, Math.ceil(cx - reach));
-      const lastColumn = Math.min(width - 1, Math.floor(cx + reach));
-      const lastRow = Math.min(height - 1, Math.floor(cy + reach));
-      for (let row = Math.max(0, Math.ceil(cy - reach)); row <= lastRow; row++) {
-        const dy = row - cy;
-        for (let column = firstColumn; column <= lastColumn; column++) {
-          const dx = column - cx;
-          const depth = reach - Math.sqrt(dx * dx + dy * dy);
-          if (depth <= 0) continue;
-          const cover = alpha[i] * Math.min(1, depth);
-          const at = 4 * (row * width + column);
-          pixels[at] += cover * (rgb[3 * i] - pixels[at]) + 0.5;
-          pixels[at + 1] += cover * (rgb[3 * i + 1] - pixels[at + 1]) + 0.5;
-          pixels[at + 2] += cover * (rgb[3 * i + 2] - pixels[at + 2]) + 0.5;
-        }
+      const cx = x[i] * ratio - left;
+      const cy = y[i] * ratio - top;
+      if (alpha[i] === 0 || !(cx >= 0 && cx < width && cy >= 0 && cy < height)) continue;
+      const within = (((cx * FINE) | 0) % FINE) * FINE + (((cy * FINE) | 0) % FINE);
+      const disc = discOf(((radius[i] * ratio * FINE + 0.5) | 0) * FINE * FINE + within);
+      const column = cx | 0;
+      const row = cy | 0;
+      const even = rgb[3 * i] | (rgb[3 * i + 2] << 16);
+      const odd = rgb[3 * i + 1];
+      const opacity = (alpha[i] * 256) | 0;
+      for (let k = 0; k < disc.length; k += 3) {
+        const px = column + disc[k];
+        const py = row + disc[k + 1];
+        if (px < 0 || px >= width || py < 0 || py >= height) continue;
+        // Red and blue are blended in one multiplication, a byte apart.
+        const cover = (disc[k + 2] * opacity) >> 8;
+        const under = pixels[py * width + px];
+        const redBlue =
+          Math.imul(under & 0xff00ff, 256 - cover) + Math.imul(even, cover) + 0x800080;
+        const green = ((under >> 8) & 0xff) * (256 - cover) + odd * cover + 0x80;
+        pixels[py * width + px] = (0xff << 24) | ((redBlue >> 8) & 0xff00ff) | (green & 0xff00);
       }
     }
     this.#context.putImageData(image, left, top);

@@ -20,6 +20,12 @@ export function mix(from, to, t) {
 }
 
 /**
+ * A hue, lightened where it must show on dark paper.
+ * @param {string} hue @param {{lift: number}} theme
+ */
+export const lifted = (hue, theme) => mix(hue, "#ffffff", theme.lift);
+
+/**
  * The colour at `t`, from 0 to 1, along evenly spaced stops.
  * @param {string[]} stops @param {number} t
  */

@@ -35,11 +35,14 @@ export class Labeller {
   beside(text, [x, y], type, { gap = 4, air = 1 } = {}) {
     const across = gap + textWidth(text, type) / 2;
     const up = gap + type.size / 2;
+    const half = across - gap + 1;
+    const within = Math.max(this.#box.left + half, Math.min(this.#box.right - half, x));
+    if (!inside(this.#box, x, y)) return null;
     return (
       this.centred(text, [x + across, y], type, air) ||
       this.centred(text, [x - across, y], type, air) ||
-      this.centred(text, [x, y - up], type, air) ||
-      this.centred(text, [x, y + up], type, air)
+      this.centred(text, [within, y - up], type, air) ||
+      this.centred(text, [within, y + up], type, air)
     );
   }
 
@@ -50,8 +53,7 @@ export class Labeller {
   centred(text, [x, y], type, air = 1) {
     const [dx, dy] = [textWidth(text, type) / 2, (LINE_HEIGHT * type.size) / 2];
     if (!inside(this.#box, x - dx, y - dy) || !inside(this.#box, x + dx, y + dy)) return null;
-    const rows = this.#rows({ left: x - dx, top: y - dy, right: x + dx, bottom: y + dy });
-    if (rows.some((row) => row.includes(1))) return null;
+    if (this.#touches(x, y, dx, dy, false)) return null;
     this.reserve([x, y], dx + air, dy + air / 2);
     this.#pen?.text(text, [x, y], { ...type, align: "center" });
     return [x, y];
@@ -62,19 +64,23 @@ export class Labeller {
    * @param {Point} centre @param {number} dx half its width @param {number} dy half its height
    */
   reserve([x, y], dx, dy) {
-    const rows = this.#rows({ left: x - dx, top: y - dy, right: x + dx, bottom: y + dy });
-    for (const row of rows) row.fill(1);
+    this.#touches(x, y, dx, dy, true);
   }
 
-  /** @param {Box} area */
-  #rows({ left, top, right, bottom }) {
-    const first = Math.max(0, Math.floor(left / CELL));
-    const last = Math.min(this.#columns - 1, Math.floor(right / CELL));
-    const lastRow = Math.min(bottom, this.#box.bottom) / CELL;
-    const rows = [];
-    for (let row = Math.max(0, Math.floor(top / CELL)); row <= lastRow && first <= last; row++) {
-      rows.push(this.#taken.subarray(row * this.#columns + first, row * this.#columns + last + 1));
+  /**
+   * Whether a rectangle meets a taken cell; or else, with `take`, take all its cells.
+   * @param {number} x @param {number} y @param {number} dx @param {number} dy @param {boolean} take
+   */
+  #touches(x, y, dx, dy, take) {
+    const first = Math.max(0, Math.floor((x - dx) / CELL));
+    const last = Math.min(this.#columns - 1, Math.floor((x + dx) / CELL));
+    const lastRow = Math.min(y + dy, this.#box.bottom) / CELL;
+    for (let row = Math.max(0, Math.floor((y - dy) / CELL)); row <= lastRow; row++) {
+      for (let cell = row * this.#columns + first; cell <= row * this.#columns + last; cell++) {
+        if (take) this.#taken[cell] = 1;
+        else if (this.#taken[cell]) return true;
+      }
     }
-    return rows;
+    return false;
   }
 }

@@ -70,14 +70,20 @@ export function textWidth(text, type) {
 }
 
 /**
- * `text`, cut with an ellipsis if it is wider than `room`.
+ * `text` in lines no wider than `room`, broken at spaces where it can be.
  * @param {string} text @param {Type} type @param {number} room
  */
-export function shortened(text, type, room) {
-  if (textWidth(text, type) <= room) return text;
-  const letters = [...text].slice(0, 200);
-  while (letters.length && textWidth(`${letters.join("")}…`, type) > room) letters.pop();
-  return `${letters.join("")}…`;
+export function wrapped(text, type, room) {
+  const pieces = text
+    .split(/(?<=\s)/)
+    .flatMap((word) => (textWidth(word, type) > room ? [...word] : word));
+  const lines = [""];
+  for (const piece of pieces) {
+    const line = lines[lines.length - 1];
+    if (line && textWidth((line + piece).trimEnd(), type) > room) lines.push(piece);
+    else lines[lines.length - 1] += piece;
+  }
+  return lines.map((line) => line.trimEnd());
 }
 
 /** @param {Box} box @param {number} x @param {number} y */

@@ -1,7 +1,7 @@
 // Ticks and legends.
 
 import { decimal } from "../page/dom.js";
-import { shortened, textWidth } from "./pen.js";
+import { textWidth, wrapped } from "./pen.js";
 
 /** @import { Theme } from "../page/theme.js" */
 /** @import { Pen, Point, Type } from "./pen.js" */
@@ -43,7 +43,7 @@ export function ticks(low, high, count) {
 
 /** @typedef {{text: string, mark: (pen: Pen, at: Point) => void}} LegendEntry */
 
-const [MARK_EMS, GAP_EMS, ROW_EMS, LONGEST_EMS] = [1.1, 1.2, 1.4, 12];
+const [MARK_EMS, GAP_EMS, ROW_EMS] = [1.1, 1.2, 1.4];
 
 /**
  * Lay a legend out in rows no wider than `width`.
@@ -53,21 +53,22 @@ export function legend(entries, width, theme) {
   const { em } = theme;
   const type = { ...smallType(theme), colour: theme.ink };
   let [x, row] = [0, 0];
-  const placed = entries.map((entry) => {
-    const text = shortened(entry.text, type, LONGEST_EMS * em);
-    const length = MARK_EMS * em + textWidth(text, type);
+  const placed = entries.map(({ text, mark }) => {
+    const lines = wrapped(text, type, Math.max(4 * em, width - MARK_EMS * em));
+    const length = lines.length > 1 ? width : MARK_EMS * em + textWidth(lines[0], type);
     if (x > 0 && x + length > width) [x, row] = [0, row + 1];
-    const place = { text, mark: entry.mark, x, y: (row + 0.5) * ROW_EMS * em };
-    x += length + GAP_EMS * em;
+    const place = { lines, mark, x, y: (row + 0.5) * ROW_EMS * em };
+    [x, row] = [x + length + GAP_EMS * em, row + lines.length - 1];
     return place;
   });
   return {
     ems: (row + 1) * ROW_EMS,
     /** @param {Pen} pen @param {Point} corner */
     paint(pen, [left, top]) {
-      for (const { text, mark, x, y } of placed) {
+      for (const { lines, mark, x, y } of placed) {
         mark(pen, [left + x + 0.4 * em, top + y]);
-        pen.text(text, [left + x + MARK_EMS * em, top + y], type);
+        for (const [i, line] of lines.entries())
+          pen.text(line, [left + x + MARK_EMS * em, top + y + i * ROW_EMS * em], type);
       }
     },
   };

@@ -1,6 +1,7 @@
 import { readTheme } from "../page/theme.js";
 import { toHex } from "./colour.js";
-import { HALO, inside } from "./pen.js";
+import { HALO, inside, wrapped } from "./pen.js";
+import { smallType } from "./scales.js";
 
 /** @import { Box, Dots, Paint, Pen, Point, Type } from "./pen.js" */
 /** @import { Plot } from "./plot.js" */
@@ -97,15 +98,19 @@ class SvgPen {
 }
 
 /**
- * What `plots` show now, laid out as on screen, as one SVG document.
- * @param {Plot[]} plots
+ * What `plots` show now, laid out as on screen, as one SVG document with `notes` beneath.
+ * @param {Plot[]} plots @param {string[]} notes
  */
-export function toSvg(plots) {
+export function toSvg(plots, notes) {
   const places = plots.map((plot) => plot.canvas.getBoundingClientRect());
   const left = Math.min(...places.map((place) => place.left));
   const top = Math.min(...places.map((place) => place.top));
   const width = Math.max(...places.map((place) => place.right)) - left;
-  const height = Math.max(...places.map((place) => place.bottom)) - top;
+  const bottom = Math.max(...places.map((place) => place.bottom)) - top;
+  const theme = readTheme();
+  const [type, leading] = [{ ...smallType(theme), colour: theme.ink }, 1.25 * theme.em];
+  const lines = notes.filter(Boolean).flatMap((note) => wrapped(note, type, width - theme.em));
+  const height = bottom + (lines.length + 1) * leading;
   const root = add(null, "svg", {
     width,
     height,
@@ -114,10 +119,12 @@ export function toSvg(plots) {
     "stroke-linejoin": "round",
     "stroke-linecap": "round",
   });
-  add(root, "rect", { width, height, fill: readTheme().paper });
+  add(root, "rect", { width, height, fill: theme.paper });
   for (const [i, plot] of plots.entries()) {
     const transform = `translate(${places[i].left - left} ${places[i].top - top})`;
     plot.paintWith(new SvgPen(root, add(root, "g", { transform })));
   }
+  const pen = new SvgPen(root, add(root, "g", { class: "notes" }));
+  for (const [i, line] of lines.entries()) pen.text(line, [2, bottom + (i + 1) * leading], type);
   return new XMLSerializer().serializeToString(root);
 }

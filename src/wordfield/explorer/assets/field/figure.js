@@ -3,13 +3,14 @@
 import { Extent } from "../draw/camera.js";
 import { along, mix, toRgb } from "../draw/colour.js";
 import { Labeller } from "../draw/labels.js";
-import { outline, shortened } from "../draw/pen.js";
+import { outline, wrapped } from "../draw/pen.js";
 import { smallType, wordType } from "../draw/scales.js";
+import { letter } from "../page/parts.js";
 import { contours } from "./contours.js";
 import { sample } from "./planar.js";
 import { paintSummit } from "./scale.js";
 
-/** @import { FieldCard, Plane, Senses } from "../data/types.js" */
+/** @import { FieldCard, Peak, Plane } from "../data/types.js" */
 /** @import { Projection } from "../draw/camera.js" */
 /** @import { Box, Pen, Point } from "../draw/pen.js" */
 /** @import { Figure } from "../draw/plot.js" */
@@ -20,34 +21,36 @@ import { paintSummit } from "./scale.js";
 const [FINEST_GRID, COARSEST_GRID, MOST_SAMPLES] = [170, 70, 250_000];
 const REACH_PIXELS = 36;
 const SQUARE_EMS_A_TOPIC = 62;
-const BADGE_ANGLES = [-0.45, 0.45, Math.PI + 0.45, Math.PI - 0.45, -1.2, 1.2, -1.95, 1.95];
+const [TITLE_EMS, BADGE_EMS] = [1.45, 0.62];
 
 /** @implements {Figure} */
 export class FieldFigure {
   /** @type {FieldCard | null} */
   card = null;
+  text = "";
   title = "";
-  /** @type {Senses | null} */
-  senses = null;
-  /** Where a click opens a sense: its badge, or a peak. @type {{at: Point, sense: number}[]} */
+  /** Where a click opens a sense: its peak, or its name. @type {{at: Point, sense: string}[]} */
   #targets = [];
-  /** The number of the open sense, from 1. */
-  sense = 0;
+  /** The key of the open sense. */
+  sense = "";
   /** The place that was clicked. @type {Point | null} */
   probe = null;
   /** The last grid, since senses, clicks and themes repaint the same field. */
   #grid = { field: {}, corners: "", size: 0, values: new Float32Array(0) };
 
-  /** @param {Plane} plane @param {Scale} scale */
-  constructor(plane, scale) {
+  /** @param {Plane} plane @param {Scale} scale @param {() => string[]} titles of all the panels */
+  constructor(plane, scale, titles) {
+    this.titles = titles;
     this.homes = plane.homes;
     this.regions = plane.regions;
     this.extent = new Extent(...plane.frame);
     this.scale = scale;
   }
 
-  margins() {
-    return [1.9, 0.1, 0.1, 0.1];
+  /** @param {number} width @param {Theme} theme */
+  margins(width, theme) {
+    const lines = this.titles().map((title) => wrapped(title, titleType(theme), width - 4).length);
+    return [0.45 + TITLE_EMS * Math.max(...lines), 0.1, 0.1, 0.1];
   }
 
   aspect() {
@@ -55,14 +58,14 @@ export class FieldFigure {
   }
 
   /**
-   * The number of the sense whose badge or peak is at a point of the screen, or 0.
+   * The key of the sense whose peak or name is at a point of the screen, or "".
    * @param {Point} point
    */
   senseAt([x, y]) {
     /** @param {{at: Point}} target */
     const distance = ({ at }) => Math.hypot(at[0] - x, at[1] - y);
     const near = this.card ? this.#targets.filter((target) => distance(target) < REACH_PIXELS) : [];
-    return near.sort((a, b) => distance(a) - distance(b))[0]?.sense ?? 0;
+    return near.sort((a, b) => distance(a) - distance(b))[0]?.sense ?? "";
   }
 
   /**
@@ -84,24 +87,16 @@ export class FieldFigure {
     const { box } = projection;
     /** @param {Point} point */
     const place = (point) => projection.toScreen(this.extent.toUnit(point));
-    const heading = wordType(theme, { size: 1.15 * theme.em, italic: true, halo: undefined });
-    pen.text(
-      shortened(this.title, heading, box.right - box.left),
-      [box.left, 0.85 * theme.em],
-      heading,
-    );
+    for (const [i, line] of wrapped(this.title, titleType(theme), box.right - 3).entries())
+      pen.text(line, [box.left, (0.85 + i * TITLE_EMS) * theme.em], titleType(theme));
     this.#paintHomes(pen, box, place, theme);
     pen.clipped(box, () => {
       const labeller = new Labeller(pen, box);
       if (this.card) {
         this.#paintContours(pen, projection, theme);
-        for (const { centre, radius } of this.#paintLocations(pen, this.card, place, theme))
-          labeller.reserve(centre, radius, radius / 2);
-        for (const { location } of this.card.peaks)
-          labeller.reserve(place(location), 0.4 * theme.em, 0.4 * theme.em);
-        this.#paintPeakNames(pen, labeller, this.card, place, theme);
-        this.#paintSenses(pen, labeller, place, theme);
-        for (const { location } of this.card.peaks) paintSummit(pen, place(location), theme);
+        const dots = this.#paintLocations(pen, this.card, place, theme);
+        this.#paintPeaks(pen, labeller, this.card.peaks, place, theme);
+        for (const { centre, radius } of dots) labeller.reserve(centre, radius, radius / 2);
       }
       this.#paintTopics(labeller, projection, place, theme);
       if (this.probe) paintCross(pen, place(this.probe), theme);
@@ -155,63 +150,34 @@ export class FieldFigure {
     return dots;
   }
 
-  /** @param {Pen} pen @param {Labeller} labeller @param {(point: Point) => Point} place @param {Theme} theme */
-  #paintSenses(pen, labeller, place, theme) {
-    const radius = 0.68 * theme.em;
-    const found = this.senses?.word === this.card?.word ? this.senses : null;
-    this.#targets = [];
-    for (const [i, { location }] of found?.senses.entries() ?? []) {
-      if (!location) continue;
-      // A badge stands off its place, so that it hides neither the peak nor another badge.
-      const [x, y] = place(location);
-      const spots = BADGE_ANGLES.map(
-        (angle) =>
-          /** @type {Point} */ ([
-            x + 2.6 * theme.em * Math.sin(angle),
-            y - 2.6 * theme.em * Math.cos(angle),
-          ]),
-      );
-      const at = spots.find(([x, y]) =>
-        [-radius, radius].every((d) => labeller.isFree(x + d, y) && labeller.isFree(x, y + d)),
-      );
-      if (!at) continue;
-      const [fill, colour] =
-        i + 1 === this.sense ? [theme.ink, theme.paper] : [theme.paper, theme.ink];
-      pen.path([[[x, y], at]], { stroke: theme.ink, width: 0.7 });
-      pen.circle(at, radius, { fill, stroke: theme.ink });
-      pen.text(`${i + 1}`, [at[0], at[1] + 0.5], {
-        ...smallType(theme),
-        colour,
-        bold: true,
-        align: "center",
-      });
-      labeller.reserve(at, radius, radius);
-      this.#targets.push({ at, sense: i + 1 });
-    }
-    for (const [i, { location }] of this.card?.peaks.entries() ?? []) {
-      if (found) this.#targets.push({ at: place(location), sense: found.atPeaks[i] + 1 });
-    }
-  }
-
   /**
-   * A name stands off its peak, so that the summit's contours stay in sight, and a line joins them.
-   * @param {Pen} pen @param {Labeller} labeller @param {FieldCard} card
+   * A sense's peak carries its letter. A name stands off its peak, so that the summit's contours
+   * stay in sight, and a line joins them.
+   * @param {Pen} pen @param {Labeller} labeller @param {Peak[]} peaks
    * @param {(point: Point) => Point} place @param {Theme} theme
    */
-  #paintPeakNames(pen, labeller, { peaks }, place, theme) {
-    const type = wordType(theme, { size: theme.em, bold: true });
-    const ways = [3, 2, 1].flatMap((count) => [2, 3.2].map((ems) => [count, ems * theme.em]));
-    for (const { location, words } of peaks) {
-      const [x, y] = place(location);
-      for (const [count, gap] of ways) {
-        const at = labeller.beside(words.slice(0, count).join(", "), [x, y], type, { gap, air: 6 });
-        if (!at) continue;
-        const share = (gap - 4) / Math.hypot(at[0] - x, at[1] - y);
-        /** @type {Point} */
-        const end = [x + share * (at[0] - x), y + share * (at[1] - y)];
-        pen.path([[[x, y], end]], { stroke: theme.ink, width: 0.7 });
-        break;
+  #paintPeaks(pen, labeller, peaks, place, theme) {
+    const radius = BADGE_EMS * theme.em;
+    for (const { location } of peaks) labeller.reserve(place(location), radius, radius);
+    this.#targets = [];
+    for (const { location, words, sense, label } of peaks) {
+      const at = place(location);
+      const named = paintName(
+        pen,
+        labeller,
+        at,
+        sense ? label.split(", ") : words.slice(0, 3),
+        theme,
+      );
+      if (!sense) {
+        paintSummit(pen, at, theme);
+        continue;
       }
+      const [fill, colour] =
+        sense === this.sense ? [theme.ink, theme.paper] : [theme.paper, theme.ink];
+      pen.circle(at, radius, { fill, stroke: theme.ink });
+      pen.text(letter(sense), at, { ...smallType(theme), colour, bold: true, align: "center" });
+      this.#targets.push({ at, sense }, { at: named ?? at, sense });
     }
   }
 
@@ -234,6 +200,42 @@ export class FieldFigure {
     }
   }
 }
+
+/**
+ * As many of a peak's `names` as fit beside it. Returns where they stand.
+ * @param {Pen} pen @param {Labeller} labeller @param {Point} peak @param {string[]} names @param {Theme} theme
+ */
+function paintName(pen, labeller, [x, y], names, theme) {
+  for (let count = names.length; count > 0; count--) {
+    for (const [size, ems] of [
+      [1, 2],
+      [1, 3.2],
+      [0.8, 1.2],
+      [0.8, 2.4],
+      [0.8, 4.5],
+    ]) {
+      const [type, gap] = [wordType(theme, { size: size * theme.em, bold: true }), ems * theme.em];
+      const at = labeller.beside(names.slice(0, count).join(", "), [x, y], type, { gap, air: 6 });
+      if (!at) continue;
+      const share = (gap - 4) / Math.hypot(at[0] - x, at[1] - y);
+      pen.path(
+        [
+          [
+            [x, y],
+            [x + share * (at[0] - x), y + share * (at[1] - y)],
+          ],
+        ],
+        { stroke: theme.ink, width: 0.7 },
+      );
+      return at;
+    }
+  }
+  return null;
+}
+
+/** @param {Theme} theme */
+const titleType = (theme) =>
+  wordType(theme, { size: 1.15 * theme.em, italic: true, halo: undefined });
 
 /** @param {Pen} pen @param {Point} centre @param {Theme} theme */
 function paintCross(pen, [x, y], theme) {

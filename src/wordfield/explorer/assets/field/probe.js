@@ -1,6 +1,6 @@
 // The words that respond at the place that was clicked.
 
-import { byId, decimal, el, fill, reveal } from "../page/dom.js";
+import { byId, decimal, el, fill } from "../page/dom.js";
 import { latest } from "../page/latest.js";
 import { closableHeading, note, scoredList } from "../page/parts.js";
 import { row } from "./rows.js";
@@ -22,11 +22,11 @@ export function mountProbe({ source, store }, mark) {
   const load = latest(panel, {
     ask: async (/** @type {Point | null} */ place) =>
       place && source.ask("responding", { x: place[0], y: place[1] }),
+    subject: (place) => place?.join(),
     show(words, place) {
       rows = words?.map(([word, value]) => row("", "responding word", word, value, place)) ?? [];
-      const list = words && scoredList(words, decimal, (field) => store.set({ field, sense: 0 }));
+      const list = words && scoredList(words, decimal, (field) => store.set({ field }));
       fill(panel, list && heading(), list);
-      if (list && !store.state.sense) reveal(panel);
     },
     fail: (message) => fill(panel, heading(), note(message)),
   });

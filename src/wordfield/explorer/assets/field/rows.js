@@ -17,25 +17,17 @@ export const row = (field, kind, words, value, place) => ({
 });
 
 /** @param {FieldFigure} figure */
-export function fieldRows({ card, title, senses }) {
+export function fieldRows({ card, text }) {
   if (!card) return [];
   const { locations, weights } = card.field;
   return [
-    ...card.peaks.map((peak) =>
-      row(title, "peak", peak.words.join(" "), peak.height, peak.location),
-    ),
+    ...card.peaks.map(({ sense, label, words, height, location }) => ({
+      ...row(text, "peak", sense ? label : words.join(" "), height, location),
+      sense,
+    })),
     ...Array.from(weights, (weight, k) =>
-      row(title, "location", "", weight, [locations[2 * k], locations[2 * k + 1]]),
+      row(text, "location", "", weight, [locations[2 * k], locations[2 * k + 1]]),
     ),
-    ...card.nearest.map(([word, similarity]) => row(title, "nearest word", word, similarity)),
-    ...(senses?.word === card.word ? senses.senses : []).map(({ label, counts, location }) =>
-      row(
-        title,
-        "sense",
-        label,
-        counts.reduce((a, b) => a + b),
-        location,
-      ),
-    ),
+    ...card.nearest.map(([word, similarity]) => row(text, "nearest word", word, similarity)),
   ];
 }

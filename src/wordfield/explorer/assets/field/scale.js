@@ -19,6 +19,8 @@ export class Scale {
   /** @type {{value: number, text: string, strength: number}[]} */
   levels = [];
   heaviest = 1;
+  /** Whether any peak is no sense's. */
+  summits = false;
 
   /**
    * Colour starts above the fields' ordinary level, so that the paper stays clear between peaks.
@@ -42,6 +44,7 @@ export class Scale {
       ...tick,
       strength: ((i + 1) / values.length) ** 0.75,
     }));
+    this.summits = cards.some(({ peaks }) => peaks.some(({ sense }) => !sense));
     this.heaviest = Math.max(
       1e-9,
       ...cards.flatMap(({ field }) => Array.from(field.weights, Math.abs)),
@@ -83,7 +86,10 @@ export class Scale {
       },
     ];
     const left = start + length + 1.2 * em;
-    legend(entries, box.right - left, theme).paint(pen, [left, box.top]);
+    legend(entries.slice(this.summits ? 0 : 1), box.right - left, theme).paint(pen, [
+      left,
+      box.top,
+    ]);
   }
 }
 

@@ -3,14 +3,14 @@
 import { Camera } from "../draw/camera.js";
 import { listen } from "../draw/gestures.js";
 import { Plot } from "../draw/plot.js";
-import { byId, decimal, el, fill, inputById, reason } from "../page/dom.js";
+import { bind } from "../page/controls.js";
+import { byId, decimal, el, fill, inputById, listed, reason, reveal } from "../page/dom.js";
 import { latest } from "../page/latest.js";
-import { part, scoredList, wordRun } from "../page/parts.js";
+import { note, part, scoredList, wordRun } from "../page/parts.js";
 import { FieldFigure } from "./figure.js";
 import { mountProbe } from "./probe.js";
 import { fieldRows } from "./rows.js";
 import { Scale } from "./scale.js";
-import { mountSenses } from "./senses.js";
 
 /** @import { FieldCard, Plane, Source } from "../data/types.js" */
 /** @import { Point } from "../draw/pen.js" */
@@ -20,40 +20,37 @@ import { mountSenses } from "./senses.js";
 /** @typedef {{key: "field" | "beside", figure: FieldFigure, plot: Plot}} Panel */
 /** @typedef {{text: string, card: FieldCard | null, problem: string}} Reading */
 
-/** @param {Page} page @returns {View} */
-export function mountField(page) {
-  /** @type {View} */
-  let view = { plots: () => [], rows: () => [] };
-  const open = async () => {
-    try {
-      if (await page.trained) view = mountPanels(page, await page.source.ask("plane", {}));
-    } catch (error) {
-      fill(byId("field-waiting"), reason(error));
-    }
-  };
-  // Once, when the view is first shown, so that the first map has the machine to itself.
-  page.store.watch([], open, "field");
-  return { plots: () => view.plots(), rows: () => view.rows() };
-}
+const CAPTIONS = {
+  senses: [
+    "Each peak is a sense. ",
+    "It stands where its kindred words live. Click one for its passages, or anywhere else for the words that respond there.",
+  ],
+  word: [
+    "A word is a landscape over a plane of topics. ",
+    "The peaks of a word field serve similarity, and need not be senses. Click anywhere for the words that respond there.",
+  ],
+};
 
-/** @param {Page} page @param {Plane} plane @returns {View} */
-function mountPanels(page, plane) {
-  const { store } = page;
-  byId("field-waiting").hidden = true;
-  byId("field-figure").hidden = false;
+/** @param {Page} page @returns {Promise<View>} */
+export async function mountField(page) {
+  const { store, source } = page;
+  const plane = await source.ask("plane", {});
   const [camera, scale] = [new Camera(store, "fieldzoom"), new Scale()];
   const key = new Plot(byId("field-key"), scale);
+  const shown = () => panels.filter(({ key }) => key === "field" || !byId("beside-panel").hidden);
+  /** @type {Panel[]} */
   const panels = /** @type {const} */ (["field", "beside"]).map((name) => {
-    const figure = new FieldFigure(plane, scale);
+    const figure = new FieldFigure(plane, scale, () => shown().map(({ figure }) => figure.title));
     const panel = { key: name, figure, plot: new Plot(byId(`${name}-canvas`), figure, camera) };
     listen(panel.plot, camera, {
       pick: (point) => pick(page, panel, point),
       hover: (point) =>
         panel.plot.canvas.classList.toggle("pointing", Boolean(point && figure.senseAt(point))),
     });
-    mountInput(page, name);
+    bind(store, `${name}-input`, name, "typed");
     return panel;
   });
+  bind(store, "draw", "draw");
   suggest(page, plane);
   const responding = mountProbe(page, (place) => {
     for (const { figure, plot } of panels) {
@@ -61,87 +58,113 @@ function mountPanels(page, plane) {
       plot.redraw();
     }
   });
-  mountLoading(page, panels, () => {
+  const similarity = mountLoading(page, panels, () => {
     scale.fit(
       panels.flatMap(({ figure }) => figure.card ?? []),
       plane,
     );
     for (const plot of [key, ...panels.map((panel) => panel.plot)]) plot.redraw();
   });
-  const shown = () => panels.filter(({ plot }) => plot.canvas.offsetParent);
-  return {
-    plots: () => [...shown().map(({ plot }) => plot), key],
-    rows: () => [...shown().flatMap(({ figure }) => fieldRows(figure)), ...responding()],
+  return () => {
+    const [first, second] = shown().map(({ figure }) => (figure.card ? figure.text : ""));
+    const [senses, score] = [page.senses.forDownload(), similarity()];
+    const pair =
+      score === null ? [] : [{ field: first, kind: "similarity", words: second, value: score }];
+    return {
+      settings: {
+        field: first,
+        beside: second ?? "",
+        drawn: panels[0].figure.card?.drawn ?? "",
+        open: store.state.sense,
+      },
+      switched: senses.rows.length > 0,
+      plots: [...shown().map(({ plot }) => plot), key],
+      notes: [...senses.notes, ...pair.map(({ value }) => `Similarity: ${decimal(value)}.`)],
+      rows: () => [
+        ...shown().flatMap(({ figure }) => fieldRows(figure)),
+        ...senses.rows,
+        ...pair,
+        ...responding(),
+      ],
+    };
   };
 }
 
-/** @param {Page} page @param {"field" | "beside"} key */
-function mountInput({ store }, key) {
-  const box = inputById(`${key}-input`);
-  box.addEventListener("input", () =>
-    store.set({ [key]: box.value, ...(key === "field" && { sense: 0 }) }),
-  );
-  store.watch([key], (state) => {
-    if (box.value !== state[key]) box.value = state[key];
-  });
+/** Show another word's field, from wherever its name was listed. @param {Page} page @param {string} field */
+function choose({ store }, field) {
+  store.set({ field });
+  reveal(byId("field-figure"));
 }
 
-/** Examples come from the corpus's own topics. @param {Page} page @param {Plane} plane */
-function suggest({ store, summary }, { regions, withSenses = [] }) {
-  const commonplace = new Set(summary.words.slice(0, summary.words.length / 25));
+/** Examples come from the corpus's own words. @param {Page} page @param {Plane} plane */
+function suggest(page, { regions, ambiguous }) {
+  const commonplace = new Set(page.summary.words.slice(0, page.summary.words.length / 25));
   const keywords = regions.flatMap(
     ({ words }) => words.slice(0, 3).find((word) => !commonplace.has(word)) ?? [],
   );
-  const words = (withSenses.length ? withSenses : keywords).slice(0, 12);
+  const words = [...new Set([...ambiguous, ...keywords])].slice(0, 12);
   inputById("beside-input").placeholder = `${keywords.slice(0, 2).join(" + ")}, or a sentence`;
   fill(
     byId("field-starters"),
-    wordRun(words, (field) => store.set({ field, sense: 0 })),
+    wordRun(words, (word) => choose(page, word)),
   );
 }
 
-/** @param {Source} source @param {string} typed @returns {Promise<Reading>} */
-async function read(source, typed) {
+/** @param {Source} source @param {string} typed @param {string} draw @returns {Promise<Reading>} */
+async function read(source, typed, draw) {
   const text = typed.trim();
   try {
-    return { text, card: text ? await source.ask("field", { text }) : null, problem: "" };
+    return { text, card: text ? await source.ask("field", { text, draw }) : null, problem: "" };
   } catch (error) {
     return { text, card: null, problem: reason(error) };
   }
 }
 
-/** @param {Page} page @param {Panel[]} panels @param {() => void} redraw */
+/**
+ * Returns the function that gives the similarity on screen.
+ * @param {Page} page @param {Panel[]} panels @param {() => void} redraw
+ */
 function mountLoading(page, panels, redraw) {
   const { source, store } = page;
-  const [first] = panels;
-  const loadSenses = mountSenses(page, (senses) => {
-    first.figure.senses = senses;
-    first.plot.redraw();
-  });
-  const senses = () => loadSenses(first.figure.card?.word ?? "");
+  /** @type {number | null} */
+  let score = null;
   const load = latest(byId("field-figure"), {
     async ask(/** @type {State} */ state) {
-      const readings = await Promise.all(panels.map(({ key }) => read(source, state[key])));
+      const readings = await Promise.all(
+        panels.map(({ key }) => read(source, state[key], state.draw)),
+      );
+      const [first, second] = readings.map(({ text }) => text);
       const both = readings.every(({ card }) => card);
-      const question = { first: readings[0].text, second: readings[1].text };
-      return { readings, similarity: both ? await source.ask("similarity", question) : null };
+      const similarity = both
+        ? await source.ask("similarity", { first, second, draw: state.draw })
+        : null;
+      return { readings, similarity };
     },
     show({ readings, similarity }) {
       for (const [i, reading] of readings.entries()) showReading(panels[i], reading);
+      const { card } = panels[0].figure;
+      const [lead, rest] = CAPTIONS[card && card.drawn !== "senses" ? "word" : "senses"];
+      fill(byId("field-caption"), el("b", {}, lead), rest);
       byId("beside-panel").hidden = !readings[1].text;
+      score = similarity;
       showSimilarity(similarity);
       showNearest(page, panels);
       redraw();
-      senses();
+      page.senses.about("field", card?.word ?? "");
+      const [own] = card?.peaks ?? [];
+      if (card?.drawn === "one sense" && !store.state.sense)
+        store.set({ sense: own.sense ?? "" }, "correction");
     },
     fail: (message) => fill(byId("field-problem"), message),
   });
-  store.watch(["field", "beside"], load, "field");
-  store.watch(["off"], senses, "field");
+  store.watch(["field", "beside", "draw", "edits"], load, "field");
   store.watch(["sense"], ({ sense }) => {
-    first.figure.sense = sense;
-    first.plot.redraw();
+    for (const { figure, plot } of panels) {
+      figure.sense = sense;
+      plot.redraw();
+    }
   });
+  return () => score;
 }
 
 /**
@@ -149,13 +172,18 @@ function mountLoading(page, panels, redraw) {
  * @param {Panel} panel @param {Reading} reading
  */
 function showReading({ key, figure, plot }, { text, card, problem }) {
-  fill(byId(`${key}-problem`), problem);
+  const unknown =
+    card?.unknown.length && `Left out, as not in the vocabulary: ${listed(card.unknown, 10)}.`;
+  fill(byId(`${key}-problem`), problem || unknown || "");
   plot.canvas.classList.toggle("stale", Boolean(problem));
   if (problem) return;
-  figure.card = card;
-  figure.title = text || (key === "field" ? "The plane and its topics" : "");
-  const peaks = card?.peaks.map((peak) => `A peak at ${peak.words.join(", ")}.`) ?? [];
-  plot.canvas.setAttribute("aria-label", [`${figure.title}.`, ...peaks].join(" "));
+  const kind = card?.drawn === "word field" ? ": its word field" : "";
+  const title = card ? text + kind : key === "field" ? "The plane and its topics" : "";
+  Object.assign(figure, { card, text, title });
+  const peaks = card?.peaks.map(({ sense, label, words }) =>
+    sense ? `A peak for ${sense}: ${label}.` : `A peak at ${words.join(", ")}.`,
+  );
+  plot.canvas.setAttribute("aria-label", [`${title}.`, ...(peaks ?? [])].join(" "));
 }
 
 /** @param {number | null} similarity */
@@ -167,25 +195,38 @@ function showSimilarity(similarity) {
     panel,
     el("h2", {}, "Similarity of the two"),
     el("p", { class: "readout" }, el("strong", {}, decimal(similarity)), unit),
+    note("A word is measured by its word field, and a sense by its own."),
   );
 }
 
 /** @param {Page} page @param {Panel[]} panels */
-function showNearest({ store }, panels) {
-  /** @param {string} field */
-  const choose = (field) => store.set({ field, sense: 0 });
-  const lists = panels.flatMap(({ figure: { card, title } }) =>
-    card ? [part(title, scoredList(card.nearest, decimal, choose))] : [],
+function showNearest(page, panels) {
+  const lists = panels.flatMap(({ figure: { card, text } }) =>
+    card
+      ? [
+          part(
+            text,
+            scoredList(card.nearest, decimal, (word) => choose(page, word)),
+          ),
+        ]
+      : [],
   );
   const content = [el("h2", {}, "Nearest words"), el("div", { class: "columns" }, ...lists)];
   fill(byId("nearest"), ...(lists.length ? content : []));
 }
 
 /**
- * A click asks who responds there. On a peak of the first field it also opens its sense.
+ * A click on a sense's peak opens that sense. Anywhere else it asks who responds there.
  * @param {Page} page @param {Panel} panel @param {Point} point
  */
-function pick({ store }, { figure, plot }, point) {
+function pick({ store, senses }, { figure, plot }, point) {
+  const sense = figure.senseAt(point);
   const place = figure.extent.fromUnit(plot.projection().toUnit(point));
-  store.set({ at: place.map((value) => value.toFixed(3)).join("_"), sense: figure.senseAt(point) });
+  if (!sense) return store.set({ at: place.map((value) => value.toFixed(3)).join("_"), sense });
+  if (senses.shown?.senses.some(({ key }) => key === sense)) return store.set({ at: "", sense });
+  store.set({
+    field: sense.slice(0, sense.lastIndexOf("/")),
+    sense,
+    beside: store.state[figure.text === store.state.field.trim() ? "beside" : "field"],
+  });
 }

@@ -1,9 +1,8 @@
 // What the map knows about one word.
 
-import { byId, counted, decimal, el, fill, integer, percent } from "../page/dom.js";
+import { byId, counted, decimal, el, fill, integer, percent, sum } from "../page/dom.js";
 import { latest } from "../page/latest.js";
-import { bar, closableHeading, note, part, passageList, scoredList } from "../page/parts.js";
-import { fromRanges } from "../page/ranges.js";
+import { bars, closableHeading, link, note, part, passageList, scoredList } from "../page/parts.js";
 
 /** @import { WordCard } from "../data/types.js" */
 /** @import { Page } from "../page/app.js" */
@@ -14,7 +13,7 @@ import { fromRanges } from "../page/ranges.js";
  * @param {Page} page @param {(card: WordCard | null) => void} highlight
  */
 export function mountCard(page, highlight) {
-  const { source, store, enabled } = page;
+  const { source, store, shelf } = page;
   const panel = byId("word");
   /** @param {string} word */
   const heading = (word) =>
@@ -24,8 +23,10 @@ export function mountCard(page, highlight) {
   return latest(panel, {
     ask: async (/** @type {State} */ state) => {
       const { word, order, weighting } = state;
-      return word ? source.ask("word", { word, order, weighting, books: enabled(state) }) : null;
+      const books = shelf.enabled(state);
+      return word ? source.ask("word", { word, order, weighting, books }) : null;
     },
+    subject: (state) => state.word,
     show(card) {
       fill(panel, ...(card ? [heading(card.word), ...describe(page, card)] : []));
       highlight(card);
@@ -40,19 +41,19 @@ export function mountCard(page, highlight) {
 /** @param {Page} page @param {WordCard} card */
 function describe(page, card) {
   const { store } = page;
-  const total = card.counts.reduce((sum, count) => sum + count, 0);
+  const total = sum(card.counts.map(([, count]) => count));
   if (!total) return [note("It does not occur in the books that are switched on.")];
   /** @param {string} word */
   const choose = (word) => store.set({ word });
-  const toField = () => store.set({ view: "field", field: card.word, sense: 0 });
+  const toField = () => store.set({ view: "field", field: card.word });
   return [
     el(
       "p",
       { class: "note" },
       `${counted(total, "occurrence")} · `,
-      el("button", { class: "link", onclick: toField }, "see its field"),
+      link("see its senses", toField),
     ),
-    el("div", { class: "bars" }, ...countBars(page, card)),
+    groupRates(page, card),
     el(
       "div",
       { class: "columns" },
@@ -60,19 +61,34 @@ function describe(page, card) {
       part("Neighbours", scoredList(card.neighbours, decimal, choose)),
     ),
     page.summary.saved &&
-      store.state.off !== "" &&
+      page.shelf.describe(store.state) !== "all" &&
       note("In a saved page, these two lists are those of all the books."),
     card.passages.length > 0 && part("Passages", passageList(card.passages)),
   ];
 }
 
+/**
+ * A word's uses per million words in the enabled books of each group.
+ * @param {Page} page @param {WordCard} card
+ */
+export function rates({ summary, store, shelf }, card) {
+  const [on, counts] = [shelf.on(store.state), new Map(card.counts)];
+  return summary.groups.flatMap(({ name, colour, books }, i) => {
+    const tokens = sum(books.map((book) => (on.has(book) ? summary.books[book].tokens : 0)));
+    const count = counts.get(i) ?? 0;
+    return tokens ? { name, colour, count, rate: (1e6 * count) / tokens } : [];
+  });
+}
+
 /** @param {Page} page @param {WordCard} card */
-function countBars({ summary, store }, { counts }) {
-  const off = fromRanges(store.state.off, summary.books.length);
-  const most = Math.max(...counts);
-  return summary.groups.map(
-    ({ name, colour, books }, i) =>
-      books.some((book) => !off.has(book)) &&
-      bar({ label: name, colour, share: counts[i] / most, value: integer(counts[i]) }),
-  );
+function groupRates(page, card) {
+  const found = rates(page, card);
+  const most = found.reduce((most, { rate }) => Math.max(most, rate), 0);
+  const rows = found.map(({ name, colour, count, rate }) => ({
+    label: name,
+    colour,
+    share: rate / most,
+    value: `${integer(Math.round(rate))} (${integer(count)})`,
+  }));
+  return part("Uses per million words (and count)", bars(rows));
 }

@@ -1,7 +1,7 @@
 // The map's points: where each word is, and where it is going.
 
 import { Extent } from "../draw/camera.js";
-import { mix, toRgb } from "../draw/colour.js";
+import { lifted, mix, toRgb } from "../draw/colour.js";
 import { inside } from "../draw/pen.js";
 import { Tween } from "../draw/tween.js";
 
@@ -30,6 +30,8 @@ export class Cloud {
   /** @param {number} size of the vocabulary @param {Group[]} groups */
   constructor(size, groups) {
     this.groups = groups;
+    /** When the hues run out, the last stands for all further groups. */
+    this.hues = [...new Set(groups.map(({ colour }) => colour))];
     this.counts = new Uint32Array(size);
     this.source = new Uint32Array(size);
     this.shade = new Uint8Array(size);
@@ -59,10 +61,12 @@ export class Cloud {
     if (map) this.extent = new Extent(...map.frame);
     for (let row = 0; map && row < map.ids.length; row++) {
       const id = map.ids[row];
-      const place = this.extent.toUnit([map.xy[2 * row], map.xy[2 * row + 1]]);
-      const size = 0.9 + 0.45 * Math.log10(map.counts[row]);
-      to.set([...place, size, 1], STRIDE * id);
-      if (from[STRIDE * id + OPACITY] === 0) from.set([...place, size], STRIDE * id);
+      const at = STRIDE * id;
+      to[at + U] = (map.xy[2 * row] - this.extent.low[0]) / this.extent.size[0];
+      to[at + V] = (map.xy[2 * row + 1] - this.extent.low[1]) / this.extent.size[1];
+      to[at + SIZE] = 0.9 + 0.45 * Math.log10(map.counts[row]);
+      to[at + OPACITY] = 1;
+      if (from[at + OPACITY] === 0) from.set(to.subarray(at, at + OPACITY), at);
       this.counts[id] = map.counts[row];
       this.source[id] = map.source[row];
       this.shade[id] = Math.round((map.lean[row] / 255) * SHADES);
@@ -94,14 +98,32 @@ export class Cloud {
   }
 
   /**
-   * For each group, its shades from the shared colour to its own.
+   * For each hue, its shades from the shared colour to its own.
    * @param {Theme} theme
    */
   palette(theme) {
-    return this.groups.map((group) => {
-      const own = groupColour(group, theme);
+    return this.hues.flatMap((colour) => {
+      const own = lifted(colour, theme);
       return Array.from({ length: SHADES + 1 }, (_, i) => mix(theme.shared, own, i / SHADES));
     });
+  }
+
+  /** A word's place in the palette. @param {number} id */
+  tint(id) {
+    return Math.min(this.source[id], this.hues.length - 1) * (SHADES + 1) + this.shade[id];
+  }
+
+  /**
+   * Call `visit` with each word that comes to rest inside the box, in rank, until it returns true.
+   * @param {Projection} projection @param {(id: number, x: number, y: number) => unknown} visit
+   */
+  inSight({ originX, originY, scaleX, scaleY, box }, visit) {
+    const [ranked, to] = [this.ranked, this.#to];
+    for (let rank = 0; rank < ranked.length; rank++) {
+      const x = originX + scaleX * to[STRIDE * ranked[rank] + U];
+      const y = originY + scaleY * to[STRIDE * ranked[rank] + V];
+      if (inside(box, x, y) && visit(ranked[rank], x, y) === true) return;
+    }
   }
 
   /** @param {number} id */
@@ -118,19 +140,18 @@ export class Cloud {
   project({ originX, originY, scaleX, scaleY, zoom, box }, theme, opacity) {
     const { x, y, radius, alpha, rgb } = this.dots;
     const [from, to, t] = [this.#from, this.#to, this.glide.eased];
-    const palette = this.palette(theme).map((shades) => shades.map(toRgb));
+    const palette = Uint8Array.from(this.palette(theme).flatMap(toRgb));
     // Dots shrink where there is little room for each, and grow as zooming makes room.
     const room = ((box.right - box.left) * (box.bottom - box.top) * zoom) / x.length;
     const scale = Math.min(1.7, Math.max(0.6, 0.38 * room ** 0.25));
-    /** @param {number} at */
-    const now = (at) => from[at] + t * (to[at] - from[at]);
+    const now = t < 1 ? from.map((value, at) => value + t * (to[at] - value)) : to;
     for (let id = 0; id < x.length; id++) {
-      x[id] = originX + scaleX * now(STRIDE * id + U);
-      y[id] = originY + scaleY * now(STRIDE * id + V);
-      radius[id] = scale * now(STRIDE * id + SIZE);
-      alpha[id] = (this.isLit(id) ? opacity : 0.05) * now(STRIDE * id + OPACITY);
-      const colour = palette[this.source[id]][this.shade[id]];
-      for (let part = 0; part < 3; part++) rgb[3 * id + part] = colour[part];
+      x[id] = originX + scaleX * now[STRIDE * id + U];
+      y[id] = originY + scaleY * now[STRIDE * id + V];
+      radius[id] = scale * now[STRIDE * id + SIZE];
+      alpha[id] = (this.isLit(id) ? opacity : 0.05) * now[STRIDE * id + OPACITY];
+      const tint = 3 * this.tint(id);
+      for (let part = 0; part < 3; part++) rgb[3 * id + part] = palette[tint + part];
     }
     return this.dots;
   }
@@ -149,9 +170,3 @@ export class Cloud {
     return best;
   }
 }
-
-/**
- * A group's colour, lightened where it must show on dark paper.
- * @param {Group} group @param {Theme} theme
- */
-export const groupColour = (group, theme) => mix(group.colour, "#ffffff", theme.lift);

@@ -1,5 +1,6 @@
 // The search box, the order and the weighting.
 
+import { bind } from "../page/controls.js";
 import { byId, el, fill, inputById } from "../page/dom.js";
 
 /** @import { Page } from "../page/app.js" */
@@ -10,25 +11,21 @@ const SUGGESTIONS = 8;
 export function mountControls(page) {
   mountSearch(page);
   mountOrder(page);
-  mountWeighting(page);
+  bind(page.store, "weighting", "weighting");
 }
 
 /** @param {Page} page */
 function mountSearch({ store, summary }) {
   const box = inputById("search");
-  const search = () => store.set({ word: box.value.trim() });
-  box.addEventListener("change", search);
+  bind(store, "search", "word");
   box.addEventListener("input", () => {
     const start = box.value.trim().toLowerCase();
-    if (!start) search();
+    if (!start) store.set({ word: "" });
     const found = summary.words.filter((word) => start && word.toLowerCase().startsWith(start));
     fill(
       byId("suggestions"),
       ...found.slice(0, SUGGESTIONS).map((value) => el("option", { value })),
     );
-  });
-  store.watch(["word"], ({ word }) => {
-    box.value = word;
   });
 }
 
@@ -43,14 +40,4 @@ function mountOrder({ store, summary }) {
     store.watch(["order"], () => byId(id).setAttribute("aria-disabled", String(!possible())));
   }
   store.watch(["order"], ({ order }) => fill(byId("order"), String(order)));
-}
-
-/** @param {Page} page */
-function mountWeighting({ store }) {
-  for (const radio of byId("weighting").querySelectorAll("input")) {
-    radio.addEventListener("change", () => store.set({ weighting: radio.value }));
-    store.watch(["weighting"], ({ weighting }) => {
-      radio.checked = radio.value === weighting;
-    });
-  }
 }

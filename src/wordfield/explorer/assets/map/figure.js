@@ -1,14 +1,14 @@
 // Paints the map: points, labels, the chosen word, and the walk's path.
 
-import { mix } from "../draw/colour.js";
+import { lifted, mix } from "../draw/colour.js";
 import { Labeller } from "../draw/labels.js";
-import { inside } from "../draw/pen.js";
 import { legend, wordType } from "../draw/scales.js";
 import { Tween } from "../draw/tween.js";
+import { integer } from "../page/dom.js";
 import { paintAxes } from "./axes.js";
-import { Cloud, groupColour } from "./cloud.js";
+import { Cloud } from "./cloud.js";
 
-/** @import { Summary } from "../data/types.js" */
+/** @import { Group, Summary } from "../data/types.js" */
 /** @import { Projection } from "../draw/camera.js" */
 /** @import { Pen, Point, Type } from "../draw/pen.js" */
 /** @import { Figure } from "../draw/plot.js" */
@@ -24,8 +24,8 @@ const STEP_MS = 70;
 export class MapFigure {
   /** @type {string[][][] | null} */
   axes = null;
-  /** The groups that have a book on. @type {number[]} */
-  groups = [];
+  /** For each hue in use, the groups of that hue that have a book on. @type {Group[][]} */
+  hues = [];
   chosen = -1;
   /** @type {number[]} */
   neighbours = [];
@@ -81,14 +81,14 @@ export class MapFigure {
       /** @param {Pen} pen @param {Point} at */
       mark: (pen, at) => pen.circle(at, 0.3 * theme.em, { fill }),
     });
-    const groups = this.groups.map((index) => this.cloud.groups[index]);
-    const entries = groups.flatMap((group) => {
-      const alike = groups.filter(({ colour }) => colour === group.colour);
-      const name = alike.length > 1 ? `one of ${alike.length} others` : group.name;
-      return alike[0] === group ? [entry(name, groupColour(group, theme))] : [];
-    });
-    if (groups.length > 1) {
-      entries.splice(groups.length === 2 ? 1 : groups.length, 0, entry("shared", theme.shared));
+    const entries = this.hues.map((alike) =>
+      entry(
+        alike.length > 1 ? `one of ${integer(alike.length)} others` : alike[0].name,
+        lifted(alike[0].colour, theme),
+      ),
+    );
+    if (this.hues.length > 1 || this.hues[0]?.length > 1) {
+      entries.splice(entries.length === 2 ? 1 : entries.length, 0, entry("shared", theme.shared));
     }
     return legend(entries, width, theme);
   }
@@ -154,7 +154,7 @@ export class MapFigure {
     const palette = cloud.palette(theme);
     for (const id of this.#deserving(projection, theme)) {
       if (special.has(id) || !labeller.isFree(...cloud.onScreen(id))) continue;
-      const hue = mix(palette[cloud.source[id]][cloud.shade[id]], theme.ink, 0.45);
+      const hue = mix(palette[cloud.tint(id)], theme.ink, 0.45);
       write(id, wordType(theme, { colour: mix(hue, theme.paper, special.size ? 0.28 : 0) }), 6);
     }
   }
@@ -168,15 +168,15 @@ export class MapFigure {
     const most =
       ((box.right - box.left) * (box.bottom - box.top)) / (SQUARE_EMS_A_LABEL * theme.em ** 2);
     const [trial, type] = [new Labeller(null, box), wordType(theme)];
+    /** @type {number[]} */
     const chosen = [];
     let tries = 0;
-    for (const id of this.cloud.ranked) {
-      const place = projection.toScreen(this.cloud.target(id));
-      if (!inside(box, ...place) || !this.cloud.isLit(id) || !trial.isFree(...place)) continue;
-      if (trial.beside(this.words[id], place, type, { gap: 6, air: 0.9 * theme.em }))
+    this.cloud.inSight(projection, (id, x, y) => {
+      if (!trial.isFree(x, y) || !this.cloud.isLit(id)) return false;
+      if (trial.beside(this.words[id], [x, y], type, { gap: 6, air: 0.9 * theme.em }))
         chosen.push(id);
-      if (chosen.length >= most * Math.min(1.5, projection.zoom ** 0.25) || ++tries > 800) break;
-    }
+      return chosen.length >= most * Math.min(1.5, projection.zoom ** 0.25) || ++tries > 800;
+    });
     return chosen;
   }
 }

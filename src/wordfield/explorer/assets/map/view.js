@@ -2,97 +2,92 @@
 
 import { Camera } from "../draw/camera.js";
 import { listen } from "../draw/gestures.js";
-import { inside, textWidth } from "../draw/pen.js";
+import { textWidth } from "../draw/pen.js";
 import { Plot } from "../draw/plot.js";
 import { wordType } from "../draw/scales.js";
-import { byId, counted, el, fill } from "../page/dom.js";
+import { byId, counted, decimal, el, fill, integer, listed, percent } from "../page/dom.js";
 import { latest } from "../page/latest.js";
 import { wordRun } from "../page/parts.js";
-import { fromRanges } from "../page/ranges.js";
 import { readTheme } from "../page/theme.js";
-import { mountCard } from "./card.js";
+import { mountCard, rates } from "./card.js";
 import { mountControls } from "./controls.js";
 import { MapFigure } from "./figure.js";
 import { mountLadder } from "./ladder.js";
 import { mountWalk } from "./walk.js";
 
-/** @import { WordMap } from "../data/types.js" */
+/** @import { Walk, WordCard, WordMap } from "../data/types.js" */
 /** @import { Point } from "../draw/pen.js" */
 /** @import { Page, View } from "../page/app.js" */
 /** @import { State } from "../page/state.js" */
 
 const COMMONPLACE = 0.02; // this share of the words, the most frequent, make dull examples
 
-/** @param {Page} page @returns {View & {spotlight: (group: number) => void}} */
+/** @typedef {{card: WordCard | null, walk: Walk | null}} Panels */
+
+/** @param {Page} page @returns {{view: View, spotlight: (group: number) => void}} */
 export function mountMap(page) {
-  const { store } = page;
-  const figure = new MapFigure(page.summary);
+  const { store, summary } = page;
+  const figure = new MapFigure(summary);
   const camera = new Camera(store, "zoom");
   const plot = new Plot(byId("map"), figure, camera);
+  /** @type {Panels} */
+  const panels = { card: null, walk: null };
   mountControls(page);
   mountPointer(page, figure, plot, camera);
-  mountLoading(page, figure, plot, camera);
-  mountWalk(page, (steps) => {
+  mountLoading(page, figure, plot, panels);
+  mountWalk(page, (steps, walk) => {
+    panels.walk = walk;
     figure.trace(steps);
     plot.redraw();
   });
   return {
-    plots: () => [plot],
-    rows: () => visibleRows(figure, plot),
+    view: () => figure.axes && shown(page, figure, plot, panels),
     spotlight(group) {
-      figure.cloud.spotlight =
-        figure.groups.length > 1 && figure.groups.includes(group) ? group : -1;
-      plot.redraw();
+      const on = figure.hues.flat();
+      const lit = on.length > 1 && on.includes(summary.groups[group]) ? group : -1;
+      if (lit !== figure.cloud.spotlight) plot.redraw();
+      figure.cloud.spotlight = lit;
     },
   };
 }
 
 /**
  * The map is asked for first; the ladder and the word's card wait for it.
- * @param {Page} page @param {MapFigure} figure @param {Plot} plot @param {Camera} camera
+ * @param {Page} page @param {MapFigure} figure @param {Plot} plot @param {Panels} panels
  */
-function mountLoading(page, figure, plot, camera) {
-  const { source, store, summary, enabled } = page;
+function mountLoading(page, figure, plot, panels) {
+  const { source, store, summary, shelf } = page;
   const loadLadder = mountLadder(page);
-  // An address that names both a word and a zoom keeps that zoom.
-  let framed = store.state.zoom && store.state.word;
   const loadCard = mountCard(page, (card) => {
+    panels.card = card;
     figure.chosen = card?.id ?? -1;
     figure.neighbours = card?.neighbours.map(([word]) => figure.words.indexOf(word)) ?? [];
     plot.redraw();
-    if (card && (framed === store.state.word || !figure.cloud.has(card.id))) return;
-    framed = store.state.word;
-    if (card) bringIntoSight(figure.cloud.target(card.id), plot, camera);
   });
   /** @param {WordMap | null} map @param {string} message */
   const show = (map, message) => {
-    const on = fromRanges(enabled(store.state), summary.books.length);
-    figure.groups = summary.groups.flatMap(({ books }, i) =>
-      books.some((book) => on.has(book)) ? [i] : [],
-    );
+    const on = shelf.on(store.state);
+    const groups = summary.groups.filter(({ books }) => books.some((book) => on.has(book)));
+    figure.hues = figure.cloud.hues
+      .map((hue) => groups.filter(({ colour }) => colour === hue))
+      .filter((alike) => alike.length);
     figure.axes = map?.axes ?? null;
     figure.cloud.spotlight = -1;
     figure.cloud.show(map);
     plot.redraw();
     fill(byId("map-message"), message);
     describe(page, figure, map);
-    loadLadder(enabled(store.state));
+    loadLadder(shelf.enabled(store.state));
     loadCard(store.state);
   };
   const load = latest(byId("map-figure"), {
-    ask: (/** @type {State} */ state) =>
-      source.ask("map", { books: enabled(state), order: state.order, weighting: state.weighting }),
+    ask: (/** @type {State} */ { order, weighting, ...state }) =>
+      source.ask("map", { books: shelf.enabled(state), order, weighting }),
     show: (map) => show(map, ""),
     fail: (message) => show(null, message),
   });
-  store.watch(["off", "order", "weighting"], load, "map");
+  store.watch(["off", "only", "order", "weighting"], load, "map");
   store.watch(["word"], loadCard, "map");
-}
-
-/** @param {Point} place in the unit square @param {Plot} plot @param {Camera} camera */
-function bringIntoSight(place, plot, camera) {
-  const projection = plot.projection();
-  if (!inside(projection.box, ...projection.toScreen(place))) camera.moveTo(camera.zoom, ...place);
 }
 
 /**
@@ -148,25 +143,58 @@ function mountPointer({ store }, figure, plot, camera) {
   camera.listeners.add(() => hover(null));
   listen(plot, camera, {
     hover,
-    pick: (point) => store.set({ word: figure.words[wordAt(point)] ?? "" }),
+    pick: (point) => store.set({ word: figure.words[wordAt(point)] ?? "", zoom: store.state.zoom }),
   });
 }
 
-/** @param {MapFigure} figure @param {Plot} plot */
-function visibleRows({ cloud, words }, plot) {
-  const projection = plot.projection();
-  const inSight = cloud.ranked.filter((id) =>
-    inside(projection.box, ...projection.toScreen(cloud.target(id))),
-  );
-  return Array.from(inSight, (id) => {
-    const [x, y] = cloud.extent.fromUnit(cloud.target(id));
-    const source = cloud.groups[cloud.source[id]].name;
-    return {
-      word: words[id],
-      component_2: x,
-      component_3: y,
-      count: cloud.counts[id],
-      used_most_by: source,
-    };
-  });
+/** @param {Page} page @param {MapFigure} figure @param {Plot} plot @param {Panels} panels */
+function shown(page, figure, plot, { card, walk }) {
+  const { order, weighting, walk: seed } = page.store.state;
+  const uses = card ? rates(page, card) : [];
+  /** @param {string} name @param {string[]} items */
+  const line = (name, items) => (items.length ? [`${name}: ${listed(items, 40)}.`] : []);
+  return {
+    settings: { order, weighting, chosen: card?.word ?? "", walk: walk ? seed : "" },
+    switched: true,
+    plots: [plot],
+    notes: [
+      byId("map-caption").textContent,
+      ...line(
+        "Uses per million words",
+        uses.map(({ name, rate }) => `${name} ${integer(Math.round(rate))}`),
+      ),
+      ...line("Next words", card?.next.map(([word, p]) => `${word} ${percent(p)}`) ?? []),
+      ...line("Neighbours", card?.neighbours.map(([word, c]) => `${word} ${decimal(c)}`) ?? []),
+      ...line("Walk", walk ? [walk.words.join(" ")] : []),
+    ],
+    rows() {
+      const { cloud, words } = figure;
+      const [next, neighbours] = [new Map(card?.next), new Map(card?.neighbours)];
+      const ofChosen = uses.flatMap(({ name, count, rate }) => [
+        [`count in ${name}`, count],
+        [`per million in ${name}`, rate],
+      ]);
+      const ids = new Set();
+      cloud.inSight(plot.projection(), (id) => ids.add(id));
+      // What the panels list belongs to the screen, wherever the map is zoomed to.
+      for (const word of [card?.word, ...next.keys(), ...neighbours.keys(), ...(walk?.words ?? [])])
+        ids.add(words.indexOf(word ?? ""));
+      return [...ids]
+        .filter((id) => cloud.has(id))
+        .map((id) => {
+          const [word, [x, y]] = [words[id], cloud.extent.fromUnit(cloud.target(id))];
+          const steps = walk?.words.flatMap((step, i) => (step === word ? i + 1 : []));
+          return {
+            word,
+            component_2: x,
+            component_3: y,
+            count: cloud.counts[id],
+            highest_rate_in: cloud.groups[cloud.source[id]].name,
+            ...(card && { share_of_next_words: next.get(word), cosine: neighbours.get(word) }),
+            ...(steps && { steps_of_walk: steps.join(" ") }),
+            ...(id === card?.id && Object.fromEntries(ofChosen)),
+          };
+        });
+    },
+  };
 }

@@ -1,21 +1,26 @@
 // Puts the page together around a source of answers.
 
 import { mountCompare } from "../compare/view.js";
-import { toSvg } from "../draw/svg-pen.js";
+import { mountConcordance } from "../concordance/view.js";
 import { mountField } from "../field/view.js";
 import { mountMap } from "../map/view.js";
+import { SensesPanel } from "../senses/panel.js";
+import { mountTeach } from "../teach/view.js";
+import { mountTrend } from "../trend/view.js";
 import { mountBooks } from "./books.js";
-import { byId, counted, integer, reason } from "./dom.js";
-import { download, toCsv } from "./download.js";
-import { complement } from "./ranges.js";
-import { Store } from "./state.js";
+import { byId, counted, el, fill, integer, reason } from "./dom.js";
+import { mountDownloads } from "./download.js";
+import { grouped, mountGrouping } from "./grouping.js";
+import { notify } from "./notices.js";
+import { link } from "./parts.js";
+import { Shelf } from "./shelf.js";
+import { readAddress, Store } from "./state.js";
+import { followStatus } from "./status.js";
+import { kept } from "./storage.js";
 import { mountTheme } from "./theme.js";
-import { followTraining } from "./training.js";
 
-/** @import { Source, Summary } from "../data/types.js" */
-/** @import { Plot } from "../draw/plot.js" */
-/** @import { Row } from "./download.js" */
-/** @import { State } from "./state.js" */
+/** @import { Source, Status, Summary } from "../data/types.js" */
+/** @import { Shown } from "./download.js" */
 
 /**
  * What every view is given.
@@ -23,54 +28,129 @@ import { followTraining } from "./training.js";
  * @property {Source} source
  * @property {Summary} summary
  * @property {Store} store
- * @property {(state: State) => string} enabled the books that are on, as ranges
- * @property {Promise<boolean>} trained whether fields can be asked for, once that is known
+ * @property {Shelf} shelf
+ * @property {SensesPanel} senses
+ * @property {Promise<void>} trained resolves once there is a model
  */
 
 /**
- * What every view gives back: its figures and its table, for download.
- * @typedef {{plots: () => Plot[], rows: () => Row[]}} View
+ * What every view gives back: the function that says what it shows, for download.
+ * @typedef {() => Shown | null} View
  */
 
-const VIEWS = ["map", "field", "compare", "methods"];
+const VIEWS = ["map", "field", "concordance", "teach", "trend", "compare", "methods"];
+const CHOICES = {
+  view: VIEWS,
+  draw: ["senses", "word"],
+  sort: ["place", "left", "right", "confidence"],
+  context: ["words", "sentence", "paragraph"],
+  score: ["log_dice", "log_likelihood"],
+  task: ["teach", "audit"],
+  measure: ["share", "rate"],
+};
 
-/** @param {Source} source */
-export async function start(source) {
+/** @param {Source} plain */
+export async function start(plain) {
   mountTheme(byId("theme"));
+  const source = grouped(plain, readAddress());
+  /** @type {Store | undefined} */
+  let store;
+  let revision = "";
+  /** @type {Promise<void>} */
+  const trained = new Promise((resolve) =>
+    followStatus(plain, (/** @type {Status} */ { ready, edits }) => {
+      revision = edits;
+      if (store && store.state.edits !== edits) store.set({ edits }, "correction");
+      if (ready) resolve();
+    }),
+  );
   try {
-    mount(source, await source.ask("summary", {}));
+    const summary = await source.ask("summary", {});
+    store = new Store(
+      { ...CHOICES, order: summary.orders, weighting: summary.weightings },
+      revision,
+    );
+    const page = { source, summary, store, shelf: new Shelf(summary), trained };
+    mount({ ...page, senses: new SensesPanel(page) });
   } catch (error) {
-    byId("map-message").textContent = reason(error);
+    fill(byId("map-message"), reason(error));
+    const afresh = () => location.replace(location.href.split("#")[0]);
+    const way = link("Start afresh", afresh);
+    if (location.hash) notify("address", "The page cannot show what this address names. ", way);
+    addEventListener("hashchange", () => location.reload());
   }
 }
 
-/** @param {Source} source @param {Summary} summary */
-function mount(source, summary) {
-  const store = new Store({ view: VIEWS, order: summary.orders, weighting: summary.weightings });
-  /** @type {Page} */
-  const page = {
-    source,
-    summary,
-    store,
-    enabled: (state) => complement(state.off, summary.books.length),
-    trained: followTraining(source),
-  };
-  showTitle(summary);
-  mountTabs(store);
-  const map = mountMap(page);
-  mountBooks(page, map.spotlight);
-  mountDownloads(store, { map, field: mountField(page), compare: mountCompare(page) });
+/** @param {Page} page */
+function mount(page) {
+  showTitle(page.summary);
+  reportChange(page.summary);
+  mountTabs(page.store);
+  const { view: map, spotlight } = mountMap(page);
+  mountBooks(page, spotlight);
+  mountGrouping(page);
+  mountDownloads(page, {
+    map,
+    field: whenShown(page, "field", mountField, page.trained),
+    concordance: whenShown(page, "concordance", mountConcordance, page.trained),
+    teach: whenShown(page, "teach", mountTeach, page.trained),
+    trend: whenShown(page, "trend", mountTrend, page.trained),
+    compare: whenShown(page, "compare", mountCompare),
+  });
   mountShortcuts();
+}
+
+/**
+ * Mount a view when it is first shown, so that the first map has the machine to itself.
+ * @param {Page} page @param {string} name @param {(page: Page) => View | Promise<View>} mountView
+ * @param {Promise<void>} [needed]
+ * @returns {View}
+ */
+function whenShown(page, name, mountView, needed) {
+  const section = byId(`${name}-view`);
+  /** @type {View} */
+  let view = () => null;
+  const open = async () => {
+    await needed;
+    section.ariaBusy = "true";
+    try {
+      view = await mountView(page);
+    } catch (error) {
+      fill(section, el("p", { class: "message" }, reason(error)));
+    }
+    section.classList.remove("waiting");
+    section.ariaBusy = "false";
+  };
+  page.store.watch([], open, name);
+  return () => view();
 }
 
 /** @param {Summary} summary */
 function showTitle({ groups, books, words }) {
   const names = groups.map((group) => group.name);
-  const subject =
-    names.length <= 3 ? new Intl.ListFormat("en-GB").format(names) : counted(books.length, "book");
+  const brief = names.length <= 3 && names.join().length <= 40;
+  const subject = brief
+    ? new Intl.ListFormat("en-GB").format(names)
+    : counted(books.length, "book");
   document.title = `${subject} · wordfield`;
   byId("subject").textContent = subject;
   byId("subject").title = `${integer(words.length)} different words`;
+}
+
+/** @param {Summary} summary */
+function reportChange({ fingerprint, saved }) {
+  if (saved) return;
+  const before = kept("sessionStorage", "fingerprint");
+  kept("sessionStorage", "fingerprint", fingerprint);
+  if (before && before !== fingerprint)
+    notify("changed", "The texts or their settings have changed. This page shows the new ones.");
+}
+
+/** @param {{view: string}} state */
+function showParts({ view }) {
+  document.body.dataset.view = view;
+  for (const part of document.querySelectorAll("[data-in]"))
+    part.classList.toggle("elsewhere", !part.matches(`[data-in~="${view}"]`));
 }
 
 /** @param {Store} store */
@@ -78,42 +158,34 @@ function mountTabs(store) {
   for (const view of VIEWS)
     byId(`${view}-tab`).addEventListener("click", () => store.set({ view }));
   store.watch(["view"], (state) => {
-    document.body.dataset.view = state.view;
+    showParts(state);
+    scrollTo(0, 0);
     for (const view of VIEWS) {
       byId(`${view}-tab`).setAttribute("aria-current", view === state.view ? "page" : "false");
     }
   });
 }
 
-/** @param {Store} store @param {Record<string, View>} views */
-function mountDownloads(store, views) {
-  byId("save-svg").addEventListener("click", () => {
-    const { view } = store.state;
-    const plots = views[view].plots();
-    if (plots.length) download(`wordfield-${view}.svg`, "image/svg+xml", toSvg(plots));
-  });
-  byId("save-csv").addEventListener("click", () => {
-    const { view } = store.state;
-    download(`wordfield-${view}.csv`, "text/csv", toCsv(views[view].rows()));
-  });
-}
-
-/** A key works the visible control that names it in `aria-keyshortcuts`. */
+/** A key works the visible control that names it in `aria-keyshortcuts`; the last, if several do. */
 function mountShortcuts() {
-  const controls = /** @type {HTMLElement[]} */ ([
-    ...document.querySelectorAll("[aria-keyshortcuts]"),
-  ]);
   addEventListener("keydown", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
-    if (target.matches("input[type=search], select") || event.metaKey) return;
+    const typing = target.matches("input:not([type=checkbox], [type=radio]), textarea, select");
+    if (typing && event.key === "Escape") {
+      event.preventDefault(); // or a search box would be emptied
+      return target.blur();
+    }
     // Many keyboards type brackets with AltGr, which Windows reports as Ctrl and Alt together.
-    if (event.ctrlKey && !event.altKey) return;
-    const control = controls.find(
-      (node) => node.getAttribute("aria-keyshortcuts") === event.key && node.offsetParent,
+    if (typing || event.metaKey || (event.ctrlKey && !event.altKey)) return;
+    const control = /** @type {HTMLElement[]} */ ([
+      ...document.querySelectorAll("[aria-keyshortcuts]"),
+    ]).findLast(
+      (node) => node.getAttribute("aria-keyshortcuts") === event.key && node.checkVisibility(),
     );
     if (!control) return;
     event.preventDefault();
-    if (control instanceof HTMLInputElement) control.select();
-    else control.click();
+    if (!(control instanceof HTMLInputElement)) return control.click();
+    control.focus();
+    control.select();
   });
 }

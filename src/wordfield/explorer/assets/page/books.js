@@ -1,96 +1,148 @@
 // The list of groups and books, each with its switch.
 
-import { byId, counted, el, fill, integer } from "./dom.js";
+import { byId, counted, el, fill, inputById, integer, listed, percent } from "./dom.js";
+import { notify } from "./notices.js";
 import { note } from "./parts.js";
-import { complement, fromRanges, toRanges } from "./ranges.js";
 
 /** @import { Page } from "./app.js" */
-/** @import { Group } from "../data/types.js" */
+
+/** @typedef {{box: HTMLInputElement, books: number[]}} Switch */
+
+const MOST_ROWS = 150;
+const FEW = 30;
 
 /**
  * @param {Page} page
  * @param {(group: number) => void} spotlight told which group is pointed at, or -1
  */
 export function mountBooks(page, spotlight) {
-  const { summary, store } = page;
-  const rows = summary.groups.map((group, index) => {
-    const row = groupRow(page, group);
-    const head = row.children[0];
-    head.addEventListener("mouseenter", () => spotlight(index));
-    head.addEventListener("mouseleave", () => spotlight(-1));
-    head.addEventListener("keyup", () => spotlight(index));
-    head.addEventListener("focusout", () => spotlight(-1));
-    return row;
-  });
-  const limit =
-    summary.saved && note(savedLimit(summary.groups.length, summary.saved.selections.length));
-  fill(byId("book-list"), ...rows, limit);
-  store.watch(["off"], (state) => {
-    const off = fromRanges(state.off, summary.books.length);
-    const on = summary.books.filter((_, book) => !off.has(book));
-    const tokens = on.reduce((sum, book) => sum + book.tokens, 0);
-    byId("book-total").textContent = `${counted(on.length, "book")}, ${integer(tokens)} words`;
-  });
-}
-
-/** @param {Page} page @param {Group} group */
-function groupRow(page, group) {
-  const { books, saved } = page.summary;
-  const head = bookSwitch(page, group.name, group.books);
-  head.classList.add("group");
-  const singles = group.books.map((book) => bookSwitch(page, books[book].name, [book]));
-  const list =
-    singles.length > 1 &&
-    !saved &&
-    el(
-      "details",
-      { open: page.summary.groups.length === 1 },
-      el("summary", {}, counted(singles.length, "book")),
-      el("div", {}, ...singles),
-    );
-  const row = el("div", { class: "source" }, head, list);
-  row.style.setProperty("--hue", group.colour);
-  return row;
-}
-
-/** @param {Page} page @param {string} name @param {number[]} books */
-function bookSwitch(page, name, books) {
-  const { store, summary } = page;
-  const box = el("input", { type: "checkbox" });
-  box.disabled = summary.saved?.selections.length === 1;
-  box.addEventListener("change", () => {
-    store.set({ off: switched(page, books, box.checked) });
+  const { summary, store, shelf } = page;
+  const filter = inputById("book-filter");
+  /** @type {Switch[]} */
+  let switches = [];
+  const update = () => {
+    const on = shelf.on(store.state);
+    for (const { box, books } of switches) {
+      const count = books.filter((book) => on.has(book)).length;
+      box.checked = count === books.length && (box.type === "checkbox" || count === on.size);
+      box.indeterminate = box.type === "checkbox" && count > 0 && count < books.length;
+    }
+    const tokens = [...on].reduce((sum, book) => sum + summary.books[book].tokens, 0);
+    fill(byId("book-total"), `${counted(on.size, "book")}, ${integer(tokens)} words`);
+  };
+  const list = () => {
+    switches = [];
+    fill(byId("book-list"), ...rows(page, filter.value.trim().toLowerCase(), switches, spotlight));
     update();
+  };
+  filter.hidden = Boolean(summary.saved) || summary.books.length <= FEW;
+  filter.addEventListener("input", list);
+  list();
+  store.watch(["off", "only"], update);
+  mountAllOrNone(page);
+  reportUnknown(page);
+  const { count, reasons } = summary.leftOut;
+  byId("left-out").hidden = !count;
+  fill(byId("left-out"), el("summary", {}, `${integer(count)} not read`), ...reasons.map(note));
+  const quoted = summary.saved && `This page quotes ${percent(summary.saved.share)} of the text.`;
+  fill(byId("quoted"), quoted);
+}
+
+/** @param {Page} page */
+function mountAllOrNone({ store, summary }) {
+  byId("all-or-none").hidden = Boolean(summary.saved) || summary.books.length < 3;
+  byId("all-books").addEventListener("click", () => store.set({ off: [], only: [] }));
+  byId("no-books").addEventListener("click", () => store.set({ off: [], only: [""] }));
+}
+
+/** @param {Page} page */
+function reportUnknown({ store, shelf }) {
+  store.watch(["off", "only"], ({ off, only }) => {
+    const unknown = [...off, ...only].filter((name) => name && !shelf.books(name));
+    const message = `The address names books that are not among these: ${listed(unknown, 8)}.`;
+    notify("books", unknown.length > 0 && message);
   });
-  store.watch(["off"], update);
-  function update() {
-    const off = fromRanges(store.state.off, summary.books.length);
-    const on = books.filter((book) => !off.has(book)).length;
-    box.checked = on === books.length;
-    box.indeterminate = on > 0 && on < books.length;
-  }
-  return el("label", { title: name }, box, el("bdi", {}, name));
 }
 
 /**
- * The books that are off once `books` are switched. A saved page with many groups goes
- * between all of them and one alone.
- * @param {Page} page @param {number[]} books @param {boolean} on
+ * @param {Page} page @param {string} sought @param {Switch[]} switches gets every switch made
+ * @param {(group: number) => void} spotlight
  */
-function switched({ store, summary }, books, on) {
-  const count = summary.books.length;
-  const off = fromRanges(store.state.off, count);
-  for (const book of books) off[on ? "delete" : "add"](book);
-  const held = summary.saved?.selections.map((held) => complement(toRanges(held), count));
-  const everyState = held?.length === 2 ** summary.groups.length - 1;
-  if (!held || everyState) return toRanges(off);
-  const alone = complement(toRanges(books), count);
-  return held.includes(alone) && alone !== store.state.off ? alone : "";
+function rows(page, sought, switches, spotlight) {
+  const { books, groups, saved } = page.summary;
+  /** @param {string} name */
+  const matches = (name) => name.toLowerCase().includes(sought);
+  const found = groups.flatMap((group, index) => {
+    const shown = matches(group.name)
+      ? group.books
+      : group.books.filter((book) => matches(books[book].name));
+    return shown.length ? [{ group, index, shown }] : [];
+  });
+  const made = found.slice(0, MOST_ROWS).map(({ group, index, shown }) => {
+    const head = bookSwitch(page, group.name, group.books, switches);
+    head.classList.add("group");
+    pointAt(head, (pointed) => spotlight(pointed ? index : -1));
+    const open = groups.length === 1 || shown !== group.books;
+    const singles = group.books.length > 1 && !saved && bookList(page, shown, open, switches);
+    const row = el("div", { class: "source" }, head, singles);
+    row.style.setProperty("--hue", group.colour);
+    return row;
+  });
+  const all = saved?.switches === "one" && bookSwitch(page, "All", [...books.keys()], switches);
+  return [
+    all && el("div", { class: "source" }, all),
+    ...made,
+    more(found.length, "group"),
+    !found.length && note("No book or group has that in its name."),
+    saved && note(SAVED_LIMITS[saved.switches]),
+  ];
 }
 
-/** @param {number} groups @param {number} selections */
-function savedLimit(groups, selections) {
-  if (selections === 2 ** groups - 1) return "This saved page switches whole groups.";
-  if (selections === 1) return "This saved page shows all the groups together.";
-  return "This saved page shows all the groups, or one alone.";
+const SAVED_LIMITS = {
+  any: "This saved page switches whole groups.",
+  one: "This saved page shows all the groups, or one alone.",
+  none: "This saved page shows all the books together. To switch them, run “wordfield explore”.",
+};
+
+/** @param {number} count @param {string} noun */
+const more = (count, noun) =>
+  count > MOST_ROWS &&
+  note(`And ${counted(count - MOST_ROWS, `more ${noun}`)}: find them by name.`);
+
+/** @param {Page} page @param {number[]} books @param {boolean} open @param {Switch[]} switches */
+function bookList(page, books, open, switches) {
+  const singles = books
+    .slice(0, MOST_ROWS)
+    .map((book) => bookSwitch(page, page.summary.books[book].name, [book], switches));
+  return el(
+    "details",
+    { open },
+    el("summary", {}, counted(books.length, "book")),
+    el("div", {}, ...singles, more(books.length, "book")),
+  );
+}
+
+/**
+ * A mouse points at a group, and so does arriving there by Tab.
+ * @param {HTMLElement} head @param {(pointed: boolean) => void} point
+ */
+function pointAt(head, point) {
+  head.addEventListener("pointerenter", (event) => point(event.pointerType === "mouse"));
+  head.addEventListener("keyup", (event) => event.key === "Tab" && point(true));
+  for (const leaving of ["pointerleave", "focusout", "change"])
+    head.addEventListener(leaving, () => point(false));
+}
+
+/** @param {Page} page @param {string} name @param {number[]} books @param {Switch[]} switches */
+function bookSwitch({ store, summary, shelf }, name, books, switches) {
+  const alone = summary.saved?.switches === "one";
+  const box = el("input", alone ? { type: "radio", name: "books" } : { type: "checkbox" });
+  box.disabled = summary.saved?.switches === "none";
+  box.addEventListener("change", () => {
+    const on = alone ? new Set() : shelf.on(store.state);
+    for (const book of books) on[box.checked ? "add" : "delete"](book);
+    store.set(shelf.switches(on));
+  });
+  switches.push({ box, books });
+  return el("label", {}, box, el("bdi", {}, name));
 }

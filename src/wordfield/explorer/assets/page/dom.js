@@ -3,6 +3,8 @@
 
 /** @typedef {Node | string | null | false | undefined} Child */
 
+const SHARE_REVEALED = 0.45;
+
 /**
  * An element with attributes, `on…` listeners and children.
  * @template {keyof HTMLElementTagNameMap} K
@@ -22,22 +24,36 @@ export function el(tag, attributes = {}, ...children) {
 }
 
 /**
- * Replace an element's children, leaving out the absent ones.
+ * Replace an element's children, leaving out the absent ones. The keyboard's focus passes to
+ * the new element that has the old one's `data-key`.
  * @param {Element} node
  * @param {...Child} children
  */
 export function fill(node, ...children) {
+  const key =
+    node.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
   node.replaceChildren(.../** @type {(Node | string)[]} */ (children.filter(Boolean)));
+  const heir = key && node.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  // It may be in a part that is yet to be opened.
+  if (heir instanceof HTMLElement) queueMicrotask(() => heir.focus({ preventScroll: true }));
 }
 
 /**
- * Bring a part of a side column into sight. On a phone the whole page would move, so it stays.
+ * Bring a result into sight by the least scroll. Where the whole page scrolls, only so much of it
+ * is brought that the figure above stays in sight too.
  * @param {Element} node
  */
 export function reveal(node) {
+  if (!node.checkVisibility()) return;
   const column = node.closest("aside");
-  if (column && column.scrollHeight > column.clientHeight)
-    node.scrollIntoView({ block: "nearest" });
+  const inColumn = column && column.scrollHeight > column.clientHeight;
+  const { top, bottom } = inColumn
+    ? column.getBoundingClientRect()
+    : { top: 0, bottom: innerHeight };
+  const place = node.getBoundingClientRect();
+  const wanted = Math.min(place.height, (inColumn ? 0.9 : SHARE_REVEALED) * (bottom - top));
+  const by = Math.min(place.top - top - 8, Math.max(0, place.top + wanted - bottom));
+  (inColumn ? column : window).scrollBy(0, by);
 }
 
 /** @param {string} id */
@@ -50,7 +66,11 @@ export const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 export const integer = (value) => value.toLocaleString("en");
 
 /** @param {number} share */
-export const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.095 ? 1 : 0)}%`;
+export function percent(share) {
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  if (share < 1 && share >= 0.995) return ">99%";
+  return `${(100 * share).toFixed(share > 0 && share < 0.095 ? 1 : 0)}%`;
+}
 
 /** @param {number} value @param {number} [digits] */
 export const decimal = (value, digits = 2) =>
@@ -61,6 +81,14 @@ export const decimal = (value, digits = 2) =>
 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${integer(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {string[]} names @param {number} most */
+export const listed = (names, most) =>
+  names.slice(0, most).join(", ") +
+  (names.length > most ? ` and ${integer(names.length - most)} more` : "");
+
+/** @param {number[]} numbers */
+export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 /** @param {unknown} error */
 export const reason = (error) => (error instanceof Error ? error.message : String(error));

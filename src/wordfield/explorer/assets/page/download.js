@@ -1,27 +1,109 @@
-import { el } from "./dom.js";
+// Downloads. A view says what it shows; the name, the settings and the filter are added here.
 
-/** @typedef {Record<string, string | number>} Row */
+import { toSvg } from "../draw/svg-pen.js";
+import { byId, el, reason } from "./dom.js";
+import { answered } from "./latest.js";
+import { notify } from "./notices.js";
 
-/** @param {string | number} value */
+/** @import { Plot } from "../draw/plot.js" */
+/** @import { Page, View } from "./app.js" */
+
+/** @typedef {Record<string, string | number | boolean | null | undefined>} Row */
+
+/**
+ * What a view has on screen.
+ * @typedef {object} Shown
+ * @property {Record<string, string | number>} settings all that chose it; they also name the file
+ * @property {boolean} switched whether the switches of the books apply to it
+ * @property {Plot[]} plots
+ * @property {string[]} notes written under the figure
+ * @property {() => Row[] | Promise<Row[]>} rows
+ */
+
+const [LONGEST_PART, LONGEST_NAME] = [40, 200];
+
+/** @param {Page} page @param {Record<string, View>} views */
+export function mountDownloads(page, views) {
+  for (const kind of ["svg", "csv"]) {
+    byId(`save-${kind}`).addEventListener("click", () => {
+      const { view } = page.store.state;
+      saveAs(page, view, views[view], kind);
+    });
+  }
+}
+
+/** @param {Page} page @param {string} name @param {View} view @param {string} kind */
+export async function saveAs(page, name, view, kind) {
+  try {
+    await answered(byId("main"));
+    await save(page, name, view(), kind);
+    notify("download");
+  } catch (error) {
+    notify("download", reason(error));
+  }
+}
+
+/** @param {Page} page @param {string} view @param {Shown | null} shown @param {string} kind */
+async function save({ store, shelf, summary }, view, shown, kind) {
+  const rows = kind === "csv" ? await shown?.rows() : [];
+  if (!shown || !(kind === "csv" ? rows : shown.plots)?.length)
+    throw new Error("This view shows nothing yet that could be downloaded.");
+  const { by, bin, where } = summary.grouping;
+  const books = shown.switched ? shelf.describe(store.state) : "";
+  const all = {
+    ...shown.settings,
+    books,
+    grouped_by: by.join(", "),
+    grouped_in: bin,
+    filter: where,
+  };
+  const settings = Object.entries(all).filter(([, value]) => value !== "");
+  const name = fileName(view, settings);
+  const inWords = settings.map(([key, value]) => `${key.replaceAll("_", " ")}: ${value}`);
+  const text =
+    kind === "csv"
+      ? toCsv(rows ?? [], Object.fromEntries(settings))
+      : toSvg(shown.plots, [...shown.notes, inWords.join(" · ")]);
+  const href = URL.createObjectURL(
+    new Blob([text], { type: kind === "csv" ? "text/csv" : "image/svg+xml" }),
+  );
+  el("a", { href, download: `${name}.${kind}` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** @param {string} view @param {[string, string | number][]} settings */
+function fileName(view, settings) {
+  const parts = settings
+    .filter(([key, value]) => key !== "books" || value !== "all")
+    .map(([key, value]) => (typeof value === "number" ? `${key} ${value}` : value))
+    .map((text) => text.replaceAll("+", " plus ").replace(/\s[-−]\s/g, " minus "))
+    .map((text) => (text.match(/[\p{L}\p{N}\p{M}]+/gu) ?? []).join("-").slice(0, LONGEST_PART));
+  const letters = [...["wordfield", view, ...parts.filter(Boolean)].join("_")];
+  // File systems limit a name's bytes.
+  while (new Blob(letters).size > LONGEST_NAME) letters.pop();
+  return letters.join("");
+}
+
+/** @param {Row[string]} value */
 function cell(value) {
-  if (typeof value === "number") return String(Number(value.toPrecision(9)));
+  if (typeof value === "number")
+    return String(Number.isInteger(value) ? value : Number(value.toPrecision(9)));
+  if (typeof value === "boolean") return value ? "yes" : "no";
   // A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text.
-  const text = /^[=+\-@\t\r]/.test(value) ? `'${value}` : value;
-  return `"${text.replaceAll('"', '""')}"`;
+  const text = /^[=+\-@\t\r]/.test(value ?? "") ? `'${value}` : value;
+  return text ? `"${text.replaceAll('"', '""')}"` : "";
 }
 
 /**
  * Rows as CSV, with the byte-order mark that makes Excel read it as UTF-8.
- * @param {Row[]} rows
+ * @param {Row[]} rows @param {Row} common for every row, where it has no such column itself
  */
-export function toCsv(rows) {
-  const lines = [Object.keys(rows[0] ?? {}), ...rows.map(Object.values)];
-  return `\ufeff${lines.map((line) => `${line.map(cell).join(",")}\r\n`).join("")}`;
-}
-
-/** @param {string} name @param {string} type @param {string} text */
-export function download(name, type, text) {
-  const href = URL.createObjectURL(new Blob([text], { type }));
-  el("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+function toCsv(rows, common) {
+  const columns = new Set();
+  for (const row of [...rows, common]) for (const key in row) columns.add(key);
+  const lines = rows.map((row) => {
+    const cells = new Map([...Object.entries(common), ...Object.entries(row)]);
+    return [...columns].map((key) => cells.get(key));
+  });
+  return `\ufeff${[[...columns], ...lines].map((line) => `${line.map(cell).join(",")}\r\n`).join("")}`;
 }

@@ -1,4 +1,4 @@
-import { reason } from "./dom.js";
+import { reason, reveal } from "./dom.js";
 
 /**
  * Show the answer to the last question asked, however fast the questions come.
@@ -12,12 +12,15 @@ import { reason } from "./dom.js";
  * @param {(question: Question) => Promise<Answer>} steps.ask
  * @param {(answer: Answer, question: Question) => void} steps.show
  * @param {(message: string) => void} steps.fail
+ * @param {(question: Question) => unknown} [steps.subject] a new one is brought into sight
  * @returns {(question: Question) => Promise<void>}
  */
-export function latest(region, { ask, show, fail }) {
+export function latest(region, { ask, show, fail, subject }) {
   /** @type {Question[]} */
   let waiting = [];
   let open = false;
+  /** @type {unknown} */
+  let lastSubject;
   return async (newest) => {
     waiting = [newest];
     if (open) return;
@@ -32,7 +35,22 @@ export function latest(region, { ask, show, fail }) {
       if (waiting.length) continue;
       open = false;
       region.setAttribute("aria-busy", "false");
-      return finish();
+      finish();
+      const now = subject?.(question);
+      if (now && now !== lastSubject) reveal(region);
+      lastSubject = now;
+      return;
     }
   };
+}
+
+/**
+ * Resolves once nothing in sight within `root` waits for an answer.
+ * @param {HTMLElement} root
+ */
+export async function answered(root) {
+  const waiting = () => [...root.querySelectorAll("[aria-busy=true]:not(canvas)")];
+  while (waiting().some((region) => region.checkVisibility())) {
+    await new Promise((resolve) => setTimeout(resolve, 30));
+  }
 }

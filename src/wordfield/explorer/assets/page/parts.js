@@ -1,13 +1,19 @@
 // Pieces that the panels of every view share.
 
-import { el, integer } from "./dom.js";
+import { el, integer, listed } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Passage, Scored } from "../data/types.js" */
 /** @typedef {(word: string) => void} Choose */
 
+const [MOST_BARS, MOST_FORMS] = [15, 30];
+
 /** @param {string} text */
 export const note = (text) => el("p", { class: "note" }, text);
+
+/** @param {string} deed */
+export const needsServer = (deed) =>
+  `A saved page cannot ${deed}. For that, run “wordfield explore” on the model.`;
 
 /** @param {string} title @param {...Child} children */
 export const part = (title, ...children) => el("div", {}, el("h3", {}, title), ...children);
@@ -34,40 +40,73 @@ export function scoredList(scored, format, choose) {
 }
 
 /**
- * A labelled bar, filled to `share`.
- * @param {{label: Child, share: number, value: string, colour: string}} row
+ * Labelled bars, each filled to its `share`. Of very many, the longest are shown.
+ * @param {{label: string, share: number, value: string, colour: string}[]} rows
  */
-export function bar({ label, share, value, colour }) {
-  const filled = el("span");
-  filled.style.width = `${100 * share}%`;
-  filled.style.setProperty("--hue", colour);
-  return el(
-    "div",
-    { class: "bar" },
-    el("span", { class: "name" }, label),
-    el("span", { class: "track" }, filled),
-    el("span", { class: "number" }, value),
-  );
+export function bars(rows) {
+  const many = rows.length > MOST_BARS;
+  const shown = many ? rows.toSorted((a, b) => b.share - a.share).slice(0, MOST_BARS) : rows;
+  const made = shown.map(({ label, share, value, colour }) => {
+    const filled = el("span");
+    filled.style.width = `${100 * share}%`;
+    filled.style.setProperty("--hue", colour);
+    return el(
+      "div",
+      { class: "bar" },
+      el("bdi", { class: "name" }, label),
+      el("span", { class: "track" }, filled),
+      el("span", { class: "number" }, value),
+    );
+  });
+  const rest =
+    many && note(`The highest ${MOST_BARS} of ${integer(rows.length)}. The CSV has all.`);
+  return el("div", { class: "bars" }, ...made, rest);
 }
 
-/** @param {Passage[]} passages */
-export function passageList(passages) {
-  const items = passages.map(({ book, line, before, word, after }) =>
-    el(
-      "li",
-      {},
-      el(
-        "p",
-        { dir: "auto" },
-        before && `…${before}`,
-        el("mark", {}, word),
-        after.replace(/\p{L}$/u, "$&…"),
-      ),
-      el("cite", {}, el("bdi", {}, book), `, line ${integer(line)}`),
-    ),
+/** @param {Pick<Passage, "book" | "line" | "page" | "details">} passage */
+export const citation = ({ book, line, page, details }) =>
+  el(
+    "cite",
+    {},
+    el("bdi", {}, book),
+    page === null ? `, line ${integer(line)}` : `, page ${page}`,
+    details && details !== book && el("bdi", {}, ` · ${details}`),
+  );
+
+/** @param {Passage} passage */
+export const quotation = ({ before, word, after }) =>
+  el(
+    "p",
+    { dir: "auto" },
+    before && `…${before}`,
+    el("mark", {}, word),
+    after.replace(/\p{L}$/u, "$&…"),
+  );
+
+/** @param {Passage[]} passages @param {(passage: Passage) => Child} [tags] */
+export function passageList(passages, tags) {
+  const items = passages.map((passage) =>
+    el("li", {}, quotation(passage), el("div", {}, citation(passage), tags?.(passage))),
   );
   return el("ul", { class: "passages" }, ...items);
 }
+
+/** @param {string} key of a sense */
+export const letter = (key) => key.slice(key.lastIndexOf("/") + 1);
+
+/** @param {string} key of a sense */
+export const badge = (key) => el("span", { class: "badge" }, letter(key));
+
+/** The forms that matched a query, unless it is one plain word. @param {string} query @param {Scored[]} forms */
+export function formsNote(query, forms) {
+  if (forms.every(([form]) => form === query)) return null;
+  const counts = forms.map(([form, count]) => `${form} (${integer(count)})`);
+  return el("p", { class: "note forms" }, `Matched: ${listed(counts, MOST_FORMS)}.`);
+}
+
+/** @param {string} text @param {() => void} onclick @param {string} [key] see `fill` */
+export const link = (text, onclick, key = text) =>
+  el("button", { class: "link", type: "button", "data-key": key, onclick }, text);
 
 /** @param {Child} title @param {() => void} close */
 export const closableHeading = (title, close) =>

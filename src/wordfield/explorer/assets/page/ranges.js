@@ -1,4 +1,4 @@
-// Sets of book numbers, written as in "0-36,40" for the address and for the server.
+// Sets of book numbers, written as in "0-36,40" in questions.
 
 /** @param {Iterable<number>} numbers */
 export function toRanges(numbers) {
@@ -24,14 +24,4 @@ export function fromRanges(text, count) {
     for (let n = Number(first); n <= Math.min(Number(last), count - 1); n++) numbers.add(n);
   }
   return numbers;
-}
-
-/**
- * The numbers below `count` that `text` does not name.
- * @param {string} text
- * @param {number} count
- */
-export function complement(text, count) {
-  const named = fromRanges(text, count);
-  return toRanges([...Array(count).keys()].filter((n) => !named.has(n)));
 }

@@ -1,8 +1,13 @@
-// The page's state. It lives in the address, so a link shows others what you see.
+// The page's state. It lives in the address, so a link shows others what you see. Books, groups
+// and senses are held by name, so that a link stays right when the texts change.
 
 const DEFAULTS = {
   view: "map",
-  off: "",
+  by: /** @type {string[]} */ ([]),
+  bin: "",
+  where: "",
+  off: /** @type {string[]} */ ([]),
+  only: /** @type {string[]} */ ([]),
   order: 1,
   weighting: "probability",
   word: "",
@@ -10,62 +15,133 @@ const DEFAULTS = {
   zoom: "",
   field: "",
   beside: "",
+  draw: "senses",
   at: "",
-  sense: 0,
+  sense: "",
+  random: 0,
   fieldzoom: "",
+  sort: "place",
+  context: "words",
+  sample: 0,
+  seed: 0,
+  score: "log_dice",
+  page: 0,
+  versus: "",
+  task: "teach",
+  judged: "",
+  over: "",
+  step: "",
+  measure: "share",
+  period: "",
   a: "",
   b: "",
+  within: "",
+  stratum: "",
   moved: "",
   comparezoom: "",
 };
 
-/** @typedef {typeof DEFAULTS} State */
-/** @typedef {keyof State} Key */
-/** @typedef {Partial<Record<Key, (string | number)[]>>} Choices */
+/** `edits` names the state of the user's edits, and is no part of the address. */
+/** @typedef {typeof DEFAULTS & {edits: string}} State */
+/** @typedef {keyof typeof DEFAULTS} Key */
+/** @typedef {Partial<Record<Key, unknown[]>>} Choices */
 
 const KEYS = /** @type {Key[]} */ (Object.keys(DEFAULTS));
 
+/** What belongs to a choice, and starts afresh with the next. @type {Partial<Record<Key, Key[]>>} */
+const DEPENDENTS = {
+  by: ["off", "only", "a", "b", "zoom"],
+  bin: ["off", "only", "a", "b", "zoom"],
+  where: ["off", "only", "a", "b", "zoom"],
+  off: ["page"],
+  only: ["page"],
+  word: ["zoom"],
+  field: ["at", "sense", "random", "fieldzoom", "page", "versus", "period", "judged"],
+  sense: ["page", "versus"],
+  sort: ["page"],
+  sample: ["page"],
+  seed: ["page", "judged"],
+  over: ["step", "period"],
+  step: ["period"],
+  a: ["comparezoom"],
+  b: ["comparezoom"],
+  within: ["stratum", "comparezoom"],
+  moved: ["comparezoom"],
+};
+
+/** Moving a camera is no step for Back to undo. @type {Key[]} */
+const CAMERAS = ["zoom", "fieldzoom", "comparezoom"];
+
 // Browsers limit how often the address may change, and a drag would pass that limit.
 const ADDRESS_DELAY_MS = 150;
+const TYPING_PAUSE_MS = 1500;
+
+/** @param {unknown} a @param {unknown} b */
+const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
+
+/** @param {Choices} [choices] */
+export function readAddress(choices = {}) {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const entries = KEYS.map((key) => {
+    const fallback = DEFAULTS[key];
+    if (Array.isArray(fallback)) return [key, given.getAll(key)];
+    const text = given.get(key);
+    const value = typeof fallback === "number" ? Number(text?.match(/^\d{1,9}$/)?.[0]) : text;
+    return [key, value && (choices[key]?.includes(value) ?? true) ? value : fallback];
+  });
+  return /** @type {typeof DEFAULTS} */ (Object.fromEntries(entries));
+}
 
 export class Store {
   /** @type {Set<() => void>} */
   #listeners = new Set();
-  #choices;
   #timer = 0;
-  #newEntry = false;
+  #typingUntil = 0;
 
-  /** @param {Choices} choices the values that some keys are limited to */
-  constructor(choices) {
-    this.#choices = choices;
+  /** @param {Choices} choices the values that some keys are limited to @param {string} edits */
+  constructor(choices, edits) {
     /** @type {State} */
-    this.state = this.#fromAddress();
+    this.state = { ...readAddress(choices), edits };
     addEventListener("hashchange", () => {
       clearTimeout(this.#timer);
-      this.#publish(this.#fromAddress());
+      [this.#timer, this.#typingUntil] = [0, 0];
+      this.#publish({ ...this.state, ...readAddress(choices) });
     });
   }
 
-  /** @param {Partial<State>} change */
-  set(change) {
-    this.#newEntry ||= "view" in change && change.view !== this.state.view;
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#toAddress(), ADDRESS_DELAY_MS);
-    this.#publish({ ...this.state, ...change });
+  /**
+   * Each change is a step in the browser's history, but for a run of `typing`, which is one,
+   * and a `correction` of what the state already meant, which is none.
+   * @param {Partial<State>} change @param {"typing" | "correction"} [kind]
+   */
+  set(change, kind) {
+    const changed = KEYS.filter((key) => key in change && !same(change[key], this.state[key]));
+    const outdated = kind === "correction" ? [] : changed.flatMap((key) => DEPENDENTS[key] ?? []);
+    const typingOn = kind === "typing" && performance.now() < this.#typingUntil;
+    const step = changed.some((key) => !CAMERAS.includes(key)) && kind !== "correction";
+    if (kind !== "correction" && (step || !changed.length))
+      this.#typingUntil = kind ? performance.now() + TYPING_PAUSE_MS : 0;
+    if (step && !typingOn && this.#timer) this.#toAddress("replaceState");
+    const fresh = Object.fromEntries(outdated.map((key) => [key, DEFAULTS[key]]));
+    this.state = { ...this.state, ...fresh, ...change };
+    if (step && !typingOn) this.#toAddress("pushState");
+    else this.#timer ||= setTimeout(() => this.#toAddress("replaceState"), ADDRESS_DELAY_MS);
+    this.#publish(this.state);
   }
 
   /**
-   * Call `react` now and whenever one of `keys` changes; with a `view`, only while it is shown.
-   * @param {Key[]} keys
+   * Call `react` now and whenever one of `keys` changes; with `views`, only while one is shown.
+   * @param {(keyof State)[]} keys
    * @param {(state: State) => void} react
-   * @param {string} [view]
+   * @param {...string} views
    */
-  watch(keys, react, view) {
-    let seen = "";
+  watch(keys, react, ...views) {
+    /** @type {State | undefined} */
+    let seen;
     const check = () => {
-      const now = JSON.stringify(keys.map((key) => this.state[key]));
-      if (now === seen || (view && view !== this.state.view)) return;
-      seen = now;
+      if (views.length && !views.includes(this.state.view)) return;
+      if (seen && keys.every((key) => same(seen?.[key], this.state[key]))) return;
+      seen = this.state;
       react(this.state);
     };
     this.#listeners.add(check);
@@ -78,24 +154,14 @@ export class Store {
     for (const listener of this.#listeners) listener();
   }
 
-  #fromAddress() {
-    const given = new URLSearchParams(location.hash.slice(1));
-    const entries = KEYS.map((key) => {
-      const fallback = DEFAULTS[key];
-      const text = given.get(key);
-      const value = typeof fallback === "number" ? Number(text?.match(/^\d{1,9}$/)?.[0]) : text;
-      const allowed = value && (this.#choices[key]?.includes(value) ?? true);
-      return [key, allowed ? value : fallback];
-    });
-    return /** @type {State} */ (Object.fromEntries(entries));
-  }
-
-  #toAddress() {
-    const changed = KEYS.filter((key) => this.state[key] !== DEFAULTS[key]);
-    const query = new URLSearchParams(changed.map((key) => [key, String(this.state[key])]));
+  /** @param {"pushState" | "replaceState"} how */
+  #toAddress(how) {
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+    const pairs = KEYS.filter((key) => !same(this.state[key], DEFAULTS[key])).flatMap((key) =>
+      [this.state[key]].flat().map((value) => [key, String(value)]),
+    );
     // Spelt out in full: inside a notebook a relative address would mean the notebook's.
-    const address = `${location.href.split("#")[0]}#${query}`;
-    history[this.#newEntry ? "pushState" : "replaceState"](null, "", address);
-    this.#newEntry = false;
+    history[how](null, "", `${location.href.split("#")[0]}#${new URLSearchParams(pairs)}`);
   }
 }

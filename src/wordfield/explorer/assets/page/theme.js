@@ -1,5 +1,7 @@
 // The style sheet's colours and type, as the figures need them.
 
+import { kept } from "./storage.js";
+
 /** @typedef {ReturnType<typeof readTheme>} Theme */
 
 const root = document.documentElement;
@@ -31,11 +33,17 @@ function setDark(dark) {
 }
 
 /**
- * Follow the system's theme; `button` switches to the other.
+ * Follow the system's theme, unless `button` has chosen the other.
  * @param {HTMLElement} button
  */
 export function mountTheme(button) {
-  setDark(systemIsDark.matches);
-  systemIsDark.addEventListener("change", () => setDark(systemIsDark.matches));
-  button.addEventListener("click", () => setDark(root.dataset.theme !== "dark"));
+  /** @param {string} chosen */
+  const follow = (chosen) => setDark(chosen ? chosen === "dark" : systemIsDark.matches);
+  follow(kept("localStorage", "theme"));
+  systemIsDark.addEventListener("change", () => follow(kept("localStorage", "theme")));
+  button.addEventListener("click", () => {
+    const dark = root.dataset.theme !== "dark";
+    const chosen = dark === systemIsDark.matches ? "" : dark ? "dark" : "light";
+    follow(kept("localStorage", "theme", chosen));
+  });
 }

@@ -1,0 +1,98 @@
+"""Passages for the page. A server quotes at once; a saved page counts what it gives away."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..corpus import Corpus, Passage
+from ._wire import Answer
+
+_WIDTH, _SAVED_WIDTH = 12, 9
+
+
+def quoted(passage: Passage) -> Answer:
+    names = ("book", "line", "page", "before", "word", "after")
+    return {name: getattr(passage, name) for name in names}
+
+
+class Quotes:
+    """Turns hits into passages. A hit has a `position`, perhaps a `length`, and whatever else."""
+
+    most: int | None = None  # in one list, if there is a limit
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+
+    def __call__(self, hits: Sequence[Answer]) -> list[Answer]:
+        passages = self._passages(hits, _WIDTH)
+        return [hit | quoted(passage) for hit, passage in zip(hits, passages, strict=True)]
+
+    def _passages(self, hits: Sequence[Answer], width: int) -> list[Passage]:
+        lengths = [hit.get("length", 1) for hit in hits]
+        return self._corpus.passages([hit["position"] for hit in hits], width, lengths)
+
+
+class _Wish(NamedTuple):
+    rank: int
+    spans: list[tuple[int, int]]  # the tokens that granting it gives away
+    item: Answer
+    wanted_in: list[Answer]
+
+
+class Anthology(Quotes):
+    """The quotations of a saved page. The lists that it returns are empty until `fill`."""
+
+    most: int
+
+    def __init__(self, corpus: Corpus, most: int) -> None:
+        super().__init__(corpus)
+        self.most = most
+        self._wishes: list[_Wish] = []
+
+    def __call__(self, hits: Sequence[Answer]) -> list[Answer]:
+        passages: list[Answer] = []
+        starts = self._corpus._document_starts
+        for rank, hit in enumerate(hits[: self.most]):
+            position = int(hit["position"])
+            following = starts.searchsorted(position, "right")
+            first = max(position - _SAVED_WIDTH, starts[following - 1])
+            stop = min(position + hit.get("length", 1) + _SAVED_WIDTH, starts[following])
+            self._wishes.append(_Wish(rank, [(first, stop)], hit, passages))
+        return passages
+
+    def walks(self, walks: Iterable[Answer]) -> list[Answer]:
+        """A walk quotes the stretches that it copies, and comes after every passage."""
+        kept: list[Answer] = []
+        for walk in walks:
+            firsts = [copy.pop("position") for copy in walk["copied"]]
+            lengths = [copy["stop"] - copy["start"] for copy in walk["copied"]]
+            spans = [(first, first + n) for first, n in zip(firsts, lengths, strict=True)]
+            self._wishes.append(_Wish(self.most, spans, walk, kept))
+        return kept
+
+    def fill(self, max_share: float) -> float:
+        """Fill the lists as far as `max_share` allows, and give the share of the tokens quoted.
+
+        Every list gets its first passage before any gets its second, in the order of asking.
+        """
+        tokens, used = int(self._corpus._book_sizes.sum()), 0
+        covered = np.zeros(self._corpus.n_tokens, bool)
+        granted = []
+        for wish in sorted(self._wishes, key=lambda wish: wish.rank):
+            new = {at + k for at, stop in wish.spans for k in np.flatnonzero(~covered[at:stop])}
+            if used + len(new) <= max_share * tokens:
+                covered[list(new)], used = True, used + len(new)
+                granted.append(wish)
+        hits = [wish.item for wish in granted if "position" in wish.item]
+        passages = iter(self._passages(hits, _SAVED_WIDTH))
+        for _, _, item, wanted_in in granted:
+            told = {
+                name: value for name, value in item.items() if name not in ("position", "length")
+            }
+            wanted_in.append(told | quoted(next(passages)) if "position" in item else told)
+        return used / tokens
+
+
+def hits_at(positions: Iterable[int]) -> list[Answer]:
+    return [{"position": int(position)} for position in positions]

@@ -1,0 +1,82 @@
+"""Fields, senses and trends as a saved page holds them, for `assets/data/saved-*.js`."""
+
+import numpy as np
+
+from .._errors import WordfieldError
+from .._progress import Progress, Report
+from ..fields import sentence_weights
+from ..model import Model
+from ._field_answers import FieldAnswers
+from ._quotes import Anthology
+from ._sense_answers import senses
+from ._trend_answers import Axis, TrendAnswers
+from ._wire import Answer, floats
+
+_MOST_AXES, _MOST_CATEGORIES = 3, 16
+_NAMED_IN_ROWS = ("period", "sense", "label")
+
+
+def saved_senses(model: Model, quotes: Anthology, progress: Report) -> list[Answer]:
+    """Every stored or edited inventory; those with several senses come first."""
+    words = list(dict.fromkeys([*model._ambiguous(progress), *model._stored()]))
+    books, held = tuple(range(len(model.corpus.books))), []
+    for done, word in enumerate(words):
+        progress(Progress("Listing senses", done, len(words)))
+        if len(model.senses(word).positions):  # a filter may hide them all
+            held.append(senses(model, quotes, word, books))
+    return held
+
+
+def saved_fields(model: Model, held: list[Answer]) -> Answer | str:
+    """The words' parameters, then those of the senses in `held`; or why there are none."""
+    fields = model.fields
+    try:
+        plane = FieldAnswers(model).plane()
+    except WordfieldError as reason:
+        return str(reason)
+    of_senses = [model.senses(found["word"]).field._rows for found in held]
+    table = np.concatenate([fields._table, *of_senses])
+    levels = np.r_[fields._levels, fields._levels_of(table[len(fields) :], exact=False)]
+    return {
+        "plane": plane,
+        "layers": floats(fields._shape.layers(table)),
+        "locations": floats(fields._shape.locations(table)),
+        "weights": floats(fields._shape.weights(table)),
+        "levels": floats(levels),
+        "unit": fields._unit,
+        "inSentence": floats(sentence_weights(model.corpus.vocabulary.counts)),
+    }
+
+
+def saved_trends(model: Model, quotes: Anthology, progress: Report) -> list[Answer]:
+    """Every word's trend along the column that the library chooses, and a few more."""
+    answers, held = TrendAnswers(model, quotes), []
+    axes = _axes(model)
+    for done, axis in enumerate(axes):
+        progress(Progress("Testing trends", done, len(axes)))
+        try:
+            words = [_packed(answers.described(found)) for found in answers.tested(axis)]
+        except WordfieldError:  # the column has one value
+            continue
+        held.append({"overview": answers.trends(axis), "words": words})
+    return held
+
+
+def _axes(model: Model) -> list[Axis]:
+    """Columns that sort the documents alike count as one."""
+    from ..analysis._periods import default_column
+
+    corpus, first = model.corpus, default_column(model.corpus)[0]
+    columns: dict[bytes, str] = {}
+    for name in [first, *corpus.metadata]:
+        labels, codes, _ = corpus._column(name)
+        if name == first or 1 < len(labels) <= _MOST_CATEGORIES:
+            columns.setdefault(codes.tobytes(), name)
+    return [(name, "") for name in columns.values()][:_MOST_AXES]
+
+
+def _packed(trend: Answer) -> Answer:
+    """The rows' numbers as one array, with NaN for what is not known."""
+    columns = [name for name in trend["rows"][0] if name not in _NAMED_IN_ROWS]
+    numbers = np.array([[row[name] for name in columns] for row in trend["rows"]], float)
+    return trend | {"rows": [], "columns": columns, "numbers": floats(numbers)}

@@ -1,0 +1,106 @@
+// The senses and the trends that a saved page holds.
+
+import { needsServer } from "../page/parts.js";
+import { fromRanges } from "../page/ranges.js";
+
+/** @import { Lexicon } from "./lexicon.js" */
+/** @import { Axis, Counts, Passage, Senses, Summary, Trend, TrendRow, Trends } from "./types.js" */
+
+/** The rows of a trend are `numbers`, by period, sense and column. */
+/** @typedef {{overview: Trends, words: (Trend & {columns: string[], numbers: Float32Array})[]}} SavedTrends */
+
+export class SavedSenses {
+  #byWord;
+  #lexicon;
+
+  /** @param {Senses[]} all @param {Lexicon} lexicon */
+  constructor(all, lexicon) {
+    this.all = all;
+    this.#byWord = new Map(all.map((found) => [found.word, found]));
+    this.#lexicon = lexicon;
+  }
+
+  /** The senses of a word or a query, if the page has them. @param {string} text */
+  held(text) {
+    return this.#byWord.get(text) ?? this.#byWord.get(this.#lexicon.normalize(text.trim()));
+  }
+
+  /** The key that a text spells, if any. A word wins a clash. @param {string} text */
+  key(text) {
+    const [, word = "", letter = ""] =
+      (!this.#lexicon.has(text) && text.trim().match(/^(.*)\/(\w+)$/)) || [];
+    return this.held(word)?.senses.find(({ key }) => key.endsWith(`/${letter.toLowerCase()}`))?.key;
+  }
+
+  /** The senses of a word or a query, or those that a key is one of. @param {string} text */
+  find(text) {
+    const found = this.held(this.key(text)?.replace(/\/\w+$/, "") ?? text);
+    if (found) return found;
+    if (/[|*?{\s]/.test(text)) throw new Error(needsServer("find the senses of a new query"));
+    const word = this.#lexicon.words[this.#lexicon.lookup(text)];
+    const spelled = this.held(word);
+    if (!spelled) throw new Error(`“${word}” has too few uses for the model to hold its senses.`);
+    return spelled;
+  }
+}
+
+/**
+ * @param {SavedSenses} inventory @param {SavedTrends[]} trends @param {Summary} summary
+ * @param {(word: string) => Passage[]} passagesOf for a word of one sense, which has no others
+ */
+export function senseAnswers(inventory, trends, { books, groups }, passagesOf) {
+  /** @param {Axis} axis */
+  function along({ over, step }) {
+    const held = trends.find(
+      ({ overview: { by, bin } }) => (over || by) === by && (step || `${bin}`) === `${bin}`,
+    );
+    if (held) return held;
+    const names = trends.map(({ overview: { by, bin } }) =>
+      bin ? `${by} in steps of ${bin}` : by,
+    );
+    const offer = names.length ? `It holds the trends by ${names.join(", and by ")}.` : "";
+    throw new Error(`${needsServer("work out a new trend")} ${offer}`);
+  }
+
+  return {
+    /** @param {{word: string, books: string}} question @returns {Senses} */
+    senses({ word, books: enabled }) {
+      const [found, on] = [inventory.find(word), fromRanges(enabled, books.length)];
+      if (
+        groups.some((group) => group.books.some((book) => on.has(book) !== on.has(group.books[0])))
+      )
+        throw new Error(needsServer("count single books"));
+      const names = new Set([...on].map((book) => books[book].name));
+      const within = (/** @type {Counts} */ counts) =>
+        counts.filter(([group]) => on.has(groups[group].books[0]));
+      const senses = found.senses.map((sense) => ({
+        ...sense,
+        counts: within(sense.counts),
+        passages: (sense.passages ?? passagesOf(found.word)).filter(({ book }) => names.has(book)),
+      }));
+      return { ...found, senses, unsure: within(found.unsure) };
+    },
+
+    /** @param {Axis} axis */
+    trends: (axis) => along(axis).overview,
+
+    /** @param {Axis & {text: string}} question @returns {Trend} */
+    trend(question) {
+      const [{ words }, { word, senses }] = [along(question), inventory.find(question.text)];
+      const held = words.find((trend) => trend.word === word);
+      const lack = senses.length > 1 ? "is in too few documents to be tested" : "has one sense";
+      if (!held) throw new Error(`“${word}” ${lack}. ${needsServer("draw its uses")}`);
+      let at = 0;
+      const next = () => (Number.isNaN(held.numbers[at++]) ? null : held.numbers[at - 1]);
+      const rows = held.periods.flatMap((period) =>
+        held.senses.map(({ key, label }) => {
+          const numbers = Object.fromEntries(held.columns.map((name) => [name, next()]));
+          return /** @type {TrendRow} */ (
+            /** @type {unknown} */ ({ period, sense: key, label, ...numbers })
+          );
+        }),
+      );
+      return { ...held, rows };
+    },
+  };
+}

@@ -1,0 +1,35 @@
+// Ties a control to a key of the state.
+
+import { byId, el, fill, inputById } from "./dom.js";
+
+/** @import { Key, Store } from "./state.js" */
+
+/**
+ * A box, a menu or a group of radio buttons. A box takes effect at Enter, or as it is `typed` in.
+ * @param {Store} store @param {string} id @param {Key} key @param {"typed"} [when]
+ */
+export function bind(store, id, key, when) {
+  const control = inputById(id);
+  const radios = [...control.querySelectorAll("input")];
+  const numeric = typeof store.state[key] === "number";
+  control.addEventListener("change", (event) => {
+    const text = /** @type {HTMLInputElement} */ (event.target).value;
+    const value = numeric ? Math.max(0, Number.parseInt(text.slice(0, 9), 10) || 0) : text;
+    store.set({ [key]: numeric || when ? value : text.trim() });
+  });
+  if (when) control.addEventListener("input", () => store.set({ [key]: control.value }, "typing"));
+  store.watch([key], (state) => {
+    const text = String(state[key] || "");
+    for (const radio of radios) radio.checked = radio.value === text;
+    if (!radios.length && control.value !== text) control.value = text;
+  });
+}
+
+/**
+ * Give a menu its choices, each a value and a text, and choose one.
+ * @param {string} id @param {string[][]} choices @param {string} chosen
+ */
+export function offer(id, choices, chosen) {
+  fill(byId(id), ...choices.map(([value, text = value]) => el("option", { value }, text)));
+  inputById(id).value = chosen;
+}

@@ -1,0 +1,41 @@
+"""The comparison in a browser, held to the library's own answers."""
+
+import numpy as np
+import pytest
+
+import wordfield as wf
+
+
+@pytest.fixture(scope="module")
+def found(planted_model):
+    return wf.compare(planted_model, "early", "late")
+
+
+def test_the_comparison_ranks_the_words_and_shows_the_evidence(visit, either, found):
+    tab = visit(either, "view=compare")
+    rows, columns = tab.rows(), ("shift", "q", "count in early", "count in late")
+    assert [row["word"] for row in rows] == [shift.word for shift in found[:40]]
+    expected = [[shift.shift, shift.q, shift.count_a, shift.count_b] for shift in found[:40]]
+    np.testing.assert_allclose([[float(r[c]) for c in columns] for r in rows], expected, rtol=1e-5)
+    assert found.summary in tab.text("#compare-caption")
+    shift = found[20]
+    tab.type("#compare-search", shift.word.capitalize())
+    assert tab.texts("#shift .word") == [*shift.neighbours_a, *shift.neighbours_b]
+    assert tab.texts("#shift cite")[0].startswith(shift.passages_a[0].book)
+    assert shift.word in [shape.text for shape in tab.shapes("text") if shape.get("font-weight")]
+
+
+def test_the_sides_swap(visit, either, found):
+    shift = next(shift for shift in found if shift.count_a != shift.count_b)
+    tab = visit(either, f"view=compare&moved={shift.word}").click("#swap")
+    expected = [f"late · {shift.count_b:,} times", f"early · {shift.count_a:,} times"]
+    assert tab.texts("#shift > div > h3") == expected
+    assert tab.download("csv")[0] == f"wordfield_compare_late_early_{shift.word}.csv"
+
+
+def test_single_books_are_compared_and_overlapping_sides_refused(visit, live, planted_model):
+    books, tab = planted_model.corpus.books, visit(live, "view=compare")
+    assert "one side only" in tab.choose("#side-b", books[0]).text("#compare-message")
+    tab.choose("#side-a", books[3])
+    assert tab.texts("#ranking .word")[0] == wf.compare(planted_model, books[3], books[0])[0].word
+    assert "never seen" in tab.type("#compare-search", "zzz").text("#shift")
