@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import tracemalloc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -22,11 +23,12 @@ from playwright.sync_api import Page, sync_playwright
 from scipy.sparse.linalg import svds
 
 import wordfield as wf
-from wordfield.explorer._cache import model_path
 from wordfield.explorer._map_answers import MapAnswers
+from wordfield.explorer._session import Grouping
 from wordfield.explorer._wire import to_json
 from wordfield.markov._weighting import weighted
 
+RELEASE = [5.6, 4.4]  # the best starts of release 1.0 on two cores, unless --release measures them
 TYPED = {
     "a word": ["host", "grave", "light", "king", "rose"],
     "a sum": ["sword + battle", "river + gold", "king - man + woman"],
@@ -39,10 +41,13 @@ SETTLED = """() => document.title !== "wordfield" && ![
 ].some((node) => node.parentElement.checkVisibility())"""
 # Seconds from a click on a control, or a text typed into it, until the figure is up to date.
 ANSWERED = """async ([control, text, figure]) => {
-    const [node, start] = [document.querySelector(control), performance.now()];
+    const named = (label) => label.textContent === control;
+    const node = [...document.querySelectorAll("#book-list label")].find(named)?.firstChild
+        ?? document.querySelector(control);
+    const start = performance.now();
     if (text === null) node.click();
     else Object.assign(node, { value: text }).dispatchEvent(new Event("input"));
-    for (const busy of figure.map((id) => document.getElementById(id))) {
+    for (const busy of [figure].flat().map((id) => document.getElementById(id))) {
         while (busy.ariaBusy === "true") {
             await new Promise((go) => new MutationObserver(go).observe(busy, { attributes: true }));
         }
@@ -64,11 +69,16 @@ FRAMES = """async () => {
 
 
 @contextmanager
-def exploring(page: Page) -> Iterator[float]:
+def exploring(page: Page, cache: str, release: Path | None = None) -> Iterator[float]:
     """Run `wordfield explore`, and give the seconds until its first map is drawn."""
     command = [sys.executable, "-m", "wordfield", "explore", "--no-browser", "--port", "0"]
+    settings = dict.fromkeys(["WORDFIELD_CACHE", "NUMBA_CACHE_DIR", "XDG_DATA_HOME"], cache)
+    settings |= {"PYTHONPATH": str(release)} if release else {}
+    page.goto("about:blank")
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=os.environ | settings
+    ) as server:
         try:
             page.goto(server.stdout.readline().decode().strip())
             page.wait_for_function(DRAWN)
@@ -77,27 +87,41 @@ def exploring(page: Page) -> Iterator[float]:
             server.kill()
 
 
+def starts(page: Page, cache: str, release: Path | None = None) -> list[float]:
+    """The first map with empty caches, and again once the model is trained."""
+    with exploring(page, cache, release) as first:
+        while not page.evaluate("fetch('api/status').then((answer) => answer.json())")["ready"]:
+            time.sleep(1)
+    with exploring(page, cache, release) as second:
+        return [first, second]
+
+
 def clicks(page: Page, corpus: wf.Corpus) -> None:
-    most = [book for book in corpus.books if book != "Hamlet"]
-    plays = [book for book in corpus.groups["Shakespeare"] if book != "Hamlet"]
-    bible = "[title=Bible] input"
-    steps = {
-        "order 2": ("#order-up", None, 2, "probability"),
-        "order 3": ("#order-up", None, 3, "probability"),
-        "one book off": ("[title=Hamlet] input", most, 3, "probability"),
-        "one group off": (bible, plays, 3, "probability"),
-        "order 4, some books off": ("#order-up", plays, 4, "probability"),
-    }
-    for name, (control, books, order, weighting) in steps.items():
+    """Five books of all sizes, each switched off alone, in three states; then other clicks."""
+
+    def ratio(control: str, books: list[str] | None, order: int, weighting: str) -> list[float]:
         matrix = weighted(wf.Markov(corpus, order, books).counts, weighting)
         page.wait_for_function(SETTLED)
-        peer = median(timed(partial(svds, matrix, 32, rng=0))[1] for _ in range(3))
-        ours = page.evaluate(ANSWERED, [control, None, ["map-figure"]])
-        figure = f"{ours:.2f} s, {ours / peer:.2f} of svds ({peer:.2f} s)"
-        report(f"click, {name}", figure, "at most 1", ours <= peer)
-    page.wait_for_function(SETTLED)
-    again = page.evaluate(ANSWERED, ["#order-down", None, ["map-figure"]])
-    report("click, a state seen before", f"{again * 1e3:.0f} ms", "under 100 ms", again < 0.1)
+        peer = timed(partial(svds, matrix, 32, rng=0))[1]
+        ours = page.evaluate(ANSWERED, [control, None, "map-figure"])
+        return [ours, ours / peer]
+
+    for order, weighting in [(1, "probability"), (3, "probability"), (2, "ppmi")]:
+        times = []
+        for book in ("Hamlet", "Psalms", "Ruth", "Macbeth", "Genesis"):
+            page.evaluate(f"location.hash = 'order={order}&weighting={weighting}'")
+            rest = [other for other in corpus.books if other != book]
+            times.append(ratio(book, rest, order, weighting))
+        seconds, share = np.median(times, axis=0)
+        figure = f"{seconds * 1e3:.0f} ms, {share:.2f} of svds"
+        report(f"click on a book, order {order}, {weighting}", figure, "0.15", share <= 0.15)
+    page.evaluate("location.hash = 'order=3'")
+    for name, control, books, order in [
+        ("a group", "Bible", ["Shakespeare"], 3),
+        ("the order, with a group off", "#order-up", ["Shakespeare"], 4),
+    ]:
+        seconds, share = ratio(control, books, order, "probability")
+        report(f"click on {name}", f"{seconds * 1e3:.0f} ms, {share:.2f} of svds")
 
 
 def typing(page: Page, where: str) -> None:
@@ -121,47 +145,73 @@ def zooming(page: Page, n_words: int = 50_000) -> None:
     ids = np.concatenate([np.arange(n_words), rng.zipf(1.2, 10 * n_words) % n_words])
     texts = {name: [f"w{i}" for i in rng.permutation(ids)] for name in "ab"}
     maps = MapAnswers(wf.from_texts(texts, groups={"A": ["a"], "B": ["b"]}, min_count=1))
-    for name, answer in {"summary": maps.summary(), "map": maps.map((0, 1), 1, "ppmi")}.items():
-        page.route(f"**/api/{name}?*", lambda route, _, a=answer: route.fulfill(body=to_json(a)))
+    summary = maps.summary() | {"grouping": Grouping()._asdict()}
+    stamp = {"Wordfield-Stamp": page.request.get(page.url).headers["wordfield-stamp"]}
+    for name, answer in {"summary": summary, "map": maps.map((0, 1), 1, "ppmi")}.items():
+        page.route(
+            f"**/api/{name}?*", lambda r, _, a=answer: r.fulfill(body=to_json(a), headers=stamp)
+        )
     page.goto(page.url.partition("#")[0])
     page.wait_for_selector(f"#map-caption:has-text('{n_words:,} words')")
     page.wait_for_function(SETTLED)
-    frame = median(page.evaluate(FRAMES))
-    report(f"zooming {n_words:,} words", f"{1 / frame:.0f} frames a second", "30", frame < 1 / 29.5)
+    frame = np.mean(page.evaluate(FRAMES))
+    report(f"zooming {n_words:,} words", f"{1 / frame:.0f} frames a second", "55", frame <= 1 / 55)
     page.unroute_all()
 
 
-def saved_page(page: Page, model: wf.Model, path: Path) -> None:
+def saved_page(page: Page, path: Path) -> None:
+    wf.build(wf.sample(), effort=0.01).to_html(0)  # neither is timed with its compiling
+    model, build = timed(lambda: wf.build(wf.sample()))
     text, seconds = timed(model.to_html)
+    figure = f"{seconds:.1f} s, {seconds / build:.2f} of build ({build:.1f} s)"
+    report("making the saved page", figure, "1.5", seconds <= 1.5 * build)
     size = path.write_bytes(text.encode()) / 1e6
-    report("saved page", f"{size:.1f} MB, made in {seconds:.0f} s", "under 15 MB", size < 15)
+    report("its size", f"{size:.1f} MB", "under 15 MB", size < 15)
     _, seconds = timed(lambda: (page.goto(path.as_uri()), page.wait_for_function(DRAWN)))
     report("saved page, first map", f"{seconds:.1f} s")
     typing(page, "saved page")
 
 
+def many_groups(n_words: int = 400_000, n_groups: int = 20_000) -> None:
+    """The memory that a map takes, with each row of a table as its own group and with one group."""
+    words = np.random.default_rng(0).zipf(1.1, (n_groups, n_words // n_groups)) % 30_000
+    texts = {f"row {n}": [f"w{word}" for word in row] for n, row in enumerate(words)}
+    peaks = []
+    for groups in ({"all": list(texts)}, {name.upper(): [name] for name in texts}):
+        corpus = wf.from_texts(texts, groups=groups, min_count=1)
+        tracemalloc.start()
+        maps = MapAnswers(corpus)
+        to_json([maps.summary(), maps.map(tuple(range(n_groups)), 1, "probability")])
+        peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
+        tracemalloc.stop()
+    figure = f"{peaks[1]:.0f} MB, against {peaks[0]:.0f} MB ungrouped"
+    report(f"map of {n_groups:,} groups", figure, "under twice", peaks[1] < 2 * peaks[0])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", type=Path, help="the sample's model, in place of a new one")
-    given = parser.parse_args().model
-    corpus = wf.sample()
-    model = wf.load(given) if given else wf.build(corpus)
+    parser.add_argument("--release", type=Path, help="the src/ of release 1.0, to time its starts")
+    parser.add_argument("--only", choices=["served", "saved"], help="run half of it")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
-        os.environ.update(WORDFIELD_CACHE=folder, NUMBA_CACHE_DIR=folder)
         chromium = shutil.which("chromium") or shutil.which("google-chrome")
         browser = driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
         page = browser.new_page(viewport={"width": 1440, "height": 860})
         page.set_default_timeout(120_000)
-        with exploring(page) as seconds:
-            report("first map, every cache empty", f"{seconds:.1f} s", "10 s", seconds <= 10)
-        model.save(model_path(corpus.fingerprint, 0))
-        with exploring(page) as seconds:
-            report("first map, second start", f"{seconds:.1f} s")
-            page.wait_for_timeout(8000)  # the fields' kernel is compiled behind the first map
-            clicks(page, corpus)
-            typing(page, "served")
-            zooming(page)
-        saved_page(page, model, Path(folder) / "page.html")
+        if options.only != "saved":
+            before = starts(page, f"{folder}/old", options.release) if options.release else RELEASE
+            names = "with empty caches", "at a second start"
+            for name, now, was in zip(names, starts(page, folder), before, strict=True):
+                figure = f"{now:.1f} s, {now / was:.2f} of release 1.0 ({was:.1f} s)"
+                report(f"first map {name}", figure, "0.5", now <= was / 2)
+            with exploring(page, folder):
+                page.wait_for_timeout(6000)  # kernels are loaded behind the first map
+                clicks(page, wf.sample())
+                typing(page, "served")
+                zooming(page)
+            many_groups()
+        if options.only != "served":
+            saved_page(page, Path(folder) / "page.html")
 
 
 if __name__ == "__main__":
