@@ -8,6 +8,7 @@ import wordfield as wf
 from wordfield.corpus import _shard
 
 VERSE = "".join(f"line{f'      {k}' * (k % 5 == 0)}\n" for k in range(1, 16))
+LEFT = "".join(f"{k if k % 5 == 0 else '':<4}line\n" for k in range(1, 16))
 
 
 @pytest.mark.parametrize(
@@ -20,12 +21,19 @@ VERSE = "".join(f"line{f'      {k}' * (k % 5 == 0)}\n" for k in range(1, 16))
         ("king[1] and [he] went", "numbers", "king and he went"),
         ("lan[Pg 18]tern", "numbers", "lantern"),
         (VERSE, "numbers", " ".join(["line"] * 15)),
+        (LEFT, "numbers", " ".join(["line"] * 15)),
     ],
 )
 def test_each_kind_is_left_out_counted_and_brought_back(words_of, left_out, text, kind, without):
     assert words_of("a.txt", text) == without
     assert list(left_out("a.txt", text)) == [kind]
     assert len(words_of("a.txt", text, include=kind).split()) > len(without.split())
+
+
+@pytest.mark.parametrize("step", [1, 5])
+def test_the_numbers_of_a_list_are_text(words_of, step):
+    text = "".join(f"{k}  item    {k}\n" for k in range(5, 30, step))
+    assert words_of("a.txt", text) == " ".join(text.split())
 
 
 def test_inspect_counts_what_was_left_out_and_names_the_flag(write, run):

@@ -23,7 +23,10 @@ def number_words(
     uses = np.zeros(len(tokens), np.int64)
     for ids in layout.ids():
         uses += np.bincount(ids, minlength=len(tokens))
-    types, forms = _distinct(t if isinstance(t, str) else t[0] for t in tokens)
+    types: list[Any] = tokens
+    forms = np.arange(len(tokens), dtype=np.int32)
+    if lemmatised := tuple in set(map(type, tokens)):
+        types, forms = _distinct(t if isinstance(t, str) else t[0] for t in tokens)
     counts = np.bincount(forms, uses).astype(np.int64)
     kept = _choose_words(types, counts, settings)
     others = counts > 0
@@ -37,7 +40,7 @@ def number_words(
         "words": pack_words(words[: len(kept)]),
         "other_words": pack_words(words[len(kept) :]),
         "counts": counts[order],
-    } | _lemmas(tokens, uses, layout)
+    } | (_lemmas(tokens, uses, layout) if lemmatised else {})
 
 
 def _lemmas(

@@ -20,7 +20,11 @@ _BRACKETED = re.compile(
     r"|(?<=[^\s(\[]\[)(?:\d{1,4}|[A-Z](?=\]\W)))\](?!\()))",
     re.MULTILINE,
 )
-_VERSE_NUMBER = re.compile(r"    (?<=\S    ) *+_?(\d{0,4}[05])[ \t]*$", re.MULTILINE)
+_MARGINS = (
+    re.compile(r"    (?<=\S    ) *+_?(\d{0,4}[05]) ?$", re.MULTILINE),
+    re.compile(r"^ *+(\d{0,4}[05])(?=(?:  |\t)\s*+[^\d\s])", re.MULTILINE),
+)
+_IN_A_MARGIN = re.compile(r"\n(?:(?<=[05]\n)|(?<=[05] \n)| *+\d{0,4}[05](?:  |\t))")
 _PART = r"[^\W\d_]++"
 # _un_happy and im_possible_; between letters on both sides it may be a name like snake_case_name.
 _EMPHASIS = re.compile(rf"_(?:(?<!\w_)({_PART})_(?={_PART}\b)|(?<=[^\W\d_]_)({_PART})_(?!\w))")
@@ -70,24 +74,27 @@ def without_apparatus(text: str, record: Record) -> str:
         return " " * (not page and not _ends_word(found)) + line_ends_of(found[0])
 
     text = _BRACKETED.sub(removed, text) if "[" in text else text
-    return _without_verse_numbers(text, record) if "    " in text else text
+    for margin in _MARGINS if _IN_A_MARGIN.search(text) else ():
+        text = _without_verse_numbers(text, margin, record)
+    return text
 
 
 def _ends_word(found: re.Match[str]) -> bool:
     return not found.string[found.end() : found.end() + 1].isalnum()
 
 
-def _without_verse_numbers(text: str, record: Record) -> str:
-    """Numbers in the right margin count lines if most of them rise by five or by ten."""
-    numbers = [int(number) for number in _VERSE_NUMBER.findall(text)]
-    rising = sum(b - a in (5, 10) for a, b in pairwise(numbers))
-    if (
-        not rising
-        or 2 * rising < len(numbers) - 1
-        or not record.leaves_out("numbers", len(numbers))
-    ):
-        return text
-    return _VERSE_NUMBER.sub("", text)
+def _without_verse_numbers(text: str, margin: re.Pattern[str], record: Record) -> str:
+    """Numbers in a margin count lines if most rise by five or ten, with no others between."""
+    found = list(margin.finditer(text))
+    counting = sum(
+        int(b[1]) - int(a[1]) in (5, 10)
+        and text.count("\n", a.end(), b.start()) > 3
+        and str(int(a[1]) + 1) not in text[a.end() : b.start()]
+        for a, b in pairwise(found)
+    )
+    if counting and 2 * counting >= len(found) - 1 and record.leaves_out("numbers", len(found)):
+        return margin.sub("", text)
+    return text
 
 
 def without_emphasis(text: str, *, gutenberg: bool) -> str:

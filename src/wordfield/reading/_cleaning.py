@@ -47,7 +47,11 @@ _LINK_TARGET = re.compile(
     r"(?:\\.|[^()\\]|\([^()]{0,200}+\)){1,2000}+\)"
 )
 _ADDRESS = r"[!#-&(-;=?-~]*[A-Za-z0-9/=#%&]"
-_URLS = (re.compile(f"https?://{_ADDRESS}"), re.compile(rf"www\.(?<!\wwww\.)\b{_ADDRESS}"))
+# Each after a part of it that is far quicker to look for.
+_URLS = {
+    "://": re.compile(f"https?://{_ADDRESS}"),
+    "www.": re.compile(rf"www\.(?<!\wwww\.)\b{_ADDRESS}"),
+}
 # The lines of scanned text are often run together, which leaves the hyphen within a line.
 _SOFT_HYPHEN = (
     r"[\xad¬](?<=[\p{L}--ʼ]\p{M}*.)"
@@ -137,8 +141,8 @@ class _Cleaner:
             text = without_heads(text, self._record)
         if "]" in text:
             text = self._remove(_LINK_TARGET, text, "link targets", "]")
-        for url in _URLS:
-            text = self._remove(url, text, "web addresses", " ")
+        for sign, url in _URLS.items():
+            text = self._remove(url, text, "web addresses", " ") if sign in text else text
         text = without_emphasis(without_apparatus(text, self._record), gutenberg=self._gutenberg)
         return text if text.isascii() else _join_lines(text)
 

@@ -22,18 +22,19 @@ _ELIDING = (None, "fr", "it", "ca", "oc", "frm", "fro")
 _TWO_LETTERS = {"fra": "fr", "fre": "fr", "ita": "it", "cat": "ca", "tur": "tr", "aze": "az"}
 _TWO_LETTERS |= {"fas": "fa", "per": "fa", "yid": "yi", "oci": "oc"}
 
-# Optional vowel and recitation marks of Arabic and Syriac, and a stress mark on a Cyrillic vowel.
+# Optional vowel and recitation marks of Arabic and Syriac.
 _OPTIONAL = re.compile(
     f"[{TATWEEL}\u0610-\u061a\u064b-\u0652\u0670\u06d6-\u06dc\u06df-\u06e4\u06e7-\u06ed\u0730-\u074a]"
-    "|(?<=[аеиоуыэюяіїєАЕИОУЫЭЮЯІЇЄ])\u0301"
 )
+_STRESS = re.compile("\u0301(?<=[аеиоуыэюяіїєАЕИОУЫЭЮЯІЇЄ].)")
 _HEBREW_POINTS = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]")
 _HEBREW_QUOTES = re.compile("(?<=[\u0591-\u05ea])['\"”](?=[א-ת])")
 # The shapes that an Arabic letter takes within a word, which PDFs often hold in its place.
 _SHAPED = re.compile("[\ufb50-\ufbb1\ufbd3-\ufc5d\ufc64-\ufdc7\ufe80-\ufefc]+")
 _GREEK = re.compile("[\u0370-\u03ff\u1f00-\u1fff][\u0300-\u036f\u0370-\u03ff\u1f00-\u1fff]*")
 _PERSIAN = str.maketrans("يكى", "یکی")
-_ANY_OF_THESE = re.compile("[\u0370-\u074a\u1f00-\u1fff\ufb50-\ufefc]")
+_SCRIPTS = "\u0370-\u03ff\u0591-\u074a\u1f00-\u1fff\ufb50-\ufefc"
+_IN_THESE_SCRIPTS = re.compile(f"[{_SCRIPTS}][{_SCRIPTS}\u0300-\u036f'\"”\0\n]*")
 
 
 def checked_language(language: str | None) -> str | None:
@@ -62,8 +63,12 @@ def apostrophe_links(language: str | None) -> bool:
 
 def plain_spelling(text: str, language: str | None) -> str:
     """Composed text without the marks that writers of its script may add or omit."""
-    if not _ANY_OF_THESE.search(text):
+    if text.isascii():
         return text
+    return _IN_THESE_SCRIPTS.sub(lambda run: _plain(run[0], language), _STRESS.sub("", text))
+
+
+def _plain(text: str, language: str | None) -> str:
     text = _OPTIONAL.sub("", _SHAPED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text))
     text = _HEBREW_QUOTES.sub(lambda mark: "׳" if mark[0] == "'" else "״", text)
     if language != "yi":  # In Yiddish the points tell letters apart.
