@@ -215,3 +215,13 @@ def test_other_files_are_opened_with_the_same_care(write):
         open_bytes(path) as file,
     ):
         file.read()
+
+
+def test_a_file_that_swells_is_refused_before_its_words_are_read(write, monkeypatch):
+    monkeypatch.setattr(_limits, "LARGEST_PARSED", 8 << 20)
+    monkeypatch.setattr(_cleaning, "_CHUNK", 8 << 20)
+    monkeypatch.setattr(_cleaning, "unmarked", lambda text: seen.append(len(text)) or text)
+    seen = []
+    with pytest.raises(wf.WordfieldError, match="100 times its size"):
+        wf.read(write("a.txt.gz", gzip.compress(b"a " * (5 << 20))))
+    assert sum(seen) <= 1 << 20
