@@ -137,3 +137,5 @@ def test_missing_and_damaged_parts_are_named(run, tmp_path, monkeypatch):
     assert "holds more than weights" in message()
     (tmp_path / "vocab.json").write_text('{"i2s": {"0": "the", ')
     assert "vocab.json: it is not as firelang writes it" in message()
+    (tmp_path / "vocab.json").write_bytes("café ".encode("latin-1") * 1000)
+    assert len(message()) < 500

@@ -50,8 +50,9 @@ def load_firelang(path: PathLike) -> Fields:
     except WordfieldError as error:
         raise WordfieldError(f"Cannot read {folder / name}: {error}") from None
     except _MALFORMED as error:
+        why = f"{type(error).__name__}: {error}"
         raise WordfieldError(
-            f"Cannot read {folder / name}: it is not as firelang writes it ({error!r})."
+            f"Cannot read {folder / name}: it is not as firelang writes it ({why})."
         ) from None
     if half_sides is not None:
         shape.locations(table)[:] = half_sides * np.tanh(shape.locations(table) / half_sides)
@@ -76,7 +77,7 @@ def _read_config(config: dict[str, Any]) -> tuple[Shape, NDArray[Any] | None, bo
         return shape, None, bool(m.get("mfix"))
     # firelang takes a radius, one (low, high), or one for each axis, and uses only their sides.
     limits = np.array(m["limits"], np.float32)
-    half_sides = np.broadcast_to(np.diff(limits)[..., 0] / 2 if limits.ndim else limits, dim)
+    half_sides = np.full(dim, np.diff(limits)[..., 0] / 2 if limits.ndim else limits, np.float32)
     if not (half_sides > 0).all():
         raise WordfieldError(f"the limits {m['limits']} enclose nothing.")
     return shape, half_sides, bool(m.get("mfix"))
@@ -121,7 +122,8 @@ def _read_vocabulary(saved: dict[str, Any]) -> tuple[int, list[int], Vocabulary]
     words = [saved["i2s"][ids[row]] for row in rows]
     if not words:
         raise WordfieldError("it has no words.")
-    arrays = {"words": pack_words(words), "other_words": pack_words([]), "counts": counts[rows]}
+    arrays: dict[str, Any] = {"words": pack_words(words), "other_words": pack_words([])}
+    arrays["counts"] = counts[rows]
     cased = any(word != word.lower() for word in words)
     return len(ids), rows, Vocabulary(arrays, {"keep_case": cased, "tokenized": False})
 

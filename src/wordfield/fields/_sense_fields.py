@@ -123,7 +123,7 @@ def _neutral_passage(fields: Fields, words: Indices, chosen: Indices) -> Floats:
     own = overlaps(fields, words, places[:, :-1], places[:, -1:], sites.width)
     weights = sentence_weights(counts)
     weight, others = weights[words] * (words >= 0), (weights * counts).sum() / counts.sum()
-    share = np.float32(weight / (weight + _PASSAGE_WORDS * others))[:, None]
+    share = (weight / (weight + _PASSAGE_WORDS * others)).astype(np.float32)[:, None]
     return share * (own - sites.levels[chosen]) + (1 - share) * sites.text[chosen]
 
 

@@ -53,7 +53,7 @@ class Sites:
         raw, levels = columns_of(probes), columns_of(fields._reference).mean(axis=0)
         text = (in_text[:, None] * raw).sum(axis=0) - levels
         columns = np.column_stack([_centred(raw, shares), _TEXT**0.5 * text])
-        ridge = np.repeat(np.float32([_RIDGE, 1e-9]), len(places))
+        ridge = np.repeat(np.array([_RIDGE, 1e-9], np.float32), len(places))
         lengths = np.sqrt((columns * columns).sum(axis=1) + ridge)
         columns /= lengths[:, None]
         gram = products(columns, columns[: len(places)])
@@ -112,7 +112,8 @@ def _places(fields: Fields) -> Floats:
     words = np.arange(len(points))[:, None]
     axes = np.ascontiguousarray(points[words, best].reshape(-1, len(low)).T)
     worth = strengths[words, best].ravel() ** 2
-    claims, chosen = worth * np.float32(((high - low) ** 2).sum()), []
+    claims = worth * np.float32(((high - low) ** 2).sum())
+    chosen: list[np.intp] = []
     while len(chosen) < _SITES and claims[at := claims.argmax()] > 0:
         chosen.append(at)
         claims = np.minimum(claims, worth * ((axes - axes[:, at, None]) ** 2).sum(axis=0))

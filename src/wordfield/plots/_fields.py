@@ -167,8 +167,8 @@ def _name_places(axes: Axes, panel: Panel, radii: NDArray[Any], regions: list[Re
 
     for peak in panel.peaks:
         if peak.sense:
-            letter = peak.sense.rpartition("/")[2]
-            axes.text(*peak.location, letter, ha="center", va="center_baseline", **_LETTER)
+            (x, y), letter = peak.location, peak.sense.rpartition("/")[2]
+            axes.text(x, y, letter, ha="center", va="center_baseline", **_LETTER)
         else:
             axes.plot(*peak.location, "+", color=INK, markersize=5, markeredgewidth=0.9)
         labeller.keep_clear(peak.location.tolist(), 5 if peak.sense else 4)
