@@ -5,11 +5,13 @@ from copy import copy, deepcopy
 from pathlib import Path
 from typing import Any, Self
 
+from .._errors import WordfieldError
 from .._files import PathLike, check_writable
 from .._progress import Report, silent
 from ..corpus import Corpus
 from ..fields import Fields, Shape
 from ..senses import Edits, Inventory, Senses, Unfitted, edits_path
+from ..senses._edits_format import Records, checked
 from ..vectors import Vectors
 from . import _container
 from ._container import Parts
@@ -56,15 +58,16 @@ class Model:
 
         Without `text`, spelling and punctuation are left out. Every word is still there, in
         order, so such a model is no way to share a book that may not be copied. A model of
-        format 1 first finds its senses. Raises WordfieldError if the path cannot be written.
+        format 1 first finds its senses. The edits of a model that is at `path` already are taken
+        over. Raises WordfieldError if the path cannot be written, and EditConflict if a word that
+        was edited here has been edited there since.
         """
         check_writable(path)
         arrays, header = self.corpus._to_arrays(text)
         named = {f"corpus.{name}": array for name, array in arrays.items()}
         named |= {SENSES + name: a for name, a in self._inventory.stored(progress).arrays.items()}
-        edits = self._inventory.edits
-        edits.write(edits_path(path))
-        headers = {"model": self._record, "corpus": header, "edits": edits.records}
+        edits = self._inventory.edits.write(edits_path(path), carried_edits(path))
+        headers = {"model": self._record, "corpus": header, "edits": edits}
         _container.write(path, named | self._arrays.without(SENSES), headers)
 
     def regroup(
@@ -116,11 +119,11 @@ class Model:
 
     def undo(self, word: str) -> None:
         """Take back a word's last `keep` or `revert`. Raises WordfieldError if there is none."""
-        self._inventory.edits.undo(self._inventory.spelling(word))
+        self._inventory.edits.undo(self._inventory.as_recorded(word))
 
     def revert(self, word: str) -> None:
         """Return to the machine's senses of a word. Raises WordfieldError if it has no edits."""
-        self._inventory.revert(self._inventory.spelling(word))
+        self._inventory.revert(self._inventory.as_recorded(word))
 
     def use_edits(self, path: PathLike) -> None:
         """Read the edits in this file, if it exists, and from now on write each one there at once.
@@ -162,6 +165,14 @@ class Model:
 
     def _undoable(self, word: str) -> bool:
         return self._inventory.edits.undoable(self._inventory.spelling(word))
+
+
+def carried_edits(path: PathLike) -> Records:
+    """The edits inside the model at `path`, if one can be read there."""
+    try:
+        return checked(_container.File(path).header.get("edits", {}), path)
+    except (WordfieldError, OSError):
+        return {}
 
 
 def load(path: PathLike) -> Model:

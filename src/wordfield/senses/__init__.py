@@ -1,7 +1,8 @@
 """The inventory of senses: finding, tagging, naming and editing them."""
 
 from ._audit import Audit, Precision
-from ._edits_file import EditConflict, Edits, edits_path
+from ._edits import EditConflict, Edits
+from ._edits_file import edits_path
 from ._entry import Unfitted
 from ._inventory import Inventory
 from ._sense import Sense

@@ -1,10 +1,11 @@
 """A use's name in an edits file: the words around it, which a rebuild does not change."""
 
-from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from xxhash import xxh32_intdigest
+from xxhash import xxh3_64_intdigest
 
 from .._workers import ranges
 from ..corpus import Corpus
@@ -13,6 +14,7 @@ from ..vectors._contexts import Array
 
 Anchor = dict[str, Any]
 
+NOWHERE = -1
 _REACH = 8  # tokens each way
 
 
@@ -22,9 +24,10 @@ class Anchors:
     def __init__(self, corpus: Corpus, hits: Hits) -> None:
         self._corpus, self._hits = corpus, hits
         pieces = (self._texts(np.arange(a, b)) for a, b in ranges(len(hits.positions), 10_000))
-        self.hashes = np.array([_hash(text) for part in pieces for text in part], np.uint32)
+        self.hashes = np.concatenate([_hashes(texts) for texts in pieces])
         self.order = np.argsort(self.hashes, kind="stable")
         self._sorted = self.hashes[self.order]
+        self._books = corpus._books_of(hits.positions)
 
     def _texts(self, rows: Array) -> list[str]:
         corpus, first = self._corpus, self._hits.positions[rows]
@@ -38,38 +41,46 @@ class Anchors:
             texts.append(" ".join(words))
         return texts
 
-    def _alike(self, text: str) -> Array:
-        """The rows of the uses with these words, in order."""
-        key = _hash(text)
-        rows = self.order[self._sorted.searchsorted(key) : self._sorted.searchsorted(key, "right")]
-        return rows[[other.casefold() == text.casefold() for other in self._texts(rows)]]
+    @cached_property
+    def _book_numbers(self) -> dict[str, int]:
+        return {book: number for number, book in enumerate(self._corpus.books)}
 
-    def _books(self, rows: Array) -> list[str]:
-        return [self._corpus.books[i] for i in self._corpus._books_of(self._hits.positions[rows])]
+    def _alike(self, hashes: Array) -> list[Array]:
+        """For each hash, the rows of the uses with those words, in order."""
+        starts, stops = (
+            self._sorted.searchsorted(hashes),
+            self._sorted.searchsorted(hashes, "right"),
+        )
+        return [self.order[a:b] for a, b in zip(starts.tolist(), stops.tolist(), strict=True)]
 
     def name(self, rows: Array) -> list[Anchor]:
         """`copy` counts from one among the uses with the same words, where there are several.
 
         It is given for the book, and then for the corpus, in case the books are renamed.
         """
-        anchors = []
-        for row, text, book in zip(rows, self._texts(rows), self._books(rows), strict=True):
-            anchors.append({"text": text, "book": book})
-            if len(alike := self._alike(text)) > 1:
-                earlier = self._books(alike[alike <= row])
-                anchors[-1]["copy"] = [earlier.count(book), len(earlier), len(alike)]
+        anchors: list[Anchor] = []
+        groups = self._alike(self.hashes[rows])
+        for row, text, alike in zip(rows.tolist(), self._texts(rows), groups, strict=True):
+            anchors.append({"text": text, "book": self._corpus.books[self._books[row]]})
+            if len(alike) > 1:
+                same_book = self._books[alike[alike <= row]] == self._books[row]
+                anchors[-1]["copy"] = [int(same_book.sum()), len(same_book), len(alike)]
         return anchors
 
-    def find(self, anchor: Anchor) -> int | None:
-        """The row of the use that an anchor names, or None if that cannot be told."""
-        alike, by_book = self._alike(anchor["text"]), defaultdict(list)
+    def find(self, anchors: Sequence[Anchor]) -> list[int]:
+        """The row of the use that each anchor names, or NOWHERE if that cannot be told."""
+        groups = self._alike(_hashes([anchor["text"] for anchor in anchors]))
+        return list(map(self._choose, anchors, groups))
+
+    def _choose(self, anchor: Anchor, alike: Array) -> int:
         in_book, in_corpus, copies = anchor.get("copy", (1, 1, 1))
-        for row, book in zip(alike.tolist(), self._books(alike), strict=True):
-            by_book[book].append(row)
-        if 0 < in_book <= len(by_book[anchor.get("book")]):
-            return by_book[anchor["book"]][in_book - 1]
-        return int(alike[in_corpus - 1]) if 0 < in_corpus <= len(alike) == copies else None
+        if len(alike) > 1 or copies > 1:
+            own = alike[self._books[alike] == self._book_numbers.get(anchor.get("book", ""), -1)]
+            if 0 < in_book <= len(own):
+                return int(own[in_book - 1])
+        return int(alike[in_corpus - 1]) if 0 < in_corpus <= len(alike) == copies else NOWHERE
 
 
-def _hash(text: str) -> int:
-    return xxh32_intdigest(text.casefold().encode(errors="replace"))
+def _hashes(texts: Sequence[str]) -> Array:
+    spelled = (text.casefold().encode(errors="replace") for text in texts)
+    return np.array(list(map(xxh3_64_intdigest, spelled)), np.uint64)

@@ -3,10 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import nan, sqrt
+from pathlib import Path
 
 from .._version import __version__
+from ._entry import Entry
 
 _Z = 1.959964  # for a 95% interval
+_ORIGINS = {
+    "found": "induced",
+    "edited": "induced and then corrected",
+    "taught": "tagged from our examples",
+}
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,7 @@ class Audit:
     methods: str
 
     @classmethod
-    def of(cls, word: str, rows: Sequence[Precision]) -> "Audit":
+    def of(cls, word: str, rows: Sequence[Precision], entry: Entry) -> "Audit":
         results = "; ".join(
             f'{row.precision:.0%} for "{row.label}" ({row.right} of {row.judged}; '
             f"{row.low:.0%} to {row.high:.0%})"
@@ -48,10 +55,14 @@ class Audit:
             else f'not measured for "{row.label}"'
             for row in rows
         )
+        name = entry.encoder or ""
+        name = Path(name).name if Path(name).is_absolute() else name
+        encoder = name and f" and the encoder {name}"
         methods = (
-            f'The senses of "{word}" were tagged with wordfield {__version__}. In a random sample '
-            f"of {sum(row.judged for row in rows):,} automatically tagged passages that we read, "
-            f"precision (with its 95% Wilson interval) was {results}."
+            f'The senses of "{word}" were {_ORIGINS[entry.origin]} with wordfield {__version__}'
+            f"{encoder}. We read {sum(row.judged for row in rows):,} automatically tagged "
+            "passages, drawn at random from each sense; precision (with its 95% Wilson interval) "
+            f"was {results}."
         )
         return cls(list(rows), methods)
 

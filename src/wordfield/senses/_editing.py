@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,13 +10,11 @@ from .._errors import WordfieldError, warn
 from ..vectors._contexts import Array
 from ._encoder import Encoder, in_pieces
 from ._entry import ASIDE, MOST_SENSES, SURE, Entry, Identity, as_bytes
-from ._records import without_senses
+from ._retraining import retrain
 from ._tagger import NO_PHRASE, Tagger, mean_points
-from ._teaching import examples_of, learn, refit, retagged
 from ._word import Word
 
 _SPLIT_STARTS, _SPLIT_SWEEPS, _SPLIT_SAMPLE = 8, 12, 2000
-_KEPT_EXAMPLES = 40  # of a sense that is taught without new ones
 
 
 class Lesson(NamedTuple):
@@ -27,9 +25,9 @@ class Lesson(NamedTuple):
     texts: tuple[str, ...]
 
 
-def _edited(entry: Entry, **changes: object) -> Entry:
+def _edited(entry: Entry, **changes: Any) -> Entry:
     origin = "taught" if entry.origin == "taught" else "edited"
-    return replace(entry, **changes, origin=origin)  # type: ignore[arg-type]
+    return replace(entry, **changes, origin=origin)
 
 
 def rename(entry: Entry, sense: int, name: str) -> Entry:
@@ -38,13 +36,38 @@ def rename(entry: Entry, sense: int, name: str) -> Entry:
     return _edited(entry, senses=tuple(senses))
 
 
-def retag(entry: Entry, rows: Array, sense: int) -> Entry:
+def retag(word: Word, rows: Array, sense: int, learn: bool = False) -> Entry:
     """`sense` may be ASIDE."""
+    entry = _superseded(word, word.entry, rows)
     tags, confidence, by_user = entry.tags.copy(), entry.confidence.copy(), entry.by_user.copy()
     tags[rows], confidence[rows], by_user[rows] = sense, SURE, True
     if (tags == ASIDE).all():
         raise WordfieldError("That would set every use aside. Leave at least one.")
-    return _edited(entry, tags=tags, confidence=confidence, by_user=by_user).ordered()
+    entry = _edited(entry, tags=tags, confidence=confidence, by_user=by_user).ordered()
+    return retrain(word.source.contexts, word.hits, word.encoder, entry) if learn else entry
+
+
+def _superseded(word: Word, entry: Entry, rows: Array) -> Entry:
+    """Without the unfitted tags of uses that the user is tagging anew."""
+    found = word.anchors.find(entry.left_over) if entry.left_over else []
+    pairs = zip(entry.left_over, np.isin(found, rows), strict=True)
+    return replace(entry, left_over=tuple(anchor for anchor, anew in pairs if not anew))
+
+
+def _without_senses(word: Word, lost: Array) -> Entry:
+    """The entry, with the user's tags at these uses moved among those that do not fit."""
+    entry, rows = word.entry, np.flatnonzero(lost)
+    if not len(rows):
+        return entry
+    warn(
+        f"{len(rows):,} of your tags belong to senses that are not among the new ones. They are "
+        "listed as unfitted. To keep them, teach their senses too."
+    )
+    anchors = [
+        {"sense": word.keys[tag], "name": word.labels[tag]} | anchor
+        for tag, anchor in zip(entry.tags[rows], word.anchors.name(rows), strict=True)
+    ]
+    return replace(entry, left_over=(*entry.left_over, *anchors))
 
 
 def merge(word: Word, merged: Sequence[int]) -> Entry:
@@ -59,12 +82,27 @@ def merge(word: Word, merged: Sequence[int]) -> Entry:
     numbers[merged] = merged[0]
     tags, confidence = numbers.astype(np.uint8)[entry.tags], entry.confidence.copy()
     rows = np.flatnonzero((tags == merged[0]) & ~entry.by_user)
-    if len(rows):
+    if len(merged) == len(senses):
+        confidence[rows] = SURE
+    elif len(rows):
         parts = (word.tagger.probabilities(uses) for uses in in_pieces(word.encoder, rows))
         together = np.concatenate([part[:, merged].sum(axis=1) for part in parts])
         confidence[rows] = np.maximum(as_bytes(np.minimum(together, 1)), confidence[rows])
-    tagger = word.tagger.renumbered(numbers)
-    entry = _edited(entry, senses=tuple(senses), tags=tags, confidence=confidence, tagger=tagger)
+    # What belongs to texts that are absent follows the merge, for when they are back.
+    key, keys = word.keys[merged[0]], [word.keys[i] for i in merged]
+    marks = sum((entry.absent.get(entry.senses[i].number, ()) for i in merged), ())
+    entry = _edited(
+        entry,
+        senses=tuple(senses),
+        tags=tags,
+        confidence=confidence,
+        tagger=entry.tagger and entry.tagger.renumbered(numbers),
+        left_over=tuple(
+            anchor | {"sense": key} if anchor.get("sense") in keys else anchor
+            for anchor in entry.left_over
+        ),
+        absent={**entry.absent, senses[merged[0]].number: tuple(sorted(marks))},
+    )
     return entry.renumbered(np.delete(np.arange(len(senses)), merged[1:])).ordered()
 
 
@@ -88,14 +126,18 @@ def split(word: Word, sense: int, into: int) -> Entry:
     votes = np.bincount(chances.argmax(axis=1), minlength=into).astype(float)
     if not votes.all():
         raise too_few
-    if len(own := np.flatnonzero((entry.tags == sense) & entry.by_user)):
-        votes += len(rows) * parts.probabilities(encoder.encode(own)).sum(axis=0)
+    own = np.flatnonzero((entry.tags == sense) & entry.by_user)
+    for uses in in_pieces(encoder, own):
+        votes += len(rows) * parts.probabilities(uses).sum(axis=0)
+    if texts := entry.senses[sense].examples:
+        votes += len(rows) * parts.probabilities(encoder.encode_texts(texts)[0]).sum(axis=0)
     numbers = np.array([sense, *range(count, count + into - 1)])[np.argsort(np.argsort(-votes))]
 
     tags, confidence = entry.tags.copy(), entry.confidence.copy()
     tags[rows] = numbers[chances.argmax(axis=1)]
     confidence[rows] = np.rint(confidence[rows] * chances.max(axis=1))
-    senses = [*entry.senses, *map(Identity, range(entry.next_number, entry.next_number + into - 1))]
+    first = word.next_number
+    senses = [*entry.senses, *map(Identity, range(first, first + into - 1))]
     senses[sense] = senses[sense]._replace(stability=float("nan"))
     return _edited(
         entry,
@@ -103,7 +145,8 @@ def split(word: Word, sense: int, into: int) -> Entry:
         tags=tags,
         confidence=confidence,
         tagger=_with_parts(word.tagger, sense, parts, numbers),
-        next_number=entry.next_number + into - 1,
+        next_number=first + into - 1,
+        absent={**entry.absent, senses[sense].number: ()},  # Their parts cannot be told.
     ).ordered()
 
 
@@ -134,7 +177,7 @@ def _with_parts(tagger: Tagger, sense: int, parts: Tagger, numbers: Array) -> Ta
 
 def teach(word: Word, encoder: Encoder, lessons: Mapping[str, Lesson]) -> Entry:
     """Exactly these senses. One that goes on from a present sense keeps its key and user's tags."""
-    entry, senses, number = word.entry, [], word.entry.next_number
+    entry, senses, number = word.entry, [], word.next_number
     _require_room(len(lessons))
     numbers = np.full(ASIDE + 1, ASIDE, np.uint8)
     for sense, (name, lesson) in enumerate(lessons.items()):
@@ -143,65 +186,41 @@ def teach(word: Word, encoder: Encoder, lessons: Mapping[str, Lesson]) -> Entry:
             number += 1
         else:
             old, numbers[lesson.known] = entry.senses[lesson.known], sense
-            name = old.name if name == word.keys[lesson.known] else name  # type: ignore[assignment]
+            label = old.name if name == word.keys[lesson.known] else name
             examples = tuple(dict.fromkeys(old.examples + lesson.texts))
-            senses.append(Identity(old.number, name=name, examples=examples))
+            senses.append(Identity(old.number, name=label, examples=examples))
     tags = numbers[entry.tags]
     lost = entry.by_user & (tags == ASIDE) & (entry.tags != ASIDE)
     by_user = entry.by_user & ~lost
     for sense, lesson in enumerate(lessons.values()):
         tags[lesson.rows], by_user[lesson.rows], lost[lesson.rows] = sense, True, False
-    if lost.any():
-        warn(
-            f"{lost.sum():,} of your tags belong to senses that are not among these. They are "
-            "listed in `unfitted`; name their senses too to keep them."
-        )
-        entry = without_senses(word, lost)
-    carried = [
-        i for i, (_, rows, texts) in enumerate(lessons.values()) if not len(rows) + len(texts)
-    ]
-    changes = {"senses": tuple(senses), "tags": tags, "by_user": by_user, "next_number": number}
-    changes |= {"encoder": encoder.name, "fingerprint": encoder.fingerprint}
-    entry = replace(entry, **changes, origin="taught")  # type: ignore[arg-type]
-    return retrain(word, encoder, entry, carried)
-
-
-def retrain(word: Word, encoder: Encoder, entry: Entry, carried: Sequence[int] = ()) -> Entry:
-    """Tag every use that is not the user's again, from the user's tags and examples.
-
-    A sense with neither, or that is `carried`, is also taught by the uses that it has now.
-    """
-    count, rows = len(entry.senses), np.flatnonzero(entry.by_user & (entry.tags != ASIDE))
-    for sense, identity in enumerate(entry.senses):
-        taught = identity.examples or sense in entry.tags[rows]
-        if sense in carried or not taught or entry.origin != "taught":
-            own = np.flatnonzero((entry.tags == sense) & ~entry.by_user)
-            drawn = word.source.contexts.sample(word.hits.positions[own], _KEPT_EXAMPLES)
-            rows = np.append(rows, own[drawn])
-    uses, labels = examples_of(encoder, entry, rows)
-    if entry.origin == "taught":
-        tagger = learn(encoder, uses, labels, count)
-    else:
-        phrases = [entry.tagger.fixed(sense) if entry.tagger else [] for sense in range(count)]
-        tagger = refit(encoder, uses, labels, entry.counts(), phrases)
-    return retagged(encoder, entry, tagger, entry.by_user)
+    given = np.concatenate([lesson.rows for lesson in lessons.values()])
+    entry = replace(
+        _superseded(word, _without_senses(word, lost), given),
+        senses=tuple(senses),
+        tags=tags,
+        by_user=by_user,
+        next_number=number,
+        encoder=encoder.name,
+        fingerprint=encoder.fingerprint,
+        origin="taught",
+        unfitted=(),
+        absent={},
+    )
+    carried = [i for i, each in enumerate(lessons.values()) if not len(each.rows) + len(each.texts)]
+    return retrain(word.source.contexts, word.hits, encoder, entry, carried)
 
 
 def succeeding(word: Word, found: Entry) -> Entry:
     """Senses found anew, to take the place of the word's. Uses that were set aside stay so."""
-    old, first = word.entry, word.entry.next_number
-    senses = tuple(sense._replace(number=first + sense.number) for sense in found.senses)
-    lost = old.by_user & (old.tags != ASIDE)
-    old = without_senses(word, lost) if lost.any() else old
-    aside = old.tags == ASIDE
+    first, aside = word.next_number, word.entry.tags == ASIDE
     return replace(
         found,
-        senses=senses,
-        tags=np.where(aside, ASIDE, found.tags),
+        senses=tuple(sense._replace(number=first + sense.number) for sense in found.senses),
+        tags=np.where(aside, np.uint8(ASIDE), found.tags),
         by_user=aside,
-        next_number=first + len(senses),
-        left_over=old.left_over,
-        unfitted=old.unfitted,
+        next_number=first + len(found.senses),
+        left_over=_without_senses(word, word.entry.by_user & ~aside).left_over,
     ).ordered()
 
 

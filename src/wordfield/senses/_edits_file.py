@@ -1,31 +1,24 @@
-"""The user's edits: a record for each word, in memory or in a file that several programs share."""
+"""An edits file that several programs share, and the steps that can be undone in it."""
 
 import json
-import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from xxhash import xxh3_64_hexdigest
 
 from .._errors import WordfieldError
 from .._files import PathLike, check_writable, replacing
-from ._entry import MOST_SENSES, letter_of, number_of
-from ._records import Record, unpacked
+from ._edits_format import Record, Records, checked, damaged, parsed, revision_of, written
 
-Records = dict[str, Record]
-History = dict[str, list[Record]]
+Result = TypeVar("Result")
 
-_VERSION = 1
-_STEPS_TO_UNDO = 100
-_LARGEST_FILE = 200_000_000
+STEPS_TO_UNDO = 100
+_LARGEST = 200_000_000
 _SECONDS_TO_WAIT = 30
-LETTER = re.compile("[a-z]{1,3}")
-
-
-class EditConflict(WordfieldError):
-    """A word's senses were changed elsewhere since they were read. Nothing was written."""
+_PAUSES = 0.01, 0.05, 0.2, 0.5  # seconds
 
 
 def edits_path(model: PathLike) -> Path:
@@ -33,211 +26,105 @@ def edits_path(model: PathLike) -> Path:
     return Path(model).absolute().with_name(Path(model).name + ".edits.json")
 
 
-def revision_of(record: Record | None) -> str:
-    return xxh3_64_hexdigest(json.dumps(record, sort_keys=True).encode()) if record else ""
+def essence(record: Record | None) -> Record:
+    """A record without its count of letters, which an undo does not take back."""
+    return {name: value for name, value in (record or {}).items() if name != "next"}
 
 
-class Edits:
-    """The records in a model's own header, and over them those of the file at `path`.
+class EditsFile:
+    """A reader needs no lock, as the file is replaced whole."""
 
-    A record without "senses" stands for the machine's. It remembers which letters were used.
-    """
+    def __init__(self, path: Path) -> None:
+        self.path = path.resolve()
+        self._steps = self.path.with_name(f".{self.path.name}.undo")
+        self._last: tuple[object, bytes | None, Records] = None, None, {}
 
-    def __init__(self, carried: Mapping[str, Record] | None = None, path: Path | None = None):
-        self._carried, self.path, self._shared = dict(carried or {}), path, False
-        self._read: tuple[object, Records] | None = None  # the file's stamp, and all records
-        self._unsaved: Records = {}
-        self._history: History = {}
+    def read(self, surely: bool = False) -> Records:
+        """The same dict until the file changes. With `surely`, it is read in any case."""
+        try:
+            return _patiently(lambda: self._read(surely))
+        except (FileNotFoundError, NotADirectoryError):
+            self._last = None, None, self._last[2] and {}
+            return self._last[2]
+        except OSError as error:
+            raise WordfieldError(f"Cannot read {self.path}: {error.strerror}.") from error
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.records,)
-
-    @property
-    def records(self) -> Records:
-        """A shared file is read again whenever it has changed, and any other just once."""
-        if self._read is None or (self._shared and self._read[0] != _stamp(self.path)):
-            stamp = _stamp(self.path)
-            self._read = stamp, checked(self._carried, "the model") | _records_in(self.path)
-        return self._read[1] | self._unsaved
-
-    def share(self, path: Path) -> None:
-        """From now on, every change is written to this file at once."""
-        _records_in(path)
-        if self._unsaved:
-            self.write(path)
-        self.path, self._shared, self._read = path, True, None
-
-    def put(self, word: str, record: Record, revision: str | None = None) -> None:
-        """In a shared file, the word's present record must be the `revision` that was edited."""
-        with self._changing() as (records, history):
-            present = self.records.get(word)
-            if self._shared and revision not in (None, revision_of(present)):
-                raise _conflict(word, "Look at them again, and repeat the edit.")
-            _remember(history, word, present)
-            records[word] = _with_letters(record, present)
-
-    def undo(self, word: str) -> None:
-        with self._changing() as (records, history):
-            if not history.get(word):
-                raise WordfieldError(f'There is no edit of "{word}" to undo.')
-            records[word] = _with_letters(history[word].pop(), self.records.get(word))
-
-    def undoable(self, word: str) -> bool:
-        history = _history_in(self.path) if self._shared and self.path else self._history
-        return bool(history.get(word))
-
-    def write(self, path: Path) -> None:
-        """Bring the file at `path` up to date. Its records of other words stay."""
-        own = path == self.path
-        if changed := self._unsaved if own else self.records:
-            with _opened(path) as (records, history):
-                for word, record in changed.items():
-                    present = records.get(word)
-                    if own and self._read and present not in (None, self._read[1].get(word)):
-                        raise _conflict(word, "Save under another name to keep both.")
-                    if present != record:
-                        _remember(history, word, present)
-                        records[word] = _with_letters(record, present)
-        if own:
-            self._unsaved, self._read = {}, None
+    def _read(self, surely: bool) -> Records:
+        status, (seen, data, records) = self.path.stat(), self._last
+        stamp = status.st_ino, status.st_mtime_ns, status.st_size
+        # Two writes within one tick of the file system's clock can leave the same stamp.
+        if surely or stamp != seen or abs(time.time() - status.st_mtime) < 2:
+            if not self.path.is_file() or status.st_size > _LARGEST:
+                raise damaged(self.path, f"it is not a file of up to {_LARGEST // 10**6} MB")
+            now = self.path.read_bytes()
+            records = records if now == data else parsed(now, self.path, records)
+            self._last = stamp, now, records
+        return records
 
     @contextmanager
-    def _changing(self) -> Iterator[tuple[Records, History]]:
-        if self._shared and self.path:
-            with _opened(self.path) as both:
-                self._read = None
-                yield both
-            self._read = None
-        else:
-            yield self._unsaved, self._history
+    def locked(self) -> Iterator[Records]:
+        """The file's records, which no other wordfield changes meanwhile."""
+        from filelock import FileLock, Timeout
 
-
-def _conflict(word: str, advice: str) -> EditConflict:
-    return EditConflict(f'The senses of "{word}" were changed elsewhere meanwhile. {advice}')
-
-
-def _remember(history: History, word: str, record: Record | None) -> None:
-    history[word] = [*history.get(word, []), record or {}][-_STEPS_TO_UNDO:]
-
-
-def _with_letters(record: Record, present: Record | None) -> Record:
-    """A letter that has been given out is never free again."""
-    used = max(number_of(each.get("next", "a")) for each in (record, present or {}))
-    return {**record, "next": letter_of(used)}
-
-
-def _stamp(path: Path | None) -> object:
-    status = path.stat() if path and path.exists() else None
-    return status and (status.st_ino, status.st_mtime_ns, status.st_size)
-
-
-def _beside(path: Path, suffix: str) -> Path:
-    return path.with_name(f".{path.name}.{suffix}")
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple[Records, History]]:
-    """The file's records and their history, under a lock. What is changed in them is written."""
-    from filelock import FileLock, Timeout
-
-    check_writable(path)
-    try:
-        with FileLock(_beside(path, "lock"), timeout=_SECONDS_TO_WAIT):
-            records, history = _records_in(path), _history_in(path)
-            yield records, history
-            whole = {"wordfield edits": _VERSION, "words": dict(sorted(records.items()))}
-            _write(_beside(path, "undo"), json.dumps(history))
-            _write(path, json.dumps(whole, ensure_ascii=False, indent=1))
-    except Timeout:
-        raise WordfieldError(f"Another program is writing {path}. Try again.") from None
-
-
-def _write(path: Path, text: str) -> None:
-    with replacing(path) as partial:
-        partial.write_text(text + "\n", encoding="utf-8", errors="backslashreplace", newline="\n")
-
-
-def _json_in(path: Path) -> Any:
-    if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
-        raise _damaged(path, f"it is not a file of up to {_LARGEST_FILE // 10**6} MB")
-    try:
-        return json.loads(path.read_bytes())
-    except OSError as error:
-        raise WordfieldError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
-        raise _damaged(path, f"it is not JSON ({error})") from error
-
-
-def _history_in(path: Path) -> History:
-    undo = _beside(path, "undo")
-    history = _json_in(undo) if undo.exists() and path.exists() else {}
-    if not isinstance(history, dict) or not all(isinstance(x, list) for x in history.values()):
-        raise _damaged(undo, "it is not a history of edits")
-    return history
-
-
-def _records_in(path: Path | None) -> Records:
-    if path is None or not path.exists():
-        return {}
-    whole = _json_in(path)
-    if not isinstance(whole, dict) or not isinstance(whole.get("wordfield edits"), int):
-        raise _damaged(path, 'it does not begin with "wordfield edits"')
-    if whole["wordfield edits"] > _VERSION:
-        raise WordfieldError(f"{path} was written by a newer wordfield. Upgrade wordfield.")
-    return checked(whole.get("words"), path)
-
-
-def _damaged(where: object, fault: str) -> WordfieldError:
-    return WordfieldError(
-        f"The edits in {where} are damaged: {fault}. Mend the file, restore it, or move it away."
-    )
-
-
-def checked(records: Any, where: object) -> Records:
-    """The records, if each has the form that `to_record` gives."""
-    if not isinstance(records, dict):
-        raise _damaged(where, '"words" is missing')
-    for word, record in records.items():
+        check_writable(self.path)
         try:
-            _check(word, record)
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            part = f'"{error.args[0]}"' if type(error) in (ValueError, KeyError) else "the record"
-            raise _damaged(where, f'{part} of "{word}" cannot be read') from error
-    return records
+            with FileLock(self.path.with_name(f".{self.path.name}.lock"), _SECONDS_TO_WAIT):
+                yield self.read(surely=True)
+        except Timeout:
+            raise WordfieldError(f"Another program is writing {self.path}. Try again.") from None
+
+    def write(self, records: Records) -> None:
+        """Under the lock."""
+        data = written(records)
+        if len(data) > _LARGEST:
+            raise WordfieldError(f"An edits file holds up to {_LARGEST // 10**6} MB.")
+        _patiently(lambda: _replace(self.path, data))
+        self._last = None, data, records
+
+    def _steps_of(self, word: str) -> list[Path]:
+        """A step's file has the record before it, and its name ends in a hash of that after it."""
+        return sorted(self._steps.glob(f"{_name(word)}-{'[0-9]' * 9}-*"))
+
+    def remember(self, word: str, before: Record | None, after: Record) -> None:
+        """After `write`. An edit that is on disk is not failed for want of its undo."""
+        steps = self._steps_of(word)
+        number = int(steps[-1].name.split("-")[1]) + 1 if steps else 0
+        step = self._steps / f"{_name(word)}-{number:09}-{revision_of(essence(after))}"
+        with suppress(OSError):
+            self._steps.mkdir(exist_ok=True)
+            step.write_bytes(json.dumps({word: before or {"next": "a"}}).encode())
+            for old in steps[: 1 - STEPS_TO_UNDO]:
+                old.unlink()
+
+    def last_step(self, word: str, present: Record | None) -> Path | None:
+        """None too if the record has since been changed by other means, such as git."""
+        steps, ending = self._steps_of(word), f"-{revision_of(essence(present))}"
+        return steps[-1] if present and steps and steps[-1].name.endswith(ending) else None
+
+    def before(self, word: str, step: Path) -> Record:
+        try:
+            return checked(json.loads(step.read_bytes()), step)[word]
+        except (OSError, ValueError, KeyError, RecursionError) as error:
+            raise WordfieldError(f"That edit cannot be undone: {step} is damaged.") from error
 
 
-def _require(part: str, sound: object) -> None:
-    if not sound:
-        raise ValueError(part)
+def _name(word: str) -> str:
+    """Not every query can be a file's name."""
+    return xxh3_64_hexdigest(word.encode(errors="backslashreplace"))
 
 
-def _all_of(kind: type, items: object) -> bool:
-    return isinstance(items, list) and all(isinstance(item, kind) for item in items)
+def _replace(path: Path, data: bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(data)
 
 
-def _check(word: str, record: Record) -> None:
-    _require("next", LETTER.fullmatch(record["next"]))
-    for name in ("encoder", "fingerprint"):
-        _require(name, isinstance(record.get(name, ""), str))
-    _require("origin", record.get("origin", "found") in ("found", "edited", "taught"))
-    senses, anchors = record.get("senses", []), record.get("aside", []) + record.get("unfitted", [])
-    _require("senses", "senses" not in record or 0 < len(senses) <= MOST_SENSES)
-    _require("senses", "senses" in record or list(record) == ["next"])
-    for part in ("key", "name"):
-        values = [sense[part] for sense in senses if part == "key" or part in sense]
-        _require(part, _all_of(str, values) and len(set(values)) == len(values))
-    for sense in senses:
-        query, _, letter = sense["key"].rpartition("/")
-        _require("key", query == word and LETTER.fullmatch(letter))
-        _require("examples", _all_of(str, sense.get("examples", [])))
-        for phrase in sense.get("phrases", []):
-            _require(
-                "phrases", {*phrase} <= {"before", "after"} and _all_of(str, [*phrase.values()])
-            )
-        anchors += sense.get("tagged", [])
-    for anchor in anchors:
-        _require(
-            "text", _all_of(str, [anchor["text"], anchor.get("book", ""), anchor.get("sense", "")])
-        )
-        _require("copy", _all_of(int, copy := anchor.get("copy", [1] * 3)) and len(copy) == 3)
-    unpacked(record)
+def _patiently(action: Callable[[], Result]) -> Result:
+    """Windows neither replaces a file that is being read, nor opens one that is being replaced."""
+    for pause in _PAUSES:
+        try:
+            return action()
+        except (PermissionError, WordfieldError) as error:
+            if not isinstance(error.__cause__ or error, PermissionError):
+                raise
+        time.sleep(pause)
+    return action()

@@ -1,6 +1,7 @@
 """One word's senses as plain data: what the inventory stores, and what an edit changes."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -68,8 +69,9 @@ class Unfitted:
 class Entry:
     """`tags`, `confidence` and `by_user` have an item for each hit in the unfiltered corpus.
 
-    What is None is worked out when it is needed. `left_over` is the part of an edits record that
-    does not fit, and `unfitted` says why.
+    What is None is worked out when it is needed. `left_over` has the user's tags that do not
+    fit, and `unfitted` any other remark. `absent` has, by a sense's number, the hash and confidence
+    of uses that it had in texts that this corpus lacks.
     """
 
     senses: tuple[Identity, ...]
@@ -86,6 +88,7 @@ class Entry:
     origin: str = "found"  # or "edited", or "taught"
     left_over: tuple[dict[str, Any], ...] = ()
     unfitted: tuple[Unfitted, ...] = ()
+    absent: Mapping[int, tuple[tuple[int, int], ...]] = field(default_factory=dict)
 
     @classmethod
     def whole(cls, uses: int, stability: float, search: Search) -> Self:

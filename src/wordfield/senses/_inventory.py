@@ -17,9 +17,10 @@ from ..corpus._syntax import parse
 from ..vectors._contexts import Array
 from ..vectors._forms import function_words
 from ._editing import succeeding
-from ._edits_file import LETTER, Edits, revision_of
+from ._edits import Edits
+from ._edits_format import LETTER, Record, revision_of
 from ._entry import Entry, Search, Unfitted, letter_of, number_of
-from ._records import NothingFits, Record, from_record, to_record
+from ._records import from_record, to_record
 from ._source import Source
 from ._stored import Stored, find_all, with_fields
 from ._word import Word
@@ -61,6 +62,16 @@ class Inventory(Source):
     def spelling(self, query: str) -> str:
         return parse(self.corpus.vocabulary, query)[0]
 
+    def _spelled(self, text: str) -> str | None:
+        """None for a text that is no query."""
+        try:
+            return self.spelling(text)
+        except WordfieldError:
+            return None
+
+    def letters_used(self, query: str) -> int:
+        return number_of(self.edits.records.get(query, {}).get("next", "a"))
+
     def _search(self, query: str) -> Hits:
         hits = search(self.corpus, query)
         if not len(hits.positions):
@@ -82,27 +93,23 @@ class Inventory(Source):
         query = self.spelling(query)
         if encoder is not None:
             return self._with_encoder(query, encoder, progress)
-        record = self.edits.records.get(query)
+        record, revision = self.edits.current(query)
         if record is None:
             word = self._machine(query)
             return word.changed(word.entry)
-        revision, word = revision_of(record), self._edited.get(query)
+        word = self._edited.get(query)
         if word is None or word.revision != revision:
-            word = self._edited[query] = self._from_record(query, record)
-            word.revision = revision
+            word = self._from_record(query, record)
+            word.revision, self._edited[query] = revision, word
         return word
 
     def _from_record(self, query: str, record: Record) -> Word:
-        hits, unfitted = self._hits(query), ()
         if "senses" in record:
-            blank = Entry.whole(len(hits.positions), 0, Search())
-            try:
-                return from_record(self._edited.get(query) or Word(self, hits, blank), record)
-            except NothingFits as error:
-                unfitted = error.args[0]
+            hits = self._hits(query)
+            blank = Word(self, hits, Entry.whole(len(hits.positions), 0, Search()))
+            return from_record(self._edited.get(query, blank), record)
         word = self._machine(query)
-        used = max(number_of(record["next"]), word.entry.next_number)
-        return word.changed(replace(word.entry, next_number=used, unfitted=unfitted))
+        return word.changed(replace(word.entry, next_number=word.next_number))
 
     def _with_encoder(self, query: str, name: PathLike, progress: Report) -> Word:
         """The present senses if this encoder made them. Else other senses, with other letters."""
@@ -123,10 +130,11 @@ class Inventory(Source):
         )
         if is_word or not query or not LETTER.fullmatch(letter := letter.lower()):
             return None
+        if self._spelled(query) is None:
+            return None
         try:
             word = self.word(query)
-        except (UnknownWordError, WordfieldError):
-            self.edits.records  # noqa: B018 (a damaged file of edits is no slip in a key)
+        except UnknownWordError:
             return None
         if (key := f"{word.hits.query}/{letter}") in word.keys:
             return word, word.keys.index(key)
@@ -138,34 +146,46 @@ class Inventory(Source):
         query, own = word.hits.query, word.source is self
         if not own:
             self._hits(query)
-        self.edits.put(query, to_record(word), word.revision if own else None)
-        word.revision = self.revision(query) if own else word.revision
-        if own and self.edits.records[query]["next"] == letter_of(word.entry.next_number):
-            self._edited[query] = word
+        record = to_record(word)
+        kept = self.edits.put(query, record, word.revision if own else None)
+        if own:
+            word.revision = revision_of(kept)
+            if kept == record:
+                self._edited[query] = word
 
     def revert(self, query: str) -> None:
-        if "senses" not in self.edits.records.get(query, {}):
+        record, revision = self.edits.current(query)
+        if "senses" not in (record or {}):
             raise WordfieldError(f'The senses of "{query}" are the machine\'s already.')
-        self.edits.put(query, {})
+        self.edits.put(query, {}, revision)
+
+    def as_recorded(self, query: str) -> str:
+        """Edits may be of a query that this corpus would spell in another way."""
+        return query if query in self.edits.records else self.spelling(query)
 
     def revision(self, query: str) -> str:
-        return revision_of(self.edits.records.get(query))
+        return self.edits.current(query)[1]
 
     def edited(self) -> dict[str, Word | None]:
         """The senses of each query that has edits, or None if it is not in these texts."""
         words: dict[str, Word | None] = {}
         for query in [query for query, record in self.edits.records.items() if "senses" in record]:
-            try:
+            words[query] = None
+            if self._spelled(query) == query and self._occurs(query):
                 words[query] = self.word(query)
-            except UnknownWordError:
-                words[query] = None
         return words
+
+    def _occurs(self, query: str) -> bool:
+        try:
+            return bool(self._hits(query))
+        except (UnknownWordError, WordfieldError):
+            return False
 
     def unfitted(self) -> list[Unfitted]:
         found: list[Unfitted] = []
         for query, word in self.edited().items():
             absent = Unfitted(query, "", "", "the word is not in these texts")
-            found += word.entry.unfitted if word else [absent]
+            found += word.unfitted if word else [absent]
         return found
 
     def ambiguous(self, progress: Report | None = None) -> list[str]:
@@ -215,7 +235,7 @@ class _Rows:
 
     def everything(self) -> tuple[Sequence[str], Array]:
         inventory = self._inventory
-        revision = revision_of(inventory.edits.records)
+        revision = inventory.edits.revision
         if self._all is None or self._all[0] != revision:
             stored, edited = inventory.stored(), inventory.edited()
             sizes = zip(inventory.corpus.vocabulary.words, stored.sizes.tolist(), strict=False)

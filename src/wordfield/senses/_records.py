@@ -1,54 +1,40 @@
-"""A word's edited senses as a record of JSON that names no token by number, and back.
+"""A word's edited senses as a record of JSON that names no token by number, and back."""
 
-The readable part has what the user said. `computed` packs what the machine made of it: every
-use's tag, for as long as the word has the same uses; the tagger, for as long as the model has the
-same vectors; and for any other corpus, the hashes of some uses of each sense.
-"""
-
-import base64
-import zlib
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from xxhash import xxh3_64_digest
 
 from .._errors import WordfieldError
 from ..vectors._contexts import Array
-from ._entry import ASIDE, SURE, Entry, Identity, Unfitted, letter_of, number_of
-from ._tagger import NO_PHRASE, Tagger
-from ._teaching import examples_of, learn, refit, retagged
+from ._anchors import NOWHERE
+from ._computed import Computed, packed, short_hashes, space_digest, unpacked, uses_digest
+from ._edits_format import Record
+from ._entry import (
+    ASIDE,
+    MOST_SENSES,
+    SURE,
+    Entry,
+    Identity,
+    Search,
+    Unfitted,
+    letter_of,
+    number_of,
+)
+from ._retraining import fitted, with_idle_senses
+from ._teaching import retagged
 from ._word import Word
 
-Record = dict[str, Any]
-
-_MARKS = 200  # of each sense
-_LARGEST_COMPUTED = 1 << 28
-_TAGGER = "centres", "biases", "owners", "phrases"
-
-
-def _digest(data: bytes) -> Array:
-    return np.frombuffer(xxh3_64_digest(data), np.uint8)
-
-
-def _uses_digest(word: Word) -> Array:
-    return _digest(word.anchors.hashes[word.anchors.order].tobytes())
-
-
-def _space_digest(word: Word, entry: Entry) -> Array:
-    return _digest(f"{word.source.space} {entry.fingerprint}".encode())
+_SIDES = "before", "after"
 
 
 def to_record(word: Word) -> Record:
-    entry, senses = word.entry, []
+    entry, words, senses = word.entry, word.source.corpus.vocabulary.words, []
     for index, sense in enumerate(entry.senses):
-        phrases = [divmod(code, 2) for code in word.fixed(index)]
-        words = word.source.corpus.vocabulary.words
         parts = {
             "key": word.keys[index],
             "name": sense.name,
-            "label": None if sense.name else word.labels[index],
-            "phrases": [{"after" if after else "before": words[i]} for i, after in phrases],
+            "described": None if sense.name else word.labels[index],
+            "phrases": [{_SIDES[code % 2]: words[code // 2]} for code in word.fixed(index)],
             "examples": list(sense.examples),
             "tagged": word.anchors.name(np.flatnonzero(entry.by_user & (entry.tags == index))),
         }
@@ -57,204 +43,153 @@ def to_record(word: Word) -> Record:
         "origin": entry.origin,
         "encoder": entry.encoder,
         "fingerprint": entry.fingerprint,
-        "senses": senses,
+        # In the order of their keys, so that a change of counts moves no line of the file.
+        "senses": sorted(senses, key=_number),
         "aside": word.anchors.name(np.flatnonzero(entry.tags == ASIDE)),
         "unfitted": list(entry.left_over),
         "next": letter_of(entry.next_number),
-        "computed": _packed(word),
+        "computed": packed(word),
     }
     return {name: value for name, value in record.items() if value}
 
 
-def _packed(word: Word) -> str:
-    from safetensors.numpy import save
-
-    entry, order = word.entry, word.anchors.order
-    tags, count = entry.tags[order], len(entry.senses)
-    marks = np.concatenate([np.flatnonzero(tags == sense)[:_MARKS] for sense in range(count)])
-    arrays = {
-        "numbers": np.array([sense.number for sense in entry.senses]),
-        "stability": np.array([sense.stability for sense in entry.senses]),
-        "uses": _uses_digest(word),
-        "tags": tags,
-        "confidence": entry.confidence[order],
-        "marks": np.sort(marks).astype(np.uint32),
-        "hashes": word.anchors.hashes[order][np.sort(marks)],
-    }
-    if tagger := entry.tagger:
-        arrays |= {name: np.ascontiguousarray(getattr(tagger, name)) for name in _TAGGER}
-        arrays |= {"sharpness": np.array([tagger.sharpness])}
-        arrays |= {"space": _space_digest(word, entry)}
-    return base64.b64encode(zlib.compress(save(arrays))).decode()
-
-
-def unpacked(record: Record) -> dict[str, Array]:
-    """A record's `computed` arrays, or none. Raises ValueError if they are damaged."""
-    from safetensors import SafetensorError
-    from safetensors.numpy import load
-
-    if "computed" not in record:
-        return {}
-    try:
-        unpacker = zlib.decompressobj()
-        data = unpacker.decompress(base64.b64decode(record["computed"]), _LARGEST_COMPUTED)
-        arrays = load(data)
-        count, tags = len(arrays["numbers"]), arrays["tags"]
-        sound = (
-            unpacker.eof
-            and tags.dtype == arrays["confidence"].dtype == np.uint8
-            and tags.shape == arrays["confidence"].shape
-            and ((tags < count) | (tags == ASIDE)).all()
-            and len(arrays["stability"]) == count
-            and tags[arrays["marks"]].shape == arrays["hashes"].shape
-            and ("space" not in arrays or set(arrays["owners"].tolist()) == set(range(count)))
-        )
-    except (zlib.error, SafetensorError, LookupError, TypeError) as error:
-        raise ValueError("computed") from error
-    if not sound:
-        raise ValueError("computed")
-    return arrays
+def _number(sense: Record) -> int:
+    return number_of(sense["key"].rpartition("/")[2])
 
 
 def from_record(word: Word, record: Record) -> Word:
     """The record's senses over the uses of `word`, whose own entry is not looked at."""
-    computed, uses = unpacked(record), len(word.hits.positions)
-    known = (
-        dict(zip(computed["numbers"].tolist(), computed["stability"].tolist(), strict=True))
-        if computed
-        else {}
-    )
-    senses = []
-    for sense in record["senses"]:
-        number = number_of(sense["key"].rpartition("/")[2])
-        examples = tuple(sense.get("examples", ()))
-        senses.append(Identity(number, known.get(number, np.nan), sense.get("name"), examples))
-    numbers = [sense.number for sense in senses]
+    computed = unpacked(record["computed"]) if "computed" in record else None
+    before: list[int] = computed.numbers.tolist() if computed else []
+    stability = dict(zip(before, computed.stability.tolist() if computed else (), strict=True))
+    listed = {_number(sense): sense for sense in record["senses"]}
+    senses = {n: listed[n] for n in [*before, *listed] if n in listed}  # commonest first
     entry = replace(
-        Entry.whole(uses, 0, word.entry.search),
-        senses=tuple(senses),
-        next_number=max(number_of(record["next"]), max(numbers) + 1),
+        Entry.whole(len(word.hits.positions), 0, Search()),
+        senses=tuple(
+            Identity(n, stability.get(n, np.nan), s.get("name"), tuple(s.get("examples", ())))
+            for n, s in senses.items()
+        ),
+        next_number=max(number_of(record["next"]), max(senses) + 1),
         encoder=record.get("encoder"),
         fingerprint=record.get("fingerprint"),
         origin=record.get("origin", "edited"),
     )
-    same_senses = numbers == list(known)
-    if same_senses and np.array_equal(computed.get("space", []), _space_digest(word, entry)):
-        tagger = Tagger(*(computed[name] for name in _TAGGER), float(computed["sharpness"][0]))  # type: ignore[call-arg]
-        entry = replace(entry, tagger=tagger)
-    if same_senses and np.array_equal(computed["uses"], _uses_digest(word)):
-        entry.tags[word.anchors.order] = computed["tags"]
-        entry.confidence[word.anchors.order] = computed["confidence"]
-        entry, settled = _with_users_tags(word, entry, record), entry.tags != ASIDE
-        settled |= entry.by_user
+    entry.tags[:] = ASIDE  # until a use's sense is known
+    if computed:
+        entry = _with_machines_tags(word, entry, computed)
+    word = _with_users_tags(word.changed(entry), record)
+    entry, phrases = word.entry, [_phrases(word, sense) for sense in senses.values()]
+    settled = entry.by_user | (entry.tags != ASIDE)
+    if not senses.keys() <= set(before):
+        settled = entry.by_user  # A sense that was added by hand may win any of the machine's.
+    if settled.all() and (entry.tagger or not any(phrases)):
+        return word.changed(entry.ordered())
+    if (entry.tags == ASIDE).all() and not any(sense.examples for sense in entry.senses):
+        return word.changed(_beside_machines_senses(word))
+    shares = None
+    if computed and senses.keys() <= set(before) and (entry.tags[~entry.by_user] != ASIDE).any():
+        tags = np.append(_indices(entry, computed)[computed.tags], entry.tags[entry.by_user])
+        shares = np.bincount(tags, minlength=ASIDE)[: len(senses)]
+    return _completed(word, settled, shares, phrases)
+
+
+def _indices(entry: Entry, computed: Computed) -> Array:
+    """The index now of each computed tag, or ASIDE for a sense that was deleted by hand."""
+    now = {sense.number: index for index, sense in enumerate(entry.senses)}
+    indices = np.full(ASIDE + 1, ASIDE, np.uint8)
+    indices[: len(computed.numbers)] = [now.get(n, ASIDE) for n in computed.numbers.tolist()]
+    return indices
+
+
+def _with_machines_tags(word: Word, entry: Entry, computed: Computed) -> Entry:
+    """Every tag, if the word has the same uses as it had. Else those of the marked uses."""
+    indices, numbers = _indices(entry, computed), [sense.number for sense in entry.senses]
+    tags, confidence, hashes = entry.tags.copy(), entry.confidence.copy(), short_hashes(word)
+    if computed.uses[0] == uses_digest(word) and len(computed.tags) == len(tags):
+        tags[word.anchors.order] = indices[computed.tags]
+        confidence[word.anchors.order] = computed.confidence
     else:
-        settled = _mark(word, entry, computed, numbers)
-        entry = _with_users_tags(word, entry, record)
-        settled |= entry.by_user
-    if settled.all() and (entry.tagger or not any("phrases" in s for s in record["senses"])):
-        in_order = (np.diff(entry.counts()) <= 0).all()
-        return word.changed(entry if in_order else entry.ordered())
+        marked = np.isin(hashes, computed.marks)
+        at = computed.marks.searchsorted(hashes[marked]).clip(max=len(computed.marks) - 1)
+        tags[marked] = indices[computed.mark_tags[at]]
+        confidence[marked] = computed.mark_confidence[at]
+    absent, elsewhere = {}, ~np.isin(computed.marks, hashes)
+    for index, number in enumerate(numbers):
+        own = elsewhere & (indices[computed.mark_tags] == index)
+        marks, sure = computed.marks[own].tolist(), computed.mark_confidence[own].tolist()
+        absent[number] = tuple(zip(marks, sure, strict=True))
+    same = computed.tagger and numbers == computed.numbers.tolist()
+    tagger = computed.tagger if same and computed.space[0] == space_digest(word, entry) else None
+    return replace(entry, tags=tags, confidence=confidence, tagger=tagger, absent=absent)
+
+
+def _with_users_tags(word: Word, record: Record) -> Word:
+    """What did not fit before is tried again, as its book or its sense may be back."""
+    entry, indices = word.entry, {None: ASIDE} | {key: i for i, key in enumerate(word.keys)}
+    wanted = [
+        *({"sense": s["key"]} | anchor for s in record["senses"] for anchor in s.get("tagged", ())),
+        *record.get("aside", ()),
+        *record.get("unfitted", ()),
+    ]
+    tags, confidence, by_user = entry.tags.copy(), entry.confidence.copy(), entry.by_user.copy()
+    left_over = []
+    for anchor, row in zip(wanted, word.anchors.find(wanted), strict=True):
+        tag = indices.get(anchor.get("sense"))
+        if row == NOWHERE or tag is None or (by_user[row] and tags[row] != tag):
+            left_over.append(anchor)
+        else:
+            tags[row], confidence[row], by_user[row] = tag, SURE, True
+    return word.changed(
+        replace(
+            entry, tags=tags, confidence=confidence, by_user=by_user, left_over=tuple(left_over)
+        )
+    )
+
+
+def _phrases(word: Word, sense: Record) -> list[int]:
+    index = word.source.corpus.vocabulary.index
+    pairs = (pair for phrase in sense.get("phrases", ()) for pair in phrase.items())
+    return [2 * index[other] + _SIDES.index(side) for side, other in pairs if other in index]
+
+
+def _completed(word: Word, settled: Array, shares: Array | None, phrases: list[list[int]]) -> Word:
+    """Tag the uses that the record does not know, by those that it does."""
+
+    def complete(word: Word) -> Word:
+        entry, rows = word.entry, np.flatnonzero(word.entry.tags != ASIDE)
+        own = () if shares is None else phrases
+        tagger = entry.tagger or fitted(word.encoder, entry, rows, shares, own)
+        return word.changed(retagged(word.encoder, entry, tagger, settled))
+
+    entry = word.entry
     try:
-        return _refitted(word.changed(entry), record, settled)
+        return complete(word)
     except WordfieldError as error:
         if entry.encoder is None:
             raise
         reason = f"its new uses are tagged with the built-in contexts. {error}"
     # Without their pretrained encoder, the senses must still open.
     plain = replace(entry, encoder=None, fingerprint=None, tagger=None)
-    plain = _refitted(word.changed(plain), record, settled).entry
-    unfitted = (*plain.unfitted, Unfitted(word.hits.query, "", "", reason))
-    made_by: Record = {"encoder": entry.encoder, "fingerprint": entry.fingerprint}
-    return word.changed(replace(plain, **made_by, tagger=None, unfitted=unfitted))
+    plain = complete(word.changed(plain)).entry
+    plain = replace(plain, encoder=entry.encoder, fingerprint=entry.fingerprint, tagger=None)
+    return word.changed(replace(plain, unfitted=(Unfitted(word.hits.query, "", "", reason),)))
 
 
-def _mark(word: Word, entry: Entry, computed: dict[str, Array], numbers: list[int]) -> Array:
-    """Give the uses that the record has a hash of their old tags, and say which they are."""
-    if not computed or not len(computed["marks"]):
-        return np.zeros(len(entry.tags), bool)
-    hashes, marks = computed["hashes"], computed["marks"]
-    now = np.array([numbers.index(n) if n in numbers else ASIDE for n in computed["numbers"]])
-    at = hashes.searchsorted(word.anchors.hashes).clip(max=len(hashes) - 1)
-    tags = now[computed["tags"][marks[at]]]
-    marked = (hashes[at] == word.anchors.hashes) & (tags != ASIDE)
-    entry.tags[marked] = tags[marked]
-    entry.confidence[marked] = computed["confidence"][marks[at[marked]]]
-    return marked
-
-
-def _with_users_tags(word: Word, entry: Entry, record: Record) -> Entry:
-    """What did not fit before is tried again, as its book or its sense may be back."""
-    keys = [sense["key"] for sense in record["senses"]]
-    wanted = [
-        *record.get("unfitted", ()),
-        *({"sense": s["key"]} | anchor for s in record["senses"] for anchor in s.get("tagged", ())),
-        *record.get("aside", ()),
-    ]
-    tags, confidence, by_user = entry.tags.copy(), entry.confidence.copy(), entry.by_user.copy()
-    left_over, unfitted = [], []
-    for anchor in wanted:
-        key, row = anchor.get("sense"), word.anchors.find(anchor)
-        if row is not None and (key is None or key in keys):
-            tags[row] = ASIDE if key is None else keys.index(key)
-            confidence[row], by_user[row] = SURE, True
-            continue
-        reason = "the passage is not in these texts" if row is None else "its sense is gone"
-        left_over.append(anchor)
-        unfitted.append(Unfitted(word.hits.query, key or "", anchor["text"], reason))
-    changes = {"tags": tags, "confidence": confidence, "by_user": by_user}
-    return replace(entry, **changes, left_over=tuple(left_over), unfitted=tuple(unfitted))  # type: ignore[arg-type]
-
-
-def _refitted(word: Word, record: Record, settled: Array) -> Word:
-    """Tag the uses that the record does not know, by those that it does."""
-    entry, index = word.entry, word.source.corpus.vocabulary.index
-    rows = np.flatnonzero(settled & (entry.tags != ASIDE))
-    known = np.bincount(entry.tags[rows], minlength=len(entry.senses))
-    unfitted = [
-        Unfitted(word.hits.query, key, "", "none of its passages is in these texts")
-        for key, sense, count in zip(word.keys, entry.senses, known, strict=True)
-        if not count and not sense.examples
-    ]
-    entry = replace(entry, unfitted=(*entry.unfitted, *unfitted))
-    if len(unfitted) == len(entry.senses):
-        raise NothingFits(entry.unfitted)
-    tagger = entry.tagger
-    if tagger is None:
-        uses, labels = examples_of(word.encoder, entry, rows)
-        computed, count = unpacked(record), len(entry.senses)
-        if computed and len(computed["numbers"]) == count and len(rows) > entry.by_user.sum():
-            shares = np.bincount(computed["tags"], minlength=ASIDE)[:count]
-            sides = {"before": 0, "after": 1}
-            phrases = [
-                [
-                    2 * index[w] + sides[side]
-                    for p in s.get("phrases", ())
-                    for side, w in p.items()
-                    if w in index
-                ]
-                for s in record["senses"]
-            ]
-            tagger = refit(word.encoder, uses, labels, shares, phrases)
-        else:
-            tagger = learn(word.encoder, uses, labels, count)
-        # A sense of which nothing is known takes no uses.
-        unknown = ~tagger.centres.any(axis=1) & (tagger.phrases == NO_PHRASE)
-        tagger = replace(tagger, biases=np.where(unknown, np.float32(-9), tagger.biases))
-    return word.changed(retagged(word.encoder, entry, tagger, settled))
-
-
-class NothingFits(Exception):
-    """No sense of a record has a passage in this corpus. Its argument lists them."""
-
-
-def without_senses(word: Word, lost: Array) -> Entry:
-    """The entry, with the user's tags at these uses moved among those that do not fit."""
-    entry, rows = word.entry, np.flatnonzero(lost)
-    keys = [word.keys[tag] for tag in entry.tags[rows]]
-    anchors = [{"sense": k} | a for k, a in zip(keys, word.anchors.name(rows), strict=True)]
-    unfitted = (
-        Unfitted(word.hits.query, a["sense"], a["text"], "its sense is gone") for a in anchors
-    )
+def _beside_machines_senses(word: Word) -> Entry:
+    """No sense of the record has a passage here. They stay, empty, after the machine's."""
+    entry, found = word.entry, word.source.find(word.hits)
+    if len(found.senses) + len(entry.senses) > MOST_SENSES:
+        found = Entry.whole(len(entry.tags), 0, Search())
+    new = [sense._replace(number=entry.next_number + sense.number) for sense in found.senses]
+    senses = (*new, *entry.senses)
     return replace(
-        entry, left_over=(*entry.left_over, *anchors), unfitted=(*entry.unfitted, *unfitted)
-    )
+        entry,
+        senses=senses,
+        tags=np.where(entry.by_user, entry.tags, found.tags),
+        confidence=np.where(entry.by_user, entry.confidence, found.confidence),
+        next_number=entry.next_number + len(new),
+        tagger=found.tagger and with_idle_senses(found.tagger, len(senses)),
+        encoder=None,
+        fingerprint=None,
+    ).ordered()

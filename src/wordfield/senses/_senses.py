@@ -1,9 +1,10 @@
 """A word's senses, as a user reads and edits them."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from numbers import Integral
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -18,7 +19,8 @@ from ..fields import Field
 from ..vectors._contexts import Array, read_only
 from . import _editing
 from ._audit import Audit, Precision
-from ._edits_file import Edits
+from ._edits import Edits
+from ._edits_format import LETTER
 from ._encoder import uses_in
 from ._entry import ASIDE, SURE, Entry, Unfitted
 from ._inventory import Inventory
@@ -53,7 +55,7 @@ class Senses(Sequence[Sense]):
         self.by_user = entry.by_user[self._rows]
         self.aside = read_only(word.hits.positions[shown & (entry.tags == ASIDE)])
         self.encoder, self.verdict = entry.encoder, verdict(entry)
-        self.unfitted: list[Unfitted] = list(entry.unfitted)
+        self.unfitted: list[Unfitted] = list(word.unfitted)
         self._totals = cache(lambda: group_counts(corpus, positions))
         self._senses = [
             Sense(word, i, corpus, self._rows[self.labels == i], self._totals)
@@ -76,6 +78,7 @@ class Senses(Sequence[Sense]):
 
     def _known(self, name: str) -> int | None:
         """The sense that has this key, or else this label."""
+        name = unicodedata.normalize("NFC", name)
         if name in self._word.keys:
             return self._word.keys.index(name)
         return next((i for i, sense in enumerate(self._senses) if sense.label == name), None)
@@ -97,17 +100,16 @@ class Senses(Sequence[Sense]):
 
     def _rows_at(self, uses: Iterable[Use] | Use) -> Array:
         """The rows among all the word's hits, those set aside and those filtered out included."""
-        listed = [uses] if isinstance(uses, Integral | Passage | str) else uses
-        given = [use.position if isinstance(use, Passage) else use for use in listed]  # type: ignore[union-attr]
-        positions = self._word.hits.positions
-        rows = []
+        given = [use.position if isinstance(use, Passage) else use for use in _listed(uses)]
         for position in given:
-            if not isinstance(position, Integral) or isinstance(position, bool):
+            if not isinstance(position, int | np.integer) or isinstance(position, bool):
                 raise WordfieldError(f"A use is given by its position, not by {position!r}.")
-            rows.append(int(positions[:-1].searchsorted(min(max(int(position), 0), 2**62))))
-            if positions[rows[-1]] != position:
-                raise WordfieldError(f'There is no use of "{self.word}" at position {position}.')
-        return np.array(rows, np.intp)
+        positions = self._word.hits.positions
+        asked = np.array([min(max(int(position), -1), 2**62) for position in given], np.int64)
+        rows = positions[:-1].searchsorted(asked)
+        if wrong := [f"{given[k]}" for k in np.flatnonzero(positions[rows] != asked)]:
+            raise WordfieldError(f'There is no use of "{self.word}" at position {some(wrong)}.')
+        return rows
 
     @cached_property
     def forms(self) -> dict[str, int]:
@@ -199,12 +201,21 @@ class Senses(Sequence[Sense]):
                     **parts,
                 }
 
+    def _refuse_key(self, name: str) -> None:
+        query, _, letter = name.rpartition("/")
+        if query == self.word and LETTER.fullmatch(letter):
+            raise WordfieldError(
+                f'"{name}" has the form of a key, and cannot be a name. The keys are '
+                f"{', '.join(self._word.keys)}."
+            )
+
     def _with(self, entry: Entry) -> "Senses":
         return Senses(self._word.changed(entry), self._corpus)
 
     def rename(self, sense: Which, name: str) -> "Senses":
         """Give a sense a label. Raises WordfieldError if it is empty, or another sense's."""
         index, name = self._index(sense), _checked_name(name)
+        self._refuse_key(name)
         if self._known(name) not in (None, index):
             raise WordfieldError(f'"{name}" names another sense of "{self.word}". Merge the two?')
         return self._with(_editing.rename(self._word.entry, index, name))
@@ -226,14 +237,12 @@ class Senses(Sequence[Sense]):
 
         Raises WordfieldError for a position at which the word does not stand.
         """
-        entry = _editing.retag(self._word.entry, self._rows_at(positions), self._index(sense))
-        return self._with(
-            _editing.retrain(self._word, self._word.encoder, entry) if learn else entry
-        )
+        rows, index = self._rows_at(positions), self._index(sense)
+        return self._with(_editing.retag(self._word, rows, index, learn))
 
     def set_aside(self, positions: Iterable[Use]) -> "Senses":
         """Leave these uses out of every sense and count. `retag` brings one back."""
-        return self._with(_editing.retag(self._word.entry, self._rows_at(positions), ASIDE))
+        return self._with(_editing.retag(self._word, self._rows_at(positions), ASIDE))
 
     def teach(
         self,
@@ -267,14 +276,16 @@ class Senses(Sequence[Sense]):
         return Senses(word.changed(_editing.teach(word, used, lessons), used), self._corpus)
 
     def _lesson(self, name: str, examples: Iterable[Use | str]) -> _editing.Lesson:
-        listed = [examples] if isinstance(examples, str | Integral | Passage) else list(examples)
+        listed = _listed(examples)
         texts = tuple(dict.fromkeys(each for each in listed if isinstance(each, str)))
         for text in texts:
             if not self._occurs_in(text):
                 raise WordfieldError(
                     f'The example "{text[:200]}" does not have "{self.word}" in it.'
                 )
-        known = self._known(_checked_name(name))
+        known = self._known(name := _checked_name(name))
+        if known is None:
+            self._refuse_key(name)
         if not listed and (known is None or not self._word.entry.counts()[known]):
             raise WordfieldError(f'The sense "{name}" needs at least one example.')
         positions = [each for each in listed if not isinstance(each, str)]
@@ -312,14 +323,22 @@ class Senses(Sequence[Sense]):
         right, tags = np.array(list(judgments.values())), entry.tags[rows]
         counts = [(int(np.sum(tags == i)), int(right[tags == i].sum())) for i in range(len(self))]
         pairs = zip(self, counts, strict=True)
-        return Audit.of(self.word, [Precision.of(s.key, s.label, *both) for s, both in pairs])
+        found = [Precision.of(sense.key, sense.label, *both) for sense, both in pairs]
+        return Audit.of(self.word, found, entry)
+
+
+def _listed(given: object) -> list[Any]:
+    """One position or text stands for a list of one."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def _checked_name(name: object) -> str:
     tidy = " ".join(name.split()) if isinstance(name, str) else ""
     if not 0 < len(tidy) <= _LONGEST_NAME:
         raise WordfieldError(f"A sense's name is a text of 1 to {_LONGEST_NAME} characters.")
-    return tidy
+    if any(unicodedata.category(char) in ("Cc", "Cs") for char in tidy):
+        raise WordfieldError(f"A sense's name has no control characters, but {tidy!r} does.")
+    return unicodedata.normalize("NFC", tidy)
 
 
 def senses_of(corpus: Corpus, vectors: Array) -> Callable[[str], Senses]:

@@ -69,6 +69,10 @@ class Source:
         """Differs between two models whose points cannot be compared."""
         return xxh3_64_hexdigest(self.tables["topic_axes"].tobytes())
 
+    def letters_used(self, query: str) -> int:
+        """By senses that the user has kept, now or before."""
+        return 0
+
     def encoder(
         self, hits: Hits, name: PathLike | None, asked: bool = False, progress: Report = silent
     ) -> Encoder:

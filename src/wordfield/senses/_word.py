@@ -8,14 +8,16 @@ from .._errors import WordfieldError
 from ..corpus._search import Hits
 from ..fields import Fields, fit_senses
 from ..vectors._contexts import Array
-from ._anchors import Anchors
+from ._anchors import NOWHERE, Anchors
 from ._encoder import Encoder
-from ._entry import ASIDE, Description, Entry, letter_of
+from ._entry import ASIDE, Description, Entry, Unfitted, letter_of
+from ._retraining import fitted
 from ._source import Source, one_thread
 from ._tagger import NO_PHRASE, Tagger
-from ._teaching import examples_of, refit
 
 _WORDS_IN_A_LABEL = 2
+_NO_PASSAGE = "none of its passages is in these texts"
+_NOT_HERE = "the passage is not in these texts"
 
 
 class Word:
@@ -48,12 +50,14 @@ class Word:
     def tagger(self) -> Tagger:
         if self.entry.tagger:
             return self.entry.tagger
-        entry, rows = (
-            self.entry,
-            np.union1d(self.encoder.sample, np.flatnonzero(self.entry.by_user)),
+        entry = self.entry
+        rows = np.union1d(self.encoder.sample, np.flatnonzero(entry.by_user))
+        if (entry.tags[rows] == ASIDE).all():
+            rows = np.flatnonzero(entry.tags != ASIDE)
+        no_phrases: list[list[int]] = [[] for _ in entry.senses]
+        return fitted(
+            self.encoder, entry, rows[entry.tags[rows] != ASIDE], entry.counts(), no_phrases
         )
-        uses, labels = examples_of(self.encoder, entry, rows[entry.tags[rows] != ASIDE])
-        return refit(self.encoder, uses, labels, entry.counts(), [[] for _ in entry.senses])
 
     @cached_property
     def description(self) -> Description:
@@ -110,3 +114,24 @@ class Word:
     @cached_property
     def anchors(self) -> Anchors:
         return Anchors(self.source.corpus, self.hits)
+
+    @property
+    def next_number(self) -> int:
+        """Of the first letter that no sense has had, even in edits kept since this was read."""
+        return max(self.entry.next_number, self.source.letters_used(self.hits.query))
+
+    @cached_property
+    def unfitted(self) -> list[Unfitted]:
+        entry, query, found = self.entry, self.hits.query, []
+        for key, sense, count in zip(self.keys, entry.senses, entry.counts(), strict=True):
+            if not count and not sense.examples:
+                found.append(Unfitted(query, key, sense.name or "", _NO_PASSAGE))
+        rows = self.anchors.find(entry.left_over) if entry.left_over else []
+        for anchor, row in zip(entry.left_over, rows, strict=True):
+            key, name = anchor.get("sense", ""), anchor.get("name")
+            if key and key not in self.keys:
+                reason = f'its sense "{name}" is gone' if name else "its sense is gone"
+            else:
+                reason = _NOT_HERE if row == NOWHERE else "the passage has another tag of yours"
+            found.append(Unfitted(query, key, anchor["text"], reason))
+        return [*found, *entry.unfitted]

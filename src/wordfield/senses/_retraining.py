@@ -1,0 +1,71 @@
+"""Tagging a word's uses again, from those whose senses are known."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..corpus._search import Hits
+from ..vectors._contexts import Array, Contexts
+from ._encoder import Encoder
+from ._entry import ASIDE, Entry
+from ._tagger import NO_PHRASE, Tagger
+from ._teaching import examples_of, learn, refit, retagged
+
+_KEPT_EXAMPLES = 40  # of a sense that is taught without new ones
+_NEVER = -9.0  # the bias of a sense that takes no use
+
+
+def retrain(
+    contexts: Contexts, hits: Hits, encoder: Encoder, entry: Entry, carried: Sequence[int] = ()
+) -> Entry:
+    """Tag every use that is not the user's again, from the user's tags and examples.
+
+    A sense with neither, or that is `carried`, is also taught by the uses that it has now.
+    """
+    count, rows = len(entry.senses), np.flatnonzero(entry.by_user & (entry.tags != ASIDE))
+    for sense, identity in enumerate(entry.senses):
+        taught = identity.examples or sense in entry.tags[rows]
+        if sense in carried or not taught or entry.origin != "taught":
+            own = np.flatnonzero((entry.tags == sense) & ~entry.by_user)
+            drawn = contexts.sample(hits.positions[own], _KEPT_EXAMPLES)
+            rows = np.append(rows, own[drawn])
+    if entry.origin == "taught":
+        tagger = fitted(encoder, entry, rows)
+    else:
+        phrases = [entry.tagger.fixed(sense) if entry.tagger else [] for sense in range(count)]
+        tagger = fitted(encoder, entry, rows, entry.counts(), phrases)
+    return retagged(encoder, entry, tagger, entry.by_user)
+
+
+def fitted(
+    encoder: Encoder,
+    entry: Entry,
+    rows: Array,
+    shares: Array | None = None,
+    phrases: Sequence[list[int]] = (),
+) -> Tagger:
+    """A tagger from the tags at `rows` and the example texts, which are few if `shares` is None.
+
+    A sense with no example takes no use, but for those in its set `phrases`.
+    """
+    uses, labels = examples_of(encoder, entry, rows)
+    known = np.union1d(labels, [sense for sense, own in enumerate(phrases) if own]).astype(np.intp)
+    labels = known.searchsorted(labels)
+    if shares is None:
+        tagger = learn(encoder, uses, labels, len(known))
+    else:
+        tagger = refit(encoder, uses, labels, shares[known], [phrases[sense] for sense in known])
+    return with_idle_senses(tagger.renumbered(known), len(entry.senses))
+
+
+def with_idle_senses(tagger: Tagger, count: int) -> Tagger:
+    """The tagger for `count` senses, of which those that it lacked take no use."""
+    idle = np.setdiff1d(np.arange(count), tagger.owners)
+    return replace(
+        tagger,
+        centres=np.pad(tagger.centres, [(0, len(idle)), (0, 0)]),
+        biases=np.pad(tagger.biases, (0, len(idle)), constant_values=_NEVER),
+        owners=np.append(tagger.owners, idle),
+        phrases=np.pad(tagger.phrases, (0, len(idle)), constant_values=NO_PHRASE),
+    ).renumbered(np.arange(count))
