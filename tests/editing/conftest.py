@@ -32,7 +32,7 @@ def book(topics):
             words = rng.choice([*own, *own, "the", "of", "and", "a", "in", "to"], 61).tolist()
             words[30] = "bank" if "bank" in topics[topic] else words[30]
             paragraphs.append(" ".join(words))
-        return paragraphs
+        return "\n\n".join(paragraphs) + "\n\n"
 
     return book
 

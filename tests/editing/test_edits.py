@@ -155,7 +155,7 @@ def test_everything_follows_an_edit(model, bank, named, tmp_path):
         assert table.most_similar("bank/c", topn=1)
     assert np.array_equal(model.fields["bank/b"].locations, now["river"].field.locations)
     assert "bank/c" in dict(model.vectors.most_similar("loan", topn=200, senses=True))
-    compared = wf.compare(model, "ash", "cedar").explain("bank")
+    compared = wf.compare(model, "ash", "cedar").row("bank")
     assert [sense.label for sense in compared.senses] == [sense.label for sense in now]
     now.to_csv(tmp_path / "bank.csv")
     with (tmp_path / "bank.csv").open(encoding="utf-8-sig", newline="") as file:
@@ -192,7 +192,7 @@ def test_any_query_can_be_taught_and_read_back(path, query, state):
 
 
 def test_a_word_of_two_uses_can_be_edited(book):
-    texts = [*book("ash"), "the otter seal swam", "a loan seal of cash", "an otter oddity"]
+    texts = [book("ash"), "the otter seal swam", "a loan seal of cash", "an otter oddity"]
     model = wf.build(wf.from_texts(texts, min_count=1), effort=0.02)
     seal = model.senses("seal")
     taught = seal.teach({"animal": seal.positions[:1], "stamp": seal.positions[1:]})
@@ -273,3 +273,10 @@ def test_an_audit_gives_wilsons_interval_and_a_sentence(named, tags):
     assert (row.low, row.high) == pytest.approx((0.6396, 0.9476), abs=1e-4)
     assert np.isnan(unjudged.precision)
     assert '85% for "money" (17 of 20; 64% to 95%); not measured for "river"' in audit.methods
+
+
+def test_senses_that_are_taught_without_examples_outlast_a_wrong_answer(named, truth, tags):
+    taught = named.teach({"money": [], "river": [], "odd": ["a comet bank in the sky at night"]})
+    river = named.positions[truth(named) == "river"]
+    answered = taught.retag(river[:1], "money", learn=True)
+    assert (tags(answered) == "money")[truth(answered) == "money"].mean() > 0.9

@@ -128,20 +128,21 @@ def test_the_edits_of_a_word_that_is_gone_are_listed_and_kept(edited, rebuilt, p
     assert state(rebuilt().senses("bank")) == state(edited)
 
 
+@pytest.mark.filterwarnings("ignore:Duplicate books")
 def test_one_of_several_identical_passages_keeps_its_own_tag(book, path):
-    formula = ["the bank of the loan and the river"] * 3
+    formula = ("the loan " * 4 + "bank " + "the river " * 4) * 3
 
     def build(**books):
         wf.build(wf.from_texts(books, min_count=2), effort=0.02).save(path)
         return wf.load(path)
 
-    model = build(one=[*formula, *book("ash")], two=formula)
+    model = build(one=formula + book("ash"), two=formula)
     model.keep(model.senses("bank").set_aside(model.corpus.find("bank")[[1, -1]]))
     model.save(path)
     for books, expected in [
-        ({"two": formula, "new": formula, "one": [*formula, *book("ash")]}, [2, 7]),
-        ({"uno": [*formula, *book("ash")], "dos": formula}, [1, -1]),
-        ({"uno": [*formula, *book("ash")]}, []),
+        ({"two": formula, "new": formula, "one": formula + book("ash")}, [2, 7]),
+        ({"uno": formula + book("ash"), "dos": formula}, [1, -1]),
+        ({"uno": formula + book("ash")}, []),
     ]:
         model = build(**books)
         assert model.senses("bank").aside.tolist() == model.corpus.find("bank")[expected].tolist()

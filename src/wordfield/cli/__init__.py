@@ -33,7 +33,15 @@ _COMMANDS = (
     "export",
     "tag",
     "evaluate",
+    "upgrade",
 )
+# The same for the commands that correct senses, with the module of each.
+_EDITING = {
+    "teach": "teach",
+    **dict.fromkeys(("rename", "merge", "split", "retag", "set_aside", "undo", "revert"), "edit"),
+    "audit": "audit",
+    "edits": "edits",
+}
 
 app = typer.Typer(
     help="See what the words of your own texts mean.",
@@ -44,6 +52,9 @@ app = typer.Typer(
 )
 for _name in _COMMANDS:
     app.command(_name)(getattr(import_module(f"._{_name}", __name__), _name))
+for _name, _module in _EDITING.items():
+    _command = getattr(import_module(f"._{_module}", __name__), _name)
+    app.command(rich_help_panel="Correcting senses")(_command)
 
 
 def _print_version(asked: bool) -> None:

@@ -9,6 +9,7 @@ from .._errors import WordfieldError
 from .._files import check_writable
 from ._output import Json, Seed, Threads, note, progress_bar, say, show_json
 from ._reading import Paths, ReadingFlags, with_reading
+from ._sense_output import note_unfitted
 
 
 def _option(help: str, *names: str, **more: Any) -> Any:
@@ -37,11 +38,13 @@ def build(
     from .. import model
     from ..model._limits import memory_needed
     from ..model._settings import Settings
+    from ..senses._edits_file import EditsFile, edits_path
 
     settings = Settings(dim, layers, locations, start, effort, families)
     check_writable(output)
     if output.is_file() and output.stat().st_size and not model.is_model_file(output):
         raise WordfieldError(f"{output} exists and is not a model. Choose another name for -o.")
+    EditsFile(edits_path(output)).read()  # A damaged one is met before the work.
     checkpoint = output.with_name(f".{output.name}.checkpoint")
     with progress_bar() as progress:
         corpus = reading.corpus(paths, progress, threads)
@@ -60,6 +63,9 @@ def build(
             )
     built.save(output, text=text)
     checkpoint.unlink(missing_ok=True)
+    if edits_path(output).exists():
+        note(f"The edits in {edits_path(output)} apply to the new model.")
+        note_unfitted(model.load(output).unfitted)
     size = {"books": len(corpus.books), "tokens": corpus.n_tokens, "words": len(corpus.vocabulary)}
     if as_json:
         show_json({"model": str(output), **size})

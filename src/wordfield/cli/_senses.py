@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .._errors import WordfieldError
+from ._edit import senses_of
 from ._output import Json, ModelPath, csv_option, note, progress_bar, show, show_json
 from ._reading import GroupingFlags, with_grouping
 from ._sense_output import as_record, show_passages, show_senses
@@ -80,13 +81,14 @@ def senses(
         return
     if keep:
         loaded.use_edits(edits_path(model))
-    named = loaded._sense(word)
-    with progress_bar() as progress:
-        found = loaded.senses(named[0].word if named else word, encoder, progress)
+    found = present = senses_of(loaded, word)
+    if encoder is not None:
+        with progress_bar() as progress:
+            found = loaded.senses(present.word, encoder, progress)
     if keep:
         loaded.keep(found)
         note(f"Kept in {edits_path(model)}.")
-    elif encoder is not None and found.encoder != loaded.senses(found.word).encoder:
+    elif found[0].key != present[0].key:
         note("These senses are not kept. Add --keep to use them in every command.")
     if csv is not None:
         found.to_csv(csv)

@@ -44,7 +44,10 @@ def retag(word: Word, rows: Array, sense: int, learn: bool = False) -> Entry:
     if (tags == ASIDE).all():
         raise WordfieldError("That would set every use aside. Leave at least one.")
     entry = _edited(entry, tags=tags, confidence=confidence, by_user=by_user).ordered()
-    return retrain(word.source.contexts, word.hits, word.encoder, entry) if learn else entry
+    if not learn:
+        return entry
+    phrases = [entry.tagger.fixed(i) if entry.tagger else [] for i in range(len(entry.senses))]
+    return retrain(word.source.contexts, word.hits, word.encoder, entry, phrases)
 
 
 def _superseded(word: Word, entry: Entry, rows: Array) -> Entry:
@@ -208,7 +211,14 @@ def teach(word: Word, encoder: Encoder, lessons: Mapping[str, Lesson]) -> Entry:
         absent={},
     )
     carried = [i for i, each in enumerate(lessons.values()) if not len(each.rows) + len(each.texts)]
-    return retrain(word.source.contexts, word.hits, encoder, entry, carried)
+    # A set phrase that is given no example stays one. A pretrained encoder sees no phrases.
+    phrases = [
+        word.fixed(known) if i in carried and known is not None and not encoder.name else []
+        for i, (known, _, _) in enumerate(lessons.values())
+    ]
+    entry = retrain(word.source.contexts, word.hits, encoder, entry, phrases, carried)
+    # The machine's senses go on being taught by their uses, and not by one answer alone.
+    return replace(entry, origin="edited") if carried and word.entry.origin != "taught" else entry
 
 
 def succeeding(word: Word, found: Entry) -> Entry:

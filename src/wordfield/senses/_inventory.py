@@ -170,14 +170,13 @@ class Inventory(Source):
         """The senses of each query that has edits, or None if it is not in these texts."""
         words: dict[str, Word | None] = {}
         for query in [query for query, record in self.edits.records.items() if "senses" in record]:
-            words[query] = None
-            if self._spelled(query) == query and self._occurs(query):
-                words[query] = self.word(query)
+            here = self._spelled(query) == query and self.occurs(query)
+            words[query] = self.word(query) if here else None
         return words
 
-    def _occurs(self, query: str) -> bool:
+    def occurs(self, query: str) -> bool:
         try:
-            return bool(self._hits(query))
+            return bool(self._hits(self.spelling(query)))
         except (UnknownWordError, WordfieldError):
             return False
 

@@ -158,8 +158,7 @@ def _completed(word: Word, settled: Array, shares: Array | None, phrases: list[l
 
     def complete(word: Word) -> Word:
         entry, rows = word.entry, np.flatnonzero(word.entry.tags != ASIDE)
-        own = () if shares is None else phrases
-        tagger = entry.tagger or fitted(word.encoder, entry, rows, shares, own)
+        tagger = entry.tagger or fitted(word.encoder, entry, rows, phrases, shares)
         return word.changed(retagged(word.encoder, entry, tagger, settled))
 
     entry = word.entry

@@ -17,24 +17,27 @@ _NEVER = -9.0  # the bias of a sense that takes no use
 
 
 def retrain(
-    contexts: Contexts, hits: Hits, encoder: Encoder, entry: Entry, carried: Sequence[int] = ()
+    contexts: Contexts,
+    hits: Hits,
+    encoder: Encoder,
+    entry: Entry,
+    phrases: Sequence[list[int]],
+    carried: Sequence[int] = (),
 ) -> Entry:
     """Tag every use that is not the user's again, from the user's tags and examples.
 
     A sense with neither, or that is `carried`, is also taught by the uses that it has now.
     """
-    count, rows = len(entry.senses), np.flatnonzero(entry.by_user & (entry.tags != ASIDE))
+    rows = np.flatnonzero(entry.by_user & (entry.tags != ASIDE))
     for sense, identity in enumerate(entry.senses):
         taught = identity.examples or sense in entry.tags[rows]
         if sense in carried or not taught or entry.origin != "taught":
             own = np.flatnonzero((entry.tags == sense) & ~entry.by_user)
             drawn = contexts.sample(hits.positions[own], _KEPT_EXAMPLES)
             rows = np.append(rows, own[drawn])
-    if entry.origin == "taught":
-        tagger = fitted(encoder, entry, rows)
-    else:
-        phrases = [entry.tagger.fixed(sense) if entry.tagger else [] for sense in range(count)]
-        tagger = fitted(encoder, entry, rows, entry.counts(), phrases)
+    tagger = fitted(
+        encoder, entry, rows, phrases, None if entry.origin == "taught" else entry.counts()
+    )
     return retagged(encoder, entry, tagger, entry.by_user)
 
 
@@ -42,8 +45,8 @@ def fitted(
     encoder: Encoder,
     entry: Entry,
     rows: Array,
-    shares: Array | None = None,
-    phrases: Sequence[list[int]] = (),
+    phrases: Sequence[list[int]],
+    shares: Array | None,
 ) -> Tagger:
     """A tagger from the tags at `rows` and the example texts, which are few if `shares` is None.
 
@@ -51,12 +54,27 @@ def fitted(
     """
     uses, labels = examples_of(encoder, entry, rows)
     known = np.union1d(labels, [sense for sense, own in enumerate(phrases) if own]).astype(np.intp)
-    labels = known.searchsorted(labels)
+    labels, phrases = known.searchsorted(labels), [phrases[sense] for sense in known]
     if shares is None:
-        tagger = learn(encoder, uses, labels, len(known))
+        tagger = _within(learn(encoder, uses, labels, len(known)), phrases)
     else:
-        tagger = refit(encoder, uses, labels, shares[known], [phrases[sense] for sense in known])
+        tagger = refit(encoder, uses, labels, shares[known], phrases)
     return with_idle_senses(tagger.renumbered(known), len(entry.senses))
+
+
+def _within(tagger: Tagger, phrases: Sequence[list[int]]) -> Tagger:
+    """The tagger, with the senses that have set `phrases` confined to them."""
+    pairs = [
+        (i, code) for i, own in enumerate(tagger.owners) for code in phrases[own] or [NO_PHRASE]
+    ]
+    each, codes = np.array(pairs).T
+    return replace(
+        tagger,
+        centres=tagger.centres[each],
+        biases=tagger.biases[each],
+        owners=tagger.owners[each],
+        phrases=codes,
+    )
 
 
 def with_idle_senses(tagger: Tagger, count: int) -> Tagger:

@@ -111,6 +111,10 @@ class Senses(Sequence[Sense]):
             raise WordfieldError(f'There is no use of "{self.word}" at position {some(wrong)}.')
         return rows
 
+    def _quote(self, positions: Sequence[int], width: int) -> list[Passage]:
+        lengths = self._word.hits.lengths[self._rows_at(positions)]
+        return self._corpus.passages(positions, width, lengths)
+
     @cached_property
     def forms(self) -> dict[str, int]:
         """How often each wording that the query matched occurs, commonest first."""
@@ -279,10 +283,7 @@ class Senses(Sequence[Sense]):
         listed = _listed(examples)
         texts = tuple(dict.fromkeys(each for each in listed if isinstance(each, str)))
         for text in texts:
-            if not self._occurs_in(text):
-                raise WordfieldError(
-                    f'The example "{text[:200]}" does not have "{self.word}" in it.'
-                )
+            self._check_example(text)
         known = self._known(name := _checked_name(name))
         if known is None:
             self._refuse_key(name)
@@ -290,6 +291,14 @@ class Senses(Sequence[Sense]):
             raise WordfieldError(f'The sense "{name}" needs at least one example.')
         positions = [each for each in listed if not isinstance(each, str)]
         return _editing.Lesson(known, self._rows_at(positions), texts)
+
+    def _check_example(self, example: Use | str) -> None:
+        if not isinstance(example, str):
+            self._rows_at(example)
+        elif not self._occurs_in(example):
+            raise WordfieldError(
+                f'The example "{example[:200]}" does not have "{self.word}" in it.'
+            )
 
     def least_sure(self, count: int = 10) -> Array:
         """The positions of uses that the user has not tagged, and whose tags would teach most."""

@@ -56,7 +56,7 @@ class Word:
             rows = np.flatnonzero(entry.tags != ASIDE)
         no_phrases: list[list[int]] = [[] for _ in entry.senses]
         return fitted(
-            self.encoder, entry, rows[entry.tags[rows] != ASIDE], entry.counts(), no_phrases
+            self.encoder, entry, rows[entry.tags[rows] != ASIDE], no_phrases, entry.counts()
         )
 
     @cached_property

@@ -1,0 +1,160 @@
+"""The commands that correct a word's senses in one step. Each writes the edits file at once."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .._errors import UnknownWordError, WordfieldError
+from ._output import Json, ModelPath, note, show, show_json
+from ._reading import GroupingFlags
+from ._sense_output import as_record, show_senses
+
+if TYPE_CHECKING:
+    from ..model import Model
+    from ..senses import Sense, Senses
+
+Word = Annotated[str, typer.Argument(help="A word, or any query.")]
+Key = Annotated[
+    str, typer.Argument(metavar="SENSE", help="A key, bank/a, or the word and a name, bank/river.")
+]
+Positions = Annotated[
+    list[int],
+    typer.Argument(metavar="POSITION...", help="Of uses, as `senses` prints them."),
+]
+
+
+def for_editing(path: Path, grouping: GroupingFlags | None = None) -> "Model":
+    from ..senses import edits_path
+
+    model = (grouping or GroupingFlags()).load(path)
+    model.use_edits(edits_path(path))
+    return model
+
+
+def senses_of(model: "Model", text: str) -> "Senses":
+    """Those of a query, or those that a key is one of."""
+    named = model._sense(text)
+    return named[0] if named else model.senses(text)
+
+
+def _sense(model: "Model", text: str) -> tuple["Senses", "Sense"]:
+    """A word or a name may have a slash of its own."""
+    slashes = [at for at, char in enumerate(text) if char == "/"]
+    if not slashes:
+        raise WordfieldError(f'"{text}" is no sense. Give its word and its letter, as in bank/a.')
+    for at in slashes[:0:-1]:
+        with suppress(UnknownWordError, WordfieldError):
+            found = model.senses(text[:at])
+            return found, _among(found, text[at + 1 :])
+    found = model.senses(text[: slashes[0]])
+    return found, _among(found, text[slashes[0] + 1 :])
+
+
+def _among(found: "Senses", name: str) -> "Sense":
+    """By its letter, its label or its index."""
+    for each in (f"{found.word}/{name.lower()}", name):
+        if (index := found._known(each)) is not None:
+            return found[index]
+    return found[found._index(int(name) if name.isdecimal() and len(name) < 4 else name)]
+
+
+def report(model: "Model", path: Path, word: str, done: str, as_json: bool) -> None:
+    """Say where the edit is, and show the senses as they now stand."""
+    from ..senses import edits_path
+
+    note(f"{done}. Saved in {edits_path(path)}.")
+    if not model._inventory.occurs(word):
+        show([], as_json=as_json)
+    elif as_json:
+        show_json(as_record(model.senses(word)))
+    else:
+        show_senses(model.senses(word))
+
+
+def uses(count: int) -> str:
+    return f"{count:,} use" + "s" * (count != 1)
+
+
+def rename(
+    model: ModelPath,
+    sense: Key,
+    name: Annotated[str, typer.Argument(help="Its new label.")],
+    as_json: Json = False,
+) -> None:
+    """Give a sense a name."""
+    loaded = for_editing(model)
+    found, one = _sense(loaded, sense)
+    loaded.keep(found.rename(one, name))
+    report(loaded, model, found.word, f"Renamed {one.key}", as_json)
+
+
+def merge(
+    model: ModelPath,
+    sense: Key,
+    others: Annotated[
+        list[str], typer.Argument(metavar="OTHER...", help="The senses that join it.")
+    ],
+    as_json: Json = False,
+) -> None:
+    """Make one sense of several. The first keeps its key."""
+    loaded = for_editing(model)
+    found, first = _sense(loaded, sense)
+    joining = [
+        _sense(loaded, other)[1] if "/" in other else _among(found, other) for other in others
+    ]
+    loaded.keep(found.merge(first, *joining))
+    done = f"Merged {', '.join(each.key for each in joining)} into {first.key}"
+    report(loaded, model, found.word, done, as_json)
+
+
+def split(
+    model: ModelPath,
+    sense: Key,
+    into: Annotated[int, typer.Option(min=2, help="The number of parts.")] = 2,
+    as_json: Json = False,
+) -> None:
+    """Cut a sense into parts by its contexts."""
+    loaded = for_editing(model)
+    found, one = _sense(loaded, sense)
+    loaded.keep(found.split(one, into))
+    report(loaded, model, found.word, f"Split {one.key}", as_json)
+
+
+def retag(
+    model: ModelPath,
+    sense: Key,
+    positions: Positions,
+    learn: Annotated[
+        bool, typer.Option("--learn", help="Then make the machine's tags again, from yours.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Give some uses of a word another sense."""
+    loaded = for_editing(model)
+    found, one = _sense(loaded, sense)
+    loaded.keep(found.retag(positions, one, learn=learn))
+    report(loaded, model, found.word, f"Tagged {uses(len({*positions}))} as {one.key}", as_json)
+
+
+def set_aside(model: ModelPath, word: Word, positions: Positions, as_json: Json = False) -> None:
+    """Leave some uses of a word out of every sense. `retag` brings them back."""
+    loaded = for_editing(model)
+    found = senses_of(loaded, word)
+    loaded.keep(found.set_aside(positions))
+    report(loaded, model, found.word, f"Set {uses(len({*positions}))} aside", as_json)
+
+
+def undo(model: ModelPath, word: Word, as_json: Json = False) -> None:
+    """Take back the last edit of a word."""
+    loaded = for_editing(model)
+    loaded.undo(word)
+    report(loaded, model, word, "Undone", as_json)
+
+
+def revert(model: ModelPath, word: Word, as_json: Json = False) -> None:
+    """Return to the machine's senses of a word. `undo` brings yours back."""
+    loaded = for_editing(model)
+    loaded.revert(word)
+    report(loaded, model, word, "Back to the machine's senses", as_json)

@@ -1,0 +1,159 @@
+"""`wordfield teach`: name the senses, give examples, and answer the least sure passages."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+from string import ascii_uppercase
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .._errors import WordfieldError
+from . import _asking
+from ._edit import Word, for_editing, report, senses_of, uses
+from ._output import Json, ModelPath, note, progress_bar
+from ._reading import GroupingFlags, with_grouping
+from ._senses import Encoder
+from ._sheets import entries
+
+if TYPE_CHECKING:
+    from ..model import Model
+    from ..senses import Senses
+
+Examples = dict[str, list[int | str]]
+
+_SENSE_KEYS = "1234567890" + ascii_uppercase.translate(dict.fromkeys(b"QSUX"))
+_ASIDE, _SKIP, _UNDO = "x", "s", "u"
+
+
+@with_grouping
+def teach(
+    model: ModelPath,
+    word: Word,
+    examples: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[NAME=EXAMPLE]...",
+            help='A sense with a text or a position: "river=a muddy bank" finance=1234.',
+            show_default=False,
+        ),
+    ] = None,
+    table: Annotated[
+        Path | None,
+        typer.Option("--from", help="A table of examples: sense, and text or position."),
+    ] = None,
+    add: Annotated[
+        bool, typer.Option("--add", help="Keep the present senses that are not named, too.")
+    ] = False,
+    encoder: Encoder = None,
+    ask: Annotated[
+        bool | None,
+        typer.Option(help="Then offer the least sure passages.", show_default="on a terminal"),
+    ] = None,
+    as_json: Json = False,
+    *,
+    grouping: GroupingFlags,
+) -> None:
+    """Name a word's senses, give a few examples of each, and have the rest tagged."""
+    if ask and not _asking.on_a_terminal():
+        raise WordfieldError("--ask needs a terminal. Give the examples with --from FILE.")
+    ask = _asking.on_a_terminal() and not as_json if ask is None else ask
+    if not (examples or table or encoder or ask):
+        raise WordfieldError('Give examples, as in "river=a muddy bank", or --from FILE.')
+    loaded = for_editing(model, grouping)
+    found, done = senses_of(loaded, word), []
+    given: Examples = defaultdict(list)
+    for name, example in [*map(_typed, examples or ()), *(_listed(table, found) if table else ())]:
+        index = found._known(name)
+        given[" ".join(name.split()) if index is None else found[index].key].append(example)
+    if given or encoder:
+        if add or not given:
+            given = {sense.key: [] for sense in found if sense.count} | given
+        elif len(given) == 1:
+            raise WordfieldError(
+                "One sense would take every use. Give examples of another, or --add to keep the "
+                "present senses."
+            )
+        with progress_bar() as progress:
+            loaded.keep(found.teach(given, encoder, progress))
+        done.append(f"Taught {len(given)} senses")
+    if ask and (answered := _session(loaded, found.word)):
+        done.append(f"You tagged {uses(answered)}")
+    if done:
+        report(loaded, model, found.word, ". ".join(done), as_json)
+    else:
+        note("Nothing was changed.")
+
+
+def _typed(argument: str) -> tuple[str, int | str]:
+    name, _, example = argument.partition("=")
+    if not name.strip() or not example.strip():
+        raise WordfieldError(f'"{argument}" is not NAME=EXAMPLE, as in "river=a muddy bank".')
+    return name.strip(), int(example) if re.fullmatch(r"\s*\d{1,18}\s*", example) else example
+
+
+def _listed(path: Path, found: "Senses") -> list[tuple[str, int | str]]:
+    """A row with a position is that use, whatever its text."""
+    rows = entries(path, ["sense"], ["position", "text"])
+    examples: list[tuple[str, int | str]] = []
+    for row in (row for row in rows if row.cells["sense"]):
+        if not row.cells["position"] and not row.cells["text"]:
+            raise row.mistake('it has nothing in a column "position" or "text".')
+        example = row.position if row.cells["position"] else " ".join(row.cells["text"].split())
+        try:
+            found._check_example(example)
+        except WordfieldError as error:
+            raise row.mistake(str(error)) from None
+        examples.append((row.cells["sense"], example))
+    if not examples:
+        raise WordfieldError(f'{path} has no row with a name in its column "sense".')
+    if blank := len(rows) - len(examples):
+        note(f"Rows with no sense, which were passed over: {blank:,}.")
+    return examples
+
+
+def _session(model: "Model", word: str) -> int:
+    """Each answer is saved, and the rest are tagged anew. Returns how many there were."""
+    from ..senses import EditConflict
+
+    skipped: set[int] = set()
+    answers: list[str] = []  # the revision after each, so that no other program's edit is undone
+    answered = 0
+    while True:
+        found = model.senses(word)
+        if not 1 < len(found) <= len(_SENSE_KEYS):
+            note(f"Passages are offered for a word of 2 to {len(_SENSE_KEYS)} senses.")
+            return answered
+        offered = [at for at in found.least_sure(len(skipped) + 1).tolist() if at not in skipped]
+        if not offered:
+            note("No passage is left to ask about.")
+            return answered
+        # In the order of their keys, which no answer changes.
+        senses = dict(
+            zip(_SENSE_KEYS, sorted(found, key=lambda s: (len(s.key), s.key)), strict=False)
+        )
+        menu = "".join(f"  {key}  {sense.label}\n" for key, sense in senses.items())
+        menu += f"  {_ASIDE} set aside, {_SKIP} skip, {_UNDO} undo, {_asking.STOP} stop"
+        heading = f"{answered} answered, {found.unsure:.0%} unsure."
+        key = _asking.ask(found, offered[0], heading, menu, {*senses, _ASIDE, _SKIP, _UNDO})
+        if key == _asking.STOP:
+            return answered
+        if key == _SKIP:
+            skipped.add(offered[0])
+        elif key == _UNDO:
+            if answers and answers.pop() == model._revision(word) and model._undoable(word):
+                model.undo(word)
+                answered -= 1
+            else:
+                note("There is no answer of yours to undo.")
+        else:
+            at = offered[:1]
+            edited = found.retag(at, senses[key], True) if key in senses else found.set_aside(at)
+            try:
+                model.keep(edited)
+            except EditConflict as conflict:
+                note(str(conflict))
+                answers.clear()
+            else:
+                answers.append(edited._word.revision)
+                answered += 1
