@@ -24,6 +24,7 @@ class Learning(NamedTuple):
     taught_sharpness: float  # the same, for centres made from a few examples
     rounds: int  # of self-training on the uses that have no label
     borrowed: float  # how many examples the uses that a sense wins in a round count for
+    uncrowded: int = 0  # if not 0, a use counts by its distance from so many nearest uses
 
 
 class Encoder(Protocol):

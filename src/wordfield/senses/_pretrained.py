@@ -11,11 +11,12 @@ from .._progress import Progress, Report
 from ..corpus._search import Hits
 from ..vectors import _pretrained, unit
 from ..vectors._contexts import Array, Contexts
-from ._encoder import Learning, uses_in
+from ._encoder import BuiltIn, Learning, uses_in
 from ._tagger import NO_PHRASE, Encoded
 
 _SAMPLE = 600
 _CONTEXT = 0.5  # the length of a point's context, beside a target of length one
+_BUILT_IN = 0.55  # the length of the built-in point, beside the sum of those two at length one
 _LEAST_VARIANCE = 0.05  # of a dimension, as a share of the mean; a few uses show too little
 
 
@@ -24,10 +25,13 @@ class Pretrained:
 
     Encoders differ in the offset that all their vectors share, and some have a few dimensions far
     larger than the rest. Taking out the mean context and each dimension's spread, over the word's
-    own uses, lets one rule serve them all.
+    own uses, lets one rule serve them all. The built-in point stands beside it, and brings what
+    this corpus's own words say of the topic.
     """
 
-    learning = Learning(sharpness=18.0, prior=0.02, taught_sharpness=18.0, rounds=5, borrowed=5.0)
+    learning = Learning(
+        sharpness=18.0, prior=0.02, taught_sharpness=18.0, rounds=5, borrowed=10.0, uncrowded=5
+    )
 
     def __init__(
         self, contexts: Contexts, hits: Hits, name: PathLike, download: bool, progress: Report
@@ -36,7 +40,8 @@ class Pretrained:
         self._network = _pretrained.Pretrained(name, download)
         self.name: str | None = self._network.name
         self.fingerprint: str | None = self._network.fingerprint
-        self.sample = contexts.sample(hits.positions, _SAMPLE)
+        self._built_in = BuiltIn(contexts, hits)
+        self.sample = self._built_in.sample[:_SAMPLE]
         self._vectors: dict[int, Array] = {}
 
     def _vectors_of(self, rows: Array) -> Array:
@@ -60,14 +65,15 @@ class Pretrained:
         spreads = np.sqrt(variances + _LEAST_VARIANCE * variances.mean() + 1e-12)
         return vectors[:, 1].mean(axis=0), spreads
 
-    def _encoded(self, vectors: Array) -> Encoded:
+    def _encoded(self, vectors: Array, built_in: Array) -> Encoded:
         mean, spreads = self._frame
         parts = unit((vectors.reshape(-1, 2, len(mean)) - mean) / spreads).astype(np.float32)
         points = unit(parts[:, 0] + np.float32(_CONTEXT) * parts[:, 1])
+        points = unit(np.hstack([points, np.float32(_BUILT_IN) * built_in]))
         return Encoded(points, np.full((len(points), 2), NO_PHRASE))
 
     def encode(self, rows: Array) -> Encoded:
-        return self._encoded(self._vectors_of(rows))
+        return self._encoded(self._vectors_of(rows), self._built_in.encode(rows).points)
 
     def encode_texts(self, texts: Sequence[str]) -> tuple[Encoded, Array]:
         parts = []
@@ -80,4 +86,11 @@ class Pretrained:
             [use for part in parts for use in part],
             lambda progress: self._progress(replace(progress, stage="Encoding new texts")),
         )
-        return self._encoded(vectors), np.arange(len(parts)).repeat([len(part) for part in parts])
+        sizes = [len(part) for part in parts]
+        # The built-in encoder reads a long text without the word in several windows.
+        built_in, owners = self._built_in.encode_texts(texts)
+        firsts = owners.searchsorted(np.arange(len(parts)))
+        rows = np.concatenate(
+            [at + np.arange(size) for at, size in zip(firsts, sizes, strict=True)]
+        )
+        return self._encoded(vectors, built_in.points[rows]), owners[rows]

@@ -1,4 +1,4 @@
-"""Finding senses among a pretrained encoder's points: Ward's small groups, joined if related."""
+"""Finding senses among a pretrained encoder's points: Ward's small groups, joined if alike."""
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -13,18 +13,17 @@ from ._finding import entry_of, masses_at, stabilities
 from ._tagger import Tagger, mean_points
 from .kernels._groups import joined
 from .kernels._induction import STARTS
-from .kernels._likeness import relatedness
 
 _KEPT_IN_A_START = 0.85
 _MOST_GROUPS, _GROUP_SIZE = 24, 8
 _FEWEST_USES, _SMALLEST_SHARE = 5.0, 0.02  # of a sense
 _RARITY = 0.09  # see `joined`
-_SECOND = 0.7  # a word is ambiguous if some link is weaker than this,
+_SECOND = 0.65  # a word is ambiguous if some link is weaker than this,
 _FURTHER = 0.6  # and its senses are then those whose links are weaker than this,
 # or than this part of the way from the weakest link to one: in some encoders all links are high.
 _ABOVE_WEAKEST = 0.2
-# Standard deviations between two senses. The halves of one round cloud are about 3 apart.
-_LEAST_GAP = 3.6
+# Some two senses must be so many standard deviations apart. The parts of one cloud are 3 to 4.
+_LEAST_GAP = 4.4
 
 
 def find(encoder: Encoder, hits: Hits, corpus: Corpus) -> Entry:
@@ -57,17 +56,29 @@ def _start(points: Array, distances: Array, masses: Array) -> tuple[Array, float
     wanted = min(max(len(points) // _GROUP_SIZE, 2), _MOST_GROUPS)
     groups = fcluster(tree, wanted, "maxclust").astype(np.int64) - 1
     sizes = np.bincount(groups, masses).astype(np.float32)
-    likeness = relatedness(points, masses, groups, len(sizes), points.shape[1])
+    likeness = _likeness(points, masses, groups)
     least = max(_FEWEST_USES, _SMALLEST_SHARE * len(points))
     sense_of, _, weakest = joined(likeness, sizes, -1e8, _RARITY, 0.0, least)
     if weakest < _SECOND:
         limit = max(_FURTHER, weakest + _ABOVE_WEAKEST * (1 - weakest))
         sense_of = joined(likeness, sizes, limit, _RARITY, 0.0, least)[0]
     senses = sense_of[groups]
-    while senses.any() and (gaps := _gaps(points, senses)).min() < _LEAST_GAP:
-        one, other = np.unravel_index(gaps.argmin(), gaps.shape)
-        senses = np.unique(np.where(senses == one, other, senses), return_inverse=True)[1]
+    if senses.any() and _gaps(points, senses).max() < _LEAST_GAP:
+        senses = np.zeros_like(senses)
     return senses, min(weakest - _SECOND, 1.0)
+
+
+def _likeness(points: Array, masses: Array, groups: Array) -> Array:
+    """The mean cosine between each two groups, as a share of the usual one within a group.
+
+    By each group's own, the tight group of a formula would look unlike all the rest.
+    """
+    members = np.float32(groups == np.arange(groups.max() + 1)[:, None]) * masses
+    sizes, totals, selves = members.sum(axis=1), members @ points, members @ masses
+    products = totals @ totals.T
+    within = (products.diagonal() - selves) / np.maximum(sizes**2 - selves, 1e-4)
+    usual = np.average(within, weights=sizes - selves / sizes + 1e-4)
+    return np.asarray(products / np.outer(sizes, sizes) / max(usual, 1e-4), np.float32)
 
 
 def _gaps(points: Array, senses: Array) -> Array:
@@ -79,6 +90,4 @@ def _gaps(points: Array, senses: Array) -> Array:
     leads = cosines[members > 0][:, None] - cosines
     means = members.T @ leads / sizes[:, None]
     variances = members.T @ (leads - means[senses]) ** 2 / sizes[:, None]
-    gaps = (means + means.T) / np.sqrt((variances + variances.T) / 2 + 1e-12)
-    np.fill_diagonal(gaps, np.inf)
-    return gaps
+    return np.asarray((means + means.T) / np.sqrt((variances + variances.T) / 2 + 1e-12))

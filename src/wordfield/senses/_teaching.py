@@ -36,11 +36,20 @@ def learn(encoder: Encoder, examples: Encoded, labels: Array, count: int) -> Tag
     sizes = np.bincount(labels, minlength=count)[:, None]
     taught = mean_points(examples.points, labels, count)
     tagger = Tagger.of(taught, np.zeros(count), learning.taught_sharpness)
+    masses = _novelties(others.points, learning.uncrowded)
     for _ in range(learning.rounds):
-        won = unit(tagger.probabilities(others).T @ others.points)
+        won = unit(tagger.probabilities(others).T * masses @ others.points)
         centres = unit(sizes * taught + learning.borrowed * won)
         tagger = Tagger.of(centres, np.zeros(count), learning.taught_sharpness)
     return tagger
+
+
+def _novelties(points: Array, nearest: int) -> Array:
+    """Many copies of one formula should not pull a centre as so many different uses would."""
+    if not 0 < nearest < len(points):
+        return np.ones(len(points), np.float32)
+    distances = np.sort(1 - points @ points.T, axis=1)[:, 1 : nearest + 1]
+    return distances.mean(axis=1) ** 2 + np.float32(1e-4)
 
 
 def refit(
