@@ -78,12 +78,20 @@ class Encoder:
         return numbers
 
     def _learn(self, pieces: str) -> None:
-        """Tokenise new pieces, one to a line, in a single call."""
-        tokens = self.number(self._tokenizer.tokenize(pieces, line_ends=True))
-        ends = np.flatnonzero(tokens == LINE_END)
-        if JOIN in pieces:
-            # A piece that was wrapped keeps its inner line ends.
-            ends = ends[np.cumsum([p.count(JOIN) + 1 for p in pieces.split("\n")[:-1]]) - 1]
-        offsets = len(self._tokens) + ends - np.arange(len(ends))
+        """Number the tokens of new pieces, which come one to a line. Most are one plain word."""
+        listed = np.array(pieces.split("\n")[:-1], object)
+        plain = np.fromiter(map(bytes.isalnum, pieces.encode().split(b"\n")), bool, len(listed))
+        plain &= not self._tokenizer.dotless
+        others = listed[~plain].tolist()
+        text = "\n".join([*others, ""])
+        found = np.array(self._tokenizer.tokenize(text, line_ends=True), object)
+        ends = np.flatnonzero(found == "\n")
+        if JOIN in text:  # A piece that was wrapped keeps its inner line ends.
+            ends = ends[np.cumsum([piece.count(JOIN) + 1 for piece in others]) - 1]
+        sizes = np.ones(len(listed), np.int64)
+        sizes[~plain] = np.diff(ends, prepend=-1) - 1
+        tokens = listed.repeat(sizes)
+        tokens[~plain.repeat(sizes)] = np.delete(found, ends)
+        offsets = len(self._tokens) + sizes.cumsum()
         self._offsets = np.concatenate([self._offsets, offsets], dtype=np.int32)
-        self._tokens = np.concatenate([self._tokens, np.delete(tokens, ends)])
+        self._tokens = np.concatenate([self._tokens, self.number(tokens.tolist())])

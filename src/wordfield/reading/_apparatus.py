@@ -20,11 +20,9 @@ _BRACKETED = re.compile(
     r"|(?<=[^\s(\[]\[)(?:\d{1,4}|[A-Z](?=\]\W)))\](?!\()))",
     re.MULTILINE,
 )
-_MARGINS = (
-    re.compile(r"    (?<=\S    ) *+_?(\d{0,4}[05]) ?$", re.MULTILINE),
-    re.compile(r"^ *+(\d{0,4}[05])(?=(?:  |\t)\s*+[^\d\s])", re.MULTILINE),
-)
-_IN_A_MARGIN = re.compile(r"\n(?:(?<=[05]\n)|(?<=[05] \n)| *+\d{0,4}[05](?:  |\t))")
+_RIGHT_MARGIN = re.compile(r"(?P<kept> )   (?<=\S    ) *+_?(?P<n>\d{0,4}[05]) ?$", re.MULTILINE)
+_LEFT_MARGIN = re.compile(r"(?P<kept>\n) *+(?P<n>\d{0,4}[05])(?=(?:  |\t)\s*+[^\d\s])")
+_ENDS_IN_A_NUMBER = re.compile(r"\n(?:(?<=[05]\n)|(?<=[05] \n))")  # Far quicker to look for.
 _PART = r"[^\W\d_]++"
 # _un_happy and im_possible_; between letters on both sides it may be a name like snake_case_name.
 _EMPHASIS = re.compile(rf"_(?:(?<!\w_)({_PART})_(?={_PART}\b)|(?<=[^\W\d_]_)({_PART})_(?!\w))")
@@ -74,9 +72,9 @@ def without_apparatus(text: str, record: Record) -> str:
         return " " * (not page and not _ends_word(found)) + line_ends_of(found[0])
 
     text = _BRACKETED.sub(removed, text) if "[" in text else text
-    for margin in _MARGINS if _IN_A_MARGIN.search(text) else ():
-        text = _without_verse_numbers(text, margin, record)
-    return text
+    if _ENDS_IN_A_NUMBER.search(text):
+        text = _without_verse_numbers(text, _RIGHT_MARGIN, record)
+    return _without_verse_numbers(text, _LEFT_MARGIN, record)
 
 
 def _ends_word(found: re.Match[str]) -> bool:
@@ -87,13 +85,13 @@ def _without_verse_numbers(text: str, margin: re.Pattern[str], record: Record) -
     """Numbers in a margin count lines if most rise by five or ten, with no others between."""
     found = list(margin.finditer(text))
     counting = sum(
-        int(b[1]) - int(a[1]) in (5, 10)
+        int(b["n"]) - int(a["n"]) in (5, 10)
         and text.count("\n", a.end(), b.start()) > 3
-        and str(int(a[1]) + 1) not in text[a.end() : b.start()]
+        and str(int(a["n"]) + 1) not in text[a.end() : b.start()]
         for a, b in pairwise(found)
     )
     if counting and 2 * counting >= len(found) - 1 and record.leaves_out("numbers", len(found)):
-        return margin.sub("", text)
+        return margin.sub(r"\g<kept>", text)
     return text
 
 
