@@ -5,7 +5,7 @@ import pytest
 import wordfield as wf
 
 TEXTS = {
-    "one": "Zeal: the bank is éclat. Mr. J. Smith's bank, he\nsaid, fell. Then all ran.\n\nA new day.",
+    "one": "Zeal: the bank is éclat. Mr. J. Smith's bank, he\nsaid, fell. All ran.\n\nA new day.",
     "two": "Bank of apples and =1+1 banks were dry",
 }
 
@@ -44,7 +44,7 @@ def test_a_line_widens_to_its_sentence_or_paragraph(corpus):
         wf.concordance(corpus, "said", context=extent)[0] for extent in ("sentence", "paragraph")
     )
     assert sentence.text == "Mr. J. Smith's bank, he said, fell."
-    assert paragraph.text == f"Zeal: the bank is éclat. {sentence.text} Then all ran."
+    assert paragraph.text == f"Zeal: the bank is éclat. {sentence.text} All ran."
     assert wf.concordance(corpus, "day", context="paragraph")[0].text == "A new day."
 
 
