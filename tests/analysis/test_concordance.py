@@ -57,6 +57,13 @@ def test_a_sense_has_its_own_lines_with_tags_and_metadata(history, banks):
     assert ranked == sorted(history.senses("star").confidence)[::-1]
 
 
+def test_a_query_is_tagged_by_its_own_senses_and_a_rare_word_is_not(history):
+    line, senses = wf.concordance(history, "bank|star")[0], history.senses("star|bank")
+    assert (line.sense, line.confidence) == (senses[senses.labels[0]].key, senses.confidence[0])
+    model = wf.build(wf.from_texts(["a b c d e " * 40 + "hapax"], min_count=2))
+    assert [(line.word, line.sense) for line in wf.concordance(model, "hapax")] == [("hapax", None)]
+
+
 def test_a_sample_depends_on_its_seed_and_not_on_the_order(history):
     def drawn(**options):
         return wf.concordance(history, "bank", sample=20, **options).positions.tolist()

@@ -128,8 +128,8 @@ class Concordance(Sequence[Line]):
             passages = list(map(vars, corpus.passages(positions, context, lengths)))
         documents = corpus._documents_of(positions).tolist()
         metadata = [{name: row[d] for name, row in corpus.metadata.items()} for d in documents]
-        parts = zip(passages, metadata, strict=True)
-        return [Line(**passage, metadata=values, _found=self._found) for passage, values in parts]
+        pairs = zip(passages, metadata, strict=True)
+        return [Line(**passage, metadata=values, _found=self._found) for passage, values in pairs]
 
     def to_csv(self, path: PathLike) -> None:
         """Write every line, with its tag and metadata."""

@@ -11,7 +11,7 @@ from ..model import Model
 from ..reading._values import Bin
 from ._periods import Periods
 from ._shares import FEWEST_DOCUMENTS, require_rate
-from ._trend import Trend, method_of_test, require_model
+from ._trend import Trend, method_of_test, needs_of_test, require_model
 
 
 class Trends(list[Trend]):
@@ -30,6 +30,8 @@ class Trends(list[Trend]):
     @property
     def summary(self) -> str:
         """How many words changed, and at what error rate."""
+        if not self:
+            return f"No word can be tested. {needs_of_test(self.by)}".removesuffix(".")
         return (
             f"The shares of senses differ by {self.by} for {sum(t.significant for t in self):,} of "
             f"{len(self):,} words, at a false-discovery rate of {100 * self._fdr:g}%"

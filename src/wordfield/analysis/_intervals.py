@@ -19,7 +19,7 @@ def intervals(hits: Integers, trials: Integers, groups: Integers, size: int) -> 
     documents = np.bincount(groups, minlength=size)[:, None]
     total, squares = (np.maximum(_sums(v, groups, size), 1) for v in (n, n * n))
     share = _sums(y, groups, size) / total
-    freedom = len(n) - np.count_nonzero(documents)
+    freedom = len(n) - int(np.count_nonzero(documents))
     if freedom < max(2, len(n) / 10):
         # Hardly a group has two documents, so their differences must stand for the documents'.
         rho, freedom = _likeness(y, n, np.zeros_like(groups), 1), max(len(n) - 1, 1)

@@ -59,7 +59,7 @@ class Occurrences:
     def senses(self) -> Senses | None:
         """None in a bare corpus, and for a word below the minimum count."""
         with suppress(UnknownWordError):
-            return self.model and self.model.senses(self.query)
+            return self.model.senses(self.query) if self.model else None
         return None
 
     def tag(self, position: int) -> Tag:
@@ -97,7 +97,7 @@ def around(corpus: Corpus, positions: Positions, places: Positions) -> Positions
     return np.where((start <= places) & (places < stop), places, -1)
 
 
-def require_one_of(name: str, value: object, known: Iterable[str]) -> None:
+def require_one_of(name: str, value: object, known: tuple[str, ...]) -> None:
     if value not in known:
         raise WordfieldError(f"{name} must be one of {', '.join(known)}, not {value!r}.")
 

@@ -101,7 +101,7 @@ def p_value(statistic: float, most: float, a: Sums, b: Sums, n: int) -> float | 
 @lru_cache(4096)
 def _form(k: int, n: int) -> Floats:
     """A permutation sends j distinct indices to each j distinct ones with chance (n - j)! / n!."""
-    return sum(matrix / math.perm(n, j) for j, matrix in _by_indices(k).items() if j <= n)
+    return np.sum([form / math.perm(n, j) for j, form in _by_indices(k).items() if j <= n], axis=0)
 
 
 @cache

@@ -156,14 +156,15 @@ class Trend:
             doubt = float(unsure[k] / sum(counts)) if documents[k] else None
             for sense, count, values in zip(self.senses, counts, numbers[k].tolist(), strict=True):
                 known: Any = [None if np.isnan(value) else value for value in values]
-                yield TrendRow(period, sense.key, sense.label, count, *known, documents[k], doubt)
+                known += [documents[k], doubt]
+                yield TrendRow(period, sense.key, sense.label, count, *known)
 
     @cached_property
     def _splits(self) -> list[Split]:
         if not self._tested:
             return []
         if self.ordered:
-            return rises(self._counts, self._periods.fine.codes[self._documents])
+            return rises(self._counts, self._periods.fine.codes[self._documents].astype(np.int64))
         return [standing_out(self._counts, self._periods.codes[self._documents])]
 
     @property
@@ -196,7 +197,9 @@ class Trend:
         dying = after[down] < min(_RARE, before[down] / _FOLD)
         labels, codes, _ = self._periods.fine
         return Change(
-            *(labels[k] for k in (codes[self._documents[later]].min(), earliest, latest)),
+            at=labels[codes[self._documents[later]].min()],
+            low=labels[earliest],
+            high=labels[latest],
             rising=self.senses[up].key,
             falling=self.senses[down].key,
             before=float(before[up]),
@@ -237,19 +240,16 @@ class Trend:
         if self._counts.shape[1] == 1:
             return f"{word} has one sense, so it has no shares to test."
         if not self._tested:
-            return (
-                f"The senses of {word} cannot be tested: that takes {FEWEST_DOCUMENTS} documents "
-                f"that use it, with several values of {self.by} and several senses among them."
-            )
-        found = f"The shares of the senses of {word} {across} with {self.by}"
+            return f"The senses of {word} cannot be tested. {needs_of_test(self.by)}"
+        shares, how = f"The shares of the senses of {word}", f"{across} with {self.by}"
         if self.p > LEVEL:
-            return f"{found} no more than documents differ anyway ({stated(self.p)})."
+            return f"{shares} were not found to {how} ({stated(self.p)})."
         steps = [
             f' {step.rising}, "{self.senses[step.rising].label}", rises from {step.before:.0%} to '
             f"{step.after:.0%} of uses at {step.at} (95% interval {step.low} to {step.high})."
             for step in self.changes
         ]
-        return f"{found} ({stated(self.p)}).{''.join(steps)}"
+        return f"{shares} {how} ({stated(self.p)}).{''.join(steps)}"
 
     @property
     def method(self) -> str:
@@ -299,6 +299,14 @@ class Trend:
         places = [self._periods.place(label) for label in (step.at, step.low, step.high)]
         name = f"{step.rising} rises at {step.at} ({step.low} to {step.high})"
         return plot_course(self._course, note, (name, places), path)
+
+
+def needs_of_test(by: str) -> str:
+    """Why a test may be impossible."""
+    return (
+        f"A test takes {FEWEST_DOCUMENTS} documents that use the word and differ in its senses, "
+        f"some with the same {by} and some with another."
+    )
 
 
 def method_of_test(ordered: bool) -> str:

@@ -29,5 +29,6 @@ def token_spans(tokenizer: Tokenizer, text: str) -> NDArray[np.int64]:
     hard = np.bincount(chunks[unusual], minlength=len(text) + 1)[chunks] > 0
     plain = np.flatnonzero(np.diff((kinds >= _LETTER) & ~hard, prepend=False, append=False))
     rest = np.array(tokenizer.spans(codes[hard].tobytes().decode("utf-32-le")), np.int64)
-    others = np.flatnonzero(hard)[rest.reshape(-1, 2) - [0, 1]] + [0, 1]
+    past = np.arange(2)  # A span stops past its last letter.
+    others = np.flatnonzero(hard)[rest.reshape(-1, 2) - past] + past
     return np.sort(np.concatenate([plain, others.ravel()]), kind="stable").reshape(-1, 2)

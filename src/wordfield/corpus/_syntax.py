@@ -62,10 +62,15 @@ def parse(vocabulary: Vocabulary, query: str) -> tuple[str, list[Phrase]]:
 
 
 def _token(vocabulary: Vocabulary, typed: str) -> str | None:
-    """The token of the corpus that is spelled so, if there is one."""
+    """The token of the corpus that is spelled so, if there is one.
+
+    A phrase of kept words comes before a rare token, as the list of those is slow to unpack.
+    """
     spellings = typed, vocabulary.tokenizer.normalize(typed.strip())
-    kept = (word for word in spellings if word in vocabulary.index)
-    return next(kept, None) or next((word for word in spellings if word in vocabulary.types), None)
+    kept = next((word for word in spellings if word in vocabulary.index), None)
+    if kept or all(part in vocabulary.index for part in spellings[1].split(" ")):
+        return kept
+    return next((word for word in spellings if word in vocabulary.types), None)
 
 
 def _choices(vocabulary: Vocabulary, phrase: str) -> list[list[Run]]:

@@ -18,11 +18,12 @@ from ._data import Course, Floats
 from ._labels import shortened
 from ._style import FAINT_INK, GROUP_COLOURS, check_figure_path, save, styled
 
+Look = dict[str, Any]
 Step = tuple[str, list[float]]  # Its name, and its place and the ends of its interval on the axis.
 
 _MARKERS = "os^Dv<>pPXh"
 _MOST_TICKS, _MOST_MARKED, _MOST_CATEGORIES = 16, 40, 45
-_BAND: dict[str, Any] = {"color": "#000000", "alpha": 0.07, "linewidth": 0}
+_BAND: Look = {"color": "#000000", "alpha": 0.07, "linewidth": 0}
 _TITLES = ("Share of the word’s uses", "Uses per million words")
 
 
@@ -31,7 +32,9 @@ def plot_course(course: Course, note: str, step: Step | None, path: PathLike | N
     if path is not None:
         check_figure_path(path)
     pairs = zip(course.senses, cycle(GROUP_COLOURS), cycle(_MARKERS))
-    looks = [{"label": shortened(name, 52), "color": c, "marker": m} for name, c, m in pairs]
+    looks: list[Look] = [
+        {"label": shortened(name, 52), "color": c, "marker": m} for name, c, m in pairs
+    ]
     with styled([course.word, course.by, *course.senses, *course.periods]):
         figure = (_over_time if course.ordered else _by_category)(course, looks)
         key: list[Any] = [Line2D([], [], markersize=4, linewidth=1, **look) for look in looks]
@@ -39,7 +42,7 @@ def plot_course(course: Course, note: str, step: Step | None, path: PathLike | N
             for axes in figure.axes:
                 axes.axvspan(*step[1][1:], **_BAND, zorder=0)
                 axes.axvline(step[1][0], color=FAINT_INK, linewidth=0.7, dashes=(4, 2), zorder=1)
-            key.append(Patch(label=step[0], **_BAND | {"alpha": 0.15}))
+            key.append(Patch(label=step[0], color="#000000", alpha=0.12, linewidth=0))
         figure.set_figheight(figure.get_figheight() + 0.17 * ((len(key) + 1) // 2))
         figure.legend(handles=key, loc="outside lower center", ncols=2, fontsize=7)
         figure.suptitle(shortened(course.word, 48), x=0.012, ha="left", weight="bold", size=10)
@@ -52,7 +55,7 @@ def plot_course(course: Course, note: str, step: Step | None, path: PathLike | N
     return figure
 
 
-def _over_time(course: Course, looks: list[dict[str, Any]]) -> Figure:
+def _over_time(course: Course, looks: list[Look]) -> Figure:
     """An only sense has all the uses, so it gets no panel of shares."""
     heights = [3, 2] if len(looks) > 1 else [2]
     figure = Figure(figsize=(6.5, 1.2 + 0.7 * sum(heights)), layout="constrained")
@@ -77,7 +80,7 @@ def _over_time(course: Course, looks: list[dict[str, Any]]) -> Figure:
     lower.set(ylim=(0, _highest(course.rates)), xlabel=shortened(course.by, 40))
     ticks = x[:: -(-len(x) // _MOST_TICKS)]
     names = [shortened(course.periods[k], 14) for k in ticks]
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    slant: Look = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     lower.set_xticks(ticks, names, **(slant if sum(map(len, names)) > 70 else {}))
     if len(ticks) == len(x):
         _count_above(upper, course.counts.sum(axis=1))
@@ -95,13 +98,13 @@ def _highest(rates: Floats) -> float:
 
 
 def _count_above(axes: Axes, uses: Floats) -> None:
-    look: dict[str, Any] = {"va": "bottom", "size": 6.5, "color": FAINT_INK}
+    look: Look = {"va": "bottom", "size": 6.5, "color": FAINT_INK}
     axes.text(-0.012, 1.045, "uses", ha="right", transform=axes.transAxes, **look)
     for k, count in enumerate(uses.tolist()):
         axes.text(k, 1.045, f"{count:,}", ha="center", transform=axes.get_xaxis_transform(), **look)
 
 
-def _by_category(course: Course, looks: list[dict[str, Any]]) -> Figure:
+def _by_category(course: Course, looks: list[Look]) -> Figure:
     """A row for each category, or for those that use the word most."""
     uses = course.counts.sum(axis=1)
     shown = np.sort(np.argsort(-uses, kind="stable")[:_MOST_CATEGORIES])

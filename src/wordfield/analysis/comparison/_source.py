@@ -64,7 +64,8 @@ def _group(corpus: Corpus, given: Names) -> Group:
     if not indices:
         raise WordfieldError("Each side of a comparison needs at least one book or group.")
     books = [corpus.books[index] for index in indices]
-    whole = [name for name, members in corpus.groups.items() if set(members) == set(books)]
+    chosen = set(books)
+    whole = [name for name, members in corpus.groups.items() if set(members) == chosen]
     name = whole[0] if whole and len(names) > 1 else listed(names)
     n_tokens = int(corpus._book_sizes[indices].sum())
     if n_tokens < FEWEST_TOKENS:

@@ -82,7 +82,7 @@ def _runs(times: NDArray[np.int32], strata: Integers, sides: Integers) -> Intege
     """
     used = np.flatnonzero(strata >= 0)
     used = used[np.lexsort((times[used], strata[used]))]
-    shared = _table(times[used], sides[used], int(times.max()) + 1).all(axis=1)[times[used]]
+    shared = _table(times[used], sides[used], int(times.max()) + 1).min(axis=1)[times[used]] > 0
     starts = (np.diff(strata[used], prepend=-1) != 0) | (np.diff(sides[used], prepend=-1) != 0)
     starts |= shared | np.roll(shared, 1)
     each = np.bincount(sides[used][starts])
