@@ -12,7 +12,7 @@ from _common import arguments, report, timed
 import wordfield as wf
 from wordfield.analysis._intervals import intervals
 
-SHUFFLES, PAIRS, USES, PERIODS = 20, 30, 600, 10
+SHUFFLES, PAIRS, USES, PERIODS = 10, 30, 600, 10
 # The words beside which each word's newer sense stands, and the years in which it is known to rise:
 # social and national security, the Soviet Union, and energy as fuel.
 HISTORY = {

@@ -1,98 +1,65 @@
-"""Runs the tutorial's own commands, on books in which "car" turns from war to travel."""
+"""Runs the tutorial, on addresses in which "energy" turns from vigour to fuel in 1946."""
 
 import csv
+import json
 import re
 import shlex
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 TUTORIAL = (Path(__file__).parents[1] / "docs" / "tutorial.md").read_text(encoding="utf-8")
-
-GUTENBERG = """\ufeffThe Project Gutenberg eBook of Book {year}
-
-This ebook is for the use of anyone anywhere, boilerplate included.
-
-*** START OF THE PROJECT GUTENBERG EBOOK BOOK {year} ***
-
-{text}
-
-*** END OF THE PROJECT GUTENBERG EBOOK BOOK {year} ***
-
-More boilerplate.
-"""
-TEI = """<?xml version="1.0" encoding="UTF-8"?>
-<TEI xmlns="http://www.tei-c.org/ns/1.0">
-<teiHeader><fileDesc><titleStmt><title>Boilerplate {year}</title></titleStmt></fileDesc></teiHeader>
-<text><body><p>{text}<note>boilerplate</note></p></body></text>
-</TEI>
-"""
+VIGOUR = "enterprise people prosecuted zeal skill courage industry fidelity spirit"
+FUEL = "oil gas solar peaceful atomic coal prices sources nuclear"
 
 
 def blocks(language):
     return re.findall(rf"^```{language}\n(.*?)^```", TUTORIAL, re.MULTILINE | re.DOTALL)
 
 
-def story(year, topics):
-    rng = np.random.default_rng(year)
-    travel = ["road", "wheel", "journey", "driver", "garage", "petrol", "mile", "speed"]
-    late = year >= 1870
-    themes = [topics["sky"], topics["money"], topics["river"]]
-    themes += [topics["war"] + ["car"] * (not late), travel + ["car", "motor"] * late]
-    lines = [rng.choice([*themes[n % 5], "the", "of", "and"], 24) for n in rng.permutation(150)]
-    return "\n".join(" ".join(line).capitalize() + "." for line in lines)
+def download(folder, topics):
+    """The files as the source has them. The early addresses are mostly Republican."""
+    folder.mkdir(parents=True)
+    (folder / "file_list.json").write_text("[]", encoding="utf-8")
+    for year in range(1900, 1980, 2):
+        rng, late = np.random.default_rng(year), year >= 1946
+        themes = [VIGOUR.split() + ["energy"] * (not late), FUEL.split() + ["energy"] * late]
+        lines = [
+            rng.choice([*words, "the", "and"], 30) for words in [*themes, *topics.values()] * 3
+        ]
+        party = "Democratic" if (year >= 1940) != (year % 20 == 0) else "Republican"
+        text = " ".join(" ".join(line).capitalize() + "." for line in lines)
+        address = {"year": year, "name": f"Speaker {year // 8}", "party": party, "text": text}
+        (folder / f"{year}_speaker.json").write_text(json.dumps(address), encoding="utf-8")
 
 
-@pytest.fixture
-def desk(tmp_path, topics, monkeypatch):
-    """The folder that the tutorial describes, with the spreadsheet as Excel saves it."""
-    (tmp_path / "books").mkdir()
-    rows = blocks("csv")[0].splitlines()[:1]
-    for n, year in enumerate(range(1805, 1945, 10)):
-        name, form = (f"ENG{year}0.xml", TEI) if n % 3 == 0 else (f"pg{n}.txt", GUTENBERG)
-        text = form.format(year=year, text=story(year, topics))
-        (tmp_path / "books" / name).write_text(text, encoding="utf-8", newline="\r\n")
-        rows.append(f"{name},Brontë {n},{year},{'late' if year >= 1870 else 'early'}")
-    (tmp_path / "books.csv").write_text("\n".join(rows), encoding="utf-8-sig", newline="\r\n")
+def test_the_tutorial_finds_and_dates_the_planted_change(
+    run, topics, tmp_path, monkeypatch, capsys
+):
     monkeypatch.chdir(tmp_path)
-    return tmp_path
-
-
-def table(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def test_the_commands_find_the_planted_change(desk, run, topics):
-    printed = {}
-    for line in "".join(blocks("sh")).splitlines():
+    download(tmp_path / "datasets-sotu" / "data", topics)
+    joining, example = blocks("python")
+    exec(joining, {})
+    outcomes = []
+    for line in "".join(blocks("sh")).replace("\\\n", "").splitlines():
         program, *arguments = shlex.split(line)
-        outcome = run(*arguments)
-        assert (program, outcome.code) == ("wordfield", 0), f"{line}\n{outcome.err}"
-        assert "Warning" not in outcome.err
-        printed[line] = outcome.out
+        outcomes.append(run(*arguments))
+        assert (program, outcomes[-1].code) == ("wordfield", 0), f"{line}\n{outcomes[-1].err}"
 
-    def output_of(part):
-        return next(out for line, out in printed.items() if part in line)
+    with (tmp_path / "changes.csv").open(encoding="utf-8-sig", newline="") as file:
+        flagged = [row["word"] for row in csv.DictReader(file) if row["significant"] == "True"]
+    assert flagged[0] == "energy"
+    *_, trend, plain, like = outcomes
+    rise = r'"fuel", rises from \d% to (9\d|100)% of uses at 1946 '
+    assert re.search(rise, trend.out)
+    assert (tmp_path / "energy.pdf").read_bytes().startswith(b"%PDF")
+    assert [outcome for outcome in outcomes if "Warning" in outcome.err] == [plain]
+    assert "--within year" in plain.err
+    assert re.search(r"^energy .* yes ", plain.out, re.MULTILINE)
+    assert not re.search(r"^energy .* yes ", like.out, re.MULTILINE)
 
-    first = table(desk / "shifts.csv")[0]
-    assert (first["word"], first["significant"], first["group_a"]) == ("car", "True", "early")
-    assert set(first["neighbours_a"].split(", ")) <= set(topics["war"])
-    assert table(desk / "again.csv")[0]["shift"] == first["shift"]
-    assert (desk / "shifts.pdf").read_bytes().startswith(b"%PDF")
-    assert (desk / "car.png").read_bytes().startswith(b"\x89PNG")
-    assert "does not occur in early" in output_of("--word motor")
-    assert re.search(r"1850-1899.*\n.*1900-1949", output_of("--trace"))
-    assert '"car" moved' in output_of("--a 1800-1849")
-    header = output_of("shifts.csv").splitlines()[1]
-    assert all(name in header for name in re.findall(r"`([a-z ]+)`(?=,| \|)", TUTORIAL))
-
-
-def test_the_python_example(desk, capsys):
-    names = {}
-    exec(blocks("python")[0], names)
-    assert re.match(r"car \S+ True", capsys.readouterr().out)
-    assert "boilerplate" not in names["corpus"].vocabulary.types
-    assert table(desk / "python.csv")[0]["word"] == "car"
-    assert "<svg" in (desk / "python.svg").read_text(encoding="utf-8")
+    exec(example, {})
+    summary, *lines = capsys.readouterr().out.splitlines()
+    assert re.search(rise, summary)
+    assert [int(line[:4]) >= 1946 for line in lines] == [True] * 5
+    assert "<svg" in (tmp_path / "energy.svg").read_text(encoding="utf-8")
