@@ -19,6 +19,7 @@ LEFT = "".join(f"{k if k % 5 == 0 else '':<4}line\n" for k in range(1, 16))
         ("one\n[Footnote 1: A toll.]\ntwo", "notes", "one two"),
         ("one [Sidenote: A toll.] two", "notes", "one two"),
         ("king[1] and [he] went", "numbers", "king and he went"),
+        ("Go. [_Exit Ann._] [Entering] so", "stage", "go entering so"),
         ("lan[Pg 18]tern", "numbers", "lantern"),
         (VERSE, "numbers", " ".join(["line"] * 15)),
         (LEFT, "numbers", " ".join(["line"] * 15)),
@@ -41,6 +42,12 @@ def test_inspect_counts_what_was_left_out_and_names_the_flag(write, run):
     assert "notes 2 --include notes" in " ".join(run("inspect", path).out.split())
     facts = run("inspect", path, "--include", "notes", "--json").json
     assert (facts["n_tokens"], [entry["kind"] for entry in facts["left_out"]]) == (6, ["numbers"])
+
+
+def test_a_paragraph_is_a_note_if_a_word_bears_its_mark(words_of, left_out):
+    text = "[1] The king[2] left.\n\nFOOTNOTES:\n\n[2] Or the\nqueen.\n\n[3] He came back."
+    assert words_of("a.txt", text) == "1 the king left 3 he came back"
+    assert left_out("a.txt", text) == {"notes": 1, "numbers": 1}
 
 
 def test_italics_inside_a_word(words_of):

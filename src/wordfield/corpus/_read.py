@@ -124,6 +124,7 @@ def from_texts(
     keep_case: bool = False,
     tokenized: bool = False,
     language: str | None = None,
+    include: str | Iterable[str] | None = None,
 ) -> Corpus:
     """Make a corpus of strings, which are tokenised, or of token lists, which are kept exactly.
 
@@ -138,7 +139,12 @@ def from_texts(
     from ._build import WordLists, from_objects
 
     settings = Settings(
-        min_count, max_words, keep_case, tokenized, language=checked_language(language)
+        min_count,
+        max_words,
+        keep_case,
+        tokenized,
+        language=checked_language(language),
+        include=checked_kinds(include),
     )
     return from_objects(texts, groups, settings, WordLists(stop_words, keep_words))
 

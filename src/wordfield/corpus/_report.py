@@ -13,7 +13,11 @@ _EXAMPLES = 10
 
 
 def report(corpus: Corpus) -> dict[str, Any]:
-    """Totals, an entry for each book, and how the corpus was read, all as plain JSON values."""
+    """Totals, an entry for each book, and how the corpus was read, all as plain JSON values.
+
+    >>> report(read("play.xml"))["left_out"][0]
+    {'kind': 'stage', 'what': 'stage directions', 'count': 12}
+    """
     reading = corpus.describe()
     vocabulary = corpus.vocabulary
     stop_list = set(reading["settings"]["stop_words"])

@@ -31,7 +31,10 @@ _CLOSING = re.compile(r"[\"'’”»)\].,;:!?…。，、；：！？」』）�
 
 @dataclass(frozen=True)
 class Passage:
-    """One occurrence of a word. `before + word + after` is the text, spaces included."""
+    """One occurrence of a word. `before + word + after` is the text, spaces included.
+
+    In a PDF or a scan, `page` is the page's place in the file, and `line` is the same number.
+    """
 
     book: str
     group: str
@@ -49,6 +52,7 @@ class Passage:
 
     @property
     def text(self) -> str:
+        """The whole passage."""
         return self.before + self.word + self.after
 
     def __str__(self) -> str:

@@ -58,7 +58,7 @@ class Vocabulary:
         return next((self.index[w] for w in self._spellings(query) if w in self.index), None)
 
     def lookup(self, query: str) -> int:
-        """Like `find`, but a missing word raises an error that says why it is missing."""
+        """The id of a word. Raises `UnknownWordError`, with the reason, if it is not kept."""
         found = self.find(query)
         if found is not None:
             return found

@@ -222,7 +222,7 @@ _SETTINGS = {
 _READING = {
     **dict.fromkeys(["min_count", "max_words"], int),
     **dict.fromkeys(["keep_case", "tokenized", "lemma"], bool),
-    **{"stop_words": [str], "keep_words": [str], "bin": int | str | None},
+    **{"stop_words": [str], "keep_words": [str], "include?": [str], "bin": int | str | None},
     **dict.fromkeys(["encoding", "text_column", "metadata"], str | None),
     **{"group_by": str | list | None, "where?": str, "language?": str, "rules?": int},
 }

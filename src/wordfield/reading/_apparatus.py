@@ -16,10 +16,14 @@ _BRACKETED = re.compile(
     rf"(?=[:\].]| [\dIVX]){_INSIDE})"
     rf"|(?P<notes>(?i:(?:Foot|Side|End|Line)note|Transcriber['’]?s?['’]? notes?)\b{_INSIDE}"
     r"|(?<=^\[)\^[\w-]{1,30}\]:[^\n]*(?:\n {4}[^\n]*)*)"
+    r"|(?P<stage>_?(?:Enter|Re-enter|Exit|Exeunt|Aside)(?![^\W_])[^\[\]]{0,300}+\])"
     r"|(?P<numbers>(?:(?:P[Gg]|Page|[Pp]\.)\.? ?(?:\d{1,4}|[ivxlc]{1,7})|\^[\w-]{1,30}"
     r"|(?<=[^\s(\[]\[)(?:\d{1,4}|[A-Z](?=\]\W)))\](?!\()))",
     re.MULTILINE,
 )
+# A paragraph that opens with a mark, and the heading that Gutenberg puts above such paragraphs.
+_NOTE = re.compile(r"\n\n *+(?:FOOTNOTES?:\n++ *+)?(\[(?:\d{1,4}|[A-Z])\]) .*(?:\n.+){0,30}")
+_ATTACHED = re.compile(r"\[(?<=\S\[)(?:\d{1,4}|[A-Z])\]")
 _RIGHT_MARGIN = re.compile(r"(?P<kept> )   (?<=\S    ) *+_?(?P<n>\d{0,4}[05]) ?$", re.MULTILINE)
 _LEFT_MARGIN = re.compile(r"(?P<kept>\n) *+(?P<n>\d{0,4}[05])(?=(?:  |\t)\s*+[^\d\s])")
 _ENDS_IN_A_NUMBER = re.compile(r"\n(?:(?<=[05]\n)|(?<=[05] \n))")  # Far quicker to look for.
@@ -71,10 +75,22 @@ def without_apparatus(text: str, record: Record) -> str:
         page = found.lastgroup == "numbers" and found[0][1] in "Pp" and found[0][2] != "]"
         return " " * (not page and not _ends_word(found)) + line_ends_of(found[0])
 
-    text = _BRACKETED.sub(removed, text) if "[" in text else text
+    if "[" in text:
+        text = _BRACKETED.sub(removed, _without_notes(text, record))
     if _ENDS_IN_A_NUMBER.search(text):
         text = _without_verse_numbers(text, _RIGHT_MARGIN, record)
     return _without_verse_numbers(text, _LEFT_MARGIN, record)
+
+
+def _without_notes(text: str, record: Record) -> str:
+    """A paragraph that opens with [1] is a note if a word before it bears that mark."""
+    marks = {found[0]: found.start() for found in reversed(list(_ATTACHED.finditer(text)))}
+
+    def removed(found: re.Match[str]) -> str:
+        note = marks.get(found[1], len(text)) < found.start() and record.leaves_out("notes")
+        return line_ends_of(found[0]) if note else found[0]
+
+    return _NOTE.sub(removed, text) if marks else text
 
 
 def _ends_word(found: re.Match[str]) -> bool:

@@ -5,7 +5,7 @@ import re
 from .._documents import Record
 
 _TAG = re.compile(
-    r"<!--.{0,5000}?-->|<(/?)([A-Za-z][A-Za-z0-9:]{0,20}+)"
+    r"<!--.{0,1000}?-->|<(/?)([A-Za-z][A-Za-z0-9:]{0,20}+)"
     r"""(?:\s++(?:[\w:-]++\s*+=\s*+(?:"[^"]{0,9999}+"|'[^']{0,9999}+'|[^\s"'<>]++)"""
     r"|hidden|controls|allowfullscreen|nowrap|noshade|async|defer))*+\s*+/?>",
     re.DOTALL,

@@ -47,8 +47,10 @@ def _objects(lines: Iterable[str], wanted: Sequence[str]) -> Iterator[tuple[int,
         entries = ((number, _parsed(line, number)) for number, line in chain(head, filled))
     else:
         parts, size = [text, *("\n" * (n - first - 1) + line for n, line in head[1:])], len(text)
+        is_array = text.lstrip().startswith("[")  # Which may be of any size.
         for _, line in chain([(0, "")], numbered):
-            check_parsed(size := size + len(line))
+            if not is_array:
+                check_parsed(size := size + len(line))
             parts.append(line)
         entries = enumerate(_rows(_parsed("".join(parts), first), wanted), 1)
     for place, entry in entries:

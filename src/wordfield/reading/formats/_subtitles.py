@@ -21,8 +21,9 @@ _TIMED_WORD = re.compile(r"<[\d:.]{5,15}><c>")
 # Each group is named for its kind.
 _RUBY = re.compile(r"(?P<ruby><rt>[^<>]*)")
 _UNSPOKEN = re.compile(
-    r"(?P<stage>\[[^\[\]]{1,200}\]|\([^a-z()]*[A-Z]{2}[^a-z()]{0,99}\)|^[-\s]*\([^()]{1,200}\)\s*$)"
-    r"|(?P<speakers>^[->\s]*[A-Z][A-Z\d .'-]{1,30}:(?=\s|$))",
+    r"(?P<stage>\[[^\[\]]{1,200}+\]|\((?=[^()]{0,20}[A-Z]{2})[^a-z()]{2,200}+\)"
+    r"|^[- ]*+\([^()]{1,200}+\) *$)"
+    r"|(?P<speakers>^[-> ]*+[A-Z][A-Z\d .'-]{1,30}:(?=\s|$))",
     re.MULTILINE,
 )
 

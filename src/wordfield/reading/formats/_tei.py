@@ -1,8 +1,8 @@
 """TEI P4 and P5: a document for each text of a corpus, and for each speech of a play."""
 
 import re
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 from .._apparatus import is_note_mark
 from .._cleaning import spoken
@@ -33,6 +33,7 @@ _PREFERRED = ("corr", "reg", "expan")
 _IN_ATTRIBUTE = {"sic": "corr", "orig": "reg", "abbr": "expan"}  # P4's form of a choice.
 _RAISED = re.compile(r"\bsup", re.IGNORECASE)
 _OVER_LETTERS = re.compile(r"word|line|page|para|span|sentence|sampling", re.IGNORECASE)
+_INHERITED = ("author", "language")
 _MEMBERS = ("{*}TEI", "{*}TEI.2")
 
 
@@ -46,10 +47,14 @@ def tei_documents(root: Element, record: Record, *, exact: bool) -> Iterator[Doc
     else:
         members = list(root.iter(*_MEMBERS)) or [root]
         texts = [(member, text) for member in members for text in _texts(member)]
-    dialect = partial(_treatment, speakers(root))
+    dialect = partial(_treatment, speakers(root), cache(_chosen))
+    described = cache(header_cells)
     for member, text in texts:
         parts = running_text(text, dialect, record)
-        yield from spoken(parts, record, header_cells(member), exact=exact)
+        cells = dict(described(member))
+        for corpus in member.iterancestors():
+            cells |= {k: v for k, v in described(corpus) if k in _INHERITED and k not in cells}
+        yield from spoken(parts, record, list(cells.items()), exact=exact)
 
 
 def _texts(parent: Element) -> Iterator[Element]:
@@ -60,14 +65,16 @@ def _texts(parent: Element) -> Iterator[Element]:
             yield from _texts(child)
 
 
-def _treatment(speaker_of: dict[Element, str], element: Element) -> Treatment:
+def _treatment(
+    speaker_of: dict[Element, str], chosen: Callable[[Element], Element], element: Element
+) -> Treatment:
     name, parent = name_of(element), element.getparent()
     if _carries_on(element):
         return Treatment("join", text="" if name == "pc" else None)
     if name == "gap":
         size = " ".join(element.get(key, "") for key in ("unit", "extent", "reason"))
         return Treatment("word" if _OVER_LETTERS.search(size) else "inline", "gaps")
-    if parent is not None and _is_variant(element, parent):
+    if parent is not None and _is_variant(element, parent, chosen):
         return Treatment(unread="variants")
     if name in ("hi", "ref", "seg", "num") and _is_mark(element):
         return Treatment("word", "numbers")
@@ -97,18 +104,20 @@ def _carries_on(element: Element) -> bool:
     return in_word or element.get("break") == "no" or element.get("type") in ("inWord", "worddiv")
 
 
-def _is_variant(element: Element, parent: Element) -> bool:
-    """All but the corrected reading of a choice, and all but the lemma of an apparatus entry."""
-    if name_of(parent) == "choice":
-        preferred = (child for child in parent if name_of(child) in _PREFERRED)
-        return element is not next(preferred, parent[0])
-    if name_of(element) not in ("lem", "rdg"):
-        return False
-    while name_of(parent) == "rdgGrp" and parent.getparent() is not None:
-        parent = parent.getparent()
-    if name_of(parent) != "app":
-        return name_of(element) == "rdg"
-    return element is not next(_readings(parent, "lem"), next(_readings(parent, "rdg"), None))
+def _is_variant(element: Element, parent: Element, chosen: Callable[[Element], Element]) -> bool:
+    if name_of(parent) != "choice":
+        if name_of(element) not in ("lem", "rdg"):
+            return False
+        while name_of(parent) == "rdgGrp" and parent.getparent() is not None:
+            parent = parent.getparent()
+    return element is not chosen(parent)
+
+
+def _chosen(group: Element) -> Element:
+    """The corrected reading of a choice, or the lemma of an apparatus entry; or else the first."""
+    if name_of(group) == "choice":
+        return next((child for child in group if name_of(child) in _PREFERRED), group[0])
+    return next(_readings(group, "lem"), next(_readings(group, "rdg"), None))
 
 
 def _readings(group: Element, name: str) -> Iterator[Element]:

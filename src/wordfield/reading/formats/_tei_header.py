@@ -21,16 +21,14 @@ _NOT_OF_A_NAME = ("idno", "note", "affiliation", "email", "birth", "death", "dat
 
 
 def header_cells(member: Element) -> list[tuple[str, str]]:
-    """Of one text. The header of its corpus stands in for a missing author or language."""
     own = _headers(member)
-    inherited = [own, *map(_headers, member.iterancestors())]
-    authors = (_all(h, "titleStmt/author") or _all(h, "sourceDesc//author")[:1] for h in inherited)
+    authors = _all(own, "titleStmt/author") or _all(own, "sourceDesc//author")[:1]
     titles = sorted(_all(own, "titleStmt/title"), key=lambda t: t.get("type", "main") != "main")
-    languages = [e.get("ident") or e.get("id") for h in inherited for e in _all(h, "language")]
-    languages += [e.get(_LANGUAGE) for e in (member, *member.findall("{*}text"))]
+    languages = [element.get("ident") or element.get("id") for element in _all(own, "language")]
+    languages += [element.get(_LANGUAGE) for element in (member, *member.findall("{*}text"))]
     cells = {
         "title": _plain(titles[0]) if titles else "",
-        "author": "; ".join(dict.fromkeys(map(_name, next(filter(None, authors), [])))),
+        "author": "; ".join(dict.fromkeys(map(_name, authors))),
         **_date(own),
         "language": next(filter(None, languages), ""),
         "keywords": "; ".join(map(_plain, _all(own, "keywords/term"))),
@@ -44,7 +42,6 @@ def _headers(member: Element) -> list[Element]:
 
 
 def _all(headers: list[Element], path: str) -> list[Element]:
-    """The first that has any of several elements of one name, such as a titleStmt, gives them."""
     steps = "/".join(step and f"{{*}}{step}" for step in path.split("/"))
     found = [element for header in headers for element in header.findall(f".//{steps}")]
     if path.startswith("titleStmt"):  # A source's description may hold another.
