@@ -85,3 +85,15 @@ def test_senses_part_two_words_that_are_written_as_one(model, books):
 
 def test_words_of_one_meaning_are_left_whole(model):
     assert np.mean([len(model.senses(word)) == 1 for word in PLAIN]) > 0.8
+
+
+def test_a_passage_is_most_similar_to_the_field_of_its_own_sense(model):
+    own, other, texts = [], [], []
+    for senses in map(model.senses, model._ambiguous()[::4][:20]):
+        for index, sense in enumerate(senses):
+            for passage in model.corpus.passages(senses.sample(5, index)):
+                own.append(sense.field)
+                other.append(senses[index - 1].field)
+                texts.append(model.fields.sentence(passage.text))
+    scores = model.fields.pair_similarities(own + other, 2 * texts).reshape(2, -1)
+    assert np.mean(scores[0] > scores[1]) > 0.75
