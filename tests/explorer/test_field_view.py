@@ -67,14 +67,17 @@ def test_each_contour_follows_one_height_of_the_field(visit, live, planted_model
     corner, size = (
         np.array([float(frame.get(n)) for n in names]) for names in ("xy", ("width", "height"))
     )
-    low, high = fields.extent
+    # The two heaviest locations tell where the plane lies on the screen.
+    discs = [disc for disc in tab.shapes("circle") if disc.get("opacity") == "0.85"][:2]
+    first, second = np.array([[float(disc.get(n)) for n in ("cx", "cy")] for disc in discs])
+    places = fields["moon"].locations[np.argsort(-fields["moon"].weights)[:2]]
+    scale = np.linalg.norm(places[1] - places[0]) / np.linalg.norm(second - first)
     heights = []
     for path in tab.shapes("path"):
         if path.get("stroke-width") == "0.6":
             pixels = corners(path)
             pixels = pixels[(np.abs(pixels - corner - size / 2) < size / 2).all(axis=1)]
-            offsets = (pixels - corner - size / 2) * [1, -1] / size.min()
-            heights.append(fields["moon"]((low + high) / 2 + offsets * (high - low)))
+            heights.append(fields["moon"](places[0] + (pixels - first) * [scale, -scale]))
     levels = np.array([np.median(along) for along in heights])
     step = np.median(np.diff(levels))
     assert len(levels) > 5

@@ -54,6 +54,8 @@ def test_a_click_on_a_period_opens_its_passages(visit, served):
     tab.click_at(tab.label("#trend", "1960-1979")[0], 400)
     years = [int(cite.split(" · ")[1][:4]) for cite in tab.texts("#period cite")]
     assert 1960 <= min(years) <= max(years) <= 1979
+    assert "uses per million" in tab.go(TREND.replace("bank", "moon")).written()
+    tab.go(TREND)
     assert "no text" in tab.click_at(tab.label("#trend", "1940-1959")[0], 400).text("#period")
 
 

@@ -1,5 +1,6 @@
 """`wordfield explore`: the map and the fields in a browser."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -58,12 +59,15 @@ def explore(
 
 def _edits_file(paths: list[Path] | None) -> Path:
     """With the user's data: in a folder of texts, or beside a file. One that exists is kept to."""
-    if not paths:
-        from platformdirs import user_data_path
+    from platformdirs import user_data_path
 
-        return user_data_path("wordfield", ensure_exists=True) / "sample.edits.json"
+    from ..senses import edits_path
+
+    if not paths:
+        with suppress(OSError):  # the first edit would say that it cannot be written
+            user_data_path("wordfield").mkdir(parents=True, exist_ok=True)
+        return user_data_path("wordfield") / "sample.edits.json"
     places = [
-        path / "wordfield.edits.json" if path.is_dir() else Path(f"{path}.edits.json")
-        for path in paths
+        path / "wordfield.edits.json" if path.is_dir() else edits_path(path) for path in paths
     ]
     return next(filter(Path.exists, places), places[0])

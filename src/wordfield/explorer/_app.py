@@ -22,7 +22,7 @@ from ._guard import Guard
 from ._map_answers import MapAnswers
 from ._page import ASSETS
 from ._questions import Question
-from ._sense_answers import senses
+from ._sense_answers import senses, senses_of
 from ._session import Grouping, Learned, Session
 from ._text_answers import Lines
 from ._wire import to_json
@@ -99,6 +99,11 @@ def _questions(session: Session, q: Question) -> Questions:
         order = q.text("sort"), q.text("context"), q.integer("sample"), q.integer("seed")
         return Lines(q.text("text"), books(), *order)
 
+    def sense_panel() -> object:
+        model = learned().model()
+        found = senses_of(model, q.text("word"))
+        return senses(model, learned().quotes, found, books(), q.integer("random", 0))
+
     axis, draw = (q.text("over", ""), q.text("step", "")), q.text("draw", "senses")
     return {
         "status": session.status,
@@ -113,9 +118,7 @@ def _questions(session: Session, q: Question) -> Questions:
         "field": lambda: learned().fields.field(q.text("text"), draw),
         "similarity": lambda: learned().fields.similarity(q.text("first"), q.text("second"), draw),
         "responding": lambda: learned().fields.responding(q.number("x"), q.number("y")),
-        "senses": lambda: senses(
-            learned().model(), learned().quotes, q.text("word"), books(), q.integer("random", 0)
-        ),
+        "senses": sense_panel,
         "concordance": lambda: learned().text.concordance(
             lines(), q.integer("start"), q.integer("count")
         ),

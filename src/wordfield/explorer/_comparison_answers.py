@@ -78,7 +78,10 @@ class ComparisonAnswers:
         from ..analysis.comparison import compare  # the first map does not wait for this
 
         if len(self._corpus.books) < 2:
-            raise WordfieldError("A comparison needs two books or more, and there is only one.")
+            raise WordfieldError(
+                "A comparison needs two books or groups, and there is only one. "
+                "A column of the metadata makes more: see “Group and filter”."
+            )
         a, b = book_names(self._corpus, sides.a), book_names(self._corpus, sides.b)
         within, bin = sides.within or None, sides.bin or None
         return compare(self._texts, a, b, within=within, bin=bin, seed=self._seed)

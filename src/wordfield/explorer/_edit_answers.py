@@ -11,7 +11,7 @@ import numpy as np
 from .._errors import UnknownWordError, WordfieldError
 from ..model import Model
 from ..senses import EditConflict, Senses
-from ._quotes import quoted
+from ._quotes import Quotes
 from ._sense_answers import inventory, senses_of, tagged
 from ._wire import Answer
 
@@ -105,4 +105,4 @@ def audit(model: Model, text: str, seed: int, judged: str) -> Answer:
 def _passage(model: Model, found: Senses, position: int) -> Answer:
     [hit] = tagged(found, np.array([position]))
     [passage] = model.corpus.passages([position], _WIDTH, [hit["length"]])
-    return quoted(passage) | {"position": hit["position"]}
+    return Quotes(model.corpus).quoted(passage) | {"position": hit["position"]}

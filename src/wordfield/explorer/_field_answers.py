@@ -6,7 +6,7 @@ from dataclasses import asdict
 from .._errors import WordfieldError
 from .._query import word_of
 from ..corpus._search import search
-from ..fields import Field, Fields, read_terms
+from ..fields import Field, Fields, is_search, read_terms
 from ..fields._landmarks import word_homes
 from ..model import Model
 from ._wire import Answer, floats
@@ -18,7 +18,7 @@ _EXAMPLES = 12
 _GRAMMAR = 0.015  # about this share of the words, the most frequent, turn up in any context
 _FEWEST_USES = 5  # of a phrase, for it to be drawn by its senses and not as a sentence
 _SUM = re.compile(r"[+−]|\s-|^-|\d\s*[*×]|/[a-z]+\b")
-_PATTERN = re.compile(r"[|{]|\S[*?]\S|^[*?]\S|^\S+[*?]$")
+_ONE_LETTER = re.compile(r"\?\w|^\S+\?$")  # a wildcard, and not the end of a question
 
 
 class FieldAnswers:
@@ -87,16 +87,13 @@ class FieldAnswers:
 
     def _query(self, text: str, draw: str) -> str:
         """The text's spelling as a query, if it is a pattern or a phrase with enough uses."""
-        corpus = self._model.corpus
-        if (
-            _SUM.search(text)
-            or corpus.vocabulary.tokenizer.normalize(text) in corpus.vocabulary.index
-        ):
+        corpus, vocabulary = self._model.corpus, self._model.corpus.vocabulary
+        if _SUM.search(text) or vocabulary.tokenizer.normalize(text) in vocabulary.index:
             return ""
-        if _PATTERN.search(text):
+        if is_search(text, vocabulary) or _ONE_LETTER.search(text):
             return search(corpus, text).query
-        words = corpus.vocabulary.tokenize(text)
-        if draw == "word" or len(words) < 2 or any(w not in corpus.vocabulary.index for w in words):
+        words = vocabulary.tokenize(text)
+        if draw == "word" or len(words) < 2 or any(word not in vocabulary.index for word in words):
             return ""
         hits = search(corpus, " ".join(words))
         return hits.query if len(hits.positions) >= _FEWEST_USES else ""

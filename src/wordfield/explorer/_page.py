@@ -86,7 +86,7 @@ def notebook_html(model: Model) -> str:
 def _page(model: Model, contents: Contents, progress: Report) -> Page:
     held = snapshot(model, contents, progress)
     # As base64, nothing in the books can be taken for markup.
-    data = _base64(gzip.compress(to_json(held), 6, mtime=0))
+    data = _base64(gzip.compress(to_json(held), 4, mtime=0))
     scripts = (
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
         f'<script type="importmap">{json.dumps({"imports": _modules()})}</script>\n'

@@ -1,6 +1,7 @@
 """Passages for the page. A server quotes at once; a saved page counts what it gives away."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,7 @@ from ..corpus import Corpus, Passage
 from ._wire import Answer
 
 _WIDTH, _SAVED_WIDTH = 12, 9
-
-
-def quoted(passage: Passage) -> Answer:
-    names = ("book", "line", "page", "before", "word", "after")
-    return {name: getattr(passage, name) for name in names}
+_DETAILS, _LONGEST_DETAIL = 3, 40
 
 
 class Quotes:
@@ -23,10 +20,25 @@ class Quotes:
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
+        self._details = lru_cache(10_000)(self._describe)
+
+    def quoted(self, passage: Passage) -> Answer:
+        names = ("book", "line", "page", "before", "word", "after")
+        document = self._corpus._document_starts.searchsorted(passage.position, "right") - 1
+        details = self._details(int(document), passage.book, passage.group)
+        return {name: getattr(passage, name) for name in names} | details
+
+    def _describe(self, document: int, book: str, group: str) -> Answer:
+        """A few short values of a document's metadata that its book does not tell."""
+        row = self._corpus._arrangement.rows[document]
+        values = (column[row] for column in self._corpus.metadata.values())
+        texts = dict.fromkeys(str(value) for value in values if value is not None)
+        new = [text for text in texts if text not in (book, group) and len(text) <= _LONGEST_DETAIL]
+        return {"details": ", ".join(new[:_DETAILS])} if new else {}
 
     def __call__(self, hits: Sequence[Answer]) -> list[Answer]:
         passages = self._passages(hits, _WIDTH)
-        return [hit | quoted(passage) for hit, passage in zip(hits, passages, strict=True)]
+        return [self.quoted(passage) | hit for hit, passage in zip(hits, passages, strict=True)]
 
     def _passages(self, hits: Sequence[Answer], width: int) -> list[Passage]:
         lengths = [hit.get("length", 1) for hit in hits]
@@ -90,7 +102,7 @@ class Anthology(Quotes):
             told = {
                 name: value for name, value in item.items() if name not in ("position", "length")
             }
-            wanted_in.append(told | quoted(next(passages)) if "position" in item else told)
+            wanted_in.append(self.quoted(next(passages)) | told if "position" in item else told)
         return used / tokens
 
 

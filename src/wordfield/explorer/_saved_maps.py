@@ -1,5 +1,6 @@
 """The map's states as a saved page holds them. `assets/data/saved-map.js` reads this."""
 
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ _MOST_WORDS = 10_000
 _MOST_GROUPS_COMBINED, _MOST_GROUPS_ALONE = 3, 12
 _LISTED = 6
 _WALKS = 2
+_SWITCH_S = 1e-4
 _STEPS = 32_000  # from 0 to the furthest point: two bytes a coordinate
 
 
@@ -87,9 +89,14 @@ def saved_maps(
             "passages": passages,
         }
 
+    # The solvers need the interpreter thousands of times, for a moment each. While the caller runs
+    # Python, each would otherwise wait 5 ms for it.
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(min(interval, _SWITCH_S))
     try:
         yield finish
     finally:
+        sys.setswitchinterval(interval)
         pool.shutdown(cancel_futures=True)
 
 

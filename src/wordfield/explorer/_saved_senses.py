@@ -1,6 +1,7 @@
 """Fields, senses and trends as a saved page holds them, for `assets/data/saved-*.js`."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from .._progress import Progress, Report
@@ -16,25 +17,25 @@ _MOST_AXES, _MOST_CATEGORIES = 3, 16
 _NAMED_IN_ROWS = ("period", "sense", "label")
 
 
-def saved_senses(model: Model, quotes: Anthology, progress: Report) -> list[Answer]:
-    """Every stored or edited inventory; those with several senses come first."""
+def saved_senses(model: Model, quotes: Anthology, progress: Report) -> Answer:
+    """Every stored or edited inventory, those with several senses first; and all the fields."""
     words = list(dict.fromkeys([*model._ambiguous(progress), *model._stored()]))
-    books, held = tuple(range(len(model.corpus.books))), []
+    books, held, rows = tuple(range(len(model.corpus.books))), [], []
     for done, word in enumerate(words):
         progress(Progress("Listing senses", done, len(words)))
-        if len(model.senses(word).positions):  # a filter may hide them all
-            held.append(senses(model, quotes, word, books))
-    return held
+        if len((found := model.senses(word)).positions):  # a filter may hide them all
+            held.append(senses(model, quotes, found, books))
+            rows.append(found._word.rows)
+    return {"senses": held, "fields": _fields(model, rows)}
 
 
-def saved_fields(model: Model, held: list[Answer]) -> Answer | str:
-    """The words' parameters, then those of the senses in `held`; or why there are none."""
+def _fields(model: Model, of_senses: list[NDArray[np.float32]]) -> Answer | str:
+    """The words' parameters and then the senses'; or why there are none."""
     fields = model.fields
     try:
         plane = FieldAnswers(model).plane()
     except WordfieldError as reason:
         return str(reason)
-    of_senses = [model.senses(found["word"]).field._rows for found in held]
     table = np.concatenate([fields._table, *of_senses])
     levels = np.r_[fields._levels, fields._levels_of(table[len(fields) :], exact=False)]
     return {

@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 
 from ..model import Model
 from ..senses import UNSURE, Sense, Senses
-from ..senses._edits_file import revision_of
 from ._quotes import Quotes
 from ._wire import Answer, Books, group_counts, in_books
 
@@ -20,7 +19,7 @@ def senses_of(model: Model, text: str) -> Senses:
 
 def edits_revision(model: Model) -> str:
     """Changes with every edit, whichever tab or program made it."""
-    return revision_of(model._inventory.edits.records)
+    return model._inventory.edits.revision
 
 
 def inventory(found: Senses) -> Answer:
@@ -46,9 +45,9 @@ def tagged(found: Senses, positions: NDArray[np.int64]) -> list[Answer]:
     ]
 
 
-def senses(model: Model, quotes: Quotes, word: str, books: Books, random: int = 0) -> Answer:
+def senses(model: Model, quotes: Quotes, found: Senses, books: Books, random: int = 0) -> Answer:
     """With `random`, the passages are drawn with that seed, and are not the clearest."""
-    corpus, found = model.corpus, senses_of(model, word)
+    corpus = model.corpus
     on = in_books(corpus, found.positions, books)
     edited = "senses" in model._inventory.edits.records.get(found.word, {})
     most = _PASSAGES if quotes.most is None else quotes.most

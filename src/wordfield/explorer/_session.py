@@ -46,7 +46,7 @@ class Learned:
 
     @cached_property
     def text(self) -> TextAnswers:
-        return TextAnswers(self.model())
+        return TextAnswers(self.model(), self.quotes)
 
     @cached_property
     def trends(self) -> TrendAnswers:

@@ -13,7 +13,7 @@ from ._comparison_answers import ComparisonAnswers, Sides
 from ._map_answers import MapAnswers
 from ._quotes import Anthology
 from ._saved_maps import saved_maps, selections, switches
-from ._saved_senses import saved_fields, saved_senses, saved_trends
+from ._saved_senses import saved_senses, saved_trends
 from ._wire import Answer, Books, group_books
 
 _MOST_PAIRS = 6
@@ -34,12 +34,10 @@ def snapshot(model: Model, contents: Contents, progress: Report) -> Answer:
     corpus, maps = model.corpus, MapAnswers(model.corpus)
     orders, quotes = list(range(1, contents.orders + 1)), Anthology(corpus, contents.passages)
     tokenizer = corpus.vocabulary.tokenizer
+    corpus._index.sort()
     # The maps are made on other threads meanwhile, and all must agree on BLAS's threads.
     with serial_algebra, saved_maps(maps, orders, quotes, progress) as finish_maps:
-        senses = saved_senses(model, quotes, progress)
-        parts: Answer = {
-            "senses": senses,
-            "fields": saved_fields(model, senses),
+        parts = saved_senses(model, quotes, progress) | {
             "trends": saved_trends(model, quotes, progress) if contents.tests else [],
             "comparisons": _comparisons(model, quotes, progress) if contents.tests else [],
             "maps": finish_maps(),
@@ -52,7 +50,9 @@ def snapshot(model: Model, contents: Contents, progress: Report) -> Answer:
         "share": quotes.fill(contents.max_share),
     }
     return parts | {
-        "summary": maps.summary() | {"orders": orders, "saved": saved},
+        # The names of skipped files are the author's own business.
+        "summary": maps.summary()
+        | {"orders": orders, "saved": saved, "leftOut": {"count": 0, "reasons": []}},
         "spelling": {
             "keep_case": tokenizer.keep_case,
             "exact": tokenizer.exact,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from .. import analysis
 from .._errors import WordfieldError
 from ..model import Model
-from ._quotes import quoted
+from ._quotes import Quotes
 from ._sense_answers import inventory, senses_of
 from ._wire import Answer, Books, book_names
 
@@ -32,8 +32,8 @@ class Lines(NamedTuple):
 
 
 class TextAnswers:
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, model: Model, quotes: Quotes) -> None:
+        self._model, self._quotes = model, quotes
         self._found = lru_cache(4)(self._concordance)
 
     def concordance(self, lines: Lines, start: int, count: int) -> Answer:
@@ -46,7 +46,7 @@ class TextAnswers:
             "total": found.total,
             "size": len(found),
             "forms": list(found.forms.items()),
-            "lines": [_line(line) for line in found[start : start + min(count, _MOST_LINES)]],
+            "lines": [self._line(line) for line in found[start : start + min(count, _MOST_LINES)]],
         }
 
     def hits(self, lines: Lines) -> list[Answer]:
@@ -75,12 +75,10 @@ class TextAnswers:
             context=context,
         )
 
-
-def _line(line: Line) -> Answer:
-    return quoted(line) | {
-        "position": line.position,
-        "details": line._details(),
-        "sense": line.sense,
-        "confidence": line.confidence or 0,
-        "byUser": line.tagged_by == "user",
-    }
+    def _line(self, line: Line) -> Answer:
+        return self._quotes.quoted(line) | {
+            "position": line.position,
+            "sense": line.sense,
+            "confidence": line.confidence or 0,
+            "byUser": line.tagged_by == "user",
+        }

@@ -65,5 +65,7 @@ def in_books(corpus: Corpus, positions: NDArray[Any], books: Books) -> NDArray[n
 
 def group_counts(corpus: Corpus, positions: NDArray[Any]) -> list[tuple[int, int]]:
     """Each group that holds any of these token positions, and how many."""
+    if not len(positions):
+        return []
     groups, counts = np.unique(corpus._book_groups[corpus._books_of(positions)], return_counts=True)
     return list(zip(groups.tolist(), counts.tolist(), strict=True))

@@ -1,6 +1,5 @@
 // Paints one field: contours, topic names, locations, peaks and senses.
 
-import { Extent } from "../draw/camera.js";
 import { along, mix, toRgb } from "../draw/colour.js";
 import { Labeller } from "../draw/labels.js";
 import { outline, wrapped } from "../draw/pen.js";
@@ -8,7 +7,7 @@ import { smallType, wordType } from "../draw/scales.js";
 import { letter } from "../page/parts.js";
 import { contours } from "./contours.js";
 import { sample } from "./planar.js";
-import { paintSummit } from "./scale.js";
+import { isOfSenses, paintSummit } from "./scale.js";
 
 /** @import { FieldCard, Peak, Plane } from "../data/types.js" */
 /** @import { Projection } from "../draw/camera.js" */
@@ -43,8 +42,11 @@ export class FieldFigure {
     this.titles = titles;
     this.homes = plane.homes;
     this.regions = plane.regions;
-    this.extent = new Extent(...plane.frame);
     this.scale = scale;
+  }
+
+  get extent() {
+    return this.scale.extent;
   }
 
   /** @param {number} width @param {Theme} theme */
@@ -94,7 +96,9 @@ export class FieldFigure {
       const labeller = new Labeller(pen, box);
       if (this.card) {
         this.#paintContours(pen, projection, theme);
-        const dots = this.#paintLocations(pen, this.card, place, theme);
+        const dots = isOfSenses(this.card)
+          ? []
+          : this.#paintLocations(pen, this.card, place, theme);
         this.#paintPeaks(pen, labeller, this.card.peaks, place, theme);
         for (const { centre, radius } of dots) labeller.reserve(centre, radius, radius / 2);
       }

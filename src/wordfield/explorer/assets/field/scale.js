@@ -1,5 +1,6 @@
-// The one scale of colours and sizes that both fields are drawn on, and its key.
+// The one scale of places, colours and sizes that both fields are drawn on, and its key.
 
+import { Extent } from "../draw/camera.js";
 import { along } from "../draw/colour.js";
 import { outline } from "../draw/pen.js";
 import { legend, smallType, ticks } from "../draw/scales.js";
@@ -13,6 +14,10 @@ import { flat, sample } from "./planar.js";
 /** @import { Theme } from "../page/theme.js" */
 
 const MOST_LEVELS = 18;
+const MARGIN = 0.06; // of the plane's width
+
+/** A picture of senses has only their peaks, and no locations. @param {FieldCard} card */
+export const isOfSenses = ({ drawn }) => drawn === "senses" || drawn === "one sense";
 
 /** @implements {Figure} */
 export class Scale {
@@ -21,12 +26,17 @@ export class Scale {
   heaviest = 1;
   /** Whether any peak is no sense's. */
   summits = false;
+  located = false;
+  extent = new Extent([0, 0], [1, 1]);
 
   /**
    * Colour starts above the fields' ordinary level, so that the paper stays clear between peaks.
    * @param {FieldCard[]} cards @param {Plane} plane
    */
-  fit(cards, { frame }) {
+  fit(cards, plane) {
+    const { frame } = plane;
+    this.extent = inUse(cards, plane);
+    this.located = !cards.every(isOfSenses);
     const grids = cards.map(({ field }) => sample(field, ...frame, 40).sort());
     const low = Math.min(...grids.map((values) => values[Math.floor(0.6 * values.length)]));
     const tops = cards.map(({ field, peaks }, i) =>
@@ -86,11 +96,25 @@ export class Scale {
       },
     ];
     const left = start + length + 1.2 * em;
-    legend(entries.slice(this.summits ? 0 : 1), box.right - left, theme).paint(pen, [
-      left,
-      box.top,
-    ]);
+    legend(
+      entries.filter((_, i) => [this.summits, this.located][i]),
+      box.right - left,
+      theme,
+    ).paint(pen, [left, box.top]);
   }
+}
+
+/** The part of the plane that has words or peaks. @param {FieldCard[]} cards @param {Plane} plane */
+function inUse(cards, { homes, frame: [low, high] }) {
+  const margin = MARGIN * (high[0] - low[0]);
+  const [[left, right], [bottom, top]] = [0, 1].map((axis) => {
+    const values = [
+      ...Array.from(homes).filter((at, i) => i % 2 === axis && low[axis] < at && at < high[axis]),
+      ...cards.flatMap(({ peaks }) => peaks.map(({ location }) => location[axis])),
+    ];
+    return [Math.min(high[axis], ...values) - margin, Math.max(low[axis], ...values) + margin];
+  });
+  return new Extent([left, bottom], [right, top]);
 }
 
 /** @param {Pen} pen @param {Point} centre @param {Theme} theme */

@@ -36,6 +36,7 @@ export async function mountField(page) {
   const { store, source } = page;
   const plane = await source.ask("plane", {});
   const [camera, scale] = [new Camera(store, "fieldzoom"), new Scale()];
+  scale.fit([], plane);
   const key = new Plot(byId("field-key"), scale);
   const shown = () => panels.filter(({ key }) => key === "field" || !byId("beside-panel").hidden);
   /** @type {Panel[]} */

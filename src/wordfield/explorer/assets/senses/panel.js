@@ -34,10 +34,10 @@ export class SensesPanel {
     };
     this.#load = latest(panel, {
       ask: async (/** @type {string} */ word) => {
-        const { random } = store.state;
-        return word
-          ? source.ask("senses", { word, books: shelf.enabled(store.state), random })
-          : null;
+        const { random, view } = store.state;
+        // A trend has no switches, and is of all the books.
+        const books = shelf.enabled(view === "trend" ? { off: [], only: [] } : store.state);
+        return word ? source.ask("senses", { word, books, random }) : null;
       },
       show: (found) => show(found),
       fail: (message) => show(null, message),
@@ -129,7 +129,7 @@ export class SensesPanel {
       counted(uses(sense), "use"),
       phrase && !label.includes(phrase) && `“${phrase}”`,
       fixed && "a set phrase or name",
-      stability !== null && `stability ${stability.toFixed(2)}`,
+      found.senses.length > 1 && stability !== null && `stability ${stability.toFixed(2)}`,
     ];
     return el(
       "div",

@@ -18,13 +18,18 @@ const DASHES = [[], [7, 3], [2, 3], [8, 3, 2, 3]];
 export class TrendFigure {
   /** @type {Trend | null} */
   trend = null;
-  measure = "share";
+  chosen = "share";
   period = "";
   sense = "";
 
   /** @param {string[]} colours */
   constructor(colours) {
     this.colours = colours;
+  }
+
+  /** One sense has all the uses, so only its rate tells anything. */
+  get measure() {
+    return this.trend?.senses.length === 1 ? "rate" : this.chosen;
   }
 
   /** @param {number} width @param {Theme} theme */

@@ -1,6 +1,6 @@
 // The evidence for a trend: each sense's passages in one period, and its earliest ones.
 
-import { byId, counted, el, fill, percent } from "../page/dom.js";
+import { byId, counted, el, fill, integer, percent } from "../page/dom.js";
 import { latest } from "../page/latest.js";
 import { badge, closableHeading, needsServer, note, passageList } from "../page/parts.js";
 
@@ -39,7 +39,7 @@ export function mountPeriod({ source, store, senses }) {
         );
       const parts = trend.senses.flatMap((sense, i) => [
         senseHeading(sense),
-        note(inWords(rows[i])),
+        note(inWords(rows[i], rows.length > 1)),
         passageList(passages[i] ?? [], (passage) => senses.editor.tags(trend, passage)),
       ]);
       const origin = source.live ? "Passages are drawn at random." : needsServer("quote a period");
@@ -49,11 +49,13 @@ export function mountPeriod({ source, store, senses }) {
   });
 }
 
-/** @param {TrendRow} row */
-function inWords({ count, share, low, high, unsure }) {
+/** @param {TrendRow} row @param {boolean} shared with other senses */
+function inWords({ count, share, low, high, unsure, per_million }, shared) {
+  const uses = `${counted(count ?? 0, "use")}, ${integer(Math.round(per_million ?? 0))} per million`;
+  if (!shared) return uses;
   const interval = low !== null && high !== null ? ` (${percent(low)} to ${percent(high)})` : "";
   const doubt = unsure ? ` · ${percent(unsure)} unsure` : "";
-  return `${counted(count ?? 0, "use")} · ${percent(share ?? 0)}${interval}${doubt}`;
+  return `${uses} · ${percent(share ?? 0)}${interval}${doubt}`;
 }
 
 /** @param {Page} page @param {Trend | null} trend */

@@ -15,7 +15,9 @@ import { mountPeriod, showEarliest } from "./passages.js";
 /** @param {Page} page @returns {View} */
 export function mountTrend(page) {
   const { source, store } = page;
-  const figure = new TrendFigure(page.summary.colours);
+  // The first hues already stand for the first groups, in the panel beside the figure.
+  const { colours } = page.summary;
+  const figure = new TrendFigure([...colours.slice(2), ...colours.slice(0, 2)]);
   const plot = new Plot(byId("trend"), figure);
   bind(store, "trend-input", "field");
   for (const key of /** @type {const} */ (["over", "step", "measure"])) bind(store, key, key);
@@ -28,6 +30,7 @@ export function mountTrend(page) {
     figure.trend = trend;
     plot.redraw();
     fill(byId("trend-message"), message);
+    byId("measure").hidden = trend?.senses.length === 1;
     describe(trend);
     if (trend) showColumn(page, trend);
     showEarliest(page, trend);
@@ -44,7 +47,7 @@ export function mountTrend(page) {
   store.watch(["over"], ({ over }) => showColumn(page, { by: over, bin: "" }));
   store.watch(["field", "over", "step", "edits"], load, "trend");
   store.watch(["measure", "period", "sense"], ({ measure, period, sense }) => {
-    Object.assign(figure, { measure, period, sense });
+    Object.assign(figure, { chosen: measure, period, sense });
     plot.redraw();
   });
   store.watch(["period"], () => loadPeriod(figure.trend), "trend");
