@@ -7,6 +7,7 @@ import pytest
 
 import wordfield as wf
 from wordfield.analysis.comparison._control import deal
+from wordfield.analysis.comparison._strata import _runs
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +65,13 @@ def test_shuffles_stay_inside_their_strata():
     splits = deal(in_a, 50, 0, strata)
     assert {tuple(np.bincount(strata, split)) for split in splits} == {(4, 3, 3)}
     assert len(np.unique(splits, axis=0)) > 45
+
+
+def test_documents_are_joined_in_runs_only_if_the_sides_take_long_turns():
+    times = np.arange(160)
+    long_turns, tossed = times // 8 % 2, np.random.default_rng(0).integers(2, size=160)
+    assert _runs(times, times // 32, long_turns).tolist() == (times // 8 + 1).tolist()
+    assert _runs(times, times // 32, tossed) is None
 
 
 def test_sense_change_has_the_test_of_a_trend(history):

@@ -78,7 +78,8 @@ def _runs(times: NDArray[np.int32], strata: Integers, sides: Integers) -> Intege
     """Number the runs of documents in which one side has a stretch of a stratum to itself.
 
     Time still differs inside a period. Eight addresses in a row by one party are therefore one
-    piece of evidence, not eight. None if there are no such runs, or too few or too many units.
+    piece of evidence, not eight. None if the sides take turns as often as chance would have it,
+    or if there would be too few or too many units.
     """
     used = np.flatnonzero(strata >= 0)
     used = used[np.lexsort((times[used], strata[used]))]
@@ -86,14 +87,24 @@ def _runs(times: NDArray[np.int32], strata: Integers, sides: Integers) -> Intege
     starts = (np.diff(strata[used], prepend=-1) != 0) | (np.diff(sides[used], prepend=-1) != 0)
     starts |= shared | np.roll(shared, 1)
     each = np.bincount(sides[used][starts])
-    if starts.all() or each.min() < _FEWEST_RUNS or each.max() > _MOST_STRATA:
+    if each.min() < _FEWEST_RUNS or each.max() > _MOST_STRATA:
+        return None
+    if each.sum() >= _fewest_by_chance(strata[used], sides[used]):
         return None
     runs = np.zeros(len(times), np.int64)
     runs[used] = starts.cumsum()
     return runs
 
 
-def _table(codes: NDArray[np.int32], sides: Integers, size: int) -> Integers:
+def _fewest_by_chance(strata: Integers, sides: Integers) -> float:
+    """Three standard deviations below the runs of shuffled sides (Wald and Wolfowitz)."""
+    table = _table(strata, sides, int(strata.max()) + 1)
+    a, b = table[table.min(axis=1) > 0].T.astype(float)
+    turns = 2 * a * b / (a + b)
+    return float((1 + turns).sum() - 3 * np.sqrt((turns * (turns - 1) / (a + b - 1)).sum()))
+
+
+def _table(codes: NDArray[np.integer], sides: Integers, size: int) -> Integers:
     """(size, 2): each stratum's documents on either side."""
     return np.column_stack(
         [np.bincount(codes[(sides == k) & (codes >= 0)], None, size) for k in (0, 1)]
