@@ -39,7 +39,7 @@ def test_each_edit_is_saved_beside_the_model_and_shown(on, path, saved, edits_fi
         (["set-aside", "bank", *at[3:5]], [155, 123]),
         (["merge", "bank/cash/loans", "b"], [278]),
         (["split", "bank/a"], [158, 120]),
-        (["undo", "bank"], [278]),
+        (["undo", "bank/a"], [278]),
         (["revert", "bank"], [160, 120]),
         (["undo", "bank"], [278]),
     ]
@@ -82,6 +82,7 @@ def test_teaching_takes_texts_and_positions_and_can_add_a_sense(on, bank):
     money = bank.positions[bank.labels == 0][0]
     taught = listed(on("teach", "bank", RIVER, f"money={money}", "--json"))
     assert taught == [("bank/d", "money", 160), ("bank/c", "river", 120)]
+    assert listed(on("teach", "bank", "River=a reed bank", "D=a tax bank", "--json")) == taught
     added = listed(on("teach", "bank", "sky=a comet bank of stars", "--add", "--json"))
     assert sorted(label for _, label, _ in added) == ["money", "river", "sky"]
 

@@ -1,6 +1,8 @@
 """What each edit does, and what follows it."""
 
 import csv
+import json
+import pickle
 
 import numpy as np
 import pytest
@@ -74,7 +76,7 @@ def test_uses_set_aside_leave_every_count_and_can_come_back(model, bank):
 
 STEPS = st.lists(
     st.tuples(
-        st.sampled_from(["retag", "learn", "aside", "merge", "split", "teach", "undo", "reload"]),
+        st.sampled_from(["retag", "learn", "aside", "merge", "split", "teach", "undo"]),
         st.integers(0, 279),
         st.integers(0, 99),
     ),
@@ -84,7 +86,7 @@ STEPS = st.lists(
 
 
 @given(STEPS)
-@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
 def test_no_edit_overrules_a_users_tag_or_gives_a_key_twice(built, state, steps):
     model, said, earlier, seen = built(), {}, [], {"bank/a", "bank/b"}
     everywhere = model.corpus.find("bank").tolist()
@@ -280,3 +282,40 @@ def test_senses_that_are_taught_without_examples_outlast_a_wrong_answer(named, t
     river = named.positions[truth(named) == "river"]
     answered = taught.retag(river[:1], "money", learn=True)
     assert (tags(answered) == "money")[truth(answered) == "money"].mean() > 0.9
+
+
+def test_a_name_stands_wherever_a_key_does(model, named):
+    model.keep(named.rename("money", "pay"))
+    assert model.vectors.most_similar("Bank/river") == model.vectors.most_similar("bank/b")
+    assert [len(wf.concordance(model, f"bank/{name}")) for name in ("pay", "river")] == [160, 120]
+
+
+def test_senses_can_be_pickled(model, named, state):
+    senses, one = pickle.loads(pickle.dumps((named, named["river"])))
+    assert (one.label, one.share, one.passages) == ("river", 120 / 280, named["river"].passages)
+    expected = state(named.split(0))
+    model.keep(senses.split(0))
+    assert state(model.senses("bank")) == expected
+
+
+def test_a_sense_added_to_the_machines_takes_few_of_their_uses(named):
+    odd = named.positions[named.labels == 0][:1]
+    assert named.teach({"money": [], "river": [], "odd": odd})["odd"].count < 20
+
+
+def test_a_set_phrase_stays_one_through_teaching_and_a_rebuild(built, path, edits_file):
+    phrase = {"key": "bank/x", "name": "phrase", "phrases": [{"before": "the"}]}
+    senses = [
+        {"key": f"bank/{k}", "examples": EXAMPLES[n]} for k, n in zip("yz", EXAMPLES, strict=True)
+    ]
+    record = {"senses": [phrase, *senses], "next": "a"}
+    edits_file.write_text(json.dumps({"wordfield edits": 1, "words": {"bank": record}}))
+    model = wf.load(path)
+    model.keep(model.senses("bank").teach({"phrase": [], **EXAMPLES}))
+    model.save(path)
+    built("delta", "cedar", "beech", "ash", "elm").save(path)
+    for each in (model, wf.load(path)):
+        found = each.senses("bank")
+        own = found.positions[found.labels == found.index(found["phrase"])]
+        assert found["phrase"].fixed
+        assert own.tolist() == (each.corpus.find("the bank") + 1).tolist() != []

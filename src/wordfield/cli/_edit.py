@@ -21,7 +21,7 @@ Key = Annotated[
 ]
 Positions = Annotated[
     list[int],
-    typer.Argument(metavar="POSITION...", help="Of uses, as `senses` prints them."),
+    typer.Argument(metavar="POSITION", help="Of uses, as `senses` prints them."),
 ]
 
 
@@ -35,8 +35,13 @@ def for_editing(path: Path, grouping: GroupingFlags | None = None) -> "Model":
 
 def senses_of(model: "Model", text: str) -> "Senses":
     """Those of a query, or those that a key is one of."""
+    return model.senses(_query(model, text))
+
+
+def _query(model: "Model", text: str) -> str:
+    """A key stands for its word. Any other text may be of a word that is gone."""
     named = model._sense(text)
-    return named[0] if named else model.senses(text)
+    return named[0].word if named else text
 
 
 def _sense(model: "Model", text: str) -> tuple["Senses", "Sense"]:
@@ -93,9 +98,7 @@ def rename(
 def merge(
     model: ModelPath,
     sense: Key,
-    others: Annotated[
-        list[str], typer.Argument(metavar="OTHER...", help="The senses that join it.")
-    ],
+    others: Annotated[list[str], typer.Argument(metavar="OTHER", help="The senses that join it.")],
     as_json: Json = False,
 ) -> None:
     """Make one sense of several. The first keeps its key."""
@@ -149,12 +152,12 @@ def set_aside(model: ModelPath, word: Word, positions: Positions, as_json: Json 
 def undo(model: ModelPath, word: Word, as_json: Json = False) -> None:
     """Take back the last edit of a word."""
     loaded = for_editing(model)
-    loaded.undo(word)
+    loaded.undo(word := _query(loaded, word))
     report(loaded, model, word, "Undone", as_json)
 
 
 def revert(model: ModelPath, word: Word, as_json: Json = False) -> None:
     """Return to the machine's senses of a word. `undo` brings yours back."""
     loaded = for_editing(model)
-    loaded.revert(word)
+    loaded.revert(word := _query(loaded, word))
     report(loaded, model, word, "Back to the machine's senses", as_json)

@@ -33,7 +33,7 @@ def teach(
     examples: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[NAME=EXAMPLE]...",
+            metavar="NAME=EXAMPLE",
             help='A sense with a text or a position: "river=a muddy bank" finance=1234.',
             show_default=False,
         ),
@@ -55,6 +55,8 @@ def teach(
     grouping: GroupingFlags,
 ) -> None:
     """Name a word's senses, give a few examples of each, and have the rest tagged."""
+    from ..reading._table import column_key
+
     if ask and not _asking.on_a_terminal():
         raise WordfieldError("--ask needs a terminal. Give the examples with --from FILE.")
     ask = _asking.on_a_terminal() and not as_json if ask is None else ask
@@ -63,9 +65,12 @@ def teach(
     loaded = for_editing(model, grouping)
     found, done = senses_of(loaded, word), []
     given: Examples = defaultdict(list)
+    # A spreadsheet capitalises some cells and not others: River is river.
+    names = {
+        column_key(x): s.key for s in found for x in (s.label, s.key, s.key.rpartition("/")[2])
+    }
     for name, example in [*map(_typed, examples or ()), *(_listed(table, found) if table else ())]:
-        index = found._known(name)
-        given[" ".join(name.split()) if index is None else found[index].key].append(example)
+        given[names.setdefault(column_key(name), name)].append(example)
     if given or encoder:
         if add or not given:
             given = {sense.key: [] for sense in found if sense.count} | given

@@ -198,6 +198,11 @@ def teach(word: Word, encoder: Encoder, lessons: Mapping[str, Lesson]) -> Entry:
     for sense, lesson in enumerate(lessons.values()):
         tags[lesson.rows], by_user[lesson.rows], lost[lesson.rows] = sense, True, False
     given = np.concatenate([lesson.rows for lesson in lessons.values()])
+    carried = [i for i, each in enumerate(lessons.values()) if not len(each.rows) + len(each.texts)]
+    # Senses that are carried over go on being taught by their uses, and not by one answer alone.
+    origin = "edited" if carried and entry.origin != "taught" else "taught"
+    # If none is dropped their shares are known too, so that a new sense takes only what is its own.
+    dropped = (tags[entry.tags != ASIDE] == ASIDE).any()
     entry = replace(
         _superseded(word, _without_senses(word, lost), given),
         senses=tuple(senses),
@@ -206,19 +211,17 @@ def teach(word: Word, encoder: Encoder, lessons: Mapping[str, Lesson]) -> Entry:
         next_number=number,
         encoder=encoder.name,
         fingerprint=encoder.fingerprint,
-        origin="taught",
+        origin="taught" if dropped else origin,
         unfitted=(),
         absent={},
     )
-    carried = [i for i, each in enumerate(lessons.values()) if not len(each.rows) + len(each.texts)]
     # A set phrase that is given no example stays one. A pretrained encoder sees no phrases.
     phrases = [
         word.fixed(known) if i in carried and known is not None and not encoder.name else []
         for i, (known, _, _) in enumerate(lessons.values())
     ]
     entry = retrain(word.source.contexts, word.hits, encoder, entry, phrases, carried)
-    # The machine's senses go on being taught by their uses, and not by one answer alone.
-    return replace(entry, origin="edited") if carried and word.entry.origin != "taught" else entry
+    return replace(entry, origin=origin)
 
 
 def succeeding(word: Word, found: Entry) -> Entry:

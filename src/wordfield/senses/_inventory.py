@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
@@ -41,6 +43,10 @@ class Inventory(Source):
         self._hits = lru_cache(_WORDS_REMEMBERED)(self._search)
         self._machine = lru_cache(_WORDS_REMEMBERED)(self._found)
         self._edited: dict[str, Word] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = self.corpus, self.vectors, self._arrays, self.edits
+        return type(self), parts, {"fields": self.fields}
 
     @property
     def has_stored(self) -> bool:
@@ -95,8 +101,8 @@ class Inventory(Source):
             return self._with_encoder(query, encoder, progress)
         record, revision = self.edits.current(query)
         if record is None:
-            word = self._machine(query)
-            return word.changed(word.entry)
+            machines = self._machine(query)
+            return machines.changed(machines.entry)
         word = self._edited.get(query)
         if word is None or word.revision != revision:
             word = self._from_record(query, record)
@@ -122,25 +128,30 @@ class Inventory(Source):
         return present.changed(entry, encoder)
 
     def named(self, text: str) -> tuple[Word, int] | None:
-        """The sense whose key `text` is. Raises for a letter that a known word lacks."""
-        query, _, letter = text.strip().rpartition("/")
-        vocabulary = self.corpus.vocabulary
+        """The sense that bank/b or bank/river names. Raises for a letter that the word lacks."""
+        query, _, name = text.strip().rpartition("/")
+        vocabulary, letter = self.corpus.vocabulary, name.lower()
         is_word = (
             text in vocabulary.index or vocabulary.tokenizer.normalize(text) in vocabulary.index
         )
-        if is_word or not query or not LETTER.fullmatch(letter := letter.lower()):
+        if is_word or not query or (spelled := self._spelled(query)) is None:
             return None
-        if self._spelled(query) is None:
+        senses = self.edits.records.get(spelled, {}).get("senses", ())
+        by_name = [sense["key"] for sense in senses if sense.get("name") == name]
+        if not by_name and not LETTER.fullmatch(letter):
             return None
         try:
-            word = self.word(query)
+            word = self.word(spelled)
         except UnknownWordError:
             return None
-        if (key := f"{word.hits.query}/{letter}") in word.keys:
-            return word, word.keys.index(key)
+        for key in (f"{spelled}/{letter}", *by_name):
+            if key in word.keys:
+                return word, word.keys.index(key)
         if len(letter) > 1:
             return None
-        raise UnknownWordError(f'There is no sense "{key}". The senses are {", ".join(word.keys)}.')
+        raise UnknownWordError(
+            f'There is no sense "{spelled}/{letter}". The senses are {", ".join(word.keys)}.'
+        )
 
     def keep(self, word: Word) -> None:
         query, own = word.hits.query, word.source is self
@@ -211,11 +222,11 @@ class Inventory(Source):
 
     @cached_property
     def field_rows(self) -> "_Rows":
-        return _Rows(self, "fields", lambda word: word.rows)
+        return _Rows(self, "fields", attrgetter("rows"))
 
     @cached_property
     def vector_rows(self) -> "_Rows":
-        return _Rows(self, "vectors", lambda word: word.description.vectors)
+        return _Rows(self, "vectors", attrgetter("description.vectors"))
 
 
 class _Rows:

@@ -13,6 +13,7 @@ from ._tagger import NO_PHRASE, Tagger
 from ._teaching import examples_of, learn, refit, retagged
 
 _KEPT_EXAMPLES = 40  # of a sense that is taught without new ones
+_LEAST_SHARE = 0.05  # that is expected of a sense which the user adds to the machine's
 _NEVER = -9.0  # the bias of a sense that takes no use
 
 
@@ -28,16 +29,16 @@ def retrain(
 
     A sense with neither, or that is `carried`, is also taught by the uses that it has now.
     """
-    rows = np.flatnonzero(entry.by_user & (entry.tags != ASIDE))
+    rows, shares = np.flatnonzero(entry.by_user & (entry.tags != ASIDE)), entry.counts()
     for sense, identity in enumerate(entry.senses):
         taught = identity.examples or sense in entry.tags[rows]
+        if taught:
+            shares[sense] = max(shares[sense], _LEAST_SHARE * len(entry.tags))
         if sense in carried or not taught or entry.origin != "taught":
             own = np.flatnonzero((entry.tags == sense) & ~entry.by_user)
             drawn = contexts.sample(hits.positions[own], _KEPT_EXAMPLES)
             rows = np.append(rows, own[drawn])
-    tagger = fitted(
-        encoder, entry, rows, phrases, None if entry.origin == "taught" else entry.counts()
-    )
+    tagger = fitted(encoder, entry, rows, phrases, None if entry.origin == "taught" else shares)
     return retagged(encoder, entry, tagger, entry.by_user)
 
 

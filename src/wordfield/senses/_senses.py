@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from numbers import Integral
 from typing import Any, overload
 
@@ -49,14 +49,14 @@ class Senses(Sequence[Sense]):
         entry, shown = word.entry, corpus._included(word.hits.positions)
         self._rows = np.flatnonzero(shown & (entry.tags != ASIDE))
         self.word = word.hits.query
-        self.positions = positions = word.hits.positions[self._rows]
+        self.positions = word.hits.positions[self._rows]
         self.labels = entry.tags[self._rows].astype(np.intp)
         self.confidence = entry.confidence[self._rows] / SURE
         self.by_user = entry.by_user[self._rows]
         self.aside = read_only(word.hits.positions[shown & (entry.tags == ASIDE)])
         self.encoder, self.verdict = entry.encoder, verdict(entry)
         self.unfitted: list[Unfitted] = list(word.unfitted)
-        self._totals = cache(lambda: group_counts(corpus, positions))
+        self._by_group: Array | None = None
         self._senses = [
             Sense(word, i, corpus, self._rows[self.labels == i], self._totals)
             for i in range(len(entry.senses))
@@ -65,6 +65,12 @@ class Senses(Sequence[Sense]):
     def __repr__(self) -> str:
         parts = " | ".join(f"{sense.label} ({sense.share:.0%})" for sense in self)
         return f"<Senses of {self.word!r}: {parts}>"
+
+    def _totals(self) -> Array:
+        """The word's uses in each group."""
+        if self._by_group is None:
+            self._by_group = group_counts(self._corpus, self._word.hits.positions[self._rows])
+        return self._by_group
 
     def __len__(self) -> int:
         return len(self._senses)

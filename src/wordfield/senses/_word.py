@@ -27,6 +27,9 @@ class Word:
         self.source, self.hits, self.entry, self.revision = source, hits, entry, revision
         self.keys = [f"{hits.query}/{letter_of(sense.number)}" for sense in entry.senses]
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.source, self.hits, self.entry, self.revision)
+
     def changed(self, entry: Entry, encoder: Encoder | None = None) -> "Word":
         word = Word(self.source, self.hits, entry, self.revision)
         encoder = encoder or vars(self).get("encoder")
