@@ -74,9 +74,11 @@ def test_a_hyphen_at_a_lines_end(words_of, text, expected):
 
 
 def test_the_evidence_may_be_in_another_book_and_a_printers_habit_is_evidence(tokens):
-    broken = "har-\nbour " * 5 + "ferry-\nman ferry man quin-\nces"
-    corpus = wf.from_texts([broken, "harbour"])
-    assert tokens(corpus)[4:-1] == ["harbour", "ferry", "man", "ferry", "man", "quinces"]
+    broken = "har-\nbour " * 5 + "ferry-\nman ferry man quin-\nces ferry-\nboat man-\nhood"
+    corpus = wf.from_texts([broken, "harbour childhood"])
+    assert (
+        " ".join(tokens(corpus)[4:-2]) == "harbour ferry man ferry man quinces ferry boat manhood"
+    )
 
 
 @given(

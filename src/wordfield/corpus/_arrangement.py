@@ -88,7 +88,8 @@ class Arrangement:
         self, by: Any, where: str | None, bin: Any, metadata: Any
     ) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
         """The arrays and the entries of the header that a regrouping replaces."""
-        view, arrays, header, added = dict(self._view), {}, {}, list[str]()
+        view, header, added = dict(self._view), {}, list[str]()
+        arrays: dict[str, NDArray[Any]] = {}
         names = names_of(by)
         if metadata is not None:
             from ._attach import attached, sources_of  # the readers of tables are slow to import

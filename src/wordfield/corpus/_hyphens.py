@@ -1,5 +1,6 @@
 """Decides, from the whole corpus, which hyphens at the ends of lines break one word in two."""
 
+from bisect import bisect
 from collections import Counter
 from dataclasses import replace
 from typing import Any
@@ -13,6 +14,7 @@ from ._shard import Shard
 from ._spool import Spool
 
 _CHUNK = 1 << 21
+_SYLLABLE = 3  # Letters.
 _FEWEST_JOINS = 5  # In one file, to show that its printer hyphenated words.
 
 
@@ -21,7 +23,7 @@ def rejoined(shard: Shard, tokenizer: Tokenizer) -> Shard:
 
     A pair is one word if the corpus has that word more often than it has the two side by side.
     Where it has neither, the pair is one word only in a file whose hyphens mostly prove to break
-    words, and only if one of its halves is never a word by itself.
+    words, and only if a half looks like a mere part of a word.
     """
     at = shard.hyphens
     if not len(at):
@@ -42,7 +44,8 @@ def rejoined(shard: Shard, tokenizer: Tokenizer) -> Shard:
     inputs = shard.inputs[shard.blocks["document"][blocks]]
     for_, against = (np.bincount(inputs, votes) for votes in (joins, splits))
     hyphenating = (for_ >= _FEWEST_JOINS) & (for_ > against)
-    joins |= ~splits & hyphenating[inputs] & (counts[halves] == 0).any(axis=1)[which]
+    if (unsure := ~joins & ~splits & hyphenating[inputs]).any():
+        joins |= unsure & _has_a_fragment(shard.types, counts, halves)[which]
     joins[1:] &= ~(joins[:-1] & (np.diff(at) == 1))  # A half can be joined on one side only.
 
     at = at[joins]
@@ -50,6 +53,25 @@ def rejoined(shard: Shard, tokenizer: Tokenizer) -> Shard:
     for number, count in Counter(inputs[joins].tolist()).items():
         shard.records[number].removed["hyphens at line ends"] += count
     return replace(_without(shard, at, ids, blocks[joins]), types=list(numbers))
+
+
+def _has_a_fragment(types: list[Any], counts: NDArray[Any], halves: NDArray[Any]) -> NDArray[Any]:
+    """Neither half is ever a word; or one is not, and is short, or begins or ends other words."""
+    words = [types[k] for k in np.flatnonzero(counts).tolist() if isinstance(types[k], str)]
+    forward, backward = sorted(words), sorted(word[::-1] for word in words)
+
+    def is_part(half: str, wholes: list[str]) -> bool:
+        at = bisect(wholes, half)
+        return len(half) <= _SYLLABLE or any(w.startswith(half) for w in wholes[at : at + 1])
+
+    return np.array(
+        [
+            not (counts[a] or counts[b])
+            or (not counts[a] and is_part(types[a], forward))
+            or (not counts[b] and is_part(types[b][::-1], backward))
+            for a, b in halves.tolist()
+        ]
+    )
 
 
 def _keys(first: NDArray[Any], second: NDArray[Any], size: int) -> NDArray[np.int64]:

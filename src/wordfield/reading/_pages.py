@@ -16,7 +16,7 @@ _ROMAN_DIGITS = {"i": 1, "v": 5, "x": 10, "l": 50}
 
 
 class _Line(NamedTuple):
-    index: int
+    place: int
     words: str
     numbers: tuple[int, ...]
     offsets: frozenset[int]  # A number at either end, less the index of the page.
@@ -30,7 +30,7 @@ def without_heads(text: str, record: Record) -> str:
     for k, lines in enumerate(pages):
         near = {j - k: edges[j] for j in range(max(0, k - _NEAR), min(len(pages), k + _NEAR + 1))}
         del near[0]
-        found = {line.index: line for side in (0, 1) for line in _heads(edges[k][side], side, near)}
+        found = {line.place: line for side in (0, 1) for line in _heads(edges[k][side], side, near)}
         wordy = sum(bool(_LETTERS.search(line)) for line in lines)
         for line in found.values():
             # A page that would be left with no words has no head, unless a number vouches for it.
@@ -41,7 +41,7 @@ def without_heads(text: str, record: Record) -> str:
             ):
                 continue
             if record.leaves_out("heads" if line.words else "numbers"):
-                lines[line.index] = ""
+                lines[line.place] = ""
     return "\f".join("\n".join(lines) for lines in pages)
 
 
@@ -64,7 +64,7 @@ def _edge(lines: list[str], page: int, step: int) -> list[_Line]:
 
 
 def _heads(edge: list[_Line], side: int, near: dict[int, list[list[_Line]]]) -> list[_Line]:
-    heads = []
+    heads: list[_Line] = []
     for depth, line in enumerate(edge):
         repeats = sum(
             any(_same(line, other, distance) for other in edges[side][: _DEEPEST + 1])

@@ -42,7 +42,7 @@ def without_markup(cell: str, record: Record) -> str:
     closed = {tag[2].lower() for tag in tags if tag[1]}
     # An element that is not read must be closed, or the mere name of it would hide the rest.
     known = ((BLOCKS | {*_INLINE.split()}) - NOT_TEXT - {"nav", "del", "textarea"}) | closed
-    source, at = [], 0
+    source, at = list[str](), 0
     for tag in tags:
         if tag[2] is None or tag[2].lower() in known:
             source += text(cell[at : tag.start()]), tag[0]
