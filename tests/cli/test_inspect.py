@@ -35,7 +35,7 @@ def test_json_accounts_for_every_token_and_file(run, books):
         "sample": ["a", "cat", "and", "the", "nan"],
     }
     assert [entry["file"] for entry in facts["skipped"]] == ["books/scan.pdf"]
-    assert "Warning: Skipped books/scan.pdf: it is a PDF" in outcome.err
+    assert "Warning: Skipped books/scan.pdf: it is damaged" in outcome.err
 
 
 def test_the_table_and_the_csv_keep_names_as_text(run, books):
