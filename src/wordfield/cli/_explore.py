@@ -38,7 +38,9 @@ def explore(
     from ..explorer._server import Explorer
 
     def read() -> "Corpus":
-        with progress_bar() as progress:
+        from ..corpus._tasks import one_off
+
+        with one_off(), progress_bar() as progress:
             return reading.corpus(paths, progress)
 
     files = paths or SAMPLE_FOLDERS

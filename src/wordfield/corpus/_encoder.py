@@ -6,14 +6,13 @@ tokens of a text are those of its pieces, and a few pieces make up most of any t
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..reading._documents import Token
 from ..reading._tokenizer import BREAK, JOIN, OUTSIDE_WORDS, Tokenizer
-from ._intern import expand, intern, simplify
 
 LINE_END, HYPHEN = -1, -2
 # One call brings about a million characters, so an emptied table always has room.
@@ -32,8 +31,9 @@ def _simplest_bytes(tokenizer: Tokenizer) -> NDArray[np.uint8]:
 class Encoder:
     """Numbers the types of a stream of text in the order in which they first appear."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
+    def __init__(self, tokenizer: Tokenizer, compiled: bool = True) -> None:
+        self._tokenizer, self._compiled = tokenizer, compiled
+        self._pieces: dict[bytes, int] = defaultdict(count(1).__next__, {b"\n": 0})
         self._plain = _simplest_bytes(tokenizer)
         self._plain_hebrew = self._plain.copy()
         self._plain_hebrew[ord('"')] = ord('"')
@@ -61,13 +61,35 @@ class Encoder:
     def encode(self, text: str) -> NDArray[np.int32]:
         """The numbers of the tokens of `text`, with LINE_END and HYPHEN among them."""
         encoded = text.encode()
-        raw = np.frombuffer(encoded, np.uint8)
         plain = self._plain_hebrew if b"\xd7" in encoded else self._plain
-        # This has the same tokens as `text`, and half as many distinct pieces.
+        if not self._compiled:
+            return self._by_splitting(encoded, plain)
+        return self._by_kernels(encoded, plain, len(text))
+
+    def _by_splitting(self, encoded: bytes, plain: NDArray[np.uint8]) -> NDArray[np.int32]:
+        """Slower than the kernels, but for a few books quicker than compiling them."""
+        spaced = encoded.translate(plain.tobytes()).replace(b"\n", b" \n ")
+        if not self._tokenizer.exact:
+            spaced = spaced.replace(b", ", b" ").replace(b". ", b" ")
+        numbers = map(self._pieces.__getitem__, filter(None, spaced.split(b" ")))
+        pieces = np.fromiter(numbers, np.int32)
+        new = islice(self._pieces, len(self._offsets) - 1, None)
+        self._learn(b"\n".join([*new, b""]).decode())
+        sizes = np.diff(self._offsets)[pieces]
+        shifts = (self._offsets[pieces] - sizes.cumsum() + sizes).repeat(sizes)
+        return self._tokens[shifts + np.arange(len(shifts))]
+
+    def _by_kernels(
+        self, encoded: bytes, plain: NDArray[np.uint8], length: int
+    ) -> NDArray[np.int32]:
+        from ._intern import expand, intern, simplify
+
+        raw = np.frombuffer(encoded, np.uint8)
+        # This has the same tokens as the text, and half as many distinct pieces.
         data = np.empty(len(raw) + 1, np.uint8)
         simplify(raw, plain, self._tokenizer.exact, data)
         known = len(self._offsets) - 1
-        if known + len(text) // 2 > 0.7 * _SLOTS or self._starts[known] + len(data) > _BYTES:
+        if known + length // 2 > 0.7 * _SLOTS or self._starts[known] + len(data) > _BYTES:
             self._forget_pieces()
             known = 1
         pieces = np.empty(len(data), np.int32)

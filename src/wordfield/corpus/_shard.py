@@ -61,10 +61,10 @@ class Shard:
 class ShardWriter:
     """Takes documents one at a time, and holds about a batch of their text in memory."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Tokenizer, compiled: bool = True) -> None:
         self._tokenizer = tokenizer
         self._gap = re.compile(tokenizer.gaps)
-        self._encoder = Encoder(tokenizer)
+        self._encoder = Encoder(tokenizer, compiled)
         self._packer = zstandard.ZstdCompressor(level=1, write_checksum=True)
         self._records: list[Record] = []
         self._inputs = array("i")

@@ -5,7 +5,8 @@ import threading
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cache, partial
 from pathlib import Path
 
@@ -24,8 +25,20 @@ from ._shard import Shard, ShardWriter
 STAGE = "Reading"
 # Small files share a task, and so a table of pieces. Tasks never depend on who will do them.
 _TASK_BYTES = 2 * MB
+_WORTH_COMPILING = 10 * MB
+_ONE_OFF = ContextVar("one_off", default=False)
 
 Tick = Callable[[Source, int], None]
+
+
+@contextmanager
+def one_off() -> Iterator[None]:
+    """For a caller that must show something soon: small files are read without Numba."""
+    token = _ONE_OFF.set(True)
+    try:
+        yield
+    finally:
+        _ONE_OFF.reset(token)
 
 
 def read_shards(
@@ -34,7 +47,9 @@ def read_shards(
     """The shards of these files, in order."""
     meter = _Meter(sources, progress)
     tasks = list(_tasks(sources))
-    task = partial(_read, settings=settings, tick=None if workers.client else meter.tick)
+    compiled = not _ONE_OFF.get() or sum(source.size for source in sources) > _WORTH_COMPILING
+    tick = None if workers.client else meter.tick
+    task = partial(_read, settings=settings, tick=tick, compiled=compiled)
     try:
         for done, shard in zip(tasks, workers.map(task, tasks), strict=True):
             meter.finish(done)
@@ -86,8 +101,8 @@ class _Meter:
         self._done += self._reached[source] - before
 
 
-def _read(sources: list[Source], settings: Settings, tick: Tick | None) -> Shard:
-    writer = ShardWriter(settings.tokenizer)
+def _read(sources: list[Source], settings: Settings, tick: Tick | None, compiled: bool) -> Shard:
+    writer = ShardWriter(settings.tokenizer, compiled)
     with ExitStack() as stack:
         archive = cache(lambda path: stack.enter_context(zipfile.ZipFile(path)))
         for source in sources:

@@ -2,7 +2,7 @@
 
 import { byId, counted, el, fill, percent } from "../page/dom.js";
 import { latest } from "../page/latest.js";
-import { closableHeading, note, part, passageList, wordRun } from "../page/parts.js";
+import { badge, closableHeading, note, part, passageList, wordRun } from "../page/parts.js";
 import { asked } from "./sides.js";
 
 /** @import { ShiftCard } from "../data/types.js" */
@@ -69,11 +69,15 @@ function senseTable(senses, sides) {
     el("th", {}, el("h3", {}, "Senses")),
     ...sides.map((name) => el("th", { class: "number" }, name)),
   );
-  const rows = senses.map(({ label, shares }) =>
+  const rows = senses.map(({ key, label, shares }) =>
     el(
       "tr",
       {},
-      el("td", { class: "label" }, label),
+      el(
+        "td",
+        { class: "label" },
+        el("span", { class: "named" }, badge(key), el("bdi", {}, label)),
+      ),
       ...shares.map((share) => el("td", { class: "number" }, percent(share))),
     ),
   );
