@@ -77,6 +77,8 @@ def without_apparatus(text: str, record: Record) -> str:
 
     if "[" in text:
         text = _BRACKETED.sub(removed, _without_notes(text, record))
+    if "0" not in text and "5" not in text:
+        return text
     if _ENDS_IN_A_NUMBER.search(text):
         text = _without_verse_numbers(text, _RIGHT_MARGIN, record)
     return _without_verse_numbers(text, _LEFT_MARGIN, record)

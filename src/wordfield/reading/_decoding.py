@@ -56,7 +56,11 @@ def _encoding(head: bytes, asked: str | None, candidates: Candidates, notes: lis
 
     # As in a browser, a declared Latin-1 means Windows-1252, and likewise for other code pages.
     guess = chardet.detect(
-        head, max_bytes=MB, prefer_superset=True, compat_names=False, include_encodings=candidates
+        head,
+        max_bytes=MB,
+        prefer_superset=candidates is ANY_ENCODING,
+        compat_names=False,
+        include_encodings=candidates,
     )
     found = guess["encoding"]
     if head[:5] in _NOT_TEXT or (found is None and b"\0" in head):
@@ -70,9 +74,8 @@ def _encoding(head: bytes, asked: str | None, candidates: Candidates, notes: lis
             f"its encoding, {found}, is a guess from little evidence. If letters look wrong, "
             "save it as UTF-8."
         )
-    return asked or (
-        "utf-8" if found is None or (found == "cp1252" and head.isascii()) else str(found)
-    )
+    plain = found in (None, "ascii") or (found == "cp1252" and head.isascii())
+    return asked or ("utf-8" if plain else str(found))
 
 
 def check_encoding(name: str) -> None:
