@@ -71,6 +71,16 @@ class Workers:
         """Like `map`, for work that writes its results in place."""
         deque(self.map(function, items), maxlen=0)
 
+    def together(self, function: Callable[[int], object]) -> None:
+        """Call the function with each thread's number, all at once.
+
+        The caller is thread 0. That spares a short job the wait for two threads to wake.
+        """
+        others = [self._pool.submit(function, part) for part in range(1, self.threads)]
+        function(0)
+        for other in others:
+            other.result()
+
     def _submit(self, function: Callable[[Item], Result], item: Item) -> Any:
         if self.client is None:
             return self._pool.submit(function, item)

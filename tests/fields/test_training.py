@@ -13,22 +13,26 @@ import wordfield as wf
 from wordfield._workers import Workers
 from wordfield.fields import Shape
 from wordfield.fields._examples import GROUP, Neighbourhoods, Runs
+from wordfield.fields._moves import move
 from wordfield.fields._planar import field_values, two_way_integrals
+from wordfield.fields._start import spectral_start
+from wordfield.fields._teacher import teacher_vectors
 from wordfield.fields.kernels import _peak_axis
 from wordfield.fields.kernels._blocks import constants, padded
-from wordfield.fields.kernels._lanes import LANES, aligned_zeros, constant
+from wordfield.fields.kernels._lanes import aligned_zeros, constant
 from wordfield.fields.kernels._training import (
+    FITTING,
+    SKIP_GRAM,
     TEACHER_UNIT,
-    Objective,
     Scratch,
     descend,
+    set_gradients,
     teacher_table,
-    tile_gradients,
 )
+from wordfield.vectors import unit
 
-SLOTS, WORDS = 3, 3 * LANES
-PLAN = np.array([(i, j, i) for i, j in combinations(range(SLOTS), 2)], np.int32)
-FITTING, SKIP_GRAM = (Objective(*np.float32([6, 0.35, 2.5, share])) for share in (0, 0.3))
+SLOTS, SETS, WORDS = 4, 32, 128
+PLAN = np.array([(i, j, i % 2) for i, j in combinations(range(SLOTS), 2)], np.int32)
 DEFAULT, ODD = Shape(2, 4, 10), Shape(3, 2, 5)
 CASES = [(DEFAULT, True), (DEFAULT, False), (ODD, False)]
 
@@ -42,31 +46,29 @@ def words(shape):
     return rows, teacher.astype(np.int16)
 
 
-def run_kernel(shape, on_axis, objective, tile):
+def run_kernel(shape, on_axis, objective, sets):
     rows, teacher = words(shape)
-    table = padded(shape, rows)
-    out = aligned_zeros(1, SLOTS, LANES, table.shape[1])
-    scratch = Scratch.of(SLOTS, table.shape[1], len(PLAN))
-    form = constants(shape), constant(on_axis)
-    teacher = teacher_table(teacher[:-1] / TEACHER_UNIT)
-    loss = tile_gradients(table, teacher, tile[None], PLAN, objective, out, scratch, *form)
-    return loss, out[0, ..., : shape.size]
+    table, teacher = padded(shape, rows), teacher_table(teacher[:-1] / TEACHER_UNIT)
+    out, losses = aligned_zeros(SETS, SLOTS, table.shape[1]), aligned_zeros(SETS)
+    scratch, form = Scratch.of(shape, SLOTS, table.shape[1]), (constants(shape), constant(on_axis))
+    set_gradients(table, teacher, sets, PLAN, objective, out, losses, scratch, *form)
+    return losses, out[..., : shape.size]
 
 
 @pytest.mark.parametrize("objective", [FITTING, SKIP_GRAM])
 @pytest.mark.parametrize(("shape", "on_axis"), CASES)
 def test_the_kernel_agrees_with_its_twin(shape, on_axis, objective):
     rows, teacher = words(shape)
-    tile = np.arange(WORDS, dtype=np.int32).reshape(SLOTS, LANES)
-    loss, gradients = run_kernel(shape, on_axis, objective, tile)
-    lanes = [
+    sets = np.random.default_rng(0).permutation(WORDS).astype(np.int32).reshape(SETS, SLOTS)
+    losses, gradients = run_kernel(shape, on_axis, objective, sets)
+    jobs = [
         (shape, rows[ids].astype(float), teacher[ids] / TEACHER_UNIT, PLAN, objective, on_axis)
-        for ids in tile.T
+        for ids in sets
     ]
-    assert loss == pytest.approx(sum(twin.loss(*lane) for lane in lanes), rel=1e-3)
-    for lane in (0, 7, 15):
-        expected = twin.gradients(*lanes[lane])
-        np.testing.assert_allclose(gradients[:, lane], expected, atol=3e-3 * abs(expected).max())
+    assert losses == pytest.approx([twin.loss(*job) for job in jobs], rel=2e-3)
+    for at in (0, 7, 31):
+        expected = twin.gradients(*jobs[at])
+        np.testing.assert_allclose(gradients[at], expected, atol=3e-3 * abs(expected).max())
 
 
 @pytest.mark.parametrize("objective", [FITTING, SKIP_GRAM])
@@ -81,23 +83,23 @@ def test_gradients_are_the_finite_differences_of_the_loss(shape, on_axis, object
 
 
 def test_blanks_and_a_word_with_itself_teach_nothing():
-    tile = np.full((SLOTS, LANES), WORDS, np.int32)
-    tile[:2, :8] = tile[0, 8:] = 5
-    loss, gradients = run_kernel(DEFAULT, True, FITTING, tile)
-    assert loss == 0
+    sets = np.full((SETS, SLOTS), WORDS, np.int32)
+    sets[:8, :2] = sets[8:, 0] = 5
+    losses, gradients = run_kernel(DEFAULT, True, FITTING, sets)
+    assert not losses.any()
     assert not gradients.any()
 
 
 def test_descent_agrees_with_its_twin_however_it_is_shared_out():
     rng = np.random.default_rng(0)
     start = np.abs(rng.standard_normal((2, 9, 16), np.float32))
-    limits = [np.full(16, value, np.float32) for value in (0.4, 0.1, 1.5)]
-    job = rng.integers(9, size=60, dtype=np.int32), rng.standard_normal((60, 16), np.float32)
+    ids, gradients = rng.integers(8, size=30, dtype=np.int32), rng.standard_normal((30, 16), "f")
+    rates = np.float32([[0.8], [0.1], [1.5]]).repeat(16, axis=1), np.float32(0.5)
     expected, whole, shared = start.copy(), start.copy(), start.copy()
-    twin.descend(expected, *job, *limits)
-    descend(whole, *job, *limits, 0, 1)
+    twin.descend(expected, ids, gradients, *rates)
+    descend(whole, ids, gradients.copy(), *rates, 0, 1)
     for part in (2, 0, 1):
-        descend(shared, *job, *limits, part, 3)
+        descend(shared, ids, gradients, *rates, part, 3)
     np.testing.assert_allclose(whole, expected, rtol=1e-4)
     np.testing.assert_array_equal(whole, shared)
 
@@ -123,10 +125,14 @@ def test_an_axis_has_a_peak_at_each_peak_and_no_ridges():
 
 def test_true_layers_give_nearly_the_integrals_that_were_trained():
     rng = np.random.default_rng(0)
-    rows = rng.uniform(0.5, 2, (2, 500, DEFAULT.size))
+    rows = rng.uniform(1, 2, (2, 500, DEFAULT.size))
+    DEFAULT.layers(rows)[..., :-1, 2:4] *= [0.3, 5]  # high peaks, near the locations
     trained = twin.axis_integrals(DEFAULT, *rows)
     true = two_way_integrals(DEFAULT, *(_peak_axis.as_layers(DEFAULT, side) for side in rows))
-    assert abs(true - trained).max() < 0.01 * abs(trained).max()
+    # Pair by pair, and without the total weight, beside which any error in the peaks looks small.
+    rises = true + DEFAULT.weights(rows).sum(axis=(0, 2))
+    assert np.median(abs(rises / trained - 1)) < 0.01
+    np.testing.assert_allclose(rises, trained, rtol=0.04)
 
 
 def test_no_run_of_words_crosses_from_one_document_to_the_next():
@@ -138,9 +144,53 @@ def test_no_run_of_words_crosses_from_one_document_to_the_next():
     assert all(run <= set("abc") or run <= set("xyz") for run in seen)
 
 
-def test_a_neighbourhood_keeps_to_its_cluster():
-    rng = np.random.default_rng(0)
-    vectors = (np.eye(4).repeat(20, axis=0) + rng.normal(0, 0.05, (80, 4))).astype(np.float32)
-    groups = Neighbourhoods(vectors, np.full(80, 10), Workers(1))(rng, 200)
-    assert groups.shape == (200, GROUP)
+def clusters(n, size):
+    """Unit vectors, `size` of them about each of n directions at right angles."""
+    noise = np.random.default_rng(0).normal(0, 0.03, (n * size, n))
+    return unit(np.eye(n).repeat(size, axis=0) + noise).astype(np.float32)
+
+
+def test_a_neighbourhood_keeps_to_its_cluster_and_rare_words_come_up_too():
+    rng, counts = np.random.default_rng(0), np.tile([10_000, 5], 40)
+    groups = Neighbourhoods(clusters(4, 20), counts, rng, Workers(1))(rng, 500)
+    assert groups.shape == (500, GROUP)
     assert (groups // 20 == groups[:, :1] // 20).all()
+    drawn = np.bincount(groups.ravel(), minlength=80)
+    assert drawn.all()
+    assert drawn[::2].mean() > 2 * drawn[1::2].mean()
+
+
+def test_a_move_gives_a_word_a_peak_and_a_location_at_a_topic_that_it_lacked():
+    teacher, workers = clusters(12, 30), Workers(1)
+    rows = spectral_start(DEFAULT, teacher, np.random.default_rng(0), workers)
+    teacher[0] = unit(teacher[0] + teacher[200])
+    theirs = rows[180:210]
+
+    def each_way():
+        layers = DEFAULT.layers(_peak_axis.as_layers(DEFAULT, rows[[0, 200]]))
+        home, points = DEFAULT.locations(theirs)[:, 0], DEFAULT.locations(rows[0])
+        on_their_peak = DEFAULT.weights(rows[0]) @ (field_values(layers[1], points) + 1)
+        return np.array([np.median(field_values(layers[0], home)) + 1, on_their_peak])
+
+    assert (each_way() < [1, 0.5]).all()
+    move(DEFAULT, rows, teacher, workers, peaks=True)
+    assert (each_way() > [2, 1]).all()
+
+
+def test_the_teacher_parts_words_of_one_topic_by_what_follows_them():
+    rng = np.random.default_rng(0)
+    verbs = {"to": ["want", "hope", "try"], "that": ["say", "think", "know"]}
+    phrases = [[verb, after] for after, some in verbs.items() for verb in some]
+    text = [
+        word
+        for at in rng.integers(6, size=3000)
+        for word in (*phrases[at], *(f"w{n}" for n in rng.integers(40, size=2)))
+    ]
+    corpus = wf.from_texts([text, ["alone"]], min_count=1, tokenized=True)
+    index = corpus.vocabulary.index
+    vectors = unit(rng.standard_normal((len(index), 32), np.float32))
+    vectors[[index[verb] for verb, _ in phrases]], vectors[index["alone"]] = vectors[0], 0
+    teacher = teacher_vectors(corpus, vectors, False, Workers(1))
+    want, hope, say = (teacher[index[word]] for word in ("want", "hope", "say"))
+    assert want @ hope > 0.95 > 0.85 > want @ say
+    assert not teacher[index["alone"]].any()

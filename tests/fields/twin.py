@@ -1,17 +1,20 @@
 """The training kernels in plain NumPy: too slow to use, but tests hold the two together."""
 
 import numpy as np
-from scipy.special import expit
 
 from wordfield.fields._planar import two_way_integrals
 from wordfield.fields._shape import Floats, Shape
+from wordfield.fields.kernels._peak_axis import BELL, LEVEL
 from wordfield.fields.kernels._training import BARELY_RELATED, Ids, Objective
 
 _TINY = 1e-30
 
 
 def axis_integrals(shape: Shape, a: Floats, b: Floats) -> Floats:
-    """`two_way_integrals` for rows of peaks and peak axes. `_peak_axis` explains the formula."""
+    """The two-way integral of f + 1, for rows of peaks and peak axes. See `_peak_axis`."""
+
+    def bell(z: Floats) -> Floats:
+        return (1 + z**2 / BELL) ** -4
 
     def integral(function: Floats, measure: Floats) -> Floats:
         *peaks, (x, y, dx, dy, thinness) = shape.layers(function).transpose(1, 2, 0)
@@ -19,28 +22,23 @@ def axis_integrals(shape: Shape, a: Floats, b: Floats) -> Floats:
         along = ((sx - x) * dx + (sy - y) * dy) / np.sqrt(dx**2 + dy**2)
         across = ((sy - y) * dx - (sx - x) * dy) / np.sqrt(dx**2 + dy**2)
         rises = sum(
-            height / np.cosh(narrowness * (along - place) + slant * across) ** 2
+            height * bell(narrowness * (along - place) + slant * across)
             for narrowness, slant, place, height, _ in peaks
         )
-        return ((rises / np.cosh(thinness * across) ** 2 - 1) * shape.weights(measure).T).sum(0)
+        return (rises * bell(thinness * across) * shape.weights(measure).T).sum(0)
 
     return integral(a, b) + integral(b, a)
 
 
 def pair_losses(sims: Floats, cosines: Floats, labels: Ids, objective: Objective) -> Floats:
     """The loss of each pair. `sims` may be complex, for `gradients`."""
-    slope, level, clip, share = map(float, objective)
-    targets = slope * (cosines - level)
-    if share == 0:
-        errors = sims - targets
-        huber = np.where(
-            abs(errors.real) < clip,
-            errors**2 / 2,
-            clip * (errors * np.sign(errors.real) - clip / 2),
-        )
-        return np.where((cosines < BARELY_RELATED) & (errors.real < 0), huber / 2, huber)
-    wanted = share * labels + (1 - share) * expit(targets)
-    return np.log(1 + np.exp(sims)) - wanted * sims
+    slope, level, clip, bend, slack = map(float, objective)
+    if not slope:
+        return np.log(1 + np.exp(sims)) - labels * sims
+    errors = sims - slope * (cosines - bend * cosines**2 - level)
+    beyond = clip * (errors * np.sign(errors.real) - clip / 2)
+    huber = np.where(abs(errors.real) < clip, errors**2 / 2, beyond)
+    return np.where((cosines < BARELY_RELATED) & (errors.real < 0), (1 - slack) * huber, huber)
 
 
 def loss(
@@ -53,7 +51,11 @@ def loss(
 ) -> Floats:
     """The total loss of one set of words. `rows` and `teacher` have a row for each slot."""
     first, second, labels = plan.T
-    sims = (axis_integrals if on_axis else two_way_integrals)(shape, rows[first], rows[second])
+    a, b = rows[first], rows[second]
+    if on_axis:
+        sims = axis_integrals(shape, a, b) - a[:, LEVEL] - b[:, LEVEL]
+    else:
+        sims = two_way_integrals(shape, a, b)
     cosines = (teacher[first] * teacher[second]).sum(axis=1)
     return pair_losses(sims, cosines, labels, objective).sum()
 
@@ -72,12 +74,11 @@ def gradients(
     return np.imag(losses).reshape(rows.shape) / _TINY
 
 
-def descend(
-    state: Floats, words: Ids, gradients: Floats, rates: Floats, floors: Floats, ceilings: Floats
-) -> None:
-    """RMSprop on one word after another."""
-    table, squares = state
-    for word, g in zip(words, gradients, strict=True):
+def descend(state: Floats, words: Ids, gradients: Floats, limits: Floats, pace: float) -> None:
+    """RMSprop on the sum of each word's gradients."""
+    (table, squares), (rates, floors, ceilings) = state, limits
+    for word in set(words.tolist()):
+        g = gradients[words == word].sum(axis=0)
         squares[word] = 0.99 * squares[word] + g * g
-        step = rates * g / np.sqrt(squares[word] + 1e-12)
+        step = pace * rates * g / np.sqrt(squares[word])
         table[word] = np.clip(table[word] - step, floors, ceilings)

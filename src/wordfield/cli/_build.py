@@ -30,6 +30,9 @@ def build(
     ] = "spectral",
     effort: Annotated[float, _option("Train this many times as long.")] = 1.0,
     families: Annotated[bool, _option("Let forms like walk and walked share evidence.")] = True,
+    device: Annotated[
+        str | None, _option("Train the fields in PyTorch, on cuda, mps or cpu.")
+    ] = None,
     seed: Seed = 0,
     threads: Threads = None,
     as_json: Json = False,
@@ -40,7 +43,8 @@ def build(
     from ..model._settings import Settings
     from ..senses._edits_file import EditsFile, edits_path
 
-    settings = Settings(dim, layers, locations, start, effort, families)
+    settings = Settings(dim, layers, locations, start, effort, families, device)
+    settings.require_device()
     check_writable(output)
     if output.is_file() and output.stat().st_size and not model.is_model_file(output):
         raise WordfieldError(f"{output} exists and is not a model. Choose another name for -o.")

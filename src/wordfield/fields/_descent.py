@@ -4,29 +4,28 @@ Gradients come from frozen parameters and are applied in a fixed order, so the r
 depend on the number of threads.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from .._errors import WordfieldError
-from .._workers import Workers, ranges
+from .._workers import Workers
 from ._shape import Floats, Shape
 from .kernels import _peak_axis
 from .kernels._blocks import constants, padded
 from .kernels._lanes import LANES, aligned_zeros, constant
-from .kernels._training import Ids, Objective, Scratch, descend, teacher_table, tile_gradients
+from .kernels._training import Ids, Objective, Scratch, descend, set_gradients, teacher_table
 
 Draw = Callable[[np.random.Generator, int], Ids]  # n sets of words, to fill a plan's slots
 
 _FREE = np.inf
 # Each kind of parameter's rate, floor and ceiling. A bound on narrowness rules out needles.
 _LAYER, _LOCATION, _WEIGHT = (0.2, -_FREE, _FREE), (0.07, -_FREE, _FREE), (0.05, 0, _FREE)
-_LOCATION_ON_AXIS, _WEIGHT_ON_AXIS = (0.25, -_FREE, _FREE), (0.1, 0, _FREE)
-# Peaks move slowly, and so stay on the topics that they were raised for.
-_NARROWNESS, _PLACE, _DIRECTION = (0.15, 0.3, 2), (0.05, -_FREE, _FREE), (0.006, -_FREE, _FREE)
+_LOCATION_ON_AXIS, _WEIGHT_ON_AXIS = (0.35, -_FREE, _FREE), (0.037, 0, _FREE)
+_NARROWNESS, _PLACE, _DIRECTION = (0.2, 0.3, 2), (0.2, -_FREE, _FREE), (0.017, -_FREE, _FREE)
 _PEAK = _peak_axis.AxisPeak(
-    _NARROWNESS, (0.15, -1, 1), _PLACE, height=(0.8, 0, _FREE), spare=(0, 0, 0)
+    _NARROWNESS, (0.2, -1, 1), _PLACE, height=(1.5, 0, _FREE), level=(0.07, -_FREE, _FREE)
 )
 _AXIS = _peak_axis.PeakAxis(_PLACE, _PLACE, _DIRECTION, _DIRECTION, _NARROWNESS)
 
@@ -34,8 +33,6 @@ _AXIS = _peak_axis.PeakAxis(_PLACE, _PLACE, _DIRECTION, _DIRECTION, _NARROWNESS)
 @dataclass(frozen=True)
 class Stage:
     name: str
-    pairs: float
-    rate: float
     objective: Objective
     plan: Ids
     draw: Draw
@@ -44,60 +41,57 @@ class Stage:
 class Descent:
     """The parameters and the optimiser's memory of them, with a blank word at the end.
 
-    `rows` come from the spectral start of the teacher's `vectors`, or without those from the
-    random one.
+    `rows` come from the spectral start of the `teacher`, or without one from the random start.
     """
 
+    steps_at_once = 1
+
     def __init__(
-        self, shape: Shape, rows: Floats, vectors: Floats | None, workers: Workers
+        self, shape: Shape, rows: Floats, teacher: Floats | None, workers: Workers
     ) -> None:
         self._shape, self._workers = shape, workers
-        self._on_axis = vectors is not None and _peak_axis.fits(shape)
+        self.on_axis = teacher is not None and _peak_axis.fits(shape)
         table = padded(shape, np.concatenate([rows, rows[:1]]))
         self.state = aligned_zeros(2, *table.shape)
         self.state[0] = table
-        self._teacher = teacher_table(rows[:, :0] if vectors is None else vectors)
-        self._limits = _limits(shape, self._on_axis, table.shape[1])
-        self._gradients = aligned_zeros(0)
-        # A step is small enough that few words are in it twice, as their gradients would be stale.
-        self._n_tiles = int(np.clip(len(rows) // 400, 1, 64))
+        self._teacher = teacher_table(rows[:, :0] if teacher is None else teacher)
+        self._limits = _limits(shape, self.on_axis, table.shape[1])
+        self._memory: tuple[Floats, Floats, list[Scratch]] | None = None
 
-    def parameters(self) -> Floats:
-        rows = self.state[0, :-1, : self._shape.size].copy()
-        return _peak_axis.as_layers(self._shape, rows) if self._on_axis else rows
+    @property
+    def rows(self) -> Floats:
+        """A view of the words' parameters, in the form that they are trained in."""
+        return self.state[0, :-1, : self._shape.size]
 
-    def pairs_a_step(self, stage: Stage) -> int:
-        return self._n_tiles * LANES * len(stage.plan)
+    def learn(self, stage: Stage, steps: Iterable[tuple[Ids, float]]) -> float:
+        """Take steps, each on some sets of words and at some share of the full rates.
 
-    def draw(self, stage: Stage, seed: tuple[int, ...]) -> Ids:
-        """The (tiles, slots, lanes) words of one step."""
-        drawn = stage.draw(np.random.default_rng(seed), self._n_tiles * LANES)
-        return np.ascontiguousarray(drawn.reshape(self._n_tiles, LANES, -1).swapaxes(1, 2))
+        Returns the mean loss of a pair in the last.
+        """
+        *_, loss = (self._step(stage, sets, pace) for sets, pace in steps)
+        return loss
 
-    def step(self, stage: Stage, tiles: Ids, pace: float) -> float:
-        """Take one step at `pace` times the stage's rate, and return the mean loss of a pair."""
-        table, width, threads = self.state[0], self.state.shape[2], self._workers.threads
-        if self._gradients.shape[:-1] != tiles.shape:
-            self._gradients = aligned_zeros(*tiles.shape, width)
-        gradients = self._gradients
-        form = constants(self._shape), constant(self._on_axis)
+    def _step(self, stage: Stage, sets: Ids, pace: float) -> float:
+        (n, slots), width, parts = sets.shape, self.state.shape[2], self._workers.threads
+        if self._memory is None:
+            scratch = [Scratch.of(self._shape, slots, width) for _ in range(parts)]
+            self._memory = aligned_zeros(n, slots, width), aligned_zeros(n), scratch
+        gradients, losses, scratch = self._memory
+        form = constants(self._shape), constant(self.on_axis)
+        edges = [LANES * (n // LANES * part // parts) for part in range(parts + 1)]
 
-        def differentiate(piece: tuple[int, int]) -> float:
-            part = slice(*piece)
-            scratch = Scratch.of(tiles.shape[1], width, len(stage.plan))
-            job = tiles[part], stage.plan, stage.objective
-            return tile_gradients(table, self._teacher, *job, gradients[part], scratch, *form)
+        def differentiate(part: int) -> None:
+            own = slice(edges[part], edges[part + 1])
+            job = sets[own], stage.plan, stage.objective, gradients[own], losses[own]
+            set_gradients(self.state[0], self._teacher, *job, scratch[part], *form)
 
-        loss = sum(self._workers.map(differentiate, ranges(len(tiles), -(-len(tiles) // threads))))
+        self._workers.together(differentiate)
+        loss = float(losses.sum()) / (n * len(stage.plan))
         if not np.isfinite(loss):
             raise diverged()
-        rates, floors, ceilings = self._limits
-        update = tiles.ravel(), gradients.reshape(-1, width), rates * np.float32(stage.rate * pace)
-        self._workers.run(
-            lambda part: descend(self.state, *update, floors, ceilings, part, threads),
-            range(threads),
-        )
-        return loss / self.pairs_a_step(stage)
+        update = sets.ravel(), gradients.reshape(-1, width), self._limits, np.float32(pace)
+        self._workers.together(lambda part: descend(self.state, *update, part, parts))
+        return loss
 
 
 def _limits(shape: Shape, on_axis: bool, width: int) -> Floats:

@@ -14,7 +14,9 @@ GROUP = 8  # words in a group
 _MOST_TOKENS = 30_000_000  # a longer text is sampled, in stretches
 _STRETCH = 100_000
 _DRAWS = 1 << 20
-_POOL = 12_000  # neighbours are sought among this many of the most frequent words
+_ANCHORS, _JOINS = 3000, 40  # and how many of them a word joins, on average
+_REACH, _RANK_POWER = 0.05, 3  # a word joins the anchor at rank reach * anchors * uniform ** power
+_COMMON, _COUNT_POWER = 2000, 0.4  # a word is drawn by this power of its count, up to that count
 _ID_BITS, _GRAIN = 14, 1 << 16
 
 
@@ -58,24 +60,39 @@ class Runs:
 
 
 class Neighbourhoods:
-    """A word and some of the words nearest to it in the spectral vectors, the nearer oftener."""
+    """Groups of words that lie near one *anchor* in the teacher's vectors.
 
-    def __init__(self, vectors: Floats, counts: NDArray[np.int64], workers: Workers) -> None:
-        pool = vectors[:_POOL]
-        size = int(np.clip(len(pool) // 40, min(len(pool), GROUP), 300))
+    Anchors are words taken at random. Each word joins some of its nearest, the nearer oftener.
+    So a rare word meets rare neighbours too, with no search among all pairs of words.
+    """
+
+    def __init__(
+        self, teacher: Floats, counts: NDArray[np.int64], rng: np.random.Generator, workers: Workers
+    ) -> None:
+        n, weights = len(teacher), np.minimum(counts, _COMMON) ** _COUNT_POWER
+        shares = weights / weights.sum()
+        anchors = teacher[rng.choice(n, min(n, _ANCHORS), replace=False, p=shares)]
+        size = max(round(_REACH * len(anchors)), min(n, GROUP))
 
         def nearest(piece: tuple[int, int]) -> NDArray[np.int16]:
-            # A distance with its word's id in the low bits sorts far faster than by argsort.
-            keys = ((vectors[slice(*piece)] * -_GRAIN) @ pool.T).astype(np.int32)
+            # A distance with its anchor's number in the low bits sorts far faster than by argsort.
+            keys = ((teacher[slice(*piece)] * -_GRAIN) @ anchors.T).astype(np.int32)
             keys <<= _ID_BITS
-            keys |= np.arange(len(pool), dtype=np.int32)
+            keys |= np.arange(len(anchors), dtype=np.int32)
             keys.partition(size - 1)
             return (np.sort(keys[:, :size]) & (1 << _ID_BITS) - 1).astype(np.int16)
 
-        self._nearest = np.concatenate(list(workers.map(nearest, ranges(len(vectors), 256))))
-        self._draw = Drawing(np.minimum(counts, 2000) ** 0.25)
+        near = np.concatenate(list(workers.map(nearest, ranges(n, 256))))
+        words = np.arange(n, dtype=np.int32).repeat(np.ceil(_JOINS * n * shares).astype(int))
+        joined = near[
+            words, (size * rng.random(len(words), np.float32) ** _RANK_POWER).astype(np.intp)
+        ]
+        order = np.argsort(joined, kind="stable")
+        self._members, self._anchors = words[order], joined[order]
+        self._sizes = np.bincount(joined)
+        self._starts = np.cumsum(self._sizes) - self._sizes
 
     def __call__(self, rng: np.random.Generator, n: int) -> Ids:
-        words = self._draw(rng, n, 1)
-        ranks = (rng.random((n, GROUP - 1)) ** 2 * self._nearest.shape[1]).astype(np.intp)
-        return np.concatenate([words, self._nearest[words, ranks]], axis=1)
+        anchors = self._anchors[rng.integers(len(self._anchors), size=(n, 1))]
+        places = (rng.random((n, GROUP)) * self._sizes[anchors]).astype(np.intp)
+        return self._members[self._starts[anchors] + places]

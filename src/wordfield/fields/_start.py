@@ -10,14 +10,14 @@ from ..vectors import unit
 from ._shape import Floats, Shape
 from .kernels import _peak_axis
 
-Counts = NDArray[np.int64]
-
-_TOPIC_WORDS = 15_000
-_SPREAD = 3.5  # the standard deviation of the topics' places
+_TOPIC_WORDS, _MOST_TOPICS = 24_000, 170
+_SPREAD = 0.43  # the standard deviation of the topics' places, over the root of their number
 _PURSUIT_STEP, _FEWEST_STEPS = 0.6, 10
-_TEMPERATURE = 0.08
-_APART = 2.5  # places nearer than this are one meaning
-_NARROWNESS, _HEIGHT = 1.4, 7
+_TEMPERATURE = 0.13
+_APART = 2.5  # places nearer than this get one peak
+_NARROWNESS, _HEIGHT, _LEVEL = 1.3, 21, 0.85
+# With high peaks and light weights, a word's total weight sways its raw integrals little.
+_LIGHTER = 1 / 3
 
 
 def random_start(shape: Shape, n_words: int, rng: np.random.Generator) -> Floats:
@@ -29,7 +29,7 @@ def random_start(shape: Shape, n_words: int, rng: np.random.Generator) -> Floats
 
 
 def spectral_start(
-    shape: Shape, vectors: Floats, counts: Counts, rng: np.random.Generator, workers: Workers
+    shape: Shape, vectors: Floats, rng: np.random.Generator, workers: Workers
 ) -> Floats:
     """Lay topics out in the plane, and write each word as a weighted sum of a few of them.
 
@@ -37,7 +37,6 @@ def spectral_start(
     """
     topics = _topics(vectors[:_TOPIC_WORDS], rng)
     places = _layout(topics, shape.dim, rng)
-    claims = _claims(topics, vectors[:_TOPIC_WORDS], counts[:_TOPIC_WORDS])
     steps = max(shape.n_layers, shape.n_locations, _FEWEST_STEPS)
     rows = np.zeros((len(vectors), shape.size), np.float32)
     seed = int(rng.integers(1 << 32))
@@ -49,7 +48,8 @@ def spectral_start(
         shape.locations(part)[:] = homes[:, : shape.n_locations]
         shape.weights(part)[:] = amounts[:, : shape.n_locations]
         if _peak_axis.fits(shape):
-            shape.layers(part)[:] = _peaks(homes, amounts, claims[chosen[:, :1], chosen], shape)
+            shape.layers(part)[:] = _peaks(homes, amounts, shape)
+            shape.weights(part)[:] *= _LIGHTER
         else:
             n = shape.n_layers
             shape.layers(part)[:] = _ridges(homes[:, :n], amounts[:, :n], rng)
@@ -65,23 +65,12 @@ def _ridges(homes: Floats, amounts: Floats, rng: np.random.Generator) -> Floats:
     return np.concatenate([v, -2 * amounts[..., None] * v, b], axis=-1)
 
 
-def _claims(topics: Floats, vectors: Floats, counts: Counts) -> Floats:
-    """For a word whose first topic is i, the claim of topic j to be a meaning of its own.
-
-    That is greater if the two are unlike. It is also greater if j is much written about, since a
-    few occurrences are enough to give a word a high cosine with a rare topic.
-    """
-    nearest = (vectors @ topics.T).argmax(axis=1)
-    tokens = np.bincount(nearest, np.minimum(counts, 5000), len(topics))
-    return np.sqrt(tokens) * (1 - np.clip(topics @ topics.T, 0, 1)) ** 4
-
-
-def _peaks(homes: Floats, amounts: Floats, claims: Floats, shape: Shape) -> Floats:
+def _peaks(homes: Floats, amounts: Floats, shape: Shape) -> Floats:
     """A peak axis from each word's first topic to the place, well away from that, where its other
     topics weigh most. Peaks go at those two, and then at the best topics on the way."""
     words = np.arange(len(homes))
     gaps = np.linalg.norm(homes[:, :, None] - homes[:, None], axis=-1)
-    mass = np.einsum("wij,wj->wi", np.exp(-(gaps**2) / 3), amounts * claims) * amounts**0.25
+    mass = np.einsum("wij,wj->wi", np.exp(-(gaps**2) / 3), amounts) * amounts**0.25
     second = 1 + ((gaps[:, 0] > _APART) * mass)[:, 1:].argmax(axis=1)
     offsets = homes - homes[:, :1]
     d = unit(offsets[words, second])
@@ -93,7 +82,7 @@ def _peaks(homes: Floats, amounts: Floats, claims: Floats, shape: Shape) -> Floa
     priority[words, 0], priority[words, second] = 3, 2
     chosen = np.argsort(-priority, kind="stable")[:, : shape.n_layers - 1]
     place, amount = (np.take_along_axis(each, chosen, axis=1) for each in (along, worth))
-    peaks = _peak_axis.AxisPeak(_NARROWNESS, 0.0, place, _HEIGHT * amount)
+    peaks = _peak_axis.AxisPeak(_NARROWNESS, 0.0, place, _HEIGHT * amount, _LEVEL)
     axis = _peak_axis.PeakAxis(homes[:, :1, 0], homes[:, :1, 1], d[:, :1], d[:, 1:], _NARROWNESS)
     return np.concatenate([np.stack(np.broadcast_arrays(*part), -1) for part in (peaks, axis)], 1)
 
@@ -101,7 +90,9 @@ def _peaks(homes: Floats, amounts: Floats, claims: Floats, shape: Shape) -> Floa
 def _topics(vectors: Floats, rng: np.random.Generator) -> Floats:
     """Spherical k-means. (scikit-learn's is Euclidean, and takes a second to import.)"""
     n = len(vectors)
-    centres = vectors[rng.choice(n, min(n, int(np.clip(1.6 * n**0.5, 8, 200))), replace=False)]
+    centres = vectors[
+        rng.choice(n, min(n, int(np.clip(1.6 * n**0.5, 8, _MOST_TOPICS))), replace=False)
+    ]
     for _ in range(10):
         nearest = (vectors @ centres.T).argmax(axis=1)
         members = csr_array((np.ones(n, np.float32), (nearest, np.arange(n))), (len(centres), n))
@@ -127,7 +118,7 @@ def _layout(topics: Floats, dim: int, rng: np.random.Generator) -> Floats:
         velocity = 0.9 * velocity + (pull @ places - pull.sum(axis=1)[:, None] * places) / 4
         places += velocity
     places -= places.mean(axis=0)
-    return _SPREAD * places / max(places.std(), 1e-12)
+    return _SPREAD * len(places) ** (1 / max(dim, 2)) * places / max(places.std(), 1e-12)
 
 
 def _pursue(vectors: Floats, topics: Floats, steps: int) -> tuple[NDArray[np.intp], Floats]:

@@ -1,10 +1,9 @@
-"""Training: a start, then stages of stochastic gradient descent.
+"""Training: a start, then stochastic gradient descent.
 
 Each step takes its random numbers from the seed and its own number, so a run resumes from any step.
 """
 
-from functools import partial
-from itertools import combinations, product
+from itertools import combinations, pairwise
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,16 +13,22 @@ from .._progress import Progress, Report
 from .._workers import Workers, ranges
 from ..corpus import Corpus
 from ._calibration import calibration, reference_words
-from ._descent import Descent, Draw, Stage, diverged
-from ._examples import GROUP, Drawing, Ids, Neighbourhoods, Runs
+from ._descent import Descent, Stage, diverged
+from ._examples import GROUP, Drawing, Neighbourhoods, Runs
+from ._moves import move
 from ._shape import Floats, Shape
 from ._start import random_start, spectral_start
+from ._teacher import teacher_vectors
 from .kernels._integral import compiled_integrals
-from .kernels._training import Objective
+from .kernels._peak_axis import LEVEL, AxisPeak, as_layers
+from .kernels._training import FITTING, SKIP_GRAM
 
 Arrays = dict[str, NDArray[Any]]
 
 _WINDOW = 5
+_MOVES = (0.12, True), (0.35, False)  # when in training locations move, and whether peaks do too
+_EVENING, _LEAST_CAUGHT = 0.25, 0.1
+_STARTING = "Starting the fields"
 
 
 class Checkpoint(Protocol):
@@ -32,41 +37,35 @@ class Checkpoint(Protocol):
     def offer(self, **arrays: NDArray[Any]) -> None: ...
 
 
-def _stages(
-    corpus: Corpus, vectors: Floats | None, effort: float, rng: Any, workers: Workers
-) -> list[Stage]:
-    counts = corpus.vocabulary.counts
-    runs = Runs(corpus, rng)
-    fewest = 3000 * np.clip(len(counts), 100, 8000)
-    pairs = effort * max(fewest, min(16 * corpus.n_tokens, 6000 * len(counts)))
+def _fitting(teacher: Floats, corpus: Corpus, rng: np.random.Generator, workers: Workers) -> Stage:
+    """Every pair within two groups, so that about half are related and half are random."""
+    groups = Neighbourhoods(teacher, corpus.vocabulary.counts, rng, workers)
+    plan = np.array([(i, j, 0) for i, j in combinations(range(2 * GROUP), 2)], np.int32)
+    return Stage("Fitting fields", FITTING, plan, lambda rng, n: groups(rng, 2 * n).reshape(n, -1))
 
-    def objective(share: float) -> Objective:
-        return Objective(*np.array([6, 0.22, 2.5, share], np.float32))
 
-    def skip_gram(far: list[tuple[int, int]], power: float) -> tuple[Ids, Draw]:
-        """The plan and the words: a run of text, and noise for its `far` pairs (word, noise)."""
-        near = [(i, j, 1) for i, j in combinations(range(GROUP), 2) if j - i <= _WINDOW]
-        noise, size = Drawing(counts**power), 1 + max(j for _, j in far)
-        plan = np.array(near + [(i, GROUP + j, 0) for i, j in far], np.int32)
-        return plan, lambda rng, n: np.concatenate([runs(rng, n), noise(rng, n, size)], axis=1)
+def _skip_gram(corpus: Corpus, rng: np.random.Generator) -> Stage:
+    """A run of text, and as many words of noise.
 
-    if vectors is None:
-        # Given much noise, or noise unlike the thinned text, these learn little but frequency.
-        far = [(i, (i + shift) % GROUP) for i in range(GROUP) for shift in (0, 1)]
-        return [Stage("Skip-gram", pairs, 1, objective(1), *skip_gram(far, 0.5))]
-    neighbourhoods = Neighbourhoods(vectors, counts, workers)
+    Given more noise, or noise unlike the thinned text, fields learn little but frequency.
+    """
+    runs, noise = Runs(corpus, rng), Drawing(corpus.vocabulary.counts**0.5)
+    near = [(i, j, 1) for i, j in combinations(range(GROUP), 2) if j - i <= _WINDOW]
+    far = [(i, GROUP + (i + shift) % GROUP, 0) for i in range(GROUP) for shift in (0, 1)]
+    plan = np.array(near + far, np.int32)
+    return Stage(
+        "Skip-gram", SKIP_GRAM, plan, lambda rng, n: np.hstack([runs(rng, n), noise(rng, n, GROUP)])
+    )
 
-    def related(rng: np.random.Generator, n: int) -> Ids:
-        groups = [neighbourhoods(rng, 2 * n - n // 2), runs(rng, n // 2)]
-        return rng.permutation(np.concatenate(groups)).reshape(n, 2 * GROUP)
 
-    everyone = np.array([(i, j, 0) for i, j in combinations(range(2 * GROUP), 2)], np.int32)
-    # Five noise pairs for each true one keep unrelated words near the level they were fitted to.
-    finish = skip_gram(list(product(range(GROUP), range(2 * GROUP))), 0.75)
-    return [
-        Stage("Fitting fields", 0.97 * pairs, 1, objective(0), everyone, related),
-        Stage("Skip-gram", 0.03 * pairs, 0.03, objective(0.2), *finish),
-    ]
+def _schedule(corpus: Corpus, stage: Stage, effort: float) -> tuple[int, int]:
+    """The number of steps, and of sets of words in each."""
+    n_words = len(corpus.vocabulary)
+    fewest = 3000 * np.clip(n_words, 300, 8000)
+    pairs = effort * max(fewest, min(16 * corpus.n_tokens, 6000 * n_words))
+    # Few words should be in a step twice, as their gradients would be stale.
+    n_sets = 32 * int(np.clip(n_words // 1300, 1, 32))
+    return max(round(pairs / (n_sets * len(stage.plan))), 1), n_sets
 
 
 def train(
@@ -79,34 +78,65 @@ def train(
     workers: Workers,
     checkpoint: Checkpoint,
     progress: Report,
+    families: bool = True,
+    device: str | None = None,
 ) -> Arrays:
-    """The arrays of a `Fields`. Without `vectors`: a random start, and skip-gram alone."""
-    n_words = len(corpus.vocabulary)
-    progress(Progress("Starting the fields", 0, 2))
-    stages = _stages(corpus, vectors, effort, np.random.default_rng([seed, 0]), workers)
-    progress(Progress("Starting the fields", 1, 2))
-    rng = np.random.default_rng([seed, 1])
-    if "state" in checkpoint.saved:
-        rows = np.zeros((n_words, shape.size), np.float32)
-    elif vectors is None:
-        rows = random_start(shape, n_words, rng)
-    else:
-        rows = spectral_start(shape, vectors, corpus.vocabulary.counts, rng, workers)
-    descent = Descent(shape, rows, vectors, workers)
-    descent.state[:] = checkpoint.saved.get("state", descent.state)
-    progress(Progress("Starting the fields", 2, 2))
+    """The arrays of a `Fields`. Without `vectors`: a random start, and skip-gram.
 
-    done, before = int(checkpoint.saved.get("steps", [0])[0]), 0
-    for stage in stages:
-        steps = max(round(stage.pairs / descent.pairs_a_step(stage)), 1)
-        left = range(max(done - before, 0), steps)
-        seeds = ((seed, 2, before + step) for step in left)
-        for step, tiles in zip(left, workers.map(partial(descent.draw, stage), seeds), strict=True):
-            loss = descent.step(stage, tiles, 1 - step / steps)
-            checkpoint.offer(state=descent.state, steps=np.array([before + step + 1]))
-            progress(Progress(stage.name, step + 1, steps, loss))
-        before += steps
-    return _calibrated(shape, descent.parameters(), workers, progress)
+    With a `device` the steps are PyTorch's, and without one the compiled kernel's.
+    """
+    for_examples, for_start = (np.random.default_rng([seed, part]) for part in (0, 1))
+    progress(Progress(_STARTING, 0, 3))
+    teacher = None if vectors is None else teacher_vectors(corpus, vectors, families, workers)
+    progress(Progress(_STARTING, 1, 3))
+    if teacher is None:
+        stage = _skip_gram(corpus, for_examples)
+    else:
+        stage = _fitting(teacher, corpus, for_examples, workers)
+    progress(Progress(_STARTING, 2, 3))
+    if teacher is None or "state" in checkpoint.saved:
+        rows = random_start(shape, len(corpus.vocabulary), for_start)
+    else:
+        rows = spectral_start(shape, teacher, for_start, workers)
+    if device is None:
+        descent = Descent(shape, rows, teacher, workers)
+    else:
+        from ._device import DeviceDescent
+
+        descent = DeviceDescent(shape, rows, teacher, workers, device)
+    descent.state[:] = checkpoint.saved.get("state", descent.state)
+    progress(Progress(_STARTING, 3, 3))
+
+    steps, n_sets = _schedule(corpus, stage, effort)
+    moves = {int(share * steps): peaks for share, peaks in _MOVES if descent.on_axis}
+    done = int(checkpoint.saved.get("steps", [0])[0])
+    edges = sorted({*range(0, steps, descent.steps_at_once), *moves, steps})
+    for start, stop in pairwise(edge for edge in edges if edge >= done):
+        if start and start in moves and teacher is not None:
+            move(shape, descent.rows, teacher, workers, peaks=moves[start])
+        some = range(start, stop)
+        sets = (stage.draw(np.random.default_rng([seed, 2, step]), n_sets) for step in some)
+        loss = descent.learn(stage, zip(sets, (1 - step / steps for step in some), strict=True))
+        checkpoint.offer(state=descent.state, steps=np.array([stop]))
+        progress(Progress(stage.name, stop, steps, loss))
+    table = descent.rows.copy()
+    if descent.on_axis:
+        table = as_layers(shape, _evened(shape, table, workers))
+    return _calibrated(shape, table, workers, progress)
+
+
+def _evened(shape: Shape, rows: Floats, workers: Workers) -> Floats:
+    """Strengthen the words of which the fields catch least, as one would normalise a projection.
+
+    Scaling a word's heights and weights alike scales its overlap with every other word.
+    """
+    words, weights = np.arange(len(rows), dtype=np.int32), shape.weights(rows)
+    raw = compiled_integrals(shape, as_layers(shape, rows), words, words, workers.threads)
+    caught = (raw + 2 * (weights.sum(axis=1) - rows[:, LEVEL])) / FITTING.slope + FITTING.level
+    factors = np.maximum(caught, _LEAST_CAUGHT)[:, None] ** -_EVENING
+    weights *= factors
+    AxisPeak(*np.moveaxis(shape.layers(rows)[:, :-1], -1, 0)).height[:] *= factors
+    return rows
 
 
 def _calibrated(shape: Shape, table: Floats, workers: Workers, progress: Report) -> Arrays:

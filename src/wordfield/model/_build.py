@@ -31,6 +31,7 @@ def build(
     client: Any = None,
     checkpoint: PathLike | None = None,
     progress: Report | None = None,
+    device: str | None = None,
 ) -> Model:
     """Find the spectral vectors and the senses of a corpus, and train a field for each word.
 
@@ -38,7 +39,8 @@ def build(
     the FIRE paper does. `effort` scales the length of training. `families` lets the forms of a
     word share evidence. A Dask `client` does the counting. If `checkpoint` names a file, a long
     build keeps its state there, and the same call resumes from it. The senses do not depend on
-    `seed`. Raises WordfieldError for a bad setting, or a corpus too small or too large.
+    `seed`. A `device`, "cuda", "mps" or "cpu", trains the fields in PyTorch, which is an extra.
+    Raises WordfieldError for a bad setting, a missing device, or a corpus too small or too large.
 
     >>> model = wordfield.build(wordfield.read("books"))
     """
@@ -50,7 +52,8 @@ def build(
     if not isinstance(corpus, Corpus):
         raise TypeError("build takes a Corpus: call wordfield.read or wordfield.from_texts first.")
     require_at_least(0, seed=seed)
-    settings = Settings(dim, layers, locations, start, effort, families)
+    settings = Settings(dim, layers, locations, start, effort, families, device)
+    settings.require_device()
     shape = settings.shape
     if corpus._filtered:
         raise WordfieldError(
@@ -89,6 +92,8 @@ def build(
             workers=workers,
             checkpoint=kept,
             progress=report,
+            families=families,
+            device=device,
         )
         learned = {"vectors": vectors, **fields}
         senses = with_fields(senses, Fields(corpus.vocabulary, shape, learned), vectors)

@@ -20,6 +20,7 @@ class Settings:
     start: Literal["spectral", "random"]
     effort: float
     families: bool
+    device: str | None = None
 
     def __post_init__(self) -> None:
         require_at_least(1, dim=self.dim, layers=self.layers, locations=self.locations)
@@ -34,6 +35,13 @@ class Settings:
         if not 0 < self.effort < math.inf:
             raise WordfieldError(f"effort must be a number above 0, not {self.effort}.")
 
+    def require_device(self) -> None:
+        """Not a check of the settings themselves: a model opens where its device is missing."""
+        if self.device is not None:
+            from ..fields._device import find_device
+
+            find_device(self.device)
+
     @property
     def shape(self) -> Shape:
         return Shape(int(self.dim), int(self.layers), int(self.locations))
@@ -42,4 +50,5 @@ class Settings:
         """With Python's own numbers, though NumPy's were given."""
         sizes = {name: int(getattr(self, name)) for name in ("dim", "layers", "locations")}
         method = {"start": self.start, "effort": float(self.effort)}
-        return sizes | method | {"families": bool(self.families)}
+        device = {} if self.device is None else {"device": str(self.device)}
+        return sizes | method | {"families": bool(self.families)} | device

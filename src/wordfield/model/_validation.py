@@ -217,7 +217,7 @@ _PROMISED_BY = {
 # A key that ends in "?" may be missing or null.
 _SETTINGS = {
     **dict.fromkeys(["dim", "layers", "locations"], int),
-    **{"start": str, "effort": float | int, "families": bool},
+    **{"start": str, "effort": float | int, "families": bool, "device?": str},
 }
 _READING = {
     **dict.fromkeys(["min_count", "max_words"], int),

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 from threadpoolctl import threadpool_limits
 
 from .._progress import Progress, Report, silent
@@ -19,6 +19,7 @@ from ._vectors import unit
 WINDOW = (10, 9, 8, 7, 6, 5, 4, 3, 2, 1)  # the weight of a context word at distance 1, 2, ...
 CONTEXTS = 20_000  # only this many of the most frequent words serve as context
 BASIS_WORDS = 10_000  # the axes come from these, as the rows of rarer words are mostly noise
+_NEXT_WORDS = 3000  # the contexts of `next_word_vectors`
 _BAND_ENTRIES = 30_000_000
 _CONTEXT_POWER = 0.75  # keeps rare contexts from a high PMI by chance
 _SHIFT = 4  # association counts from about this many times chance
@@ -109,6 +110,15 @@ def spectral_vectors(
             parts.append(multiply(rows, basis, local))
     progress(Progress("Finding the axes", 2 + len(rest), 2 + len(rest)))
     return unit(np.concatenate(parts))
+
+
+def next_word_vectors(corpus: Corpus, dim: int, workers: Workers) -> Floats:
+    """Like `spectral_vectors`, from the next word and, counted apart, the one after it."""
+    n_words = len(corpus.vocabulary)
+    text, contexts = (corpus.ids, corpus.spans(), n_words), min(n_words, _NEXT_WORDS)
+    counts = [count_pairs(*text, at, workers, n_contexts=contexts) for at in ((1,), (0, 1))]
+    rows = smoothed_ppmi(hstack(counts, format="csr"))
+    return unit(multiply(rows, context_basis(rows, dim, workers), workers))
 
 
 def _entries(corpus: Corpus) -> NDArray[np.int64]:

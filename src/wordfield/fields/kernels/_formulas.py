@@ -61,8 +61,7 @@ def _tanh_fraction(terms: int) -> tuple[list[float], list[float], float]:
     return (p.coef / p.coef[-1]).tolist(), (q.coef / p.coef[-1]).tolist(), float(limit)
 
 
-def _tanh_parts(x: Number, terms: int) -> tuple[Number, Number]:
-    """A numerator and a denominator."""
+def tanh(x: Number, terms: int) -> Number:
     *polynomials, limit = _tanh_fraction(terms)
     x = x.clip(-limit, limit)
     square = x * x
@@ -72,24 +71,12 @@ def _tanh_parts(x: Number, terms: int) -> tuple[Number, Number]:
         for coefficient in coefficients[-2::-1]:
             value = value * square + coefficient
         values.append(value)
-    return x * values[0], values[1]
-
-
-def tanhs(xs: Vector, terms: int) -> Vector:
-    """tanh of each. A division costs as much as thirty multiplications, so two share one."""
-    if len(xs) > 2:
-        return [*tanhs(xs[:2], terms), *tanhs(xs[2:], terms)]
-    (p, q), *other = (_tanh_parts(x, terms) for x in xs)
-    if not other:
-        return [p / q]
-    r, s = other[0]
-    inverse = 1.0 / (q * s)
-    return [p * s * inverse, r * q * inverse]
+    return x * values[0] / values[1]
 
 
 def planar(layer: Layer, x: Vector, terms: int) -> tuple[Number, Vector]:
     """tanh(v.x + b), and where the layer takes x."""
-    [t] = tanhs([dot(layer.v, x, layer.b)], terms)
+    t = tanh(dot(layer.v, x, layer.b), terms)
     return t, plus(x, t, layer.u)
 
 

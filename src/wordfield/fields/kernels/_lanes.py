@@ -1,25 +1,29 @@
-"""Sixteen floats that behave as one number, for writing vectorised kernels as plain formulas.
+"""Several floats that behave as one number, for writing vectorised kernels as plain formulas.
 
 A function marked `@emitted` runs once, while Numba compiles its caller, and its arithmetic
-writes LLVM instructions. Its Python loops are therefore unrolled. LLVM splits the vectors to
-fit whatever processor it compiles for.
+writes LLVM instructions. Its Python loops are therefore unrolled.
 """
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-LANES = 16
+# LLVM would split sixteen lanes to fit any processor, but without AVX-512 run out of registers.
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+LANES = 16 if "+avx512bw" in _FEATURES else 8
+LINE = 16  # floats in a cache line
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _intrinsic: Any = intrinsic  # its own types would have callers pass the typing context
 _FUSE = ("contract",)  # a * b + c may become one instruction; nothing is reordered
@@ -71,7 +75,7 @@ class Lanes:
             value = self.builder.select(self.builder.fcmp_ordered(test, value, bound), value, bound)
         return Lanes(self.builder, value)
 
-    def below(self, bound: float) -> Lanes:
+    def below(self, bound: Lanes | float) -> Lanes:
         """One where the value is less than the bound, and elsewhere zero."""
         test = self.builder.fcmp_ordered("<", self.value, self._raw(bound))
         return Lanes(self.builder, self.builder.select(test, self._raw(1), self._raw(0)))
@@ -87,10 +91,9 @@ class Memory:
     def __init__(self, builder: ir.IRBuilder, pointer: ir.Value) -> None:
         self.builder, self.pointer = builder, builder.bitcast(pointer, _VECTOR.as_pointer())
 
-    def at(self, index: int | ir.Value, stride: int = 1) -> Memory:
+    def at(self, index: int | ir.Value, stride: int | ir.Value = 1) -> Memory:
         """The same memory from vector `index * stride` on."""
-        whole = ir.IntType(64)
-        offset = self.builder.mul(whole(index) if isinstance(index, int) else index, whole(stride))
+        offset = self.builder.mul(_whole(index), _whole(stride))
         return Memory(self.builder, self.builder.gep(self.pointer, [offset]))
 
     def __getitem__(self, index: int) -> Lanes:
@@ -100,12 +103,23 @@ class Memory:
         raw = value.value if isinstance(value, Lanes) else _VECTOR([float(value)] * LANES)
         self.builder.store(raw, self.at(index).pointer, align=4)
 
+    def read(self, count: int) -> list[Lanes]:
+        return [self[i] for i in range(count)]
+
+    def write(self, *rows: Iterable[Lanes | float]) -> None:
+        for i, value in enumerate(chain(*rows)):
+            self[i] = value
+
     def temporary(self, count: int) -> Memory:
         """New memory for `count` vectors, on the stack."""
         return Memory(self.builder, cgutils.alloca_once(self.builder, _VECTOR, count))
 
-    def loop(self, count: int) -> AbstractContextManager[ir.Value]:
-        return _rolled(self.builder, ir.IntType(64)(count))
+    def loop(self, count: int | ir.Value) -> AbstractContextManager[ir.Value]:
+        return _rolled(self.builder, _whole(count))
+
+
+def _whole(number: int | ir.Value) -> ir.Value:
+    return ir.IntType(64)(number) if isinstance(number, int) else number
 
 
 @contextmanager
@@ -178,48 +192,61 @@ def prefetch(typing_context: Any, table: Any, row: Any) -> Any:
     return types.void(table, row), generate
 
 
-@_intrinsic
-def row_product(typing_context: Any, table: Any, first: Any, second: Any) -> Any:
-    """The dot product of two rows of int16, each a whole number of cache lines long.
+def dot_products(first: list[Memory], second: list[Memory], count: ir.Value) -> Lanes:
+    """The dot product of each row of `first` with each of `second`, one to a lane.
 
-    Left to itself, LLVM does this a quarter of a line at a time.
+    A row is `count` vectors of int16. Processors multiply those, and add each two neighbouring
+    products, in one instruction.
     """
+    builder, int32 = first[0].builder, ir.IntType(32)
+    short, wide = (ir.VectorType(kind, 2 * LANES) for kind in (ir.IntType(16), int32))
+    sums = ir.VectorType(int32, LANES)
+    halves = [sums(list(range(odd, 2 * LANES, 2))) for odd in (0, 1)]
+    totals = [cgutils.alloca_once_value(builder, sums(None)) for _ in range(LANES)]
 
-    def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> Any:
-        array = context.make_array(table)(context, builder, values[0])
-        int32, width = ir.IntType(32), builder.extract_value(array.shape, 1)
-        line, sums = ir.VectorType(ir.IntType(16), 2 * LANES), ir.VectorType(int32, LANES)
-        given = zip(values[1:], (first, second), strict=True)
-        ids = (context.cast(builder, value, kind, types.intp) for value, kind in given)
-        rows = [builder.gep(array.data, [builder.mul(row, width)]) for row in ids]
-        total = cgutils.alloca_once_value(builder, sums(None))
-        with _rolled(builder, builder.lshr(width, width.type(5))) as at:
-            lines = (builder.gep(builder.bitcast(row, line.as_pointer()), [at]) for row in rows)
-            wide = ir.VectorType(int32, 2 * LANES)
-            terms = builder.mul(*(builder.sext(builder.load(x, align=2), wide) for x in lines))
-            halves = (sums(list(range(odd, 2 * LANES, 2))) for odd in (0, 1))
-            pairs = builder.add(*(builder.shuffle_vector(terms, terms, half) for half in halves))
-            builder.store(builder.add(builder.load(total), pairs), total)
-        name, kind = f"llvm.vector.reduce.add.v{LANES}i32", ir.FunctionType(int32, [sums])
-        add_up = cgutils.get_or_insert_function(builder.module, kind, name)
-        return builder.call(add_up, [builder.load(total)])
+    def load(row: Memory, at: ir.Value) -> ir.Value:
+        return builder.sext(builder.bitcast(row.at(at)[0].value, short), wide)
 
-    return types.int32(table, first, second), generate
+    with _rolled(builder, count) as at:
+        sides = ([load(row, at) for row in rows] for rows in (first, second))
+        for total, pair in zip(totals, product(*sides), strict=True):
+            terms = builder.mul(*pair)
+            added = builder.add(*(builder.shuffle_vector(terms, terms, half) for half in halves))
+            builder.store(builder.add(builder.load(total), added), total)
+    rows = [Lanes(builder, builder.sitofp(builder.load(total), _VECTOR)) for total in totals]
+    while len(rows) > 1:
+        rows = [_folded(*rows[i : i + 2]) for i in range(0, len(rows), 2)]
+    return rows[0]
+
+
+def _folded(a: Lanes, b: Lanes) -> Lanes:
+    """The sums of neighbouring lanes of a, and then of b."""
+    even, odd = (a.shuffle(b, list(range(start, 2 * LANES, 2))) for start in (0, 1))
+    return even + odd
 
 
 def transpose(rows: list[Lanes]) -> list[Lanes]:
-    """Sixteen vectors as a square matrix, turned over by four perfect shuffles."""
-    half = LANES // 2
-    low = [lane + side for lane in range(half) for side in (0, LANES)]
-    high = [lane + half for lane in low]
-    for _ in range(4):
-        rows = [rows[i].shuffle(rows[i + half], way) for i in range(half) for way in (low, high)]
+    """As many vectors as lanes, as a square matrix turned over.
+
+    Each four by four part is turned by two perfect shuffles, and then the parts change places.
+    Processors have one instruction for each of these shuffles.
+    """
+    lanes = range(LANES)
+    low = [lane // 4 * 4 + lane % 4 // 2 + lane % 2 * LANES for lane in lanes]
+    ways = low, [lane + 2 for lane in low]
+    for _ in range(2):
+        pairs = (i for i in lanes if i % 4 < 2)
+        rows = [rows[i].shuffle(rows[i + 2], way) for i in pairs for way in ways]
+    for step in (4, 8)[: LANES // 8]:
+        low = [lane - step + LANES if lane & step else lane for lane in lanes]
+        ways = low, [lane + step for lane in low]
+        rows = [rows[i & ~step].shuffle(rows[i | step], ways[bool(i & step)]) for i in lanes]
     return rows
 
 
 def aligned_zeros(*shape: int) -> NDArray[np.float32]:
     """An array that starts on a cache line, so that no vector straddles two."""
     size = int(np.prod(shape))
-    raw = np.zeros(size + LANES, np.float32)
-    skip = -raw.ctypes.data % (4 * LANES) // 4
+    raw = np.zeros(size + LINE, np.float32)
+    skip = -raw.ctypes.data % (4 * LINE) // 4
     return raw[skip : skip + size].reshape(shape)

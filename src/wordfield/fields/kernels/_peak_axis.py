@@ -8,22 +8,25 @@ of the others crosses it with a very short one. With h = 1 - tanh^2, and a point
 
     f = -1 + h(axis.narrowness across) sum of height h(narrowness (along - place) + slant across).
 
-That leaves out how the short u move the point, which changes f by about a hundredth of a
-peak's height. Training uses this sum, at half the cost of the Jacobian. Its result is turned into
-true layers, and every query is answered from those.
+Training uses this sum, with (1 + z^2 / BELL)^-4 for h(z), at a third of the cost of the Jacobian.
+That, and leaving out how the short u move the point, change f by about a hundredth of a peak's
+height. The result is turned into true layers, and every query is answered from those.
 
 Peaks and a peak axis take the slots of the layers' numbers.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from .._shape import Floats, Shape
-from ._formulas import TRAINING_TERMS, Number, Vector, dot, plus, tanhs
+from ._formulas import Number, Vector, dot, plus
 
 LEVER = 1000  # the length of the axis's u
+LEVEL = 4  # where a word's level is in its row
+BELL = 4.13
+STEEPNESS = -8.0
 
 
 class AxisPeak(NamedTuple):
@@ -31,7 +34,7 @@ class AxisPeak(NamedTuple):
     slant: Number
     place: Number
     height: Number
-    spare: Number = 0.0
+    level: Number = 0.0  # the first peak's stands in for the word's level, and is then dropped
 
 
 class PeakAxis(NamedTuple):
@@ -42,76 +45,103 @@ class PeakAxis(NamedTuple):
     narrowness: Number
 
 
+class Line(NamedTuple):
+    """z = (x, y).point + b, which is zero along the axis, or across it through a peak."""
+
+    x: Number
+    y: Number
+    b: Number
+    height: Number
+
+
 def fits(shape: Shape) -> bool:
     return shape.dim == 2 and shape.n_layers > 1
 
 
-def normalised(axis: PeakAxis) -> tuple[PeakAxis, Number]:
-    """The axis with a direction of length one, and the factor that made it so."""
+def _frame(axis: PeakAxis) -> tuple[Vector, Vector, Number]:
+    """The unit vectors along and across the axis, and the factor that made them so."""
     factor = 1.0 / (axis.dx * axis.dx + axis.dy * axis.dy) ** 0.5
-    return axis._replace(dx=factor * axis.dx, dy=factor * axis.dy), factor
+    dx, dy = factor * axis.dx, factor * axis.dy
+    return [dx, dy], [0.0 - dy, dx], factor
 
 
-def locate(peaks: Sequence[AxisPeak], axis: PeakAxis, point: Vector) -> Vector:
-    """A point's `along` and `across`, and each layer's tanh there. The axis is `normalised`."""
-    x, y = point[0] - axis.x, point[1] - axis.y
-    along, across = x * axis.dx + y * axis.dy, y * axis.dx - x * axis.dy
-    arguments = [peak.narrowness * (along - peak.place) + peak.slant * across for peak in peaks]
-    return [along, across, *tanhs([*arguments, axis.narrowness * across], TRAINING_TERMS)]
+def lines(peaks: Sequence[AxisPeak], axis: PeakAxis) -> list[Line]:
+    along, across, _ = _frame(axis)
+    origin, result = [axis.x, axis.y], []
+    for narrowness, slant, place, height, _ in peaks:
+        v = plus([narrowness * each for each in along], slant, across)
+        result.append(Line(*v, 0.0 - dot(v, origin, narrowness * place), height))
+    v = [axis.narrowness * each for each in across]
+    return [*result, Line(*v, 0.0 - dot(v, origin), 1.0)]
 
 
-def respond(
-    peaks: Sequence[AxisPeak], axis: PeakAxis, located: Vector, weight: Number, sums: list[Vector]
-) -> tuple[Number, Vector, list[Vector]]:
-    """f + 1 at a `located` point, and the gradient of weight * f by the point.
-
-    Last come `sums`, with this point's part added. `finished` makes them the gradient by the peaks
-    and the axis.
-    """
-    along, across, *ts, t = located
-    *hs, h = [1.0 - each * each for each in (*ts, t)]
-    rise = h * dot([peak.height for peak in peaks], hs)
-    # Each `pull` is the gradient by the argument of a tanh.
-    scale, steep = weight * h, -2.0 * weight
-    pull = steep * rise * t
-    by_along, by_across, totals = 0.0, pull * axis.narrowness, []
-    by_narrowness = sums[-1][4] + pull * across
-    steep = steep * h
-    for peak, t, h, total in zip(peaks, ts, hs, sums, strict=False):
-        pull = steep * (peak.height * t) * h
-        by_along, by_across = by_along + pull * peak.narrowness, by_across + pull * peak.slant
-        totals.append([*plus(total[:3], pull, [along, across, 1.0]), total[3] + scale * h])
-    by_point = [by_along * axis.dx - by_across * axis.dy, by_along * axis.dy + by_across * axis.dx]
-    torque = sums[-1][2] + by_along * across - by_across * along
-    by_origin = plus(sums[-1][:2], -1.0, by_point)
-    return rise, by_point, [*totals, [*by_origin, torque, sums[-1][3], by_narrowness]]
-
-
-def finished(
-    peaks: Sequence[AxisPeak], axis: PeakAxis, factor: Number, sums: list[Vector]
-) -> list[Vector]:
-    by_peaks = [
-        AxisPeak(by[0] - by[2] * peak.place, by[1], 0.0 - by[2] * peak.narrowness, by[3])
-        for peak, by in zip(peaks, sums, strict=False)
-    ]
-    x, y, torque, _, by_narrowness = sums[-1]
-    turn = torque * factor
-    return [*by_peaks, PeakAxis(x, y, 0.0 - turn * axis.dy, turn * axis.dx, by_narrowness)]
+def layers(peaks: Sequence[AxisPeak], axis: PeakAxis) -> list[Vector]:
+    """The true layers, each as [*v, *u, b]."""
+    along, across, _ = _frame(axis)
+    lengths = [2 * peak.height / (LEVER * peak.narrowness * axis.narrowness) for peak in peaks]
+    us = [*([size * each for each in across] for size in lengths), [-LEVER * x for x in along]]
+    return [[x, y, *u, b] for (x, y, b, _), u in zip(lines(peaks, axis), us, strict=True)]
 
 
 def as_layers(shape: Shape, rows: Floats) -> Floats:
     """The same words with true layers in place of their peaks and peak axes."""
-    *peaks, last = shape.layers(rows).astype(np.float64).transpose(1, 2, 0)
-    axis, _ = normalised(PeakAxis(*last))
-    origin = [axis.x, axis.y]
-    along, across = np.array([axis.dx, axis.dy]), np.array([-axis.dy, axis.dx])
-    layers = []
-    for narrowness, slant, place, height, _ in peaks:
-        v = narrowness * along + slant * across
-        u = 2 * height / (LEVER * narrowness * axis.narrowness) * across
-        layers.append([*v, *u, -dot(v, origin) - narrowness * place])
-    v = axis.narrowness * across
-    layers.append([*v, *(-LEVER * along), -dot(v, origin)])
     result = rows.copy()
-    shape.layers(result)[:] = np.transpose(layers, (2, 0, 1))
+    true = layers(*named(shape.layers(rows).astype(np.float64).transpose(1, 2, 0)))
+    shape.layers(result)[:] = np.transpose(true, (2, 0, 1))
     return result
+
+
+def named(rows: Iterable[Vector]) -> tuple[list[AxisPeak], PeakAxis]:
+    *peaks, axis = rows
+    return [AxisPeak(*peak) for peak in peaks], PeakAxis(*axis)
+
+
+def bell(z: Floats) -> Floats:
+    """What training takes for h(z)."""
+    square = np.square(BELL / (z * z + BELL))
+    return square * square
+
+
+def _reciprocals(values: Vector) -> Vector:
+    """A division costs as much as several multiplications, so two values share one."""
+    if len(values) < 2:
+        return [1.0 / value for value in values]
+    inverse = 1.0 / (values[0] * values[1])
+    return [values[1] * inverse, values[0] * inverse, *_reciprocals(values[2:])]
+
+
+def respond(lines: Sequence[Line], point: Vector) -> tuple[Number, Vector, Vector]:
+    """f + 1 at a point; each peak's part in that, for a height of one; and each line's slope.
+
+    The derivative of f by a line's z is STEEPNESS * height * slope.
+    """
+    zs = [dot(line[:2], point, line.b) for line in lines]
+    rs = _reciprocals([z * z + BELL for z in zs])
+    parts, on_axis = [], rs[-1] * BELL**2
+    for r in rs[:-1]:
+        root = r * on_axis
+        square = root * root
+        parts.append(square * square)
+    rise = dot([line.height for line in lines[:-1]], parts)
+    return rise, parts, [z * r * part for z, r, part in zip(zs, rs, [*parts, rise], strict=True)]
+
+
+def by_parameters(peaks: Sequence[AxisPeak], axis: PeakAxis, sums: Sequence[Line]) -> list[Vector]:
+    """The gradient by the peaks and the axis.
+
+    For each line, `sums` has the weighted sums over points of slope * (x, y, 1), and of its part.
+    """
+    along, across, factor = _frame(axis)
+    origin, by_origin, torque, result = [axis.x, axis.y], [0.0, 0.0], 0.0, []
+    for line, total in zip(lines(peaks, axis), sums, strict=True):
+        x, y, by_b = (each * (STEEPNESS * line.height) for each in total[:3])
+        by_v = plus([x, y], 0.0 - by_b, origin)  # were the line turned about the origin
+        by_origin = plus(by_origin, 0.0 - by_b, line[:2])
+        torque = torque + (by_v[1] * line.x - by_v[0] * line.y)
+        result.append((dot(by_v, along), dot(by_v, across), by_b, total.height))
+    by_peaks = [
+        AxisPeak(by_along - by_b * peak.place, by_across, 0.0 - by_b * peak.narrowness, by_height)
+        for peak, (by_along, by_across, by_b, by_height) in zip(peaks, result, strict=False)
+    ]
+    turn = [torque * factor * each for each in across]
+    return [*by_peaks, [*by_origin, *turn, result[-1][1]]]
