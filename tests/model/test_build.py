@@ -27,7 +27,7 @@ write, written = _container.write, []
 def write_and_signal(*arguments):
     write(*arguments)
     written.append(True)
-    if len(written) == 2:
+    if len(written) == 3:
         os.kill(os.getpid(), number)
 
 _container.write, _checkpoint.SECONDS_BETWEEN_WRITES = write_and_signal, 0

@@ -21,7 +21,7 @@ Draw = Callable[[np.random.Generator, int], Ids]  # n sets of words, to fill a p
 
 _FREE = np.inf
 # Each kind of parameter's rate, floor and ceiling. A bound on narrowness rules out needles.
-_LAYER, _LOCATION, _WEIGHT = (0.2, -_FREE, _FREE), (0.07, -_FREE, _FREE), (0.05, 0, _FREE)
+_LAYER, _LOCATION, _WEIGHT = (0.2, -_FREE, _FREE), (0.07, -_FREE, _FREE), (0.015, 0, _FREE)
 _LOCATION_ON_AXIS, _WEIGHT_ON_AXIS = (0.35, -_FREE, _FREE), (0.037, 0, _FREE)
 _NARROWNESS, _PLACE, _DIRECTION = (0.2, 0.3, 2), (0.2, -_FREE, _FREE), (0.017, -_FREE, _FREE)
 _PEAK = _peak_axis.AxisPeak(
