@@ -11,7 +11,8 @@ from ._shape import Floats, Shape
 from .kernels import _peak_axis
 
 _TOPIC_WORDS, _MOST_TOPICS = 24_000, 170
-_SPREAD = 0.43  # the standard deviation of the topics' places, over the root of their number
+# The standard deviation of the topics' places: over the root of their number, and at the least.
+_SPREAD, _LEAST_SPREAD = 0.43, 3.5
 _PURSUIT_STEP, _FEWEST_STEPS = 0.6, 10
 _TEMPERATURE = 0.13
 _APART = 2.5  # places nearer than this get one peak
@@ -118,7 +119,11 @@ def _layout(topics: Floats, dim: int, rng: np.random.Generator) -> Floats:
         velocity = 0.9 * velocity + (pull @ places - pull.sum(axis=1)[:, None] * places) / 4
         places += velocity
     places -= places.mean(axis=0)
-    return _SPREAD * len(places) ** (1 / max(dim, 2)) * places / max(places.std(), 1e-12)
+    return (
+        max(_LEAST_SPREAD, _SPREAD * len(places) ** (1 / max(dim, 2)))
+        * places
+        / max(places.std(), 1e-12)
+    )
 
 
 def _pursue(vectors: Floats, topics: Floats, steps: int) -> tuple[NDArray[np.intp], Floats]:

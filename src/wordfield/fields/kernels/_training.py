@@ -39,7 +39,7 @@ class Objective(NamedTuple):
     slack: np.float32
 
 
-FITTING = Objective(*np.array([6, 0.22, 2.5, 0.3, 0.5], np.float32))
+FITTING = Objective(*np.array([6, 0.22, 2.5, 0.0, 0.5], np.float32))
 SKIP_GRAM = Objective(*np.zeros(5, np.float32))
 
 
