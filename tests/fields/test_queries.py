@@ -187,7 +187,8 @@ def test_calibration_puts_all_topics_on_one_scale(fields, topics):
     within = [fields.pair_similarities(each[1:], each[:-1]).mean() for each in pure]
     between = [fields.pair_similarities(pure[i], pure[i - 1]).mean() for i in range(len(pure))]
     assert min(within) > 0.2
-    assert between == pytest.approx([0] * len(pure), abs=0.2)
+    # A word's overlaps average zero, and three words in four are of another topic.
+    assert between == pytest.approx([-np.mean(within) / 3] * len(pure), abs=0.1)
 
 
 def test_similarity_ignores_size_and_is_one_for_the_same_field(fields):
@@ -286,7 +287,10 @@ def test_responding_lists_the_highest_fields_at_a_point(fields):
 
 
 def test_regions_name_every_topic_and_lie_within_the_extent(fields, topics):
-    assert {topic_of(region, topics) for region in fields.regions} == set(topics)
+    known = {word for members in topics.values() for word in members}
+    # Words of no topic, such as "the", may have regions of their own.
+    named = [r for r in fields.regions if topic_of(r, topics) or known.issuperset(r.words)]
+    assert {topic_of(region, topics) for region in named} == set(topics)
     low, high = fields.extent
     assert all(((low < r.location) & (r.location < high)).all() for r in fields.regions)
     inside = ((low < fields.locations) & (fields.locations < high)).all(axis=-1)

@@ -32,13 +32,13 @@ def axis_integrals(shape: Shape, a: Floats, b: Floats) -> Floats:
 
 def pair_losses(sims: Floats, cosines: Floats, labels: Ids, objective: Objective) -> Floats:
     """The loss of each pair. `sims` may be complex, for `gradients`."""
-    slope, level, clip, bend, slack = map(float, objective)
+    slope, level, clip = map(float, objective)
     if not slope:
         return np.log(1 + np.exp(sims)) - labels * sims
-    errors = sims - slope * (cosines - bend * cosines**2 - level)
+    errors = sims - slope * (cosines - level)
     beyond = clip * (errors * np.sign(errors.real) - clip / 2)
     huber = np.where(abs(errors.real) < clip, errors**2 / 2, beyond)
-    return np.where((cosines < BARELY_RELATED) & (errors.real < 0), (1 - slack) * huber, huber)
+    return np.where((cosines < BARELY_RELATED) & (errors.real < 0), huber / 2, huber)
 
 
 def loss(

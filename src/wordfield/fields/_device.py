@@ -83,9 +83,9 @@ class DeviceDescent(Descent):
             return counted * (functional.softplus(sims) - labels * sims)
         vectors = self._vectors[words]
         cosines = (vectors @ vectors.mT)[:, first, second]
-        slope, level, clip, bend, slack = map(float, objective)
-        targets = slope * (cosines - bend * cosines * cosines - level)
-        care = counted * (1 - slack * ((cosines < BARELY_RELATED) & (sims < targets)))
+        slope, level, clip = map(float, objective)
+        targets = slope * (cosines - level)
+        care = counted * (1 - 0.5 * ((cosines < BARELY_RELATED) & (sims < targets)))
         return care * functional.huber_loss(sims, targets, reduction="none", delta=clip)
 
     def _sims(self, rows: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ from ..vectors._families import family_blend
 from ._shape import Floats
 
 _NEXT_WORDS_WEIGHT = 0.7
-_HALF_TRUST, _POWER, _DIM = 20, 0.0, 1.0
+_HALF_TRUST = 20  # what follows a word of this count gets half that weight
 _NEXT_WORDS_DIM = 3 / 8  # of the dimensions of the vectors
 
 
@@ -34,8 +34,8 @@ def teacher_vectors(corpus: Corpus, vectors: Floats, families: bool, workers: Wo
     common = joined(slice(BASIS_WORDS))
     mean = common.mean(axis=0)
     common -= mean
-    squares, axes = np.linalg.eigh((common.T @ common).astype(float))
-    axes = (axes * abs(squares) ** _POWER)[:, ::-1][:, : round(_DIM * dim)].astype(np.float32)
+    _, axes = np.linalg.eigh((common.T @ common).astype(float))
+    axes = axes[:, ::-1][:, :dim].astype(np.float32)
     parts = workers.map(
         lambda rows: unit((joined(slice(*rows)) - mean) @ axes), ranges(len(vectors), 2048)
     )

@@ -134,6 +134,7 @@ def _evened(shape: Shape, rows: Floats, workers: Workers) -> Floats:
     raw = compiled_integrals(shape, as_layers(shape, rows), words, words, workers.threads)
     caught = (raw + 2 * (weights.sum(axis=1) - rows[:, LEVEL])) / FITTING.slope + FITTING.level
     factors = np.maximum(caught, _LEAST_CAUGHT)[:, None] ** -_EVENING
+    factors /= factors.mean()
     weights *= factors
     AxisPeak(*np.moveaxis(shape.layers(rows)[:, :-1], -1, 0)).height[:] *= factors
     return rows

@@ -35,12 +35,10 @@ class Objective(NamedTuple):
     slope: np.float32
     level: np.float32
     clip: np.float32
-    bend: np.float32
-    slack: np.float32
 
 
-FITTING = Objective(*np.array([6, 0.22, 2.5, 0.0, 0.5], np.float32))
-SKIP_GRAM = Objective(*np.zeros(5, np.float32))
+FITTING = Objective(*np.array([6, 0.22, 2.5], np.float32))
+SKIP_GRAM = Objective(*np.zeros(3, np.float32))
 
 
 class Scratch(NamedTuple):
@@ -60,7 +58,7 @@ class Scratch(NamedTuple):
         prepared, tape = scratch_sizes(shape)
         # With one vector more, the blocks do not all fall on the same lines of the cache.
         blocks = (slots, width + 1)
-        sizes = (blocks, blocks, (slots, prepared), (tape,), (slots, slots), (slots,), (9,))
+        sizes = (blocks, blocks, (slots, prepared), (tape,), (slots, slots), (slots,), (7,))
         arrays: Any = [aligned_zeros(*size, LANES) for size in sizes]
         return Scratch._make([*arrays, np.zeros(LANES, np.int32)])
 
@@ -165,11 +163,11 @@ def _differ(out: Memory, a: Memory, b: Memory) -> None:
 @emitted
 def _fitting_loss(lanes: Memory, product: Memory) -> None:
     """Huber's. It is halved if a barely related pair scores too low, which harms no ranking."""
-    sim, _, cost, counted, slope, level, clip, bend, slack = lanes.read(9)
+    sim, _, cost, counted, slope, level, clip = lanes.read(7)
     cosine = product[0] * (1 / TEACHER_UNIT**2)
-    excess = sim - slope * (cosine - bend * cosine * cosine - level)
+    excess = sim - slope * (cosine - level)
     error = excess.clip(0.0 - clip, clip)
-    care = counted * (1.0 - slack * cosine.below(BARELY_RELATED) * error.below(0))
+    care = counted * (1.0 - 0.5 * cosine.below(BARELY_RELATED) * error.below(0))
     lanes.at(1).write([care * error, cost + care * error * (excess - 0.5 * error)])
 
 
