@@ -7,13 +7,13 @@ import numpy as np
 
 from .._workers import ranges
 from ..corpus._search import Hits
-from ..vectors import unit
 from ..vectors._contexts import REACH, Array, Contexts
 from ._tagger import Encoded
 
-SAMPLE = 1200  # uses from which a word's senses are found and described
-_GRAMMAR = 0.5  # the length of a point's grammar, beside a topic of length one
-_USES_AT_ONCE = 8192
+SAMPLE = 800  # uses from which a word's senses are found and described
+_GRAMMAR = 0.45  # the length of a point's grammar, beside a topic of length one
+_SCALE = (1 + _GRAMMAR**2) ** -0.5
+_USES_AT_ONCE = 2048
 
 
 class Learning(NamedTuple):
@@ -63,7 +63,7 @@ class BuiltIn:
 
     name: str | None = None
     fingerprint: str | None = None
-    learning = Learning(sharpness=20.0, prior=0.04, taught_sharpness=20.0, rounds=3, borrowed=5.0)
+    learning = Learning(sharpness=14.0, prior=0.042, taught_sharpness=20.0, rounds=2, borrowed=3.0)
 
     def __init__(self, contexts: Contexts, hits: Hits) -> None:
         self.contexts, self.hits = contexts, hits
@@ -74,20 +74,22 @@ class BuiltIn:
             self.weights[np.minimum(contexts.corpus.ids[hits.positions], contexts.blank)] = 0
         self.sums = contexts.sums(self.windows, self.weights)
         self._usual = self.sums[:, contexts.topic_size :].mean(axis=0)
+        self._encoded = self.encoded(self.windows, self.sums)
 
     def windows_of(self, rows: Array) -> Array:
         return self.contexts.windows(self.hits.positions[rows], self.hits.lengths[rows])
 
     def encoded(self, windows: Array, sums: Array, usual: Array | None = None) -> Encoded:
         """`usual` is the mean grammar, if these are the uses of another word."""
-        size, points = self.contexts.topic_size, sums / np.float32(np.hypot(1, _GRAMMAR))
-        grammars = unit(sums[:, size:] - (self._usual if usual is None else usual))
-        points[:, size:] = grammars * np.float32(_GRAMMAR / np.hypot(1, _GRAMMAR))
+        size, points = self.contexts.topic_size, sums * _SCALE
+        grammars = sums[:, size:] - (self._usual if usual is None else usual)
+        lengths = np.sqrt(np.einsum("ij,ij->i", grammars, grammars))[:, None] + np.float32(1e-9)
+        np.multiply(grammars, _GRAMMAR * _SCALE / lengths, out=points[:, size:])
         return Encoded(points, 2 * windows[:, REACH - 1 : REACH + 1] + np.int32([0, 1]))
 
     def encode(self, rows: Array) -> Encoded:
         if rows is self.sample:
-            return self.encoded(self.windows, self.sums)
+            return self._encoded
         windows = self.windows_of(rows)
         return self.encoded(windows, self.contexts.sums(windows, self.weights))
 

@@ -11,27 +11,31 @@ from ..vectors._contexts import Array, from_bytes, to_bytes
 from ..vectors._forms import function_words, plurals, same_stem
 from ._encoder import SAMPLE, BuiltIn, Encoder
 from ._entry import ASIDE, ENOUGH, Description, Entry, Identity, Search, tag_all
-from ._tagger import NO_PHRASE, Encoded, Tagger, mean_points
+from ._tagger import NO_PHRASE, Encoded, Tagger
 from .kernels import _description
 from .kernels._induction import MOST_PHRASES, Rule, Sample, induce
-from .kernels._likeness import Candidates, candidates
+from .kernels._likeness import Candidates, candidates, cosines
+from .kernels._rows import totals
 
 KEYWORDS, SUBSTITUTES = 10, 4
 
 RULE = Rule(
-    related=0.74,
-    overlaps=np.float32([[0.38, 3.2, 8, 7.2], [0.47, 8.8, 8, 5.6]]),
-    rarity=0.0825,
-    doubt=0.19,
-    second=0.66,
-    further=0.62,
-    phrase=0.1,
+    related=1.2,
+    overlaps=np.float32([[0.28, 3.2, 8, 7.2], [0.47, 8.8, 8, 5.6]]),
+    rarity=0.082,
+    doubt=0.07,
+    second=0.695,
+    further=0.815,
+    phrase=0.08,
     prior=BuiltIn.learning.prior,
 )
-_CANDIDATES = 400
+_NEAREST_IN_SYNTAX, _COMMONEST_CONTENT, _FOR_EACH_DOUBLING = 4, 5e-4, 0.15
+_CANDIDATES, _MEANING = 400, 0.55
 _BURST = 100  # tokens each way
-_FIXED_SHARE = 0.6  # of a sense that stands in one set phrase, for the sense to be that phrase
-_FEWEST_USES = 3
+_MUCH_OF_A_SENSE, _ALL_OF_A_SENSE = 0.35, 0.8  # the shares of it that stand in one set phrase
+_USUAL_DICE = 0.1
+_FEWEST_USES, _LEAST_STABILITY = 3, 0.33  # of a sense; any other gives its uses to the rest
+_TIGHTNESS = 0.25
 _KEYWORDS_IN_A_VECTOR = 40
 _SUBSTITUTES_SHARE, _WORD_SHARE = 0.5, 0.7  # in a sense's vector, beside its keywords
 
@@ -54,26 +58,36 @@ def stabilities(labels: Array, count: int, others: Array) -> Array:
     return (shared / np.maximum(either, 1)).max(axis=2).mean(axis=0)
 
 
-def entry_of(encoder: Encoder, tagger: Tagger, uses: int, search: Search, starts: Array) -> Entry:
+def entry_of(
+    encoder: Encoder, tagger: Tagger | None, uses: int, search: Search, starts: Array
+) -> Entry:
     """Tag every use, and letter the senses by how many each gets.
 
     `starts` has the sense that each start gave to each use of the encoder's sample.
     """
-    while len(tagger.owners) > 1:
-        tags, confidence = tag_all(encoder, tagger, uses)
-        counts = np.bincount(tags, minlength=len(tagger.owners))
-        if counts.min() >= _FEWEST_USES:
-            stable = stabilities(tags[encoder.sample].astype(np.intp), len(counts), starts)
-            ranks = np.argsort(np.argsort(-counts, kind="stable"))
+    sample = encoder.encode(encoder.sample) if tagger else None
+    while tagger and sample and len(tagger.owners) > 1:
+        labels, count = tagger.probabilities(sample).argmax(axis=1), len(tagger.owners)
+        # A start that split the word would have had its set phrases taken out in the same way.
+        in_phrase = (tagger.phrases != NO_PHRASE)[labels] & starts.any(axis=1)[:, None]
+        stable = stabilities(labels, count, np.where(in_phrase, starts.max() + 1 + labels, starts))
+        support = np.where(np.bincount(labels, minlength=count) < _FEWEST_USES, -1, stable)
+        if support.min() >= _LEAST_STABILITY:
+            tags, confidence = tag_all(encoder, tagger, uses)
+            ranks = np.argsort(np.argsort(-np.bincount(tags), kind="stable"))
             senses = tuple(map(Identity, ranks.tolist(), stable.tolist()))
             by_user = np.zeros(uses, bool)
-            return Entry(senses, tags, confidence, by_user, len(senses), search, tagger).ordered()
-        kept = np.arange(len(counts)) != counts.argmin()
+            return Entry(senses, tags, confidence, by_user, count, search, tagger).ordered()
+        kept = np.arange(count) != support.argmin()
         tagger = tagger.renumbered(np.where(kept, kept.cumsum() - 1, -1))
         if NO_PHRASE not in tagger.phrases:
-            tagger.phrases[counts[kept].argmax()] = NO_PHRASE
-    stable = stabilities(np.zeros_like(starts[0]), 1, starts)[0] if starts.any() else 1.0
-    return Entry.whole(uses, float(stable), search)
+            tagger.phrases[tagger.biases.argmax()] = NO_PHRASE
+    whole = stabilities(np.zeros_like(starts[0]), 1, starts)[0] if starts.any() else 1.0
+    return Entry.whole(uses, float(whole), search)
+
+
+def _with_lengths(rows: Array) -> tuple[Array, Array]:
+    return np.array(rows), np.linalg.norm(rows.astype(np.float32), axis=1) + 1e-9
 
 
 class Finder:
@@ -82,7 +96,9 @@ class Finder:
     def __init__(self, contexts: CompiledContexts) -> None:
         self.contexts, self._corpus, tables = contexts, contexts.corpus, contexts.tables
         self._profiles = from_bytes(tables["topics"]), from_bytes(tables["grammars"])
-        self._syntax = from_bytes(tables["syntax"][: len(tables["topics"])])
+        common = len(tables["topics"])
+        self._syntax = _with_lengths(tables["syntax"][:common])
+        self._meanings = _with_lengths(to_bytes(contexts.vectors[:common, : contexts.topic_size]))
         self._usual = np.array(tables["grammar_mean"])
         self._plurals = plurals(self._corpus.vocabulary, contexts.vectors)
         self._function_words = function_words(self._corpus.vocabulary)
@@ -93,6 +109,7 @@ class Finder:
         """The senses of a query's hits. The product always uses seed 0; others test the method."""
         word, uses = BuiltIn(self.contexts, hits), len(hits.positions)
         among, (sample, phrases) = self.candidates(hits), self.sample(word)
+        rule = rule._replace(second=rule.second - self._reluctance(hits, among))
         labels, starts, margins, polysemy = induce(sample, self._usual, among, rule, seed)
         if uses < ENOUGH:
             entry = Entry.whole(uses, 0.0, Search(polysemy=polysemy if uses > 1 else 0.0))
@@ -100,7 +117,10 @@ class Finder:
             starts = starts[:, : len(word.sample)]
             splits = int(starts.any(axis=1).sum())
             search = Search(len(starts), splits, float(margins.min()), polysemy)
-            entry = entry_of(word, _tagger(sample, labels, phrases, rule), uses, search, starts)
+            tagger = (
+                _tagger(sample, len(word.sample), labels, phrases, rule) if labels.any() else None
+            )
+            entry = entry_of(word, tagger, uses, search, starts)
         return replace(entry, description=self._describe(word, entry, among, sample.masses))
 
     def describe(self, hits: Hits, entry: Entry) -> Description:
@@ -119,29 +139,43 @@ class Finder:
         ends = np.concatenate([hits.positions[some], (hits.positions + hits.lengths - 1)[some]])
         return self._corpus.ids[ends][self._corpus.ids[ends] < self.contexts.blank]
 
-    def candidates(self, hits: Hits) -> Candidates:
-        """Common words of the same part of speech."""
+    def candidates(self, hits: Hits, meaning: float = 0.0) -> Candidates:
+        """Common words of the same part of speech, or in the part `meaning` of like meaning."""
         forms = self._forms(hits)
-        cosines = self._syntax @ unit(from_bytes(self.contexts.tables["syntax"][forms]).sum(axis=0))
-        cosines[forms[forms < len(cosines)]] = -1
-        return candidates(cosines, *self._profiles, _CANDIDATES)
+        own = self.contexts.tables["syntax"][forms].sum(axis=0, dtype=np.float32)
+        syntax = cosines(*self._syntax, unit(own))
+        if meaning:
+            own = self.contexts.vectors[forms, : self.contexts.topic_size].sum(axis=0)
+            syntax += np.float32(meaning) * (cosines(*self._meanings, unit(own)) - syntax)
+        syntax[forms[forms < len(syntax)]] = -1
+        return candidates(syntax, *self._profiles, _CANDIDATES)
+
+    def _reluctance(self, hits: Hits, among: Candidates) -> float:
+        """How much weaker a link must be to split a function word, which goes with any topic.
+
+        Its likes are common too, which those of a word that a corpus was gathered around are not.
+        """
+        if hits.word is None or hits.word >= self._function_words:
+            return 0.0
+        nearest = among.words[np.argsort(-among.syntax)[:_NEAREST_IN_SYNTAX]]
+        usual = np.median(self.contexts.probabilities[np.append(nearest, hits.word)])
+        return _FOR_EACH_DOUBLING * float(np.log2(max(usual / _COMMONEST_CONTENT, 1)))
 
     def sample(self, word: BuiltIn) -> tuple[Sample, Array]:
         """The word's sample with some uses of its plural, and the set phrases in them."""
         uses, sums = word.encode(word.sample), word.sums
         masses, phrases = self._masses(word, word.sample), np.full(MOST_PHRASES, NO_PHRASE)
         share = len(word.hits.positions) / self._corpus.n_tokens
-        _description.set_phrases(word.windows, self.contexts.probabilities, share, phrases)
-        room = min(len(sums) // 2, SAMPLE - len(sums))
-        if room and word.hits.word in self._plurals and len(sums) >= ENOUGH:
-            borrowed = self._borrowed(word, self._plurals[word.hits.word], room)
+        dice = _description.set_phrases(word.windows, self.contexts.probabilities, share, phrases)
+        if word.hits.word in self._plurals and len(sums) >= ENOUGH:
+            borrowed = self._borrowed(word, self._plurals[word.hits.word], len(sums) // 2)
             pairs = zip((*uses, sums, masses), borrowed, strict=True)
             points, beside, sums, masses = map(np.concatenate, pairs)
             uses = Encoded(points, beside)
         which = np.full(len(sums), -1)
         for number in np.flatnonzero(phrases != NO_PHRASE)[::-1]:
             which[uses.phrases[:, phrases[number] % 2] == phrases[number]] = number
-        return Sample(uses.points, sums, masses, which), phrases
+        return Sample(uses.points, sums, masses, which, np.minimum(dice / _USUAL_DICE, 2)), phrases
 
     def _borrowed(self, word: BuiltIn, plural: int, most: int) -> tuple[Array, ...]:
         """Uses of the plural, which fill out a sense that is rare in the singular."""
@@ -169,11 +203,14 @@ class Finder:
         weights = word.weights * self._content
         scores = _description.keywords(windows, labels, masses, weights, chances, keywords)
         ranked, phrases = np.full((count, 4 * SUBSTITUTES), -1), np.full(count, NO_PHRASE)
+        # A rare sense may be of another part of speech than the word mostly is.
+        among = self.candidates(word.hits, _MEANING) if count > 1 else among
         _description.substitutes(sums, labels, masses, self._usual, among, ranked)
-        substitutes = np.array([self._distinct(row, word.hits) for row in ranked.tolist()])
         _description.typical_phrases(windows, labels, chances, phrases)
         for sense in range(count if entry.tagger else 0):
             phrases[sense] = [*entry.tagger.fixed(sense), phrases[sense]][0]  # type: ignore[union-attr]
+        pairs = zip(ranked.tolist(), phrases.tolist(), strict=True)
+        substitutes = np.array([self._distinct(*pair, word.hits) for pair in pairs])
 
         table = self.contexts.vectors
         vectors = unit(table[self._forms(word.hits)].sum(axis=0, keepdims=True))
@@ -184,9 +221,10 @@ class Finder:
             vectors = from_bytes(to_bytes(vectors))
         return Description(keywords[:, :KEYWORDS], substitutes, phrases, vectors)
 
-    def _distinct(self, ranked: list[int], hits: Hits) -> list[int]:
-        """The best substitutes that are not forms of the word, or of one another."""
+    def _distinct(self, ranked: list[int], phrase: int, hits: Hits) -> list[int]:
+        """The best substitutes that are not forms of the word, its neighbour or one another."""
         words, chosen, taken = self._corpus.vocabulary.words, [], list(hits.forms)[:10]
+        taken += [words[phrase // 2]] * (phrase != NO_PHRASE)
         for other in ranked:
             if other < 0 or len(chosen) == SUBSTITUTES:
                 break
@@ -196,14 +234,29 @@ class Finder:
         return chosen + [-1] * (SUBSTITUTES - len(chosen))
 
 
-def _tagger(sample: Sample, labels: Array, phrases: Array, rule: Rule) -> Tagger:
-    """The centre of each sense. A sense that is mostly one set phrase becomes just that phrase."""
-    count = labels.max() + 1
-    sizes, fixed = np.bincount(labels, sample.masses), np.full(count, NO_PHRASE)
-    for number in np.flatnonzero(phrases != NO_PHRASE) if count > 1 else ():
-        inside = np.bincount(labels, sample.masses * (sample.phrases == number))
-        if inside.max() >= _FIXED_SHARE * sizes[inside.argmax()] and sum(fixed == NO_PHRASE) > 1:
-            fixed[inside.argmax()] = phrases[number]
-    centres = mean_points(sample.points, labels, count, sample.masses)
-    biases = rule.prior * np.log(sizes / sizes.sum())
-    return Tagger.of(centres, biases, BuiltIn.learning.sharpness, fixed)
+def _tagger(sample: Sample, own: int, labels: Array, phrases: Array, rule: Rule) -> Tagger:
+    """The centre of each sense. A set phrase that is much of a sense is taken out of it.
+
+    The first `own` uses of the sample are the word's, and the rest its plural's.
+    """
+    sizes, fixed = np.bincount(labels, sample.masses), dict[int, int]()
+    labels, main = labels.copy(), sizes.argmax()
+    for number in np.flatnonzero(phrases != NO_PHRASE):
+        inside = sample.phrases == number
+        home = int(np.bincount(labels[inside], minlength=1).argmax())
+        share = np.sum((inside & (labels == home))[:own]) / max(np.sum(labels[:own] == home), 1)
+        if share >= _ALL_OF_A_SENSE:
+            fixed[home] = phrases[number]
+        elif share >= _MUCH_OF_A_SENSE and home != main:
+            labels[inside] = len(sizes)
+            fixed[len(sizes)] = phrases[number]
+            sizes = np.bincount(labels, sample.masses) + 1e-6
+    if len(fixed) == len(sizes):
+        del fixed[int(sizes.argmax())]
+    means = totals(sample.points, sample.masses, labels, len(sizes)) / np.float32(sizes[:, None])
+    # A sense whose uses are much alike asks more of a new one. The uses' own part is left out.
+    chance = np.bincount(labels, sample.masses**2) / sizes**2
+    tightness = np.sqrt(np.maximum(np.vecdot(means, means) - chance, 0))
+    biases = rule.prior * np.log(sizes / sizes.sum()) - _TIGHTNESS * tightness
+    codes = np.array([fixed.get(sense, NO_PHRASE) for sense in range(len(sizes))])
+    return Tagger.of(unit(means), biases, BuiltIn.learning.sharpness, codes)

@@ -17,8 +17,14 @@ from ._tagger import NO_PHRASE, Tagger
 
 Arrays = dict[str, Array]
 
+_LEAST_SHARE = 5e-6
 _USES_IN_A_BATCH, _COST_OF_A_WORD = 60_000, 300
 _OF_EVERY_SENSE = "keywords", "substitutes", "phrases"
+
+
+def least_stored(corpus: Corpus) -> float:
+    """The uses that a word needs for its senses to be stored. A rarer word's are found on demand."""
+    return max(ENOUGH, _LEAST_SHARE * corpus.n_tokens)
 
 
 def find_all(
@@ -29,7 +35,7 @@ def find_all(
     from ._finding import KEYWORDS, SUBSTITUTES, Finder
 
     finder, words = Finder(CompiledContexts(corpus, vectors, tables)), corpus.vocabulary.words
-    counts = corpus.vocabulary.counts[corpus.vocabulary.counts >= ENOUGH]
+    counts = corpus.vocabulary.counts[corpus.vocabulary.counts >= least_stored(corpus)]
     size = finder.contexts.topic_size + len(tables["grammar_mean"])
     parts: dict[str, list[Array]] = {
         "starts": [np.zeros(1, np.int64)],

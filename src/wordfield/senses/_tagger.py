@@ -57,7 +57,7 @@ class Tagger:
         matches = (uses.phrases[:, :, None] == self.phrases).any(axis=1) & ~free
         logits = self.sharpness * (uses.points @ self.centres.T.astype(np.float32) + self.biases)
         odds = (1 - _UNEXPLAINED) * _softmax(logits, free)
-        odds += _UNEXPLAINED * _softmax(self.sharpness * self.biases[None], free)
+        odds += _UNEXPLAINED * free / max(free.sum(), 1)
         if not free.all():
             odds += _PHRASE_ODDS * _softmax(logits, matches)
         totals = odds @ np.float32(self.owners[:, None] == np.arange(self.owners.max() + 1))

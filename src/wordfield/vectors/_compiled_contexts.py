@@ -8,7 +8,7 @@ import numpy as np
 from .._compile import kernel
 from .._workers import ranges
 from ..corpus import Corpus
-from ._contexts import CLOSENESS, PMI_FLOOR, REACH, Array, Contexts, read_only
+from ._contexts import CLOSENESS, NEGLIGIBLE, PMI_FLOOR, REACH, Array, Contexts, read_only
 
 
 class CompiledContexts(Contexts):
@@ -76,20 +76,26 @@ def _weights(
 @kernel("_contexts", fastmath=True, error_model="numpy")
 def _sums(windows: Array, weights: Array, topics: Array, neighbours: Array, sums: Array) -> None:
     size, topic = topics.shape[1], np.empty(topics.shape[1], np.float32)
+    words, factors = np.zeros(2 * REACH + 4, np.uint32), np.zeros(2 * REACH + 4, np.float32)
     for i in range(len(windows)):
-        window = windows[i]
+        window, most, count = windows[i], np.float32(0), np.uint32(0)
+        for k in range(2 * REACH):
+            factors[k] = weights[np.uint32(window[k])] * CLOSENESS[k]
+            most = max(most, factors[k])
+        for k in range(2 * REACH):
+            words[count], factors[count] = window[k], factors[k]
+            count += np.uint32(factors[k] > np.float32(NEGLIGIBLE) * most)
+        for k in range(4):
+            factors[count + k] = 0
         for d in range(size):
             topic[d] = 0
         # Several rows at once, so that their cache misses overlap.
-        for k in range(0, 2 * REACH, 4):
-            a, b = np.uint32(window[k]), np.uint32(window[k + 1])
-            c, e = np.uint32(window[k + 2]), np.uint32(window[k + 3])
-            p, q = weights[a] * CLOSENESS[k], weights[b] * CLOSENESS[k + 1]
-            r, s = weights[c] * CLOSENESS[k + 2], weights[e] * CLOSENESS[k + 3]
+        for k in range(0, count, 4):
+            a, b, c, e = words[k], words[k + 1], words[k + 2], words[k + 3]
+            p, q, r, s = factors[k], factors[k + 1], factors[k + 2], factors[k + 3]
             for d in range(size):
-                topic[d] += (
-                    p * topics[a, d] + q * topics[b, d] + r * topics[c, d] + s * topics[e, d]
-                )
+                one = p * np.float32(topics[a, d]) + q * np.float32(topics[b, d])
+                topic[d] += one + r * np.float32(topics[c, d]) + s * np.float32(topics[e, d])
         square = np.float32(1e-30)
         for d in range(size):
             square += topic[d] * topic[d]

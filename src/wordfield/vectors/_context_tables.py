@@ -19,10 +19,10 @@ from ._cooccurrence import smoothed_ppmi
 from ._svd import multiply, right_singular
 from ._vectors import unit
 
-_TOPIC_SIZE, _GRAMMAR_SIZE, _SYNTAX_SIZE = 96, 32, 64
+_TOPIC_SIZE, _GRAMMAR_SIZE, _SYNTAX_SIZE = 128, 32, 64
 _COMMON_WORDS, _COMMON_COUNT, _FEWEST_COMMON = 8000, 15, 500
-_BACKGROUND_WINDOWS, _PROFILE_WINDOWS = 3000, 100
-_DAMPING = 0.25  # the power of its variance that an axis is divided by; 0.5 would whiten it
+_BACKGROUND_WINDOWS, _PROFILE_WINDOWS = 3000, 60
+_DAMPING = 0.35  # the power of its variance that an axis is divided by; 0.5 would whiten it
 
 
 def context_tables(corpus: Corpus, vectors: Array, workers: Workers) -> dict[str, Array]:

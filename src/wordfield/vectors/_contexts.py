@@ -23,7 +23,9 @@ OFFSETS = np.r_[-REACH:0, 1 : REACH + 1]
 CLOSENESS = np.abs(OFFSETS).astype(np.float32) ** -0.65
 NEIGHBOURS = slice(REACH - 2, REACH + 2)
 PMI_FLOOR = 0.1  # a word never seen with the target still says what the topic is
+NEGLIGIBLE = 0.025  # of the weightiest word of a window
 
+_STEPS = 200  # of a byte, in a length of one
 _NEIGHBOUR_WEIGHTS = np.float32([0.5, 1, 1, 0.5])
 _COMMON = 3e-4  # a word of this probability counts half
 _DRAWN_FROM = np.r_[-4:0, 1:5]
@@ -76,9 +78,13 @@ class Contexts:
         return len(self.tables["topic_mean"])
 
     def topics_of(self, words: Array) -> Array:
-        """Word vectors, less their mean, and with the corpus's broadest contrasts turned down."""
+        """Word vectors, less their mean, and with the corpus's broadest contrasts turned down.
+
+        They are bytes, so that the rows of the common words stay in the processor's cache.
+        """
         leading = unit(self.vectors[np.minimum(words, self.blank - 1), : self.topic_size])
-        return (leading - self.tables["topic_mean"]) @ self.tables["topic_axes"]
+        topics = (leading - self.tables["topic_mean"]) @ self.tables["topic_axes"]
+        return np.rint(topics * _STEPS).clip(-127, 127).astype(np.int8)
 
     @cached_property
     def neighbours(self) -> Array:
@@ -122,6 +128,8 @@ class Contexts:
         present = np.zeros(self.blank + 1, bool)
         present[windows] = True
         rows, table = (present.cumsum() - 1)[windows], self.topics_of(np.flatnonzero(present))
-        topics = weighted_sums(rows, weights[windows] * CLOSENESS, table)
+        factors = weights[windows] * CLOSENESS
+        factors *= factors > np.float32(NEGLIGIBLE) * factors.max(axis=1, keepdims=True)
+        topics = weighted_sums(rows, factors, table.astype(np.float32))
         nearest = np.minimum(windows[:, NEIGHBOURS], len(self.neighbours) - 1)
         return np.hstack([unit(topics), self.neighbours[nearest, np.arange(4)].sum(axis=1)])

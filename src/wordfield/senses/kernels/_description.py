@@ -11,9 +11,11 @@ from ...vectors._contexts import CLOSENESS, REACH, Array
 from ._likeness import Candidates, fits
 from ._rows import FAST, largest, tally, totals, zeros
 
-_SET_DICE, _SET_LIFT, _SET_SHARE, _SET_USES = 0.1, 20.0, 0.03, 8
+_SET_LIFT, _SET_SHARE, _SET_USES = 20.0, 0.03, 8
+_SET_DICE = 0.04
+_PARTICLE = 0.002  # a neighbour as common as this, such as "up", needs twice that
 _TYPICAL_LIFT, _TYPICAL_SHARE, _TYPICAL_USES = 5.0, 0.06, 3
-_TOPIC, _SYNTAX, _CONTRAST = 1.1, 0.7, 0.35
+_TOPIC, _SYNTAX, _CONTRAST = 1.1, 1.0, 0.25
 
 
 @kernel(**FAST)
@@ -57,18 +59,20 @@ def _phrase_counts(windows: Array, labels: Array, count: int, n_ids: int) -> tup
 
 
 @kernel("_rows", **FAST)
-def set_phrases(windows: Array, probabilities: Array, own: float, phrases: Array) -> None:
+def set_phrases(windows: Array, probabilities: Array, own: float, phrases: Array) -> Array:
     """Fill `phrases` with those in which a good part of both words' uses stand, the best first.
 
-    `own` is the probability of the word itself.
+    `own` is the probability of the word itself. The result is each one's Dice coefficient.
     """
     labels, scores = np.zeros(len(windows), np.int64), np.zeros(len(phrases), np.float32)
     distinct, counts = _phrase_counts(windows, labels, 1, len(probabilities))
     for k in range(len(distinct)):
         share, other = counts[0, k] / len(windows), probabilities[distinct[k] // 2]
         common = counts[0, k] >= _SET_USES and share >= max(_SET_SHARE, _SET_LIFT * other)
-        if other and common and 2 * share * own / (own + other) >= _SET_DICE:
-            _keep_best(share, np.int64(distinct[k]), scores, phrases)
+        dice = 2 * share * own / (own + other)
+        if other and common and dice >= _SET_DICE * (1 + min(other / _PARTICLE, 2) ** 2):
+            _keep_best(dice, np.int64(distinct[k]), scores, phrases)
+    return scores
 
 
 @kernel("_rows", **FAST)

@@ -6,7 +6,7 @@ from ..._compile import kernel
 from ...vectors._contexts import Array
 from ._rows import FAST, largest, normalise, products, renumber, totals, zeros
 
-_SWEEPS = 5
+_SWEEPS = 3
 
 
 @kernel(**FAST)

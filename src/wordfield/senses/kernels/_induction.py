@@ -8,7 +8,7 @@ from ..._compile import kernel
 from ...vectors._contexts import Array
 from ._groups import draw, joined, nearest, small_groups
 from ._likeness import Candidates, fits, overlap, relatedness
-from ._rows import FAST, normalise, products, renumber, tally, totals, zeros
+from ._rows import FAST, largest, normalise, products, renumber, tally, totals, zeros
 
 _INLINED = "_rows", "_groups", "_likeness"
 
@@ -22,21 +22,25 @@ class Rule(NamedTuple):
     doubt: float
     second: float  # a word is ambiguous if some link is weaker than this,
     further: float  # and its senses are then those whose links are weaker than this
-    phrase: float  # what a set phrase's links lose
+    phrase: float  # what a set phrase's links lose, times its firmness
     prior: float  # the weight of a sense's log share against a use's cosine
 
 
 class Sample(NamedTuple):
-    """Some uses of a word. `phrases` numbers the set phrase that each is in, or is -1."""
+    """Some uses of a word. `phrases` numbers the set phrase that each is in, or is -1.
+
+    `firmness` says of each set phrase how much of its two words' uses it has.
+    """
 
     points: Array
     sums: Array
     masses: Array
     phrases: Array
+    firmness: Array
 
 
-STARTS, _FEWEST_STARTS = 7, 2
-_PLAIN_BY = 0.08  # a word whose first starts miss a split by this much gets no more of them
+STARTS = 5
+_PLAIN_BY = 0.15  # over the starts so far: a word that misses a split by more gets no more of them
 _KEPT_IN_A_START = 0.85
 _MOST_GROUPS, _GROUP_SIZE, MOST_PHRASES = 24, 10, 4
 _FEWEST_USES, _SMALLEST_SHARE = 5.0, 0.02  # of a sense, in mass
@@ -84,16 +88,17 @@ def _start(
         masses[i] = sample.masses[i] * (draw(seed, i) < _KEPT_IN_A_START)
         total += masses[i]
     groups, count = _groups(sample, masses, seed)
-    sizes, in_phrase = tally(masses, groups, count), np.zeros(count, np.int64)
+    sizes, in_phrase = tally(masses, groups, count), np.zeros(count, np.float32)
     for i in range(len(groups)):
-        in_phrase[groups[i]] = sample.phrases[i] >= 0
+        if sample.phrases[i] >= 0:
+            in_phrase[groups[i]] = sample.firmness[sample.phrases[i]]
     likeness = relatedness(sample.sums, masses, groups, count, among.topics.shape[1])
     polysemy = 0.0
     for a in range(count):
         for b in range(count):
             polysemy += sizes[a] * sizes[b] * min(1 - likeness[a, b], 1) / (total * total)
             likeness[a, b] *= rule.related
-            likeness[a, b] -= rule.phrase * (in_phrase[a] or in_phrase[b])
+            likeness[a, b] -= rule.phrase * max(in_phrase[a], in_phrase[b])
     topical, grammatical = fits(totals(sample.sums, masses, groups, count), sizes, usual, among)
     for row in rule.overlaps:
         shared = overlap(topical, grammatical, among.syntax, row[1:])
@@ -121,7 +126,7 @@ def induce(
     n = len(sample.masses)
     starts, margins, polysemy = np.zeros((STARTS, n), np.int64), np.zeros(STARTS), 0.0
     atoms, n_atoms, done, nearest_split = np.zeros(n, np.int64), 1, 0, 1.0
-    while done < STARTS and (done < _FEWEST_STARTS or nearest_split < _PLAIN_BY):
+    while done < STARTS and nearest_split * done < _PLAIN_BY:
         groups, count, labels, margins[done], score = _start(
             sample, usual, among, rule, seed * STARTS + done
         )
@@ -140,6 +145,12 @@ def induce(
         total += sample.masses[i]
         for start in range(done):
             mixes[atoms[i], start * width + starts[start, i]] += sample.masses[i]
+    for atom in range(n_atoms):
+        for start in range(done):
+            mix = mixes[atom, start * width : (start + 1) * width]
+            most = largest(mix)
+            for sense in range(width):
+                mix[sense] = sense == most
     together = products(normalise(mixes), mixes)
     least = max(_FEWEST_USES, _SMALLEST_SHARE * total)
     sense_of = joined(together, sizes, 0.5, 0.0, 0.0, least)[0]

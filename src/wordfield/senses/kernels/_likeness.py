@@ -21,6 +21,18 @@ class Candidates(NamedTuple):
     grammars: Array
 
 
+@kernel(**FAST)
+def cosines(rows: Array, lengths: Array, direction: Array) -> Array:
+    """Of rows of bytes, whose `lengths` are given, with a direction of length one."""
+    found = np.zeros(len(rows), np.float32)
+    for i in range(len(rows)):
+        total = np.float32(0)
+        for d in range(len(direction)):
+            total += np.float32(rows[i, d]) * direction[d]
+        found[i] = total / lengths[i]
+    return found
+
+
 @kernel("_rows", **FAST)
 def candidates(syntax: Array, topics: Array, grammars: Array, most: int) -> Candidates:
     """About `most` common words of the highest `syntax`, but none where that is -1."""
