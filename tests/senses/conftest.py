@@ -4,8 +4,13 @@ import numpy as np
 import pytest
 
 import wordfield as wf
-from wordfield.vectors import Vectors
+from wordfield.senses import Edits, Inventory, Senses
 from wordfield.vectors._cooccurrence import spectral_vectors
+
+
+class World(Inventory):
+    def senses(self, query):
+        return Senses(self.word(query), self.corpus)
 
 
 @pytest.fixture(scope="session")
@@ -27,11 +32,11 @@ def passages():
 
 @pytest.fixture(scope="session")
 def embedded():
-    """The corpus of some passages, or of a mapping of books, and its vectors."""
+    """The inventory of some passages, or of a mapping of books."""
 
     def embedded(texts, **settings):
         corpus = wf.from_texts(texts, min_count=1, **settings)
-        return corpus, Vectors(corpus.vocabulary, spectral_vectors(corpus, dim=48))
+        return World(corpus, spectral_vectors(corpus, dim=48), {}, Edits())
 
     return embedded
 

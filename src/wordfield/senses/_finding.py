@@ -158,6 +158,8 @@ class Finder:
         if hits.word is None or hits.word >= self._function_words:
             return 0.0
         nearest = among.words[np.argsort(-among.syntax)[:_NEAREST_IN_SYNTAX]]
+        if not len(nearest) or np.median(nearest) >= 3 * self._function_words:
+            return 0.0
         usual = np.median(self.contexts.probabilities[np.append(nearest, hits.word)])
         return _FOR_EACH_DOUBLING * float(np.log2(max(usual / _COMMONEST_CONTENT, 1)))
 

@@ -23,7 +23,7 @@ _OF_EVERY_SENSE = "keywords", "substitutes", "phrases"
 
 
 def least_stored(corpus: Corpus) -> float:
-    """The uses that a word needs for its senses to be stored. A rarer word's are found on demand."""
+    """The uses that a word needs for stored senses. The others are found on demand."""
     return max(ENOUGH, _LEAST_SHARE * corpus.n_tokens)
 
 
