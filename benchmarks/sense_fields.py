@@ -4,6 +4,7 @@ Peaks are counted twice: by `Fields.peaks`, and as the local maxima of a fine gr
 """
 
 import time
+from itertools import product
 
 import numpy as np
 from _common import arguments, report, wiki_model
@@ -28,16 +29,21 @@ def has_a_peak_for_each_sense(model: wf.Model, senses: wf.Senses) -> tuple[bool,
     return right, tops.min() / tops.max()
 
 
-def recalls(model: wf.Model, senses: wf.Senses) -> list[float]:
-    """For each sense, the share of its random passages that are most similar to its field."""
-    shares = []
-    for index in range(len(senses)):
-        passages = model.corpus.passages(senses.sample(PASSAGES, index))
-        texts = [model.fields.sentence(passage.text) for passage in passages]
-        own = [sense.field for sense in senses for _ in texts]
-        scores = model.fields.pair_similarities(own, texts * len(senses))
-        shares.append(np.mean(scores.reshape(len(senses), -1).argmax(axis=0) == index))
-    return shares
+def recalls(model: wf.Model, words: list[wf.Senses]) -> list[list[float]]:
+    """For each word and sense, the share of its random passages most similar to its field."""
+    pairs, sizes = [], []
+    for senses in words:
+        fields = [sense.field for sense in senses]
+        for index in range(len(senses)):
+            passages = model.corpus.passages(senses.sample(PASSAGES, index))
+            pairs += product([model.fields.sentence(each.text) for each in passages], fields)
+            sizes.append(len(passages) * len(fields))
+    scores = model.fields.pair_similarities(*zip(*pairs, strict=True))
+    parts = iter(np.split(scores, np.cumsum(sizes)))
+    return [
+        [np.mean(next(parts).reshape(-1, n).argmax(axis=1) == index) for index in range(n)]
+        for n in map(len, words)
+    ]
 
 
 def measure(name: str, model: wf.Model, most: int) -> None:
@@ -53,7 +59,7 @@ def measure(name: str, model: wf.Model, most: int) -> None:
         report(f"{name}, a peak on each sense, {kind}", figure, "98%", right.mean() >= 0.98)
     report(f"{name}, lowest peak over highest, at worst", f"{ratios.min():.2f}")
 
-    found = [recalls(model, senses) for senses in ambiguous]
+    found = recalls(model, ambiguous)
     shares = [[sense.share for sense in senses] for senses in ambiguous]
     alike, by_use = np.mean([*map(np.mean, found)]), np.mean([*map(np.dot, found, shares)])
     chance = np.mean([1 / len(senses) for senses in ambiguous])

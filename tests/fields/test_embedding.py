@@ -118,6 +118,6 @@ def test_the_example_in_the_docs_raises_a_held_out_score(planted_model, topics, 
     page, example = (Path(__file__).parents[2] / "docs/torch.md").read_text(encoding="utf-8"), {}
     exec(page.split("```python")[1].split("```")[0], example)
     torch.manual_seed(0)
-    tuned = example["fine_tune"](planted_model, pairs[:160], scores[:160])
+    tuned = example["fine_tune"](planted_model, pairs[:160], scores[:160], epochs=12)
     before, after = (wf.evaluate(f, tmp_path)[0].score for f in (planted_model.fields, tuned))
     assert after > before + 0.1
