@@ -30,6 +30,7 @@ def main() -> None:
     if "coverage" in options.parts:
         coverage()
     if "addresses" in options.parts:
+        wf.build(wf.read(table, where="year < 1820"))  # so that compiling is not timed
         corpus, reading = timed(lambda: wf.read(table, threads=options.threads))
         model, building = timed(lambda: wf.build(corpus, threads=options.threads))
         speed(model, reading + building)
