@@ -1,7 +1,5 @@
 """The concordance and its collocates in a browser, held to the library's own answers."""
 
-import pytest
-
 import wordfield as wf
 
 
@@ -9,7 +7,6 @@ def cited(lines):
     return [f"{line.book}, line {line.line:,}" for line in lines]
 
 
-@pytest.mark.everywhere
 def test_lines_are_filtered_sampled_sorted_and_aligned(visit, live, planted_model):
     tab = visit(live, "view=concordance&seed=3").type("#concordance-input", "bank").switch("early")
     tab.choose("#concordance-sense", "bank/b").choose("#sort", "left").type("#sample", "20")

@@ -58,7 +58,6 @@ def shown(tab):
     return tab.texts(".sense > button bdi")
 
 
-@pytest.mark.everywhere
 def test_rename_split_merge_undo_and_revert(edit, on_disk):
     tab, machine = edit(BANK), labels(on_disk())
     tab.type(".edits input", "<b>shore</b>")

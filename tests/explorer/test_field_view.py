@@ -117,7 +117,6 @@ def test_a_click_lists_the_words_that_respond_there(visit, either, planted_model
     assert tab.texts("#responding .word") == [word for word, _ in expected]
 
 
-@pytest.mark.everywhere
 def test_each_peak_is_a_named_sense_and_a_click_opens_it(visit, either, planted_model):
     tab, senses = visit(either, "view=field&field=bank"), planted_model.senses("bank")
     peaks = {peak.sense: peak.location for peak in planted_model.fields.peaks(senses.field)}

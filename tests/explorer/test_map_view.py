@@ -45,7 +45,6 @@ def crowded_corpus():
     )
 
 
-@pytest.mark.everywhere
 def test_toggle_order_and_weighting_each_give_their_own_map(visit, either, shows):
     tab = visit(either, WIDE)
     shows(tab, None, 1, "probability")

@@ -62,6 +62,13 @@ def test_the_keyboard_works_everything(visit, live):
     assert tab.press("6", "x").value("#side-a") == "late"
 
 
+@pytest.mark.everywhere
+def test_a_saved_page_opens_from_a_file_and_answers_clicks(visit, saved, planted_model):
+    tab = visit(saved).switch("early").click("#order-up").type("#search", "bank")
+    tab.click("#word .link").click_at(*tab.label("#field-canvas", "b"))
+    assert tab.texts("[aria-expanded=true] bdi") == [planted_model.senses("bank")["bank/b"].label]
+
+
 def test_the_theme_follows_the_system_and_a_choice_is_remembered(visit, live):
     def brightness(tab):
         return int(tab.shapes("rect")[0].get("fill")[1:3], 16)

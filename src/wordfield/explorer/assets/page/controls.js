@@ -12,11 +12,16 @@ export function bind(store, id, key, when) {
   const control = inputById(id);
   const radios = [...control.querySelectorAll("input")];
   const numeric = typeof store.state[key] === "number";
-  control.addEventListener("change", (event) => {
+  /** @param {Event} event */
+  const commit = (event) => {
     const text = /** @type {HTMLInputElement} */ (event.target).value;
     const value = numeric ? Math.max(0, Number.parseInt(text.slice(0, 9), 10) || 0) : text;
     store.set({ [key]: numeric || when ? value : text.trim() });
-  });
+  };
+  control.addEventListener("change", commit);
+  // In WebKit, Enter only closes a box's list of suggestions.
+  if (control.list)
+    control.addEventListener("keyup", (event) => event.key === "Enter" && commit(event));
   if (when) control.addEventListener("input", () => store.set({ [key]: control.value }, "typing"));
   store.watch([key], (state) => {
     const text = String(state[key] || "");
