@@ -25,6 +25,8 @@ class Learning(NamedTuple):
     rounds: int  # of self-training on the uses that have no label
     borrowed: float  # how many examples the uses that a sense wins in a round count for
     uncrowded: int = 0  # if not 0, a use counts by its distance from so many nearest uses
+    taught_prior: float = 0.0  # like `prior`, once there are more than a few examples
+    correction: float = 0.0  # how far the examples that a tagger gets wrong move its centres
 
 
 class Encoder(Protocol):
@@ -63,7 +65,15 @@ class BuiltIn:
 
     name: str | None = None
     fingerprint: str | None = None
-    learning = Learning(sharpness=14.0, prior=0.042, taught_sharpness=20.0, rounds=2, borrowed=3.0)
+    learning = Learning(
+        sharpness=14.0,
+        prior=0.042,
+        taught_sharpness=16.0,
+        rounds=2,
+        borrowed=4.0,
+        taught_prior=0.025,
+        correction=0.05,
+    )
 
     def __init__(self, contexts: Contexts, hits: Hits) -> None:
         self.contexts, self.hits = contexts, hits

@@ -24,7 +24,6 @@ from ._edits_format import LETTER
 from ._encoder import uses_in
 from ._entry import ASIDE, SURE, Entry, Unfitted
 from ._inventory import Inventory
-from ._questions import most_informative
 from ._sense import Sense, group_counts
 from ._verdict import verdict
 from ._word import Word
@@ -309,8 +308,8 @@ class Senses(Sequence[Sense]):
     def least_sure(self, count: int = 10) -> Array:
         """The positions of uses that the user has not tagged, and whose tags would teach most."""
         require_at_least(0, count=count)
-        rows = most_informative(self._word, self._rows[~self.by_user], count)
-        return self._word.hits.positions[rows]
+        order = np.argsort(self.confidence[~self.by_user], kind="stable")
+        return self.positions[~self.by_user][order[:count]]
 
     def sample(self, count: int = 20, sense: Which | None = None, seed: int = 0) -> Array:
         """The positions of up to `count` machine-tagged uses of each sense, or of one, at random.

@@ -10,6 +10,9 @@ from ._encoder import Encoder, in_pieces
 from ._entry import SURE, Entry, tag_all
 from ._tagger import NO_PHRASE, Encoded, Tagger, mean_points
 
+_FEW = 5  # examples of a sense
+_CORRECTIONS = 15
+
 
 def examples_of(encoder: Encoder, entry: Entry, rows: Array) -> tuple[Encoded, Array]:
     """These uses and the senses' example texts, with the sense of each."""
@@ -37,11 +40,25 @@ def learn(encoder: Encoder, examples: Encoded, labels: Array, count: int) -> Tag
     taught = mean_points(examples.points, labels, count)
     tagger = Tagger.of(taught, np.zeros(count), learning.taught_sharpness)
     masses = _novelties(others.points, learning.uncrowded)
+    # The first few examples are chosen to show each sense, and say nothing of how common it is.
+    prior = learning.taught_prior * np.clip(len(labels) / (_FEW * count) - 1, 0, 1)
     for _ in range(learning.rounds):
-        won = unit(tagger.probabilities(others).T * masses @ others.points)
+        chances = tagger.probabilities(others)
+        won = unit(chances.T * masses @ others.points)
         centres = unit(sizes * taught + learning.borrowed * won)
-        tagger = Tagger.of(centres, np.zeros(count), learning.taught_sharpness)
-    return tagger
+        tagger = Tagger.of(centres, prior * np.log(chances.mean(axis=0)), tagger.sharpness)
+    return _corrected(tagger, examples, labels, learning.correction)
+
+
+def _corrected(start: Tagger, examples: Encoded, labels: Array, rate: float) -> Tagger:
+    """Some steps of logistic regression on the examples, held near the centres of `start`."""
+    count, centres = len(start.owners), start.centres.astype(np.float32)
+    wanted = np.float32(labels[:, None] == np.arange(count))
+    step = 1 / (1 + rate * start.sharpness * len(labels) / (12 * count))
+    for _ in range(_CORRECTIONS if rate else 0):
+        errors = wanted - replace(start, centres=centres).probabilities(examples)
+        centres = centres + step * (rate * errors.T @ examples.points + start.centres - centres)
+    return Tagger.of(centres, start.biases, start.sharpness)
 
 
 def _novelties(points: Array, nearest: int) -> Array:
