@@ -51,8 +51,11 @@ def call(name, function):
 def test_a_command_is_documented_with_exactly_its_flags(name):
     page = sections("commands.md")
     documented = flags_in(page[name])
-    if "reading flags" in " ".join(page[name].split()):
+    text = " ".join(page[name].split())
+    if "reading flags" in text:
         documented |= flags_in(page["Reading flags"])
+    if "reading flags" in text or "grouping flags" in text:
+        documented |= flags_in(page["Grouping flags"])
     options = [option for each in COMMANDS[name].params for option in each.opts]
     options += [option for each in COMMANDS[name].params for option in each.secondary_opts]
     assert documented == {option for option in options if option.startswith("-")}
@@ -79,6 +82,23 @@ def test_every_public_member_is_documented(kind):
     members = {name: getattr(kind, name, None) for name in names if not name.startswith("_")}
     written = [call(n, m) if inspect.isfunction(m) else f"`{n}`" for n, m in members.items()]
     assert [member for member in written if member not in text] == []
+
+
+def test_every_type_that_is_returned_can_be_imported():
+    package = Path(wf.__file__).parent
+    sources = (path.read_text(encoding="utf-8") for path in package.rglob("*.py"))
+    ours = {name for source in sources for name in re.findall(r"(?m)^class (\w+)", source)}
+    members = [
+        getattr(member, "fget", None) or getattr(member, "func", member)
+        for kind in CLASSES
+        for name, member in inspect.getmembers(kind)
+        if not name.startswith("_")
+    ]
+    functions = filter(inspect.isfunction, [*PUBLIC.values(), *members])
+    hints = [function.__annotations__.get("return") for function in functions]
+    for kind in filter(dataclasses.is_dataclass, CLASSES):
+        hints += [field.type for field in dataclasses.fields(kind) if field.name[0] != "_"]
+    assert set(re.findall(r"\w+", str(hints))) & ours <= set(PUBLIC)
 
 
 def test_the_file_format_page_lists_what_a_file_holds(planted_file):

@@ -26,6 +26,7 @@ from .analysis.comparison import WordPath as WordPath
 from .analysis.comparison import compare as compare
 from .analysis.comparison import trace as trace
 from .corpus import Corpus as Corpus
+from .corpus import Metadata as Metadata
 from .corpus import Passage as Passage
 from .corpus import Vocabulary as Vocabulary
 from .corpus import from_texts as from_texts

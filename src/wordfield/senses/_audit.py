@@ -29,7 +29,7 @@ class Precision:
     high: float
 
     @classmethod
-    def of(cls, key: str, label: str, judged: int, right: int) -> "Precision":
+    def _of(cls, key: str, label: str, judged: int, right: int) -> "Precision":
         """With Wilson's score interval. With nothing judged, the three figures are NaN."""
         if not judged:
             return cls(key, label, 0, 0, nan, nan, nan)
@@ -47,7 +47,7 @@ class Audit:
     methods: str
 
     @classmethod
-    def of(cls, word: str, rows: Sequence[Precision], entry: Entry) -> "Audit":
+    def _of(cls, word: str, rows: Sequence[Precision], entry: Entry) -> "Audit":
         results = "; ".join(
             f'{row.precision:.0%} for "{row.label}" ({row.right} of {row.judged}; '
             f"{row.low:.0%} to {row.high:.0%})"

@@ -337,8 +337,8 @@ class Senses(Sequence[Sense]):
         right, tags = np.array(list(judgments.values())), entry.tags[rows]
         counts = [(int(np.sum(tags == i)), int(right[tags == i].sum())) for i in range(len(self))]
         pairs = zip(self, counts, strict=True)
-        found = [Precision.of(sense.key, sense.label, *both) for sense, both in pairs]
-        return Audit.of(self.word, found, entry)
+        found = [Precision._of(sense.key, sense.label, *both) for sense, both in pairs]
+        return Audit._of(self.word, found, entry)
 
 
 def _listed(given: object) -> list[Any]:
