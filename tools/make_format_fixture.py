@@ -6,6 +6,7 @@ every kind of array.
 """
 
 import json
+import shutil
 import sys
 import tempfile
 from contextlib import chdir
@@ -48,7 +49,11 @@ def main() -> None:
     first, *_, last = model.corpus.positions("bank").tolist()
     model.keep(model.senses("bank").teach({"shore": [first], "finance": [last]}))
     path = FOLDER / f"format-{FORMAT_VERSION}.wordfield"
-    model.save(path)
+    # Saving also leaves a lock and a history of the edits, which are no part of a format.
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(Path(folder) / path.name)
+        for made in Path(folder).glob("format-*"):
+            shutil.copy(made, FOLDER)
     corpus, fields = model.corpus, model.fields
     answers = {
         "describe": model.describe(),
@@ -63,6 +68,7 @@ def main() -> None:
             word: {
                 "names": [f"{sense.key} {sense.label}" for sense in model.senses(word)],
                 "tags": "".join(map(str, model.senses(word).labels)),
+                "chances": model.senses(word).probabilities([f"reed {word} debt"])[0].tolist(),
             }
             for word in ("bank", "spring")
         },

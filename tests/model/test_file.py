@@ -1,6 +1,7 @@
 """The model file: what goes in comes out, and a failure never damages what was there."""
 
 import json
+import shutil
 import os
 import pickle
 import signal
@@ -118,6 +119,23 @@ def test_every_released_format_still_gives_its_answers(version, saved_again, tmp
         senses = model.senses(word)
         assert [f"{sense.key} {sense.label}" for sense in senses] == stored["names"]
         assert "".join(map(str, senses.labels)) == stored["tags"]
+        chances = senses.probabilities([f"reed {word} debt"])[0]
+        assert chances.tolist() == pytest.approx(stored["chances"], abs=0.002)
+
+
+def test_a_file_of_format_1_gets_its_senses_and_their_fields_on_demand():
+    model = wf.load(DATA / "format-1.wordfield")
+    senses = model.senses("bank")
+    assert sorted(sorted(senses.counts(book))[0] for book in model.corpus.books) == [0, 0]
+    assert sorted(peak.sense for peak in model.fields.peaks(senses.field)) == ["bank/a", "bank/b"]
+
+
+def test_the_edits_of_format_2_open_from_the_model_alone_and_from_their_file(tmp_path):
+    alone = wf.load(shutil.copy(DATA / "format-2.wordfield", tmp_path))
+    assert {sense.label for sense in alone.senses("bank")} == {"shore", "finance"}
+    other = wf.load(DATA / "format-1.wordfield")
+    other.use_edits(shutil.copy(DATA / "format-2.wordfield.edits.json", tmp_path / "edits.json"))
+    assert {part.sense for part in other.unfitted} == {s.key for s in alone.senses("bank")}
 
 
 def test_a_newer_file_asks_for_an_upgrade(tmp_path):

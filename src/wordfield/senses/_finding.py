@@ -31,7 +31,7 @@ RULE = Rule(
 )
 _NEAREST_IN_SYNTAX, _COMMONEST_CONTENT, _FOR_EACH_DOUBLING = 4, 5e-4, 0.15
 _CANDIDATES, _MEANING = 400, 0.55
-_BURST = 100  # tokens each way
+_BURST, _LEAST_MEAN_MASS = 100, 0.4  # tokens each way, and uses
 _MUCH_OF_A_SENSE, _ALL_OF_A_SENSE = 0.35, 0.8  # the shares of it that stand in one set phrase
 _USUAL_DICE = 0.1
 _FEWEST_USES, _LEAST_STABILITY = 3, 0.33  # of a sense; any other gives its uses to the rest
@@ -41,11 +41,15 @@ _SUBSTITUTES_SHARE, _WORD_SHARE = 0.5, 0.7  # in a sense's vector, beside its ke
 
 
 def masses_at(positions: Array, document_starts: Array) -> Array:
-    """Uses in one burst, such as a title that a passage repeats, count as one."""
+    """Uses in one burst, such as a title that a passage repeats, count as one.
+
+    A word that fills whole books is in one long burst, and must not count for nothing.
+    """
     places = positions + _BURST * document_starts.searchsorted(positions, "right")
     ordered = np.sort(places)
     near = ordered.searchsorted(places + _BURST) - ordered.searchsorted(places - _BURST, "right")
-    return 1 / near.astype(np.float32)
+    masses = 1 / near.astype(np.float32)
+    return masses * max(_LEAST_MEAN_MASS / float(masses.mean()), 1)
 
 
 def stabilities(labels: Array, count: int, others: Array) -> Array:
@@ -194,7 +198,7 @@ class Finder:
     ) -> Description:
         rows, windows, sums = word.sample, word.windows, word.sums
         masses, count = masses[: len(rows)], len(entry.senses)
-        if entry.by_user.any():
+        if entry.by_user.any() or ASIDE in entry.tags:
             rows = np.union1d(rows, np.flatnonzero(entry.by_user)[:SAMPLE])
             rows = rows[entry.tags[rows] != ASIDE]
             windows, masses = word.windows_of(rows), self._masses(word, rows)

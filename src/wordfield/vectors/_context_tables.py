@@ -21,6 +21,7 @@ from ._vectors import unit
 
 _TOPIC_SIZE, _GRAMMAR_SIZE, _SYNTAX_SIZE = 128, 32, 64
 _COMMON_WORDS, _COMMON_COUNT, _FEWEST_COMMON = 8000, 15, 500
+_FEWEST_AXES = 16
 _BACKGROUND_WINDOWS, _PROFILE_WINDOWS = 3000, 60
 _DAMPING = 0.35  # the power of its variance that an axis is divided by; 0.5 would whiten it
 
@@ -68,9 +69,11 @@ def _topic(contexts: Contexts) -> dict[str, Array]:
     variances, axes = np.linalg.eigh(sums.T @ sums)
     # The floor keeps a vocabulary too small to fill the axes from losing its real ones.
     usual = max(np.median(variances), 1e-3 * variances[-1], 1e-20)
+    # In a vocabulary of a few words the broadest contrast is the only one.
+    damping = _DAMPING * min(len(variances) / _FEWEST_AXES, 1)
     return {
         "topic_mean": mean,
-        "topic_axes": axes * np.maximum(variances / usual, 1) ** -_DAMPING,
+        "topic_axes": axes * np.maximum(variances / usual, 1) ** -damping,
         "grammar_mean": contexts.neighbours[:-1].sum(axis=1).T
         @ contexts.probabilities[: len(contexts.neighbours) - 1],
     }
