@@ -208,7 +208,10 @@ class Trend:
         )
 
     def positions(self, period: int | str, sense: int | str | None = None) -> Integers:
-        """Where the word, or one sense, occurs in a period, given by its label or its index."""
+        """Where the word, or one sense, occurs in a period, given by its label or its index.
+
+        Raises WordfieldError for an unknown period or sense.
+        """
         here = self._codes == self._periods.index(period)
         return self.senses.positions[here if sense is None else here & self._of(sense)]
 
@@ -219,6 +222,7 @@ class Trend:
         """The first confident passages of a sense, each the surest of another document.
 
         Confident is 0.9 or more, or the surer half of the sense's tags if that is more of them.
+        Raises WordfieldError for an unknown sense.
         """
         return self.senses[0]._quote(self.senses._rows_at(self._earliest(sense, topn).tolist()))
 
@@ -290,7 +294,10 @@ class Trend:
         write_csv(path, map(vars, self.rows))
 
     def plot(self, path: PathLike | None = None) -> "Figure":
-        """Draw shares and uses per million, with their intervals, and save it: PNG, SVG or PDF."""
+        """Draw shares and uses per million, with their intervals, and save it: PNG, SVG or PDF.
+
+        Returns the Matplotlib figure. Raises WordfieldError for a path that cannot be written.
+        """
         from ..plots._trend import plot_course
 
         note = stated(self.p) if self._tested else ""

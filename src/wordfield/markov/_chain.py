@@ -61,7 +61,8 @@ class Markov:
     def embed(self, dim: int = 32, weighting: str = "probability") -> NDArray[np.float64]:
         """U Sigma, with a row for each of `words`. Column 0 is component 1.
 
-        `weighting` is "probability" (P), "hellinger" (its square root) or "ppmi".
+        `weighting` is "probability" (P), "hellinger" (its square root) or "ppmi". Raises
+        WordfieldError for any other, or at order 0.
         """
         require_at_least(1, dim=dim)
         return u_sigma(weighted(self.counts, weighting), dim)

@@ -34,7 +34,11 @@ def plot_map(
     order: int = 1,
     weighting: str = "probability",
 ) -> Figure:
-    """Draw the map of a corpus or a model, as the explorer shows it, and save it to `path`."""
+    """Draw the map of a corpus or a model, as the explorer shows it, and save it to `path`.
+
+    Returns the Matplotlib figure. Raises WordfieldError for an unknown book or weighting, an order
+    outside 1 to 8, or a path that cannot be written.
+    """
     if path is not None:
         check_figure_path(path)
     corpus = source if isinstance(source, Corpus) else source.corpus

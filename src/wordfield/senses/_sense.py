@@ -17,7 +17,11 @@ _USES_READ = 400
 
 
 class Sense:
-    """One sense of a word. docs/python.md lists its members."""
+    """One sense of a word, with its `key`, such as "bank/a", and its `count` of uses.
+
+    It is `fixed` if it is just a set phrase. `stability` is how well it survives other starts of
+    the search, and resampling.
+    """
 
     def __init__(
         self, word: Word, index: int, corpus: Corpus, rows: Array, totals: Callable[[], Array]

@@ -39,6 +39,9 @@ _LONGEST_NAME = 200
 class Senses(Sequence[Sense]):
     """The senses of `word`, commonest first. An edit changes nothing, and returns new Senses.
 
+    A sense is given by its index, key or label. Every method raises WordfieldError for an unknown
+    sense or book, or a position at which the word does not stand.
+
     >>> senses = model.senses("bank")
     >>> model.keep(senses.rename("bank/a", "finance").merge(1, 2))
     """
@@ -230,14 +233,20 @@ class Senses(Sequence[Sense]):
         return self._with(_editing.rename(self._word.entry, index, name))
 
     def merge(self, sense: Which, *others: Which) -> "Senses":
-        """Make one sense of several. The first keeps its key, and the others' are retired."""
+        """Make one sense of several. The first keeps its key, and the others' are retired.
+
+        Raises WordfieldError unless two different senses are given.
+        """
         merged = list(dict.fromkeys(map(self._index, (sense, *others))))
         if len(merged) < 2:
             raise WordfieldError("Merging takes two different senses, or more.")
         return self._with(_editing.merge(self._word, merged))
 
     def split(self, sense: Which, into: int = 2) -> "Senses":
-        """Cut a sense into parts by its contexts. One part keeps the key, and the user's tags."""
+        """Cut a sense into parts by its contexts. One part keeps the key, and the user's tags.
+
+        Raises WordfieldError if the sense has too few uses for so many parts.
+        """
         require_at_least(2, into=into)
         return self._with(_editing.split(self._word, self._index(sense), into))
 
@@ -250,7 +259,10 @@ class Senses(Sequence[Sense]):
         return self._with(_editing.retag(self._word, rows, index, learn))
 
     def set_aside(self, positions: Iterable[Use]) -> "Senses":
-        """Leave these uses out of every sense and count. `retag` brings one back."""
+        """Leave these uses out of every sense and count. `retag` brings one back.
+
+        Raises WordfieldError if no use would be left.
+        """
         return self._with(_editing.retag(self._word, self._rows_at(positions), ASIDE))
 
     def teach(
