@@ -26,7 +26,7 @@ RULE = Rule(
     doubt=0.07,
     second=0.695,
     further=0.815,
-    phrase=0.08,
+    phrase=0.11,
     prior=BuiltIn.learning.prior,
 )
 _NEAREST_IN_SYNTAX, _COMMONEST_CONTENT, _FOR_EACH_DOUBLING = 4, 5e-4, 0.15
@@ -181,7 +181,7 @@ class Finder:
         which = np.full(len(sums), -1)
         for number in np.flatnonzero(phrases != NO_PHRASE)[::-1]:
             which[uses.phrases[:, phrases[number] % 2] == phrases[number]] = number
-        return Sample(uses.points, sums, masses, which, np.minimum(dice / _USUAL_DICE, 2)), phrases
+        return Sample(uses.points, sums, masses, which, np.minimum(dice / _USUAL_DICE, 3)), phrases
 
     def _borrowed(self, word: BuiltIn, plural: int, most: int) -> tuple[Array, ...]:
         """Uses of the plural, which fill out a sense that is rare in the singular."""

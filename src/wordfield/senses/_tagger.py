@@ -53,16 +53,18 @@ class Tagger:
 
     def probabilities(self, uses: Encoded) -> Array:
         """(uses, senses)"""
-        free = self.phrases == NO_PHRASE
-        matches = (uses.phrases[:, :, None] == self.phrases).any(axis=1) & ~free
-        logits = self.sharpness * (uses.points @ self.centres.T.astype(np.float32) + self.biases)
+        # A row for each prototype: NumPy is slow along short rows.
+        free = (self.phrases == NO_PHRASE)[:, None]
+        cosines = self.centres.astype(np.float32) @ uses.points.T
+        logits = self.sharpness * (cosines + self.biases[:, None].astype(np.float32))
         odds = (1 - _UNEXPLAINED) * _softmax(logits, free)
-        odds += _UNEXPLAINED * free / max(free.sum(), 1)
+        odds += np.float32(_UNEXPLAINED / max(free.sum(), 1)) * free
         if not free.all():
-            odds += _PHRASE_ODDS * _softmax(logits, matches)
-        totals = odds @ np.float32(self.owners[:, None] == np.arange(self.owners.max() + 1))
-        totals[~totals.any(axis=1)] = 1
-        return totals / totals.sum(axis=1, keepdims=True)
+            matches = uses.phrases.T[self.phrases % 2] == self.phrases[:, None]
+            odds += _PHRASE_ODDS * _softmax(logits, matches & ~free)
+        totals = np.float32(self.owners == np.arange(self.owners.max() + 1)[:, None]) @ odds
+        totals += np.float32(1e-30)
+        return (totals / totals.sum(axis=0)).T
 
     def renumbered(self, numbers: Array) -> Self:
         """With sense i as `numbers[i]`, or left out where that is negative."""
@@ -79,5 +81,5 @@ class Tagger:
 
 def _softmax(logits: Array, among: Array) -> Array:
     logits = np.where(among, logits, np.float32(-1e30))
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True)) * among
-    return odds / np.maximum(odds.sum(axis=1, keepdims=True), 1e-30)
+    odds = np.exp(logits - logits.max(axis=0)) * among
+    return odds / np.maximum(odds.sum(axis=0), 1e-30)
