@@ -17,7 +17,7 @@ Indices = NDArray[np.intp]
 
 _APART = 3  # the least distance between two peaks of a word, in their widths
 _HEIGHTS = 0.7, 1.2  # the bounds of a peak, over the height that the model's scale calls for
-_CONTRAST = 0.5  # how far a sense's vector is pushed from the mean of the word's senses
+_CONTRAST = 0.8  # how far a sense's vector is pushed from the mean of the word's senses
 _EVEN = 8  # the weight on a word's senses being equally near a passage that tells nothing
 _PASSAGE_WORDS = 24
 _FIRST_STEP, _SWEEPS, _EVEN_SWEEPS = 0.7, 3, 8

@@ -18,8 +18,8 @@ from ._planar import rises
 from ._shape import Floats
 
 _SITES, _SPARE_SITES = 736, 32
-_POOL, _PROBES = 12_000, 1200  # a sense is fitted to so many words, from among the commonest
-_IN_TEXT = 0.2  # the share of those that are drawn as in running text, and not evenly
+_POOL, _PROBES = 12_000, 2000  # a sense is fitted to so many words, from among the commonest
+_IN_TEXT = 0.5  # the share of those that are drawn as in running text, and not evenly
 _TEXT = 0.5  # the weight on a sense's being no nearer to running text than to any word
 _GAIN = 1.2  # least squares shrinks, and senses would be less similar to all than words are
 _RIDGE = 5e-4
