@@ -158,7 +158,9 @@ def drift(path: Path, threads: int) -> None:
     split = [word for word in planted if len(model.senses(word)) > 1]
     found = len(flagged & set(planted))
     figure = f"{found} of {len(planted)}; {len(split)} have two senses or more"
-    report("Drifting merged words found", figure, "9 of 10", found >= 0.9 * len(planted))
+    report("Drifting merged words flagged by trends", figure, "9 of 10", found >= 0.9 * PAIRS)
+    alone = sum(wf.trend(model, word, by="period").p < 0.05 for word in planted)
+    report("Asked for one by one, p < 0.05", f"{alone} of {PAIRS}", "9 of 10", alone >= 0.9 * PAIRS)
     report("Missed", ", ".join(pair for word, pair in planted.items() if word not in flagged))
     report("Other words flagged", f"{len(flagged) - found} of {len(ranking) - len(split):,}")
 
