@@ -75,6 +75,7 @@ def test_groups_and_a_filter_reach_every_view_and_download(visit, served, dated)
 def test_a_confounded_comparison_offers_its_remedy(visit, served, dated):
     tab = visit(served, "view=compare&by=party&a=Whig&b=Tory", fresh=True)
     assert "year" in tab.text("#compare-warning")
+    assert "--within" not in tab.text("#compare-warning")
     tab.click("#compare-warning .link")
     step = tab.value("#stratum") or None
     found = wf.compare(dated.regroup(by="party"), "Whig", "Tory", within="year", bin=step)

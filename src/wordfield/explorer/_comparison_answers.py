@@ -45,7 +45,8 @@ class ComparisonAnswers:
         return {
             "summary": found.summary,
             "method": found.method,
-            "warning": found.warning,
+            # Its advice names flags, where the page has a link.
+            "warning": found.warning and found.warning.partition(" To compare like")[0],
             "confounder": found.confounder and [str(part or "") for part in found.confounder],
             "rows": [_row(shift) for shift in found[:_LISTED]],
             "arrows": [

@@ -97,9 +97,11 @@ class Training:
 
 
 def _warm_up(model: Model) -> None:
-    """Load the kernel now, and not while somebody types."""
+    """Load the kernels now, and not while somebody types or teaches."""
     model.fields._compiled = True
     model.fields.most_similar(model.fields.index_to_key[0], senses=True)
+    for found in map(model.senses, model._ambiguous()[-1:]):
+        repr(found.retag(found.positions[:1], 0, learn=True))  # describes them, and keeps nothing
 
 
 def _warn_uncached(error: Exception) -> None:

@@ -3,7 +3,7 @@
 import { el, integer, listed } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
-/** @import { Passage, Scored } from "../data/types.js" */
+/** @import { Named, Passage, Scored } from "../data/types.js" */
 /** @typedef {(word: string) => void} Choose */
 
 const [MOST_BARS, MOST_FORMS] = [15, 30];
@@ -93,6 +93,9 @@ export function passageList(passages, tags) {
 
 /** @param {string} key of a sense */
 export const letter = (key) => key.slice(key.lastIndexOf("/") + 1);
+
+/** Buttons keep their places while edits change which sense is commonest. @param {Named[]} senses */
+export const byLetter = (senses) => senses.toSorted((a, b) => a.key.localeCompare(b.key));
 
 /** @param {string} key of a sense */
 export const badge = (key) => el("span", { class: "badge" }, letter(key));

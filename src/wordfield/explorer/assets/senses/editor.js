@@ -1,7 +1,7 @@
 // The controls that edit senses, and the sending of an edit.
 
 import { byId, el, fill, percent, reason } from "../page/dom.js";
-import { badge, closableHeading, link, needsServer, note } from "../page/parts.js";
+import { badge, byLetter, closableHeading, link, needsServer, note } from "../page/parts.js";
 
 /** @import { Edit, Inventory, Passage, Sense, Senses } from "../data/types.js" */
 /** @import { Page } from "../page/app.js" */
@@ -111,7 +111,7 @@ export class Editor {
         face,
       );
     };
-    const senses = found.senses.map(({ key, label }) => {
+    const senses = byLetter(found.senses).map(({ key, label }) => {
       const made = button(
         `Tag as ${key}: ${label}`,
         { action: "retag", position, sense: key },

@@ -3,7 +3,7 @@
 import { bind } from "../page/controls.js";
 import { byId, counted, el, fill, percent } from "../page/dom.js";
 import { latest } from "../page/latest.js";
-import { badge, citation, letter, needsServer, quotation } from "../page/parts.js";
+import { badge, byLetter, citation, letter, needsServer, quotation } from "../page/parts.js";
 import { auditRows, showAudit } from "./audit.js";
 import { mountExamples } from "./examples.js";
 
@@ -88,7 +88,7 @@ function answers({ senses: { editor }, store }, found, next) {
   const choices = (choose) =>
     position === undefined
       ? []
-      : found.senses.map(({ key, label }) =>
+      : byLetter(found.senses).map(({ key, label }) =>
           answer(letter(key), badge(key), label, () => choose(key)),
         );
   if ("verdicts" in found) {
