@@ -13,9 +13,8 @@ from wordfield.plots._style import GROUP_COLOURS, SHARED_COLOUR
 
 
 def grouped(books):
-    corpus = wf.from_texts({name: text.split() for name, text in books.items()}, min_count=1)
-    corpus.groups = {book: [book] for book in books}
-    return corpus
+    texts = {name: text.split() for name, text in books.items()}
+    return wf.from_texts(texts, groups={book: [book] for book in books}, min_count=1)
 
 
 def key_of(figure):
