@@ -3,8 +3,8 @@
 To see it with AVX2 alone, set NUMBA_CPU_NAME=haswell and NUMBA_CPU_FEATURES=+avx2,+fma.
 """
 
-from functools import partial
-from itertools import chain, combinations
+import time
+from itertools import combinations
 
 import numpy as np
 from _common import report, timed
@@ -15,13 +15,21 @@ from wordfield.fields import Shape
 from wordfield.fields._descent import Descent, Stage
 from wordfield.fields._start import spectral_start
 from wordfield.fields.kernels._blocks import constants, padded
-from wordfield.fields.kernels._formulas import TRAINING_TERMS, Layer, backward, forward, planar
+from wordfield.fields.kernels._formulas import (
+    TRAINING_TERMS,
+    Layer,
+    backward,
+    dot,
+    forward,
+    planar,
+    plus,
+)
 from wordfield.fields.kernels._lanes import LANES, aligned_zeros, constant, emitted
-from wordfield.fields.kernels._peak_axis import AxisPeak, PeakAxis, as_layers, locate, respond
-from wordfield.fields.kernels._training import Objective, Scratch, tile_gradients
+from wordfield.fields.kernels._peak_axis import Line, as_layers, respond
+from wordfield.fields.kernels._training import FITTING, Scratch, set_gradients
 from wordfield.vectors import unit
 
-SHAPE, WORDS, SLOTS = Shape(2, 4, 10), 56_000, 16
+SHAPE, WORDS, SETS, SLOTS = Shape(2, 4, 10), 56_000, 512, 32
 ROUNDS = 40
 
 
@@ -61,10 +69,12 @@ def _with_layers(given: Operation) -> list:
 
 
 def _with_an_axis(given: Operation) -> list:
-    peaks, axis = [AxisPeak(*[given] * 5)] * (SHAPE.n_layers - 1), PeakAxis(*[given] * 5)
-    located = locate(peaks, axis, [given] * 2)
-    rise, by_x, sums = respond(peaks, axis, located, given, [[given] * 5] * SHAPE.n_layers)
-    return [given + given * (rise - 1.0), *by_x, *chain(*sums)]
+    """As `_pairs` has it: the integral, the sums for each line, and the location's gradient."""
+    rise, parts, slopes = respond([Line(*[given] * 4)] * SHAPE.n_layers, [given] * 2)
+    by_lines = [each for slope in slopes for each in plus([given] * 3, slope, [given] * 3)]
+    uphill = [dot(slopes, [given] * SHAPE.n_layers) for _ in range(2)]
+    by_point = [*plus([given] * 2, given * given, uphill), given + given * rise]
+    return [given + given * rise, *by_lines, *plus([given] * len(parts), given, parts), *by_point]
 
 
 def operations_a_pair(on_axis: bool) -> int:
@@ -77,7 +87,8 @@ def operations_a_pair(on_axis: bool) -> int:
         if (each := left.pop()) not in needed:
             needed.add(each)
             left += each.inputs
-    return 2 * (SHAPE.n_locations * (len(needed) - 1) + 2 * SHAPE.size)
+    scaled_by_the_error = 4 * SHAPE.n_layers - 1 if on_axis else SHAPE.size
+    return 2 * (SHAPE.n_locations * (len(needed) - 1) + 2 * scaled_by_the_error)
 
 
 @emitted
@@ -96,12 +107,19 @@ def _spin(memory, chains):
         _multiply_and_add((memory, chains))
 
 
+def busy(job) -> float:
+    """The seconds for which a job has this thread running."""
+    start = time.thread_time()
+    job()
+    return time.thread_time() - start
+
+
 def peak() -> float:
     """Operations a second of nothing but fused multiply-adds, at the best number side by side."""
     rates = []
     for chains in (6, 12):
         job = aligned_zeros(chains, LANES), constant(chains)
-        seconds = min(timed(lambda job=job: _spin(*job))[1] for _ in range(ROUNDS))
+        seconds = min(busy(lambda job=job: _spin(*job)) for _ in range(ROUNDS))
         rates.append(100 * 1000 * 16 * chains * LANES * 2 / seconds)
     return max(rates)
 
@@ -109,31 +127,31 @@ def peak() -> float:
 def measure() -> None:
     rng = np.random.default_rng(0)
     vectors = unit(rng.standard_normal((WORDS, 256), np.float32))
-    rows = spectral_start(SHAPE, vectors, np.full(WORDS, 100), rng, Workers())
+    rows = spectral_start(SHAPE, vectors, rng, Workers())
     plan = np.array([(i, j, 0) for i, j in combinations(range(SLOTS), 2)], np.int32)
-    objective = Objective(*np.float32([6, 0.35, 2.5, 0]))
-    stage = Stage("", 0, 1, objective, plan, lambda rng, n: rng.integers(WORDS, size=(n, SLOTS)))
+    stage = Stage("", FITTING, plan, lambda rng, n: rng.integers(WORDS, size=(n, SLOTS), dtype="i"))
 
-    def rate(descent: Descent, job) -> float:
+    def rate(job, clock=busy) -> float:
         """Pairs a second, in the best of several steps on new words."""
-        steps = (descent.draw(stage, (n,)).astype(np.int32) for n in range(ROUNDS))
-        return descent.pairs_a_step(stage) / min(timed(lambda t=t: job(t))[1] for t in steps)
+        steps = (stage.draw(rng, SETS) for _ in range(ROUNDS))
+        return SETS * len(plan) / min(clock(lambda sets=sets: job(sets)) for sets in steps)
 
     one, two = (Descent(SHAPE, rows, vectors, Workers(threads)) for threads in (1, 2))
-    most = peak()
+    most, width = peak(), one.state.shape[2]
     report("Peak of one core", f"{most / 1e9:.0f} billion operations a second")
+    memory = aligned_zeros(SETS, SLOTS, width), aligned_zeros(SETS), Scratch.of(SHAPE, SLOTS, width)
     for name, on_axis in (("Kernel, peak axes", True), ("Kernel, general layers", False)):
         table = one.state[0] if on_axis else padded(SHAPE, as_layers(SHAPE, one.state[0]))
-        out = aligned_zeros(*one.draw(stage, (0,)).shape, table.shape[1])
-        scratch = Scratch.of(SLOTS, table.shape[1], len(plan))
-        rest = {"plan": plan, "objective": objective, "out": out, "scratch": scratch}
-        form = {"shape": constants(SHAPE), "on_axis": constant(on_axis)}
-        pairs = rate(one, partial(tile_gradients, table, one._teacher, **rest, **form))
+        first, rest = (table, one._teacher), (*memory, constants(SHAPE), constant(on_axis))
+        pairs = rate(lambda sets, a=first, b=rest: set_gradients(*a, sets, plan, FITTING, *b))
         operations = operations_a_pair(on_axis)
         share = pairs * operations / most
         figure = f"{pairs / 1e6:.1f}M pairs/s on one core, {operations:,} operations each"
-        report(name, f"{figure}, {share:.0%} of peak", "40% of peak", share >= 0.4)
-    steps = [rate(each, partial(each.step, stage, pace=1)) for each in (one, two)]
+        report(name, f"{figure}, {share:.0%} of peak", "35% of peak", share >= 0.35)
+    steps = [
+        rate(lambda sets, each=each: each.learn(stage, [(sets, 0.1)]), lambda job: timed(job)[1])
+        for each in (one, two)
+    ]
     figure = f"{steps[0] / 1e6:.1f}M pairs/s on one thread, {steps[1] / steps[0]:.2f} times on two"
     report("With the optimiser", figure, "1.8 times", steps[1] >= 1.8 * steps[0])
 

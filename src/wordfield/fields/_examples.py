@@ -92,7 +92,7 @@ class Neighbourhoods:
         self._sizes = np.bincount(joined)
         self._starts = np.cumsum(self._sizes) - self._sizes
 
-    def __call__(self, rng: np.random.Generator, n: int) -> Ids:
+    def __call__(self, rng: np.random.Generator, n: int, size: int = GROUP) -> Ids:
         anchors = self._anchors[rng.integers(len(self._anchors), size=(n, 1))]
-        places = (rng.random((n, GROUP)) * self._sizes[anchors]).astype(np.intp)
+        places = (rng.random((n, size)) * self._sizes[anchors]).astype(np.intp)
         return self._members[self._starts[anchors] + places]

@@ -42,7 +42,7 @@ def move(shape: Shape, rows: Floats, teacher: Floats, workers: Workers, peaks: b
             _move_peaks(shape, part, vectors, sites, fit)
         _move_locations(shape, part, vectors, sites, fit)
 
-    workers.run(some, ranges(len(rows), 128))
+    workers.run(some, ranges(len(rows), 256))
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ from .kernels._training import FITTING, SKIP_GRAM
 Arrays = dict[str, NDArray[Any]]
 
 _WINDOW = 5
+_MANY_WORDS, _MOST_WORDS_A_STEP = 20_000, 16_384
 _MOVES = (0.12, True), (0.35, False)  # when in training locations move, and whether peaks do too
 _EVENING, _LEAST_CAUGHT = 0.25, 0.1
 _STARTING = "Starting the fields"
@@ -40,8 +41,10 @@ class Checkpoint(Protocol):
 def _fitting(teacher: Floats, corpus: Corpus, rng: np.random.Generator, workers: Workers) -> Stage:
     """Every pair within two groups, so that about half are related and half are random."""
     groups = Neighbourhoods(teacher, corpus.vocabulary.counts, rng, workers)
-    plan = np.array([(i, j, 0) for i, j in combinations(range(2 * GROUP), 2)], np.int32)
-    return Stage("Fitting fields", FITTING, plan, lambda rng, n: groups(rng, 2 * n).reshape(n, -1))
+    # Larger groups make more pairs of each word that is fetched from memory.
+    size = 2 * GROUP if len(teacher) > _MANY_WORDS else GROUP
+    plan = np.array([(i, j, 0) for i, j in combinations(range(2 * size), 2)], np.int32)
+    return Stage("Fitting fields", FITTING, plan, lambda rng, n: groups(rng, 2 * n, size).reshape(n, -1))
 
 
 def _skip_gram(corpus: Corpus, rng: np.random.Generator) -> Stage:
@@ -64,7 +67,8 @@ def _schedule(corpus: Corpus, stage: Stage, effort: float) -> tuple[int, int]:
     fewest = 3000 * np.clip(n_words, 300, 8000)
     pairs = effort * max(fewest, min(16 * corpus.n_tokens, 6000 * n_words))
     # Few words should be in a step twice, as their gradients would be stale.
-    n_sets = 32 * int(np.clip(n_words // 1300, 1, 32))
+    slots = 1 + int(stage.plan[:, 1].max())
+    n_sets = 32 * max(min(n_words // 2, _MOST_WORDS_A_STEP) // (32 * slots), 1)
     return max(round(pairs / (n_sets * len(stage.plan))), 1), n_sets
 
 
