@@ -65,10 +65,15 @@ def main() -> None:
     )
     scores("fields", small.fields, words[0], "paper")
     scores("gensim", peer, words[0], "paper")
-    for more in ({"seed": 1}, {"seed": 2}, {"start": "random"}) if options.more else ():
-        other = wf.build(corpus, threads=options.threads, **more)
-        scores(f"fields with {more}", other.fields, words[0])
-        scores(f"fields with {more}", other, "coarsewsd")
+    if options.more:
+        more = {"seed": 1}, {"seed": 2}, {"start": "random"}
+        models = {"seed 0": small} | {
+            str(each): wf.build(corpus, threads=options.threads, **each) for each in more
+        }
+        *seeds, _ = (scores(name, m.fields, words[0])[words[1]] for name, m in models.items())
+        theirs, mean = scores("gensim", peer, words[0])[words[1]], sum(seeds) / len(seeds)
+        report("Mean of three seeds", f"{mean:.1f}", f"gensim's {theirs:.1f}", mean >= theirs)
+        report("Worst seed", f"{min(seeds):.1f}", f"{theirs - 1:.1f}", min(seeds) >= theirs - 1)
     compare("CoarseWSD", "coarsewsd", ("mean", "ARI"), small, peer, 8)
     matched = scores("fields", small, "wordnet-542.txt")["wordnet-542", "matched pairs"]
     scores("gensim", peer, "wordnet-542.txt")
@@ -79,8 +84,8 @@ def main() -> None:
     for name, subject in (("fields of 100", large.fields), ("gensim 100", peer)):
         for folder in ("sts", "wic"):
             scores(name, subject, folder, "paper")
-    compare("STS, 100 parameters", "sts", ("mean", "Pearson"), large.fields, peer, -1)
-    compare("WiC, 100 parameters", "wic", ("train", "accuracy"), large.fields, peer, -1)
+    compare("STS, 100 parameters", "sts", ("mean", "Pearson"), large.fields, peer, 0)
+    compare("WiC, 100 parameters", "wic", ("train", "accuracy"), large.fields, peer, 0)
 
 
 if __name__ == "__main__":

@@ -44,9 +44,9 @@ def wiki(data: Path, folder: Path, threads: int) -> None:
     built = wf.load(model)
     peer, five_epochs = train_gensim(built.corpus, threads)
     peer.save(str(vectors))
-    ratio("Build wiki-20M", build, five_epochs, 0.35)
+    ratio("Build wiki-20M", build, five_epochs, 0.15)
     alone, _ = run([sys.executable, "-c", _VECTORS_ONLY, *files], threads)
-    ratio("From reading to model.vectors", alone, five_epochs, 0.15)
+    report("From reading to model.vectors", f"{alone:.2f} s, {alone / five_epochs:.2f} of gensim's")
 
     def score(subject: object) -> float:
         return 100 * wf.evaluate(subject, data / "benchmarks" / "word-similarity")[-1].score

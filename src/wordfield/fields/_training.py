@@ -44,7 +44,9 @@ def _fitting(teacher: Floats, corpus: Corpus, rng: np.random.Generator, workers:
     # Larger groups make more pairs of each word that is fetched from memory.
     size = 2 * GROUP if len(teacher) > _MANY_WORDS else GROUP
     plan = np.array([(i, j, 0) for i, j in combinations(range(2 * size), 2)], np.int32)
-    return Stage("Fitting fields", FITTING, plan, lambda rng, n: groups(rng, 2 * n, size).reshape(n, -1))
+    return Stage(
+        "Fitting fields", FITTING, plan, lambda rng, n: groups(rng, 2 * n, size).reshape(n, -1)
+    )
 
 
 def _skip_gram(corpus: Corpus, rng: np.random.Generator) -> Stage:

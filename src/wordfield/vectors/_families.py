@@ -5,7 +5,8 @@ as a rule used alike.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -29,7 +30,7 @@ def with_families(words: Sequence[str], vectors: NDArray[np.float32]) -> NDArray
 def family_blend(words: Sequence[str], vectors: NDArray[np.float32]) -> csr_array:
     """The matrix that adds to each word's vector half of each of its relatives'."""
     found = [np.empty((0, 2), np.int64)]
-    for examples in _alternations(words):
+    for examples in _alternations(tuple(words)):
         cosines = np.einsum("ij,ij->i", vectors[examples[:, 0]], vectors[examples[:, 1]])
         if np.median(cosines) > _USUAL_COSINE:
             found.append(examples[cosines > _LEAST_COSINE])
@@ -38,7 +39,8 @@ def family_blend(words: Sequence[str], vectors: NDArray[np.float32]) -> csr_arra
     return (eye_array(len(words)) + links + links.T).tocsr().astype(np.float32)
 
 
-def _alternations(words: Sequence[str]) -> Iterator[NDArray[np.int64]]:
+@lru_cache(1)  # a build asks twice
+def _alternations(words: tuple[str, ...]) -> list[NDArray[np.int64]]:
     """For each common pair of endings, the (n, 2) ids of the words that differ by just that."""
     forms = defaultdict(list)
     for index, word in enumerate(words):
@@ -51,4 +53,4 @@ def _alternations(words: Sequence[str]) -> Iterator[NDArray[np.int64]]:
             for (one, i), (other, j) in combinations(sorted(family), 2):
                 if one[:1] != other[:1]:  # else the two have a longer stem
                     examples[one, other].append((i, j))
-    return (np.array(pairs) for pairs in examples.values() if len(pairs) >= _FEWEST_EXAMPLES)
+    return [np.array(pairs) for pairs in examples.values() if len(pairs) >= _FEWEST_EXAMPLES]
