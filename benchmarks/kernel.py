@@ -29,7 +29,7 @@ from wordfield.fields.kernels._peak_axis import Line, as_layers, respond
 from wordfield.fields.kernels._training import FITTING, Scratch, set_gradients
 from wordfield.vectors import unit
 
-SHAPE, WORDS, SETS, SLOTS = Shape(2, 4, 10), 56_000, 512, 32
+SHAPE, WORDS, SETS, SLOTS = Shape(2, 4, 10), 56_000, 256, 32
 ROUNDS = 40
 
 

@@ -26,7 +26,7 @@ from .kernels._training import FITTING, SKIP_GRAM
 Arrays = dict[str, NDArray[Any]]
 
 _WINDOW = 5
-_MANY_WORDS, _MOST_WORDS_A_STEP = 20_000, 16_384
+_MANY_WORDS, _MOST_WORDS_A_STEP = 20_000, 8192
 _MOVES = (0.12, True), (0.35, False)  # when in training locations move, and whether peaks do too
 _EVENING, _LEAST_CAUGHT = 0.25, 0.1
 _STARTING = "Starting the fields"
@@ -67,7 +67,7 @@ def _schedule(corpus: Corpus, stage: Stage, effort: float) -> tuple[int, int]:
     """The number of steps, and of sets of words in each."""
     n_words = len(corpus.vocabulary)
     fewest = 3000 * np.clip(n_words, 300, 8000)
-    pairs = effort * max(fewest, min(16 * corpus.n_tokens, 6000 * n_words))
+    pairs = effort * max(fewest, min(22 * corpus.n_tokens, 8000 * n_words))
     # Few words should be in a step twice, as their gradients would be stale.
     slots = 1 + int(stage.plan[:, 1].max())
     n_sets = 32 * max(min(n_words // 2, _MOST_WORDS_A_STEP) // (32 * slots), 1)
