@@ -47,6 +47,12 @@ def recalls(model: wf.Model, words: list[wf.Senses]) -> list[list[float]]:
 
 
 def measure(name: str, model: wf.Model, most: int) -> None:
+    vectors = model.vectors.vectors
+    for label, count in (("the first word", 1), ("another", 1), ("10,000 words", 10_000)):
+        wanted, start = np.resize(vectors, (2 * count, vectors.shape[1])), time.process_time()
+        fit_senses(model.fields, vectors, wanted, 2 * np.arange(count + 1), np.arange(count))
+        report(f"{name}, fitting two senses of {label}", f"{time.process_time() - start:.3f} CPU s")
+
     words = [word for word, count in model.corpus.counts.items() if count >= LEAST_USES]
     drawn = map(model.senses, np.random.default_rng(0).permutation(words).tolist())
     every, ambiguous = [], []
@@ -66,12 +72,6 @@ def measure(name: str, model: wf.Model, most: int) -> None:
     for kind, score in (("senses weighed alike", alike), ("weighed by their uses", by_use)):
         figure = f"{score:.1%} (chance {chance:.0%})"
         report(f"{name}, passages nearest their own sense, {kind}", figure, "75%", score >= 0.75)
-
-    vectors = model.vectors.vectors
-    for label, count in (("the first word", 1), ("another", 1), ("10,000 words", 10_000)):
-        wanted, start = np.resize(vectors, (2 * count, vectors.shape[1])), time.process_time()
-        fit_senses(model.fields, vectors, wanted, 2 * np.arange(count + 1), np.arange(count))
-        report(f"{name}, fitting two senses of {label}", f"{time.process_time() - start:.3f} CPU s")
 
 
 def main() -> None:
