@@ -1,6 +1,7 @@
 """Every speed and memory target of `build`, with gensim on the same text and threads.
 
-Our times are of whole processes, from start to exit. gensim's are of its training alone.
+Our times are of whole processes, from start to exit. gensim's are of its training alone. With
+--quick, gensim runs one epoch of wiki-20M, whose time is multiplied by five, and nothing is scored.
 """
 
 import sys
@@ -38,13 +39,20 @@ def sample(folder: Path, threads: int) -> None:
     ratio("Build the sample", run(command, threads)[0], train_gensim(wf.sample(), threads)[1], 1)
 
 
-def wiki(data: Path, folder: Path, threads: int) -> None:
+def wiki(data: Path, folder: Path, threads: int, quick: bool) -> None:
     files, model, vectors = wiki_files(data), folder / "50.wordfield", folder / "50.kv"
-    build, _ = run([*WORDFIELD, "build", *files, "--min-count", 10, "-o", model], threads)
+    build, memory = run([*WORDFIELD, "build", *files, "--min-count", 10, "-o", model], threads)
     built = wf.load(model)
-    peer, five_epochs = train_gensim(built.corpus, threads)
+    peer, seconds = train_gensim(built.corpus, threads, epochs=1 if quick else 5)
+    five_epochs = seconds * (5 if quick else 1)
     peer.save(str(vectors))
     ratio("Build wiki-20M", build, five_epochs, 0.15)
+    report("  its peak memory", f"{memory / 1e9:.2f} GB", "under 2 GB", memory < 2e9)
+    report("  its file", f"{model.stat().st_size / 1e6:.0f} MB")
+    queries = [*WORDFIELD, "similar", model, "bank"], [sys.executable, "-c", _GENSIM_QUERY, vectors]
+    ratio("similar", *(min(run(query, threads)[0] for _ in range(5)) for query in queries), 1)
+    if quick:
+        return
     alone, _ = run([sys.executable, "-c", _VECTORS_ONLY, *files], threads)
     report("From reading to model.vectors", f"{alone:.2f} s, {alone / five_epochs:.2f} of gensim's")
 
@@ -63,19 +71,18 @@ def wiki(data: Path, folder: Path, threads: int) -> None:
             break
     ratio("Time to the fields' score (gensim's at the least)", build, seconds, 1)
 
-    queries = [*WORDFIELD, "similar", model, "bank"], [sys.executable, "-c", _GENSIM_QUERY, vectors]
-    ratio("similar", *(min(run(query, threads)[0] for _ in range(5)) for query in queries), 1)
-
 
 def main() -> None:
     parser = arguments(__doc__, model=False)
     parser.add_argument("--keep", type=Path, help="a folder to leave the model and the peer in")
+    parser.add_argument("--quick", action="store_true", help="only the builds and a query")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         sample(Path(temporary), options.threads)
-        wiki(options.data, options.keep or Path(temporary), options.threads)
-    kernel.measure()
-    scale.measure(options.data, options.threads)
+        wiki(options.data, options.keep or Path(temporary), options.threads, options.quick)
+    if not options.quick:
+        kernel.measure()
+        scale.measure(options.data, options.threads)
 
 
 if __name__ == "__main__":
