@@ -11,7 +11,7 @@ from .._workers import ranges
 
 Positions = NDArray[Any]
 
-_CHUNK = 1 << 22
+_CHUNK = 1 << 17  # tokens whose comparisons stay in the cache
 
 
 class PositionIndex:

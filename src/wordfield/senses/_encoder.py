@@ -95,7 +95,7 @@ class BuiltIn:
         grammars = sums[:, size:] - (self._usual if usual is None else usual)
         lengths = np.sqrt(np.einsum("ij,ij->i", grammars, grammars))[:, None] + np.float32(1e-9)
         np.multiply(grammars, _GRAMMAR * _SCALE / lengths, out=points[:, size:])
-        return Encoded(points, 2 * windows[:, REACH - 1 : REACH + 1] + np.int32([0, 1]))
+        return Encoded(points, 2 * windows[:, REACH - 1 : REACH + 1] + np.arange(2, dtype=np.int32))
 
     def encode(self, rows: Array) -> Encoded:
         if rows is self.sample:

@@ -21,7 +21,7 @@ KEYWORDS, SUBSTITUTES = 10, 4
 
 RULE = Rule(
     related=1.2,
-    overlaps=np.float32([[0.28, 3.2, 8, 7.2], [0.47, 8.8, 8, 5.6]]),
+    overlaps=np.array([[0.28, 3.2, 8, 7.2], [0.47, 8.8, 8, 5.6]], np.float32),
     rarity=0.082,
     doubt=0.07,
     second=0.695,
@@ -73,7 +73,7 @@ def entry_of(
     while tagger and sample and len(tagger.owners) > 1:
         labels, count = tagger.probabilities(sample).argmax(axis=1), len(tagger.owners)
         # A start that split the word would have had its set phrases taken out in the same way.
-        in_phrase = (tagger.phrases != NO_PHRASE)[labels] & starts.any(axis=1)[:, None]
+        in_phrase = (tagger.phrases != NO_PHRASE)[labels] & starts.any(axis=1, keepdims=True)
         stable = stabilities(labels, count, np.where(in_phrase, starts.max() + 1 + labels, starts))
         support = np.where(np.bincount(labels, minlength=count) < _FEWEST_USES, -1, stable)
         if support.min() >= _LEAST_STABILITY:
@@ -222,14 +222,16 @@ class Finder:
         vectors = unit(table[self._forms(word.hits)].sum(axis=0, keepdims=True))
         if count > 1 or word.hits.word is None:
             near = unit((np.sqrt(scores)[:, None] @ table[keywords])[:, 0])
-            alike = unit((np.float32(substitutes >= 0)[:, None] @ table[substitutes])[:, 0])
+            alike = unit(
+                ((substitutes[:, None] >= 0).astype(np.float32) @ table[substitutes])[:, 0]
+            )
             vectors = unit(near + _SUBSTITUTES_SHARE * alike) + _WORD_SHARE * vectors
             vectors = from_bytes(to_bytes(vectors))
         return Description(keywords[:, :KEYWORDS], substitutes, phrases, vectors)
 
     def _distinct(self, ranked: list[int], phrase: int, hits: Hits) -> list[int]:
         """The best substitutes that are not forms of the word, its neighbour or one another."""
-        words, chosen, taken = self._corpus.vocabulary.words, [], list(hits.forms)[:10]
+        words, chosen, taken = self._corpus.vocabulary.words, list[int](), list(hits.forms)[:10]
         taken += [words[phrase // 2]] * (phrase != NO_PHRASE)
         for other in ranked:
             if other < 0 or len(chosen) == SUBSTITUTES:
@@ -245,7 +247,7 @@ def _tagger(sample: Sample, own: int, labels: Array, phrases: Array, rule: Rule)
 
     The first `own` uses of the sample are the word's, and the rest its plural's.
     """
-    sizes, fixed = np.bincount(labels, sample.masses), dict[int, int]()
+    sizes, fixed = np.bincount(labels, sample.masses).astype(float), dict[int, int]()
     labels, main = labels.copy(), sizes.argmax()
     for number in np.flatnonzero(phrases != NO_PHRASE):
         inside = sample.phrases == number
@@ -256,7 +258,7 @@ def _tagger(sample: Sample, own: int, labels: Array, phrases: Array, rule: Rule)
         elif share >= _MUCH_OF_A_SENSE and home != main:
             labels[inside] = len(sizes)
             fixed[len(sizes)] = phrases[number]
-            sizes = np.bincount(labels, sample.masses) + 1e-6
+            sizes = np.bincount(labels, sample.masses).astype(float) + 1e-6
     if len(fixed) == len(sizes):
         del fixed[int(sizes.argmax())]
     means = totals(sample.points, sample.masses, labels, len(sizes)) / np.float32(sizes[:, None])

@@ -53,7 +53,7 @@ def find_all(
     }
 
     def batch(span: tuple[int, int]) -> list[tuple[str, Array]]:
-        found = []
+        found: list[tuple[str, Array]] = []
         for word in range(*span):
             positions = corpus._index.of(word)
             forms = {words[word]: len(positions)}
@@ -113,7 +113,7 @@ class Stored:
     @cached_property
     def _ends(self) -> Array:
         """Where each word ends among the senses of ambiguous words, and among their uses."""
-        return np.cumsum([self.sizes, self._counts[: len(self)]] * (self.sizes > 1), axis=1).T
+        return np.cumsum(np.stack([self.sizes, self._counts[: len(self)]]) * (self.sizes > 1), 1).T
 
     @property
     def polysemy(self) -> Array:

@@ -71,7 +71,7 @@ class Tagger:
         owners = numbers[self.owners]
         kept = np.flatnonzero(owners >= 0)[np.argsort(owners[owners >= 0], kind="stable")]
         parts = {name: getattr(self, name)[kept] for name in ("centres", "biases", "phrases")}
-        return replace(self, **parts, owners=owners[kept])  # type: ignore[arg-type]
+        return replace(self, **parts, owners=owners[kept])
 
     def fixed(self, sense: int) -> list[int]:
         """The set phrases of a sense, if it has no other uses."""

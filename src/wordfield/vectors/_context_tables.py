@@ -8,7 +8,7 @@
 """
 
 import numpy as np
-from scipy.sparse import hstack
+from scipy.sparse import csr_array, hstack
 
 from .._workers import Workers, ranges
 from ..corpus import Corpus
@@ -38,7 +38,7 @@ def context_tables(corpus: Corpus, vectors: Array, workers: Workers) -> dict[str
 
 def _grammar(corpus: Corpus, common: int, workers: Workers) -> dict[str, Array]:
     """The SVD of the smoothed PPMI of words, and of the common words at each nearest place."""
-    n_words, blocks = len(corpus.vocabulary), []
+    n_words, blocks = len(corpus.vocabulary), list[csr_array]()
     for distance in ([1], [0, 1]):
         pairs = count_pairs(corpus.ids, corpus.spans(), n_words, distance, workers)
         blocks = [pairs[:common].T.tocsr(), *blocks, pairs[:, :common]]

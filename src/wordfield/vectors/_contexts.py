@@ -26,7 +26,7 @@ PMI_FLOOR = 0.1  # a word never seen with the target still says what the topic i
 NEGLIGIBLE = 0.025  # of the weightiest word of a window
 
 _STEPS = 200  # of a byte, in a length of one
-_NEIGHBOUR_WEIGHTS = np.float32([0.5, 1, 1, 0.5])
+_NEIGHBOUR_WEIGHTS = np.array([0.5, 1, 1, 0.5], np.float32)
 _COMMON = 3e-4  # a word of this probability counts half
 _DRAWN_FROM = np.r_[-4:0, 1:5]
 _MIXERS = np.random.default_rng(0).integers(2**63, size=8, dtype=np.uint64) * 2 + 1

@@ -34,7 +34,7 @@ def _numbered(words: Array, n_ids: int) -> tuple[Array, Array]:
 
 
 @kernel(**FAST)
-def _keep_best(score: float, item: int, scores: Array, items: Array) -> None:
+def _keep_best(score: float, item: np.int64, scores: Array, items: Array) -> None:
     """Put an item in its place in a list of the best, if it beats the last."""
     at = len(scores)
     while at and score > scores[at - 1]:
