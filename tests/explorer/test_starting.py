@@ -95,7 +95,7 @@ def start(monkeypatch, planted_folder, tmp_path):
     def started(seed=0, **options):
         texts = recall_or_read([folder], options, seed, lambda: wf.read(folder, **options))
         trained(texts, seed)
-        return "recalled" if isinstance(texts, wf.Model) else "read"
+        return "read" if isinstance(texts, wf.Corpus) else "recalled"
 
     return started
 
