@@ -37,7 +37,7 @@ def snapshot(model: Model, contents: Contents, progress: Report) -> Answer:
     corpus._index.sort()
     # The maps are made on other threads meanwhile, and all must agree on BLAS's threads.
     with serial_algebra, saved_maps(maps, orders, quotes, progress) as finish_maps:
-        parts = saved_senses(model, quotes, progress) | {
+        parts: Answer = saved_senses(model, quotes, progress) | {
             "trends": saved_trends(model, quotes, progress) if contents.tests else [],
             "comparisons": _comparisons(model, quotes, progress) if contents.tests else [],
             "maps": finish_maps(),
