@@ -194,3 +194,12 @@ def test_the_teacher_parts_words_of_one_topic_by_what_follows_them():
     want, hope, say = (teacher[index[word]] for word in ("want", "hope", "say"))
     assert want @ hope > 0.95 > 0.85 > want @ say
     assert not teacher[index["alone"]].any()
+
+
+def test_the_larger_groups_of_a_large_vocabulary_learn_alike_on_any_threads(
+    planted_corpus, topics, monkeypatch
+):
+    monkeypatch.setattr("wordfield.fields._training._MANY_WORDS", 0)
+    one, three = (wf.build(planted_corpus, threads=threads).fields for threads in (1, 3))
+    assert np.array_equal(one._table, three._table)
+    assert all(set(dict(one.most_similar(name, topn=5))) <= set(topics[name]) for name in topics)

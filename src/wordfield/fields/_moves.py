@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from .._workers import Workers, ranges
 from ..vectors import unit
 from ._shape import Floats, Shape
-from .kernels._peak_axis import AxisPeak, PeakAxis, bell, lines, named
+from .kernels._peak_axis import AxisPeak, bell, lines, named
 from .kernels._training import FITTING
 
 Indices = NDArray[np.intp]
@@ -161,7 +161,7 @@ def _move_peaks(shape: Shape, rows: Floats, vectors: Floats, sites: _Sites, fit:
         site = untried.argmax(axis=1)
         untried *= sites.closeness[site] < 0.1
         along = unit(sites.places[site] - origins + 1e-4)
-        across = _NARROWNESS * along[:, ::-1] * np.float32([-1, 1])
+        across = _NARROWNESS * along[:, ::-1] * np.array([-1, 1], np.float32)
         on_axis = bell(across @ sites.places.T - np.vecdot(across, origins)[:, None]) ** 0.5
         left, gain, parts = slopes.copy(), 0.0, [AxisPeak(_NARROWNESS, 0, 0, highest, level)]
         for turn in range(shape.n_layers - 2):
@@ -172,5 +172,5 @@ def _move_peaks(shape: Shape, rows: Floats, vectors: Floats, sites: _Sites, fit:
             place = np.vecdot(sites.places[site] - origins, along)
             parts.append(AxisPeak(_NARROWNESS, 0, place, height.clip(*_HEIGHTS)))
         better, most = gain > most, np.maximum(gain, most)
-        for at, part in enumerate([*parts, PeakAxis(*origins.T, *along.T, _NARROWNESS)]):
+        for at, part in enumerate([*parts, (*origins.T, *along.T, _NARROWNESS)]):
             layers[better, at] = np.stack(np.broadcast_arrays(*part), axis=1)[better]

@@ -21,7 +21,8 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 # LLVM would split sixteen lanes to fit any processor, but without AVX-512 run out of registers.
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_ASKED = config.CPU_FEATURES  # type: ignore[attr-defined]
+_FEATURES = get_host_cpu_features() if _ASKED is None else _ASKED
 LANES = 16 if "+avx512bw" in _FEATURES else 8
 LINE = 16  # floats in a cache line
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)

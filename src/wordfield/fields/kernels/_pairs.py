@@ -7,7 +7,7 @@ gradient needs from `compare` waits on a tape until the error is known.
 from .._shape import Shape
 from ._blocks import layers_of, location, steps_of
 from ._formulas import TRAINING_TERMS, Vector, backward, dot, plus
-from ._lanes import Memory, emitted
+from ._lanes import Lanes, Memory, emitted
 from ._peak_axis import LEVEL, STEEPNESS, Line, by_parameters, lines, named, respond
 
 _LINE = 6  # a `Line`, and the gradient of f by the point for each unit of its slope
@@ -137,7 +137,7 @@ def _axis_integral(
 
 
 def _by_lines(
-    by_function: Memory, scale: float, tape: Memory, measure: Memory, prepared: Memory, *shape: int
+    by_function: Memory, scale: Lanes, tape: Memory, measure: Memory, prepared: Memory, *shape: int
 ) -> None:
     dim, n_layers, count = shape
     for first in range(0, n_layers, _LINES_AT_ONCE):
@@ -157,7 +157,7 @@ def _by_lines(
 
 
 def _by_locations(
-    by_measure: Memory, scale: float, tape: Memory, function: Memory, measure: Memory, *shape: int
+    by_measure: Memory, scale: Lanes, tape: Memory, function: Memory, measure: Memory, *shape: int
 ) -> None:
     dim, n_layers, count = shape
     steepness = [[function.at(at, _LINE)[4 + i] for at in range(n_layers)] for i in range(dim)]

@@ -70,9 +70,9 @@ def lines(peaks: Sequence[AxisPeak], axis: PeakAxis) -> list[Line]:
     origin, result = [axis.x, axis.y], []
     for narrowness, slant, place, height, _ in peaks:
         v = plus([narrowness * each for each in along], slant, across)
-        result.append(Line(*v, 0.0 - dot(v, origin, narrowness * place), height))
+        result.append(Line(v[0], v[1], 0.0 - dot(v, origin, narrowness * place), height))
     v = [axis.narrowness * each for each in across]
-    return [*result, Line(*v, 0.0 - dot(v, origin), 1.0)]
+    return [*result, Line(v[0], v[1], 0.0 - dot(v, origin), 1.0)]
 
 
 def layers(peaks: Sequence[AxisPeak], axis: PeakAxis) -> list[Vector]:
@@ -132,7 +132,8 @@ def by_parameters(peaks: Sequence[AxisPeak], axis: PeakAxis, sums: Sequence[Line
     For each line, `sums` has the weighted sums over points of slope * (x, y, 1), and of its part.
     """
     along, across, factor = _frame(axis)
-    origin, by_origin, torque, result = [axis.x, axis.y], [0.0, 0.0], 0.0, []
+    origin, torque, result = [axis.x, axis.y], 0.0, []
+    by_origin: Vector = [0.0, 0.0]
     for line, total in zip(lines(peaks, axis), sums, strict=True):
         x, y, by_b = (each * (STEEPNESS * line.height) for each in total[:3])
         by_v = plus([x, y], 0.0 - by_b, origin)  # were the line turned about the origin
