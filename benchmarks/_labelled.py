@@ -69,7 +69,9 @@ def cases(samples: dict[str, list[Use]], articles: list[str]) -> dict[str, Case]
     for word, uses in samples.items():
         before = (corpus.vocabulary.tokenize(" ".join(use.tokens[: use.index])) for use in uses)
         positions = np.array([next(starts) + len(tokens) for tokens in before])
-        made[word] = Case(model, word, positions, np.array([use.sense for use in uses]))
+        # In a few passages the tokeniser reads the word as part of a longer one.
+        read, truth = np.isin(positions, corpus.positions(word)), [use.sense for use in uses]
+        made[word] = Case(model, word, positions[read], np.array(truth)[read])
     return made
 
 

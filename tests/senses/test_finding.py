@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import wordfield as wf
+from wordfield.senses._encoder import BuiltIn
 from wordfield.senses._entry import Entry, Identity, Search
 from wordfield.senses._finding import masses_at, stabilities
 from wordfield.senses._verdict import verdict
@@ -100,6 +101,15 @@ def test_a_neighbour_that_is_common_in_the_topic_anyway_makes_no_sense(passages,
 def test_a_word_that_is_in_every_document_keeps_its_senses(passages, embedded):
     texts = [text for t in range(4) for text in passages(t, 100 + 10 * t, "line")]
     assert embedded(texts).senses("line").counts() == [130, 120, 110, 100]
+
+
+def test_search_hits_keep_their_senses_though_they_share_a_style(passages, embedded):
+    hits = passages(0, 300, "line", "news") + passages(1, 200, "line", "news")
+    rest = [[word for text in passages(t, 70) for word in text] for t in range(12)]
+    world = embedded(hits + rest)
+    word = BuiltIn(world.contexts, world.word("line").hits)
+    assert world.finder._reluctance(word, world.finder.candidates(word.hits)) < 0
+    assert world.senses("line").counts() == [300, 200]
 
 
 def test_the_order_and_the_grouping_of_the_books_change_no_tag(passages, embedded):

@@ -29,7 +29,8 @@ RULE = Rule(
     phrase=0.11,
     prior=BuiltIn.learning.prior,
 )
-_NEAREST_IN_SYNTAX, _COMMONEST_CONTENT, _FOR_EACH_DOUBLING = 4, 5e-4, 0.15
+_NEAREST_IN_SYNTAX, _COMMONEST_CONTENT, _FOR_EACH_DOUBLING = 5, 4e-4, 0.15
+_ALONE, _FOR_SEARCH_HITS = 0.9, 0.12
 _CANDIDATES, _MEANING = 400, 0.55
 _BURST, _LEAST_MEAN_MASS = 100, 0.4  # tokens each way, and uses
 _MUCH_OF_A_SENSE, _ALL_OF_A_SENSE = 0.35, 0.8  # the shares of it that stand in one set phrase
@@ -113,7 +114,7 @@ class Finder:
         """The senses of a query's hits. The product always uses seed 0; others test the method."""
         word, uses = BuiltIn(self.contexts, hits), len(hits.positions)
         among, (sample, phrases) = self.candidates(hits), self.sample(word)
-        rule = rule._replace(second=rule.second - self._reluctance(hits, among))
+        rule = rule._replace(second=rule.second - self._reluctance(word, among))
         labels, starts, margins, polysemy = induce(sample, self._usual, among, rule, seed)
         if uses < ENOUGH:
             entry = Entry.whole(uses, 0.0, Search(polysemy=polysemy if uses > 1 else 0.0))
@@ -154,18 +155,21 @@ class Finder:
         syntax[forms[forms < len(syntax)]] = -1
         return candidates(syntax, *self._profiles, _CANDIDATES)
 
-    def _reluctance(self, hits: Hits, among: Candidates) -> float:
-        """How much weaker a link must be to split a function word, which goes with any topic.
+    def _reluctance(self, word: BuiltIn, among: Candidates) -> float:
+        """How much weaker than usual a link must be, to split one of the commonest words.
 
-        Its likes are common too, which those of a word that a corpus was gathered around are not.
+        A function word, whose likes are common too, goes with any topic. A word that has a
+        document for each use, as in search hits, has the style of those in all its senses.
         """
-        if hits.word is None or hits.word >= self._function_words:
+        hits = word.hits
+        if hits.word is None or hits.word >= self._function_words or not len(among.words):
             return 0.0
-        nearest = among.words[np.argsort(-among.syntax)[:_NEAREST_IN_SYNTAX]]
-        if not len(nearest) or np.median(nearest) >= 3 * self._function_words:
-            return 0.0
-        usual = np.median(self.contexts.probabilities[np.append(nearest, hits.word)])
-        return _FOR_EACH_DOUBLING * float(np.log2(max(usual / _COMMONEST_CONTENT, 1)))
+        documents = np.unique(self._corpus._documents_of(hits.positions[word.sample]))
+        gathered = len(documents) >= _ALONE * len(word.sample)
+        nearest = np.median(among.words[np.argsort(-among.syntax)[:_NEAREST_IN_SYNTAX]])
+        ratio = self.contexts.probabilities[int(nearest)] / _COMMONEST_CONTENT
+        doublings = np.log2(max(ratio, 1)) if nearest < 3 * self._function_words else 0
+        return float(_FOR_EACH_DOUBLING * doublings - _FOR_SEARCH_HITS * gathered)
 
     def sample(self, word: BuiltIn) -> tuple[Sample, Array]:
         """The word's sample with some uses of its plural, and the set phrases in them."""
