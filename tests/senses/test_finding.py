@@ -9,6 +9,7 @@ from wordfield.senses._entry import Entry, Identity, Search
 from wordfield.senses._finding import masses_at, stabilities
 from wordfield.senses._verdict import verdict
 from wordfield.senses.kernels._groups import joined
+from wordfield.senses.kernels._likeness import Candidates
 
 
 def topic(word):
@@ -103,13 +104,17 @@ def test_a_word_that_is_in_every_document_keeps_its_senses(passages, embedded):
     assert embedded(texts).senses("line").counts() == [130, 120, 110, 100]
 
 
-def test_search_hits_keep_their_senses_though_they_share_a_style(passages, embedded):
-    hits = passages(0, 300, "line", "news") + passages(1, 200, "line", "news")
-    rest = [[word for text in passages(t, 70) for word in text] for t in range(12)]
-    world = embedded(hits + rest)
-    word = BuiltIn(world.contexts, world.word("line").hits)
-    assert world.finder._reluctance(word, world.finder.candidates(word.hits)) < 0
-    assert world.senses("line").counts() == [300, 200]
+def test_search_hits_split_more_readily_than_the_same_word_in_books(passages, embedded):
+    rare_likes = Candidates(np.arange(290, 300), np.ones(10), None, None)
+
+    def reluctance(texts):
+        world = embedded(texts + [text for t in range(12) for text in passages(t, 30)])
+        word = BuiltIn(world.contexts, world.word("line").hits)
+        return world.finder._reluctance(word, rare_likes)
+
+    hits = passages(0, 400, "line")
+    books = [[word for text in hits[i::4] for word in text] for i in range(4)]
+    assert reluctance(hits) < reluctance(books) == 0
 
 
 def test_the_order_and_the_grouping_of_the_books_change_no_tag(passages, embedded):
