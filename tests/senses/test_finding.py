@@ -112,7 +112,7 @@ def test_search_hits_split_more_readily_than_the_same_word_in_books(passages, em
         word = BuiltIn(world.contexts, world.word("line").hits)
         return world.finder._reluctance(word, rare_likes)
 
-    hits = passages(0, 400, "line")
+    hits = [text for t in range(8) for text in passages(t, 50, "line")]
     books = [[word for text in hits[i::4] for word in text] for i in range(4)]
     assert reluctance(hits) < reluctance(books) == 0
 
