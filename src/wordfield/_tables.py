@@ -3,13 +3,26 @@
 import csv
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
+from pathlib import Path
 from types import SimpleNamespace
 
-from ._files import PathLike, replacing
+from ._errors import WordfieldError
+from ._files import PathLike, check_writable, replacing
 
 Row = Mapping[str, object]
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
+
+
+def check_csv_path(path: PathLike) -> None:
+    """Refuse a destination that cannot be written, or whose name promises a workbook."""
+    if (suffix := Path(path).suffix).lower() in _WORKBOOKS:
+        raise WordfieldError(
+            f"Tables are written as CSV, not as {suffix}. Name the file "
+            f"{Path(path).with_suffix('.csv')}, which a spreadsheet opens."
+        )
+    check_writable(path)
 
 
 def write_csv(path: PathLike, rows: Iterable[Row], columns: Sequence[str] | None = None) -> None:
@@ -17,6 +30,7 @@ def write_csv(path: PathLike, rows: Iterable[Row], columns: Sequence[str] | None
 
     The byte order mark tells Excel that the file is UTF-8.
     """
+    check_csv_path(path)
     rest = iter(rows)
     first = next(rest, None)
     header = list(columns or first or ())

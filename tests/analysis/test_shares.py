@@ -87,3 +87,11 @@ def test_a_step_is_dated_inside_its_interval():
     assert {found[0].sense for found in steps} == {1}
     assert np.mean([s.earliest <= 60 <= s.latest for s, *_ in steps]) >= 0.93
     assert np.median([s.latest - s.earliest for s, *_ in steps]) < 15
+
+
+def test_the_largest_rise_is_first_though_more_uses_move_at_another_step():
+    # The first sense gives way to three others at 20, and the last takes most uses at 40.
+    counts = np.repeat([[9, 0, 0, 0, 0], [0, 3, 3, 3, 0], [0, 1, 1, 1, 6]], 20, axis=0)
+    first, *others = rises(counts, np.arange(60))
+    assert (first.sense, first.later.argmax()) == (4, 40)
+    assert first.size < max(split.size for split in others)

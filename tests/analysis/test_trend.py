@@ -1,9 +1,11 @@
+import re
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 import wordfield as wf
+from wordfield.analysis._periods import Periods
 
 
 def test_rows_count_each_sense_in_each_period(history, banks):
@@ -35,7 +37,8 @@ def test_the_change_is_found_and_dated(history, banks):
     assert (found.by, found.bin) == ("year", 5)
     assert found.p < 1e-6
     money, river = banks["money"], banks["river"]
-    assert found.change == wf.Change("1950", "1949", "1950", money, river, 0, 1, "replaced")
+    assert found.change == wf.Change("1950", "1949", "1950", money, river, 0, 1, "replaced", 1, 0)
+    assert f'while {river}, "{found.senses[river].label}", falls from 100% to 0%' in found.summary
     years = history.corpus.metadata["year"]
     firsts = np.array([passage.position for passage in found.earliest(money)])
     assert [years[d] for d in history.corpus._documents_of(firsts)] == [1950, 1951, 1952]
@@ -102,6 +105,49 @@ def test_a_bad_column_or_bin_is_named(history, options, cause):
         wf.trend(history, "bank", **options)
 
 
+def test_an_error_in_python_names_no_flag(history):
+    for options in ({"by": "year", "bin": 500}, {"bin": "week"}, {"by": "party", "bin": 10}):
+        with pytest.raises(wf.WordfieldError, match="bin") as raised:
+            wf.trend(history, "bank", **options)
+        assert "--" not in str(raised.value)
+
+
+def test_a_column_of_years_that_was_read_as_text_is_named(history, write):
+    rows = "".join(f"{year},{year}\n" for year in range(1900, 1930)).replace(",1903", ",c. 1903")
+    model = history.regroup(metadata=write("made.csv", f"year,Made\n{rows}"))
+    cause = r'"Made", "c\. 1903" .*line 5 .* read as text'
+    with pytest.warns(wf.WordfieldWarning, match=cause):
+        assert not wf.trend(model, "bank", by="Made").ordered
+    letters = wf.read(write("l.csv", "Made,text\n1901,a\n1902,b\n1904,c\nc. 1903,d\n"))
+    with pytest.raises(wf.WordfieldError, match=cause):
+        Periods(letters, None, None)
+
+
+def test_the_methods_state_the_filter_and_who_made_the_senses(history):
+    plain = wf.trend(history, "bank").method
+    assert ("found by the machine." in plain, "filter" in plain) == (True, False)
+    history.keep(history.senses("bank").teach({"wet": ["mud bank"], "dry": ["loan bank"]}))
+    model = history.regroup(where="year < 1960")
+    one, ranking = wf.trend(model, "bank").method, wf.trends(model).method
+    assert 'the filter "year < 1960"' in one
+    assert 'the filter "year < 1960"' in ranking
+    assert "taught by the user" in one
+    assert "taught the senses of bank." in ranking
+
+
+def test_passages_have_positions_and_a_key_is_said_to_show_all(run, history_file, history, banks):
+    shown = run("trend", history_file, banks["money"])
+    first = wf.trend(history, "bank").earliest(banks["money"])[0].position
+    assert f"  {first}  (1950) " in shown.out
+    lines = run("concordance", history_file, banks["money"]).out.splitlines()[1:]
+    assert [int(line.split()[0]) for line in lines] == list(
+        wf.concordance(history, banks["money"]).positions
+    )
+    for outcome in (shown, run("senses", history_file, banks["money"])):
+        assert f'{banks["money"]} is one sense of "bank", and all are shown' in outcome.err
+    assert not run("senses", history_file, "bank").err
+
+
 def test_a_corpus_has_no_trends(history):
     with pytest.raises(wf.WordfieldError, match="stored in a model"):
         wf.trends(history.corpus)
@@ -117,5 +163,6 @@ def test_the_command_prints_draws_and_ranks(run, history_file, banks, table, tmp
     result = run("trend", history_file, "bank", "--where", "year >= 1940", "--json").json
     assert result["earliest"][banks["river"]][0]["time"] == "1940"
     assert run("trend", history_file, "--bin", 10, "--json").json["rows"][0]["word"] == "bank"
-    assert "0% → 100%" in run("trend", history_file).out
+    row = run("trend", history_file).out.splitlines()[3]
+    assert re.search(f"0% → 100% +{banks['river']} .*: 100% → 0%$", row)
     assert "--figure draws one word" in run("trend", history_file, *files).err

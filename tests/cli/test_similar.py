@@ -56,3 +56,9 @@ def test_senses_are_listed_with_their_labels_and_a_key_is_a_query(run, planted_f
     near = run("similar", planted_file, f"{row['word']} + boat", "--json").json
     expected = planted_model.fields.most_similar([row["word"], "boat"])
     assert [tuple(each.values()) for each in near] == expected
+
+
+def test_a_search_gets_one_message(run, planted_file):
+    failed = run("similar", planted_file, "{bank}")
+    assert (failed.code, failed.err.count("\n")) == (1, 1)
+    assert "a query for several forms" in failed.err

@@ -59,6 +59,8 @@ def test_each_edit_is_saved_beside_the_model_and_shown(on, path, saved, edits_fi
         (["rename", "banck/a", "x"], "Near spellings: bank"),
         (["merge", "bank/a", "comet/a"], 'no sense "comet/a"'),
         (["retag", "bank/a", 30, 31], "at position 31"),
+        (["retag", "bank/new", 30], "teach MODEL WORD NAME=POSITION --add"),
+        (["rename", "bank/a", "B"], "the letter of bank/b"),
         (["undo", "bank"], "no edit"),
         (["revert", "ba(nk"], "cannot be read"),
         (["teach", "bank"], "Give examples"),
@@ -227,3 +229,18 @@ def test_upgrade_stores_the_senses_that_were_found_on_demand(run, tmp_path):
     assert run("upgrade", old, "--json").json["format"] == 2
     after = run("senses", old, "bank", "--json")
     assert (listed(after), after.err) == (listed(before), "")
+
+
+def test_learning_says_how_many_other_tags_changed(on, path):
+    def keys():
+        found = wf.load(path).senses("bank")
+        return [found[label].key for label in found.labels.tolist()], found
+
+    before, found = keys()
+    at = found.positions[found.labels == 0][:2].tolist()
+    assert "other tag" not in on("retag", "bank/b", at[0]).err
+    assert "0 other tags changed" in on("retag", "bank/a", at[0], "--learn").err
+    said = on("teach", "bank", RIVER, f"bank/a={at[0]}").err
+    assert sum(old != new for old, new in zip(before, keys()[0], strict=True)) == 120
+    assert "120 other tags changed" in said
+    assert ("too many uses" in said, "wordfield audit" in said) == (True, True)

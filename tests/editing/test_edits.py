@@ -319,3 +319,14 @@ def test_a_set_phrase_stays_one_through_teaching_and_a_rebuild(built, path, edit
         own = found.positions[found.labels == found.index(found["phrase"])]
         assert found["phrase"].fixed
         assert own.tolist() == (each.corpus.find("the bank") + 1).tolist() != []
+
+
+def test_a_phrase_has_the_form_that_stands_in_it(book):
+    texts = {name: book(name) for name in ("ash", "beech")}
+    texts["ash"] = texts["ash"].replace(" otter ", " otters swim ")
+    texts["beech"] = texts["beech"].replace(" loan ", " otter ").replace(" debt ", " otter ")
+    found = wf.build(wf.from_texts(texts), effort=0.1, threads=1).senses("otter*")
+    assert list(found.forms) == ["otter", "otters"]
+    swimming = next(sense for sense in found if "swim" in (sense.phrase or ""))
+    assert swimming.phrase == "otters swim"
+    assert "otters swim" in swimming.label

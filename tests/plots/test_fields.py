@@ -21,6 +21,14 @@ def test_panels_share_one_plane_and_one_scale(panels):
     assert len({(*scale.levels, scale.norm.vmin, scale.norm.vmax) for scale in scales}) == 1
 
 
+def test_a_sum_is_said_to_be_one(panels):
+    assert [axes.get_xlabel() for axes in panels[:2]] == [
+        "",
+        "A sum of separate fields: river, financial, war",
+    ]
+    assert panels[2].get_xlabel() == "A sum of separate fields: the, moon, and, sun"
+
+
 def test_a_contour_runs_where_the_field_has_its_height(panels, planted_model):
     field, contours = planted_model.fields.parse(QUERIES[1]), panels[1].collections[0]
     bands = zip(contours.levels, contours.levels[1:], contours.get_paths()[1:], strict=False)

@@ -241,3 +241,12 @@ def test_excels_carriage_return_separates_words(words_of, name):
         words_of(name, saved([["id", "text"], [1, "late_x000D_\nbus_x000D_stop"]])[name])
         == "late bus stop"
     )
+
+
+@pytest.mark.parametrize("separator", [";", ",", "\t"])
+@pytest.mark.parametrize("text_column", [None, "Leter text"])
+def test_a_missing_column_lists_the_columns_whatever_the_cells_hold(write, separator, text_column):
+    rows = [["1803", '"Ann"', '"Dear sir, I am, as ever, well; so; so; so, yours"']] * 2
+    lines = map(separator.join, [["Year", "Author", "Letter text"], *rows])
+    with pytest.raises(wf.WordfieldError, match=r"Its columns: Year, Author, Letter text\."):
+        wf.read(write("letters.csv", "\n".join(lines)), text_column=text_column)

@@ -3,6 +3,7 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from .._errors import some
 from .._files import PathLike
 from .._progress import Progress, Report, silent
 from .._tables import write_csv
@@ -42,10 +43,13 @@ class Trends(list[Trend]):
         """A paragraph for a methods section."""
         periods = self._periods
         left = f", without {periods.missing:,} that have no {self.by}" if periods.missing else ""
+        edited = [found.word for found in self if found._edited]
+        by_user = f"The user edited or taught the senses of {some(edited)}. " if edited else ""
         return (
             f"wordfield {__version__} sorted {len(periods.documents):,} documents into "
-            f"{periods.describe()}{left}. It tested each word that has two senses or more and "
-            f"occurs in {FEWEST_DOCUMENTS} documents or more, with the document as the unit. "
+            f"{periods.describe()}{left}. {periods.describe_filter()}It tested each word that "
+            f"has two senses or more and occurs in {FEWEST_DOCUMENTS} documents or more, with the "
+            f"document as the unit. {by_user}"
             f"{method_of_test(periods.ordered)} {self.summary} (Benjamini-Hochberg)."
         )
 

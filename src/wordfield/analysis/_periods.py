@@ -5,22 +5,29 @@ from functools import cached_property
 
 import numpy as np
 
-from .._errors import WordfieldError, some
+from .._errors import WordfieldError, some, warn
 from ..corpus import Corpus
 from ..corpus._column import Classes
-from ..reading._values import Bin, checked_bin
+from ..reading._values import Bin, checked_bin, date
 
 _MOST_CHOSEN = 16  # periods, where the bin is not given
 _YEARS = (500, 2200)
+_CELLS_TRIED = 1000
 
 
 class Periods:
     """`codes` has each document's index among the `labels`, or -1 if it has no value."""
 
     def __init__(self, corpus: Corpus, by: str | None, bin: Bin) -> None:
+        meant = [by] if by else []
         if by is None:
             by, chosen = default_column(corpus)
+            meant = list(corpus.metadata) if by in ("group", "book") else []
             bin = chosen if bin is None else bin
+        if spoiled := _read_as_text(corpus, meant):
+            if bin is not None or len(corpus._column(by).labels) < 2:
+                raise spoiled
+            warn(f'{spoiled} The categories of "{by}" are compared, in no order of time.')
         self.corpus, self.by, self.bin = corpus, by, checked_bin(bin)
         self.lengths = np.diff(corpus.spans())[:, 0]
         self.labels, codes, self.ordered = corpus._column(by, self.bin)
@@ -29,10 +36,10 @@ class Periods:
         self.documents = np.flatnonzero(self.codes >= 0)
         if len(filled := np.unique(self.codes[self.documents])) < 2:
             found = f"only {self.labels[filled[0]]}" if len(filled) else "no value"
-            remedy = "a narrower --bin, or another" if bin else "another"
+            remedy = "a narrower bin, or another" if bin else "another"
             raise WordfieldError(
                 f'The column "{by}" gives {found}, and a trend needs two periods or categories. '
-                f"Choose {remedy} column with --by. The columns: {some(list(corpus.metadata))}."
+                f"Choose {remedy} column. The columns: {some(list(corpus.metadata))}."
             )
 
     @cached_property
@@ -70,6 +77,23 @@ class Periods:
         return (
             f'{len(self.labels):,} periods of "{self.by}" ({self.labels[0]} to {self.labels[-1]})'
         )
+
+    def describe_filter(self) -> str:
+        """A sentence on the filters of reading and of regrouping, if there are any."""
+        views = self.corpus._header["settings"], self.corpus._view or {}
+        filters = " and ".join(f'"{view["where"]}"' for view in views if view.get("where"))
+        return f"Only documents that pass the filter {filters} were used. " if filters else ""
+
+
+def _read_as_text(corpus: Corpus, names: list[str]) -> WordfieldError | None:
+    """Why a column that is mostly of years or dates has no order, if one of these is such."""
+    for column in map(corpus.metadata._column, names):
+        if column.values.parsed is None:
+            cells = column.cells[:_CELLS_TRIED]
+            times = sum(_is_year(str(time[0])) for time in map(date, cells) if time)
+            if 2 * times >= len(cells) and not column.categories().ordered:
+                return column.refusal("the column was read as text, and not as times")
+    return None
 
 
 def default_column(corpus: Corpus) -> tuple[str, Bin]:

@@ -27,7 +27,8 @@ class Split(NamedTuple):
 def rises(counts: Integers, times: Integers) -> list[Split]:
     """Each sense's least-squares step up, with the times that a likelihood ratio cannot rule out.
 
-    The largest step is first. Senses are dated one by one, since they seldom rise together.
+    The largest rise, less two standard errors, is first. Senses are dated one by one, since they
+    seldom rise together.
     """
     weights, centred = _centred(counts)
     order = np.argsort(times, kind="stable")
@@ -48,7 +49,8 @@ def rises(counts: Integers, times: Integers) -> list[Split]:
             ends = ranked[[near[0], near[-1] + 1]].tolist()
             score = float(np.sqrt(gain[best] / noise))
             found.append(Split(_size(weights, centred, later), later, sense, score, *ends))
-    return sorted(found, key=lambda split: (-round(split.size, 9), -split.score))
+    own = {s.sense: _size(weights, centred[:, [s.sense]], s.later) for s in found}
+    return sorted(found, key=lambda split: (-round(own[split.sense], 9), -split.score))
 
 
 def standing_out(counts: Integers, categories: Integers) -> Split:

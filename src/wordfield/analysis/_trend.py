@@ -59,7 +59,8 @@ class Change:
     """A sense's rise, as one step: `at` is its first time, and `low` to `high` its interval.
 
     The sense with the key `rising` goes from the share `before` to the share `after`, at the cost
-    above all of `falling`. `kind` is "new", "dying", "replaced" (both of those) or "shift".
+    above all of `falling`, which goes from `falling_before` to `falling_after`. `kind` is "new"
+    (the rising sense), "dying" (the falling one), "replaced" (both of those) or "shift".
     """
 
     at: str
@@ -70,6 +71,12 @@ class Change:
     before: float
     after: float
     kind: str
+    falling_before: float
+    falling_after: float
+
+    @property
+    def _dies(self) -> bool:
+        return self.kind in ("dying", "replaced")
 
 
 class Trend:
@@ -90,6 +97,7 @@ class Trend:
         self._documents, self._counts = tally(documents[placed], senses.labels[placed], len(senses))
         p = change_p(self._counts, periods.codes[self._documents], self.ordered)
         self._tested = p is not None
+        self._edited = senses._word.entry.origin in ("edited", "taught")
         self.p = self.q = 1.0 if p is None else p
         self.significant = self.p <= LEVEL
 
@@ -170,7 +178,7 @@ class Trend:
     @property
     def size(self) -> float:
         """The share of uses that change sense at the largest step, less two standard errors."""
-        return self._splits[0].size if self._splits else 0.0
+        return max((split.size for split in self._splits), default=0.0)
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -205,6 +213,8 @@ class Trend:
             before=float(before[up]),
             after=float(after[up]),
             kind=("shift", "dying", "new", "replaced")[2 * int(new) + int(dying)],
+            falling_before=float(before[down]),
+            falling_after=float(after[down]),
         )
 
     def positions(self, period: int | str, sense: int | str | None = None) -> Integers:
@@ -248,12 +258,18 @@ class Trend:
         shares, how = f"The shares of the senses of {word}", f"{across} with {self.by}"
         if self.p > LEVEL:
             return f"{shares} were not found to {how} ({stated(self.p)})."
-        steps = [
-            f' {step.rising}, "{self.senses[step.rising].label}", rises from {step.before:.0%} to '
-            f"{step.after:.0%} of uses at {step.at} (95% interval {step.low} to {step.high})."
-            for step in self.changes
-        ]
-        return f"{shares} {how} ({stated(self.p)}).{''.join(steps)}"
+        return " ".join([f"{shares} {how} ({stated(self.p)}).", *map(self._told, self.changes)])
+
+    def _told(self, step: Change) -> str:
+        rise = (
+            f'{step.rising}, "{self.senses[step.rising].label}", rises from {step.before:.0%} to '
+            f"{step.after:.0%} of uses at {step.at} (95% interval {step.low} to {step.high})"
+        )
+        fall = (
+            f', while {step.falling}, "{self.senses[step.falling].label}", falls from '
+            f"{step.falling_before:.0%} to {step.falling_after:.0%}"
+        )
+        return f"{rise}{fall * step._dies}."
 
     @property
     def method(self) -> str:
@@ -272,8 +288,9 @@ class Trend:
         return (
             f'wordfield {__version__} counted {uses:,} uses of "{self.word}"{forms} in '
             f"{len(self._documents):,} of {len(self._periods.documents):,} documents, in "
-            f"{self._periods.describe()}. Senses: {len(senses)}. The user set {own:,} of the tags, "
-            f"and the machine the rest; {self.unsure:.0%} have a confidence under {UNSURE:g}. "
+            f"{self._periods.describe()}. {self._periods.describe_filter()}Senses: {len(senses)}, "
+            f"{_origin(senses)}. The user set {own:,} of the tags, and the machine the rest; "
+            f"{self.unsure:.0%} have a confidence under {UNSURE:g}. "
             + (f"Uses left out: {' and '.join(left)}. " if left else "")
             + "The document is the unit, and the tags are taken as given. Intervals are Wilson's "
             "at 95%, widened by the design effect of uses that cluster in documents. "
@@ -306,6 +323,16 @@ class Trend:
         places = [self._periods.place(label) for label in (step.at, step.low, step.high)]
         name = f"{step.rising} rises at {step.at} ({step.low} to {step.high})"
         return plot_course(self._course, note, (name, places), path)
+
+
+def _origin(senses: Senses) -> str:
+    """Who made the senses, and with what."""
+    entry = senses._word.entry
+    encoder = f" with the encoder {senses.encoder}" if senses.encoder else ""
+    if entry.origin == "taught":
+        return f"taught by the user from examples{encoder}"
+    how = "edited and partly taught" if any(sense.examples for sense in entry.senses) else "edited"
+    return f"found by the machine{encoder}" + f" and {how} by the user" * (entry.origin == "edited")
 
 
 def needs_of_test(by: str) -> str:

@@ -9,7 +9,7 @@ from .._errors import WordfieldError
 from .._tables import write_csv
 from . import _asking
 from ._edit import Word, senses_of
-from ._output import Json, ModelPath, Seed, csv_option, note, say, show, show_json
+from ._output import Json, ModelPath, Seed, counted, csv_option, note, say, show, show_json
 from ._reading import GroupingFlags, with_grouping
 from ._sheets import entries
 
@@ -79,8 +79,8 @@ def _write(found: "Senses", positions: list[int], path: Path, as_json: bool) -> 
     ]
     write_csv(path, rows)
     note(
-        f'Wrote {len(rows):,} passages to {path}. Put y or n in the column "right", and then run '
-        f"this command with --from {path}."
+        f'Wrote {counted(len(rows), "passage")} to {path}. Put y or n in the column "right", '
+        f"and then run this command with --from {path}."
     )
     if as_json:
         show_json(rows)

@@ -7,7 +7,7 @@ import typer
 
 from .._errors import WordfieldError
 from .._files import check_writable
-from ._output import Json, Seed, Threads, note, progress_bar, say, show_json
+from ._output import Json, Seed, Threads, counted, note, progress_bar, say, show_json
 from ._reading import Paths, ReadingFlags, with_reading
 from ._sense_output import note_unfitted
 
@@ -74,5 +74,5 @@ def build(
     if as_json:
         show_json({"model": str(output), **size})
     else:
-        books = "1 book" if size["books"] == 1 else f"{size['books']:,} books"
+        books = counted(size["books"], "book")
         say(f"Wrote {output}: {size['words']:,} words from {books}.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ._books import Books
-from ._output import Csv, Json, Seed, matched, note, progress_bar, say, show_json
+from ._output import Csv, Json, Seed, counted, matched, note, progress_bar, say, show_json
 from ._reading import ReadingFlags, with_reading
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def concordance(
     lines = analysis.concordance(opened(path, reading), query, books=books or None, **options)
     if csv is not None:
         lines.to_csv(csv)
-        note(f"Wrote {len(lines):,} lines to {csv}.")
+        note(f"Wrote {counted(len(lines), 'line')} to {csv}.")
     if as_json:
         records = [line.record() | {"text": line.text, "metadata": line.metadata} for line in lines]
         show_json(
@@ -78,8 +78,9 @@ def concordance(
 
 
 def _place(line: "Line") -> str:
+    """It begins with the position, for `retag`."""
     details = line._details()
-    return f"{line.book}, {line.place}" + f" ({details})" * bool(details)
+    return f"{line.position}  {line.book}, {line.place}" + f" ({details})" * bool(details)
 
 
 def _tag(line: "Line") -> str:

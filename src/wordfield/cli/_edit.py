@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .._errors import UnknownWordError, WordfieldError
-from ._output import Json, ModelPath, note, show, show_json
+from ._output import Json, ModelPath, counted, note, show, show_json
 from ._reading import GroupingFlags
 from ._sense_output import as_record, show_senses
 
@@ -23,6 +23,8 @@ Positions = Annotated[
     list[int],
     typer.Argument(metavar="POSITION", help="Of uses, as `senses` prints them."),
 ]
+
+_TO_ADD = "To add a sense: wordfield teach MODEL WORD NAME=POSITION --add"
 
 
 def for_editing(path: Path, grouping: GroupingFlags | None = None) -> "Model":
@@ -44,7 +46,7 @@ def _query(model: "Model", text: str) -> str:
     return named[0].word if named else text
 
 
-def _sense(model: "Model", text: str) -> tuple["Senses", "Sense"]:
+def _sense(model: "Model", text: str, advice: str = "") -> tuple["Senses", "Sense"]:
     """A word or a name may have a slash of its own."""
     slashes = [at for at, char in enumerate(text) if char == "/"]
     if not slashes:
@@ -54,7 +56,10 @@ def _sense(model: "Model", text: str) -> tuple["Senses", "Sense"]:
             found = model.senses(text[:at])
             return found, _among(found, text[at + 1 :])
     found = model.senses(text[: slashes[0]])
-    return found, _among(found, text[slashes[0] + 1 :])
+    try:
+        return found, _among(found, text[slashes[0] + 1 :])
+    except WordfieldError as unknown:
+        raise WordfieldError(f"{unknown} {advice}".rstrip()) from None
 
 
 def _among(found: "Senses", name: str) -> "Sense":
@@ -79,7 +84,17 @@ def report(model: "Model", path: Path, word: str, done: str, as_json: bool) -> N
 
 
 def uses(count: int) -> str:
-    return f"{count:,} use" + "s" * (count != 1)
+    return counted(count, "use")
+
+
+def others_changed(before: "Senses", after: "Senses") -> str:
+    """How many of the machine's tags have another key after an edit, in all the texts."""
+    old, new = before._word, after._word
+    machine = ~new.entry.by_user
+    pairs = zip(old.entry.tags[machine].tolist(), new.entry.tags[machine].tolist(), strict=True)
+    was = dict(enumerate(old.keys))  # A use that was set aside had no key.
+    changed = sum(was.get(a) != new.keys[b] for a, b in pairs)
+    return f"{counted(changed, 'other tag')} changed"
 
 
 def rename(
@@ -136,9 +151,12 @@ def retag(
 ) -> None:
     """Give some uses of a word another sense."""
     loaded = for_editing(model)
-    found, one = _sense(loaded, sense)
-    loaded.keep(found.retag(positions, one, learn=learn))
-    report(loaded, model, found.word, f"Tagged {uses(len({*positions}))} as {one.key}", as_json)
+    found, one = _sense(loaded, sense, _TO_ADD)
+    loaded.keep(edited := found.retag(positions, one, learn=learn))
+    done = f"Tagged {uses(len({*positions}))} as {one.key}"
+    if learn:
+        done += f". {others_changed(found, edited)}"
+    report(loaded, model, found.word, done, as_json)
 
 
 def set_aside(model: ModelPath, word: Word, positions: Positions, as_json: Json = False) -> None:

@@ -13,15 +13,14 @@ from typing import Annotated, Any
 import typer
 
 from .._errors import WordfieldError
-from .._files import check_writable
 from .._progress import Progress, Report
-from .._tables import Row, write_csv
+from .._tables import Row, check_csv_path, write_csv
 
 
 def _checked_csv(path: Path | None) -> Path | None:
     """Someone who takes --csv for a switch, as --json is, has named their input here."""
     if path is not None:
-        check_writable(path)
+        check_csv_path(path)
         if path.exists() and path.suffix.lower() != ".csv":
             raise WordfieldError(
                 f"{path} exists and is not a .csv file. After --csv, name the file to write."
@@ -69,13 +68,18 @@ def say(text: str = "") -> None:
     print(text.translate(_CONTROLS))
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as "1 line" or "1,200 lines"."""
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
 def matched(query: str, forms: Mapping[str, int]) -> str:
     """How many hits a query has, and in which forms."""
     total = sum(forms.values())
     named = [f"{form} {count:,}" for form, count in islice(forms.items(), _MOST_FORMS)]
     if more := len(forms) - len(named):
         named.append(f"and {more:,} more (--json lists all)")
-    found = f"{query}: {total:,} {'hit' if total == 1 else 'hits'}"
+    found = f"{query}: {counted(total, 'hit')}"
     return (
         f"{found}."
         if set(forms) <= {query, query.rpartition("/")[0]}

@@ -8,6 +8,7 @@ from ._output import matched, note, say, show
 
 if TYPE_CHECKING:
     from ..corpus import Passage
+    from ..model import Model
     from ..senses import Senses, Unfitted
 
 _GROUPS_AS_COLUMNS = 6
@@ -102,6 +103,16 @@ def _remarks(found: "Senses") -> str:
         f"Encoder: {found.encoder}.": found.encoder,
     }
     return " ".join(remark for remark, applies in remarks.items() if applies)
+
+
+def note_key(model: "Model", text: str) -> None:
+    """For a command that takes a key for its word."""
+    if named := model._sense(text):
+        found, index = named
+        note(
+            f'{found[index].key} is one sense of "{found.word}", and all are shown. '
+            "`wordfield concordance` lists the uses of one."
+        )
 
 
 def note_unfitted(unfitted: Sequence["Unfitted"]) -> None:

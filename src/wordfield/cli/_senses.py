@@ -7,9 +7,9 @@ import typer
 
 from .._errors import WordfieldError
 from ._edit import senses_of
-from ._output import Json, ModelPath, csv_option, note, progress_bar, show, show_json
+from ._output import Json, ModelPath, counted, csv_option, note, progress_bar, show, show_json
 from ._reading import GroupingFlags, with_grouping
-from ._sense_output import as_record, show_passages, show_senses
+from ._sense_output import as_record, note_key, show_passages, show_senses
 
 if TYPE_CHECKING:
     from ..model import Model
@@ -82,6 +82,7 @@ def senses(
     if keep:
         loaded.use_edits(edits_path(model))
     found = present = senses_of(loaded, word)
+    note_key(loaded, word)
     if encoder is not None:
         with progress_bar() as progress:
             found = loaded.senses(present.word, encoder, progress)
@@ -92,7 +93,7 @@ def senses(
         note("These senses are not kept. Add --keep to use them in every command.")
     if csv is not None:
         found.to_csv(csv)
-        note(f"Wrote {len(found.positions):,} occurrences to {csv}.")
+        note(f"Wrote {counted(len(found.positions), 'occurrence')} to {csv}.")
     passages, seed = 3 if top is None else top, 0 if random and seed is None else seed
     if assign:
         _show_assigned(found, assign, as_json)

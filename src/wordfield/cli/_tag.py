@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ._output import ModelPath, note, progress_bar
+from ._output import ModelPath, counted, note, progress_bar
 from ._reading import GroupingFlags, with_grouping
 
 
@@ -24,4 +24,4 @@ def tag(
     loaded = grouping.load(model)
     with progress_bar() as progress:
         write_tagged(loaded, output, progress=progress)
-    note(f"Wrote {loaded.corpus._book_sizes.sum():,} words to {output}.")
+    note(f"Wrote {counted(loaded.corpus._book_sizes.sum(), 'word')} to {output}.")

@@ -10,7 +10,7 @@ import typer
 
 from .._errors import WordfieldError
 from . import _asking
-from ._edit import Word, for_editing, report, senses_of, uses
+from ._edit import Word, for_editing, others_changed, report, senses_of, uses
 from ._output import Json, ModelPath, note, progress_bar
 from ._reading import GroupingFlags, with_grouping
 from ._senses import Encoder
@@ -24,6 +24,10 @@ Examples = dict[str, list[int | str]]
 
 _SENSE_KEYS = "1234567890" + ascii_uppercase.translate(dict.fromkeys(b"QSUX"))
 _ASIDE, _SKIP, _UNDO = "x", "s", "u"
+_CAUTION = (
+    "A rare sense tends to get too many uses at first. Give more answers (`wordfield teach` on a "
+    "terminal, or `retag --learn`), and measure the result with `wordfield audit`."
+)
 
 
 @with_grouping
@@ -85,7 +89,9 @@ def teach(
     if ask and (answered := _session(loaded, found.word)):
         done.append(f"You tagged {uses(answered)}")
     if done:
+        done.append(others_changed(found, loaded.senses(found.word)))
         report(loaded, model, found.word, ". ".join(done), as_json)
+        note(_CAUTION)
     else:
         note("Nothing was changed.")
 

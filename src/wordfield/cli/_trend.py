@@ -10,9 +10,10 @@ from .._errors import WordfieldError
 from ._concordance import QUERY_HELP
 from ._output import Csv, Fdr, Figure, Json, ModelPath, matched, progress_bar, say, show, show_json
 from ._reading import GroupingFlags, with_grouping
+from ._sense_output import note_key
 
 if TYPE_CHECKING:
-    from ..analysis import Trend, TrendRow, Trends
+    from ..analysis import Change, Trend, TrendRow, Trends
     from ..corpus import Passage
 
 
@@ -63,6 +64,7 @@ def trend(
         _show_ranking(ranking, 20 if top is None else top, as_json)
         return
     found = analysis.trend(loaded, query, by, bin)
+    note_key(loaded, query)
     if csv:
         found.to_csv(csv)
     if figure:
@@ -95,7 +97,13 @@ def _ranked(found: "Trend") -> dict[str, object]:
         "at": step and f"{step.at} ({step.low} to {step.high})",
         "rising": step and f"{step.rising} {found.senses[step.rising].label}",
         "share": step and f"{step.before:.0%} → {step.after:.0%}",
+        "dying": _dying(found, step) if step and step._dies else None,
     }
+
+
+def _dying(found: "Trend", step: "Change") -> str:
+    label = found.senses[step.falling].label
+    return f"{step.falling} {label}: {step.falling_before:.0%} → {step.falling_after:.0%}"
 
 
 def _show_text(found: "Trend", passages: int) -> None:
@@ -113,7 +121,7 @@ def _show_text(found: "Trend", passages: int) -> None:
     for sense in found.senses if found.ordered and passages else ():
         say(f"\nEarliest confident passages of {sense.key}:")
         for time, passage in _earliest(found, sense.key, passages):
-            say(f"  ({time}) {passage}")
+            say(f"  {passage.position}  ({time}) {passage}")
     say(f"\n{found.method}")
 
 

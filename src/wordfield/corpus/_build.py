@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .._errors import WordfieldError
-from .._progress import Report
+from .._progress import Report, silent
 from .._workers import Workers
 from ..reading._settings import Settings
 from ..reading._side_files import read_words, require_file
@@ -17,7 +17,7 @@ from ._attach import is_pattern
 from ._corpus import Corpus
 from ._grouping import Origin
 from ._merge import merge
-from ._tasks import read_shards
+from ._tasks import one_off, read_shards
 from ._texts import read_texts
 
 
@@ -54,6 +54,16 @@ def from_files(
     shard = merge(read_shards(sources, settings, workers, progress))
     origins = [Origin(source.file, source.place, source.book, source.group) for source in sources]
     return assemble(shard, origins, settings, passed_over, metadata)
+
+
+def is_read(file: Path, folder: Path, settings: Settings) -> bool:
+    """Whether reading the folder would take text from this file."""
+    found = find([folder], [])[0]
+    if not (sources := [s for s in found if s.path.is_file() and s.path.samefile(file)]):
+        return False
+    with one_off(), Workers(1, None) as workers:
+        shard = merge(read_shards(sources, settings, workers, silent))
+    return any(record.failure is None for record in shard.records)
 
 
 def _path(path: object) -> Path:

@@ -119,7 +119,7 @@ class Column:
             if known[-1] - known[0] >= _MOST_PERIODS:
                 raise WordfieldError(
                     f'The column "{self.name}" runs from {label(known[0])} to {label(known[-1])}, '
-                    f"past the limit of {_MOST_PERIODS:,} periods. Give a wider --bin."
+                    f"past the limit of {_MOST_PERIODS:,} periods. Give a wider bin."
                 )
             known = range(known[0], known[-1] + 1)
         index: dict[int | None, int] = {step: k for k, step in enumerate(known)}
@@ -145,7 +145,7 @@ class Column:
         """Each cell's period as a whole number, and the way from that to a label."""
         kind, parsed = self.values[:2]
         if parsed is None or (self.values.odd is not None and parsed and bin in UNITS[1:]):
-            raise self.refusal("--bin cannot place it")
+            raise self.refusal("it cannot be put in a bin")
         if isinstance(bin, int):
             numbers = [value and value[0] for value in parsed] if kind == "date" else parsed
             steps = [None if value is None else int(value // bin) for value in numbers]
@@ -154,7 +154,7 @@ class Column:
         step_of, label = _UNITS[bin]
         size = UNITS.index(bin) + 1
         if not any(value and len(value) >= size for value in dates):
-            raise WordfieldError(f'The column "{self.name}" gives no {bin}s. Give a wider --bin.')
+            raise WordfieldError(f'The column "{self.name}" gives no {bin}s. Give a wider bin.')
         return [step_of(value) if value and len(value) >= size else None for value in dates], label
 
 

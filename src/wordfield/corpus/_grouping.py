@@ -89,7 +89,10 @@ def names_of(by: Any) -> list[str]:
 def columns_to_group_by(by: list[str], bin: Bin, attached: Sequence[str]) -> list[str]:
     """Unless the user names others, that is a new table's column `group`."""
     if bin is not None and not by:
-        raise WordfieldError("--bin needs --group-by, to name the column of numbers or dates.")
+        raise WordfieldError(
+            "--bin needs --group-by, to name the column of numbers or dates. In Python, bin needs "
+            "group_by in read, and by in regroup."
+        )
     return by or ["group"] * ("group" in map(column_key, attached))
 
 

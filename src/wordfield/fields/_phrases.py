@@ -43,9 +43,9 @@ def sentence_words(text: str, vocabulary: Vocabulary) -> Terms:
 
 def weighted_words(text: str, vocabulary: Vocabulary, key_of: KeyOf = lambda text: None) -> Terms:
     """Read a word, a key, a sentence, or a sum of these such as "bank - 0.5 * river"."""
+    terms, unknown = read_terms(text, vocabulary, key_of)
     if is_search(text, vocabulary):
         warn(f'"{text}" is read as plain words. For a search, name a sense: {text.strip()}/a.')
-    terms, unknown = read_terms(text, vocabulary, key_of)
     if unknown:
         warn(f"Left out, as not in the vocabulary: {some(unknown)}.")
     return terms

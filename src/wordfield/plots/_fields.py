@@ -85,6 +85,9 @@ def plot_fields(
 def _caption(panel: Panel) -> list[str]:
     """Lines that list the senses, so that none is nameless where the plane is crowded."""
     lines = []
+    if panel.summed:
+        terms = shortened(", ".join(dict.fromkeys(panel.summed)), 60)
+        lines = textwrap.wrap(f"A sum of separate fields: {terms}", 56, subsequent_indent="      ")
     for key, sense in panel.senses.items():
         share = f"{sense.share:.0%}" if sense.share >= 0.005 else "under 1%"
         line = f"{shortened(key)}, {share}: {shortened(sense.label, 80)}"

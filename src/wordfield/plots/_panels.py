@@ -21,6 +21,7 @@ class Panel:
     field: Field
     peaks: list[Peak]
     senses: dict[str, Sense]  # by key: those that have a peak here
+    summed: list[str]  # the words and keys of a text that is drawn as a sum
 
 
 def panels_of(source: Model | Fields, subjects: Subjects, word_fields: bool) -> list[Panel]:
@@ -37,28 +38,30 @@ def panels_of(source: Model | Fields, subjects: Subjects, word_fields: bool) -> 
     for each in given:
         title = each.word if isinstance(each, Senses) else each
         shown = subjects[title] if isinstance(subjects, Mapping) else each
+        summed: list[str] = []
         if isinstance(shown, str):
-            shown = _read(fields, None if word_fields else model, shown)
+            shown, summed = _read(fields, None if word_fields else model, shown)
         field = shown.field if isinstance(shown, Senses) else shown
         peaks = fields.peaks(field)
         senses = shown if isinstance(shown, Senses) else _senses_in(model, field)
         on_peaks = {peak.sense for peak in peaks}
-        panels.append(Panel(title, field, peaks, {s.key: s for s in senses if s.key in on_peaks}))
+        named = {sense.key: sense for sense in senses if sense.key in on_peaks}
+        panels.append(Panel(title, field, peaks, named, summed))
     return panels
 
 
-def _read(fields: Fields, model: Model | None, text: str) -> Field | Senses:
+def _read(fields: Fields, model: Model | None, text: str) -> tuple[Field | Senses, list[str]]:
     """With a model, a word or a search stands for its senses. A key or a sum is as written."""
     if is_search(text, fields._vocabulary):
         if model is None:
             raise WordfieldError(f'"{text}" is a search: it has senses, but no word field.')
-        return model.senses(text)
+        return model.senses(text), []
     terms = weighted_words(text, fields._vocabulary, fields._key)
     fields._require_learned([term for term, _ in terms])
     (word, weight), *others = terms
     if model is None or others or weight != 1 or fields._key(word):
-        return fields._sum(terms)
-    return model.senses(word)
+        return fields._sum(terms), [term for term, _ in terms] if others else []
+    return model.senses(word), []
 
 
 def _senses_in(model: Model | None, field: Field) -> list[Sense]:

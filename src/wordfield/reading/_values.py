@@ -149,7 +149,7 @@ def checked_bin(bin: object) -> Any:
         if (unit := bin.strip().lower().removesuffix("s")) in UNITS:
             return unit
         if not re.fullmatch(r"\s*-?[0-9]{1,18}\s*", bin):
-            raise WordfieldError(f'--bin is a whole number, year, month or day, not "{bin}".')
+            raise WordfieldError(f'A bin is a whole number, year, month or day, not "{bin}".')
         bin = int(bin)
     if bin is None:
         return None

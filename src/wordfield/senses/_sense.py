@@ -55,7 +55,7 @@ class Sense:
     @property
     def phrase(self) -> str | None:
         """The word with its most typical neighbour, if it has one."""
-        return self._word.phrase(int(self._word.description.phrases[self._index]))
+        return self._word.phrase(self._index)
 
     @property
     def share(self) -> float:

@@ -230,6 +230,8 @@ class Senses(Sequence[Sense]):
         self._refuse_key(name)
         if self._known(name) not in (None, index):
             raise WordfieldError(f'"{name}" names another sense of "{self.word}". Merge the two?')
+        if (key := f"{self.word}/{name.lower()}") in set(self._word.keys) - {self[index].key}:
+            raise WordfieldError(f'"{name}" is the letter of {key}. Choose another name.')
         return self._with(_editing.rename(self._word.entry, index, name))
 
     def merge(self, sense: Which, *others: Which) -> "Senses":

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from .._errors import WordfieldError
-from ..corpus._search import Hits
+from ..corpus._search import Hits, count_forms
 from ..fields import Fields, fit_senses
 from ..vectors._contexts import Array
 from ._anchors import NOWHERE, Anchors
@@ -88,10 +88,18 @@ class Word:
     def spelled(self, ids: Array) -> list[str]:
         return [self.source.corpus.vocabulary.words[i] for i in ids.tolist() if i >= 0]
 
-    def phrase(self, code: int) -> str | None:
-        if code == NO_PHRASE:
+    def phrase(self, sense: int) -> str | None:
+        """A sense's typical neighbour, with the form that most often stands beside it there."""
+        if (code := int(self.description.phrases[sense])) == NO_PHRASE:
             return None
-        other, form = self.source.corpus.vocabulary.words[code // 2], next(iter(self.hits.forms))
+        corpus, hits, forms = self.source.corpus, self.hits, self.hits.forms
+        if len(forms) > 1:
+            beside = hits.positions + hits.lengths if code % 2 else hits.positions - 1
+            inside = corpus.ids.take(beside, mode="clip") == code // 2
+            own = inside & (self.entry.tags == sense)
+            rows = own if own.any() else inside
+            forms = count_forms(corpus, hits.positions[rows], hits.lengths[rows]) or forms
+        other, form = corpus.vocabulary.words[code // 2], next(iter(forms))
         return f"{form} {other}" if code % 2 else f"{other} {form}"
 
     def fixed(self, sense: int) -> list[int]:
@@ -102,9 +110,9 @@ class Word:
         """The user's name; or a set phrase; or the best substitutes and the typical phrase."""
         labels = [sense.name or "" for sense in self.entry.senses]
         for sense in [i for i, label in enumerate(labels) if not label]:
-            keywords, substitutes, phrases, _ = (part[sense] for part in self.description)
+            keywords, substitutes, *_ = (part[sense] for part in self.description)
             words = list(dict.fromkeys(self.spelled(substitutes) + self.spelled(keywords)))
-            phrase = self.phrase(int(phrases))
+            phrase = self.phrase(sense)
             ending = f" ({phrase})" if phrase else ""
             sizes = range(_WORDS_IN_A_LABEL, len(words) + _WORDS_IN_A_LABEL)
             options = [", ".join(words[:size]) + ending for size in sizes] or [self.hits.query]

@@ -43,7 +43,7 @@ def test_a_confounder_is_named_and_strata_remove_its_words(parties):
     assert like.warning is None
     assert 'within the 2 strata of "year"' in like.method
     assert like.row("c0").sense_p < 0.01 < like.row("a0").sense_p
-    with pytest.raises(wf.WordfieldError, match="wider --bin"):
+    with pytest.raises(wf.WordfieldError, match="wider bin"):
         wf.compare(corpus, "Red", "Blue", within="year")
 
 

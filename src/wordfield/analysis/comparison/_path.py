@@ -91,7 +91,7 @@ def trace(
     if len(names) > _MOST_GROUPS:
         raise WordfieldError(
             f"A path goes through {_MOST_GROUPS} groups at most, not {len(names):,}. "
-            "Form fewer with --group-by and --bin, or follow the word's senses with trend."
+            "Group them in wider bins, or follow the word's senses with trend."
         )
     chosen = choose_groups(corpus, names)
     _require_two([group for group in chosen if group.counts[index] >= min_each], word, min_each)

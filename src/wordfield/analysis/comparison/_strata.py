@@ -40,7 +40,7 @@ class Strata:
         if len(self._labels) > _MOST_STRATA:
             raise WordfieldError(
                 f'"{column}" gives {len(self._labels):,} strata, past the limit of {_MOST_STRATA}. '
-                "Give a wider --bin, or another column."
+                "Give a wider bin, or another column."
             )
         self.codes = np.where(np.append(shared, False)[codes], codes, -1).astype(np.int64)
         self.groups = [self._inside(corpus, group) for group in groups]
@@ -48,7 +48,7 @@ class Strata:
         if min(group.n_tokens for group in self.groups) < FEWEST_TOKENS:
             raise WordfieldError(
                 f'The two sides have next to no text with the same "{column}", '
-                "so like cannot be compared with like. Give a wider --bin, or another column."
+                "so like cannot be compared with like. Give a wider bin, or another column."
             )
         runs = _runs(corpus._column(column).codes, np.where(sides < 0, -1, self.codes), sides)
         self.units = divide(corpus, [group.indices for group in groups], self.codes, runs)

@@ -13,12 +13,20 @@ _ONE_COLUMN = "\x1f"  # A separator that no text holds.
 
 
 def delimited(lines: Iterator[str], wanted: Sequence[str]) -> Table:
-    """CSV or TSV. The separator is the one under which the header has a `wanted` column."""
+    """CSV or TSV. The separator is the one under which the header has a `wanted` column.
+
+    Failing that, it is the one under which most rows are as wide as the header.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), LARGEST_PARSED))
     head = list(islice(lines, HEAD_LINES))
 
-    def fit(separator: str) -> tuple[bool, int]:
-        return rank(header(separator), wanted)
+    def fit(separator: str) -> tuple[bool, int, int]:
+        top = header(separator)
+        named, cells = rank(top, wanted)
+        widths = [len(row) for row in csv.reader(head, delimiter=separator) if row]
+        alike = widths.count(len(top.cells))
+        regular = not named and cells > 1 and 2 * alike > len(widths)
+        return named, alike * regular, cells
 
     def header(separator: str) -> Row:
         return header_of([Row(0, cells) for cells in csv.reader(head, delimiter=separator)], wanted)
