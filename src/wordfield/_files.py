@@ -15,6 +15,8 @@ from ._errors import WordfieldError
 
 PathLike = str | os.PathLike[str]
 
+FIGURE_CREATOR = "wordfield figure"  # marks a PDF, so that it is not read as a text
+
 _DAY = 24 * 60 * 60
 
 

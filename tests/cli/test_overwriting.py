@@ -30,7 +30,7 @@ def here(planted_file, planted_folder, write, tmp_path, monkeypatch):
         "export m.wordfield -o moved.txt",
         "export m.wordfield -o early/two.txt",
         "export m.wordfield --format html -o m.wordfield.edits.json",
-        "build m.wordfield -o m.wordfield",
+        "build moved.txt -o moved.txt",
         "evaluate m.wordfield sets/pairs.csv --csv sets/pairs.csv",
         "evaluate m.wordfield sets --csv sets/pairs.csv",
     ],
@@ -49,6 +49,7 @@ def test_an_input_is_not_written_over(run, here, command):
     [
         "concordance texts alice --csv texts/lines.csv",
         "export m.wordfield -o early/vectors.txt",
+        "plot moved.txt texts -o texts/map.pdf",
         "evaluate m.wordfield sets --csv sets/scores.csv",
     ],
 )

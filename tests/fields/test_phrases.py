@@ -1,5 +1,3 @@
-from contextlib import suppress
-
 import pytest
 
 import wordfield as wf
@@ -46,9 +44,13 @@ def test_what_a_user_types(vocabulary, text, terms):
 
 
 @pytest.mark.parametrize("text", ["{river}", "river*", "river|bank"])
-def test_a_search_is_not_taken_for_its_words_in_silence(vocabulary, text):
-    with pytest.warns(wf.WordfieldWarning, match="name a sense"), suppress(KeyError):
+def test_a_search_is_not_taken_for_its_words_in_silence(vocabulary, text, recwarn):
+    with pytest.raises(wf.UnknownWordError, match=r"several forms.*name a sense"):
         weighted_words(text, vocabulary)
+    assert not recwarn
+    with pytest.warns(wf.WordfieldWarning) as warned:
+        assert "the" in dict(weighted_words(f"the {text}", vocabulary))
+    assert "name a sense" in str(warned[0].message)
 
 
 def test_unknown_words_are_left_out_of_a_sentence_with_a_warning(vocabulary):

@@ -19,6 +19,8 @@ def sparing_inputs(command: Callable[..., None]) -> Callable[..., None]:
     def run(**arguments: Any) -> None:
         for output in filter(None, map(arguments.get, _OUTPUTS)):
             inputs = list(_inputs(arguments))
+            if command.__name__ == "build":  # A model may be built again in its place.
+                inputs = [path for path in inputs if not _is_model_at(path, output)]
             refuse_input(output, *inputs)
             if "text_column" in arguments and output.is_file():
                 _refuse_text(output, inputs, arguments)
@@ -31,7 +33,7 @@ def _inputs(arguments: dict[str, Any]) -> Iterator[Path]:
     from ..model._container import is_model_file
 
     given = dict(arguments, metadata=list(map(Path, arguments.get("metadata") or ())))
-    if given.get("words") and not is_model_file(given["model"]):  # For a map, they are more texts.
+    if given.get("words") and not is_model_file(arguments["model"]):  # A map has more texts.
         given["words"] = list(map(Path, given["words"]))
     for value in (value for name, value in given.items() if name not in _OUTPUTS):
         values = value if isinstance(value, list | tuple) else [value]
@@ -61,6 +63,12 @@ def _same(one: Path, other: Path) -> bool:
     if one.exists() and other.exists():
         return one.samefile(other)
     return one.resolve() == other.resolve()
+
+
+def _is_model_at(path: Path, output: Path) -> bool:
+    from ..model._container import is_model_file
+
+    return output.is_file() and _same(path, output) and is_model_file(path)
 
 
 def _as_source(file: Path, model: Path) -> str | None:

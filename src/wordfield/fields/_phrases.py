@@ -43,9 +43,12 @@ def sentence_words(text: str, vocabulary: Vocabulary) -> Terms:
 
 def weighted_words(text: str, vocabulary: Vocabulary, key_of: KeyOf = lambda text: None) -> Terms:
     """Read a word, a key, a sentence, or a sum of these such as "bank - 0.5 * river"."""
+    search, advice = is_search(text, vocabulary), f"name a sense: {text.strip()}/a."
+    if search and _is_single(text.strip(), vocabulary, key_of):
+        raise UnknownWordError(f'"{text}" is a query for several forms. Give one word, or {advice}')
     terms, unknown = read_terms(text, vocabulary, key_of)
-    if is_search(text, vocabulary):
-        warn(f'"{text}" is read as plain words. For a search, name a sense: {text.strip()}/a.')
+    if search:
+        warn(f'"{text}" is read as plain words. For a search, {advice}')
     if unknown:
         warn(f"Left out, as not in the vocabulary: {some(unknown)}.")
     return terms

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .._errors import WordfieldError, WordfieldWarning
-from .._files import PathLike, check_writable, replacing
+from .._files import FIGURE_CREATOR, PathLike, check_writable, replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -53,7 +53,7 @@ _SETTINGS = {
 _METADATA: dict[str, dict[str, Any]] = {
     "png": {},
     "svg": {"Date": None},
-    "pdf": {"CreationDate": None},
+    "pdf": {"CreationDate": None, "Creator": FIGURE_CREATOR},
 }
 
 

@@ -12,6 +12,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from ..._errors import WordfieldError, some
+from ..._files import FIGURE_CREATOR
 from .._documents import Record
 from .._limits import MOST_ON_A_PAGE, UnreadableError, check_pages, check_parsed
 from ._layout import Piece, page_text
@@ -29,6 +30,8 @@ def pdf_pages(data: bytes, record: Record) -> Iterator[str]:
         document = _opened(data)
         size = len(document)
     try:
+        if FIGURE_CREATOR.encode() in data and _creator(document) == FIGURE_CREATOR:
+            raise UnreadableError("it is a figure that wordfield drew, not a text.")
         check_pages(size)
         total, pictures = 0, []
         for number in range(1, size + 1):
@@ -52,6 +55,12 @@ def _opened(data: bytes) -> Any:
         if raw.FPDF_GetLastError() in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise UnreadableError("it has a password. Save a copy without one.") from None
         raise _damaged("it") from None
+
+
+def _creator(document: Any) -> str:
+    """Asked only of a likely file, since others' metadata may not decode."""
+    with _ONE_THREAD:
+        return str(document.get_metadata_value("Creator"))
 
 
 def _damaged(what: str) -> UnreadableError:
