@@ -90,7 +90,7 @@ def exploring(page: Page, cache: str, release: Path | None = None) -> Iterator[f
 def starts(page: Page, cache: str, release: Path | None = None) -> list[float]:
     """The first map with empty caches, and again once the model is trained."""
     with exploring(page, cache, release) as first:
-        while not page.evaluate("fetch('api/status').then((answer) => answer.json())")["ready"]:
+        while not page.evaluate("fetch('api/training').then((reply) => reply.json())")["ready"]:
             time.sleep(1)
     with exploring(page, cache, release) as second:
         return [first, second]

@@ -16,9 +16,9 @@ class World(Inventory):
 @pytest.fixture(scope="session")
 def passages():
     """So many passages of one of twelve topics, each with `word` in the middle."""
-    rng = np.random.default_rng(0)
 
     def passages(topic, count, word=None, style=None):
+        rng = np.random.default_rng([topic, count, *f"{word} {style}".encode()])
         texts = []
         for _ in range(count):
             words = [f"t{topic}w{i}" for i in rng.integers(25, size=40)]

@@ -107,6 +107,7 @@ def _questions(session: Session, q: Question) -> Questions:
     axis, draw = (q.text("over", ""), q.text("step", "")), q.text("draw", "senses")
     return {
         "status": session.status,
+        "training": session.training.status,
         "summary": lambda: session.summary(grouping),
         "map": lambda: maps().map(books(), q.integer("order"), q.text("weighting")),
         "word": lambda: maps().word(
