@@ -1,9 +1,9 @@
 """The model file: what goes in comes out, and a failure never damages what was there."""
 
 import json
-import shutil
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
