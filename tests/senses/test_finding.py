@@ -6,7 +6,8 @@ import pytest
 import wordfield as wf
 from wordfield.senses._encoder import BuiltIn
 from wordfield.senses._entry import Entry, Identity, Search
-from wordfield.senses._finding import masses_at, stabilities
+from wordfield.senses._finding import stabilities
+from wordfield.senses._masses import masses_at
 from wordfield.senses._verdict import verdict
 from wordfield.senses.kernels._groups import joined
 from wordfield.senses.kernels._likeness import Candidates

@@ -1,4 +1,4 @@
-"""Finding and describing the senses of one word, with the built-in contexts."""
+"""Finding the senses of one word, with the built-in contexts."""
 
 from dataclasses import replace
 
@@ -7,17 +7,17 @@ import numpy as np
 from ..corpus._search import Hits
 from ..vectors import unit
 from ..vectors._compiled_contexts import CompiledContexts
-from ..vectors._contexts import Array, from_bytes, to_bytes
-from ..vectors._forms import function_words, plurals, same_stem
-from ._encoder import SAMPLE, BuiltIn, Encoder
-from ._entry import ASIDE, ENOUGH, Description, Entry, Identity, Search, tag_all
+from ..vectors._contexts import Array
+from ..vectors._forms import function_words, plurals
+from ._describing import Describer
+from ._encoder import BuiltIn, Encoder
+from ._entry import ENOUGH, Entry, Identity, Search, tag_all
+from ._masses import masses_at, masses_of
 from ._tagger import NO_PHRASE, Encoded, Tagger
 from .kernels import _description
 from .kernels._induction import MOST_PHRASES, Rule, Sample, induce
-from .kernels._likeness import Candidates, candidates, cosines
+from .kernels._likeness import Candidates
 from .kernels._rows import totals
-
-KEYWORDS, SUBSTITUTES = 10, 4
 
 RULE = Rule(
     related=1.2,
@@ -29,28 +29,13 @@ RULE = Rule(
     phrase=0.11,
     prior=BuiltIn.learning.prior,
 )
-_NEAREST_IN_SYNTAX, _COMMONEST_CONTENT, _FOR_EACH_DOUBLING = 5, 4e-4, 0.15
-_ALONE, _FOR_SEARCH_HITS = 0.9, 0.12
-_CANDIDATES, _MEANING = 400, 0.55
-_BURST, _LEAST_MEAN_MASS = 100, 0.4  # tokens each way, and uses
+_NEAREST_IN_SYNTAX = 5  # words, whose commonness tells a function word
+_COMMONEST_CONTENT, _FOR_EACH_DOUBLING = 4e-4, 0.15  # a probability, and the reluctance above it
+_ALONE, _FOR_SEARCH_HITS = 0.9, 0.12  # documents a use, and the readiness from there on
 _MUCH_OF_A_SENSE, _ALL_OF_A_SENSE = 0.27, 0.8  # the shares of it that stand in one set phrase
-_USUAL_DICE = 0.1
+_USUAL_DICE = 0.1  # of a set phrase whose firmness is one
 _FEWEST_USES, _LEAST_STABILITY = 3, 0.33  # of a sense; any other gives its uses to the rest
-_TIGHTNESS = 0.25
-_KEYWORDS_IN_A_VECTOR = 40
-_SUBSTITUTES_SHARE, _WORD_SHARE = 0.5, 0.7  # in a sense's vector, beside its keywords
-
-
-def masses_at(positions: Array, document_starts: Array) -> Array:
-    """Uses in one burst, such as a title that a passage repeats, count as one.
-
-    A word that fills whole books is in one long burst, and must not count for nothing.
-    """
-    places = positions + _BURST * document_starts.searchsorted(positions, "right")
-    ordered = np.sort(places)
-    near = ordered.searchsorted(places + _BURST) - ordered.searchsorted(places - _BURST, "right")
-    masses = 1 / near.astype(np.float32)
-    return masses * max(_LEAST_MEAN_MASS / float(masses.mean()), 1)
+_TIGHTNESS = 0.25  # the weight of the length of a sense's mean against a use's cosine
 
 
 def stabilities(labels: Array, count: int, others: Array) -> Array:
@@ -91,31 +76,21 @@ def entry_of(
     return Entry.whole(uses, float(whole), search)
 
 
-def _with_lengths(rows: Array) -> tuple[Array, Array]:
-    return np.array(rows), np.linalg.norm(rows.astype(np.float32), axis=1) + 1e-9
-
-
 class Finder:
     """What the search needs of a corpus, whatever the word. Threads may share it."""
 
     def __init__(self, contexts: CompiledContexts) -> None:
-        self.contexts, self._corpus, tables = contexts, contexts.corpus, contexts.tables
-        self._profiles = from_bytes(tables["topics"]), from_bytes(tables["grammars"])
-        common = len(tables["topics"])
-        self._syntax = _with_lengths(tables["syntax"][:common])
-        self._meanings = _with_lengths(to_bytes(contexts.vectors[:common, : contexts.topic_size]))
-        self._usual = np.array(tables["grammar_mean"])
+        self.contexts, self._corpus = contexts, contexts.corpus
+        self.describer = Describer(contexts)
         self._plurals = plurals(self._corpus.vocabulary, contexts.vectors)
         self._function_words = function_words(self._corpus.vocabulary)
-        # A function word is no keyword, however often it stands near.
-        self._content = np.float32(np.arange(contexts.blank + 1) >= self._function_words)
 
     def find(self, hits: Hits, rule: Rule = RULE, seed: int = 0) -> Entry:
         """The senses of a query's hits. The product always uses seed 0; others test the method."""
         word, uses = BuiltIn(self.contexts, hits), len(hits.positions)
-        among, (sample, phrases) = self.candidates(hits), self.sample(word)
+        among, (sample, phrases) = self.describer.candidates(hits), self.sample(word)
         rule = rule._replace(second=rule.second - self._reluctance(word, among))
-        labels, starts, margins, polysemy = induce(sample, self._usual, among, rule, seed)
+        labels, starts, margins, polysemy = induce(sample, self.describer.usual, among, rule, seed)
         if uses < ENOUGH:
             entry = Entry.whole(uses, 0.0, Search(polysemy=polysemy if uses > 1 else 0.0))
         else:
@@ -126,34 +101,7 @@ class Finder:
                 _tagger(sample, len(word.sample), labels, phrases, rule) if labels.any() else None
             )
             entry = entry_of(word, tagger, uses, search, starts)
-        return replace(entry, description=self._describe(word, entry, among, sample.masses))
-
-    def describe(self, hits: Hits, entry: Entry) -> Description:
-        """The keywords, substitutes, phrases and vectors of senses, however they were made."""
-        word = BuiltIn(self.contexts, hits)
-        return self._describe(word, entry, self.candidates(hits), self._masses(word, word.sample))
-
-    def _masses(self, word: BuiltIn, rows: Array) -> Array:
-        return masses_at(word.hits.positions[rows], self._corpus._document_starts)
-
-    def _forms(self, hits: Hits) -> Array:
-        """The ids of the hits' words, once for each of some of the hits."""
-        if hits.word is not None:
-            return np.array([hits.word])
-        some = slice(None, None, 1 + len(hits.positions) // 200)
-        ends = np.concatenate([hits.positions[some], (hits.positions + hits.lengths - 1)[some]])
-        return self._corpus.ids[ends][self._corpus.ids[ends] < self.contexts.blank]
-
-    def candidates(self, hits: Hits, meaning: float = 0.0) -> Candidates:
-        """Common words of the same part of speech, or in the part `meaning` of like meaning."""
-        forms = self._forms(hits)
-        own = self.contexts.tables["syntax"][forms].sum(axis=0, dtype=np.float32)
-        syntax = cosines(*self._syntax, unit(own))
-        if meaning:
-            own = self.contexts.vectors[forms, : self.contexts.topic_size].sum(axis=0)
-            syntax += np.float32(meaning) * (cosines(*self._meanings, unit(own)) - syntax)
-        syntax[forms[forms < len(syntax)]] = -1
-        return candidates(syntax, *self._profiles, _CANDIDATES)
+        return replace(entry, description=self.describer.of(word, entry, among, sample.masses))
 
     def _reluctance(self, word: BuiltIn, among: Candidates) -> float:
         """How much weaker than usual a link must be, to split one of the commonest words.
@@ -174,7 +122,7 @@ class Finder:
     def sample(self, word: BuiltIn) -> tuple[Sample, Array]:
         """The word's sample with some uses of its plural, and the set phrases in them."""
         uses, sums = word.encode(word.sample), word.sums
-        masses, phrases = self._masses(word, word.sample), np.full(MOST_PHRASES, NO_PHRASE)
+        masses, phrases = masses_of(word, word.sample), np.full(MOST_PHRASES, NO_PHRASE)
         share = len(word.hits.positions) / self._corpus.n_tokens
         dice = _description.set_phrases(word.windows, self.contexts.probabilities, share, phrases)
         if word.hits.word in self._plurals and len(sums) >= ENOUGH:
@@ -196,54 +144,6 @@ class Finder:
         sums = self.contexts.sums(windows, word.weights)
         uses = word.encoded(windows, sums, sums[:, self.contexts.topic_size :].mean(axis=0))
         return *uses, sums, masses_at(positions, self._corpus._document_starts)
-
-    def _describe(
-        self, word: BuiltIn, entry: Entry, among: Candidates, masses: Array
-    ) -> Description:
-        rows, windows, sums = word.sample, word.windows, word.sums
-        masses, count = masses[: len(rows)], len(entry.senses)
-        if entry.by_user.any() or ASIDE in entry.tags:
-            rows = np.union1d(rows, np.flatnonzero(entry.by_user)[:SAMPLE])
-            rows = rows[entry.tags[rows] != ASIDE]
-            windows, masses = word.windows_of(rows), self._masses(word, rows)
-            sums = self.contexts.sums(windows, word.weights)
-        labels, chances = entry.tags[rows].astype(np.int64), self.contexts.probabilities
-
-        keywords = np.full((count, _KEYWORDS_IN_A_VECTOR if count > 1 else KEYWORDS), -1)
-        weights = word.weights * self._content
-        scores = _description.keywords(windows, labels, masses, weights, chances, keywords)
-        ranked, phrases = np.full((count, 4 * SUBSTITUTES), -1), np.full(count, NO_PHRASE)
-        # A rare sense may be of another part of speech than the word mostly is.
-        among = self.candidates(word.hits, _MEANING) if count > 1 else among
-        _description.substitutes(sums, labels, masses, self._usual, among, ranked)
-        _description.typical_phrases(windows, labels, chances, phrases)
-        for sense in range(count if entry.tagger else 0):
-            phrases[sense] = [*entry.tagger.fixed(sense), phrases[sense]][0]  # type: ignore[union-attr]
-        pairs = zip(ranked.tolist(), phrases.tolist(), strict=True)
-        substitutes = np.array([self._distinct(*pair, word.hits) for pair in pairs])
-
-        table = self.contexts.vectors
-        vectors = unit(table[self._forms(word.hits)].sum(axis=0, keepdims=True))
-        if count > 1 or word.hits.word is None:
-            near = unit((np.sqrt(scores)[:, None] @ table[keywords])[:, 0])
-            alike = unit(
-                ((substitutes[:, None] >= 0).astype(np.float32) @ table[substitutes])[:, 0]
-            )
-            vectors = unit(near + _SUBSTITUTES_SHARE * alike) + _WORD_SHARE * vectors
-            vectors = from_bytes(to_bytes(vectors))
-        return Description(keywords[:, :KEYWORDS], substitutes, phrases, vectors)
-
-    def _distinct(self, ranked: list[int], phrase: int, hits: Hits) -> list[int]:
-        """The best substitutes that are not forms of the word, its neighbour or one another."""
-        words, chosen, taken = self._corpus.vocabulary.words, list[int](), list(hits.forms)[:10]
-        taken += [words[phrase // 2]] * (phrase != NO_PHRASE)
-        for other in ranked:
-            if other < 0 or len(chosen) == SUBSTITUTES:
-                break
-            if not any(same_stem(words[other], each) for each in taken):
-                chosen.append(other)
-                taken.append(words[other])
-        return chosen + [-1] * (SUBSTITUTES - len(chosen))
 
 
 def _tagger(sample: Sample, own: int, labels: Array, phrases: Array, rule: Rule) -> Tagger:

@@ -9,7 +9,8 @@ from ..corpus._search import Hits
 from ..vectors._contexts import Array
 from ._encoder import Encoder
 from ._entry import ENOUGH, Entry, Search
-from ._finding import entry_of, masses_at, stabilities
+from ._finding import entry_of, stabilities
+from ._masses import masses_at
 from ._tagger import Tagger, mean_points
 from .kernels._groups import joined
 from .kernels._induction import STARTS

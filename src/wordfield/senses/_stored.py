@@ -32,7 +32,8 @@ def find_all(
 ) -> Arrays:
     """Every array of the inventory but the senses' fields."""
     from ..vectors._compiled_contexts import CompiledContexts
-    from ._finding import KEYWORDS, SUBSTITUTES, Finder
+    from ._describing import KEYWORDS, SUBSTITUTES
+    from ._finding import Finder
 
     finder, words = Finder(CompiledContexts(corpus, vectors, tables)), corpus.vocabulary.words
     counts = corpus.vocabulary.counts[corpus.vocabulary.counts >= least_stored(corpus)]

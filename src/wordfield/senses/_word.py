@@ -68,7 +68,7 @@ class Word:
             return self.entry.description
         finder = self.source.finder
         with one_thread():
-            return finder.describe(self.hits, self.entry)
+            return finder.describer(self.hits, self.entry)
 
     @property
     def fields(self) -> Fields:
