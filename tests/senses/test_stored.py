@@ -57,3 +57,17 @@ def test_the_compiled_encoder_equals_the_plain_one(world):
     np.testing.assert_allclose(
         compiled.sums(windows, weights), plain.sums(windows, weights), atol=2e-3
     )
+
+
+def test_an_answer_moves_the_machines_tagger_only_as_far_as_it_disagrees(world):
+    senses = world.senses("seal")
+    first = senses.positions[senses.labels == 0]
+    mixed = [f"t0w{i} t1w{i} seal t2w{i} t0w{i + 1}" for i in range(20)]
+    agreed = senses.retag(first[:1], 0, learn=True)
+    np.testing.assert_allclose(agreed.probabilities(mixed), senses.probabilities(mixed), atol=0.02)
+    disagreed = senses.retag(first[:5], 1, learn=True)
+    # From all of the first sense's topic to all of the second's: the border between them moves.
+    sweep = [[f"t{int(i < n)}w{i}" for i in range(24)] for n in range(25)]
+    sweep = [" ".join([*text[::2], "seal", *text[:0:-2]]) for text in sweep]
+    before, after = (each.probabilities(sweep)[:, 1].mean() for each in (senses, disagreed))
+    assert after > before + 0.02

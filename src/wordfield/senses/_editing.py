@@ -10,7 +10,7 @@ from .._errors import WordfieldError, warn
 from ..vectors._contexts import Array
 from ._encoder import Encoder, in_pieces
 from ._entry import ASIDE, MOST_SENSES, SURE, Entry, Identity, as_bytes
-from ._retraining import retrain
+from ._retraining import adjust, retrain
 from ._tagger import NO_PHRASE, Tagger, mean_points
 from ._word import Word
 
@@ -46,6 +46,8 @@ def retag(word: Word, rows: Array, sense: int, learn: bool = False) -> Entry:
     entry = _edited(entry, tags=tags, confidence=confidence, by_user=by_user).ordered()
     if not learn:
         return entry
+    if entry.origin != "taught" and entry.tagger and word.encoder.learning.correction:
+        return adjust(word.encoder, entry, entry.tagger)
     phrases = [entry.tagger.fixed(i) if entry.tagger else [] for i in range(len(entry.senses))]
     return retrain(word.source.contexts, word.hits, word.encoder, entry, phrases)
 

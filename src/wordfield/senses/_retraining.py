@@ -10,7 +10,7 @@ from ..vectors._contexts import Array, Contexts
 from ._encoder import Encoder
 from ._entry import ASIDE, Entry
 from ._tagger import NO_PHRASE, Tagger
-from ._teaching import examples_of, learn, refit, retagged
+from ._teaching import corrected, examples_of, learn, refit, retagged
 
 _KEPT_EXAMPLES = 40  # of a sense that is taught without new ones
 _LEAST_SHARE = 0.05  # that is expected of a sense which the user adds to the machine's
@@ -39,6 +39,15 @@ def retrain(
             drawn = contexts.sample(hits.positions[own], _KEPT_EXAMPLES)
             rows = np.append(rows, own[drawn])
     tagger = fitted(encoder, entry, rows, phrases, None if entry.origin == "taught" else shares)
+    return retagged(encoder, entry, tagger, entry.by_user)
+
+
+def adjust(encoder: Encoder, entry: Entry, tagger: Tagger) -> Entry:
+    """Move the machine's tagger only as far as the user's tags ask, and tag the rest with it."""
+    uses, labels = examples_of(
+        encoder, entry, np.flatnonzero(entry.by_user & (entry.tags != ASIDE))
+    )
+    tagger = corrected(tagger, uses, labels, encoder.learning.correction)
     return retagged(encoder, entry, tagger, entry.by_user)
 
 

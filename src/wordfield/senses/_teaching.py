@@ -47,18 +47,19 @@ def learn(encoder: Encoder, examples: Encoded, labels: Array, count: int) -> Tag
         won = unit(chances.T * masses @ others.points)
         centres = unit(sizes * taught + learning.borrowed * won)
         tagger = Tagger.of(centres, prior * np.log(chances.mean(axis=0)), tagger.sharpness)
-    return _corrected(tagger, examples, labels, learning.correction)
+    return corrected(tagger, examples, labels, learning.correction)
 
 
-def _corrected(start: Tagger, examples: Encoded, labels: Array, rate: float) -> Tagger:
+def corrected(start: Tagger, examples: Encoded, labels: Array, rate: float) -> Tagger:
     """Some steps of logistic regression on the examples, held near the centres of `start`."""
-    count, centres = len(start.owners), start.centres.astype(np.float32)
+    count, centres = start.owners.max() + 1, start.centres.astype(np.float32)
     wanted = np.float32(labels[:, None] == np.arange(count))
     step = 1 / (1 + rate * start.sharpness * len(labels) / (12 * count))
     for _ in range(_CORRECTIONS if rate else 0):
         errors = wanted - replace(start, centres=centres).probabilities(examples)
+        errors = errors[:, start.owners]
         centres = centres + step * (rate * errors.T @ examples.points + start.centres - centres)
-    return Tagger.of(centres, start.biases, start.sharpness)
+    return replace(start, centres=centres.astype(np.float16))
 
 
 def _novelties(points: Array, nearest: int) -> Array:

@@ -57,8 +57,11 @@ export class TrendFigure {
 
   /** @param {number} index of a sense @param {Theme} theme */
   #stroke(index, theme) {
-    const stroke = lifted(this.colours[index % this.colours.length], theme);
-    return { stroke, dash: DASHES[index % DASHES.length], width: 1.8 };
+    // By the order of the keys, since an edit may change the order of the senses.
+    const keys = (this.trend?.senses ?? []).map(({ key }) => key);
+    const rank = keys.filter((key) => key < keys[index]).length;
+    const stroke = lifted(this.colours[rank % this.colours.length], theme);
+    return { stroke, dash: DASHES[rank % DASHES.length], width: 1.8 };
   }
 
   /** @param {number} width @param {Theme} theme */
