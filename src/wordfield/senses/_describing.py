@@ -84,8 +84,8 @@ class Describer:
         among = self.candidates(word.hits, _MEANING) if count > 1 else among
         _description.substitutes(sums, labels, masses, self.usual, among, ranked)
         _description.typical_phrases(windows, labels, chances, phrases)
-        for sense in range(count if entry.tagger else 0):
-            phrases[sense] = [*entry.tagger.fixed(sense), phrases[sense]][0]  # type: ignore[union-attr]
+        for sense in range(count):
+            phrases[sense] = [*entry.fixed(sense), phrases[sense]][0]
         pairs = zip(ranked.tolist(), phrases.tolist(), strict=True)
         substitutes = np.array([self._distinct(*pair, word.hits) for pair in pairs])
 

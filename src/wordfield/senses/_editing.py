@@ -48,7 +48,7 @@ def retag(word: Word, rows: Array, sense: int, learn: bool = False) -> Entry:
         return entry
     if entry.origin != "taught" and entry.tagger and word.encoder.learning.correction:
         return adjust(word.encoder, entry, entry.tagger)
-    phrases = [entry.tagger.fixed(i) if entry.tagger else [] for i in range(len(entry.senses))]
+    phrases = [entry.fixed(i) for i in range(len(entry.senses))]
     return retrain(word.source.contexts, word.hits, word.encoder, entry, phrases)
 
 
@@ -219,7 +219,7 @@ def teach(word: Word, encoder: Encoder, lessons: Mapping[str, Lesson]) -> Entry:
     )
     # A set phrase that is given no example stays one. A pretrained encoder sees no phrases.
     phrases = [
-        word.fixed(known) if i in carried and known is not None and not encoder.name else []
+        word.entry.fixed(known) if i in carried and known is not None and not encoder.name else []
         for i, (known, _, _) in enumerate(lessons.values())
     ]
     entry = retrain(word.source.contexts, word.hits, encoder, entry, phrases, carried)

@@ -99,6 +99,10 @@ class Entry:
     def counts(self) -> Array:
         return np.bincount(self.tags, minlength=ASIDE)[: len(self.senses)]
 
+    def fixed(self, sense: int) -> list[int]:
+        """The set phrases of a sense, if it has no other uses."""
+        return self.tagger.fixed(sense) if self.tagger else []
+
     def renumbered(self, order: Array) -> Self:
         """With just these senses, in this order. The others must have no uses."""
         numbers = np.full(ASIDE + 1, -1)

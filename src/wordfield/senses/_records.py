@@ -34,7 +34,7 @@ def to_record(word: Word) -> Record:
             "key": word.keys[index],
             "name": sense.name,
             "described": None if sense.name else word.labels[index],
-            "phrases": [{_SIDES[code % 2]: words[code // 2]} for code in word.fixed(index)],
+            "phrases": [{_SIDES[code % 2]: words[code // 2]} for code in word.entry.fixed(index)],
             "examples": list(sense.examples),
             "tagged": word.anchors.name(np.flatnonzero(entry.by_user & (entry.tags == index))),
         }

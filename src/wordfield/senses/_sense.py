@@ -31,7 +31,7 @@ class Sense:
         self._totals = totals
         self.key = word.keys[index]
         self.count = len(rows)
-        self.fixed = bool(word.fixed(index))
+        self.fixed = bool(word.entry.fixed(index))
         self.stability = word.entry.senses[index].stability
 
     def __repr__(self) -> str:

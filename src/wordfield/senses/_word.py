@@ -102,9 +102,6 @@ class Word:
         other, form = corpus.vocabulary.words[code // 2], next(iter(forms))
         return f"{form} {other}" if code % 2 else f"{other} {form}"
 
-    def fixed(self, sense: int) -> list[int]:
-        return self.entry.tagger.fixed(sense) if self.entry.tagger else []
-
     @cached_property
     def labels(self) -> list[str]:
         """The user's name; or a set phrase; or the best substitutes and the typical phrase."""
@@ -116,7 +113,7 @@ class Word:
             ending = f" ({phrase})" if phrase else ""
             sizes = range(_WORDS_IN_A_LABEL, len(words) + _WORDS_IN_A_LABEL)
             options = [", ".join(words[:size]) + ending for size in sizes] or [self.hits.query]
-            if self.fixed(sense):
+            if self.entry.fixed(sense):
                 options.insert(0, f"{phrase} (set phrase)")
             # Two senses of a word never share a label, as a label names a sense.
             labels[sense] = next(x for x in [*options, self.keys[sense]] if x not in labels)

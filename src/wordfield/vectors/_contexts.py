@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from .._workers import ranges
 from ..corpus import Corpus
+from ..corpus._search import document_bounds
 from ._vectors import unit
 
 Array = NDArray[Any]
@@ -104,9 +105,8 @@ class Contexts:
 
     def windows(self, positions: Array, lengths: Array) -> Array:
         """The windows around the uses that start at `positions` and have so many tokens."""
-        edges = self.corpus._document_starts
-        after = edges.searchsorted(positions, "right")[:, None]
-        return self.cut(self.corpus.ids, positions, lengths, edges[after - 1], edges[after])
+        bounds = document_bounds(self.corpus, positions[:, None])
+        return self.cut(self.corpus.ids, positions, lengths, *bounds)
 
     def cut(self, ids: Array, positions: Array, lengths: Array, start: Any, stop: Any) -> Array:
         """Windows from any `ids`, each reaching no further than its `start` and `stop`."""

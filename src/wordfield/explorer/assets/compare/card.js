@@ -2,7 +2,7 @@
 
 import { byId, counted, el, fill, percent } from "../page/dom.js";
 import { latest } from "../page/latest.js";
-import { badge, closableHeading, note, part, passageList, wordRun } from "../page/parts.js";
+import { closableHeading, note, part, passageList, senseCell, wordRun } from "../page/parts.js";
 import { asked } from "./sides.js";
 
 /** @import { ShiftCard } from "../data/types.js" */
@@ -73,11 +73,7 @@ function senseTable(senses, sides) {
     el(
       "tr",
       {},
-      el(
-        "td",
-        { class: "label" },
-        el("span", { class: "named" }, badge(key), el("bdi", {}, label)),
-      ),
+      senseCell(key, label),
       ...shares.map((share) => el("td", { class: "number" }, percent(share))),
     ),
   );

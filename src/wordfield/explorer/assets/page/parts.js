@@ -100,6 +100,10 @@ export const byLetter = (senses) => senses.toSorted((a, b) => a.key.localeCompar
 /** @param {string} key of a sense */
 export const badge = (key) => el("span", { class: "badge" }, letter(key));
 
+/** The cell that names a sense in a table. @param {string} key @param {string} label */
+export const senseCell = (key, label) =>
+  el("td", { class: "label" }, el("span", { class: "named" }, badge(key), el("bdi", {}, label)));
+
 /** The forms that matched a query, unless it is one plain word. @param {string} query @param {Scored[]} forms */
 export function formsNote(query, forms) {
   if (forms.every(([form]) => form === query)) return null;

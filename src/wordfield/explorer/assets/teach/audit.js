@@ -1,7 +1,7 @@
 // The result of an audit: each sense's precision, and a sentence for a methods section.
 
 import { byId, el, fill, integer, percent } from "../page/dom.js";
-import { badge, link, note } from "../page/parts.js";
+import { link, note, senseCell } from "../page/parts.js";
 
 /** @import { Audit } from "../data/types.js" */
 /** @import { Page } from "../page/app.js" */
@@ -16,11 +16,7 @@ export function showAudit({ store }, audit) {
     el(
       "tr",
       {},
-      el(
-        "td",
-        { class: "label" },
-        el("span", { class: "named" }, badge(key), el("bdi", {}, label)),
-      ),
+      senseCell(key, label),
       ...[
         `${integer(right)} of ${integer(judged)}`,
         precision === null ? "–" : percent(precision),
