@@ -16,7 +16,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import wordfield as wf
 from wordfield.corpus._search import search
-from wordfield.senses import Edits, Inventory
+from wordfield.edits import Edits
+from wordfield.model._inventory import Inventory
 
 # Model-labelled as plain. None is among the words that the method's constants were fitted to.
 PLAIN = """oxygen chlorine ammonia magnesium asthma cholera leukemia hormone genome mammal reptile

@@ -32,6 +32,9 @@ from .corpus import Vocabulary as Vocabulary
 from .corpus import from_texts as from_texts
 from .corpus import read as read
 from .corpus import sample as sample
+from .edits import Audit as Audit
+from .edits import EditConflict as EditConflict
+from .edits import Precision as Precision
 from .evaluation import Score as Score
 from .evaluation import evaluate as evaluate
 from .export import load_firelang as load_firelang
@@ -42,13 +45,10 @@ from .fields import Fields as Fields
 from .fields import Peak as Peak
 from .fields import Region as Region
 from .markov import Markov as Markov
+from .model import Sense as Sense
+from .model import Senses as Senses
 from .plots._data import Step as Step
 from .plots._fields import plot_fields as plot_fields
 from .plots._map import plot_map as plot_map
-from .senses import Audit as Audit
-from .senses import EditConflict as EditConflict
-from .senses import Precision as Precision
-from .senses import Sense as Sense
-from .senses import Senses as Senses
 from .senses import Unfitted as Unfitted
 from .vectors import Vectors as Vectors

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import wordfield as wf
-from wordfield.senses import Edits, Inventory, Senses
+from wordfield.edits import Edits
+from wordfield.model import Senses
+from wordfield.model._inventory import Inventory
 from wordfield.vectors._compiled_contexts import CompiledContexts
 
 

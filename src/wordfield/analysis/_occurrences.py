@@ -13,8 +13,7 @@ from .._workers import ranges
 from ..corpus import Corpus
 from ..corpus._index import Positions
 from ..corpus._search import count_forms, document_bounds, search
-from ..model import Model
-from ..senses import Senses
+from ..model import Model, Senses
 
 Books = Iterable[str] | str | None
 

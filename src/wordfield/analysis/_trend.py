@@ -12,10 +12,9 @@ from .._files import PathLike
 from .._tables import write_csv
 from .._version import __version__
 from ..corpus import Passage
-from ..model import Model
+from ..model import UNSURE, Model, Senses
 from ..plots._data import Course
 from ..reading._values import Bin
-from ..senses import UNSURE, Senses
 from ._intervals import intervals
 from ._periods import Periods
 from ._shares import FEWEST_DOCUMENTS, Integers, change_p, stated, tally

@@ -9,7 +9,7 @@ import typer
 from ._output import _CONTROLS, note
 
 if TYPE_CHECKING:
-    from ..senses import Senses
+    from ..model import Senses
 
 STOP = "q"
 _WIDTH = 25  # words each way

@@ -14,7 +14,7 @@ from ._reading import GroupingFlags, with_grouping
 from ._sheets import entries
 
 if TYPE_CHECKING:
-    from ..senses import Sense, Senses
+    from ..model import Sense, Senses
 
 _ANSWERS = dict.fromkeys(["y", "yes", "1", "true", "right"], True)
 _ANSWERS |= dict.fromkeys(["n", "no", "0", "false", "wrong"], False)

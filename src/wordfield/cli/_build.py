@@ -39,9 +39,9 @@ def build(
 ) -> None:
     """Build a model from texts. If it is interrupted, the same command resumes."""
     from .. import model
+    from ..edits._edits_file import EditsFile, edits_path
     from ..model._limits import memory_needed
     from ..model._settings import Settings
-    from ..senses._edits_file import EditsFile, edits_path
 
     settings = Settings(dim, layers, locations, start, effort, families, device)
     settings.require_device()

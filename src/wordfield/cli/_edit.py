@@ -12,8 +12,7 @@ from ._reading import GroupingFlags
 from ._sense_output import as_record, show_senses
 
 if TYPE_CHECKING:
-    from ..model import Model
-    from ..senses import Sense, Senses
+    from ..model import Model, Sense, Senses
 
 Word = Annotated[str, typer.Argument(help="A word, or any query.")]
 Key = Annotated[
@@ -28,7 +27,7 @@ _TO_ADD = "To add a sense: wordfield teach MODEL WORD NAME=POSITION --add"
 
 
 def for_editing(path: Path, grouping: GroupingFlags | None = None) -> "Model":
-    from ..senses import edits_path
+    from ..edits import edits_path
 
     model = (grouping or GroupingFlags()).load(path)
     model.use_edits(edits_path(path))
@@ -72,7 +71,7 @@ def _among(found: "Senses", name: str) -> "Sense":
 
 def report(model: "Model", path: Path, word: str, done: str, as_json: bool) -> None:
     """Say where the edit is, and show the senses as they now stand."""
-    from ..senses import edits_path
+    from ..edits import edits_path
 
     note(f"{done}. Saved in {edits_path(path)}.")
     if not model._inventory.occurs(word):

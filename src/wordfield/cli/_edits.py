@@ -8,8 +8,8 @@ _COLUMNS = "word", "origin", "key", "label", "count", "by_user", "examples"
 
 def edits(model: ModelPath, as_json: Json = False, csv: Csv = None) -> None:
     """List the senses that you have edited, and the edits that no longer fit the texts."""
+    from ..edits import edits_path
     from ..model import load
-    from ..senses import edits_path
 
     loaded, rows = load(model), []
     for query, word in sorted(loaded._inventory.edited().items()):

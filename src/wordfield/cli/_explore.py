@@ -63,7 +63,7 @@ def _edits_file(paths: list[Path] | None) -> Path:
     """With the user's data: in a folder of texts, or beside a file. One that exists is kept to."""
     from platformdirs import user_data_path
 
-    from ..senses import edits_path
+    from ..edits import edits_path
 
     if not paths:
         with suppress(OSError):  # the first edit would say that it cannot be written

@@ -42,8 +42,8 @@ def _inputs(arguments: dict[str, Any]) -> Iterator[Path]:
 
 def refuse_input(output: Path, *inputs: Path) -> None:
     """Refuse an output that is one of these files, or that belongs to a model among them."""
+    from ..edits._edits_file import edits_path
     from ..model._container import is_model_file
-    from ..senses._edits_file import edits_path
 
     for path in filter(os.path.exists, inputs):
         model = is_model_file(path)

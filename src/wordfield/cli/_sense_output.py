@@ -8,8 +8,8 @@ from ._output import matched, note, say, show
 
 if TYPE_CHECKING:
     from ..corpus import Passage
-    from ..model import Model
-    from ..senses import Senses, Unfitted
+    from ..model import Model, Senses
+    from ..senses import Unfitted
 
 _GROUPS_AS_COLUMNS = 6
 _MOST_UNFITTED = 5
@@ -93,7 +93,7 @@ def _shares_by_group(found: "Senses") -> dict[str, tuple[int, Sequence[str | Non
 
 
 def _remarks(found: "Senses") -> str:
-    from ..senses import UNSURE
+    from ..model import UNSURE
 
     yours, aside = int(found.by_user.sum()), len(found.aside)
     remarks = {

@@ -12,8 +12,7 @@ from ._reading import GroupingFlags, with_grouping
 from ._sense_output import as_record, note_key, show_passages, show_senses
 
 if TYPE_CHECKING:
-    from ..model import Model
-    from ..senses import Senses
+    from ..model import Model, Senses
 
 Encoder = Annotated[
     str | None,
@@ -64,7 +63,7 @@ def senses(
     grouping: GroupingFlags,
 ) -> None:
     """Show a word's senses with the passages behind them."""
-    from ..senses import edits_path
+    from ..edits import edits_path
 
     for flag, given in {"--assign": assign, "--encoder": encoder, "--random": random}.items():
         if given and word is None:

@@ -17,8 +17,7 @@ from ._senses import Encoder
 from ._sheets import entries
 
 if TYPE_CHECKING:
-    from ..model import Model
-    from ..senses import Senses
+    from ..model import Model, Senses
 
 Examples = dict[str, list[int | str]]
 
@@ -125,7 +124,7 @@ def _listed(path: Path, found: "Senses") -> list[tuple[str, int | str]]:
 
 def _session(model: "Model", word: str) -> int:
     """Each answer is saved, and the rest are tagged anew. Returns how many there were."""
-    from ..senses import EditConflict
+    from ..edits import EditConflict
 
     skipped: set[int] = set()
     answers: list[str] = []  # the revision after each, so that no other program's edit is undone

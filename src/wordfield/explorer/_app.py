@@ -15,7 +15,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from .._errors import UnknownWordError, WordfieldError
-from ..senses import EditConflict
+from ..edits import EditConflict
 from ._comparison_answers import Sides
 from ._edit_answers import audit, lesson
 from ._guard import Guard

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from .._errors import UnknownWordError, WordfieldError
-from ..model import Model
-from ..senses import EditConflict, Senses
+from ..edits import EditConflict
+from ..model import Model, Senses
 from ._quotes import Quotes
 from ._sense_answers import inventory, senses_of, tagged
 from ._wire import Answer

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model import Model
-from ..senses import UNSURE, Sense, Senses
+from ..model import UNSURE, Model, Sense, Senses
 from ._quotes import Quotes
 from ._wire import Answer, Books, group_counts, in_books
 

@@ -3,5 +3,7 @@
 from ._build import build
 from ._container import is_model_file
 from ._model import Model, load
+from ._sense import Sense
+from ._senses import UNSURE, Senses, senses_of
 
-__all__ = ["Model", "build", "is_model_file", "load"]
+__all__ = ["UNSURE", "Model", "Sense", "Senses", "build", "is_model_file", "load", "senses_of"]

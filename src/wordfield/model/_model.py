@@ -9,12 +9,15 @@ from .._errors import WordfieldError
 from .._files import PathLike, check_writable
 from .._progress import Report, silent
 from ..corpus import Corpus
+from ..edits import Edits, edits_path
+from ..edits._edits_format import Records, checked
 from ..fields import Fields, Shape
-from ..senses import Edits, Inventory, Senses, Unfitted, edits_path
-from ..senses._edits_format import Records, checked
+from ..senses import Unfitted
 from ..vectors import Vectors
 from . import _container
 from ._container import Parts
+from ._inventory import Inventory
+from ._senses import Senses
 from ._validation import read_model
 
 SENSES = "senses."

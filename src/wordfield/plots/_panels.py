@@ -7,8 +7,7 @@ import numpy as np
 
 from .._errors import WordfieldError
 from ..fields import Field, Fields, Peak, is_search, weighted_words
-from ..model import Model
-from ..senses import Sense, Senses
+from ..model import Model, Sense, Senses
 
 Subjects = str | Senses | Iterable[str | Senses] | Mapping[str, Field | Senses]
 

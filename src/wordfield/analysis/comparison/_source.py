@@ -8,8 +8,7 @@ from ..._errors import WordfieldError
 from ..._progress import Report
 from ..._workers import Workers
 from ...corpus import Corpus
-from ...model import Model
-from ...senses import Senses, senses_of
+from ...model import Model, Senses, senses_of
 from ...vectors import Vectors
 from ...vectors._cooccurrence import spectral_vectors
 from ...vectors._families import with_families

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import WordfieldError, some, warn
+from ..senses._entry import letter_of, number_of
 from ._edits_file import STEPS_TO_UNDO, EditsFile, essence
 from ._edits_format import Record, Records, checked, revision_of
-from ._entry import letter_of, number_of
 
 
 class EditConflict(WordfieldError):

@@ -5,11 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from .._errors import WordfieldError
-from ..vectors._contexts import Array
-from ._anchors import NOWHERE
-from ._computed import Computed, packed, short_hashes, space_digest, unpacked, uses_digest
-from ._edits_format import Record
-from ._entry import (
+from ..senses._anchors import NOWHERE
+from ..senses._entry import (
     ASIDE,
     MOST_SENSES,
     SURE,
@@ -20,9 +17,12 @@ from ._entry import (
     letter_of,
     number_of,
 )
-from ._retraining import fitted, with_idle_senses
-from ._teaching import retagged
-from ._word import Word
+from ..senses._retraining import fitted, with_idle_senses
+from ..senses._teaching import retagged
+from ..senses._word import Word
+from ..vectors._contexts import Array
+from ._computed import Computed, packed, short_hashes, space_digest, unpacked, uses_digest
+from ._edits_format import Record
 
 _SIDES = "before", "after"
 

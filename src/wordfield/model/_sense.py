@@ -7,9 +7,9 @@ import numpy as np
 
 from ..corpus import Corpus, Passage
 from ..fields import Field, one_peak_places
+from ..senses._entry import SURE
+from ..senses._word import Word
 from ..vectors._contexts import CLOSENESS, OFFSETS, Array
-from ._entry import SURE
-from ._word import Word
 
 _SHOWN = np.abs(OFFSETS) <= 10  # about as much of a window as a passage shows
 _ALIKE = 0.5  # of their words; two passages that share more are one formula

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from ..senses._entry import ASIDE, Entry
+from ..senses._tagger import Tagger
+from ..senses._word import Word
 from ..vectors._contexts import Array
-from ._entry import ASIDE, Entry
-from ._tagger import Tagger
-from ._word import Word
 
 _MARKS = 200  # of each sense
 _LARGEST = 1 << 28

@@ -15,18 +15,18 @@ from .._tables import Row, write_csv
 from .._workers import ranges
 from ..corpus import Corpus, Passage
 from ..corpus._search import count_forms
+from ..edits import _operations
+from ..edits._audit import Audit, Precision
+from ..edits._edits_format import LETTER
+from ..edits._store import Edits
 from ..fields import Field
+from ..senses._encoder import uses_in
+from ..senses._entry import ASIDE, SURE, Entry, Unfitted
+from ..senses._verdict import verdict
+from ..senses._word import Word
 from ..vectors._contexts import Array, read_only
-from . import _editing
-from ._audit import Audit, Precision
-from ._edits import Edits
-from ._edits_format import LETTER
-from ._encoder import uses_in
-from ._entry import ASIDE, SURE, Entry, Unfitted
 from ._inventory import Inventory
 from ._sense import Sense, group_counts
-from ._verdict import verdict
-from ._word import Word
 
 Books = Iterable[str] | str | None
 Which = int | str | Sense  # an index, a key or a label
@@ -232,7 +232,7 @@ class Senses(Sequence[Sense]):
             raise WordfieldError(f'"{name}" names another sense of "{self.word}". Merge the two?')
         if (key := f"{self.word}/{name.lower()}") in set(self._word.keys) - {self[index].key}:
             raise WordfieldError(f'"{name}" is the letter of {key}. Choose another name.')
-        return self._with(_editing.rename(self._word.entry, index, name))
+        return self._with(_operations.rename(self._word.entry, index, name))
 
     def merge(self, sense: Which, *others: Which) -> "Senses":
         """Make one sense of several. The first keeps its key, and the others' are retired.
@@ -242,7 +242,7 @@ class Senses(Sequence[Sense]):
         merged = list(dict.fromkeys(map(self._index, (sense, *others))))
         if len(merged) < 2:
             raise WordfieldError("Merging takes two different senses, or more.")
-        return self._with(_editing.merge(self._word, merged))
+        return self._with(_operations.merge(self._word, merged))
 
     def split(self, sense: Which, into: int = 2) -> "Senses":
         """Cut a sense into parts by its contexts. One part keeps the key, and the user's tags.
@@ -250,7 +250,7 @@ class Senses(Sequence[Sense]):
         Raises WordfieldError if the sense has too few uses for so many parts.
         """
         require_at_least(2, into=into)
-        return self._with(_editing.split(self._word, self._index(sense), into))
+        return self._with(_operations.split(self._word, self._index(sense), into))
 
     def retag(self, positions: Iterable[Use], sense: Which, learn: bool = False) -> "Senses":
         """Give these uses a sense. With `learn`, all the machine's tags are then made again.
@@ -258,14 +258,14 @@ class Senses(Sequence[Sense]):
         Raises WordfieldError for a position at which the word does not stand.
         """
         rows, index = self._rows_at(positions), self._index(sense)
-        return self._with(_editing.retag(self._word, rows, index, learn))
+        return self._with(_operations.retag(self._word, rows, index, learn))
 
     def set_aside(self, positions: Iterable[Use]) -> "Senses":
         """Leave these uses out of every sense and count. `retag` brings one back.
 
         Raises WordfieldError if no use would be left.
         """
-        return self._with(_editing.retag(self._word, self._rows_at(positions), ASIDE))
+        return self._with(_operations.retag(self._word, self._rows_at(positions), ASIDE))
 
     def teach(
         self,
@@ -296,9 +296,9 @@ class Senses(Sequence[Sense]):
             used = word.encoder
         else:
             used = word.source.encoder(word.hits, encoder, True, progress or silent)
-        return Senses(word.changed(_editing.teach(word, used, lessons), used), self._corpus)
+        return Senses(word.changed(_operations.teach(word, used, lessons), used), self._corpus)
 
-    def _lesson(self, name: str, examples: Iterable[Use | str]) -> _editing.Lesson:
+    def _lesson(self, name: str, examples: Iterable[Use | str]) -> _operations.Lesson:
         listed = _listed(examples)
         texts = tuple(dict.fromkeys(each for each in listed if isinstance(each, str)))
         for text in texts:
@@ -309,7 +309,7 @@ class Senses(Sequence[Sense]):
         if not listed and (known is None or not self._word.entry.counts()[known]):
             raise WordfieldError(f'The sense "{name}" needs at least one example.')
         positions = [each for each in listed if not isinstance(each, str)]
-        return _editing.Lesson(known, self._rows_at(positions), texts)
+        return _operations.Lesson(known, self._rows_at(positions), texts)
 
     def _check_example(self, example: Use | str) -> None:
         if not isinstance(example, str):

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._errors import WordfieldError, warn
+from ..senses._encoder import Encoder, in_pieces
+from ..senses._entry import ASIDE, MOST_SENSES, SURE, Entry, Identity, as_bytes
+from ..senses._retraining import adjust, retrain
+from ..senses._tagger import NO_PHRASE, Tagger, mean_points
+from ..senses._word import Word
 from ..vectors._contexts import Array
-from ._encoder import Encoder, in_pieces
-from ._entry import ASIDE, MOST_SENSES, SURE, Entry, Identity, as_bytes
-from ._retraining import adjust, retrain
-from ._tagger import NO_PHRASE, Tagger, mean_points
-from ._word import Word
 
 _SPLIT_STARTS, _SPLIT_SWEEPS, _SPLIT_SAMPLE = 8, 12, 2000
 

@@ -16,16 +16,16 @@ from .._workers import thread_count
 from ..corpus import Corpus
 from ..corpus._search import Hits, search
 from ..corpus._syntax import parse
+from ..edits._edits_format import LETTER, Record, revision_of
+from ..edits._operations import succeeding
+from ..edits._records import from_record, to_record
+from ..edits._store import Edits
+from ..senses._entry import Entry, Search, Unfitted, letter_of, number_of
+from ..senses._source import Source
+from ..senses._stored import Stored, find_all, with_fields
+from ..senses._word import Word
 from ..vectors._contexts import Array
 from ..vectors._forms import function_words
-from ._editing import succeeding
-from ._edits import Edits
-from ._edits_format import LETTER, Record, revision_of
-from ._entry import Entry, Search, Unfitted, letter_of, number_of
-from ._records import from_record, to_record
-from ._source import Source
-from ._stored import Stored, find_all, with_fields
-from ._word import Word
 
 _LEAST_RANKED_COUNT, _MOST_RANKED = 50, 10_000
 _WORDS_REMEMBERED = 32

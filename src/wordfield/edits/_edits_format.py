@@ -8,8 +8,8 @@ from typing import Any
 from xxhash import xxh3_64_hexdigest
 
 from .._errors import WordfieldError
+from ..senses._entry import MOST_SENSES
 from ._computed import unpacked
-from ._entry import MOST_SENSES
 
 Record = dict[str, Any]  # of a word. One without "senses" stands for the machine's.
 Records = dict[str, Record]

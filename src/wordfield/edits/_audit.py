@@ -6,7 +6,7 @@ from math import nan, sqrt
 from pathlib import Path
 
 from .._version import __version__
-from ._entry import Entry
+from ..senses._entry import Entry
 
 _Z = 1.959964  # for a 95% interval
 _ORIGINS = {
