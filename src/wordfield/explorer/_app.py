@@ -1,10 +1,12 @@
 """The web application: the assets, and one address for each question that the page asks."""
 
+import asyncio
 import mimetypes
 from collections.abc import Callable
+from concurrent.futures import Future
+from threading import Thread
 
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -54,7 +56,7 @@ def create_app(session: Session) -> ASGIApp:
 
     async def answer(request: Request) -> Response:
         body = await _body(request) if request.method == "POST" else None
-        return await run_in_threadpool(respond, request, body)
+        return await _in_thread(lambda: respond(request, body))
 
     def apologise(request: Request, error: Exception) -> Response:
         fault = f"{type(error).__name__}: {error}"
@@ -69,6 +71,21 @@ def create_app(session: Session) -> ASGIApp:
         exception_handlers={Exception: apologise},
     )
     return Guard(app, lambda: session.stamp)
+
+
+async def _in_thread(work: Callable[[], Response]) -> Response:
+    """In a daemon thread: a pool would make a server that is stopping wait for the work."""
+    result: Future[Response] = Future()
+    result.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            result.set_result(work())
+        except Exception as error:
+            result.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(result)
 
 
 async def _body(request: Request) -> bytes:
