@@ -1,18 +1,122 @@
-"""Tables as CSV that a spreadsheet opens rightly."""
+"""Results as tables: one set of flat columns for a data frame, CSV, JSON and a notebook."""
 
 import csv
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+import re
+from collections.abc import Iterable, Iterator, KeysView, Mapping, Sequence
+from dataclasses import fields
+from html import escape
+from itertools import chain, islice
 from pathlib import Path
 from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from ._errors import WordfieldError
 from ._files import PathLike, check_writable, replacing
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 Row = Mapping[str, object]
 
+_SHOWN = 20  # rows in a notebook
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+# After a hyphen, words alone can call no function, name no cell and reach no other program.
+_PROSE = re.compile(r"\s*-[^\d=+@*/^&|()\[\]{}<>\\＝＋＠（｜]*")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
+
+
+class _Hidden:
+    def __get__(self, instance: object, owner: type) -> NoReturn:
+        raise AttributeError("__dataclass_fields__")
+
+
+@Mapping.register
+class Record:
+    """An object that is also a row of a table: `record()` gives its columns, as `dict(row)` does.
+
+    pandas reads a row by its fields if it is a dataclass, and otherwise as a mapping. So a row that
+    holds more than its columns derives from this class, and is no dataclass even if its base is.
+    """
+
+    def __init_subclass__(cls) -> None:
+        cls.__dataclass_fields__ = _Hidden()  # type: ignore[attr-defined]
+
+    def record(self) -> dict[str, Any]:
+        """The row's columns. A value is text, a number, a truth value or None."""
+        raise NotImplementedError
+
+    def keys(self) -> KeysView[str]:
+        """The names of the columns."""
+        vars(self)["_cells"] = self.record()  # `dict` goes on to ask for each column
+        return vars(self)["_cells"].keys()
+
+    def __getitem__(self, column: str) -> Any:
+        return (vars(self).get("_cells") or self.record())[column]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.keys())
+
+
+class Table:
+    """A result whose rows are `Record`s, or dataclasses whose fields are the columns.
+
+    `pandas.DataFrame(result)`, `to_pandas`, `to_csv` and the command's JSON have those columns.
+    """
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.rows)  # type: ignore[attr-defined]
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the columns. A table that can be empty gives them without a row."""
+        return list(next(self.records(), ()))
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """Each row as a dictionary, made as it is asked for."""
+        for row in self:
+            if isinstance(row, Record):
+                yield row.record()
+            else:
+                yield {name: getattr(row, name) for name in columns_of(row)}
+
+    def to_csv(self, path: PathLike) -> None:
+        """Write every row. A missing value is an empty cell."""
+        write_csv(path, self.records(), self.columns)
+
+    def to_pandas(self) -> "DataFrame":
+        """Every row in a data frame. Raises `WordfieldError` if pandas is not installed."""
+        try:
+            from pandas import DataFrame
+        except ImportError:
+            raise WordfieldError("A data frame needs pandas: pip install pandas") from None
+        return DataFrame(self.records(), columns=self.columns)
+
+    def _repr_html_(self) -> str | None:
+        def line(tag: str, cells: Iterable[object]) -> str:
+            return "".join(
+                ["<tr>", *(f"<{tag}>{escape(shown(c))}</{tag}>" for c in cells), "</tr>"]
+            )
+
+        rows, columns = list(islice(self.records(), _SHOWN + 1)), self.columns
+        body = "".join(line("td", map(row.get, columns)) for row in rows[:_SHOWN])
+        more = f"<p>The first {_SHOWN} rows. to_pandas() gives all.</p>" * (len(rows) > _SHOWN)
+        # These classes keep Jupyter from reading a text's dollar signs as mathematics.
+        return (
+            '<table class="tex2jax_ignore mathjax_ignore">'
+            f"<thead>{line('th', columns)}</thead><tbody>{body}</tbody></table>{more}"
+        )
+
+
+def columns_of(row: Any) -> list[str]:
+    """The columns of a dataclass."""
+    return [column.name for column in fields(row)]
+
+
+def shown(value: object) -> str:
+    """A cell for people to read."""
+    if isinstance(value, float):
+        return f"{value:.1e}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
+    return "" if value is None else str(value)
 
 
 def check_csv_path(path: PathLike) -> None:
@@ -54,5 +158,5 @@ def _cell(value: object) -> object:
     if isinstance(value, list | tuple):
         value = ", ".join(map(str, value))
     if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
-        return "'" + value
+        return value if _PROSE.fullmatch(value) else "'" + value
     return value

@@ -1,14 +1,13 @@
 """The words that stand near a query or a sense, by logDice and log-likelihood."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError, require_at_least
-from .._files import PathLike
-from .._tables import write_csv
+from .._tables import Table, columns_of
 from ..corpus import Corpus
 from ..corpus._search import document_bounds
 from ..model import Model
@@ -28,16 +27,17 @@ class Collocate:
     log_likelihood: float
 
 
-class Collocates(list[Collocate]):
+class Collocates(list[Collocate], Table):
     """A list of `Collocate` for `query`, which has `total` hits in these `forms`."""
 
     def __init__(self, rows: list[Collocate], query: str, forms: dict[str, int]) -> None:
         super().__init__(rows)
         self.query, self.forms, self.total = query, forms, sum(forms.values())
 
-    def to_csv(self, path: PathLike) -> None:
-        """Write every row."""
-        write_csv(path, map(vars, self), [column.name for column in fields(Collocate)])
+    @property
+    def columns(self) -> list[str]:
+        """The fields of a row."""
+        return columns_of(Collocate)
 
 
 def collocates(

@@ -3,17 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
 
 from .._errors import WordfieldError, require_at_least
-from .._files import PathLike
-from .._tables import write_csv
+from .._tables import Record, Table
 from .._workers import ranges
-from ..corpus import Corpus, Passage
+from ..corpus import Corpus, Passage, UseColumns
 from ..corpus._index import Positions
 from ..corpus._sentences import Extent, quote
 from ..model import Model
@@ -23,23 +21,29 @@ _SORTED_WORDS = 5
 _LINES_AT_ONCE = 2000
 _DETAILS, _LONGEST_DETAIL = 2, 30
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_COLUMNS = ("book", "group", "line", "page", "position", "before", "word", "after", *Tag._fields)
 
 
-@dataclass(frozen=True)
-class Line(Passage):
+class Line(Passage, Record):
     """A passage with its document's `metadata`, and with its tag.
 
     A hit has no sense if the user set it aside, if its word is below the minimum count, or if it
     is in a bare corpus. The senses of a phrase or a pattern are found when a tag is first read.
     """
 
-    metadata: dict[str, Any] = field(hash=False)
-    _found: Occurrences = field(repr=False, compare=False)
+    def __init__(self, lines: "Concordance", **passage: Any) -> None:
+        super().__init__(**passage)
+        self._lines = lines
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """Its document's value in each column."""
+        corpus = self._lines._found.corpus
+        [document] = corpus._documents_of(np.array([self.position]))
+        return {name: values[document] for name, values in corpus.metadata.items()}
 
     @cached_property
     def _tag(self) -> Tag:
-        return self._found.tag(self.position)
+        return self._lines._found.tag(self.position)
 
     @property
     def sense(self) -> str | None:
@@ -62,15 +66,9 @@ class Line(Passage):
         return self._tag.tagged_by
 
     def record(self) -> dict[str, Any]:
-        """The line as a row of a table. A column of metadata never displaces one of its own."""
-        row = {name: getattr(self, name) for name in _COLUMNS}
-        row["confidence"] = self.confidence and round(self.confidence, 3)
-        for name, value in self.metadata.items():
-            if name not in row:
-                row[name] = value
-            elif row[name] != value:
-                row[f"metadata.{name}"] = value
-        return row
+        """The line as a row of a table."""
+        tag = self._tag._replace(confidence=self.confidence and round(self.confidence, 3))
+        return self._lines._columns.record(self, **tag._asdict())
 
     def _details(self) -> str:
         """The first few short values of the metadata that the book's name does not give."""
@@ -79,7 +77,7 @@ class Line(Passage):
         return ", ".join(new[:_DETAILS])
 
 
-class Concordance(Sequence[Line]):
+class Concordance(Sequence[Line], Table):
     """The lines of a concordance, which are read from the text as they are asked for.
 
     `query` is the query or the sense's key, `total` the hits before any sample was drawn, and
@@ -126,14 +124,16 @@ class Concordance(Sequence[Line]):
                 passage.update(zip(("before", "word", "after"), parts, strict=True))
         else:
             passages = list(map(vars, corpus.passages(positions, context, lengths)))
-        documents = corpus._documents_of(positions).tolist()
-        metadata = [{name: row[d] for name, row in corpus.metadata.items()} for d in documents]
-        pairs = zip(passages, metadata, strict=True)
-        return [Line(**passage, metadata=values, _found=self._found) for passage, values in pairs]
+        return [Line(self, **passage) for passage in passages]
 
-    def to_csv(self, path: PathLike) -> None:
-        """Write every line, with its tag and metadata."""
-        write_csv(path, (line.record() for line in self), None if self else _COLUMNS)
+    @cached_property
+    def _columns(self) -> UseColumns:
+        return UseColumns(self._found.corpus, Tag._fields)
+
+    @property
+    def columns(self) -> list[str]:
+        """The passage, its tag, and its document's metadata."""
+        return self._columns.names
 
 
 def concordance(

@@ -62,9 +62,8 @@ def concordance(
         lines.to_csv(csv)
         note(f"Wrote {counted(len(lines), 'line')} to {csv}.")
     if as_json:
-        records = [line.record() | {"text": line.text, "metadata": line.metadata} for line in lines]
         show_json(
-            {"query": lines.query, "total": lines.total, "forms": lines.forms, "lines": records}
+            {"query": lines.query, "total": lines.total, "forms": lines.forms, "lines": lines}
         )
         return
     drawn = f" A sample of {len(lines):,}, with seed {seed}." * (len(lines) < lines.total)

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +14,7 @@ import typer
 
 from .._errors import WordfieldError
 from .._progress import Progress, Report
-from .._tables import Row, check_csv_path, write_csv
+from .._tables import Row, Table, check_csv_path, shown, write_csv
 
 
 def _checked_csv(path: Path | None) -> Path | None:
@@ -88,8 +88,34 @@ def matched(query: str, forms: Mapping[str, int]) -> str:
 
 
 def show_json(value: object) -> None:
-    """Print strict JSON: a number that does not exist is null."""
-    print(json.dumps(_plain(value), ensure_ascii=False, indent=2, allow_nan=False))
+    """Print strict JSON: a number that does not exist is null.
+
+    A table, or an iterator of rows, is printed a row to a line as it is read.
+    """
+    sys.stdout.writelines(_json(value, "\n"))
+    print()
+
+
+def _json(value: Any, indent: str) -> Iterator[str]:
+    inner, encode = indent + "  ", json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+    if isinstance(value, Table | Iterator):
+        rows = value.records() if isinstance(value, Table) else value
+        brackets, items = "[]", (chain([encode(_plain(row))]) for row in rows)
+    elif isinstance(value, dict):
+        pairs = value.items()
+        brackets, items = "{}", (chain([f"{encode(str(k))}: "], _json(v, inner)) for k, v in pairs)
+    elif isinstance(value, list | tuple):
+        brackets, items = "[]", (chain(_json(item, inner)) for item in value)
+    else:
+        yield encode(_plain(value))
+        return
+    yield brackets[0]
+    comma = ""
+    for item in items:
+        yield comma + inner
+        yield from item
+        comma = ","
+    yield indent * len(comma) + brackets[1]
 
 
 def _plain(value: Any) -> Any:
@@ -120,10 +146,10 @@ def show(
 def _print_table(rows: list[dict[str, Any]]) -> None:
     from rich import box
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Table as Grid
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in rows[0]:
         numeric = any(type(row.get(name)) in (int, float) for row in rows)
         table.add_column(Text(_text(name)), justify="right" if numeric else "left", overflow="fold")
@@ -144,11 +170,9 @@ def _text(value: object) -> str:
         return "yes" if value else "no"
     if isinstance(value, int):
         return f"{value:,}"
-    if isinstance(value, float):
-        return f"{value:.1e}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
     if isinstance(value, list):
         return ", ".join(map(_text, value))
-    return str(value).translate(_CONTROLS)
+    return shown(value).translate(_CONTROLS)
 
 
 @contextmanager

@@ -5,6 +5,17 @@ from ._metadata import Metadata
 from ._read import from_texts, read, sample
 from ._report import report
 from ._text import Passage
+from ._use_columns import UseColumns
 from ._vocabulary import Vocabulary
 
-__all__ = ["Corpus", "Metadata", "Passage", "Vocabulary", "from_texts", "read", "report", "sample"]
+__all__ = [
+    "Corpus",
+    "Metadata",
+    "Passage",
+    "UseColumns",
+    "Vocabulary",
+    "from_texts",
+    "read",
+    "report",
+    "sample",
+]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError, some
+from .._tables import Table
 from ..reading._table import column_key
 from ._column import Column
 from ._vocabulary import pack_words
@@ -18,7 +19,8 @@ Columns = Mapping[str, Callable[[], Column]]
 METADATA_ARRAYS = ("metadata_cells", "metadata_codes")
 
 
-class Metadata(Mapping[str, list[Any]]):
+# pandas reads a mapping as columns only if it is a dict.
+class Metadata(Mapping[str, list[Any]], dict, Table):  # type: ignore[misc, type-arg]
     """Maps each column's name to a list with a value for each document, in the order of `spans`.
 
     A value is text, a number, a date as ISO text, or None where it is missing. A name matches in
@@ -30,6 +32,7 @@ class Metadata(Mapping[str, list[Any]]):
 
     def __init__(self, columns: Columns) -> None:
         self._columns = {name: cache(column) for name, column in columns.items()}
+        dict.__init__(self, self._columns)  # what tests a dict's size directly must find it
         self._names = {column_key(name): name for name in columns}
         self._lists: dict[str, list[Any]] = {}
 
@@ -49,8 +52,19 @@ class Metadata(Mapping[str, list[Any]]):
     def __len__(self) -> int:
         return len(self._columns)
 
+    __ne__ = object.__ne__
+
     def __repr__(self) -> str:
         return f"<Metadata: {some(list(self))}>"
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the columns."""
+        return list(self)
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """A row for each document."""
+        return (dict(zip(self, row, strict=True)) for row in zip(*self.values(), strict=True))
 
     @property
     def types(self) -> dict[str, str]:

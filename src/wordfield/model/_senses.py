@@ -357,7 +357,11 @@ class Senses(Sequence[Sense]):
 
 def _listed(given: object) -> list[Any]:
     """One position or text stands for a list of one."""
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return (
+        list(given)
+        if isinstance(given, Iterable) and not isinstance(given, str | Passage)
+        else [given]
+    )
 
 
 def _checked_name(name: object) -> str:
