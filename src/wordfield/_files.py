@@ -1,32 +1,79 @@
-"""Writing files so that a failure never damages what was there."""
+"""Writing files so that no failure damages what was there, and no output destroys an input."""
 
 import errno
+import hashlib
 import os
 import platform
 import re
 import tempfile
 import time
+import unicodedata
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any, Literal
 
 from ._errors import WordfieldError
 
 PathLike = str | os.PathLike[str]
+Kind = Literal["model", "edits", "bundle"] | None  # of stored work; None is any other output
 
 FIGURE_CREATOR = "wordfield figure"  # marks a PDF, so that it is not read as a text
 
 _DAY = 24 * 60 * 60
 
+# Stored work, which only its own kind replaces: what it is called, and how its file begins.
+_STORED: dict[str | None, tuple[str, bytes]] = {
+    "model": ("a model", rb'(?s).{0,8}\{"__metadata__":\{"wordfield"'),
+    "edits": ("a file of edits", rb'(?s).{0,80}"wordfield edits"\s*:'),
+    "bundle": ("a bundle", rb"(?s)PK\x03\x04.{0,26}wordfield"),
+    "sheet": (
+        "an audit sheet, which may hold answers",
+        rb"(?i)(?:sep=.\s+)?(?=.*\bright\b)(?=.*\bposition\b)(?=.*\bkey\b)(?!.*\bjudged\b)",
+    ),
+}
 
-def check_writable(path: PathLike) -> None:
-    """Refuse, before any long work, a destination that could not be written."""
+# The inputs of this process and of the models that it has opened, and what it has written itself.
+_input_checksums: set[str] = set()
+_input_places: set[tuple[str, ...]] = set()  # each the end of a path
+_outputs: dict[Path, tuple[int, int]] = {}
+
+
+def protect(path: PathLike) -> None:
+    """Let no output of this process replace a file that it has read."""
+    _input_places.add(_place(Path(path).resolve()))
+
+
+def protect_sources(header: Mapping[str, Any], folder: Path | None = None) -> None:
+    """Protect the files that a corpus was read from, given its header and its model's folder.
+
+    A header has no paths. It knows a file by its checksum, and one that has changed since by its
+    name: a text's with its own folder or in `folder`, a word list's or a table's anywhere.
+    """
+    texts, others = header["inputs"], header.get("side_files", [])
+    _input_checksums.update(entry["sha256"] for entry in (*texts, *others))
+    if folder:
+        home, places = _place(folder.resolve()), [_place(entry["file"]) for entry in texts]
+        _input_places.update(place if len(place) > 1 else home + place for place in places)
+        tables = (header["settings"].get("metadata") or "").split(", ")
+        _input_places.update(map(_place, [*tables, *(entry["file"] for entry in others)]))
+
+
+def described(paths: Iterable[Path]) -> list[dict[str, str]]:
+    """These files as the `side_files` of a corpus's header."""
+    return [{"file": path.name, "sha256": _checksum(path)} for path in paths]
+
+
+def check_writable(path: PathLike, kind: Kind = None) -> None:
+    """Refuse, before any long work, a destination that could not or must not be written."""
     target = Path(path)
     try:
         if target.exists() and not target.is_file():
-            kind = "folder" if target.is_dir() else "device or a pipe"
-            raise WordfieldError(f"{target} is a {kind}. Give the name of a file to write.")
+            what = "folder" if target.is_dir() else "device or a pipe"
+            raise WordfieldError(f"{target} is a {what}. Give the name of a file to write.")
+        if objection := _objection(target.resolve(), kind):
+            raise WordfieldError(f"{target} {objection}. Give the output another name.")
         if target.exists() and not os.access(target, os.W_OK):
             raise OSError(errno.EACCES, "It is read-only")
         tempfile.TemporaryFile(dir=target.resolve().parent).close()
@@ -34,10 +81,53 @@ def check_writable(path: PathLike) -> None:
         raise _unwritable(target, error) from error
 
 
+def _objection(target: Path, kind: Kind) -> str | None:
+    """Why an output of this kind may not take the place of `target`."""
+    if target.name.casefold().endswith(".edits.json"):
+        return None if kind == "edits" else "has the name of a file of edits"
+    if not target.exists() or not target.stat().st_size:
+        return None
+    if found := _stored_kind(target):
+        return None if found == kind else f"is {_STORED[found][0]}"
+    if kind:
+        return f"exists and is not {_STORED[kind][0]}"
+    if _input_checksums and _checksum(target) in _input_checksums:
+        return "is a file that the corpus was read from"
+    place = _place(target)
+    named = any(place[start:] in _input_places for start in range(len(place)))
+    return "is an input" if named and _outputs.get(target) != _stamp(target) else None
+
+
+def _stored_kind(file: Path) -> str | None:
+    """By its first bytes, in UTF-16 too. A model that is damaged is still known by its name."""
+    with file.open("rb") as stream:
+        head = stream.read(1024).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
+    head = head.replace(b"\r", b"\n")
+    kinds = (kind for kind, (_, opening) in _STORED.items() if re.match(opening, head))
+    return next(kinds, "model" if file.suffix == ".wordfield" else None)
+
+
+def _place(path: PathLike) -> tuple[str, ...]:
+    """Some file systems tell neither case nor composed accents apart."""
+    return Path(unicodedata.normalize("NFC", os.fspath(path)).casefold()).parts
+
+
+def _checksum(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _stamp(file: Path) -> tuple[int, int]:
+    return (status := file.stat()).st_mtime_ns, status.st_size
+
+
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Give a temporary path to write, which takes the place of `path` only once it is whole."""
-    check_writable(path)
+def replacing(path: PathLike, kind: Kind = None) -> Iterator[Path]:
+    """Give a temporary path to write, which takes the place of `path` only once it is whole.
+
+    Every output is written through this, and so passes `check_writable`.
+    """
+    check_writable(path, kind)
     target = Path(path).resolve()
     _clear_abandoned(target.parent)
     name = f".wordfield-{_machine()}-{os.getpid()}-{os.urandom(6).hex()}.partial"
@@ -51,6 +141,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
             os.fsync(written.fileno())
         if temporary.stat().st_mode != mode:
             temporary.chmod(mode)
+        _outputs[target] = _stamp(temporary)
         temporary.replace(target)
     except OSError as error:
         raise _unwritable(Path(path), error) from error

@@ -13,7 +13,6 @@ import typer
 from .._errors import UnknownWordError, WordfieldError
 from .._version import __version__
 from ._output import note
-from ._overwriting import sparing_inputs
 
 _INTERRUPTED = 130  # Typer's exit status after Ctrl-C
 
@@ -52,10 +51,10 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name in _COMMANDS:
-    app.command(_name)(sparing_inputs(getattr(import_module(f"._{_name}", __name__), _name)))
+    app.command(_name)(getattr(import_module(f"._{_name}", __name__), _name))
 for _name, _module in _EDITING.items():
     _command = getattr(import_module(f"._{_module}", __name__), _name)
-    app.command(rich_help_panel="Correcting senses")(sparing_inputs(_command))
+    app.command(rich_help_panel="Correcting senses")(_command)
 
 
 def _print_version(asked: bool) -> None:

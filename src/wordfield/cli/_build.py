@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from .._errors import WordfieldError
 from .._files import check_writable
 from ._output import Json, Seed, Threads, counted, note, progress_bar, say, show_json
 from ._reading import Paths, ReadingFlags, with_reading
@@ -45,9 +44,7 @@ def build(
 
     settings = Settings(dim, layers, locations, start, effort, families, device)
     settings.require_device()
-    check_writable(output)
-    if output.is_file() and output.stat().st_size and not model.is_model_file(output):
-        raise WordfieldError(f"{output} exists and is not a model. Choose another name for -o.")
+    check_writable(output, "model")
     EditsFile(edits_path(output)).read()  # A damaged one is met before the work.
     checkpoint = output.with_name(f".{output.name}.checkpoint")
     with progress_bar() as progress:

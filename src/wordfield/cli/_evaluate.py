@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from enum import StrEnum
 from itertools import groupby
 from pathlib import Path
@@ -10,10 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .._errors import WordfieldError
 from .._tables import Row, write_csv
 from ._output import Csv, Json, note, progress_bar, say, show, show_json
-from ._overwriting import refusal
 
 if TYPE_CHECKING:
     from ..evaluation import Score
@@ -57,8 +55,6 @@ def evaluate(
     from .. import evaluation
     from ..model import load
 
-    if csv and csv.resolve().is_relative_to(path.resolve()) and _is_a_set(csv, encoding):
-        raise refusal(csv, f"is one of the sets in {path}")
     counted = None if corpus is None else load(corpus).corpus
     with progress_bar() as progress:
         scores = evaluation.evaluate(
@@ -78,18 +74,6 @@ def evaluate(
         _show_tasks(scores)
     if any(score.score is None for score in scores):
         note("Where a score is missing, the model knows too few of that set's words to give one.")
-
-
-def _is_a_set(file: Path, encoding: str | None) -> bool:
-    """The scores of an earlier run, with their names and numbers, could pass for one."""
-    from ..evaluation import Score
-    from ..evaluation._sets import read_sets
-
-    header = ",".join(column.name for column in fields(Score)).encode("utf-8-sig")
-    try:
-        return bool(read_sets(file, encoding)) and not file.read_bytes().startswith(header)
-    except WordfieldError:
-        return False
 
 
 def _show_tasks(scores: list[Score]) -> None:

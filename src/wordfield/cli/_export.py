@@ -9,7 +9,6 @@ import typer
 from .._errors import WordfieldError
 from .._files import check_writable
 from ._output import ModelPath, note, progress_bar
-from ._overwriting import refuse_input
 
 
 class Format(StrEnum):
@@ -54,13 +53,12 @@ def export(
     """Write the explorer as one offline page, or the vectors for another tool."""
     from ..export import write_projector, write_word2vec
     from ..export._packing import unpacked_name, writing
-    from ..export._write import projector_metadata_path
     from ..model import load
 
     plain, _ = unpacked_name(output)
     kind = kind or _format_of(plain)
-    check_writable(output)
     loaded = load(model)
+    check_writable(output)
     written = str(output)
     if kind is Format.html:
         from ..explorer import make_page
@@ -71,7 +69,6 @@ def export(
             file.write(page.html.encode())
         note(page.notice + " --max-share sets a limit." * (page.share > 0 and max_share == 1))
     elif kind is Format.projector:
-        refuse_input(projector_metadata_path(output), model)
         written += f" and {write_projector(loaded.vectors, output)}"
     else:
         write_word2vec(loaded.vectors, output, binary=kind is Format.word2vec_binary)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .._errors import WordfieldError
-from .._progress import Report, silent
+from .._files import protect
+from .._progress import Report
 from .._workers import Workers
 from ..reading._settings import Settings
 from ..reading._side_files import read_words, require_file
@@ -17,7 +18,7 @@ from ._attach import is_pattern
 from ._corpus import Corpus
 from ._grouping import Origin
 from ._merge import merge
-from ._tasks import one_off, read_shards
+from ._tasks import read_shards
 from ._texts import read_texts
 
 
@@ -53,17 +54,13 @@ def from_files(
     settings = replace(settings, metadata=", ".join(names) or None)
     shard = merge(read_shards(sources, settings, workers, progress))
     origins = [Origin(source.file, source.place, source.book, source.group) for source in sources]
-    return assemble(shard, origins, settings, passed_over, metadata)
-
-
-def is_read(file: Path, folder: Path, settings: Settings) -> bool:
-    """Whether reading the folder would take text from this file."""
-    found = find([folder], [])[0]
-    if not (sources := [s for s in found if s.path.is_file() and s.path.samefile(file)]):
-        return False
-    with one_off(), Workers(1, None) as workers:
-        shard = merge(read_shards(sources, settings, workers, silent))
-    return any(record.failure is None for record in shard.records)
+    for source, record in zip(sources, shard.records, strict=True):
+        if not record.failure:
+            protect(source.path)
+            for part in record.parts:
+                protect(Path(source.path.absolute().anchor, *part))
+    corpus = assemble(shard, origins, settings, passed_over, metadata)
+    return corpus._read_with(lists.paths + tables)
 
 
 def _path(path: object) -> Path:
@@ -80,7 +77,8 @@ def from_objects(
     shard, names, settings = read_texts(texts, settings)
     group_of = _groups_of_books(names, groups or {})
     origins = [Origin(name, (name,), name, group_of.get(name, name)) for name in names]
-    return assemble(shard, origins, lists.added_to(settings), order=list(group_of.values()))
+    corpus = assemble(shard, origins, lists.added_to(settings), order=list(group_of.values()))
+    return corpus._read_with(lists.paths)
 
 
 def _groups_of_books(names: list[str], groups: Mapping[str, Iterable[str]]) -> dict[str, str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from difflib import get_close_matches
 from functools import cached_property
+from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError, require_at_least
+from .._files import described, protect_sources
 from .._workers import ranges
 from ..reading._values import checked_bin
 from ._arrangement import Arrangement
@@ -214,6 +216,8 @@ class Corpus:
 
         With no `by` the groups stay. An empty `where` lifts the filter.
         """
+        from ._attach import sources_of
+
         arrays, header = self._arrangement.changed(by, where, bin, metadata)
         digest = hashlib.sha256(json.dumps([self.fingerprint, header], sort_keys=True).encode())
         for array in arrays.values():
@@ -221,7 +225,15 @@ class Corpus:
         header = {**self._header, **header, "fingerprint": digest.hexdigest()}
         corpus = Corpus(ChainMap(arrays, self._arrays), header, self._like or self)  # type: ignore[arg-type]
         corpus._arrangement.check(filter=bool(where), groups=bool(by or metadata))
-        return corpus
+        return corpus._read_with(filter(Path.is_file, map(Path, sources_of(metadata))))
+
+    def _read_with(self, side_files: Iterable[Path]) -> "Corpus":
+        """Note the word lists and tables that went into a new corpus, and protect its sources."""
+        if files := described(side_files):
+            files = self._header.get("side_files", []) + files
+            self._header = {**self._header, "side_files": files}
+        protect_sources(self._header)
+        return self
 
     @property
     def _filtered(self) -> bool:
@@ -343,7 +355,7 @@ class Corpus:
         if "fingerprint" in self._header:
             return str(self._header["fingerprint"])
         # What was skipped may be a build's own checkpoint, which must not make it another job.
-        read = {key: value for key, value in self._header.items() if key != "skipped"}
+        read = {k: v for k, v in self._header.items() if k not in ("skipped", "side_files")}
         digest = hashlib.sha256(json.dumps(read, sort_keys=True).encode())
         for name in self._array_names(text=False):
             digest.update(self._arrays[name].data)

@@ -66,7 +66,7 @@ class EditsFile:
         """The file's records, which no other wordfield changes meanwhile."""
         from filelock import FileLock, Timeout
 
-        check_writable(self.path)
+        check_writable(self.path, "edits")
         try:
             with FileLock(self.path.with_name(f".{self.path.name}.lock"), _SECONDS_TO_WAIT):
                 yield self.read(surely=True)
@@ -114,7 +114,7 @@ def _name(word: str) -> str:
 
 
 def _replace(path: Path, data: bytes) -> None:
-    with replacing(path) as partial:
+    with replacing(path, "edits") as partial:
         partial.write_bytes(data)
 
 

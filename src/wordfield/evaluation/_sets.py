@@ -97,12 +97,18 @@ def _candidates(folder: Path) -> list[Path]:
         hidden = any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
         if hidden or not file.is_file() or _NOT_A_SET.search(file.name):
             continue
-        if file.suffix.lower() in _SUFFIXES:
-            files.add(_questions(file))
-        else:
+        if file.suffix.lower() not in _SUFFIXES:
             message = f"Left out: {file} is not a .csv, .tsv or .txt file."
             warnings.warn(message, WordfieldWarning, stacklevel=2)
+        elif not _holds_scores(file):
+            files.add(_questions(file))
     return sorted(files, key=lambda file: file.as_posix())
+
+
+def _holds_scores(file: Path) -> bool:
+    """The scores of an earlier run, with their names and numbers, could pass for a set."""
+    with file.open("rb") as stream:
+        return b"task,name,model,measure,score" in stream.read(40)
 
 
 def _questions(file: Path) -> Path:

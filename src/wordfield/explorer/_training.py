@@ -81,7 +81,7 @@ class Training:
     def _train(self) -> Model:
         try:
             path = model_path(self.corpus.fingerprint, self.seed)
-            check_writable(path)
+            check_writable(path, "model")
         except (OSError, WordfieldError) as error:
             _warn_uncached(error)
             return build(self.corpus, seed=self.seed, progress=self._report)

@@ -22,9 +22,9 @@ class Checkpoint:
         self._written = time.monotonic()
         self.saved: _container.Arrays = {}
         if path is not None:
-            check_writable(path)
-            if Path(path).exists():
+            if Path(path).is_file():
                 self.saved = self._restore(path)
+            check_writable(path, "model")
         self._latest = dict(self.saved)
 
     def _restore(self, path: PathLike) -> _container.Arrays:

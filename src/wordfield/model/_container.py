@@ -42,7 +42,7 @@ def write(path: PathLike, arrays: Mapping[str, NDArray[Any]], header: Mapping[st
     checksums = {name: _checksum(array) for name, array in whole.items()}
     opening = {"format": FORMAT_VERSION, "checksum": _BLANK, "checksums": checksums}
     text = json.dumps({**opening, **header}, allow_nan=False)
-    with replacing(path) as partial:
+    with replacing(path, "model") as partial:
         try:
             save_file(whole, partial, metadata={_KEY: text})
         except SafetensorError as error:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from .._errors import WordfieldError
-from .._files import PathLike, check_writable
+from .._files import PathLike, check_writable, protect_sources
 from .._progress import Report, silent
 from ..corpus import Corpus
 from ..edits import Edits, edits_path
@@ -65,7 +65,7 @@ class Model:
         over. Raises WordfieldError if the path cannot be written, and EditConflict if a word that
         was edited here has been edited there since.
         """
-        check_writable(path)
+        check_writable(path, "model")
         arrays, header = self.corpus._to_arrays(text)
         named = {f"corpus.{name}": array for name, array in arrays.items()}
         named |= {SENSES + name: a for name, a in self._inventory.stored(progress).arrays.items()}
@@ -185,6 +185,7 @@ def load(path: PathLike) -> Model:
     not a model, is damaged, or comes from a newer version.
     """
     arrays, header = read_model(path)
+    protect_sources(header["corpus"], Path(path).parent)
     corpus = Corpus(arrays.under("corpus."), header["corpus"])
     edits = Edits(header.get("edits"), edits_path(path))
     return Model(corpus, arrays.without("corpus."), header["model"], edits)

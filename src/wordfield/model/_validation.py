@@ -242,6 +242,7 @@ HEADER = {
         "fingerprint": str,
         "settings": _READING,
         "inputs": [_INPUT],
+        "side_files?": [{"file": str, "sha256": str}],
         "skipped": [{"file": str, "reason": str}],
         "columns?": [{"name": str, "cells": (int, int), "places": dict}],
         "view?": {"by": list | None, "bin": int | str | None, "where": str | None},

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from .._errors import WordfieldError
+from .._files import protect
 from ._limits import MB, UnreadableError, check_parsed, check_unpacked
 
 UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -112,7 +113,8 @@ def damage(error: Exception) -> str | None:
 
 @contextmanager
 def open_bytes(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """Open a file, unpacking .gz, .bz2 and .xz."""
+    """Open a file, unpacking .gz, .bz2 and .xz. No output of this process then replaces it."""
+    protect(path)
     with _intact(path), Path(path).open("rb") as raw, unpacked(raw, os.fspath(path)) as stream:
         yield stream
 
