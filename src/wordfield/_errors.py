@@ -3,9 +3,11 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Integral
 
 _MOST_NAMED = 10
+_RECORDS: ContextVar[tuple[list[str], ...]] = ContextVar("records", default=())
 
 
 class WordfieldError(ValueError):
@@ -50,7 +52,21 @@ def needing(extra: str, purpose: str) -> Iterator[None]:
 
 
 def warn(message: str) -> None:
+    for record in _RECORDS.get():
+        if message not in record:
+            record.append(message)
     warnings.warn(message, WordfieldWarning, stacklevel=4)
+
+
+@contextmanager
+def recorded_warnings() -> Iterator[list[str]]:
+    """List what `warn` says in this thread. `warnings.catch_warnings` would mix threads up."""
+    record: list[str] = []
+    token = _RECORDS.set((*_RECORDS.get(), record))
+    try:
+        yield record
+    finally:
+        _RECORDS.reset(token)
 
 
 def some(names: Sequence[str], separator: str = ", ") -> str:

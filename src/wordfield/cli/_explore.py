@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from .._errors import recorded_warnings
 from ._output import Seed, note, progress_bar, say
 from ._reading import Paths, ReadingFlags, with_reading
 
@@ -44,7 +45,8 @@ def explore(
             return reading.corpus(paths, progress)
 
     files = paths or SAMPLE_FOLDERS
-    texts = reading.model(paths) or recall_or_read(files, reading.given(), seed, read)
+    with recorded_warnings() as warnings:
+        texts = reading.model(paths) or recall_or_read(files, reading.given(), seed, read)
     edits = edits or _edits_file(paths)
     explorer = Explorer(texts, port, seed, edits)
     note(f"Edits of senses are kept in {edits}.")
@@ -56,7 +58,7 @@ def explore(
     if browser:
         # Some browsers do not return until they are closed.
         Thread(target=webbrowser.open, args=[explorer.url], daemon=True).start()
-    explorer.run()
+    explorer.run(sys.argv[1:], warnings)
 
 
 def _edits_file(paths: list[Path] | None) -> Path:

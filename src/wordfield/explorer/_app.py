@@ -1,62 +1,88 @@
 """The web application: the assets, and one address for each question that the page asks."""
 
-import asyncio
+import json
 import mimetypes
 from collections.abc import Callable
-from concurrent.futures import Future
-from threading import Thread
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from .._errors import UnknownWordError, WordfieldError
+from .._errors import UnknownWordError, WordfieldError, recorded_warnings
+from .._progress import Report
 from ..edits import EditConflict
 from ._comparison_answers import Sides
 from ._edit_answers import audit, lesson
 from ._guard import Guard
+from ._jobs import Job, Jobs
 from ._map_answers import MapAnswers
 from ._page import ASSETS
 from ._questions import Question
 from ._sense_answers import senses, senses_of
 from ._session import Grouping, Learned, Session
 from ._text_answers import Lines
-from ._wire import to_json
+from ._wire import stage, to_json
+from ._wording import in_page_terms
 
 _LARGEST_BODY = 50_000_000
+_WAIT_S = 0.25
+_STATUS = {UnknownWordError: 404, EditConflict: 409, WordfieldError: 400}
 
 Questions = dict[str, Callable[[], object]]
 
 
-def create_app(session: Session) -> ASGIApp:
-    """The explorer of one corpus."""
+def create_app(session: Session, jobs: Jobs[Response]) -> ASGIApp:
+    """The explorer of one corpus.
+
+    A request with `Prefer: respond-async` whose answer is slow gets 202, its progress and a ticket.
+    It then asks /api/wait until the answer comes, or tells /api/drop. So a slow answer never holds
+    one of a browser's six connections for long.
+    """
     # Windows takes these types from its registry, where they are often wrong.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
 
-    def respond(request: Request, body: bytes | None) -> Response:
+    def respond(request: Request, body: bytes | None, progress: Report) -> Response:
+        q, name = Question(request.query_params, progress), request.path_params["name"]
         try:
-            q = Question(request.query_params)
-            known = _questions(session, q) if body is None else _changes(session, q, body)
-            if (name := request.path_params["name"]) not in known:
-                raise HTTPException(404, f"No such question. Ask one of: {', '.join(known)}.")
-            return Response(to_json(known[name]()), media_type="application/json")
-        except UnknownWordError as error:
-            raise HTTPException(404, str(error)) from error
-        except EditConflict as error:
-            raise HTTPException(409, str(error)) from error
-        except WordfieldError as error:
-            raise HTTPException(400, str(error)) from error
+            with recorded_warnings() as warnings:
+                known = _questions(session, q) if body is None else _changes(session, q, body)
+                if name not in known:
+                    return PlainTextResponse(f"No such question. Ask: {', '.join(known)}.", 404)
+                answer = to_json(known[name]())
+        except (UnknownWordError, WordfieldError) as error:
+            status = next(code for kind, code in _STATUS.items() if isinstance(error, kind))
+            return PlainTextResponse(in_page_terms(str(error)), status)
+        told = json.dumps([in_page_terms(warning) for warning in warnings])
+        return Response(answer, 200, {"Wordfield-Warnings": told}, "application/json")
 
     async def answer(request: Request) -> Response:
         body = await _body(request) if request.method == "POST" else None
-        return await _in_thread(lambda: respond(request, body))
+        job = jobs.start(lambda progress: respond(request, body, progress), body is not None)
+        return await outcome(request, job)
+
+    async def wait(request: Request) -> Response:
+        job = jobs.get(request.query_params.get("ticket", ""))
+        if job is None or not (job.wanted or job.result.done()):
+            return PlainTextResponse("That question was dropped. Ask it again.", 410)
+        return await outcome(request, job)
+
+    async def drop(request: Request) -> Response:
+        jobs.drop(request.query_params.get("ticket", ""))
+        return Response(status_code=204)
+
+    async def outcome(request: Request, job: Job[Response]) -> Response:
+        while not await job.wait(_WAIT_S):
+            if request.headers.get("prefer") == "respond-async" or await request.is_disconnected():
+                return JSONResponse({"ticket": job.ticket} | stage(job.step), 202)
+        jobs.drop(job.ticket)
+        return job.result.result()
 
     def apologise(request: Request, error: Exception) -> Response:
         fault = f"{type(error).__name__}: {error}"
@@ -64,6 +90,8 @@ def create_app(session: Session) -> ASGIApp:
 
     app = Starlette(
         routes=[
+            Route("/api/wait", wait),
+            Route("/api/drop", drop),
             Route("/api/{name}", answer, methods=["GET", "POST"]),
             Mount("/", StaticFiles(directory=ASSETS, html=True)),
         ],
@@ -71,21 +99,6 @@ def create_app(session: Session) -> ASGIApp:
         exception_handlers={Exception: apologise},
     )
     return Guard(app, lambda: session.stamp)
-
-
-async def _in_thread(work: Callable[[], Response]) -> Response:
-    """In a daemon thread: a pool would make a server that is stopping wait for the work."""
-    result: Future[Response] = Future()
-    result.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            result.set_result(work())
-        except Exception as error:
-            result.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(result)
 
 
 async def _body(request: Request) -> bytes:

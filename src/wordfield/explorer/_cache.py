@@ -3,13 +3,12 @@
 import hashlib
 import json
 import os
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .._errors import WordfieldError, WordfieldWarning
+from .._errors import WordfieldError, recorded_warnings, warn
 from .._files import cache_folder, replacing
 from .._version import __version__
 from ..corpus import Corpus
@@ -51,16 +50,10 @@ def recall_or_read(
         if model := cached_model(fingerprint, seed):
             note.touch()
             for message in messages:
-                warnings.warn(message, WordfieldWarning, stacklevel=2)
+                warn(message)
             return model
-    try:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", WordfieldWarning)
-            corpus = read()
-    finally:
-        for warning in caught:
-            warnings.warn(warning.message, stacklevel=2)
-    messages = [str(each.message) for each in caught if each.category is WordfieldWarning]
+    with recorded_warnings() as messages:
+        corpus = read()
     with suppress(OSError, WordfieldError):
         with replacing(note) as temporary:
             temporary.write_text(json.dumps([corpus.fingerprint, messages]), encoding="ascii")

@@ -5,6 +5,7 @@ import re
 from starlette.datastructures import QueryParams
 
 from .._errors import WordfieldError
+from .._progress import Report
 from ._wire import Books
 
 _LONGEST_TEXT = 1000
@@ -14,10 +15,10 @@ _RANGE = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 
 
 class Question:
-    """The parameters of one request."""
+    """The parameters of one request, and the callback that a slow answer reports to."""
 
-    def __init__(self, parameters: QueryParams) -> None:
-        self._parameters = parameters
+    def __init__(self, parameters: QueryParams, progress: Report) -> None:
+        self._parameters, self.progress = parameters, progress
 
     def texts(self, name: str) -> tuple[str, ...]:
         return tuple(self._parameters.getlist(name))

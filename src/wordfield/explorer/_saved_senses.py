@@ -11,7 +11,7 @@ from ._field_answers import FieldAnswers
 from ._quotes import Anthology
 from ._sense_answers import senses
 from ._trend_answers import Axis, TrendAnswers
-from ._wire import Answer, floats
+from ._wire import Answer, floats, with_warnings
 
 _MOST_AXES, _MOST_CATEGORIES = 3, 16
 _NAMED_IN_ROWS = ("period", "sense", "label")
@@ -56,10 +56,11 @@ def saved_trends(model: Model, quotes: Anthology, progress: Report) -> list[Answ
     for done, axis in enumerate(axes):
         progress(Progress("Testing trends", done, len(axes)))
         try:
-            words = [_packed(answers.described(found)) for found in answers.tested(axis)]
+            overview = with_warnings(answers.trends, axis)
         except WordfieldError:  # the column has one value
             continue
-        held.append({"overview": answers.trends(axis), "words": words})
+        words = [_packed(answers.described(found)) for found in answers.tested(axis)]
+        held.append({"overview": overview, "words": words})
     return held
 
 

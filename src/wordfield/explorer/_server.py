@@ -1,15 +1,22 @@
 """Running the explorer on loopback."""
 
 import logging
+import os
+import re
+import shlex
 import socket
+import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 import uvicorn
+from starlette.responses import Response
 
 from ..corpus import Corpus
 from ..markov._spectrum import serial_algebra
 from ..model import Model
 from ._app import create_app
+from ._jobs import Jobs
 from ._session import Grouping, Session
 from ._training import Training
 
@@ -24,8 +31,9 @@ class Explorer:
     ) -> None:
         self._training = Training(texts, seed, edits)
         self._session = Session(self._training)
+        self._jobs: Jobs[Response] = Jobs()
         config = uvicorn.Config(
-            create_app(self._session),
+            create_app(self._session, self._jobs),
             log_level="warning",
             lifespan="off",
             ws="none",
@@ -37,8 +45,13 @@ class Explorer:
         self.port: int = self._socket.getsockname()[1]
         self.url = f"http://{_LOOPBACK}:{self.port}/"
 
-    def run(self) -> None:
-        """Serve until Ctrl-C or `stop`. The first map is made while the browser starts."""
+    def run(self, arguments: Sequence[str] = (), warnings: Sequence[str] = ()) -> None:
+        """Serve until Ctrl-C or `stop`. The first map is made while the browser starts.
+
+        The page is told the command's `arguments`, and the `warnings` of reading the texts.
+        """
+        self._training.restart = _restart(arguments, self.port) if arguments else ""
+        self._training.warnings = list(warnings)
         log = logging.getLogger("uvicorn.error")
         log.addFilter(self._is_news)
         try:
@@ -48,6 +61,7 @@ class Explorer:
                 self._training.start(first=self._session.maps(Grouping()).prepare)
                 self._server.run([self._socket])
         finally:
+            self._jobs.stop()
             self._training.stop()
             self._session.close()
             self._socket.close()
@@ -59,6 +73,14 @@ class Explorer:
     def _is_news(self, record: logging.LogRecord) -> bool:
         """That stopping cut an answer short is no error, though Uvicorn would log its traceback."""
         return not self._server.should_exit
+
+
+def _restart(arguments: Sequence[str], port: int) -> str:
+    """How to serve the same texts at the same address."""
+    others = re.sub(r"\0--port[=\0]\d+", "", "\0".join(arguments)).split("\0")
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    command = join(["wordfield", *others, "--port", str(port)])
+    return f"In the folder {Path.cwd()}, run: {command}"
 
 
 def _listen(port: int) -> socket.socket:

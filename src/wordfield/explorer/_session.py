@@ -14,6 +14,7 @@ from ..model import Model
 from ._comparison_answers import ComparisonAnswers
 from ._edit_answers import edit
 from ._field_answers import FieldAnswers
+from ._jobs import Remembered
 from ._map_answers import MapAnswers
 from ._quotes import Quotes
 from ._sense_answers import edits_revision
@@ -62,7 +63,7 @@ class Session:
         self._start_afresh()
 
     def _start_afresh(self) -> None:
-        self._maps = lru_cache(3)(lambda grouping: MapAnswers(self._corpus(grouping)))
+        self._maps = Remembered(3, lambda grouping, _: MapAnswers(self._corpus(grouping)))
         self._learned = lru_cache(3)(self._learn)
         self.fingerprint = self.training.corpus.fingerprint[:16]
         self.stamp = f"{self.fingerprint}-{secrets.token_hex(8)}"
@@ -78,8 +79,7 @@ class Session:
         return summary | {"fingerprint": self.fingerprint, "grouping": grouping._asdict()}
 
     def maps(self, grouping: Grouping) -> MapAnswers:
-        with self._lock:
-            return self._maps(grouping)
+        return self._maps(grouping)
 
     def learned(self, grouping: Grouping) -> Learned:
         revision = self._revision()

@@ -14,7 +14,8 @@ from ._map_answers import MapAnswers
 from ._quotes import Anthology
 from ._saved_maps import saved_maps, selections, switches
 from ._saved_senses import saved_senses, saved_trends
-from ._wire import Answer, Books, group_books
+from ._wire import Answer, Books, group_books, with_warnings
+from ._wording import in_page_terms
 
 _MOST_PAIRS = 6
 
@@ -76,9 +77,9 @@ def _comparisons(model: Model, quotes: Anthology, progress: Report) -> list[Answ
     for sides in wanted:
         progress(Progress("Comparing", len(held), len(wanted)))
         try:
-            overview = answers.comparison(Sides(*sides))
+            overview = with_warnings(answers.comparison, Sides(*sides))
             shifts = [answers.shift(Sides(*sides), row["word"]) for row in overview["rows"]]
             held.append({"sides": sides, "overview": overview, "shifts": shifts})
         except WordfieldError as reason:
-            held.append({"sides": sides, "overview": str(reason), "shifts": []})
+            held.append({"sides": sides, "overview": in_page_terms(str(reason)), "shifts": []})
     return held

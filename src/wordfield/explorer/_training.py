@@ -1,21 +1,19 @@
 """The model behind the field view: given, found in the cache, or trained while the map is used."""
 
-import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from threading import Event, Thread
 
-from .._errors import WordfieldError, WordfieldWarning
+from .._errors import WordfieldError, recorded_warnings, warn
 from .._files import check_writable
 from .._progress import Progress
 from ..corpus import Corpus
 from ..model import Model, build
 from ._cache import cached_model, forget_old_models, model_path
-from ._wire import Answer
-
-
-class _Stopped(Exception):
-    """The explorer is closing."""
+from ._jobs import Stopped
+from ._wire import Answer, stage
+from ._wording import in_page_terms
 
 
 class Training:
@@ -28,12 +26,19 @@ class Training:
         self._model = model and self._edited(model)
         self.ready = model is not None and model._inventory._stored is not None
         self._step = Progress("Waiting for the map", 0, 1)
-        self._failure = ""
+        self._failure = self.restart = ""
+        self.warnings: list[str] = []  # of reading the texts
+        self._own_warnings: list[str] = []
         self._stopping = Event()
 
     def start(self, first: Callable[[], object]) -> Thread:
         """In the background, call `first` and then train, if that is needed."""
-        thread = Thread(target=self._work, args=[first], name="wordfield-training", daemon=True)
+
+        def work() -> None:
+            with suppress(Stopped), recorded_warnings() as self._own_warnings:
+                self._work(first)
+
+        thread = Thread(target=work, name="wordfield-training", daemon=True)
         thread.start()
         return thread
 
@@ -41,12 +46,11 @@ class Training:
         self._stopping.set()
 
     def status(self) -> Answer:
-        step = self._step
-        return {
+        return stage(self._step) | {
             "ready": self.ready,
-            "failure": self._failure,
-            "stage": step.stage,
-            "share": step.done / (step.total or 1),
+            "failure": in_page_terms(self._failure),
+            "warnings": [in_page_terms(each) for each in (*self.warnings, *self._own_warnings)],
+            "restart": self.restart,
         }
 
     def model(self) -> Model:
@@ -75,7 +79,7 @@ class Training:
 
     def _report(self, step: Progress) -> None:
         if self._stopping.is_set():
-            raise _Stopped
+            raise Stopped
         self._step = step
 
     def _train(self) -> Model:
@@ -105,5 +109,4 @@ def _warm_up(model: Model) -> None:
 
 
 def _warn_uncached(error: Exception) -> None:
-    message = f"The cache cannot be updated ({error}). WORDFIELD_CACHE chooses its folder."
-    warnings.warn(message, WordfieldWarning, stacklevel=2)
+    warn(f"The cache cannot be updated ({error}). WORDFIELD_CACHE chooses its folder.")

@@ -2,13 +2,16 @@
 
 import base64
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._errors import recorded_warnings
+from .._progress import Progress
 from ..corpus import Corpus
+from ._wording import in_page_terms
 
 Answer = dict[str, Any]
 Books = tuple[int, ...]
@@ -42,6 +45,16 @@ def to_json(answer: object) -> bytes:
         answer, separators=(",", ":"), allow_nan=False, default=lambda array: array.tolist()
     )
     return text.encode()
+
+
+def with_warnings(answer: Callable[..., Answer], *question: object) -> Answer:
+    """An answer as a saved page holds it. The server sends the warnings in a header."""
+    with recorded_warnings() as warnings:
+        return answer(*question) | {"warnings": [in_page_terms(each) for each in warnings]}
+
+
+def stage(step: Progress) -> Answer:
+    return {"stage": step.stage, "share": step.done / (step.total or 1)}
 
 
 def book_names(corpus: Corpus, books: Iterable[int]) -> list[str]:

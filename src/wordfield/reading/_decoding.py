@@ -3,14 +3,13 @@
 import codecs
 import io
 import os
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from .._errors import WordfieldError, WordfieldWarning
+from .._errors import WordfieldError, warn
 from ._documents import Record
 from ._limits import MB, UnreadableError
 from ._unpacking import blocks, naming, open_bytes
@@ -124,4 +123,4 @@ def open_text(path: str | os.PathLike[str], encoding: str | None = None) -> Iter
     with open_bytes(path) as stream:
         yield named_lines(stream)
     for warning in record.warnings:
-        warnings.warn(f"{Path(path).name}: {warning}", WordfieldWarning, stacklevel=3)
+        warn(f"{Path(path).name}: {warning}")

@@ -3,11 +3,10 @@
 import { parse } from "./arrays.js";
 import { remembering } from "./memory.js";
 
-/** @import { Source } from "./types.js" */
+/** @import { Reply, Source, Waiter } from "./types.js" */
 
 const STAMP = "Wordfield-Stamp";
-const STOPPED =
-  "The explorer has stopped. Run “wordfield explore” again, and this page will carry on.";
+const SILENT_WAITS = 3; // before the page shows that it waits for an answer that tells no progress
 
 /**
  * Every answer is stamped with the fingerprint of its corpus and the run of its server. One
@@ -15,27 +14,53 @@ const STOPPED =
  * @returns {Source}
  */
 export function liveSource() {
-  let stamp = "";
+  let [stamp, restart] = ["", ""];
+  const stopped = () =>
+    new Error(
+      `The explorer has stopped. This page will carry on when it is back at ${location.origin}/. ${restart}`,
+    );
 
-  /** @param {string} name @param {object} question @param {RequestInit} [options] */
-  async function request(name, question, options) {
+  /**
+   * @param {string} name @param {object} question @param {BodyInit} [body]
+   * @returns {Promise<[Response, string]>}
+   */
+  async function request(name, question, body) {
     const pairs = Object.entries(question).flatMap(([key, values]) =>
       [values].flat().map((value) => [key, String(value)]),
     );
+    const headers = { Prefer: "respond-async", [STAMP]: stamp };
+    const options = { method: body === undefined ? "GET" : "POST", headers, body };
     const [response, text] = await fetch(`api/${name}?${new URLSearchParams(pairs)}`, options)
       .then(async (response) => /** @type {const} */ ([response, await response.text()]))
-      .catch(() => Promise.reject(new Error(STOPPED)));
-    if (response.status === 503 || !response.headers.has(STAMP)) throw new Error(STOPPED);
+      .catch(() => Promise.reject(stopped()));
+    if (response.status === 503 || !response.headers.has(STAMP)) throw stopped();
     stamp ||= response.headers.get(STAMP) ?? "";
     if (response.headers.get(STAMP) !== stamp) return new Promise(() => location.reload());
-    if (!response.ok) throw new Error(text);
-    return parse(text);
+    return [response, text];
   }
 
-  return remembering({
-    live: true,
-    ask: request,
-    send: (name, question, body) =>
-      request(name, question, { method: "POST", headers: { [STAMP]: stamp }, body }),
-  });
+  /**
+   * @param {string} name @param {object} question @param {Waiter} [waiter] @param {BodyInit} [body]
+   * @returns {Promise<Reply>}
+   */
+  async function reply(name, question, waiter, body) {
+    let [response, text] = await request(name, question, body);
+    for (let waits = 0; response.status === 202; waits++) {
+      const { ticket, ...step } = JSON.parse(text);
+      if (waiter && !waiter.wanted()) {
+        await request("drop", { ticket });
+        throw new Error("A later question has overtaken this one.");
+      }
+      if (step.stage || waits >= SILENT_WAITS) waiter?.progress(step);
+      [response, text] = await request("wait", { ticket });
+    }
+    // The server takes a tab that the browser froze for closed.
+    if (response.status === 410 && body === undefined) return reply(name, question, waiter);
+    if (!response.ok) throw new Error(text);
+    const answer = parse(text);
+    if (name === "status") restart = answer.restart;
+    return { answer, warnings: JSON.parse(response.headers.get("Wordfield-Warnings") ?? "[]") };
+  }
+
+  return remembering(true, reply);
 }

@@ -1,4 +1,6 @@
-/** @import { Source } from "./types.js" */
+import { currentWaiter } from "../page/latest.js";
+
+/** @import { Reply, Source, Waiter } from "./types.js" */
 
 const REMEMBERED = 100;
 
@@ -16,17 +18,27 @@ export function remember(memory, key, value) {
 
 /**
  * A source that answers at once what it was asked lately, until the user's edits change.
- * @param {Source} source @returns {Source}
+ * Each answer's warnings go to whoever waits for it.
+ * @param {boolean} live
+ * @param {(name: string, question: object, waiter?: Waiter, body?: BodyInit) => Promise<Reply>} reply
+ * @returns {Source}
  */
-export function remembering(source) {
-  let [answers, edits] = [new Map(), ""];
+export function remembering(live, reply) {
+  let [replies, edits] = [new Map(), ""];
   return {
-    ...source,
+    live,
+    async send(name, question, body) {
+      const waiter = currentWaiter();
+      const { answer, warnings } = await reply(name, question, waiter, body);
+      waiter?.warnings.push(...warnings);
+      return answer;
+    },
     async ask(name, question) {
-      const [known, key] = [answers, JSON.stringify([name, question])];
-      const answer = known.get(key) ?? (await source.ask(name, question));
-      if (name !== "status") return remember(known, key, answer);
-      if (answer.edits !== edits) [answers, edits] = [new Map(), answer.edits];
+      const [known, key, waiter] = [replies, JSON.stringify([name, question]), currentWaiter()];
+      const { answer, warnings } = known.get(key) ?? (await reply(name, question, waiter));
+      waiter?.warnings.push(...warnings);
+      if (name !== "status") remember(known, key, { answer, warnings });
+      else if (answer.edits !== edits) [replies, edits] = [new Map(), answer.edits];
       return answer;
     },
   };

@@ -86,7 +86,10 @@ export function senseAnswers(inventory, trends, { books, groups }, passagesOf) {
 
     /** @param {Axis & {text: string}} question @returns {Trend} */
     trend(question) {
-      const [{ words }, { word, senses }] = [along(question), inventory.find(question.text)];
+      const [{ overview, words }, { word, senses }] = [
+        along(question),
+        inventory.find(question.text),
+      ];
       const held = words.find((trend) => trend.word === word);
       const lack = senses.length > 1 ? "is in too few documents to be tested" : "has one sense";
       if (!held) throw new Error(`“${word}” ${lack}. ${needsServer("draw its uses")}`);
@@ -100,7 +103,7 @@ export function senseAnswers(inventory, trends, { books, groups }, passagesOf) {
           );
         }),
       );
-      return { ...held, rows };
+      return { ...overview, ...held, rows };
     },
   };
 }

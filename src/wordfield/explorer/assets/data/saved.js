@@ -49,7 +49,7 @@ function answers({ summary, spelling, maps, fields, senses, trends, comparisons 
   const noFields = lacking(String(fields));
   return {
     summary: () => ({ ...summary, grouping: { by: [], bin: "", where: "" } }),
-    status: () => ({ ready: true, failure: "", stage: "", share: 1, edits: "" }),
+    status: () => ({ ready: true, failure: "", stage: "", share: 1, edits: "", warnings: [] }),
     ...mapAnswers(maps, summary, lexicon),
     ...(typeof fields === "string"
       ? {
@@ -72,17 +72,15 @@ function answers({ summary, spelling, maps, fields, senses, trends, comparisons 
 /** @returns {Source} */
 export function savedSource() {
   const ready = unpack().then(answers);
-  return remembering({
-    live: false,
-    send: () => Promise.reject(new Error(needsServer("change anything"))),
-    async ask(name, question) {
-      const { group_by = [], group_bin, where } = /** @type {Record<string, string>} */ (question);
-      if (group_by.length || group_bin || where) throw new Error(needsServer("group or filter"));
-      // Keys that were typed meanwhile get their turn before the next long calculation.
-      await new Promise((resolve) => setTimeout(resolve));
-      const answer = (await ready)[name];
-      if (!answer) throw new Error(needsServer("answer that"));
-      return answer(question);
-    },
+  return remembering(false, async (name, question, _, body) => {
+    if (body !== undefined) throw new Error(needsServer("change anything"));
+    const { group_by = [], group_bin, where } = /** @type {Record<string, string>} */ (question);
+    if (group_by.length || group_bin || where) throw new Error(needsServer("group or filter"));
+    // Keys that were typed meanwhile get their turn before the next long calculation.
+    await new Promise((resolve) => setTimeout(resolve));
+    const answering = /** @type {Record<string, Function>} */ (await ready)[name];
+    if (!answering) throw new Error(needsServer("answer that"));
+    const answer = answering(question);
+    return { answer, warnings: answer.warnings ?? [] };
   });
 }

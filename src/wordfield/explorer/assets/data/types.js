@@ -47,7 +47,8 @@
  */
 
 /** @typedef {{by: string[], bin: string, where: string}} Grouping */
-/** @typedef {{ready: boolean, failure: string, stage: string, share: number, edits: string}} Status */
+/** @typedef {{stage: string, share: number}} Step how far some work has come */
+/** @typedef {Step & {ready: boolean, failure: string, edits: string, warnings: string[]}} Status */
 /** @typedef {[group: number, count: number][]} Counts in the enabled books; a zero is left out */
 
 /** @typedef {{books: string, order: number, weighting: string}} MapQuestion */
@@ -240,6 +241,16 @@
  * @property {[Axis, Trends]} trends
  * @property {[Sides, Comparison]} comparison
  * @property {[Sides & {word: string}, ShiftCard]} shift
+ */
+
+/** @typedef {{answer: any, warnings: string[]}} Reply */
+
+/**
+ * The part of the page that waits for an answer.
+ * @typedef {object} Waiter
+ * @property {() => boolean} wanted false once it has asked something else
+ * @property {(step: Step) => void} progress
+ * @property {string[]} warnings the source adds the answer's
  */
 
 /**

@@ -2,6 +2,7 @@ import { readTheme } from "../page/theme.js";
 import { toHex } from "./colour.js";
 import { HALO, inside, wrapped } from "./pen.js";
 import { smallType } from "./scales.js";
+import { finishTweens } from "./tween.js";
 
 /** @import { Box, Dots, Paint, Pen, Point, Type } from "./pen.js" */
 /** @import { Plot } from "./plot.js" */
@@ -102,6 +103,7 @@ class SvgPen {
  * @param {Plot[]} plots @param {string[]} notes
  */
 export function toSvg(plots, notes) {
+  finishTweens();
   const places = plots.map((plot) => plot.canvas.getBoundingClientRect());
   const left = Math.min(...places.map((place) => place.left));
   const top = Math.min(...places.map((place) => place.top));

@@ -11,8 +11,10 @@ import { mountBooks } from "./books.js";
 import { byId, counted, el, fill, integer, reason } from "./dom.js";
 import { mountDownloads } from "./download.js";
 import { grouped, mountGrouping } from "./grouping.js";
-import { notify } from "./notices.js";
+import { attend } from "./latest.js";
+import { notify, warnOfAll } from "./notices.js";
 import { link } from "./parts.js";
+import { showWarnings } from "./remarks.js";
 import { Shelf } from "./shelf.js";
 import { readAddress, Store } from "./state.js";
 import { followStatus } from "./status.js";
@@ -58,14 +60,17 @@ export async function start(plain) {
   let revision = "";
   /** @type {Promise<void>} */
   const trained = new Promise((resolve) =>
-    followStatus(plain, (/** @type {Status} */ { ready, edits }) => {
+    followStatus(plain, (/** @type {Status} */ { ready, edits, warnings }) => {
+      warnOfAll(warnings);
       revision = edits;
       if (store && store.state.edits !== edits) store.set({ edits }, "correction");
       if (ready) resolve();
     }),
   );
   try {
-    const summary = await source.ask("summary", {});
+    const asked = attend(byId("map-figure"), () => source.ask("summary", {}));
+    const summary = await asked.answer;
+    warnOfAll(asked.warnings);
     store = new Store(
       { ...CHOICES, order: summary.orders, weighting: summary.weightings },
       revision,
@@ -114,7 +119,9 @@ function whenShown(page, name, mountView, needed) {
     await needed;
     section.ariaBusy = "true";
     try {
-      view = await mountView(page);
+      const { answer, warnings } = attend(section, async () => mountView(page));
+      view = await answer;
+      showWarnings(section, warnings);
     } catch (error) {
       fill(section, el("p", { class: "message" }, reason(error)));
     }

@@ -2,8 +2,9 @@
 
 import { toSvg } from "../draw/svg-pen.js";
 import { byId, el, reason } from "./dom.js";
-import { answered } from "./latest.js";
+import { answered, attend } from "./latest.js";
 import { notify } from "./notices.js";
+import { warningsShown } from "./remarks.js";
 
 /** @import { Plot } from "../draw/plot.js" */
 /** @import { Page, View } from "./app.js" */
@@ -35,8 +36,11 @@ export function mountDownloads(page, views) {
 /** @param {Page} page @param {string} name @param {View} view @param {string} kind */
 export async function saveAs(page, name, view, kind) {
   try {
+    const asked = page.store.state.view;
     await answered(byId("main"));
-    await save(page, name, view(), kind);
+    if (page.store.state.view !== asked)
+      throw new Error("Nothing was downloaded: you left the view before its result had come.");
+    await attend(byId("notices"), () => save(page, name, view(), kind)).answer;
     notify("download");
   } catch (error) {
     notify("download", reason(error));
@@ -45,11 +49,11 @@ export async function saveAs(page, name, view, kind) {
 
 /** @param {Page} page @param {string} view @param {Shown | null} shown @param {string} kind */
 async function save({ store, shelf, summary }, view, shown, kind) {
+  const books = shown?.switched ? shelf.describe(store.state) : "";
   const rows = kind === "csv" ? await shown?.rows() : [];
   if (!shown || !(kind === "csv" ? rows : shown.plots)?.length)
     throw new Error("This view shows nothing yet that could be downloaded.");
   const { by, bin, where } = summary.grouping;
-  const books = shown.switched ? shelf.describe(store.state) : "";
   const all = {
     ...shown.settings,
     books,
@@ -63,7 +67,7 @@ async function save({ store, shelf, summary }, view, shown, kind) {
   const text =
     kind === "csv"
       ? toCsv(rows ?? [], Object.fromEntries(settings))
-      : toSvg(shown.plots, [...shown.notes, inWords.join(" · ")]);
+      : toSvg(shown.plots, [...shown.notes, ...warningsShown(), inWords.join(" · ")]);
   const href = URL.createObjectURL(
     new Blob([text], { type: kind === "csv" ? "text/csv" : "image/svg+xml" }),
   );

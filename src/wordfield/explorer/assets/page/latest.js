@@ -1,17 +1,43 @@
 import { reason, reveal } from "./dom.js";
+import { showProgress, showWarnings } from "./remarks.js";
+
+/** @import { Waiter } from "../data/types.js" */
+
+/** @type {Waiter | undefined} */
+let asking;
+
+/** Whoever waits for the question that is being put to a source at this moment. */
+export const currentWaiter = () => asking;
 
 /**
- * Show the answer to the last question asked, however fast the questions come.
+ * Show in `region` the progress of all that `ask` asks before its first `await`.
+ * The `warnings` of the answers are for the caller to show, together with the result.
+ * @template Answer
+ * @param {HTMLElement} region @param {() => Promise<Answer>} ask @param {() => boolean} [wanted]
+ */
+export function attend(region, ask, wanted = () => true) {
+  /** @type {string[]} */
+  const warnings = [];
+  const outer = asking;
+  asking = { wanted, warnings, progress: (step) => showProgress(region, step) };
+  const answer = (async () => ask())().finally(() => showProgress(region, null));
+  asking = outer;
+  return { answer, warnings };
+}
+
+/**
+ * Show the answer to the last question asked, with its warnings, however fast the questions come.
  *
- * One question is open at a time. Those asked meanwhile collapse into the newest, and an
- * answer that has been overtaken is dropped. `region` is marked busy until it is up to date.
+ * One question is open at a time. Those asked meanwhile collapse into the newest. An answer that
+ * has been overtaken is dropped, and stopped if it is slow. `region` is marked busy, and shows the
+ * progress, until it is up to date.
  *
  * @template Question, Answer
  * @param {HTMLElement} region
  * @param {object} steps
  * @param {(question: Question) => Promise<Answer>} steps.ask
  * @param {(answer: Answer, question: Question) => void} steps.show
- * @param {(message: string) => void} steps.fail
+ * @param {(message: string, question: Question) => void} steps.fail
  * @param {(question: Question) => unknown} [steps.subject] a new one is brought into sight
  * @returns {(question: Question) => Promise<void>}
  */
@@ -21,6 +47,7 @@ export function latest(region, { ask, show, fail, subject }) {
   let open = false;
   /** @type {unknown} */
   let lastSubject;
+  const wanted = () => !waiting.length;
   return async (newest) => {
     waiting = [newest];
     if (open) return;
@@ -28,14 +55,16 @@ export function latest(region, { ask, show, fail, subject }) {
     region.setAttribute("aria-busy", "true");
     while (waiting.length) {
       const [question] = waiting.splice(0);
-      const finish = await ask(question).then(
+      const { answer, warnings } = attend(region, () => ask(question), wanted);
+      const finish = await answer.then(
         (answer) => () => show(answer, question),
-        (error) => () => fail(reason(error)),
+        (error) => () => fail(reason(error), question),
       );
       if (waiting.length) continue;
       open = false;
       region.setAttribute("aria-busy", "false");
       finish();
+      showWarnings(region, warnings);
       const now = subject?.(question);
       if (now && now !== lastSubject) reveal(region);
       lastSubject = now;

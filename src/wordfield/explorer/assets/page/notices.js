@@ -19,3 +19,14 @@ export function notify(kind, message, ...rest) {
   if (line) shown.set(kind, line);
   fill(byId("notices"), ...shown.values());
 }
+
+/** @type {Set<string>} */
+export const generalWarnings = new Set();
+
+/** Warnings about the texts, their grouping or the model. Each comes once. @param {string[]} warnings */
+export function warnOfAll(warnings) {
+  for (const warning of warnings) {
+    if (!generalWarnings.has(warning)) notify(warning, warning);
+    generalWarnings.add(warning);
+  }
+}

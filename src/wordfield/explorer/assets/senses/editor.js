@@ -1,6 +1,7 @@
 // The controls that edit senses, and the sending of an edit.
 
 import { byId, el, fill, percent, reason } from "../page/dom.js";
+import { attend } from "../page/latest.js";
 import { badge, byLetter, closableHeading, link, needsServer, note } from "../page/parts.js";
 
 /** @import { Edit, Inventory, Passage, Sense, Senses } from "../data/types.js" */
@@ -33,8 +34,11 @@ export class Editor {
     if (line.ariaBusy === "true") return false;
     line.ariaBusy = "true";
     this.say("Saving…");
-    const made = await source.send("edit", { word, revision }, JSON.stringify(edit)).then(
-      (done) => [true, this.say(`${done}`)],
+    const { answer, warnings } = attend(line, () =>
+      source.send("edit", { word, revision }, JSON.stringify(edit)),
+    );
+    const made = await answer.then(
+      (done) => [true, this.say([done, ...warnings].join(" "))],
       (error) => [false, this.say(reason(error), true)],
     );
     const status = await source.ask("status", {}).catch(() => store.state);

@@ -1,0 +1,113 @@
+"""What holds for every answer: its progress, its end when unwanted, its warnings, its wording."""
+
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import pytest
+from serving import serving
+
+import wordfield as wf
+from wordfield._errors import recorded_warnings, warn
+from wordfield._progress import Progress
+from wordfield.explorer import _app, _jobs
+from wordfield.explorer._jobs import Remembered, Stopped
+from wordfield.explorer._wording import in_page_terms
+
+pytestmark = pytest.mark.filterwarnings("ignore:Mind")
+
+
+@pytest.fixture
+def before_card(monkeypatch):
+    """Have `first(word, progress)` called before a word's card is worked out."""
+    questions = _app._questions
+
+    def install(first):
+        def patched(session, q):
+            known = questions(session, q)
+            return known | {"word": lambda: first(q.text("word"), q.progress) or known["word"]()}
+
+        monkeypatch.setattr(_app, "_questions", patched)
+
+    return install
+
+
+def test_a_slow_answer_shows_progress_blocks_nothing_and_stops_when_unwanted(
+    visit, planted_model, before_card, monkeypatch
+):
+    stopped, go_on = {word: Event() for word in ("otter", "moon", "sun", "tax")}, Event()
+
+    def read(word, progress):
+        try:
+            while word in stopped and not (go_on.wait(0.02) and word == "tax"):
+                progress(Progress(f"Reading {word}", 1, 4))
+        except Stopped:
+            stopped[word].set()
+            raise
+
+    def ask(tab, word):
+        tab.run("(word) => { location.hash = `word=${word}` }", word)
+        return tab.until_says("#word", f"Reading {word}: 25%")
+
+    before_card(read)
+    with serving(planted_model) as url:
+        tab = ask(visit(url, fresh=True), "otter")
+        other = visit(url, "order=2&word=river", fresh=True)
+        assert (other.text("#word h2"), stopped["otter"].is_set()) == ("river", False)
+        ask(tab, "tax")
+        assert stopped["otter"].wait(3)  # overtaken: sooner than the lease ends
+        go_on.set()
+        assert (tab.text("#word h2"), tab.texts("#word .progress")) == ("tax", [])
+        ask(tab, "sun")
+        monkeypatch.setattr(_jobs, "_LEASE_S", 1)
+        ask(other, "moon").page.goto("about:blank")
+        assert stopped["moon"].wait(30)
+        assert not stopped["sun"].is_set()
+    assert stopped["sun"].wait(3)
+
+
+def test_warnings_stand_beside_their_result_and_errors_name_controls(visit, live, before_card):
+    def caution(word, progress):
+        if word == "otter":
+            warn("Mind the <b>otters</b>. Set --where.")
+        if word == "moon":
+            raise wf.WordfieldError("--bin needs --group-by. In Python, bin needs by.")
+
+    before_card(caution)
+    tab, told = visit(live, "word=otter", fresh=True), "Mind the <b>otters</b>. Set “Only where”."
+    assert tab.texts("#word .warnings") == [told]
+    assert told in tab.written()
+    assert tab.go("word=river").texts(".warnings") == []
+    assert tab.go("word=otter").texts(".warnings") == [told]  # from the page's memory
+    assert tab.go("word=moon").text("#word .note") == "“in steps of” needs “Group by”."
+
+
+def test_wording_spares_the_users_text():
+    assert in_page_terms('"--bin" is rare (--min-count, --keep-words).') == '"--bin" is rare.'
+    assert in_page_terms("It was--by far--too few.") == "It was--by far--too few."
+    assert "--" not in in_page_terms("Add text, or lower --min-count.")
+
+
+def test_a_remembered_result_repeats_its_warnings_and_outlives_a_stop():
+    begun, joined, calls = Event(), Event(), []
+
+    def work(key, progress):
+        calls.append(key)
+        progress(Progress("Reading", 1, 2))
+        warn("Mind it.")
+        return key * 2
+
+    def impatient(step):
+        begun.set()
+        joined.wait()
+        raise Stopped
+
+    remembered, steps = Remembered(2, work), []
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(remembered, 1, progress=impatient)
+        begun.wait()
+        assert remembered(5) == 10
+        assert remembered(1, progress=lambda step: (steps.append(step), joined.set())) == 2
+    assert isinstance(first.exception(), Stopped)
+    with recorded_warnings() as told:
+        assert remembered(1) == 2
+    assert (told, calls, steps[0].stage) == (["Mind it."], [1, 5, 1], "Reading")
