@@ -213,14 +213,16 @@ DAMAGE = {
     "Expecting value": lambda text: "",
     "merge conflict": lambda text: text.replace('\n  "words"', '\n<<<<<<< HEAD\n  "words"'),
     "does not begin with": lambda text: "[]",
-    "newer wordfield": lambda text: text.replace('edits": 1', 'edits": 2'),
+    "newer wordfield": lambda text: text.replace('edits": 2', 'edits": 3'),
     '"bank" stands twice': lambda text: text.replace('"bank": {', '"bank": {}, "bank": {'),
-    '"nmae" has no meaning': lambda text: text.replace('"name"', '"nmae"'),
-    '"name" must be a text': lambda text: text.replace('"river"', "7"),
+    "unknown field `nmae`": lambda text: text.replace('"name"', '"nmae"'),
+    r"Expected `str`, got `int` - at `\$.senses\[1\].name`": lambda text: text.replace(
+        '"river"', "7"
+    ),
     '"money" stands for two': lambda text: text.replace('"river"', '"money"'),
     '"bank/2" is not its key': lambda text: text.replace("bank/b", "bank/2"),
-    '"text" is missing': lambda text: text.replace('"text"', '"name"'),
-    '"copy" must have three': lambda text: text.replace('"book"', '"copy": [1], "book"'),
+    "missing required field `text`": lambda text: text.replace('"text"', '"name"'),
+    "length 3, got 1": lambda text: text.replace('"book"', '"copy": [1], "book"'),
     '"computed" has been changed': lambda text: text[:-200] + text[-196:],
 }
 
@@ -245,12 +247,14 @@ def test_a_damaged_file_is_named_with_its_fault_and_never_written_over(by_hand, 
 
 def test_a_damaged_history_stops_only_undo(opened, path, tmp_path):
     rename(opened(), "one")
-    [step] = tmp_path.glob(".*.undo/*")
-    step.write_text("{")
-    with pytest.raises(wf.WordfieldError, match="cannot be undone"):
+    [history] = tmp_path.glob(".*.history")
+    history.write_text("{" * 5000)
+    with pytest.raises(wf.WordfieldError, match="no edit"):
         opened().undo("bank")
     rename(opened(), "two")
     assert name_in(path) == "two"
+    opened().undo("bank")
+    assert name_in(path) == "one"
 
 
 @pytest.mark.parametrize("name", ['=1+1 "</script>"', "__proto__", "a\\b/c: 'किताब'", "nan"])

@@ -1,40 +1,156 @@
-"""The text of an edits file: see docs/editing.md."""
+"""The text of an edits file, and its schema: see docs/editing.md."""
 
 import json
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Annotated, Any, Literal
 
+import msgspec
+from msgspec import Meta, Struct
 from xxhash import xxh3_64_hexdigest
 
 from .._errors import WordfieldError
 from ..senses._entry import MOST_SENSES
 from ._computed import unpacked
 
-Record = dict[str, Any]  # of a word. One without "senses" stands for the machine's.
-Records = dict[str, Record]
+Record = dict[str, Any]
+Key = tuple[str, str]  # a section, and a name in it
+Work = dict[Key, Record | None]  # None marks a deletion, which a model may still hold.
 
 LETTER = re.compile("[a-z]{1,3}")
 
-_OPENING, _VERSION = "wordfield edits", 1
-_OF_A_WORD = {"origin": str, "encoder": str, "fingerprint": str, "next": str, "computed": str}
-_OF_A_WORD_LISTS = {"senses": dict, "aside": dict, "unfitted": dict}
-_OF_A_SENSE = {"key": str, "name": str, "described": str}
-_OF_A_SENSE_LISTS = {"phrases": dict, "examples": str, "tagged": dict}
-_OF_AN_ANCHOR = {"text": str, "book": str, "sense": str, "name": str}
-_OF_A_PHRASE = {"before": str, "after": str}
-_ONE_A_LINE = "aside", "unfitted", "tagged", "phrases"
+_OPENING, _VERSION = "wordfield edits", 2
+_ONE_A_LINE = "aside", "unfitted", "tagged", "phrases", "rows"
 _on_one_line = json.JSONEncoder(ensure_ascii=False).encode
 
+_Name = Annotated[str, Meta(pattern=r"\S")]
 
-def revision_of(record: Mapping[str, Any] | None) -> str:
+
+class Schema(Struct, forbid_unknown_fields=True):
+    """A record is checked against one of these, and stays a plain dict."""
+
+
+class Anchor(Schema):
+    text: str
+    book: str = ""
+    copy: tuple[int, int, int] = (1, 1, 1)
+    sense: str = ""
+    name: str = ""
+
+
+class _Sense(Schema):
+    key: str
+    name: _Name = ""
+    described: str = ""
+    phrases: tuple[dict[Literal["before", "after"], str], ...] = ()
+    examples: tuple[str, ...] = ()
+    tagged: tuple[Anchor, ...] = ()
+
+
+class _Word(Schema):
+    """Without `senses`, the word has the machine's."""
+
+    next: Annotated[str, Meta(pattern=rf"^{LETTER.pattern}\Z")]
+    senses: Annotated[tuple[_Sense, ...], Meta(min_length=1, max_length=MOST_SENSES)] = ()
+    origin: Literal["found", "edited", "taught"] = "edited"
+    encoder: str = ""
+    fingerprint: str = ""
+    aside: tuple[Anchor, ...] = ()
+    unfitted: tuple[Anchor, ...] = ()
+    computed: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.senses and (self.computed or self.aside or self.unfitted):
+            raise ValueError('"senses" is missing')
+        names = [name for sense in self.senses for name in (sense.key, sense.name) if name]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f'"{twice[0]}" stands for two senses')
+        if self.computed is not None:
+            unpacked(self.computed)
+
+
+class _Table(Schema):
+    columns: list[str]
+    rows: list[list[str]]
+
+    def __post_init__(self) -> None:
+        if any(len(row) != len(self.columns) for row in self.rows):
+            raise ValueError("a row does not have a cell for each column")
+
+
+class _View(Schema):
+    by: tuple[str, ...] = ()
+    bin: str = ""
+    where: str = ""
+
+
+SECTIONS: dict[str, Any] = {
+    "words": _Word,
+    "audits": dict[str, Any],
+    "tables": _Table,
+    "views": _View,
+    "drafts": dict[str, str],
+    "taken": dict[str, str],
+}
+
+
+def revision_of(record: object) -> str:
     return xxh3_64_hexdigest(json.dumps(record, sort_keys=True).encode()) if record else ""
 
 
-def written(records: Records) -> bytes:
+def to_document(work: Work) -> dict[str, Any]:
+    sections: dict[str, Record] = {section: {} for section in SECTIONS}
+    for (section, name), record in work.items():
+        sections[section][name] = record
+    sections["words"] = dict(sorted(sections["words"].items()))
+    return {_OPENING: _VERSION} | {k: v for k, v in sections.items() if v or k == "words"}
+
+
+def from_document(document: Mapping[str, Any], where: object, known: Work | None = None) -> Work:
+    """Records that are among those `known` are not checked again.
+
+    Format 1 is format 2 with no section but the words. A model of format 2 holds the bare words.
+    """
+    sections = dict(document if _is_document(document) else {"words": document})
+    if sections.pop(_OPENING, 1) > _VERSION:
+        raise WordfieldError(f"{where} was written by a newer wordfield. Upgrade wordfield.")
+    work: Work = {}
+    for section, records in ({"words": None} | sections).items():
+        if section not in SECTIONS or not isinstance(records, dict):
+            raise damaged(where, f'"{section}" is missing, or is no section')
+        for name, record in records.items():
+            try:
+                if record != (known or {}).get((section, name), ()):
+                    check((section, name), record)
+            except WordfieldError as error:
+                raise damaged(where, str(error)) from error
+            work[section, name] = record
+    return work
+
+
+def _is_document(value: object) -> bool:
+    return isinstance(value, dict) and isinstance(value.get(_OPENING), int)
+
+
+def check(key: Key, record: Record | None) -> None:
+    section, name = key
+    try:
+        if record is not None or section == "words":
+            for sense in getattr(msgspec.convert(record, SECTIONS[section]), "senses", ()):
+                if section == "words" and not _is_key(sense.key, name):
+                    raise ValueError(f'"{sense.key}" is not its key')
+    except (msgspec.ValidationError, ValueError) as error:
+        raise WordfieldError(f'in "{name}" among the {section}: {error}') from error
+
+
+def _is_key(key: str, word: str) -> bool:
+    query, _, letter = key.rpartition("/")
+    return query == word and bool(LETTER.fullmatch(letter))
+
+
+def written(document: Mapping[str, Any]) -> bytes:
     """With a line for each of the user's tags, so that a diff shows which have changed."""
-    text = _indented({_OPENING: _VERSION, "words": dict(sorted(records.items()))}, "\n")
-    return f"{text}\n".encode(errors="backslashreplace")
+    return (_indented(document, "\n") + "\n").encode(errors="backslashreplace")
 
 
 def _indented(value: Any, margin: str, name: str = "") -> str:
@@ -49,19 +165,16 @@ def _indented(value: Any, margin: str, name: str = "") -> str:
     return _on_one_line(value)
 
 
-def parsed(data: bytes, where: object, known: Records) -> Records:
-    """Records that are the same as those `known` are not checked again."""
+def parsed(data: bytes, where: object, known: Work | None = None) -> Work:
     try:
-        whole = json.loads(data, object_pairs_hook=_without_repeats)
+        document = json.loads(data, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         merging = re.search(rb"^<{7} ", data, re.MULTILINE)
         fault = "it has an unresolved merge conflict" if merging else f"it is not JSON ({error})"
         raise damaged(where, fault) from error
-    if not isinstance(whole, dict) or not isinstance(whole.get(_OPENING), int):
+    if not _is_document(document):
         raise damaged(where, f'it does not begin with "{_OPENING}"')
-    if whole[_OPENING] > _VERSION:
-        raise WordfieldError(f"{where} was written by a newer wordfield. Upgrade wordfield.")
-    return checked(whole.get("words"), where, known)
+    return from_document(document, where, known)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -76,61 +189,3 @@ def damaged(where: object, fault: str) -> WordfieldError:
     return WordfieldError(
         f"The edits in {where} are damaged: {fault}. Mend the file, restore it, or move it away."
     )
-
-
-def checked(records: Any, where: object, known: Records | None = None) -> Records:
-    """The records, if each has the form that `to_record` gives."""
-    if not isinstance(records, dict):
-        raise damaged(where, '"words" is missing')
-    for word, record in records.items():
-        try:
-            if not known or word not in known or known[word] != record:
-                _check(word, record)
-        except ValueError as error:
-            raise damaged(where, f'in the record of "{word}", {error}') from error
-    return records
-
-
-def _require(sound: object, fault: str) -> None:
-    if not sound:
-        raise ValueError(fault)
-
-
-def _check_parts(
-    parts: Any, needed: str, kinds: Mapping[str, type], lists: Mapping[str, type]
-) -> None:
-    _require(isinstance(parts, dict) and needed in parts, f'"{needed}" is missing')
-    for name, value in parts.items():
-        _require(name in kinds or name in lists, f'"{name}" has no meaning')
-        if name in kinds:
-            _require(type(value) is kinds[name], f'"{name}" must be a text in quotes')
-        else:
-            is_list = isinstance(value, list) and all(type(x) is lists[name] for x in value)
-            _require(is_list, f'"{name}" is not a list of the right kind')
-
-
-def _check(word: str, record: Any) -> None:
-    _check_parts(record, "next", _OF_A_WORD, _OF_A_WORD_LISTS)
-    _require(LETTER.fullmatch(record["next"]), '"next" must be a letter')
-    if list(record) == ["next"]:
-        return
-    senses, anchors = record.get("senses", []), record.get("aside", []) + record.get("unfitted", [])
-    _require(0 < len(senses) <= MOST_SENSES, f'"senses" must list 1 to {MOST_SENSES} senses')
-    origin = record.get("origin", "edited")
-    _require(origin in ("found", "edited", "taught"), f'"{origin}" is no origin')
-    for sense in senses:
-        _check_parts(sense, "key", _OF_A_SENSE, _OF_A_SENSE_LISTS)
-        query, _, letter = sense["key"].rpartition("/")
-        _require(query == word and LETTER.fullmatch(letter), f'"{sense["key"]}" is not its key')
-        for phrase in sense.get("phrases", []):
-            _check_parts(phrase, "after" if "after" in phrase else "before", _OF_A_PHRASE, {})
-        anchors += sense.get("tagged", [])
-    names = [sense[part] for sense in senses for part in ("key", "name") if part in sense]
-    _require(all(map(str.strip, names)), "a name is empty")
-    for name in names:
-        _require(names.count(name) == 1, f'"{name}" stands for two senses')
-    for anchor in anchors:
-        _check_parts(anchor, "text", _OF_AN_ANCHOR, {"copy": int})
-        _require("copy" not in anchor or len(anchor["copy"]) == 3, '"copy" must have three numbers')
-    if "computed" in record:
-        unpacked(record["computed"])

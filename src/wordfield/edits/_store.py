@@ -1,190 +1,326 @@
-"""A model's edits: a record for each word, in memory or in a file that is shared."""
+"""The work done on a model: named records in sections, and the one way to write them."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._errors import WordfieldError, some, warn
 from ..senses._entry import letter_of, number_of
-from ._edits_file import STEPS_TO_UNDO, EditsFile, essence
-from ._edits_format import Record, Records, checked, revision_of
+from ._edits_file import EditsFile, Home
+from ._edits_format import (
+    SECTIONS,
+    Key,
+    Record,
+    Work,
+    check,
+    from_document,
+    revision_of,
+    to_document,
+)
+from ._history import Step, essence
+
+RESULTS = "words", "audits", "tables"  # the sections on which results depend
+
+_NAMED = {
+    "words": '"{}"',
+    "audits": 'the audit "{}"',
+    "tables": 'the table "{}"',
+    "views": "the grouping",
+    "drafts": 'the draft for "{}"',
+}
+_AUTHOR: ContextVar[str] = ContextVar("author")
 
 
 class EditConflict(WordfieldError):
-    """A word's senses have changed since they were read. Nothing was written."""
+    """Something has changed since it was read. Nothing was written."""
+
+
+class Taken(NamedTuple):
+    """What `Edits.take` brought, and what had changed on both sides."""
+
+    brought: list[Key]
+    clashes: list[Key]
+
+
+class _Sections:
+    """One state of the work, by section, without what was deleted."""
+
+    def __init__(self, work: Work) -> None:
+        self.work, self.hashes = work, dict[str, str]()
+        self.records: dict[str, dict[str, Record]] = {section: {} for section in SECTIONS}
+        for (section, name), record in work.items():
+            if record is not None:
+                self.records[section][name] = record
+
+    @cached_property
+    def revision(self) -> str:
+        return revision_of({name: self.records[name] for name in RESULTS if self.records[name]})
 
 
 class Edits:
-    """The records that a model's file has `carried`, and over them those of the file at `path`.
+    """The work in a `document`, such as a model holds, and over it that in the file at `path`.
 
-    No dict of records is ever changed: an edit makes a new one.
+    Changes stay in memory until `write`, unless the store is made to `share` a file.
     """
 
     def __init__(
         self,
-        carried: Mapping[str, Record] | None = None,
+        document: Mapping[str, Any] | None = None,
         path: Path | None = None,
-        agreed: Mapping[Path, Records] | None = None,
+        agreed: Mapping[Path, Work] | None = None,
     ) -> None:
-        self._unread: tuple[Records, Path | None] | None = dict(carried or {}), path
-        self._own: Records = {}
-        self._unsaved: set[str] = set()
-        self._history: dict[str, deque[Record]] = defaultdict(lambda: deque(maxlen=STEPS_TO_UNDO))
-        self._agreed = dict(agreed or {})  # the records when each file was last read or written
-        self._shared: EditsFile | None = None
-        self._joined: tuple[Records | None, Records] = None, {}
-        self._revisions: dict[str | None, tuple[object, str]] = {}
+        self._given = document or {}, path
+        self._agreed = dict(agreed or {})  # the work when each file was last read or written
+        self._unsaved: set[Key] = set()
+        self._known, self._name = _Sections({}), secrets.token_hex(8)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        records, shared = self.records, self._shared
-        return type(self), (
-            records,
-            None,
-            self._agreed | ({shared.path: records} if shared else {}),
-        )
+        work = self._home.read()
+        agreed = self._agreed | ({self.path: work} if self.path else {})
+        return type(self), (to_document(work), None, agreed)
+
+    @cached_property
+    def _home(self) -> Home:
+        document, path = self._given
+        work = from_document(document, "the model")
+        if path:
+            work = self._agreed[path.resolve()] = EditsFile(path, work).read()
+        return Home(work)
 
     @property
-    def records(self) -> Records:
-        """A shared file is read again whenever it has changed, and any other just once."""
-        if unread := self._unread:
-            carried, file = checked(unread[0], "the model"), unread[1] and EditsFile(unread[1])
-            self._own = carried | (file.read() if file else {})
-            self._agreed |= {file.path: self._own} if file else {}
-            self._unread = None
-        if self._shared is None:
-            return self._own
-        in_file, joined = self._shared.read(), self._joined
-        if in_file is not joined[0]:
-            joined = self._joined = in_file, self._own | in_file
-        return joined[1]
+    def _sections(self) -> _Sections:
+        work, known = self._home.read(), self._known
+        if known.work is not work:
+            known = self._known = _Sections(work)
+        return known
+
+    @property
+    def path(self) -> Path | None:
+        """The file to which each change is written at once, if there is one."""
+        return self._home.path
+
+    def section(self, name: str) -> Mapping[str, Record]:
+        return self._sections.records[name]
+
+    @property
+    def records(self) -> Mapping[str, Record]:
+        """Those of the words. One without "senses" stands for the machine's."""
+        return self.section("words")
 
     def current(self, word: str) -> tuple[Record | None, str]:
         """A word's record, and a text that changes with it."""
-        record = self.records.get(word)
-        return record, self._revision(word, record) if record else ""
+        known = self._sections
+        if (record := known.records["words"].get(word)) and word not in known.hashes:
+            known.hashes[word] = revision_of(record)
+        return record, known.hashes.get(word, "")
 
     @property
     def revision(self) -> str:
-        """Changes with every edit, whichever program made it."""
-        return self._revision(None, self.records)
+        """Changes with all that bears on results, whichever program changed it."""
+        return self._sections.revision
 
-    def _revision(self, word: str | None, of: Mapping[str, Any]) -> str:
-        known = self._revisions.get(word)
-        if known is None or known[0] is not of:
-            known = self._revisions[word] = of, revision_of(of)
-        return known[1]
+    def document(self) -> dict[str, Any]:
+        """The work as JSON, to be handed on: with no drafts, and no trace of what was deleted."""
+        return _handed_on(self._home.read())
+
+    @contextmanager
+    def acting(self, author: str) -> Iterator[None]:
+        """Within this, steps are those of `author`, such as one of several tabs."""
+        token = _AUTHOR.set(author)
+        try:
+            yield
+        finally:
+            _AUTHOR.reset(token)
+
+    def _commit(self, home: Home, present: Work, changes: Work, action: str | None) -> Work:
+        """While `home` is locked. With an `action`, each word's change can be undone by it."""
+        words = {key: record for key, record in changes.items() if key[0] == "words"}
+        words = {
+            key: _with_letters(record or {}, present.get(key)) for key, record in words.items()
+        }
+        changes = {k: record for k, record in (changes | words).items() if record != present.get(k)}
+        for key, record in changes.items():
+            check(key, record)
+        if changes:
+            home.write(present | changes)
+            self._unsaved |= set() if home.path else set(changes)
+        for key, record in words.items():
+            if action and essence(record) != essence(present.get(key)):
+                home.history.add(key[1], present.get(key), record, action, _AUTHOR.get(self._name))
+        return present | changes
+
+    def change(
+        self,
+        section: str,
+        name: str,
+        new: Callable[[Record | None], Record | None],
+        action: str = "an edit",
+    ) -> Record | None:
+        """Replace a record by what `new` makes of it, with no other writer in between.
+
+        None stands for no record. Returns the record as it is kept.
+        """
+        home, key = self._home, (section, name)
+        with home.locked() as work:
+            return self._commit(home, work, {key: new(work.get(key))}, action).get(key)
+
+    def put(
+        self, word: str, record: Record, revision: str | None = None, action: str = "an edit"
+    ) -> Record:
+        """Replace a word's record, if it is still the `revision` that was edited."""
+
+        def checked(present: Record | None) -> Record:
+            _require_unchanged(word, present, revision)
+            return record
+
+        return self.change("words", word, checked, action) or {}
+
+    def step(self, word: str, redo: bool = False) -> Step | None:
+        """What an undo, or a redo, would do."""
+        return self._home.history.next(word, self.records.get(word), redo)
+
+    def undo(
+        self, word: str, redo: bool = False, revision: str | None = None, anyway: bool = False
+    ) -> str:
+        """Undo or redo a step, and name it.
+
+        An author who has steps of their own means one of those, and gets another's only `anyway`.
+        """
+        home, key, author = self._home, ("words", word), _AUTHOR.get(self._name)
+        verb = "redo" if redo else "undo"
+        nothing = WordfieldError(f'There is no edit of "{word}" to {verb}.')
+        if revision is None and not self.step(word, redo):
+            raise nothing
+        with home.locked() as work:
+            _require_unchanged(word, work.get(key), revision)
+            if (step := home.history.next(word, work.get(key), redo)) is None:
+                raise nothing
+            if not anyway and step.author != author and home.history.has(word, author):
+                raise EditConflict(
+                    f"That would {verb} an edit which was made elsewhere: {step.action}."
+                )
+            with home.history.crossing(step, work.get(key)) as other:
+                self._commit(home, work, {key: other}, None)
+        return step.action
 
     def share(self, path: Path) -> None:
         """From now on, every change is written to this file at once."""
-        file, records = EditsFile(path), self.records
+        work = self._home.read()
         if self._unsaved:
-            self._send(file, {word: records[word] for word in self._unsaved}, {})
-        in_file = file.read()
-        if self._shared:
-            self._agreed[self._shared.path] = records
-        self._own = {word: record for word, record in records.items() if word not in in_file}
-        self._shared, self._joined, self._unsaved = file, (None, {}), set()
+            self._send(EditsFile(path), {key: work[key] for key in self._unsaved})
+        (file := EditsFile(path, work)).read()
+        self._agreed |= {self.path: work} if self.path else {}
+        self._home, self._unsaved = file, set()
 
-    def put(self, word: str, record: Record, revision: str | None = None) -> Record:
-        """In a shared file, the word's present record must be the `revision` that was edited.
+    def write(self, path: Path, inherited: Mapping[str, Any]) -> dict[str, Any]:
+        """Bring the file at `path` up to date, and return the `document` of all that it holds.
 
-        Returns the record as it is kept.
+        `inherited` is the document in the model that is about to be replaced.
         """
-        if (file := self._shared) is None:
-            present = self.records.get(word)
-            if essence(present) != essence(record):
-                self._history[word].append(present or {})
-            return self._hold(word, record)
-        with file.locked() as in_file:
-            records = self._own | in_file
-            present = records.get(word)
-            if revision not in (None, revision_of(present)):
-                raise _conflict([word], "Look at them again, and repeat the edit.")
-            record = _with_letters(record, present)
-            file.write(records | {word: record})
-            if essence(present) != essence(record):
-                file.remember(word, present, record)
-        return record
+        work, beneath = self._home.read(), from_document(inherited, "the model")
+        file = EditsFile(path, beneath)
+        self._agreed |= {self.path: work} if self.path == file.path else {}
+        together = self._send(file, work)
+        if together and not file.path.exists():
+            with file.locked() as together:
+                file.write(together)
+        self._agreed[file.path] = work
+        return _handed_on(together)
 
-    def _hold(self, word: str, record: Record) -> Record:
-        self._own = self.records | {word: _with_letters(record, self.records.get(word))}
-        self._unsaved.add(word)
-        return self._own[word]
-
-    def undo(self, word: str) -> None:
-        nothing = WordfieldError(f'There is no edit of "{word}" to undo.')
-        if not self.undoable(word):
-            raise nothing
-        if (file := self._shared) is None:
-            self._hold(word, self._history[word].pop())
-            return
-        with file.locked() as in_file:
-            if (step := file.last_step(word, in_file.get(word))) is None:
-                raise nothing
-            before = _with_letters(file.before(word, step), in_file[word])
-            file.write(self._own | in_file | {word: before})
-            step.unlink()
-
-    def undoable(self, word: str) -> bool:
-        if file := self._shared:
-            return file.last_step(word, file.read().get(word)) is not None
-        return bool(self._history.get(word))
-
-    def write(self, path: Path, inherited: Records) -> Records:
-        """Bring the file at `path` up to date, and return all that it then holds.
-
-        `inherited` are the records in the model's file that is about to be replaced.
-        """
-        file, records = EditsFile(path), self.records
-        if self._shared and self._shared.path == file.path:
-            self._agreed[file.path] = records
-        together = self._send(file, records, inherited)
-        self._agreed[file.path] = records
-        return together
-
-    def _send(self, file: EditsFile, mine: Records, inherited: Records) -> Records:
+    def _send(self, file: EditsFile, mine: Work) -> Work:
         """Take to the file what has changed here since the two last agreed."""
-        agreed, in_file = self._agreed.get(file.path), file.read(surely=True)
-        changed = {
-            word: record
-            for word, record in mine.items()
-            if agreed is None or record != agreed.get(word)
-        }
-        if mine | inherited | in_file | changed == in_file:
-            return in_file
-        with file.locked() as in_file:
-            theirs = inherited | in_file
-            differing = [w for w in changed if essence(theirs.get(w)) != essence(changed[w])]
-            if agreed is None:
-                _warn_of_replacing([w for w in differing if essence(theirs.get(w))], file.path)
-            elif clashes := [
-                w for w in differing if w in theirs and essence(theirs[w]) != essence(agreed.get(w))
-            ]:
+        agreed = self._agreed.get(file.path)
+        changed = {k: record for k, record in mine.items() if record != (agreed or {}).get(k)}
+        if mine | (theirs := file.read(surely=True)) | changed == theirs:
+            return theirs
+        with file.locked() as theirs:
+            base = {key: essence(record) for key, record in (agreed or {}).items()}
+            clashes = _clashes(changed, theirs, base)
+            if clashes and agreed is not None:
                 raise _conflict(clashes, "Save under another name to keep both.")
-            together = mine | theirs
-            together |= {w: _with_letters(record, theirs.get(w)) for w, record in changed.items()}
-            file.write(together)
-            for word in differing:
-                file.remember(word, theirs.get(word), together[word])
-        return together
+            if clashes:
+                warn(
+                    f"{file.path} had other edits of {listed(clashes)}, and now has this "
+                    "model's. `wordfield undo` brings a word's senses back."
+                )
+            missing = {key: record for key, record in mine.items() if key not in theirs}
+            changes = missing | _sparing(changed, theirs, clashes)
+            return self._commit(file, theirs, changes, "saving a model's edits here")
+
+    def lacking(self, other: "Edits") -> Taken:
+        """What another store has that this one has not taken from it."""
+        mine = self._home.read()
+        noted = self.section("taken").items()
+        base = {(section, name): was for section, names in noted for name, was in names.items()}
+        news = {
+            key: record
+            for key, record in other._home.read().items()
+            if key[0] != "taken"
+            and essence(record) not in (base.get(key, ""), essence(mine.get(key)))
+        }
+        clashes = _clashes(news, mine, base)
+        return Taken([key for key in news if key not in clashes], clashes)
+
+    def take(self, other: "Edits", overruling: bool = False) -> Taken:
+        """Bring in another store's work. Where both have changed, ours stays unless `overruling`.
+
+        What was taken is noted, so that doing it again brings only what is new there.
+        """
+        home, theirs = self._home, other._home.read()
+        if not theirs:
+            return Taken([], [])
+        with home.locked() as mine:
+            brought, clashes = taken = self.lacking(other)
+            changes = {key: theirs[key] for key in brought + clashes * overruling}
+            changes = _sparing(changes, mine, clashes * overruling)
+            for section, name in theirs:
+                if section != "taken" and (overruling or (section, name) not in clashes):
+                    noted = changes.get(("taken", section)) or mine.get(("taken", section)) or {}
+                    changes["taken", section] = noted | {name: essence(theirs[section, name])}
+            self._commit(home, mine, changes, "taking the edits of another file")
+        return taken
 
 
-def _quoted(words: Iterable[str]) -> str:
-    return some([f'"{word}"' for word in words])
+def _clashes(changes: Work, present: Work, base: Mapping[Key, str]) -> list[Key]:
+    """The changes that would overwrite others, made since the hashes in `base` held."""
+    return [
+        key
+        for key, record in changes.items()
+        if key[0] in RESULTS
+        and key in present
+        and essence(present[key]) not in (base.get(key, ""), essence(record))
+    ]
 
 
-def _conflict(words: Iterable[str], advice: str) -> EditConflict:
-    return EditConflict(
-        f"The senses of {_quoted(words)} were changed elsewhere meanwhile. {advice}"
-    )
+def _sparing(changes: Work, present: Work, clashes: list[Key]) -> Work:
+    """An audit or a table has no undo, so one that is overwritten stays under another name."""
+    spared = [(key, present[key]) for key in clashes if key[0] != "words" and present[key]]
+    return {
+        (s, f"{name} ({essence(record)[:4]})"): record for (s, name), record in spared
+    } | changes
 
 
-def _warn_of_replacing(words: list[str], path: Path) -> None:
-    if words:
-        warn(
-            f"{path} had other edits of {_quoted(words)}, and now has this model's. "
-            "`wordfield undo` brings those back."
+def _handed_on(work: Work) -> dict[str, Any]:
+    return to_document({key: r for key, r in work.items() if r is not None and key[0] != "drafts"})
+
+
+def listed(keys: Iterable[Key]) -> str:
+    return some([_NAMED[section].format(name) for section, name in keys])
+
+
+def _conflict(keys: Iterable[Key], advice: str) -> EditConflict:
+    return EditConflict(f"The edits of {listed(keys)} were changed elsewhere. {advice}")
+
+
+def _require_unchanged(word: str, present: Record | None, revision: str | None) -> None:
+    if revision not in (None, revision_of(present)):
+        raise EditConflict(
+            f'The senses of "{word}" were changed elsewhere, or by another edit, since these were '
+            "read. Look at them again, and repeat the edit."
         )
 
 

@@ -10,7 +10,6 @@ from .._files import PathLike, check_writable, protect_sources
 from .._progress import Report, silent
 from ..corpus import Corpus
 from ..edits import Edits, edits_path
-from ..edits._edits_format import Records, checked
 from ..fields import Fields, Shape
 from ..senses import Unfitted
 from ..vectors import Vectors
@@ -37,9 +36,8 @@ class Model:
         self._arrays, self._record = parts, record
         settings = record["settings"]
         shape = Shape(settings["dim"], settings["layers"], settings["locations"])
-        inventory = Inventory(
-            corpus._whole, parts["vectors"], parts.under(SENSES), edits or Edits()
-        )
+        self.edits = edits or Edits()
+        inventory = Inventory(corpus._whole, parts["vectors"], parts.under(SENSES), self.edits)
         self.corpus, self._inventory = corpus, inventory
         self.vectors = Vectors(corpus.vocabulary, parts["vectors"], inventory.vector_rows)
         self.fields = inventory.fields = Fields(
@@ -50,7 +48,7 @@ class Model:
         return f"<Model: {len(self.vectors):,} words from {self.corpus.n_tokens:,} tokens>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.corpus, self._arrays, self._record, self._inventory.edits)
+        return type(self), (self.corpus, self._arrays, self._record, self.edits)
 
     def describe(self) -> dict[str, Any]:
         """The version, seed and settings that built this model."""
@@ -69,7 +67,7 @@ class Model:
         arrays, header = self.corpus._to_arrays(text)
         named = {f"corpus.{name}": array for name, array in arrays.items()}
         named |= {SENSES + name: a for name, a in self._inventory.stored(progress).arrays.items()}
-        edits = self._inventory.edits.write(edits_path(path), carried_edits(path))
+        edits = self.edits.write(edits_path(path), carried_edits(path))
         headers = {"model": self._record, "corpus": header, "edits": edits}
         _container.write(path, named | self._arrays.without(SENSES), headers)
 
@@ -112,7 +110,7 @@ class Model:
     def keep(self, senses: Senses) -> None:
         """Use these senses for their word from now on, in everything. `save` stores them.
 
-        After `use_edits`, raises EditConflict if the word was edited elsewhere meanwhile.
+        Raises EditConflict if other senses of the word have been kept since these were read.
         """
         if not isinstance(senses, Senses):
             raise TypeError(
@@ -120,9 +118,17 @@ class Model:
             )
         self._inventory.keep(senses._word)
 
-    def undo(self, word: str) -> None:
-        """Take back a word's last `keep` or `revert`. Raises WordfieldError if there is none."""
-        self._inventory.edits.undo(self._inventory.as_recorded(word))
+    def undo(self, word: str) -> str:
+        """Take back a word's last `keep` or `revert`, and say what that did.
+
+        Raises WordfieldError if there is none, and EditConflict if this program has edited the
+        word but another did so last.
+        """
+        return self.edits.undo(self._inventory.as_recorded(word))
+
+    def redo(self, word: str) -> str:
+        """Make again what `undo` last took back, and say what that is. Raises as `undo` does."""
+        return self.edits.undo(self._inventory.as_recorded(word), redo=True)
 
     def revert(self, word: str) -> None:
         """Return to the machine's senses of a word. Raises WordfieldError if it has no edits."""
@@ -133,7 +139,7 @@ class Model:
 
         Raises WordfieldError if the file is damaged.
         """
-        self._inventory.edits.share(Path(path).absolute())
+        self.edits.share(Path(path).absolute())
 
     @property
     def unfitted(self) -> list[Unfitted]:
@@ -167,13 +173,13 @@ class Model:
         return self._inventory.revision(self._inventory.spelling(word))
 
     def _undoable(self, word: str) -> bool:
-        return self._inventory.edits.undoable(self._inventory.spelling(word))
+        return bool(self.edits.step(self._inventory.spelling(word)))
 
 
-def carried_edits(path: PathLike) -> Records:
+def carried_edits(path: PathLike) -> dict[str, Any]:
     """The edits inside the model at `path`, if one can be read there."""
     try:
-        return checked(_container.File(path).header.get("edits", {}), path)
+        return Edits(_container.File(path).header.get("edits")).document()
     except (WordfieldError, OSError):
         return {}
 
