@@ -116,7 +116,7 @@ def test_a_row_without_words_is_counted(write):
         ("a.csv", "text,text\na,b", {}, '2 columns "text"'),
         ("a.csv", "id,text\n1,yes, and no", {}, "line 2 has more cells"),
         ("a.csv", 'id,text\n1,a\n2,"open\n3,b', {}, "line 3 has a stray or unclosed quote"),
-        ("a.csv", "n,text\nc. 1850,a", {"group_by": "n", "bin": 10}, "line 2 is not a number"),
+        ("a.csv", "n,text\nsoon,a", {"group_by": "n", "bin": 10}, "line 2 is not a number"),
         ("a.csv", "n,text\n1.850,a", {"group_by": "n", "bin": 10}, "thousands or a fraction"),
         ("a.csv", "text\na", {"bin": 10}, "--bin needs --group-by"),
         ("a.txt", "a", {"group_by": "year"}, "needs a table"),

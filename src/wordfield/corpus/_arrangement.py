@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._errors import warn
 from ..reading._values import checked_bin
 from ._filter import passing
 from ._grouping import Books, Inputs, Origin, books_by, columns_to_group_by, names_of
@@ -96,6 +97,8 @@ class Arrangement:
 
             keys = self._as_read.columns()
             columns, added = attached(self._stored, keys, sources_of(metadata), self.inputs, names)
+            for note in (note for name in added for note in columns._column(name).doubts()):
+                warn(note)
             arrays, header["columns"] = packed(columns)
         if bin is not None and not names:
             names = view["by"] or names_of(self._header["settings"]["group_by"])

@@ -71,6 +71,8 @@ def assemble(
     arrays = layout.arrays()
     in_order = kept[books.of_documents.argsort(kind="stable")]
     columns = [_own_cells(metadata._column(name).taken(in_order)) for name in metadata]
+    for note in (note for column in columns for note in column.doubts()):
+        warn(note)
     of_metadata, entries = packed(Metadata({})._with(columns))
     arrays |= of_metadata
     n_tokens = int(arrays["book_starts"][-1])

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._errors import WordfieldError, some, warn
+from ..reading._dates import date
 from ..reading._side_files import read_table
 from ..reading._sources import stem
 from ..reading._table import Row, column_key
-from ..reading._values import date, number, tidy
+from ..reading._values import number, tidy
 from ._column import Codes, Column, spread
 from ._grouping import Inputs
 from ._metadata import Columns, Metadata

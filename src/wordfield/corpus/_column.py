@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import WordfieldError
-from ..reading._values import UNITS, Bin, Date, Values, date_text, interpret, tidy
+from .._errors import WordfieldError, some
+from ..reading._dates import Date, date_text
+from ..reading._values import UNITS, Bin, Values, interpret, tidy
 
 Codes = NDArray[np.int32]
 
@@ -65,7 +66,7 @@ class Column:
 
     @cached_property
     def values(self) -> Values:
-        return interpret(self.cells)
+        return interpret(self.cells, self.name)
 
     def taken(self, documents: NDArray[Any]) -> "Column":
         """The column for some of its documents."""
@@ -74,12 +75,16 @@ class Column:
             column.values = self.values
         return column
 
-    def tolist(self) -> list[Any]:
+    def _shown(self) -> list[Any]:
+        """Each cell's value, as users are given it."""
         kind, parsed = self.values[:2]
         shown: list[Any] = self.cells if kind == "text" or parsed is None else parsed
         if kind == "date":
-            shown = [value and date_text(value) for value in shown]
-        shown = [*shown, None]
+            return [value and date_text(value) for value in shown]
+        return shown
+
+    def tolist(self) -> list[Any]:
+        shown = [*self._shown(), None]
         return [shown[code] for code in self.codes.tolist()]
 
     def missing(self) -> NDArray[np.bool_]:
@@ -96,10 +101,24 @@ class Column:
             f"{consequence}. {remedy}, or leave it empty."
         )
 
+    def doubts(self) -> list[str]:
+        """What the user should be told of how the cells were read."""
+        if self.values.spoiled:
+            return [str(self.refusal("the column is read as text"))]
+        if not (cells := self.values.approximate):
+            return []
+        count = np.isin(self.codes, cells).sum()
+        shown = self._shown()
+        examples = some([f'"{self.cells[k][:40]}" as {shown[k]}' for k in cells])
+        return [f'Approximate cells in the column "{self.name}": {count:,}. Read: {examples}.']
+
     def categories(self) -> Classes:
         """Numbers, ranges and dates in rising order, and other values in the order they came."""
         parsed = self.values.parsed
         names = [re.sub(r"^(-?[0-9]+)[.,]0$", r"\1", cell) for cell in self.cells]
+        shown = self._shown() if self.values.approximate else []
+        for k in self.values.approximate:
+            names[k] = str(shown[k])
         keys: list[Any] = parsed or [_leading_number(name) for name in names]
         ordered = parsed is not None or None not in keys
         pairs = zip(keys if ordered else range(len(names)), names, strict=True)
@@ -150,12 +169,23 @@ class Column:
             numbers = [value and value[0] for value in parsed] if kind == "date" else parsed
             steps = [None if value is None else int(value // bin) for value in numbers]
             return steps, lambda step: _range(step * bin, bin)
-        dates = parsed if kind == "date" else [_packed_date(value) for value in parsed]
+        dates = parsed if kind == "date" else self._numbers_as_dates(parsed)
         step_of, label = _UNITS[bin]
         size = UNITS.index(bin) + 1
         if not any(value and len(value) >= size for value in dates):
             raise WordfieldError(f'The column "{self.name}" gives no {bin}s. Give a wider bin.')
         return [step_of(value) if value and len(value) >= size else None for value in dates], label
+
+    def _numbers_as_dates(self, numbers: list[Any]) -> list[Any]:
+        """A bin such as "year" says that these are times, whatever the column is called."""
+        times = interpret(self.cells, "time")
+        if times.type == "date" and times.parsed:
+            return times.parsed
+        if large := [value for value in numbers if value and abs(value) >= 10_000]:
+            raise WordfieldError(
+                f'In the column "{self.name}", {large[0]} is not a date. Give a number as the bin.'
+            )
+        return [None if value is None else (int(value // 1),) for value in numbers]
 
 
 def _leading_number(name: str) -> float | None:
@@ -165,16 +195,6 @@ def _leading_number(name: str) -> float | None:
 
 def _range(low: int, width: int) -> str:
     return str(low) if width == 1 else f"{low}{'-' if low >= 0 else ' to '}{low + width - 1}"
-
-
-def _packed_date(value: float | None) -> Date | None:
-    """A number as a date: a year, or one written like 18151223."""
-    if value is None:
-        return None
-    try:
-        return datetime.date.fromisoformat(str(value)).timetuple()[:3]
-    except ValueError:
-        return (int(value // 1),)
 
 
 _UNITS: dict[str, tuple[Callable[[Date], int | None], Callable[[int], str]]] = {

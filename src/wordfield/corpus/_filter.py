@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError, warn
+from ..reading._dates import date
 from ..reading._table import column_key
-from ..reading._values import date, number
+from ..reading._values import number
 from ._column import Column
 from ._metadata import Metadata
 
@@ -161,9 +162,14 @@ class _Parser:
         kind, parsed = column.values[:2]
         test: Callable[[Any, Any], bool] = _TESTS[sign]
         wanted = date(value) if kind == "date" else number(value)
-        if parsed is None or (kind == "text" and wanted is None):
+        if wanted is None and kind == "number" and len(year := date(value) or ()) == 1:
+            wanted = year[0]  # 405 BC
+        elif wanted is None and kind == "date" and any(map(number, column.cells)):  # Unix time
+            wanted, parsed = number(value), list(map(number, column.cells))
+        is_code = kind == "text" and sign in ("=", "!=") and value in column.cells
+        if parsed is None or is_code or (kind == "text" and wanted is None):
             return self._compare_text(column, sign, value)
-        if wanted is None or (kind == "date" and wanted != date(value, True)):
+        if wanted is None or (isinstance(wanted, tuple) and wanted != date(value, True)):
             example = "1945 or 1945-09-02" if kind == "date" else "1945"
             raise self._mistake(f'"{column.name}" needs a {kind} such as {example}, not "{value}"')
         if not isinstance(wanted, tuple):

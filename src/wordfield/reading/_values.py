@@ -1,14 +1,14 @@
 """What the cells of a column mean: text, numbers, dates, or nothing."""
 
-import calendar
+import datetime
 import re
 import unicodedata
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .._errors import WordfieldError, require_at_least
+from ._dates import date, date_within, day_comes_first, doubted_date, first_of_span
 
-Date = tuple[int, ...]  # A year, and as much of month and day as is known.
 Bin = int | str | None
 
 UNITS = ("year", "month", "day")
@@ -16,35 +16,40 @@ UNITS = ("year", "month", "day")
 _MISSING = re.compile(r"|NA|NaN|NaT|NULL|<NA>|\\N|(?i:#?n/a|n\.a\.|\[?n\. ?d\.?\]?)")
 # Each of these may be a real name or category, so it is missing only among numbers or dates.
 _NO_NUMBER = re.compile(
-    r"[-–—?.]+|\[?(?:na|nan|nd|null|none|unknown|undated|no date|missing|s\. ?[ad]\.?|o\. ?j\.?)]?",
+    r"[-–—?.]+|\[?(?:na|nan|nd|null|none|unknown|undated|no date|missing|s\. ?[ad]\.?|o\. ?j\.?)]?"
+    r"|(?:0000[-/.]00[-/.]00|00[-/.]00[-/.]0000)[0:.TZ ]*",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,30}(?:[.,][0-9]{1,30})?|\.[0-9]{1,30})(?:[eE][-+]?\d\d?)?")
 _AMBIGUOUS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_THOUSANDS = re.compile(r"[-+]?[0-9]{1,3}([., '])[0-9]{3}(?:\1[0-9]{3})*(?:[.,][0-9]+)?")
 _PADDED = re.compile(r"0[0-9]")
-_TIME = r"(?:[T ].*)?"
-_YEAR_FIRST = re.compile(rf"(-?[0-9]{{4}})[-/.](\d\d?)(?:[-/.](\d\d?))?{_TIME}")
-_YEAR_LAST = re.compile(rf"(?:(\d\d?)([-/]|\. ?))?(\d\d?)(?:[-/]|\. ?)([0-9]{{4}}),?{_TIME}")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_DAY = r"(\d\d?)(?:st|nd|rd|th|\.)?"
-_SPELLED = re.compile(
-    rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:{_DAY}[ -])?({'|'.join(_MONTHS)})[a-z]*\.?,?"
-    rf"[ -](?:{_DAY},? )?(?:[\d:]{{8}} \S+ )?([0-9]{{4}})(?:,? \d\d?:.*)?",
+_SECTIONS = re.compile(r"\.[1-9]$"), re.compile(r"\.[0-9]+0$")
+# Only its name tells a column of Unix times from one of ids or telephone numbers.
+_TIME_NAME = re.compile(
+    r"(?!.*id$).*(?:date|datum|time|year|created|modified|posted|published|epoch|unix|utc|_at$)"
+    r"|(?:ts|when|sent|zeit|fecha|data)$",
     re.IGNORECASE,
 )
+_EPOCH = datetime.date(1970, 1, 1)
+_CELLS_TRIED = 50
+_NEITHER = "is not a number or a date"
 
 
 class Values(NamedTuple):
     """Cells as numbers or dates, with None for a missing one; or else why they are neither.
 
-    `odd` is the first cell that is no number or date. Among dates, it is the first whose day and
-    month cannot be told apart; of such dates only the year is known.
+    `odd` is the first cell that is no number or date, and `spoiled` says that most are. Among
+    dates, `odd` is the first whose day and month cannot be told apart, so that only its year is
+    known. `approximate` lists the cells that say more than their value, such as "c. 1803".
     """
 
     type: str
     parsed: list[Any] | None
     odd: int | None = None
     reason: str = ""
+    spoiled: bool = False
+    approximate: Sequence[int] = ()
 
 
 def tidy(cell: str) -> str | None:
@@ -63,84 +68,77 @@ def number(text: str) -> int | float | None:
     return int(value) if value.is_integer() else value
 
 
-def date(text: str, day_first: bool | None = None) -> Date | None:
-    if found := _YEAR_FIRST.fullmatch(text):
-        return _valid(*found.groups())
-    if found := _YEAR_LAST.fullmatch(text):
-        first, _, second, year = found.groups()
-        if (own := _day_first(found)) is not None or first is None or int(first) == int(second):
-            day_first = own is not False
-        if day_first is None:
-            return (int(year),)
-        return _valid(year, second, first) if day_first else _valid(year, first, second)
-    if found := _SPELLED.fullmatch(text):
-        return _valid(found[4], _MONTHS.index(found[2].lower()) + 1, found[1] or found[3])
-    value = number(text)
-    return (value,) if isinstance(value, int) and abs(value) < 10_000 else None
-
-
-def _day_first(found: re.Match[str]) -> bool | None:
-    """What one date like 16/10/1847 shows of the order of day and month."""
-    if found[1] is None:
-        return None
-    if int(found[3]) > 12:
-        return False
-    return True if int(found[1]) > 12 or "." in found[2] else None
-
-
-def _valid(year: Any, month: Any, day: Any) -> Date:
-    """Catalogues write 00 for an unknown month or day."""
-    year, month, day = int(year), int(month), int(day or 0)
-    if not 1 <= month <= 12:
-        return (year,)
-    return (year, month, day) if 1 <= day <= calendar.monthrange(year, month)[1] else (year, month)
-
-
-def date_text(value: Date) -> str:
-    return "-".join([f"{value[0]:04}", *(f"{part:02}" for part in value[1:])])
-
-
-def date_cells(text: str) -> dict[str, str]:
-    """The columns for a date in a header, which may be as loose as "London, 1847"."""
-    year = re.search(r"(?<![0-9])[0-9]{4}(?![0-9])", text)
-    value = date(text.strip()) or (year and date(year[0]))
-    if not value:
-        return {}
-    return {"date": date_text(value) if value[1:] else str(value[0]), "year": str(value[0])}
-
-
-def interpret(cells: Sequence[str]) -> Values:
+def interpret(cells: Sequence[str], name: str = "") -> Values:
     """A column is numbers if every cell is one, dates if each is a date or a year, or else text."""
     numbers = []
     for cell in cells:
         numbers.append(number(cell))
         if numbers[-1] is None and not _NO_NUMBER.fullmatch(cell):
-            return _as_dates(cells, len(numbers) - 1)
+            return _as_dates(cells)
     if all(value is None for value in numbers):
-        return Values("text", numbers if not cells else None, 0, "is not a number or a date")
+        return Values("text", numbers if not cells else None, 0, _NEITHER)
+    if times := _as_times(numbers, name):
+        return times
     plain = [cell for cell in cells if not _AMBIGUOUS.fullmatch(cell)]
     decimal = {mark for mark in ".," if any(mark in cell[1:] for cell in plain)}
     for k, cell in enumerate(cells):
         if _AMBIGUOUS.fullmatch(cell) and cell[-4] not in decimal:
-            return Values("text", None, k, "could be thousands or a fraction")
-    # A code such as 007 keeps its zeros, though it sorts and compares as a number.
-    return Values("text" if any(map(_PADDED.match, cells)) else "number", numbers)
+            return Values("text", None, k, "could be thousands or a fraction", spoiled=True)
+    # Codes such as 007, or 1.1 beside 1.10, stay as written, though they compare as numbers.
+    codes = any(map(_PADDED.match, cells)) or all(any(map(p.search, cells)) for p in _SECTIONS)
+    return Values("text" if codes else "number", numbers)
 
 
-def _as_dates(cells: Sequence[str], first_other: int) -> Values:
-    if date(cells[first_other]) is None:
-        return Values("text", None, first_other, "is not a number or a date")
-    unordered = {k: found for k, cell in enumerate(cells) if (found := _YEAR_LAST.fullmatch(cell))}
-    orders = set(map(_day_first, unordered.values())) - {None}
-    day_first = orders.pop() if len(orders) == 1 else None
-    dates = []
-    for k, cell in enumerate(cells):
-        dates.append(date(cell, day_first))
-        if dates[-1] is None and not _NO_NUMBER.fullmatch(cell):
-            return Values("text", None, k, "is not a number or a date")
-    doubtful = (k for k in unordered if dates[k] != date(cells[k], True))
-    odd = next(doubtful, None) if day_first is None else None
-    return Values("date", dates, odd, "could have its day or its month first")
+def _as_times(numbers: Sequence[float | None], name: str) -> Values | None:
+    """Numbers that are dates: 18510304, or Unix seconds or milliseconds. There 0 is missing."""
+    known, named = [value for value in numbers if value], _TIME_NAME.match(name)
+    if not known or (largest := max(map(abs, known))) < 100_000:
+        return None
+    if not named and not all(14e6 < value < 21e6 for value in known):
+        return None
+    dates = [date(str(value)) if value else None for value in numbers]
+    odd = [k for k, value in enumerate(numbers) if value and not dates[k]]
+    if not odd:
+        return Values("date", dates)
+    if named and 1e8 < largest < 5e13:
+        day = 86_400 * (1000 if largest > 2e10 else 1)
+        days = [_EPOCH + datetime.timedelta(value // day) if value else None for value in numbers]
+        return Values("date", [day and (day.year, day.month, day.day) for day in days])
+    spoiled = named and 2 * len(odd) <= len(known)
+    return Values("text", None, odd[0], "is not a date", spoiled=True) if spoiled else None
+
+
+def _as_dates(cells: Sequence[str]) -> Values:
+    """Dates or years. Where half the cells plainly are, a year is also found among other words."""
+    tried = [c for c in cells[:: len(cells) // _CELLS_TRIED + 1] if not _NO_NUMBER.fullmatch(c)]
+    plain = [c for c in tried if _is_numeric(c) or date(c) or doubted_date(c)]
+    if 2 * len(plain) < len(tried) or not plain:
+        others = (k for k, c in enumerate(cells) if number(c) is None and not date(c))
+        odd = next((k for k in others if not _NO_NUMBER.fullmatch(cells[k])), 0)
+        return Values("text", None, odd, _NEITHER)
+    day_first = day_comes_first(cells)
+    filled = [k for k, cell in enumerate(cells) if not _NO_NUMBER.fullmatch(cell)]
+    exact = {k: date(cells[k], day_first) for k in filled}
+    dates = {k: exact[k] or doubted_date(cells[k]) or date_within(cells[k]) for k in filled}
+    if unread := [k for k in filled if not dates[k]]:
+        odd = min(unread, key=lambda k: number(cells[k]) is not None)
+        several = len(re.findall(r"[0-9]{4}", cells[odd])) > 1
+        return Values("text", None, odd, "names more than one year" if several else _NEITHER, True)
+    approximate = [k for k in filled if not exact[k]]
+    finer = [k for k in filled if len(dates[k] or ()) > 1]
+    doubtful = (k for k in filled if day_first is None and exact[k] != date(cells[k], True))
+    odd = next(doubtful, None)
+    # Among years, 1803-05 may as well end in 1805 as fall in May.
+    spans = 2 * len(finer) <= len(filled) and all(first_of_span(cells[k]) for k in finer)
+    if odd is None and spans:
+        years = [(dates.get(k) or [None])[0] for k in range(len(cells))]
+        return Values("number", years, approximate=sorted({*approximate, *finer}))
+    parsed = [dates.get(k) for k in range(len(cells))]
+    return Values("date", parsed, odd, "could have its day or its month first", False, approximate)
+
+
+def _is_numeric(cell: str) -> bool:
+    return number(cell) is not None or _THOUSANDS.fullmatch(cell) is not None
 
 
 def checked_bin(bin: object) -> Any:

@@ -6,11 +6,11 @@ from urllib.parse import unquote
 from zipfile import ZipFile
 
 from .._cleaning import prose
+from .._dates import date_cells
 from .._decoding import ANY_ENCODING, decode
 from .._documents import Document, Record
 from .._limits import UnreadableError, check_parsed
 from .._unpacking import member, open_container
-from .._values import date_cells
 from ._html import html_dialect, parse_html
 from ._markup import Element, parse_xml
 from ._running_text import paragraphs

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from .._values import date_cells
+from .._dates import date_cells
 from ._markup import Element, name_of
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"

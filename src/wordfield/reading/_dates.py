@@ -1,0 +1,158 @@
+"""A date or a year in a piece of text. Months in words are read by dateparser."""
+
+import calendar
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import Any
+
+Date = tuple[int, ...]  # A year, and as much of month and day as is known. 405 BC is -405.
+
+# Not Croatian, in which "listopad" is October and not November.
+_LANGUAGES = "en de fr es it pt nl sv da nb fi is pl cs sk sl ru uk bg el hu ro ca tr"
+_LONGEST = 80  # characters
+_LONGEST_SPAN = 10  # years
+
+_CLOCK = re.compile(
+    r"(?:T|,? (?:at |um |à )?)\d\d?:\d\d[\d:.]*(?i: ?[ap]\.?m\b\.?| Uhr)?(?: ?[A-Z]{1,4}\b)?"
+    r"(?: ?[-+]\d\d:?\d*)?"
+)
+_YEAR = re.compile(r"(?<![0-9])[0-9]{4}(?![.,]?[0-9]|'?s\b)")
+_WHOLE = re.compile(r"(-?[0-9]{1,4})(?:\.0)?")
+_YEAR_FIRST = re.compile(r"(-?[0-9]{4})[-/.年] ?(\d\d?)(?:[-/.月] ?(\d\d?))?[.月日]?(?:[T ]\d.*)?")
+_YEAR_LAST = re.compile(r"(?:(\d\d?)([-/]|\. ?))?(\d\d?)(?:[-/]|\. ?)([0-9]{4}),?(?:[T ].*)?")
+_PACKED = re.compile(r"(1\d{3}|20\d\d)(0\d|1[0-2])(?:([0-2]\d|3[01])(?:T?\d{4}(?:\d\d)?Z?)?)?")
+_ERA = re.compile(
+    r"(?:^|(?<=\d) ?)(?:(?P<before>b\.? ?c\.?(?: ?e\.?)?|[vf]\. ?(?:chr|kr)\.?|v\. ?u\. ?z\.?"
+    r"|av(?:\.|ant)? ?j\.?-?c\.?|a\. ?(?:de )?c\.?|p\.n\.e\.?|(?:г\. )?до н\. ?э\.?|π\. ?χ\.?)"
+    r"|a\.? ?d\.?|c\.?e\.?|n\. ?chr\.?|apr?\. ?j\.?-?c\.?|d\. ?c\.?)(?![^\W\d])",
+    re.IGNORECASE,
+)
+_DOUBT = re.compile(r"^\W*(?:c[. ]|ca\b\.?|circa|about|approx\.?|um|vers)|[][()?~©]|\.$", re.I)
+_SPAN = re.compile(r"([0-9]{3,4}) ?[-–—/] ?([0-9]{1,4})")
+
+
+def date(text: str, day_first: bool | None = None) -> Date | None:
+    """The date or the year that is the whole of `text`.
+
+    Of a date like 03/04/1850 only the year is known, unless `day_first` gives the order.
+    """
+    if len(text) > _LONGEST:
+        return None
+    text = _CLOCK.sub("", text)
+    if found := _WHOLE.fullmatch(text):
+        return (int(found[1]),)
+    if found := _YEAR_FIRST.fullmatch(text) or _PACKED.fullmatch(text):
+        return None if int(found[2]) > 12 and not found[3] else _valid(*found.groups())
+    if found := _YEAR_LAST.fullmatch(text):
+        first, _, second, year = found.groups()
+        if (own := _day_first(found)) is not None or first is None or int(first) == int(second):
+            day_first = own is not False
+        if day_first is None:
+            return (int(year),)
+        return _valid(year, second, first) if day_first else _valid(year, first, second)
+    return _in_words(text)
+
+
+def day_comes_first(texts: Iterable[str]) -> bool | None:
+    """The order of day and month in dates like 16/10/1847, if they show one and agree on it."""
+    orders = {_day_first(found) for found in map(_YEAR_LAST.fullmatch, texts) if found} - {None}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def doubted_date(text: str) -> Date | None:
+    """A date as a catalogue qualifies it: "c. 1803", "1803?", "[1803]" or "1843-45"."""
+    bare = _DOUBT.sub("", text).strip()
+    value = date(bare) if bare != text else None
+    if value and (abs(value[0]) >= 100 or not bare.isdecimal()):  # "[3]" is no year.
+        return value
+    return first_of_span(bare) if re.search(r"\D\d\d?$", bare) else None
+
+
+def first_of_span(text: str) -> Date | None:
+    """The first year of a short span, such as "1803-05" or "1803-1805"."""
+    if not (found := _SPAN.fullmatch(text)):
+        return None
+    first, last = int(found[1]), int(found[1][: -len(found[2])] + found[2])
+    return (first,) if 0 < last - first <= _LONGEST_SPAN else None
+
+
+def date_within(text: str) -> Date | None:
+    """The one date in a longer text, such as "London, 1847" or "March 4, 2011, Late Edition"."""
+    years = list(_YEAR.finditer(text))
+    if value := first_of_span(_DOUBT.sub("", text).strip()):
+        return value
+    if len(years) != 1 or _SPAN.search(text) or _ERA.search(text):
+        return None
+    return date(text[: years[0].end()]) or (int(years[0][0]),)
+
+
+def date_cells(text: str) -> dict[str, str]:
+    """The columns `date` and `year` for a date in a header: of several years, the first."""
+    text = " ".join(text.split())
+    value = date(text) or doubted_date(text) or date_within(text)
+    if not value and (year := re.search(r"(?<!\d)\d{3,4}(?!\d)", text)):
+        era = _ERA.search(text)
+        value = date(year[0] + era[0]) if era else date(year[0]) if year[0][3:] else None
+    if not value or not value[0]:
+        return {}
+    return {"date": date_text(value) if value[1:] else str(value[0]), "year": str(value[0])}
+
+
+def date_text(value: Date) -> str:
+    """As in ISO 8601."""
+    year = f"{value[0]:0{4 + (value[0] < 0)}}"
+    return "-".join([year, *(f"{part:02}" for part in value[1:])])
+
+
+def _day_first(found: re.Match[str]) -> bool | None:
+    if found[1] is None:
+        return None
+    if int(found[3]) > 12:
+        return False
+    return True if int(found[1]) > 12 or "." in found[2] else None
+
+
+def _valid(year: Any, month: Any, day: Any) -> Date:
+    """Catalogues write 00 for an unknown month or day."""
+    year, month, day = int(year), int(month), int(day or 0)
+    if not 1 <= month <= 12:
+        return (year,)
+    return (year, month, day) if 1 <= day <= calendar.monthrange(year, month)[1] else (year, month)
+
+
+def _in_words(text: str) -> Date | None:
+    """A year with its era, or with a month's name and perhaps a day."""
+    era = _ERA.search(text)
+    text = _ERA.sub("", text).strip(" ,")
+    numbers = sorted(re.findall(r"[0-9]+", text), key=len)
+    if not 1 <= len(numbers) <= 2 or not re.fullmatch(r"(?:[^\W_]++[-,./ ]*+){1,8}+", text):
+        return None
+    *day, year = numbers
+    if not (1 if era else 3) <= len(year) <= 4 or (day and len(day[0]) > 2):
+        return None
+    value = -int(year) if era and era["before"] else int(year)
+    if text == year:
+        return (value,)
+    # With the numbers fixed, a column of any length asks dateparser a few dozen questions.
+    before, _, after = text.rpartition(year)
+    month = _month("2000".join(re.sub(r"[0-9]+", "13", part) for part in (before, after)))
+    return _valid(value, month, day[0] if day else 0) if month else None
+
+
+@lru_cache(4096)
+def _month(text: str) -> int | None:
+    if not re.search(r"[^\W\d]{3}", text) or text.isalnum():  # A code, such as ENG1872.
+        return None
+    found = _parser().get_date_data(text).date_obj
+    return found.month if found and found.year == 2000 else None
+
+
+@cache
+def _parser() -> Any:
+    from dateparser.date import DateDataParser
+
+    settings: Any = {"PARSERS": ["absolute-time"], "REQUIRE_PARTS": ["month", "year"]}
+    return DateDataParser(
+        _LANGUAGES.split(), try_previous_locales=False, use_given_order=True, settings=settings
+    )
