@@ -47,8 +47,8 @@ from .fields import Region as Region
 from .markov import Markov as Markov
 from .model import Sense as Sense
 from .model import Senses as Senses
-from .plots._data import Step as Step
-from .plots._fields import plot_fields as plot_fields
-from .plots._map import plot_map as plot_map
+from .plots import Step as Step
+from .plots import plot_fields as plot_fields
+from .plots import plot_map as plot_map
 from .senses import Unfitted as Unfitted
 from .vectors import Vectors as Vectors

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import wordfield as wf
@@ -5,8 +7,11 @@ import wordfield as wf
 
 def test_words_draw_their_fields(run, planted_file, planted_model, tmp_path):
     words = ["bank", "river + financial"]
-    assert run("plot", planted_file, *words, "-o", tmp_path / "command.svg").code == 0
-    wf.plot_fields(planted_model, words, tmp_path / "library.svg")
+    flags = "--size", "127x76.2mm", "--greyscale", "-o", tmp_path / "command.svg"
+    assert run("plot", planted_file, *words, *flags).code == 0
+    wf.plot_fields(planted_model, words, tmp_path / "library.svg", size=(5, 3), greyscale=True)
+    colours = re.findall(r"#(\w\w)(\w\w)(\w\w)[;\"]", (tmp_path / "command.svg").read_text())
+    assert {len(set(colour)) for colour in colours} == {1}
     assert (tmp_path / "command.svg").read_bytes() == (tmp_path / "library.svg").read_bytes()
 
 
@@ -34,6 +39,7 @@ def test_no_words_draw_the_map_of_a_model_or_of_texts(run, planted_file, planted
         (["--word-field"], "needs a model and a word"),
         (["bank/z"], 'no sense "bank/z"'),
         (["--weighting", "tfidf"], "probability, hellinger, ppmi"),
+        (["--size", "large"], "85x60mm"),
         (["--books", "erly"], "early"),
     ],
 )

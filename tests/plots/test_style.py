@@ -12,7 +12,7 @@ from matplotlib.font_manager import fontManager
 
 import wordfield as wf
 from wordfield.plots._labels import Labeller, settle
-from wordfield.plots._style import save, styled
+from wordfield.plots._style import finish, styled
 
 SIGNATURES = {"png": b"\x89PNG", "svg": b"<?xml", "PDF": b"%PDF"}
 
@@ -33,10 +33,10 @@ def bundled_fonts_only(monkeypatch):
 @pytest.mark.parametrize("kind", SIGNATURES)
 def test_bytes_depend_on_neither_the_date_nor_the_users_settings(kind, tmp_path, monkeypatch):
     first, second = tmp_path / f"first.{kind}", tmp_path / f"second.{kind}"
-    save(figure_of("word"), first)
+    finish(figure_of("word"), first)
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
     with mpl.rc_context({"font.size": 30, "savefig.facecolor": "red"}):
-        save(figure_of("word"), second)
+        finish(figure_of("word"), second)
         assert mpl.rcParams["font.size"] == 30
     assert first.read_bytes() == second.read_bytes()
     assert first.read_bytes().startswith(SIGNATURES[kind])
@@ -44,9 +44,9 @@ def test_bytes_depend_on_neither_the_date_nor_the_users_settings(kind, tmp_path,
 
 def test_a_bad_destination_is_refused(tmp_path):
     with pytest.raises(wf.WordfieldError, match=r"\.png, \.svg or \.pdf"):
-        save(figure_of("word"), tmp_path / "figure.jpg")
+        finish(figure_of("word"), tmp_path / "figure.jpg")
     with pytest.raises(wf.WordfieldError, match="Cannot write"):
-        save(figure_of("word"), tmp_path / "missing" / "figure.png")
+        finish(figure_of("word"), tmp_path / "missing" / "figure.png")
     assert not list(tmp_path.iterdir())
 
 
@@ -61,7 +61,7 @@ def test_a_letter_that_the_usual_font_lacks_comes_from_another():
 @pytest.mark.usefixtures("bundled_fonts_only")
 def test_a_letter_that_no_font_has_is_reported_once(tmp_path):
     with pytest.warns(UserWarning) as caught:
-        save(figure_of("漢字"), tmp_path / "figure.png")
+        finish(figure_of("漢字"), tmp_path / "figure.png")
     assert [str(warning.message)[:26] for warning in caught] == ["No installed font has 字 漢,"]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,15 +13,12 @@ from .._tables import write_csv
 from .._version import __version__
 from ..corpus import Passage
 from ..model import UNSURE, Model, Senses
-from ..plots._data import Course
+from ..plots import Course, Plotted
 from ..reading._values import Bin
 from ._intervals import intervals
 from ._periods import Periods
 from ._shares import FEWEST_DOCUMENTS, Integers, change_p, stated, tally
 from ._step import Split, rises, standing_out
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 LEVEL = 0.05
 _CONFIDENT = 0.9
@@ -78,7 +75,7 @@ class Change:
         return self.kind in ("dying", "replaced")
 
 
-class Trend:
+class Trend(Plotted):
     """How the senses of `word` are shared out in each of the `periods`. Made by `trend`.
 
     `p` tests for any change in the shares, with the document as the unit; it is 1 where there is
@@ -124,8 +121,7 @@ class Trend:
         unsure = self.senses.confidence[self._codes >= 0] < UNSURE
         return float(unsure.sum() / max(len(unsure), 1))
 
-    @cached_property
-    def _course(self) -> Course:
+    def _numbers(self) -> tuple[Any, Any]:
         periods, size, counts = self._periods, len(self.periods), self._counts
         codes, everywhere = periods.codes[self._documents], periods.codes[periods.documents]
         lengths = periods.lengths[periods.documents]
@@ -137,16 +133,9 @@ class Trend:
             rate = totals / np.bincount(everywhere, lengths, size)[:, None]
         # The only sense has all the uses, whatever the documents.
         ends = intervals(counts, counts.sum(axis=1), codes, size) if counts.shape[1] > 1 else None
-        return Course(
-            word=self.word,
-            by=self.by,
-            periods=self.periods,
-            ordered=self.ordered,
-            senses=[f"{sense.key}  {sense.label}" for sense in self.senses],
-            counts=totals.astype(np.int64),
-            shares=np.array([share, *([share] * 2 if ends is None else ends)]),
-            rates=_MILLION * np.array([rate, *intervals(in_all, lengths, everywhere, size)]),
-        )
+        shares = [share, *([share] * 2 if ends is None else ends)]
+        rates = _MILLION * np.array([rate, *intervals(in_all, lengths, everywhere, size)])
+        return totals.astype(np.int64), np.concatenate([shares, rates]).transpose(1, 2, 0)
 
     @cached_property
     def rows(self) -> list[TrendRow]:
@@ -154,12 +143,11 @@ class Trend:
         return list(self._rows())
 
     def _rows(self) -> Iterator[TrendRow]:
-        course, size, placed = self._course, len(self.periods), self._codes >= 0
+        (totals, numbers), size, placed = self._numbers(), len(self.periods), self._codes >= 0
         documents = np.bincount(self._periods.codes[self._documents], minlength=size).tolist()
         unsure = np.bincount(self._codes[placed], self.senses.confidence[placed] < UNSURE, size)
-        numbers = np.concatenate([course.shares, course.rates]).transpose(1, 2, 0)
         for k, period in enumerate(self.periods):
-            counts = course.counts[k].tolist()
+            counts = totals[k].tolist()
             doubt = float(unsure[k] / sum(counts)) if documents[k] else None
             for sense, count, values in zip(self.senses, counts, numbers[k].tolist(), strict=True):
                 known: Any = [None if np.isnan(value) else value for value in values]
@@ -309,19 +297,24 @@ class Trend:
         """Write the rows. A gap is an empty cell."""
         write_csv(path, map(vars, self.rows))
 
-    def plot(self, path: PathLike | None = None) -> "Figure":
-        """Draw shares and uses per million, with their intervals, and save it: PNG, SVG or PDF.
-
-        Returns the Matplotlib figure. Raises WordfieldError for a path that cannot be written.
-        """
-        from ..plots._trend import plot_course
-
-        note = stated(self.p) if self._tested else ""
-        if (step := self.change) is None:
-            return plot_course(self._course, note, None, path)
-        places = [self._periods.place(label) for label in (step.at, step.low, step.high)]
-        name = f"{step.rising} rises at {step.at} ({step.low} to {step.high})"
-        return plot_course(self._course, note, (name, places), path)
+    def _drawn(self) -> Course:
+        rise = None
+        if step := self.change:
+            at, low, high = map(self._periods.place, (step.at, step.low, step.high))
+            name = f"“{self.senses[step.rising].label}” rises at {step.at}"
+            rise = f"{name} ({step.low} to {step.high})", at, low, high
+        return Course(
+            self.word,
+            self.by,
+            self.periods,
+            self.ordered,
+            names=[sense.label for sense in self.senses],
+            rows=self.rows,
+            units=[row.documents for row in self.rows[:: len(self.senses)]],
+            share_title="Share of the word’s uses",
+            note=stated(self.p) if self._tested else "",
+            rise=rise,
+        )
 
 
 def _origin(senses: Senses) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from .._errors import UnknownWordError, WordfieldError
+from ._figure import FigureFlags, with_figure
 from ._output import (
     Fdr,
     Figure,
@@ -35,6 +36,7 @@ def _names(flag: str, help: str) -> Any:
 
 
 @with_reading
+@with_figure(FigureFlags)
 def compare(
     paths: Paths = None,
     a: Annotated[list[str] | None, _names("--a", "A group or book on the first side.")] = None,
@@ -66,6 +68,7 @@ def compare(
     threads: Threads = None,
     as_json: Json = False,
     *,
+    look: FigureFlags,
     reading: ReadingFlags,
 ) -> None:
     """Find the words that changed meaning between two groups of books."""
@@ -78,6 +81,7 @@ def compare(
 
     from ..analysis import comparison
 
+    drawing = look.options(figure)
     with progress_bar() as progress:
         options: dict[str, Any] = {"seed": seed, "fdr": fdr, "min_each": min_each}
         options |= {"threads": threads, "progress": progress}
@@ -97,12 +101,14 @@ def compare(
             result = comparison.compare(model or corpus, *_sides(corpus, a, b), **options)
 
     if trace is not None:
-        _show_path(way, as_json, csv, figure)
+        if figure:
+            way.plot(figure, **drawing)
+        _show_path(way, as_json, csv)
         return
     if csv:
         result.to_csv(csv, top)
     if figure:
-        result.plot(figure, min(top, _MOST_ARROWS))
+        result.plot(figure, min(top, _MOST_ARROWS), **drawing)
     if as_json:
         _show_json(result, word, top, fdr)
     elif word:
@@ -220,12 +226,10 @@ def _look_up(result: "Comparison", words: list[str]) -> tuple[list["Shift"], dic
     return rows, unscored
 
 
-def _show_path(way: "WordPath", as_json: bool, csv: Path | None, figure: Path | None) -> None:
+def _show_path(way: "WordPath", as_json: bool, csv: Path | None) -> None:
     rows = way.records()
     if csv:
         way.to_csv(csv)
-    if figure:
-        way.plot(figure)
     if as_json:
         show_json(rows)
         return

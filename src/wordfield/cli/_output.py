@@ -30,7 +30,7 @@ def _checked_csv(path: Path | None) -> Path | None:
 
 def _checked_figure(path: Path | None) -> Path | None:
     if path is not None:
-        from ..plots._style import check_figure_path
+        from ..plots import check_figure_path
 
         check_figure_path(path)
     return path
@@ -56,6 +56,13 @@ _SECONDS_BETWEEN_LOG_LINES = 10
 _MOST_FORMS = 20
 # Control characters in a book or a file name must not reach the terminal as commands.
 _CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
+
+
+def refuse_idle(when: str, remedy: str = "", **flags: object) -> None:
+    """Call this where the `flags` would have no effect. One that has a true value is an error."""
+    if idle := [f"--{name.replace('_', '-')}" for name, value in flags.items() if value]:
+        verb = "have" if idle[1:] else "has"
+        raise WordfieldError(f"{' and '.join(idle)} {verb} no effect {when}. {remedy}".rstrip())
 
 
 def note(text: str) -> None:

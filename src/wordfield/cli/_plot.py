@@ -7,11 +7,13 @@ import typer
 
 from .._errors import WordfieldError
 from ._books import Books
-from ._output import note, progress_bar
+from ._figure import FigureFlags, with_figure
+from ._output import note, progress_bar, refuse_idle
 from ._reading import ReadingFlags, with_reading
 
 
 @with_reading
+@with_figure(FigureFlags)
 def plot(
     model: Annotated[
         Path | None,
@@ -44,40 +46,36 @@ def plot(
         str | None,
         typer.Option(help="The map's: probability, hellinger or ppmi.", show_default="probability"),
     ] = None,
+    xlabel: Annotated[str | None, typer.Option(help="The title of the map's x axis.")] = None,
+    ylabel: Annotated[str | None, typer.Option(help="The title of the map's y axis.")] = None,
     *,
+    look: FigureFlags,
     reading: ReadingFlags,
 ) -> None:
     """Draw the senses of words side by side, or with no words the map."""
-    from ..export import is_checkpoint
-    from ..plots._style import check_figure_path
+    from .. import plots
+    from ..export import is_checkpoint, load_firelang
 
-    check_figure_path(output)
-    paths = [Path(argument) for argument in (model, *(words or [])) if argument]
+    plots.check_figure_path(output)
+    options, paths = look.options(), [Path(path) for path in (model, *(words or [])) if path]
+    of_map = {"books": books or None, "order": order, "weighting": weighting}
+    of_map |= {"xlabel": xlabel, "ylabel": ylabel}
     if model and words and (is_checkpoint(model) or reading.model_path([model])):
-        if books or order or weighting:
-            raise WordfieldError("--books, --order and --weighting are for the map. Give no words.")
-        _plot_fields(model, words, output, word_field)
+        refuse_idle("on fields", "Such flags are for the map: give no words.", **of_map)
+        if model.is_dir():
+            refuse_idle("on a firelang folder", **vars(reading))
+        reading.refuse_groups("on fields")
+        source = load_firelang(model) if model.is_dir() else reading.load(model)
+        plots.plot_fields(source, words, output, word_fields=word_field, **options)
     elif missing := [path for path in paths[1:] if not path.exists()]:
         raise WordfieldError(
             f"{missing[0]} is not a file or folder, and {model} is not a model. "
             "To draw the field of a word, first make a model with `wordfield build`."
         )
-    elif word_field:
-        raise WordfieldError("--word-field needs a model and a word: plot MODEL WORD --word-field.")
     else:
-        from ..plots._map import plot_map
-
+        refuse_idle("on the map", "It needs a model and a word.", word_field=word_field)
         with progress_bar() as progress:
             corpus = reading.corpus(paths, progress)
-        weighting = weighting or "probability"
-        plot_map(corpus, output, books=books or None, order=order or 1, weighting=weighting)
+        options |= {name: value for name, value in of_map.items() if value is not None}
+        plots.plot_map(corpus, output, **options)
     note(f"Wrote {output}")
-
-
-def _plot_fields(model: Path, words: list[str], output: Path, word_fields: bool) -> None:
-    from ..export import load_firelang
-    from ..model import load
-    from ..plots._fields import plot_fields
-
-    source = load_firelang(model) if model.is_dir() else load(model)
-    plot_fields(source, words, output, word_fields=word_fields)

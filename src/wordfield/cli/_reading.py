@@ -12,6 +12,7 @@ import typer
 
 from .._errors import WordfieldError
 from .._progress import Report
+from ._output import refuse_idle
 
 if TYPE_CHECKING:
     from ..corpus import Corpus
@@ -51,6 +52,11 @@ class GroupingFlags:
     where: Annotated[
         str | None, _flag("--where", 'Use only these documents: "year >= 1900 and party = Whig".')
     ] = None
+
+    def refuse_groups(self, when: str, remedy: str = "") -> None:
+        """Call this where the result would be the same under any groups."""
+        metadata = self.where is None and self.metadata
+        refuse_idle(when, remedy, group_by=self.group_by, bin=self.bin, metadata=metadata)
 
     def load(self, path: Path) -> "Model":
         """A saved model, regrouped if the flags ask for that."""
@@ -173,15 +179,16 @@ class ReadingFlags(GroupingFlags):
 
 def with_reading(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the reading flags, which reach it as its argument `reading`."""
-    return _with_flags(command, "reading", ReadingFlags)
+    return with_flags(command, "reading", ReadingFlags)
 
 
 def with_grouping(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command on a saved model the grouping flags, as its argument `grouping`."""
-    return _with_flags(command, "grouping", GroupingFlags)
+    return with_flags(command, "grouping", GroupingFlags)
 
 
-def _with_flags(command: Callable[..., None], argument: str, kind: type) -> Callable[..., None]:
+def with_flags(command: Callable[..., None], argument: str, kind: type) -> Callable[..., None]:
+    """Give a command the fields of a dataclass as flags, gathered in one `argument`."""
     flags = inspect.signature(kind).parameters
     own = inspect.signature(command, eval_str=True).parameters
 

@@ -8,6 +8,7 @@ import typer
 
 from .._errors import WordfieldError
 from ._concordance import QUERY_HELP
+from ._figure import CourseFlags, with_figure
 from ._output import Csv, Fdr, Figure, Json, ModelPath, matched, progress_bar, say, show, show_json
 from ._reading import GroupingFlags, with_grouping
 from ._sense_output import note_key
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 
 @with_grouping
+@with_figure(CourseFlags)
 def trend(
     model: ModelPath,
     query: Annotated[
@@ -42,6 +44,7 @@ def trend(
     csv: Csv = None,
     as_json: Json = False,
     *,
+    look: CourseFlags,
     grouping: GroupingFlags,
 ) -> None:
     """Show when a word's senses rose and fell, or find the words whose senses did."""
@@ -49,7 +52,7 @@ def trend(
 
     if figure and query is None:
         raise WordfieldError("--figure draws one word. Name it: wordfield trend MODEL QUERY.")
-    bin = None
+    bin, drawing = None, look.options(figure)
     if by is None and grouping.group_by and len(grouping.group_by) > 1:
         by = "group"
     else:
@@ -68,7 +71,7 @@ def trend(
     if csv:
         found.to_csv(csv)
     if figure:
-        found.plot(figure)
+        found.plot(figure, **drawing)
     (_show_json if as_json else _show_text)(found, 3 if top is None else top)
 
 

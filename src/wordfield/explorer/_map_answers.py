@@ -12,7 +12,7 @@ from ..corpus import Corpus
 from ..markov import MAX_ORDER, WEIGHTINGS, MapCache, MapView, entropy_ladder
 from ..markov._text import Text
 from ..markov._walk import trace
-from ..plots._style import GROUP_COLOURS
+from ..plots import GROUP_COLOURS
 from ._quotes import Quotes, hits_at
 from ._wire import Answer, Books, book_names, floats, group_books, group_counts, in_books, naturals
 

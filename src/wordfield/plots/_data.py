@@ -1,4 +1,4 @@
-"""What the figures of comparisons and trends are drawn from."""
+"""What the figures of comparisons are drawn from."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -66,17 +66,3 @@ class Step:
         names = ("group", "count", "shift", "significant", "q", "neighbours", "note")
         passage = cited([self.passage]) if self.passage else None
         return {name: getattr(self, name) for name in names} | {"passage": passage}
-
-
-@dataclass(frozen=True)
-class Course:
-    """A word's senses through periods or categories. NaN is a gap."""
-
-    word: str
-    by: str
-    periods: list[str]
-    ordered: bool
-    senses: list[str]
-    counts: Floats  # (periods, senses)
-    shares: Floats  # (3, periods, senses): the value, and the low and high ends of its interval
-    rates: Floats  # the same, in uses per million

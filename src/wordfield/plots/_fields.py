@@ -19,7 +19,7 @@ from ..fields import Field, Fields, Peak, Region
 from ..model import Model
 from ._labels import Labeller, settle, shortened
 from ._panels import Panel, Subjects, panels_of
-from ._style import FAINT_INK, INK, check_figure_path, save, styled
+from ._style import FAINT_INK, INK, Size, check_figure_path, finish, new_figure, styled
 
 _PANEL_INCHES, _LINE_INCHES = 2.9, 0.125
 _GRID = 240
@@ -45,6 +45,8 @@ def plot_fields(
     path: PathLike | None = None,
     *,
     word_fields: bool = False,
+    size: Size = None,
+    greyscale: bool = False,
 ) -> Figure:
     """Draw a panel for each word, key, sum or sentence, and save the figure to `path`.
 
@@ -68,7 +70,7 @@ def plot_fields(
     texts = [text for panel in panels for text in (panel.title, *_caption(panel))]
     texts += [word for panel in panels for peak in panel.peaks for word in peak.words]
     with styled([*texts, *(word for region in fields.regions for word in region.words[:1])]):
-        figure, all_axes = _layout(panels)
+        figure, all_axes = _layout(panels, size)
         levels = _levels(np.array(heights))
         for axes, panel, height in zip(all_axes, panels, heights, strict=True):
             contours = _draw_heights(axes, x, y, height, levels)
@@ -77,9 +79,7 @@ def plot_fields(
         settle(figure)
         for axes, panel in zip(all_axes, panels, strict=True):
             _name_places(axes, panel, _radii(panel.field, heaviest), fields.regions)
-    if path is not None:
-        save(figure, path)
-    return figure
+    return finish(figure, path, greyscale)
 
 
 def _caption(panel: Panel) -> list[str]:
@@ -95,12 +95,12 @@ def _caption(panel: Panel) -> list[str]:
     return lines
 
 
-def _layout(panels: list[Panel]) -> tuple[Figure, list[Axes]]:
+def _layout(panels: list[Panel], size: Size) -> tuple[Figure, list[Axes]]:
     columns = len(panels) if len(panels) <= 3 else math.ceil(math.sqrt(len(panels)))
     captions = [_caption(panel) for panel in panels]
     lines = [max(map(len, captions[at : at + columns])) for at in range(0, len(panels), columns)]
     height = len(lines) * (_PANEL_INCHES + 0.3) + sum(lines) * _LINE_INCHES + 0.4
-    figure = Figure(figsize=(columns * _PANEL_INCHES + 0.75, height), layout="compressed")
+    figure = new_figure(size, (columns * _PANEL_INCHES + 0.75, height), "compressed")
     for number, (panel, caption) in enumerate(zip(panels, captions, strict=True), 1):
         axes = figure.add_subplot(len(lines), columns, number, aspect="equal", xticks=[], yticks=[])
         axes.set_title(textwrap.fill(shortened(panel.title, 64), 34), loc="left")

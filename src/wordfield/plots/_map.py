@@ -16,7 +16,16 @@ from ..corpus import Corpus
 from ..markov import MapCache, MapView
 from ..model import Model
 from ._labels import Labeller, settle, shortened
-from ._style import FAINT_INK, GROUP_COLOURS, SHARED_COLOUR, check_figure_path, save, styled
+from ._style import (
+    FAINT_INK,
+    GROUP_COLOURS,
+    SHARED_COLOUR,
+    Size,
+    check_figure_path,
+    finish,
+    new_figure,
+    styled,
+)
 
 _LABELS = 110
 _CANDIDATES = 3000
@@ -33,11 +42,15 @@ def plot_map(
     books: Iterable[str] | str | None = None,
     order: int = 1,
     weighting: str = "probability",
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    size: Size = None,
+    greyscale: bool = False,
 ) -> Figure:
     """Draw the map of a corpus or a model, as the explorer shows it, and save it to `path`.
 
-    Returns the Matplotlib figure. Raises WordfieldError for an unknown book or weighting, an order
-    outside 1 to 8, or a path that cannot be written.
+    `size` is the width and height in inches. Returns the Matplotlib figure. Raises WordfieldError
+    for an unknown book or weighting, an order outside 1 to 8, or a path that cannot be written.
     """
     if path is not None:
         check_figure_path(path)
@@ -51,8 +64,11 @@ def plot_map(
     words = [shortened(corpus.vocabulary.words[word]) for word in view.word_ids[candidates]]
     key, colours = _key(list(corpus.groups), view), _colours(view)
     titles = [_axis_title(name, ends) for name, ends in zip("23", view.axes, strict=True)]
+    titles = [
+        own if own is not None else t for t, own in zip(titles, (xlabel, ylabel), strict=True)
+    ]
     with styled([*words, *(name for name, _ in key), *titles]):
-        figure = Figure(figsize=(7, 5.8), layout="constrained")
+        figure = new_figure(size, (7, 5.8))
         axes = figure.subplots()
         _draw_points(axes, view, colours)
         axes.set(xlabel=titles[0], ylabel=titles[1])
@@ -64,9 +80,7 @@ def plot_map(
         named = candidates[_name_points(axes, words, view.xy[candidates])]
         markers = _markers(view)[named] if key else np.full(len(named), _SHARED_MARKER)
         _ring_points(axes, view.xy[named], colours[named], markers)
-    if path is not None:
-        save(figure, path)
-    return figure
+    return finish(figure, path, greyscale)
 
 
 def _colours(view: MapView) -> NDArray[Any]:

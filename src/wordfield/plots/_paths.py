@@ -10,20 +10,22 @@ from .._files import PathLike
 from ._data import Step
 from ._labels import Labeller, settle, shortened
 from ._shifts import arrow, arrow_key, frame, listing, table
-from ._style import FAINT_INK, GROUP_COLOURS, SHARED_COLOUR, save, styled
+from ._style import FAINT_INK, GROUP_COLOURS, SHARED_COLOUR, Size, finish, new_figure, styled
 
 
-def plot_path(word: str, steps: list[Step], path: PathLike) -> None:
+def plot_path(
+    word: str, steps: list[Step], path: PathLike | None, size: Size = None, greyscale: bool = False
+) -> Figure:
     """Draw a word's path and save it."""
     texts = [text for step in steps for text in (step.group, *step.neighbours)]
     with styled([word, *texts]):
-        save(path_figure(word, steps), path)
+        return finish(path_figure(word, steps, size), path, greyscale)
 
 
-def path_figure(word: str, steps: list[Step]) -> Figure:
+def path_figure(word: str, steps: list[Step], size: Size = None) -> Figure:
     """The path, and under it a row for each group."""
     key_height = 0.155 * (len(steps) + 1.5)
-    figure = Figure(figsize=(6, 4.4 + key_height), layout="constrained")
+    figure = new_figure(size, (6, 4.4 + key_height))
     axes, key = figure.subplots(2, height_ratios=[4, key_height])
     stops = [(step, step.xy) for step in steps if step.xy]
     landmarks = _landmarks(steps)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from .._files import PathLike
 from ._data import Picture
 from ._labels import Labeller, settle, shortened
-from ._style import FAINT_INK, GROUP_COLOURS, INK, SHARED_COLOUR, save, styled
+from ._style import FAINT_INK, GROUP_COLOURS, INK, SHARED_COLOUR, Size, finish, new_figure, styled
 
 _LANDMARKS = 200  # that are tried
 _DASHED = (0, (3, 2))
@@ -23,20 +23,22 @@ _BEFORE: dict[str, Any] = {**_RINGS, "color": GROUP_COLOURS[0], "markerfacecolor
 _AFTER: dict[str, Any] = {**_RINGS, "color": GROUP_COLOURS[1]}
 
 
-def plot_shifts(picture: Picture, path: PathLike) -> None:
+def plot_shifts(
+    picture: Picture, path: PathLike | None, size: Size = None, greyscale: bool = False
+) -> Figure:
     """Draw a comparison's picture and save it."""
     near = [word for row in (*picture.neighbours_a, *picture.neighbours_b) for word in row]
     with styled([picture.name_a, picture.name_b, *picture.words, *near, *picture.background]):
-        save(shifts_figure(picture), path)
+        return finish(shifts_figure(picture, size), path, greyscale)
 
 
-def shifts_figure(picture: Picture) -> Figure:
+def shifts_figure(picture: Picture, size: Size = None) -> Figure:
     """The first group's map, then the second's with the arrows, then each word's neighbours."""
     key_height = 0.155 * (len(picture.words) + 1.5)
     everything = np.vstack([picture.xy_a, picture.xy_b, picture.background_a, picture.background_b])
     across, up = np.ptp(everything, axis=0) + 1e-3
     map_height = float(np.clip(3.5 * up / across, 2.6, 4.2))
-    figure = Figure(figsize=(7.2, map_height + 0.5 + key_height), layout="constrained")
+    figure = new_figure(size, (7.2, map_height + 0.5 + key_height))
     grid = figure.add_gridspec(3, 2, height_ratios=[map_height, 0.2, key_height])
     left, right = figure.add_subplot(grid[0, 0]), figure.add_subplot(grid[0, 1])
     maps = (

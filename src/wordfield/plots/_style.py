@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from .._errors import WordfieldError, WordfieldWarning
 from .._files import FIGURE_CREATOR, PathLike, check_writable, replacing
 
@@ -29,6 +31,9 @@ SHARED_COLOUR = "#b4b4b4"
 INK = "#1a1a1a"
 FAINT_INK = "#666666"
 
+Size = tuple[float, float] | None  # width and height in inches; None is the figure's own
+
+_SMALLEST, _LARGEST = 1.5, 30  # inches
 _FONT = "DejaVu Sans"  # comes with Matplotlib, so it is the same everywhere
 _SETTINGS = {
     "font.size": 8,
@@ -106,8 +111,48 @@ def check_figure_path(path: PathLike) -> str:
     return kind
 
 
-def save(figure: "Figure", path: PathLike) -> None:
-    """Write a figure as PNG, SVG or PDF. The same figure gives the same bytes."""
-    kind = check_figure_path(path)
-    with styled(), replacing(path) as temporary:
-        figure.savefig(temporary, format=kind, metadata=_METADATA[kind])
+def new_figure(size: Size, default: tuple[float, float], layout: str = "constrained") -> "Figure":
+    """An empty figure. Type keeps its size in points, whatever the figure's."""
+    from matplotlib.figure import Figure
+
+    if size is not None and (
+        np.shape(size) != (2,) or not _SMALLEST <= min(size) <= max(size) <= _LARGEST
+    ):
+        raise WordfieldError(
+            f"A figure's size is its width and its height, each {_SMALLEST} to {_LARGEST} inches."
+        )
+    return Figure(figsize=size or default, layout=layout)
+
+
+def finish(figure: "Figure", path: PathLike | None, greyscale: bool = False) -> "Figure":
+    """Given a path, write the figure as PNG, SVG or PDF. The same figure gives the same bytes."""
+    if greyscale:
+        _make_grey(figure)
+    if path is not None:
+        kind = check_figure_path(path)
+        with styled(), replacing(path) as temporary:
+            figure.savefig(temporary, format=kind, metadata=_METADATA[kind])
+    return figure
+
+
+def _make_grey(figure: "Figure") -> None:
+    """Give every line and area the grey of its colour's luma (ITU-R BT.601)."""
+    from matplotlib.collections import Collection
+    from matplotlib.colors import ListedColormap, to_rgba_array
+    from matplotlib.lines import Line2D
+
+    def grey(colours: Any) -> Any:
+        rgba = to_rgba_array(colours).copy()
+        rgba[:, :3] = rgba[:, :3] @ [[0.299], [0.587], [0.114]]
+        return rgba.clip(0, 1)
+
+    for artist in figure.findobj():
+        if isinstance(artist, Line2D):
+            for part in ("markerfacecolor", "markeredgecolor", "color"):
+                artist.set(**{part: tuple(grey(getattr(artist, f"get_{part}")())[0])})
+        elif isinstance(artist, Collection) and artist.get_array() is not None:
+            artist.set_cmap(ListedColormap(grey(artist.get_cmap()(np.linspace(0, 1, 256)))))
+        elif isinstance(artist, Collection):
+            artist.set(
+                facecolor=grey(artist.get_facecolor()), edgecolor=grey(artist.get_edgecolor())
+            )

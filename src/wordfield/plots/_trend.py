@@ -1,10 +1,11 @@
-"""The shares of a word's senses, and their uses per million, by period or by category.
+"""Shares and uses per million, by period or by category.
 
-Each sense has a marker of its own as well as a colour, so the figure prints in grey.
+Each line has a marker of its own as well as a colour, and in greyscale its own dashes.
 """
 
+import textwrap
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,119 +14,194 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from .._files import PathLike
-from ._data import Course, Floats
+from .._errors import WordfieldError
+from ._course import Course
+from ._data import Floats
 from ._labels import shortened
-from ._style import FAINT_INK, GROUP_COLOURS, check_figure_path, save, styled
+from ._style import FAINT_INK, GROUP_COLOURS, Size, new_figure, styled
 
 Look = dict[str, Any]
-Step = tuple[str, list[float]]  # Its name, and its place and the ends of its interval on the axis.
 
 _MARKERS = "os^Dv<>pPXh"
-_MOST_TICKS, _MOST_MARKED, _MOST_CATEGORIES = 16, 40, 45
-_BAND: Look = {"color": "#000000", "alpha": 0.07, "linewidth": 0}
-_TITLES = ("Share of the word’s uses", "Uses per million words")
+_GREYS = ("#000000", "#707070", "#404040")
+_DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
+_WIDTH = 6.5  # inches
+_LETTER = 0.062  # inches: the mean width of small type
+_MOST_MARKED, _MOST_CATEGORIES = 40, 45
+_HEADROOM = 1.7  # An interval that ends above this many times the highest value is cut off.
+_SHADE: Look = {"color": "#000000", "linewidth": 0}
+_SMALL: Look = {"size": 6.5, "color": FAINT_INK}
 
 
-def plot_course(course: Course, note: str, step: Step | None, path: PathLike | None) -> Figure:
-    """Draw a trend and, given a path, save it. `note` stands beside the title."""
-    if path is not None:
-        check_figure_path(path)
-    pairs = zip(course.senses, cycle(GROUP_COLOURS), cycle(_MARKERS))
+class Panel(NamedTuple):
+    title: str
+    values: Floats  # (3, periods, names): the value, and the ends of its interval
+    is_share: bool
+    tagged: Floats | None = None  # the shares before they were corrected
+
+
+def course_figure(
+    course: Course,
+    measure: str | None,
+    title: str | None,
+    xlabel: str | None,
+    ylabels: list[str],
+    size: Size,
+    *,
+    greyscale: bool,
+    bands: bool,
+) -> Figure:
+    """The figure that `Plotted.plot` describes."""
+    panels = _panels(course, measure, ylabels, bands)
     looks: list[Look] = [
-        {"label": shortened(name, 52), "color": c, "marker": m} for name, c, m in pairs
+        {"label": shortened(name, 52), "color": colour, "marker": marker, "linestyle": dashes}
+        for name, colour, marker, dashes in zip(
+            course.names,
+            cycle(_GREYS if greyscale else GROUP_COLOURS),
+            cycle(_MARKERS),
+            cycle(_DASHES if greyscale else _DASHES[:1]),
+        )
     ]
-    with styled([course.word, course.by, *course.senses, *course.periods]):
-        figure = (_over_time if course.ordered else _by_category)(course, looks)
-        key: list[Any] = [Line2D([], [], markersize=4, linewidth=1, **look) for look in looks]
-        if step:
-            for axes in figure.axes:
-                axes.axvspan(*step[1][1:], **_BAND, zorder=0)
-                axes.axvline(step[1][0], color=FAINT_INK, linewidth=0.7, dashes=(4, 2), zorder=1)
-            key.append(Patch(label=step[0], color="#000000", alpha=0.12, linewidth=0))
-        figure.set_figheight(figure.get_figheight() + 0.17 * ((len(key) + 1) // 2))
-        figure.legend(handles=key, loc="outside lower center", ncols=2, fontsize=7)
-        figure.suptitle(shortened(course.word, 48), x=0.012, ha="left", weight="bold", size=10)
-        caption = "; ".join(filter(None, ["95% intervals", note]))
-        figure.text(0.988, 0.98, caption, ha="right", va="top", size=7, color=FAINT_INK)
+    title = shortened(course.title, 48) if title is None else title
+    xlabel = shortened(course.by, 40) if xlabel is None else xlabel
+    with styled([title, xlabel, *ylabels, *course.names, *course.periods]):
+        draw = _over_time if course.ordered else _by_category
+        figure = draw(course, panels, looks, xlabel, size)
+        _draw_key(figure, course, panels, looks)
+        if title:
+            figure.suptitle(title, x=0.012, ha="left", weight="bold", size=10)
+            caption = "; ".join(filter(None, ["95% intervals" * bands, course.note]))
+            figure.text(0.988, 0.98, caption, ha="right", va="top", **_SMALL)
         for axes in figure.axes:
             axes.spines[["top", "right"]].set_visible(False)
-    if path is not None:
-        save(figure, path)
     return figure
 
 
-def _over_time(course: Course, looks: list[Look]) -> Figure:
-    """An only sense has all the uses, so it gets no panel of shares."""
-    heights = [3, 2] if len(looks) > 1 else [2]
-    figure = Figure(figsize=(6.5, 1.2 + 0.7 * sum(heights)), layout="constrained")
+def _panels(course: Course, measure: str | None, titles: list[str], bands: bool) -> list[Panel]:
+    """An only line has all the uses, so its shares are drawn only if they are asked for."""
+    share = Panel(course.share_title, course.values("share", "low", "high"), True)
+    corrected = course.values("corrected", "corrected_low", "corrected_high")
+    if not np.isnan(corrected).all():
+        share = Panel(f"{share.title}, corrected", corrected, True, share.values[0])
+    rates = course.values("per_million", "per_million_low", "per_million_high")
+    both = {"share": share, "rate": Panel("Uses per million words", rates, False)}
+    panels = [both[measure]] if measure else list(both.values())[len(course.names) == 1 :]
+    if len(titles) > len(panels):
+        raise WordfieldError(f"ylabel has {len(titles)} titles, and the figure only {len(panels)}.")
+    for k, panel in enumerate(panels):
+        panel.values[1:] = panel.values[1:] if bands else np.nan
+        panels[k] = panel._replace(title=titles[k]) if k < len(titles) else panel
+    return panels
+
+
+def _over_time(
+    course: Course, panels: list[Panel], looks: list[Look], xlabel: str, size: Size
+) -> Figure:
+    heights = [3, 2][: len(panels)]
+    figure = new_figure(size, (_WIDTH, 1.2 + 0.7 * sum(heights) + 0.09 * len(looks)))
     figure.subplots(len(heights), sharex=True, height_ratios=heights)
-    upper, lower = figure.axes[0], figure.axes[-1]
-    x = np.arange(len(course.periods))
-    for axes, values, title in zip(
-        figure.axes[::-1], (course.rates, course.shares), _TITLES[::-1], strict=False
-    ):
-        for (value, low, high), look, offset in zip(
-            values.transpose(2, 0, 1), looks, _offsets(len(looks)) * 0.45, strict=True
-        ):
-            size, width = (3.5, 0.8) if len(x) <= _MOST_MARKED else (1.2, 0.4)
-            axes.vlines(x + offset, low, high, look["color"], alpha=0.55, linewidth=width)
-            axes.plot(
-                x + offset, value, markersize=size, linewidth=1.2 * width, clip_on=False, **look
-            )
-        axes.set_ylabel(title)
-    upper.set(ylim=(0, 1), xlim=(-0.5, len(x) - 0.5))
-    if upper is not lower:
-        upper.yaxis.set_major_formatter(PercentFormatter(1))
-    lower.set(ylim=(0, _highest(course.rates)), xlabel=shortened(course.by, 40))
-    ticks = x[:: -(-len(x) // _MOST_TICKS)]
+    x, [counts] = np.arange(len(course.periods)), course.values("count")
+    for axes, panel in zip(figure.axes, panels, strict=True):
+        for k, (look, offset) in enumerate(zip(looks, _offsets(len(looks)) * 0.3, strict=True)):
+            _draw_line(axes, panel.values[..., k], counts[:, k], course, look, offset)
+            if panel.tagged is not None:
+                axes.plot(x, panel.tagged[:, k], color=look["color"], linewidth=0.5, alpha=0.6)
+        if course.rise:
+            axes.axvspan(*course.rise[2:], **_SHADE, alpha=0.06, zorder=0)
+            axes.axvline(course.rise[1], color=FAINT_INK, linewidth=0.7, dashes=(4, 2), zorder=1)
+        letters = int(0.6 * figure.get_figheight() / len(panels) / _LETTER)
+        axes.set(ylim=(0, _top(panel)), xlim=(-0.5, len(x) - 0.5))
+        axes.set_ylabel(panel.title if size is None else textwrap.fill(panel.title, letters + 1))
+        if panel.is_share:
+            axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    upper, lower, room = figure.axes[0], figure.axes[-1], figure.get_figwidth() - 0.8
+    ticks = x[:: int(np.ceil(len(x) * 0.3 / room))]
     names = [shortened(course.periods[k], 14) for k in ticks]
     slant: Look = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-    lower.set_xticks(ticks, names, **(slant if sum(map(len, names)) > 70 else {}))
-    if len(ticks) == len(x):
-        _count_above(upper, course.counts.sum(axis=1))
+    crowded = (max(map(len, names)) + 1) * len(names) * _LETTER > room
+    lower.set_xticks(ticks, names, **(slant if crowded else {}))
+    lower.set_xlabel(xlabel)
+    uses = [f"{count:,.0f}" for count in counts.sum(axis=1)]
+    if (max(map(len, uses)) + 1) * len(x) * _LETTER < room:
+        upper.text(-0.012, 1.045, "uses", ha="right", transform=upper.transAxes, **_SMALL)
+        for k, text in enumerate(uses):
+            upper.text(k, 1.045, text, ha="center", transform=upper.get_xaxis_transform(), **_SMALL)
     return figure
 
 
-def _offsets(senses: int) -> Floats:
-    """Senses stand side by side, so that their intervals do not hide each other."""
-    return np.linspace(-0.5, 0.5, senses + 2)[1:-1]
+def _draw_line(
+    axes: Axes, values: Floats, counts: Floats, course: Course, look: Look, offset: float
+) -> None:
+    """A band joins periods that have uses and several texts. Any other interval is a thin bar."""
+    (value, low, high), x, colour = values, np.arange(len(counts)), look["color"]
+    single = np.array(course.units) < 2
+    firm = np.pad((counts > 0) & ~single & ~np.isnan(high), 1)
+    banded = firm[1:-1] & (firm[:-2] | firm[2:])
+    marker, width = (3.5, 1.0) if len(x) <= _MOST_MARKED else (1.2, 0.5)
+    axes.plot(x, value, markersize=marker, linewidth=width, clip_on=False, zorder=3, **look)
+    hollow = look | {"linestyle": "none", "markerfacecolor": "white", "clip_on": False}
+    axes.plot(x[single], value[single], markersize=marker, zorder=3, **hollow)
+    if not np.isnan(high).all():
+        axes.fill_between(x, low, high, banded.tolist(), color=colour, alpha=0.14, linewidth=0)
+        axes.vlines(x[~banded] + offset, low[~banded], high[~banded], colour, alpha=0.4, lw=0.5)
 
 
-def _highest(rates: Floats) -> float:
-    """The wide interval of one thin period must not flatten all the others."""
-    return float(min(np.nanmax(rates[2]), 1.6 * np.nanmax(rates[0]))) * 1.03
+def _offsets(lines: int) -> Floats:
+    """Intervals stand side by side, so that they do not hide each other."""
+    return np.linspace(-0.5, 0.5, lines + 2)[1:-1]
 
 
-def _count_above(axes: Axes, uses: Floats) -> None:
-    look: Look = {"va": "bottom", "size": 6.5, "color": FAINT_INK}
-    axes.text(-0.012, 1.045, "uses", ha="right", transform=axes.transAxes, **look)
-    for k, count in enumerate(uses.tolist()):
-        axes.text(k, 1.045, f"{count:,}", ha="center", transform=axes.get_xaxis_transform(), **look)
+def _top(panel: Panel) -> float:
+    """The wide interval of a thin period must not flatten all the others."""
+    if panel.is_share:
+        return 1
+    value, _, high = np.nan_to_num(panel.values)
+    return 1.05 * float(high[high <= _HEADROOM * value.max()].max(initial=value.max())) or 1
 
 
-def _by_category(course: Course, looks: list[Look]) -> Figure:
-    """A row for each category, or for those that use the word most."""
-    uses = course.counts.sum(axis=1)
+def _by_category(
+    course: Course, panels: list[Panel], looks: list[Look], label: str, size: Size
+) -> Figure:
+    """A row for each category, or for those with the most uses."""
+    uses = course.values("count")[0].sum(axis=1).astype(int)
     shown = np.sort(np.argsort(-uses, kind="stable")[:_MOST_CATEGORIES])
-    height = 1.1 + len(shown) * min(0.1 + 0.08 * len(looks), 9 / len(shown))
-    figure = Figure(figsize=(6.5, height), layout="constrained")
-    left, right = figure.subplots(1, 2, sharey=True)
-    y, offsets = np.arange(len(shown)), _offsets(len(looks))
-    for axes, values, title in zip(
-        (left, right), (course.shares, course.rates), _TITLES, strict=True
-    ):
-        each = values[:, shown].transpose(2, 0, 1)
-        for (value, low, high), look, offset in zip(each, looks, offsets, strict=True):
+    height = len(shown) * min(0.1 + 0.08 * len(looks), 9 / len(shown))
+    figure = new_figure(size, (_WIDTH, 1.2 + height + 0.09 * len(looks)))
+    figure.subplots(1, len(panels), sharey=True)
+    y = np.arange(len(shown))
+    for axes, panel in zip(figure.axes, panels, strict=True):
+        drawn = panel._replace(values=panel.values[:, shown])
+        for k, (look, offset) in enumerate(zip(looks, _offsets(len(looks)), strict=True)):
+            look["linestyle"] = "none"
+            value, low, high = drawn.values[..., k]
+            axes.plot(value, y + offset, markersize=3.5, clip_on=False, **look)
             axes.hlines(y + offset, low, high, look["color"], linewidth=0.9)
-            axes.plot(value, y + offset, markersize=3.5, linestyle="none", clip_on=False, **look)
+            if panel.tagged is not None:
+                axes.plot(panel.tagged[shown, k], y + offset, "|", color=look["color"], alpha=0.6)
         for row in y[::2].tolist():
-            axes.axhspan(row - 0.5, row + 0.5, **_BAND | {"alpha": 0.04})
-        axes.set_xlabel(title)
+            axes.axhspan(row - 0.5, row + 0.5, **_SHADE, alpha=0.04)
+        axes.set(xlabel=panel.title, xlim=(0, _top(drawn)))
         axes.tick_params(axis="y", length=0)
+        if panel.is_share:
+            axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    left = figure.axes[0]
     left.set_yticks(y, [f"{shortened(course.periods[k], 28)} ({uses[k]:,})" for k in shown])
     part = f": the {len(shown)} of {len(uses):,} with most" if len(shown) < len(uses) else ""
-    left.set(xlim=(0, 1), ylim=(len(y) - 0.5, -0.5), ylabel=f"{shortened(course.by)} (uses{part})")
-    left.xaxis.set_major_formatter(PercentFormatter(1))
-    right.set_xlim(0, _highest(course.rates[:, shown]))
+    left.set(ylim=(len(y) - 0.5, -0.5), ylabel=label and f"{label} (uses{part})")
     return figure
+
+
+def _draw_key(figure: Figure, course: Course, panels: list[Panel], looks: list[Look]) -> None:
+    key: list[Any] = [Line2D([], [], markersize=4, linewidth=1, **look) for look in looks]
+    if panels[0].tagged is not None:
+        mark: Look = {} if course.ordered else {"marker": "|", "linestyle": "none"}
+        key.append(Line2D([], [], color=FAINT_INK, linewidth=0.5, label="uncorrected", **mark))
+    if course.ordered and 1 in course.units:
+        hollow: Look = {"marker": "o", "markersize": 4, "mfc": "white", "linestyle": "none"}
+        key.append(Line2D([], [], color=FAINT_INK, label="rests on one text", **hollow))
+    if course.rise:
+        key.append(Patch(label=course.rise[0], **_SHADE, alpha=0.12))
+    letters = int(figure.get_figwidth() / _LETTER)
+    names = [textwrap.fill(entry.get_label(), max(letters - 10, 10)) for entry in key]
+    columns = max(letters // (max(map(len, names)) + 8), 1)
+    figure.legend(key, names, loc="outside lower center", ncols=columns, fontsize=7, handlelength=3)

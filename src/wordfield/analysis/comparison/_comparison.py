@@ -14,7 +14,7 @@ from ..._version import __version__
 from ..._workers import Workers
 from ...corpus import Corpus
 from ...model import Model
-from ...plots._data import Picture, cited
+from ...plots import Picture, Size, cited
 from ...reading._values import Bin
 from .._occurrences import corpus_of
 from ._contexts import WINDOW, Contexts
@@ -229,8 +229,10 @@ class Comparison(Sequence[Shift]):
         require_at_least(1, topn=topn)
         return picture(self._evidence, self._order, self[:topn])
 
-    def plot(self, path: PathLike, topn: int = 10) -> None:
+    def plot(
+        self, path: PathLike, topn: int = 10, *, size: Size = None, greyscale: bool = False
+    ) -> None:
         """Draw the two aligned maps, with an arrow for each of `topn` words: PNG, SVG or PDF."""
-        from ...plots._shifts import plot_shifts
+        from ...plots import plot_shifts
 
-        plot_shifts(self._picture(topn), path)
+        plot_shifts(self._picture(topn), path, size, greyscale)

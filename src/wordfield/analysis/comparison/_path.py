@@ -15,7 +15,7 @@ from ..._tables import write_csv
 from ..._workers import Workers
 from ...corpus import Corpus
 from ...model import Model
-from ...plots._data import Step
+from ...plots import Size, Step
 from ...vectors import unit
 from .._occurrences import corpus_of
 from .._shares import groups_p, stated
@@ -57,11 +57,11 @@ class WordPath:
         """The steps as rows of a table, each with the `path_p` of them all."""
         return [step.record() | {"path_p": self.p} for step in self.steps]
 
-    def plot(self, path: PathLike) -> None:
+    def plot(self, path: PathLike, *, size: Size = None, greyscale: bool = False) -> None:
         """Draw the path among the word's neighbours: PNG, SVG or PDF."""
-        from ...plots._paths import plot_path
+        from ...plots import plot_path
 
-        plot_path(self.word, self.steps, path)
+        plot_path(self.word, self.steps, path, size, greyscale)
 
 
 def trace(

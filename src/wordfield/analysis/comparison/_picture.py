@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...plots._data import Picture
+from ...plots import Picture
 from ...vectors import unit
 from ._contexts import Floats
 from ._evidence import Evidence
