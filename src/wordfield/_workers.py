@@ -1,9 +1,11 @@
 """One way to spread work, over threads or over a Dask cluster."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, Self, TypeVar
 
@@ -11,6 +13,10 @@ from ._errors import WordfieldError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_blas_lock = threading.Lock()
+_blas_callers = 0
+_blas_threads: dict[str, tuple[Any, int]] = {}  # By path: a library, and the threads that it had.
 
 
 def thread_count(threads: int | None = None) -> int:
@@ -25,6 +31,30 @@ def thread_count(threads: int | None = None) -> int:
 
 def _cores() -> int:
     return os.cpu_count() or 1
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Hold BLAS to one thread: sums that are split among threads round differently.
+
+    The limit is the whole process's, so only the last of overlapping callers lifts it.
+    """
+    from threadpoolctl import ThreadpoolController
+
+    global _blas_callers
+    with _blas_lock:
+        for library in ThreadpoolController().select(user_api="blas").lib_controllers:
+            _blas_threads.setdefault(library.filepath, (library, library.num_threads))
+            library.set_num_threads(1)
+        _blas_callers += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_callers -= 1
+            while _blas_threads and not _blas_callers:
+                library, threads = _blas_threads.popitem()[1]
+                library.set_num_threads(threads)
 
 
 def ranges(total: int, size: int) -> list[tuple[int, int]]:

@@ -1,13 +1,13 @@
 """The trends of every word that has senses, under false-discovery control."""
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from .._errors import some
 from .._files import PathLike
 from .._progress import Progress, Report, silent
 from .._tables import write_csv
 from .._version import __version__
+from .._workers import one_thread
 from ..model import Model
 from ..reading._values import Bin
 from ._periods import Periods
@@ -77,7 +77,7 @@ def trends(
     periods, report = Periods(model.corpus, by, bin), progress or silent
     model.corpus._index.sort()
     queries, tested = model._ambiguous(report), []
-    with threadpool_limits(1):
+    with one_thread():
         for done, query in enumerate(queries, 1):
             if (found := Trend(model, model.senses(query), periods))._tested:
                 tested.append(found)

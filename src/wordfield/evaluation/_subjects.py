@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
-from threadpoolctl import threadpool_limits
 
 from .._query import best
-from .._workers import ranges
+from .._workers import one_thread, ranges
 from ..fields import Fields, sentence_weights
 from ..model import Model
 from ..vectors import unit
@@ -125,7 +124,7 @@ class VectorSubject:
             self.lexicon.encode(" ".join(_around(tokens, at)))
             for tokens, at in zip(labelled.sentences, labelled.positions, strict=True)
         ]
-        with threadpool_limits(1):
+        with one_thread():
             kmeans = KMeans(len(set(labelled.gold)), n_init=10, random_state=0)
             return kmeans.fit_predict(self._means(contexts))
 

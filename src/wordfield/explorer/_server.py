@@ -12,8 +12,8 @@ from pathlib import Path
 import uvicorn
 from starlette.responses import Response
 
+from .._workers import one_thread
 from ..corpus import Corpus
-from ..markov._spectrum import serial_algebra
 from ..model import Model
 from ._app import create_app
 from ._jobs import Jobs
@@ -57,7 +57,7 @@ class Explorer:
         try:
             # Training, senses and comparisons each set this process-wide limit, and would undo
             # it for one another when they overlap.
-            with serial_algebra:
+            with one_thread():
                 self._training.start(first=self._session.maps(Grouping()).prepare)
                 self._server.run([self._socket])
         finally:

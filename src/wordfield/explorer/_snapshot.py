@@ -5,9 +5,9 @@ from itertools import combinations, pairwise
 
 from .._errors import WordfieldError
 from .._progress import Progress, Report
+from .._workers import one_thread
 from ..corpus import Corpus
 from ..markov import MAX_ORDER
-from ..markov._spectrum import serial_algebra
 from ..model import Model
 from ._comparison_answers import ComparisonAnswers, Sides
 from ._map_answers import MapAnswers
@@ -37,7 +37,7 @@ def snapshot(model: Model, contents: Contents, progress: Report) -> Answer:
     tokenizer = corpus.vocabulary.tokenizer
     corpus._index.sort()
     # The maps are made on other threads meanwhile, and all must agree on BLAS's threads.
-    with serial_algebra, saved_maps(maps, orders, quotes, progress) as finish_maps:
+    with one_thread(), saved_maps(maps, orders, quotes, progress) as finish_maps:
         parts: Answer = saved_senses(model, quotes, progress) | {
             "trends": saved_trends(model, quotes, progress) if contents.tests else [],
             "comparisons": _comparisons(model, quotes, progress) if contents.tests else [],

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from .._query import best
-from .._workers import ranges
+from .._workers import one_thread, ranges
 from ..corpus import Corpus
 from ._blocks import Block
 from ._lanczos import decompose
 from ._sources import label_ranks, sources
-from ._spectrum import serial_algebra, signs
+from ._spectrum import signs
 from ._text import Books, Text, check_order
 from ._weighting import WEIGHTINGS, check_weighting, weighted
 
@@ -114,7 +114,7 @@ class MapCache:
         rows = np.flatnonzero(np.isin(word_ids, placed))
         asked = placed.searchsorted(np.asarray(word_ids)[rows])
         room = np.empty((min(len(rows), _ROWS_AT_ONCE), len(units)), np.float32)
-        with serial_algebra:
+        with one_thread():
             for start, stop in ranges(len(rows), _ROWS_AT_ONCE):
                 cosines = np.matmul(units[asked[start:stop]], units.T, out=room[: stop - start])
                 cosines[np.arange(stop - start), asked[start:stop]] = -np.inf
@@ -161,7 +161,7 @@ class MapCache:
     def _solve(self, books: _Enabled, order: int, weighting: str) -> _State:
         anchor = self._anchor(books, order, weighting)
         matrix = weighted(self._counts(books, order), weighting, np.float32)
-        with serial_algebra:
+        with one_thread():
             u_sigma, basis = decompose(matrix, anchor.basis if anchor else None)
             points = u_sigma[:, 1:]
             if anchor:

@@ -1,37 +1,12 @@
 """U Sigma of a sparse matrix, to full precision, largest first and with fixed signs."""
 
-import threading
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from threadpoolctl import threadpool_limits
 
-
-class _SerialAlgebra:
-    """Holds BLAS to one thread: sums that are split among threads round differently.
-
-    The limit is the whole process's, so the first caller sets it and the last one lifts it.
-    """
-
-    def __init__(self) -> None:
-        self._lock, self._callers = threading.Lock(), 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._callers:
-                self._limits = threadpool_limits(1)
-            self._callers += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._callers -= 1
-            if not self._callers:
-                self._limits.restore_original_limits()
-
-
-serial_algebra = _SerialAlgebra()
+from .._workers import one_thread
 
 
 def u_sigma(matrix: csr_array, dim: int) -> NDArray[np.float64]:
@@ -41,7 +16,7 @@ def u_sigma(matrix: csr_array, dim: int) -> NDArray[np.float64]:
     coordinates = np.zeros((matrix.shape[0], dim))
     if not matrix.data.any():
         return coordinates
-    with serial_algebra:
+    with one_thread():
         if dim < min(matrix.shape):
             u, sigma, _ = svds(matrix, dim, rng=0, return_singular_vectors="u")
         else:  # more than ARPACK can give, and no larger than the result

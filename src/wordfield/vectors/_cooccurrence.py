@@ -7,10 +7,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
-from threadpoolctl import threadpool_limits
 
 from .._progress import Progress, Report, silent
-from .._workers import Workers, ranges
+from .._workers import Workers, one_thread, ranges
 from ..corpus import Corpus
 from ..markov._counts import count_pairs
 from ._svd import Floats, multiply, right_singular
@@ -145,5 +144,5 @@ def most_entries(corpus: Corpus) -> int:
 @contextmanager
 def repeatable_algebra(threads: int) -> Iterator[Workers]:
     """Threads of our own in place of BLAS's, whose rounding depends on how many it has."""
-    with threadpool_limits(1), Workers(threads) as workers:
+    with one_thread(), Workers(threads) as workers:
         yield workers

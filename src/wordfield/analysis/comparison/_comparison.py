@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any, overload
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ..._errors import UnknownWordError, WordfieldError, require_at_least, some, warn
 from ..._files import PathLike
 from ..._progress import Report, silent
 from ..._tables import write_csv
 from ..._version import __version__
-from ..._workers import Workers
+from ..._workers import Workers, one_thread
 from ...corpus import Corpus
 from ...model import Model
 from ...plots import Picture, Size, cited
@@ -95,7 +94,7 @@ class Comparison(Sequence[Shift]):
         units = strata.units if strata else divide(source.corpus, [g.indices for g in groups])
         counts = np.array([group.counts for group in groups])
         # BLAS rounds differently with each number of threads.
-        with threadpool_limits(1):
+        with one_thread():
             contexts = Contexts(source.corpus, source.vectors.vectors, units)
             found = measure(contexts, counts, settings, workers, progress)
         self._evidence = Evidence(source, groups, contexts, found, settings.min_each)

@@ -6,13 +6,12 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ..._errors import UnknownWordError, WordfieldError
 from ..._files import PathLike
 from ..._progress import Progress, Report, silent
 from ..._tables import write_csv
-from ..._workers import Workers
+from ..._workers import Workers, one_thread
 from ...corpus import Corpus
 from ...model import Model
 from ...plots import Size, Step
@@ -99,7 +98,7 @@ def trace(
     with Workers(threads) as workers:
         source = source_of(texts, workers, report)
         units = divide(corpus, [group.indices for group in chosen])
-        with threadpool_limits(1):
+        with one_thread():
             contexts = Contexts(corpus, source.vectors.vectors, units)
             steps, p = _steps(contexts, chosen, index, min_each, workers)
         placed = [number for number, step in enumerate(steps) if step.xy]
