@@ -5,7 +5,6 @@ import hashlib
 import os
 import platform
 import re
-import tempfile
 import time
 import unicodedata
 import zlib
@@ -76,7 +75,9 @@ def check_writable(path: PathLike, kind: Kind = None) -> None:
             raise WordfieldError(f"{target} {objection}. Give the output another name.")
         if target.exists() and not os.access(target, os.W_OK):
             raise OSError(errno.EACCES, "It is read-only")
-        tempfile.TemporaryFile(dir=target.resolve().parent).close()
+        # Not tempfile, which on Windows retries almost for ever in a folder that denies writing.
+        (probe := _partial_beside(target.resolve())).touch()
+        probe.unlink()
     except OSError as error:
         raise _unwritable(target, error) from error
 
@@ -130,8 +131,7 @@ def replacing(path: PathLike, kind: Kind = None) -> Iterator[Path]:
     check_writable(path, kind)
     target = Path(path).resolve()
     _clear_abandoned(target.parent)
-    name = f".wordfield-{_machine()}-{os.getpid()}-{os.urandom(6).hex()}.partial"
-    temporary = target.with_name(name)
+    temporary = _partial_beside(target)
     try:
         temporary.touch()
         # Some writers put a private file of their own in the place of the one they are given.
@@ -147,6 +147,10 @@ def replacing(path: PathLike, kind: Kind = None) -> Iterator[Path]:
         raise _unwritable(Path(path), error) from error
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _partial_beside(target: Path) -> Path:
+    return target.with_name(f".wordfield-{_machine()}-{os.getpid()}-{os.urandom(6).hex()}.partial")
 
 
 def _machine() -> str:
