@@ -12,7 +12,7 @@ from ._output import refuse_idle
 from ._reading import with_flags
 
 _SIZE = re.compile(r"(\d+\.?\d*) *[x×] *(\d+\.?\d*) *(in|cm|mm|)")
-_IN_AN_INCH = {"": 1, "in": 1, "cm": 2.54, "mm": 25.4}
+_PER_INCH = {"": 1, "in": 1, "cm": 2.54, "mm": 25.4}
 
 
 def _flag(name: str, help: str, **more: Any) -> Any:
@@ -39,7 +39,7 @@ class FigureFlags:
         if self.size is not None:
             if not (size := _SIZE.fullmatch(self.size.lower())):
                 raise WordfieldError(f'--size is such as 3.3x2.5 or 85x60mm, not "{self.size}".')
-            given["size"] = tuple(float(size[k]) / _IN_AN_INCH[size[3]] for k in (1, 2))
+            given["size"] = tuple(round(float(size[k]) / _PER_INCH[size[3]], 4) for k in (1, 2))
         return given
 
 
