@@ -47,7 +47,7 @@ class GroupingFlags:
     ] = None
     bin: Annotated[
         str | None,
-        _flag("--bin", "Group in ranges this wide (10 for decades), or by year, month or day."),
+        _flag("--bin", "Periods: a width (10), year, month or day, or edges (1840,1860,1921)."),
     ] = None
     where: Annotated[
         str | None, _flag("--where", 'Use only these documents: "year >= 1900 and party = Whig".')

@@ -1,9 +1,12 @@
 """One column of metadata, and its documents sorted into categories or periods."""
 
+import csv
 import datetime
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -127,10 +130,14 @@ class Column:
         codes = spread([index.get(name, -1) for name in names], self.codes)
         return Classes(list(labels), codes, ordered).filled()
 
-    def classes(self, bin: Bin = None, *, gaps: bool = True) -> Classes:
+    def classes(self, bin: Any = None, *, gaps: bool = True) -> Classes:
         """Periods, with the empty ones if `gaps`; or categories, for what has no periods."""
         if bin is None and (bin := self._natural_bin()) is None:
             return self.categories()
+        if isinstance(bin, str) and "," in bin:
+            return self._listed(
+                [item.strip() for item in next(csv.reader([bin], skipinitialspace=True))], gaps
+            )
         steps, label = self._steps(bin)
         present = {steps[code] for code in np.unique(self.codes[self.codes >= 0]).tolist()}
         known: Sequence[int] = sorted(step for step in present if step is not None)
@@ -144,6 +151,38 @@ class Column:
         index: dict[int | None, int] = {step: k for k, step in enumerate(known)}
         codes = spread([index.get(step, -1) for step in steps], self.codes)
         return Classes(list(map(label, known)), codes, True)
+
+    def _listed(self, items: list[str], gaps: bool) -> Classes:
+        """The periods from each edge up to the next, or else these categories in this order."""
+        parsed, edges = self.values.parsed, interpret(items).parsed
+        if parsed is None or edges is None:
+            labels, codes, _ = self.categories()
+            if unknown := [item for item in items if item not in labels]:
+                if edges:
+                    raise self.refusal("it cannot be put in a bin")
+                raise WordfieldError(
+                    f'The bin lists "{unknown[0]}", which is no value of the column '
+                    f'"{self.name}". It has: {some(labels)}.'
+                )
+            items = list(dict.fromkeys(items))
+            order = [items.index(label) if label in items else -1 for label in labels]
+            return Classes(items, spread(order, codes), True)
+        # A number is compared as a date of which only the year is known.
+        keys, edges = (
+            [v if isinstance(v, tuple | None) else (v,) for v in x] for x in (parsed, edges)
+        )
+        if None in edges or any(low >= high for low, high in pairwise(edges)):
+            raise WordfieldError(f"The edges of a bin must rise, and {', '.join(items)} do not.")
+        whole = all(len(edge) == 1 for edge in edges) and all(
+            isinstance(key[0], int) for key in (*edges, *keys) if key
+        )
+        labels = [
+            _range(low[0], high[0] - low[0]) if whole else f"{first} to before {last}"
+            for (low, first), (high, last) in pairwise(zip(edges, items, strict=True))
+        ]
+        steps = [bisect_right(edges, key) - 1 if key and key < edges[-1] else -1 for key in keys]
+        found = Classes(labels, spread(steps, self.codes), True)
+        return found if gaps else found.filled()
 
     def _natural_bin(self) -> Bin:
         """Years, unless the dates lie within too few of them."""

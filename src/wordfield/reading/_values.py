@@ -3,13 +3,13 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from .._errors import WordfieldError, require_at_least
 from ._dates import date, date_within, day_comes_first, doubted_date, first_of_span
 
-Bin = int | str | None
+Bin = int | str | Iterable[int | float | str] | None
 
 UNITS = ("year", "month", "day")
 
@@ -142,12 +142,21 @@ def _is_numeric(cell: str) -> bool:
 
 
 def checked_bin(bin: object) -> Any:
-    """A width, as a whole number, or the name of a unit of time."""
+    """A width, as a whole number; the name of a unit of time; or a list, as one line of CSV."""
+    if isinstance(bin, Iterable) and not isinstance(bin, str):
+        if len(items := [str(item).replace('"', '""') for item in bin]) < 2:
+            raise WordfieldError("A list for bin needs two edges or categories, or more.")
+        bin = ",".join(f'"{item}"' if re.search('[,"]', item) else item for item in items)
     if isinstance(bin, str):
+        if "," in bin:
+            return " ".join(bin.split())
         if (unit := bin.strip().lower().removesuffix("s")) in UNITS:
             return unit
         if not re.fullmatch(r"\s*-?[0-9]{1,18}\s*", bin):
-            raise WordfieldError(f'A bin is a whole number, year, month or day, not "{bin}".')
+            raise WordfieldError(
+                "A bin is a whole number, year, month or day, or a list such as 1840,1860,1921; "
+                f'not "{bin}".'
+            )
         bin = int(bin)
     if bin is None:
         return None
