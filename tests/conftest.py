@@ -2,8 +2,11 @@
 
 import io
 import json
+import os
+import shutil
 import zipfile
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -40,6 +43,12 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WORDFIELD_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def no_work_elsewhere():
+    """Tests edit copies of one model, and each would be told of the last one's edits."""
+    shutil.rmtree(Path(os.environ["WORDFIELD_CACHE"], "edits"), ignore_errors=True)
 
 
 @pytest.fixture(scope="session")

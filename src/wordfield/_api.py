@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, cast
+from typing import ParamSpec
 
 from . import model
 from ._progress import Report
@@ -34,9 +34,7 @@ class Model(model.Model):
 def _with_page(make: Callable[Arguments, model.Model]) -> Callable[Arguments, Model]:
     @wraps(make)
     def made(*arguments: Arguments.args, **settings: Arguments.kwargs) -> Model:
-        built = make(*arguments, **settings)
-        built.__class__ = Model
-        return cast(Model, built)
+        return Model(*make(*arguments, **settings)._parts)
 
     return made
 

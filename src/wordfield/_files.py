@@ -88,7 +88,7 @@ def _objection(target: Path, kind: Kind) -> str | None:
         return None if kind == "edits" else "has the name of a file of edits"
     if not target.exists() or not target.stat().st_size:
         return None
-    if found := _stored_kind(target):
+    if found := stored_kind(target):
         return None if found == kind else f"is {_STORED[found][0]}"
     if kind:
         return f"exists and is not {_STORED[kind][0]}"
@@ -99,7 +99,7 @@ def _objection(target: Path, kind: Kind) -> str | None:
     return "is an input" if named and _outputs.get(target) != _stamp(target) else None
 
 
-def _stored_kind(file: Path) -> str | None:
+def stored_kind(file: Path) -> str | None:
     """By its first bytes, in UTF-16 too. A model that is damaged is still known by its name."""
     with file.open("rb") as stream:
         head = stream.read(1024).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")

@@ -38,9 +38,11 @@ _COMMANDS = (
 # The same for the commands that correct senses, with the module of each.
 _EDITING = {
     "teach": "teach",
-    **dict.fromkeys(("rename", "merge", "split", "retag", "set_aside", "undo", "revert"), "edit"),
+    **dict.fromkeys(
+        ("rename", "merge", "split", "retag", "set_aside", "undo", "redo", "revert"), "edit"
+    ),
     "audit": "audit",
-    "edits": "edits",
+    **dict.fromkeys(("edits", "take_edits"), "edits"),
 }
 
 app = typer.Typer(

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from .._files import check_writable
+from ._edits import carry, edits_file
 from ._output import Json, Seed, Threads, counted, note, progress_bar, say, show_json
 from ._reading import Paths, ReadingFlags, with_reading
 from ._sense_output import note_unfitted
@@ -38,14 +39,14 @@ def build(
 ) -> None:
     """Build a model from texts. If it is interrupted, the same command resumes."""
     from .. import model
-    from ..edits._edits_file import EditsFile, edits_path
     from ..model._limits import memory_needed
     from ..model._settings import Settings
 
     settings = Settings(dim, layers, locations, start, effort, families, device)
     settings.require_device()
     check_writable(output, "model")
-    EditsFile(edits_path(output)).read()  # A damaged one is met before the work.
+    # A damaged edits file is met before the work.
+    own, *others = map(model.edits_at, [output, *(paths or [edits_file(None)])])
     checkpoint = output.with_name(f".{output.name}.checkpoint")
     with progress_bar() as progress:
         corpus = reading.corpus(paths, progress, threads)
@@ -62,10 +63,12 @@ def build(
                 checkpoint=checkpoint,
                 progress=progress,
             )
+    for other in others:
+        carry(other, own, output, filtered=bool(reading.where))
     built.save(output, text=text)
     checkpoint.unlink(missing_ok=True)
-    if edits_path(output).exists():
-        note(f"The edits in {edits_path(output)} apply to the new model.")
+    if own.revision:
+        note(f"The edits in {own.path} apply to the new model.")
         note_unfitted(model.load(output).unfitted)
     size = {"books": len(corpus.books), "tokens": corpus.n_tokens, "words": len(corpus.vocabulary)}
     if as_json:

@@ -169,8 +169,15 @@ def set_aside(model: ModelPath, word: Word, positions: Positions, as_json: Json 
 def undo(model: ModelPath, word: Word, as_json: Json = False) -> None:
     """Take back the last edit of a word."""
     loaded = for_editing(model)
-    loaded.undo(word := _query(loaded, word))
-    report(loaded, model, word, "Undone", as_json)
+    undone = loaded.undo(word := _query(loaded, word))
+    report(loaded, model, word, f"Undone: {undone}", as_json)
+
+
+def redo(model: ModelPath, word: Word, as_json: Json = False) -> None:
+    """Make again the edit of a word that `undo` took back."""
+    loaded = for_editing(model)
+    redone = loaded.redo(word := _query(loaded, word))
+    report(loaded, model, word, f"Redone: {redone}", as_json)
 
 
 def revert(model: ModelPath, word: Word, as_json: Json = False) -> None:

@@ -1,7 +1,18 @@
-"""`wordfield edits`: all that the user has changed, and what no longer fits."""
+"""The commands on a study's work as a whole: list it, and take it elsewhere."""
 
+import shlex
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .._errors import WordfieldError
 from .._tables import write_csv
 from ._output import Csv, Json, ModelPath, note, say, show, show_json
+
+if TYPE_CHECKING:
+    from ..edits import Edits
 
 _COLUMNS = "word", "origin", "key", "label", "count", "by_user", "examples"
 
@@ -38,3 +49,53 @@ def edits(model: ModelPath, as_json: Json = False, csv: Csv = None) -> None:
         note("No senses have been edited.")
     else:
         note(f"The edits are in {path if path.exists() else model}.")
+
+
+def take_edits(
+    source: Annotated[
+        Path, typer.Argument(help="An edits file, or the model, bundle or texts that have one.")
+    ],
+    target: Annotated[Path, typer.Argument(help="The model or the texts that get its edits.")],
+) -> None:
+    """Bring the work done on one model or folder of texts to another."""
+    from ..edits import SUFFIX, listed
+    from ..model import edits_at, edits_to_take
+
+    if not target.exists() and not target.name.endswith(SUFFIX):
+        raise WordfieldError(f"{target} does not exist.")
+    own = edits_at(target)
+    brought, clashes = own.take(edits_to_take(source), overruling=True)
+    if clashes:
+        note(f"Both had edits of {listed(clashes)}. `wordfield undo` brings a word's senses back.")
+    if brought or clashes:
+        note(f"Took the edits of {listed(brought + clashes)}. Saved in {own.path}.")
+    else:
+        note(f"{source} has nothing that has not been taken.")
+
+
+def carry(source: "Edits", own: "Edits", model: Path, filtered: bool) -> None:
+    """Take the work on the texts along to a model that is built from them."""
+    from ..edits import listed
+
+    command = f"wordfield take-edits {shlex.join([str(source.path), str(model)])}"
+    if filtered and source.revision and source.path != own.path:
+        note(f"The edits may quote what --where leaves out. To take them along, run: {command}")
+        return
+    brought, clashes = own.take(source)
+    if brought:
+        note(f"Took the edits of {listed(brought)} along.")
+    if clashes:
+        note(f"{model} keeps its own edits of {listed(clashes)}. For the others, run: {command}")
+
+
+def edits_file(paths: list[Path] | None) -> Path:
+    """The one that the explorer uses for these texts. One that exists is kept to."""
+    from platformdirs import user_data_path
+
+    from ..edits import edits_path
+
+    places = list(map(edits_path, paths or [user_data_path("wordfield") / "sample"]))
+    if not paths:
+        with suppress(OSError):  # The first edit would say that it cannot be written.
+            places[0].parent.mkdir(parents=True, exist_ok=True)
+    return next(filter(Path.exists, places), places[0])

@@ -350,6 +350,12 @@ class Corpus:
         return deepcopy(facts | ({"regrouped": self._view} if self._view else {}))
 
     @cached_property
+    def texts_checksum(self) -> str:
+        """A hash of the files' contents alone, whatever their names and the settings."""
+        checksums = sorted(entry["sha256"] for entry in self._header["inputs"])
+        return hashlib.sha256("".join(checksums).encode()).hexdigest()
+
+    @cached_property
     def fingerprint(self) -> str:
         """A hash of the tokens, books, groups, inputs and settings: the key for caches."""
         if "fingerprint" in self._header:

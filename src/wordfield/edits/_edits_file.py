@@ -8,7 +8,7 @@ from threading import RLock
 from typing import TypeVar
 
 from .._errors import WordfieldError
-from .._files import PathLike, check_writable, replacing
+from .._files import check_writable, replacing
 from ._edits_format import Work, damaged, parsed, to_document, written
 from ._history import History
 
@@ -17,12 +17,6 @@ Result = TypeVar("Result")
 _LARGEST = 200_000_000
 _SECONDS_TO_WAIT = 30
 _PAUSES = 0.01, 0.05, 0.2, 0.5  # seconds
-
-
-def edits_path(source: PathLike) -> Path:
-    """The edits file that belongs beside a model or a text, or in a folder of texts."""
-    path = Path(source).absolute()
-    return path / "wordfield.edits.json" if path.is_dir() else Path(f"{path}.edits.json")
 
 
 class Home:

@@ -1,10 +1,12 @@
 """The work done on a model: named records in sections, and the one way to write them."""
 
 import secrets
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +24,7 @@ from ._edits_format import (
     to_document,
 )
 from ._history import Step, essence
+from ._places import SUFFIX, known_places, note_place
 
 RESULTS = "words", "audits", "tables"  # the sections on which results depend
 
@@ -64,7 +67,8 @@ class _Sections:
 class Edits:
     """The work in a `document`, such as a model holds, and over it that in the file at `path`.
 
-    Changes stay in memory until `write`, unless the store is made to `share` a file.
+    Changes stay in memory until `write`, unless the store is made to `share` a file. A store
+    that is told the checksum of its `texts` warns, at its first use, of later work on them.
     """
 
     def __init__(
@@ -73,7 +77,7 @@ class Edits:
         path: Path | None = None,
         agreed: Mapping[Path, Work] | None = None,
     ) -> None:
-        self._given = document or {}, path
+        self._given, self.texts, self._looked = (document or {}, path), "", False
         self._agreed = dict(agreed or {})  # the work when each file was last read or written
         self._unsaved: set[Key] = set()
         self._known, self._name = _Sections({}), secrets.token_hex(8)
@@ -81,7 +85,7 @@ class Edits:
     def __reduce__(self) -> tuple[Any, ...]:
         work = self._home.read()
         agreed = self._agreed | ({self.path: work} if self.path else {})
-        return type(self), (to_document(work), None, agreed)
+        return type(self), (to_document(work), None, agreed), {"texts": self.texts}
 
     @cached_property
     def _home(self) -> Home:
@@ -96,7 +100,28 @@ class Edits:
         work, known = self._home.read(), self._known
         if known.work is not work:
             known = self._known = _Sections(work)
+        if not self._looked and self.texts and (own := self.path or self._given[1]):
+            self._looked = True
+            self._look_elsewhere(own.resolve())
         return known
+
+    def _look_elsewhere(self, own: Path) -> None:
+        if self.path or own.exists():
+            note_place(self.texts, own)
+        owner = Path(str(own).removesuffix(SUFFIX))
+        for path in takewhile(own.__ne__, known_places(self.texts)):
+            with suppress(WordfieldError):  # A damaged file is named when it is used.
+                if not (other := Edits(path=path)).revision:
+                    continue
+                if keys := [
+                    key for keys in self.lacking(other) for key in keys if key[0] in RESULTS
+                ]:
+                    places = shlex.join([str(path), str(owner if owner.is_file() else own)])
+                    warn(
+                        f"There are other edits of these texts, which are not used here: of "
+                        f"{listed(keys)}. To take them, run: wordfield take-edits {places}"
+                    )
+                return
 
     @property
     def path(self) -> Path | None:
@@ -214,7 +239,7 @@ class Edits:
             self._send(EditsFile(path), {key: work[key] for key in self._unsaved})
         (file := EditsFile(path, work)).read()
         self._agreed |= {self.path: work} if self.path else {}
-        self._home, self._unsaved = file, set()
+        self._home, self._unsaved, self._looked = file, set(), False
 
     def write(self, path: Path, inherited: Mapping[str, Any]) -> dict[str, Any]:
         """Bring the file at `path` up to date, and return the `document` of all that it holds.
@@ -229,6 +254,8 @@ class Edits:
             with file.locked() as together:
                 file.write(together)
         self._agreed[file.path] = work
+        if together:
+            note_place(self.texts, file.path)
         return _handed_on(together)
 
     def _send(self, file: EditsFile, mine: Work) -> Work:
@@ -254,7 +281,7 @@ class Edits:
     def lacking(self, other: "Edits") -> Taken:
         """What another store has that this one has not taken from it."""
         mine = self._home.read()
-        noted = self.section("taken").items()
+        noted = ((section, mine.get(("taken", section)) or {}) for section in SECTIONS)
         base = {(section, name): was for section, names in noted for name, was in names.items()}
         news = {
             key: record
@@ -271,7 +298,7 @@ class Edits:
         What was taken is noted, so that doing it again brings only what is new there.
         """
         home, theirs = self._home, other._home.read()
-        if not theirs:
+        if not theirs or (home.path is not None and home.path == other.path):
             return Taken([], [])
         with home.locked() as mine:
             brought, clashes = taken = self.lacking(other)

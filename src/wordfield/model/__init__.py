@@ -5,5 +5,17 @@ from ._container import is_model_file
 from ._model import Model, load
 from ._sense import Sense
 from ._senses import UNSURE, Senses, senses_of
+from ._study import edits_at, edits_to_take
 
-__all__ = ["UNSURE", "Model", "Sense", "Senses", "build", "is_model_file", "load", "senses_of"]
+__all__ = [
+    "UNSURE",
+    "Model",
+    "Sense",
+    "Senses",
+    "build",
+    "edits_at",
+    "edits_to_take",
+    "is_model_file",
+    "load",
+    "senses_of",
+]

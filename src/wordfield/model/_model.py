@@ -5,7 +5,6 @@ from copy import copy, deepcopy
 from pathlib import Path
 from typing import Any, Self
 
-from .._errors import WordfieldError
 from .._files import PathLike, check_writable, protect_sources
 from .._progress import Report, silent
 from ..corpus import Corpus
@@ -17,6 +16,7 @@ from . import _container
 from ._container import Parts
 from ._inventory import Inventory
 from ._senses import Senses
+from ._study import carried_edits, edits_to_take
 from ._validation import read_model
 
 SENSES = "senses."
@@ -37,6 +37,7 @@ class Model:
         settings = record["settings"]
         shape = Shape(settings["dim"], settings["layers"], settings["locations"])
         self.edits = edits or Edits()
+        self.edits.texts = corpus.texts_checksum
         inventory = Inventory(corpus._whole, parts["vectors"], parts.under(SENSES), self.edits)
         self.corpus, self._inventory = corpus, inventory
         self.vectors = Vectors(corpus.vocabulary, parts["vectors"], inventory.vector_rows)
@@ -47,8 +48,13 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model: {len(self.vectors):,} words from {self.corpus.n_tokens:,} tokens>"
 
+    @property
+    def _parts(self) -> tuple[Corpus, Mapping[str, Any], Mapping[str, Any], Edits]:
+        """The arguments that make this model."""
+        return self.corpus, self._arrays, self._record, self.edits
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.corpus, self._arrays, self._record, self.edits)
+        return type(self), self._parts
 
     def describe(self) -> dict[str, Any]:
         """The version, seed and settings that built this model."""
@@ -141,6 +147,14 @@ class Model:
         """
         self.edits.share(Path(path).absolute())
 
+    def take_edits(self, source: PathLike) -> None:
+        """Bring in the work in an edits file, or that of a model, a text or a folder of texts.
+
+        Where both have edited a word, the source's senses are used, and `undo` returns to these.
+        Raises WordfieldError if the source has no edits.
+        """
+        self.edits.take(edits_to_take(source), overruling=True)
+
     @property
     def unfitted(self) -> list[Unfitted]:
         """The parts of the user's edits that this corpus has no place for."""
@@ -174,14 +188,6 @@ class Model:
 
     def _undoable(self, word: str) -> bool:
         return bool(self.edits.step(self._inventory.spelling(word)))
-
-
-def carried_edits(path: PathLike) -> dict[str, Any]:
-    """The edits inside the model at `path`, if one can be read there."""
-    try:
-        return Edits(_container.File(path).header.get("edits")).document()
-    except (WordfieldError, OSError):
-        return {}
 
 
 def load(path: PathLike) -> Model:
