@@ -4,7 +4,7 @@ import wordfield as wf
 
 
 def cited(lines):
-    return [f"{line.book}, line {line.line:,}" for line in lines]
+    return [line.citation for line in lines]
 
 
 def test_lines_are_filtered_sampled_sorted_and_aligned(visit, live, planted_model):

@@ -34,3 +34,16 @@ def left_out(write):
         return {entry["kind"]: entry["count"] for entry in facts["left_out"]}
 
     return left_out
+
+
+@pytest.fixture
+def places_of(write):
+    """The words of one file under each place that they are cited by."""
+
+    def places_of(name, content):
+        corpus, places = wf.read(write(name, content)), {}
+        for passage in corpus.passages(range(corpus.n_tokens)):
+            places.setdefault(passage.place, []).append(passage.word)
+        return {place: " ".join(words) for place, words in places.items()}
+
+    return places_of

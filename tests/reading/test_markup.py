@@ -251,3 +251,54 @@ def test_what_a_word_file_hides_or_sets_apart(words_of, left_out):
     more = {"notes": "note", "numbers": "1", "heads": "head", "hidden": "secret styled"}
     for kind, words in (more | {"deletions": "old"}).items():
         assert words_of("a.docx", content, include=kind) == f"{text} {words}"
+
+
+CHAPTERS = {
+    "a": "<h2 id='x'>The<br/>Storm</h2><p>one<br/>two</p><p><![CDATA[three <four>]]></p>",
+    "b": "<p>five</p><h2 id='y'>IV.</h2><p>six <span epub:type='pagebreak' title='9'/>seven</p>",
+}
+NCX = """<ncx><navMap><navPoint><navLabel><text>Part 1</text></navLabel>
+<content src="../the%20a.xhtml"/><navPoint><navLabel><text>Calm</text></navLabel>
+<content src="../the%20b.xhtml#y"/></navPoint></navPoint></navMap></ncx>"""
+NAV = """<nav epub:type="landmarks"><ol><li><a href="../the%20b.xhtml">Start</a></li></ol></nav>
+<nav epub:type="toc"><ol><li><a href="../the%20a.xhtml">Part 1</a>
+<ol><li><a href="../the%20b.xhtml#y">Calm</a></li></ol></li></ol></nav>"""
+
+
+@pytest.mark.parametrize(
+    ("item", "contents", "first", "second"),
+    [
+        ('media-type="application/x-dtbncx+xml"', NCX, "Part 1", "Part 1, Calm"),
+        ('properties="nav"', NAV, "Part 1", "Part 1, Calm"),
+        ("", NAV, "The Storm", "section IV"),
+    ],
+    ids=["EPUB 2", "EPUB 3", "no contents"],
+)
+def test_an_epub_is_cited_by_its_contents_or_else_its_headings(
+    places_of, write, lines_of, item, contents, first, second
+):
+    book = epub(**CHAPTERS) | {"in/toc/toc": contents}
+    listed = f'<item id="toc" href="toc/toc" {item}/></manifest>'
+    book["in/book.opf"] = book["in/book.opf"].replace("</manifest>", listed)
+    assert places_of("a.epub", book) == {
+        first: "The Storm",
+        f"{first}, paragraph 1": "one two",
+        f"{first}, paragraph 2": "three four",
+        f"{first}, paragraph 3": "five",
+        second: "IV",
+        f"{second}, paragraph 1": "six",
+        f"{second}, page 9": "seven",
+    }
+    assert lines_of(write("a.epub", book)).endswith("five:6 iv:7 six:8 seven:8")
+
+
+def test_no_paragraph_is_called_a_line(places_of):
+    page = "<h1>Tale</h1>\n<h2>One</h2>\n\n<p>a <span class='pagenum'>[Pg 12]</span>b<h2>Two</h2>c"
+    assert places_of("a.html", page) == {
+        "Tale": "Tale",
+        "Tale, One": "One",
+        "Tale, One, paragraph 1": "a",
+        "Tale, One, page 12": "b",
+        "Tale, Two, page 12": "Two c",
+    }
+    assert places_of("a.docx", {"word/document.xml": WORD})["paragraph 2"] == "new"

@@ -170,3 +170,56 @@ def test_includes_that_multiply_are_refused(write, monkeypatch, text, message):
         path = write(f"{level}.xml", tei(f'<xi:include href="{level - 1}.xml"/>' * 10))
     with pytest.raises(wf.WordfieldError, match=message):
         wf.read(path)
+
+
+@pytest.mark.parametrize(
+    ("body", "places"),
+    [
+        (
+            "<p>one</p><p/><p>two\n\n<hi>three</hi></p>",
+            {"paragraph 1": "one", "paragraph 2": "two three"},
+        ),
+        (
+            "<div type='book' n='2'><div type='chapter'><head>The Mill<note>no</note>.</head>"
+            "<p>one</p></div><div type='chapter' n='7'><head>CHAPTER VII</head><p>two</p>"
+            "<quote><l>three</l></quote></div><div type='letter'><p>four</p></div></div>",
+            {
+                "book 2, The Mill": "The Mill",
+                "book 2, The Mill, paragraph 1": "one",
+                "book 2, CHAPTER VII": "CHAPTER VII",
+                "book 2, CHAPTER VII, paragraph 1": "two three",
+                "book 2, letter 1, paragraph 1": "four",
+            },
+        ),
+        (
+            "<pb n='iv'/><p>one <pb n='1'/>two<pb ed='b' n='9'/> exam<pb break='no' n='2'/>ple "
+            "three govern-\n<pb n='3'/>ment government</p><pb/><p>four</p>",
+            {
+                "page iv": "one",
+                "page 1": "two example",
+                "page 2": "three government",
+                "page 3": "government",
+                "paragraph 2": "four",
+            },
+        ),
+        (
+            "<div1 type='act' n='3'><div2 type='scene'><sp><speaker>A</speaker><p>one</p></sp>"
+            "<sp><speaker>B</speaker><l>two</l></sp></div2><div2 type='scene'><sp><l>three</l>"
+            "<l n='15' part='I'>four</l></sp><sp><l part='F'>five</l><l>six</l></sp></div2></div1>",
+            {
+                "act 3, scene 1, speech 1": "one",
+                "act 3, scene 1, speech 2": "two",
+                "act 3, scene 2, l. 14": "three",
+                "act 3, scene 2, l. 15": "four five",
+                "act 3, scene 2, l. 16": "six",
+            },
+        ),
+        (
+            "<div type='sonnet' n='18'><lg><l>one</l></lg><lg><l>two</l></lg></div>",
+            {"sonnet 18, l. 1": "one", "sonnet 18, l. 2": "two"},
+        ),
+    ],
+)
+def test_a_passage_is_cited_as_the_edition_is_divided(places_of, body, places):
+    assert places_of("a.xml", tei(body)) == places
+    assert places_of("a.xml", tei(body).replace("><", ">\n  <")) == places

@@ -71,9 +71,11 @@ class Line(Passage, Record):
         return self._lines._columns.record(self, **tag._asdict())
 
     def _details(self) -> str:
-        """The first few short values of the metadata that the book's name does not give."""
+        """The first few short values of the metadata that the citation does not give."""
         values = (str(value) for value in self.metadata.values() if value is not None)
-        new = [v for v in dict.fromkeys(values) if v != self.book and len(v) <= _LONGEST_DETAIL]
+        new = [
+            v for v in dict.fromkeys(values) if v not in self.citation and len(v) <= _LONGEST_DETAIL
+        ]
         return ", ".join(new[:_DETAILS])
 
 

@@ -25,7 +25,7 @@ def ask(found: "Senses", position: int, heading: str, menu: str, keys: Container
     from rich.text import Text
 
     [passage] = found._quote([position], _WIDTH)
-    note(f"\n{heading}  {passage.book}, {passage.place}, position {position}")
+    note(f"\n{heading}  {passage.citation}, position {position}")
     parts = [part.translate(_CONTROLS) for part in (passage.before, passage.word, passage.after)]
     Console(stderr=True).print(Text.assemble(parts[0], (f"[{parts[1]}]", "bold reverse"), parts[2]))
     note(menu)

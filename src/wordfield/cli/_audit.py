@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _ANSWERS = dict.fromkeys(["y", "yes", "1", "true", "right"], True)
 _ANSWERS |= dict.fromkeys(["n", "no", "0", "false", "wrong"], False)
 _BACK = "u"
-_OF_A_PASSAGE = "before", "word", "after", "book", "line", "position"
+_OF_A_PASSAGE = "before", "word", "after", "citation", "book", "line", "position"
 
 
 @with_grouping

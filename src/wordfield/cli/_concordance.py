@@ -79,7 +79,7 @@ def concordance(
 def _place(line: "Line") -> str:
     """It begins with the position, for `retag`."""
     details = line._details()
-    return f"{line.position}  {line.book}, {line.place}" + f" ({details})" * bool(details)
+    return f"{line.position}  {line.citation}" + f" ({details})" * bool(details)
 
 
 def _tag(line: "Line") -> str:
@@ -96,8 +96,13 @@ def _show_aligned(lines: Iterable["Line"]) -> None:
     first: Sequence[Sequence[str]] = list(islice(rows, _MEASURED))
     place, tag, left, word, _ = (max((cell_len(r[k]) for r in first), default=0) for k in range(5))
     room = shutil.get_terminal_size().columns - place - tag - word - 5
+    apart = sys.stdout.isatty() and room < 40  # Long citations then have lines of their own.
+    place, room = (0, room + place) if apart else (place, room)
     side = max(room // 2, 20) if sys.stdout.isatty() else None
     for where, sense, before, hit, after in chain(first, rows):
+        if apart:
+            say(where)
+            where = ""
         if side:
             before = set_cell_size(before[::-1], side)[::-1]
             after = set_cell_size(after, side + word - cell_len(hit))

@@ -134,4 +134,4 @@ def show_passages(found: "Senses", count: int, seed: int | None) -> None:
 
 
 def quoted(passage: "Passage") -> str:
-    return f"{passage.book}, {passage.place}: {passage.before}[{passage.word}]{passage.after}"
+    return f"{passage.citation}: {passage.before}[{passage.word}]{passage.after}"

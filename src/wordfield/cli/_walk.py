@@ -32,5 +32,4 @@ def walk(
     say(" ".join(walked.words))
     for stretch in walked.copied:
         copied = " ".join(walked.words[stretch.start : stretch.stop])
-        place = f"line {stretch.line}" if stretch.page is None else f"page {stretch.page}"
-        note(f"Copied from {stretch.book}, {place}: {copied}")
+        note(f"Copied from {stretch.work}, {stretch.place}: {copied}")

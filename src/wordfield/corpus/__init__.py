@@ -1,5 +1,6 @@
 """Token ids, with books, groups, the index of positions and the way back to each passage."""
 
+from ._citations import unpacked_places
 from ._corpus import Corpus
 from ._metadata import Metadata
 from ._read import from_texts, read, sample
@@ -18,4 +19,5 @@ __all__ = [
     "read",
     "report",
     "sample",
+    "unpacked_places",
 ]

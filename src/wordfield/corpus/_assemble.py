@@ -85,6 +85,7 @@ def assemble(
         "n_tokens": n_tokens,
         "has_text": True,
         "has_lemmas": "lemmas" in arrays,
+        "has_places": "places" in arrays,
         "n_joins": len(arrays["joins"]),
         "settings": asdict(settings),
         "inputs": _accounts(shard, inputs, books),

@@ -19,6 +19,7 @@ from .._files import described, protect_sources
 from .._workers import ranges
 from ..reading._values import checked_bin
 from ._arrangement import Arrangement
+from ._citations import Citations
 from ._column import Classes
 from ._index import PositionIndex
 from ._metadata import METADATA_ARRAYS, Metadata
@@ -314,15 +315,13 @@ class Corpus:
         window = max(position - width, start), position, min(end + width, stop - 1), end
         book = self.books[self._document_books[row]]
         parts = self._store.quote(*window) if self.has_text else self._rebuild(*window)
-        line = self._line(position)
-        page = line if self._paged is not None and self._paged[document] else None
-        return Passage(book, self._group_of[book], line, position, *parts, page=page)
+        work, place, line, page = self._citations.of(position, document)
+        group, cited = self._group_of[book], f"{work}, {place}"
+        return Passage(book, group, line, position, *parts, page=page, place=place, citation=cited)
 
     @cached_property
-    def _paged(self) -> NDArray[np.bool_] | None:
-        """Which documents count pages in the place of lines, if any do."""
-        paged = np.array([entry.get("paged", False) for entry in self._header["inputs"]], bool)
-        return paged[self._arrangement.inputs.of_documents] if paged.any() else None
+    def _citations(self) -> Citations:
+        return Citations(self._arrays, self._header, self._arrangement)
 
     @cached_property
     def _lemmas(self) -> tuple[list[str], NDArray[np.int32]] | None:
@@ -334,10 +333,6 @@ class Corpus:
     @cached_property
     def _store(self) -> TextStore:
         return TextStore(self._arrays, self.vocabulary.tokenizer)
-
-    def _line(self, position: int) -> int:
-        firsts, numbers = self._arrays["lines"]
-        return int(numbers[firsts.searchsorted(position, "right") - 1])
 
     def _rebuild(self, first: int, position: int, last: int, end: int) -> tuple[str, str, str]:
         words = [self.vocabulary.types[i] for i in self.ids[first : last + 1]]
@@ -371,6 +366,7 @@ class Corpus:
         """The arrays that the header promises."""
         names = _WORD_ARRAYS + METADATA_ARRAYS * bool(self._header.get("columns"))
         names += ("lemmas", "lemma_ids") * bool(self._header.get("has_lemmas"))
+        names += ("place_starts", "places") * bool(self._header.get("has_places"))
         if text and self.has_text:
             names += _TEXT_ARRAYS + ("joins",) * bool(self._header.get("n_joins"))
         return names

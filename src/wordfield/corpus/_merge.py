@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from .._workers import ranges
 from ..reading._documents import Record, Token
+from ._citations import packed_places
 from ._column import spread
 from ._shard import BLOCK, Cells, Shard
 from ._spool import Spool
@@ -23,12 +24,13 @@ def merge(shards: Iterable[Shard]) -> Shard:
     records, columns, inputs = list[Record](), dict[str, Cells](), Spool(np.int32)
     ids, text = Spool(np.int32), Spool(np.uint8)
     blocks, lines, frames = Spool(BLOCK), Spool(np.int64), Spool(np.int64)
-    hyphens = Spool(np.int64)
+    hyphens, places = Spool(np.int64), list[str]()
     for shard in shards:
         hyphens.append(shard.hyphens + len(ids))
         moved = shard.blocks.copy()
         moved["document"] += len(inputs)
         blocks.append(moved)
+        places += shard.places
         lines.append(shard.lines + np.array([len(ids), 0]))
         for key, cells in shard.columns.items():
             column = columns.setdefault(key, Cells(cells.name))
@@ -49,6 +51,7 @@ def merge(shards: Iterable[Shard]) -> Shard:
         list(numbers),
         ids.finish(),
         blocks.finish(),
+        places,
         lines.finish().reshape(-1, 2),
         hyphens.finish(),
         text.finish(),
@@ -88,7 +91,7 @@ class Layout:
             yield np.concatenate(waiting)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        """Where books, documents, lines, blocks and frames start."""
+        """Where books, documents, lines, places, blocks and frames start."""
         shard, order = self._shard, self._order
         blocks = shard.blocks[order]
         offsets = _starts(shard.blocks["bytes"])
@@ -100,6 +103,7 @@ class Layout:
             "frames": np.stack([_starts(sizes) for sizes in shard.frames.T]),
             "joins": self._moved(shard.hyphens)[0],
             "text": shard.text,
+            **packed_places([shard.places[k] for k in order.tolist()], self._new_starts),
         }
 
     def _where_changes(self, column: NDArray[np.int64]) -> NDArray[np.int64]:

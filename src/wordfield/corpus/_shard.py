@@ -52,6 +52,7 @@ class Shard:
     types: list[Token]
     ids: NDArray[np.int32]
     blocks: NDArray[np.void]
+    places: list[str]  # Of each block.
     lines: NDArray[np.int64]  # (first token, number) of each line that has a token.
     hyphens: NDArray[np.int64]  # The tokens that follow a hyphen at a line's end.
     text: NDArray[np.uint8]
@@ -76,6 +77,7 @@ class ShardWriter:
         self._blocks, self._lines = Spool(BLOCK), Spool(np.int64)
         self._hyphens = Spool(np.int64)
         self._frames = array("q")
+        self._places: list[str] = []
 
     def begin(self, include: Sequence[str]) -> Record:
         """Start on the next input."""
@@ -114,6 +116,7 @@ class ShardWriter:
             self._encoder.types,
             self._ids.finish(),
             self._blocks.finish(),
+            self._places,
             self._lines.finish().reshape(-1, 2),
             self._hyphens.finish(),
             self._text.finish(),
@@ -129,7 +132,7 @@ class ShardWriter:
         for text in split(segment.text, _BLOCK, self._tokenizer.exact):
             if _may_hold_long_token(text, self._gap):
                 _check_length(self._tokenizer.tokenize(text), line)
-            yield Segment(text, line)
+            yield Segment(text, line, place=segment.place)
             line += _line_ends(text)
 
     def _queue(self, document: int, block: Segment) -> None:
@@ -148,6 +151,7 @@ class ShardWriter:
         blocks["document"] = documents
         blocks["tokens"], blocks["bytes"] = self._store_tokens(segments), list(map(len, data))
         self._blocks.append(blocks)
+        self._places += (segment.place for segment in segments)
         self._store_text(b"".join(data))
 
     def _store_tokens(self, blocks: tuple[Segment, ...]) -> NDArray[np.int64]:

@@ -33,7 +33,9 @@ _CLOSING = re.compile(r"[\"'’”»)\].,;:!?…。，、；：！？」』）�
 class Passage:
     """One occurrence of a word. `before + word + after` is the text, spaces included.
 
-    In a PDF or a scan, `page` is the page's place in the file, and `line` is the same number.
+    Its `citation` is its work and its `place`, as in "Lewis Carroll, Alice (1865), Chapter II,
+    page 14". `page` is that number, where the source has pages. `line` is its line in the file;
+    in a PDF or a scan its page, and in an EPUB or a Word file its paragraph.
     """
 
     book: str
@@ -44,11 +46,13 @@ class Passage:
     word: str
     after: str
     page: int | None = field(default=None, kw_only=True)
+    place: str = field(kw_only=True)
+    citation: str = field(kw_only=True)
 
     @property
-    def place(self) -> str:
-        """How to cite it within its book: "line 12", or in a PDF or a scan "page 3"."""
-        return f"line {self.line}" if self.page is None else f"page {self.page}"
+    def work(self) -> str:
+        """Its author, title and date where they are known, or else the name of its file."""
+        return self.citation.removesuffix(f", {self.place}")
 
     @property
     def text(self) -> str:
@@ -56,7 +60,7 @@ class Passage:
         return self.before + self.word + self.after
 
     def __str__(self) -> str:
-        return f"{self.book}, {self.place}: {self.text}"
+        return f"{self.citation}: {self.text}"
 
 
 class _Block(NamedTuple):

@@ -23,17 +23,18 @@ class Quotes:
         self._details = lru_cache(10_000)(self._describe)
 
     def quoted(self, passage: Passage) -> Answer:
-        names = ("book", "line", "page", "before", "word", "after")
+        names = ("book", "work", "place", "before", "word", "after")
         document = self._corpus._document_starts.searchsorted(passage.position, "right") - 1
-        details = self._details(int(document), passage.book, passage.group)
+        details = self._details(int(document), passage.work)
         return {name: getattr(passage, name) for name in names} | details
 
-    def _describe(self, document: int, book: str, group: str) -> Answer:
-        """A few short values of a document's metadata that its book does not tell."""
+    def _describe(self, document: int, work: str) -> Answer:
+        """A few short values of a document's metadata that its citation does not tell."""
         row = self._corpus._arrangement.rows[document]
-        values = (column[row] for column in self._corpus.metadata.values())
+        columns = self._corpus.metadata.items()
+        values = (column[row] for name, column in columns if name not in ("book", "group"))
         texts = dict.fromkeys(str(value) for value in values if value is not None)
-        new = [text for text in texts if text not in (book, group) and len(text) <= _LONGEST_DETAIL]
+        new = [text for text in texts if text not in work and len(text) <= _LONGEST_DETAIL]
         return {"details": ", ".join(new[:_DETAILS])} if new else {}
 
     def __call__(self, hits: Sequence[Answer]) -> list[Answer]:

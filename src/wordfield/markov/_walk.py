@@ -22,7 +22,9 @@ class Stretch:
     book: str
     line: int
     position: int  # of its first word, in the corpus
-    page: int | None = None  # in a PDF or a scan
+    page: int | None
+    work: str  # with `place`, its citation
+    place: str
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ def trace(corpus: Corpus, text: Text, order: int, length: int, seed: int) -> Wal
     copied = []
     for start, stop, place in _copies(text, walk):
         source = corpus.passages([text.position(place)], width=0)[0]
-        copied.append(Stretch(start, stop, source.book, source.line, source.position, source.page))
+        cited = source.page, source.work, source.place
+        copied.append(Stretch(start, stop, source.book, source.line, source.position, *cited))
     return Walk([corpus.vocabulary.types[word] for word in walk], copied)
 
 

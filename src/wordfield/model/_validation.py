@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from .._files import PathLike
+from ..corpus import unpacked_places
 from ..senses._entry import MOST_SENSES
 from ._container import MALFORMED, File, Parts, damaged
 from ._settings import Settings
@@ -132,6 +133,10 @@ def _joins(positions: Array, file: "ModelFile") -> bool:
     return _indices("tokens")(positions, file) and bool((np.diff(positions) > 0).all())
 
 
+def _places(data: Array, file: "ModelFile") -> bool:
+    return len(unpacked_places(data)) == file.sizes["places"]
+
+
 def _lemma_ids(ids: Array, file: "ModelFile") -> bool:
     return _between(ids, -1, len(_strings(file.array("corpus.lemmas"))) - 1)
 
@@ -199,6 +204,8 @@ RULES = {
         "uint8", ("bytes of cells",), lambda _, file: list(_columns(file)), "metadata"
     ),
     "corpus.metadata_codes": Rule("int32", ("columns", "documents"), _codes, "metadata"),
+    "corpus.place_starts": Rule("int64", ("places",), _first_tokens, "places"),
+    "corpus.places": Rule("uint8", ("bytes of places",), _places, "places"),
     "corpus.lemmas": Rule(
         "uint8", ("bytes of lemmas",), lambda data, _: _strings(data) is not None, "lemmas"
     ),
@@ -211,6 +218,7 @@ _PROMISED_BY = {
     "joins": ["has_text", "n_joins"],
     "metadata": ["columns"],
     "lemmas": ["has_lemmas"],
+    "places": ["has_places"],
 }
 
 # A dict gives the form under each key, a list that of every item, and a tuple of each in turn.

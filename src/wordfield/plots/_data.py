@@ -35,8 +35,8 @@ class Picture:
 
 
 def cited(passages: list[Passage]) -> str:
-    """Passages with book and place, for one cell of a table."""
-    return " | ".join(f"{p.text} ({p.book}, {p.place})" for p in passages)
+    """Passages with their citations, for one cell of a table."""
+    return " | ".join(f"{p.text} ({p.citation})" for p in passages)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, tee
 
 from ._apparatus import LONGEST_NOTE, without_apparatus, without_emphasis
 from ._documents import (
@@ -59,6 +59,7 @@ _SOFT_HYPHEN = (
 )
 # A long line of an unspaced script runs on into the next, even in a double-spaced file.
 _WRAP = rf"\n(?<=[^\n]{{9}}{UNSPACED}\p{{M}}*\n)(?:[ \t\u3000]*\n)?[ \t\u3000]*(?={UNSPACED})"
+_TO_LINE_END = re.compile(f"[^\n{JOIN}]*+[\n{JOIN}]|[^\n{JOIN}]+")
 
 
 def prose(texts: Iterable[str], record: Record, *, exact: bool, line: int = 1) -> Iterator[Segment]:
@@ -69,15 +70,26 @@ def prose(texts: Iterable[str], record: Record, *, exact: bool, line: int = 1) -
         line += chunk.count("\n")
 
 
+def cleaned(parts: Iterable[Part], record: Record, *, exact: bool) -> Iterator[Segment]:
+    """A segment for each part. They are cleaned as one text, since a licence may span several."""
+    ahead, behind = tee(parts)
+    whole = prose((f"{part.text}\n" for part in ahead), record, exact=exact)
+    pieces = (piece for segment in whole for piece in _TO_LINE_END.findall(segment.text))
+    for part in behind:
+        own, due = [], part.text.count("\n") + 1
+        while due:
+            own.append(next(pieces))
+            due -= own[-1][-1] in ("\n", JOIN)
+        yield Segment("".join(own)[:-1], part.line, place=part.place)
+
+
 def spoken(
     parts: Iterable[Part], record: Record, cells: Sequence[tuple[str, str]] = (), *, exact: bool
 ) -> Iterator[Document]:
     """A document for each turn of a speaker, and for the text between turns."""
     filled = (part for part in parts if part.text.strip())
     for speaker, turn in groupby(filled, lambda part: part.speaker):
-        segments = (
-            s for part in turn for s in prose([part.text], record, exact=exact, line=part.line)
-        )
+        segments = cleaned(turn, record, exact=exact)
         yield Document(segments, [*cells, ("speaker", speaker)] if speaker else cells)
 
 
@@ -101,7 +113,8 @@ def _chunks(texts: Iterable[str], exact: bool) -> Iterator[str]:
     """Regroup text into chunks whose edges do not depend on how it was encoded."""
     text = ""
     for more in texts:
-        text, start = text + unmarked(more), 0
+        text += unmarked(more)
+        start = 0
         while len(text) - start > _CHUNK:
             stop = _chunk_end(text, start, start + _CHUNK, exact)
             yield text[start:stop]

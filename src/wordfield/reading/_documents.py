@@ -22,19 +22,22 @@ class Segment(NamedTuple):
     """A stretch of text, and the line on which it starts. Segments part between words.
 
     A text that came already split brings its `tokens`, each of which is `marked` in `text`.
+    Where its file has better than lines to cite by, its `place` is such as "chapter 3, page 41".
     """
 
     text: str
     line: int
     tokens: Sequence[Token] | None = None
+    place: str = ""
 
 
 class Part(NamedTuple):
-    """Text that is yet to be cleaned, the line on which it starts, and who says it, if anyone."""
+    """Text that is yet to be cleaned, the line on which it starts, who says it, and its place."""
 
     text: str
     line: int
     speaker: str = ""
+    place: str = ""
 
 
 class Document(NamedTuple):

@@ -1,23 +1,38 @@
 """EPUB books. Their "lines" are their paragraphs."""
 
 import posixpath
+import re
 from collections.abc import Iterator
+from functools import partial
 from urllib.parse import unquote
 from zipfile import ZipFile
 
-from .._cleaning import prose
+from .._cleaning import cleaned
 from .._dates import date_cells
 from .._decoding import ANY_ENCODING, decode
-from .._documents import Document, Record
+from .._documents import Document, Part, Record
 from .._limits import UnreadableError, check_parsed
 from .._unpacking import member, open_container
 from ._html import html_dialect, parse_html
 from ._markup import Element, parse_xml
-from ._running_text import paragraphs
+from ._outline import Division, Outline
+from ._running_text import Dialect, Treatment, paragraphs
 
 _DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
 _PACKAGE = "{http://www.idpf.org/2007/opf}"
 _NO_DATE = "0101-01-01"  # As Calibre writes it.
+# As XPath: its item in the manifest, its entries, and the label and the link of each.
+_CONTENTS = (
+    (
+        "contains(@properties, 'nav')",
+        "(//nav[not(@*[. = 'landmarks' or . = 'page-list'])])[1]//li",
+        "*[1]",
+        "a/@href",
+    ),
+    ("contains(@media-type, 'dtbncx')", "//navpoint", "navlabel", "content/@src"),
+)
+
+Target = tuple[str, str]  # A file, and the id of an element in it or else nothing.
 
 
 def epub_documents(data: bytes, record: Record, *, exact: bool) -> Iterator[Document]:
@@ -26,15 +41,23 @@ def epub_documents(data: bytes, record: Record, *, exact: bool) -> Iterator[Docu
         container = parse_xml(member(archive, "META-INF/container.xml"))
         home = next((file.get("full-path", "") for file in container.iter("{*}rootfile")), "")
         package = parse_xml(member(archive, home))
-        texts = _texts(archive, _chapters(package, posixpath.dirname(home), record), record)
-        yield Document(prose(texts, record, exact=exact), _cells(package))
+        items = {_target(home, item.get("href", ""))[0]: item for item in package.iter("{*}item")}
+        cells = _cells(package)
+        contents = _contents(archive, items, dict(cells).get("title", ""))
+        parts = _parts(archive, _chapters(package, items, record), contents, record)
+        yield Document(cleaned(parts, record, exact=exact), cells)
 
 
-def _chapters(package: Element, folder: str, record: Record) -> list[str]:
+def _target(file: str, link: str) -> Target:
+    path, _, fragment = map(unquote, link.partition("#"))
+    return posixpath.normpath(posixpath.join(posixpath.dirname(file), path)), fragment
+
+
+def _chapters(package: Element, items: dict[str, Element], record: Record) -> list[str]:
     """In reading order."""
     pages = {
-        item.get("id"): posixpath.normpath(posixpath.join(folder, unquote(item.get("href", ""))))
-        for item in package.iter("{*}item")
+        item.get("id"): path
+        for path, item in items.items()
         if not item.get("media-type", "").startswith("image/")
     }
     return [
@@ -45,17 +68,54 @@ def _chapters(package: Element, folder: str, record: Record) -> list[str]:
     ]
 
 
-def _texts(archive: ZipFile, chapters: list[str], record: Record) -> Iterator[str]:
+def _page(data: bytes) -> Element:
+    return parse_html("".join(decode([data], None, Record(), ANY_ENCODING)))
+
+
+def _contents(archive: ZipFile, items: dict[str, Element], title: str) -> dict[Target, str]:
+    """The table of contents, of EPUB 3 or else of EPUB 2. A single entry tells nothing."""
+    for sign, entries, label, link in _CONTENTS:
+        for path in (path for path, item in items.items() if item.xpath(sign)):
+            found = {}
+            for entry in (
+                _page(archive.read(path)).xpath(entries) if path in archive.namelist() else ()
+            ):
+                above = entry.xpath(f"ancestor-or-self::{entry.tag}")
+                labels = [step.xpath(f"normalize-space({label})") for step in above]
+                inner = [text for text in labels if _letters(text) != _letters(title)]
+                found[_target(path, entry.xpath(f"string({link})"))] = ", ".join(inner)
+            if len(found) > 1:
+                return found
+    return {}
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text).casefold()
+
+
+def _listed(contents: dict[Target, str], file: str, html: Dialect, element: Element) -> Treatment:
+    """The divisions are those of the table of contents, and not the headings."""
+    anchor = "" if element.getparent() is None else element.get("id") or element.get("name") or "#"
+    label = contents.get((file, anchor))
+    return html(element)._replace(division=None if label is None else Division(label, level=1))
+
+
+def _parts(
+    archive: ZipFile, chapters: list[str], contents: dict[Target, str], record: Record
+) -> Iterator[Part]:
     if "META-INF/encryption.xml" in archive.namelist():
         locks = parse_xml(archive.read("META-INF/encryption.xml")).iter("{*}CipherReference")
         if {unquote(lock.get("URI", "")) for lock in locks} & set(chapters):
             raise UnreadableError("it is encrypted (DRM). Get a copy that is not.")
-    total = 0
+    total, line, outline = 0, 1, Outline()
     for chapter in chapters:
         source = member(archive, chapter)
         check_parsed(total := total + len(source))
-        root = parse_html("".join(decode([source], None, Record(), ANY_ENCODING)))
-        yield paragraphs(root, html_dialect(root), record)
+        dialect = html_dialect(root := _page(source))
+        dialect = partial(_listed, contents, chapter, dialect) if contents else dialect
+        for part in paragraphs(root, dialect, record, outline):
+            yield part._replace(line=line)
+            line += part.text.count("\n")
 
 
 def _cells(package: Element) -> list[tuple[str, str]]:

@@ -27,7 +27,7 @@ def hocr_document(pages: list[Element], record: Record, *, exact: bool) -> Docum
     system = " ".join(pages[0].xpath("//meta[@name='ocr-system']/@content")).lower()
     dialect = partial(_treatment, {"ocr_header"} if "tesseract" in system else set())
     number = re.search(r"\bppageno (\d{1,6})\b", pages[0].get("title", ""))
-    texts = (paragraphs(page, dialect, record) for page in pages)
+    texts = ("".join(p.text for p in paragraphs(page, dialect, record)) for page in pages)
     return Document(paged(texts, record, exact=exact, first=int(number[1]) + 1 if number else 1))
 
 

@@ -2,11 +2,13 @@
 
 import re
 from functools import partial
+from html import escape
 
 from lxml import etree
 
 from .._apparatus import is_initial, is_note_mark, is_page_number
 from ._markup import Element, follows_closely, name_of, names, short_text, too_deep
+from ._outline import Division
 from ._running_text import Dialect, Treatment
 
 BLOCKS = names(
@@ -14,6 +16,8 @@ BLOCKS = names(
     "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr html img legend li main "
     "menu nav ol option p pre section summary table td textarea th title tr ul"
 )
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_PARAGRAPHS = BLOCKS - {"br", "img", "td", "th", *_HEADINGS}
 NOT_TEXT = names("iframe math noscript script select style svg template title")
 _BY_NAME = {
     **dict.fromkeys(NOT_TEXT, "titles, scripts and styles"),
@@ -45,10 +49,14 @@ _UNSEEN = re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)
 _RAISED = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
 _CSS_NOISE = re.compile(r"(?s)/\*.*?(?:\*/|\Z)")
 _SIMPLE_SELECTOR = re.compile(r"\w*[.#][\w-]+")
+_CDATA = re.compile(r"(?s)<!\[CDATA\[(.*?)(\]\]>|\Z)")
+_PAGE = re.compile(r"(?i)\b[ivxlc]+\W*$|\d\w*")
 
 
 def parse_html(source: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
+    # XHTML has text in CDATA, which the parser takes for a comment.
+    source = _CDATA.sub(lambda part: escape(part[1], False) if part[2] else part[0], source)
     # The parser drops whatever follows the end of the page; a browser shows it.
     root = etree.fromstring(re.sub(r"(?i)</(?:html|body) *>", "", source).encode() or b" ", parser)
     # It also gives up in silence on what is nested too deeply.
@@ -79,9 +87,13 @@ def _hiding_selectors(css: str) -> set[str]:
 
 def _treatment(hiding: set[str], element: Element) -> Treatment:
     name = name_of(element)
-    plain = Treatment("block" if name in BLOCKS else "inline")
+    plain = Treatment(
+        "block" if name in BLOCKS else "inline",
+        division=Division(head=element, level=_HEADINGS[name]) if name in _HEADINGS else None,
+        unit="" if name in _HEADINGS else "paragraph" if name in _PARAGRAPHS else None,
+    )
     if name in _BY_NAME:
-        return plain._replace(unread=_BY_NAME[name])
+        return Treatment(plain.edge, _BY_NAME[name])
     if name != "sup" and not element.attrib:
         return plain
     classes = _labels(element.get("class", ""))
@@ -95,13 +107,16 @@ def _treatment(hiding: set[str], element: Element) -> Treatment:
         elif is_initial(letter) and plain.edge == "block":
             return plain._replace(initial=letter)
     if _is_page_number(element, labels, semantics):
-        return plain._replace(unread="numbers")
+        shown = short_text(element) or element.get("title") or element.get("aria-label")
+        number = _PAGE.search(shown or "")
+        unread = "numbers" if short_text(element) else None
+        return Treatment(plain.edge, unread, page=number[0].strip("])}.") if number else "")
     apart = Treatment("block" if name in BLOCKS else "word")
     if _is_mark(element, labels):
         return apart._replace(unread="numbers")
     if kind := _kind(element, labels, semantics):
         return apart._replace(unread=kind)
-    return plain._replace(unread="hidden") if _is_hidden(element, hiding) else plain
+    return Treatment(plain.edge, "hidden") if _is_hidden(element, hiding) else plain
 
 
 def _labels(attribute: str) -> set[str]:
@@ -111,8 +126,8 @@ def _labels(attribute: str) -> set[str]:
 def _is_page_number(element: Element, labels: set[str], semantics: set[str]) -> bool:
     """The class "pagebreak" is also put on whatever should start a new sheet."""
     if labels & _PAGE_NUMBERS or "pagebreak" in semantics:
-        return bool(short_text(element))
-    heading = name_of(element) in ("h1", "h2", "h3", "h4")
+        return short_text(element) is not None
+    heading = name_of(element) in _HEADINGS
     return "pagebreak" in labels and not heading and is_page_number(short_text(element))
 
 

@@ -45,7 +45,9 @@ def row_documents(
     table = open_table(data, suffix, wanted, settings.encoding, record)
     text = table.column(wanted, "--text-column")
     names: list[str] = []
+    breaks = 0  # Within the cells so far. A spreadsheet does not count them as rows.
     for line, cells in table.rows:
+        row, breaks = line - breaks, breaks + "".join(cells).count("\n")
         if len(names) < len(cells):  # A JSON object may bring a new column at any time.
             names = table.names()
             names[text] = ""
@@ -60,7 +62,7 @@ def row_documents(
         segments = prose([cell], record, exact=settings.tokenized)
         if record.format in ("CSV", "TSV"):
             line += sum(before.count("\n") for before in cells[:text])
-            segments = _from_line(segments, line)
+            segments = _from_line(segments, line, f"row {row}")
         else:
             segments = _on_line(segments, line)
         yield Document(segments, zip(names, cells, strict=False))
@@ -70,8 +72,8 @@ def row_documents(
         )
 
 
-def _from_line(segments: Iterable[Segment], line: int) -> Iterator[Segment]:
-    return (Segment(segment.text, line + segment.line - 1) for segment in segments)
+def _from_line(segments: Iterable[Segment], line: int, place: str) -> Iterator[Segment]:
+    return (Segment(segment.text, line + segment.line - 1, place=place) for segment in segments)
 
 
 def _on_line(segments: Iterable[Segment], line: int) -> Iterator[Segment]:

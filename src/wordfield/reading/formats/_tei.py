@@ -9,8 +9,9 @@ from .._cleaning import spoken
 from .._documents import Document, Record
 from .._limits import UnreadableError
 from ._markup import Element, follows_closely, name_of, names, short_text
-from ._running_text import Treatment, running_text
+from ._running_text import Dialect, Treatment, running_text
 from ._tei_header import header_cells, speakers
+from ._tei_places import DIVISIONS, Landmarks, landmarks
 
 _BLOCKS = names(
     "ab addrLine argument back bibl body byline caesura castItem castList cb cell closer dateline "
@@ -47,10 +48,10 @@ def tei_documents(root: Element, record: Record, *, exact: bool) -> Iterator[Doc
     else:
         members = list(root.iter(*_MEMBERS)) or [root]
         texts = [(member, text) for member in members for text in _texts(member)]
-    dialect = partial(_treatment, speakers(root), cache(_chosen))
+    read = partial(_treatment, speakers(root), cache(_chosen))
     described = cache(header_cells)
     for member, text in texts:
-        parts = running_text(text, dialect, record)
+        parts = running_text(text, partial(_located, read, landmarks(text)), record)
         cells = dict(described(member))
         for corpus in member.iterancestors():
             cells |= {k: v for k, v in described(corpus) if k in _INHERITED and k not in cells}
@@ -63,6 +64,10 @@ def _texts(parent: Element) -> Iterator[Element]:
             yield child
         elif name_of(child) == "included":
             yield from _texts(child)
+
+
+def _located(read: Dialect, places: Landmarks, element: Element) -> Treatment:
+    return read(element)._replace(**places.get(element, {}))
 
 
 def _treatment(
@@ -81,7 +86,7 @@ def _treatment(
     unread = _UNREAD.get(name)
     if name in ("front", "back") and next(element.iterancestors("{*}body"), None) is None:
         unread = "front"
-    elif name.startswith("div") and element.get("type") in _NOTE_DIVISIONS:
+    elif name in DIVISIONS and element.get("type") in _NOTE_DIVISIONS:
         unread = "notes"
     elif name == "app" and element.get("from"):  # Its lemma repeats the text that it points to.
         unread = "variants"

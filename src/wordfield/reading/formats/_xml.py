@@ -26,6 +26,7 @@ _CHARACTERS = {name[:-1]: text for name, text in html5.items() if name.endswith(
     for accent, marks in _ACCENTS.items()
     for case in (str.lower, str.capitalize, str.upper)
 }
+_PARAGRAPH = Treatment("block", unit="paragraph")
 
 
 def html_documents(source: str, record: Record, *, exact: bool) -> Iterable[Document]:
@@ -50,7 +51,7 @@ def xml_documents(
         return tei_documents(root, record, exact=exact)
     record.format = "XML"
     record.warnings.append("it is XML but not TEI, so the text of every element was read.")
-    return spoken(running_text(root, lambda _: Treatment("block"), record), record, exact=exact)
+    return spoken(running_text(root, lambda _: _PARAGRAPH, record), record, exact=exact)
 
 
 def _parsed(source: str) -> Element:

@@ -8,8 +8,8 @@
 /**
  * @typedef {object} Passage
  * @property {string} book
- * @property {number} line
- * @property {number | null} page in a PDF or a scan
+ * @property {string} work its author, title and date, as far as they are known
+ * @property {string} place in that work
  * @property {string} before
  * @property {string} word
  * @property {string} after
@@ -77,7 +77,7 @@
  */
 
 /** @typedef {{order: number, entropy: number, seen_once: number, held_out: number | null}} Rung */
-/** @typedef {{start: number, stop: number, book: string, line: number, page: number | null}} Stretch */
+/** @typedef {{start: number, stop: number, work: string, place: string}} Stretch */
 /** @typedef {{words: string[], copied: Stretch[]}} Walk */
 
 /** @typedef {{location: Point, words: string[]}} Region */

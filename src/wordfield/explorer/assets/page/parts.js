@@ -63,14 +63,15 @@ export function bars(rows) {
   return el("div", { class: "bars" }, ...made, rest);
 }
 
-/** @param {Pick<Passage, "book" | "line" | "page" | "details">} passage */
-export const citation = ({ book, line, page, details }) =>
+/** @param {Pick<Passage, "work" | "place" | "details">} passage */
+export const citation = ({ work, place, details }) =>
   el(
     "cite",
     {},
-    el("bdi", {}, book),
-    page === null ? `, line ${integer(line)}` : `, page ${page}`,
-    details && details !== book && el("bdi", {}, ` · ${details}`),
+    el("bdi", {}, work),
+    ", ",
+    el("bdi", {}, place),
+    details && !work.includes(details) && el("bdi", {}, ` · ${details}`),
   );
 
 /** @param {Passage} passage */

@@ -1,0 +1,115 @@
+"""How a passage is cited: by its work, and by its place in that work."""
+
+import json
+import re
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+
+from ._arrangement import Arrangement
+
+# The columns that give each part of a citation, the best first.
+_AUTHOR = ("author", "authors", "creator", "byline")
+_TITLE = ("title", "headline")
+_YEAR = ("year", "publication year")
+# What the "lines" of a format are, unless they are pages or lines.
+_UNITS = {"EPUB": "paragraph", "Word": "paragraph", "Excel": "row", "JSON Lines": "entry"}
+_LONGEST_NAME = 100
+_LONGEST_LINE = 20  # Words, on average. Text with longer lines has a paragraph on each.
+_PAGE = re.compile(r"(?:^|, )page ([0-9]{1,9})(?:, l\. [^,]*)?$")
+
+
+class Citation(NamedTuple):
+    work: str
+    place: str
+    line: int
+    page: int | None
+
+
+def packed_places(places: list[str], starts: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
+    """The arrays for the places of blocks that start at these positions, if any has a place."""
+    if not any(places):
+        return {}
+    changes = [k for k, place in enumerate(places) if not k or place != places[k - 1]]
+    data = zstandard.compress(json.dumps([places[k] for k in changes]).encode())
+    return {"place_starts": starts[changes], "places": np.frombuffer(data, np.uint8)}
+
+
+def unpacked_places(data: NDArray[np.uint8]) -> list[str]:
+    """Raises `ValueError` if the array is not what `packed_places` made."""
+    try:
+        return [str(place) for place in json.loads(zstandard.decompress(data.tobytes()))]
+    except (zstandard.ZstdError, MemoryError) as error:
+        raise ValueError from error
+
+
+class Citations:
+    """A citation depends on the files and their metadata, and never on how they are grouped."""
+
+    def __init__(
+        self, arrays: Mapping[str, NDArray[Any]], header: Mapping[str, Any], view: Arrangement
+    ) -> None:
+        self._arrays, self._header, self._view = arrays, header, view
+        self._firsts, self._lines = np.asarray(arrays["lines"])
+        self._work = lru_cache(1 << 12)(self._describe)
+        self._cell_lines = lru_cache(1 << 6)(self._lines_of)
+
+    def of(self, position: int, document: int) -> Citation:
+        """Of the token at `position`, which is in this `document`."""
+        entry = self._header["inputs"][self._view.inputs.of_documents[document]]
+        line = int(self._lines[self._firsts.searchsorted(position, "right") - 1])
+        unit = "page" if entry.get("paged") else _UNITS.get(entry["format"], "line")
+        place = self._place(position) or f"{unit} {line}"
+        if place.startswith("row ") and entry.get("columns"):
+            place += self._within_cell(document, line)
+        page = _PAGE.search(place)
+        return Citation(self._work(document), place, line, int(page[1]) if page else None)
+
+    def _place(self, position: int) -> str:
+        if not self._header.get("has_places"):
+            return ""
+        return self._places[self._arrays["place_starts"].searchsorted(position, "right") - 1]
+
+    @cached_property
+    def _places(self) -> list[str]:
+        return unpacked_places(self._arrays["places"])
+
+    def _within_cell(self, document: int, line: int) -> str:
+        lines, unit = self._cell_lines(document)
+        number = lines.searchsorted(line) if unit == "paragraph" else line - lines[0]
+        return f", {unit} {number + 1}" if len(lines) > 1 else ""
+
+    def _lines_of(self, document: int) -> tuple[NDArray[np.int64], str]:
+        """The lines of a document that have words, and what to call them."""
+        start, stop = self._arrays["document_starts"][document : document + 2]
+        lines = np.unique(self._lines[slice(*self._firsts.searchsorted([start, stop]))])
+        return lines, "paragraph" if stop - start > _LONGEST_LINE * len(lines) else "line"
+
+    def _describe(self, document: int) -> str:
+        """Author, title and date. What has no title goes by the name of its file."""
+        metadata, inputs = self._view.metadata, self._view.inputs
+        number = inputs.of_documents[document]
+
+        def cell(*names: str) -> str:
+            values = (metadata[n][self._view.rows[document]] for n in names if n in metadata)
+            text = next((str(value) for value in values if value is not None), "")
+            return text if len(text) <= _LONGEST_NAME else f"{text[:_LONGEST_NAME].rstrip()}…"
+
+        author, title, year, date = cell(*_AUTHOR), cell(*_TITLE), cell(*_YEAR), cell("date")
+        if not author and not title:
+            author = cell("speaker", *(n for n in self._telling if n in inputs.columns[number]))
+        when = date if date.startswith(year) and date else year
+        name = ", ".join(filter(None, [author, title or inputs.sources[number].book]))
+        return f"{name} ({when})" if when else name
+
+    @cached_property
+    def _telling(self) -> list[str]:
+        """The columns of short texts, with the one that tells most documents apart first."""
+        columns = [self._view.metadata._column(name) for name in self._view.metadata]
+        short = [c for c in columns if all(len(cell) <= _LONGEST_NAME for cell in c.cells)]
+        texts = [column for column in short if column.values.type == "text"]
+        return [column.name for column in sorted(texts, key=lambda column: -len(column.cells))]
