@@ -35,7 +35,22 @@ def test_the_sides_swap(visit, either, found):
 
 def test_single_books_are_compared_and_overlapping_sides_refused(visit, live, planted_model):
     books, tab = planted_model.corpus.books, visit(live, "view=compare")
-    assert "one side only" in tab.choose("#side-b", books[0]).text("#compare-message")
+    tab.choose("#side-b", books[0])
+    assert {(row["from"], row["to"]) for row in tab.rows()} == {("the rest of early", books[0])}
+    method = wf.compare(planted_model, books[1], books[0]).method
+    assert method in tab.download("methods")[1]
+    assert method == tab.rows()[0]["method"] == tab.shapes("desc")[0].text
+    assert "one side only" in tab.choose("#side-a", books[0]).text("#compare-message")
     tab.choose("#side-a", books[3])
     assert tab.texts("#ranking .word")[0] == wf.compare(planted_model, books[3], books[0])[0].word
     assert "never seen" in tab.type("#compare-search", "zzz").text("#shift")
+
+
+def test_the_largest_groups_open_and_each_is_listed_once(visit, serve, no_training):
+    sizes = {"none": 2, "Whig": 9, "Green": 1, "Tory": 7}
+    texts = {name: "one two three " * 50 * size for name, size in sizes.items()}
+    corpus = wf.from_texts(texts, groups={name: [name] for name in texts})
+    tab = visit(serve(corpus), "view=compare", fresh=True)
+    assert (tab.value("#side-a"), tab.value("#side-b")) == ("Whig", "Tory")
+    listed = tab.run("() => [...document.querySelector('#side-a').options].map((o) => o.value)")
+    assert listed == ["all the others", *sizes]

@@ -1,7 +1,7 @@
 """All that a saved page holds. `assets/data/saved.js` answers the page's questions from it."""
 
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import combinations
 
 from .._errors import WordfieldError
 from .._progress import Progress, Report
@@ -17,7 +17,7 @@ from ._saved_senses import saved_senses, saved_trends
 from ._wire import Answer, Books, group_books, with_warnings
 from ._wording import in_page_terms
 
-_MOST_PAIRS = 6
+_MOST_SIDES = 4
 
 
 @dataclass(frozen=True)
@@ -63,12 +63,12 @@ def snapshot(model: Model, contents: Contents, progress: Report) -> Answer:
 
 
 def pairs(corpus: Corpus) -> list[tuple[Books, Books]]:
-    """Of the groups, or of one group's books: every pair of a few, or else the first neighbours."""
+    """Every pair of the largest groups, or of one group's largest books."""
     sides = [tuple(books) for books in group_books(corpus)]
     if len(sides) == 1:
         sides = [(book,) for book in sides[0]]
-    few = len(sides) * (len(sides) - 1) <= 2 * _MOST_PAIRS
-    return list(combinations(sides, 2) if few else pairwise(sides[: _MOST_PAIRS + 1]))
+    largest = sorted(sides, key=lambda books: -corpus._book_sizes[list(books)].sum())
+    return list(combinations(sorted(largest[:_MOST_SIDES], key=sides.index), 2))
 
 
 def _comparisons(model: Model, quotes: Anthology, progress: Report) -> list[Answer]:

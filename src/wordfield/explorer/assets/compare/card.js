@@ -3,12 +3,11 @@
 import { byId, counted, el, fill, percent } from "../page/dom.js";
 import { latest } from "../page/latest.js";
 import { closableHeading, note, part, passageList, senseCell, wordRun } from "../page/parts.js";
-import { asked } from "./sides.js";
 
-/** @import { ShiftCard } from "../data/types.js" */
+/** @import { ShiftCard, Sides } from "../data/types.js" */
 /** @import { Page } from "../page/app.js" */
 
-/** @typedef {{word: string, sides: string[], drawn: string[]}} Question `drawn` have arrows */
+/** @typedef {{word: string, question: Sides, sides: string[], drawn: string[]}} Question `drawn` have arrows */
 
 /**
  * Returns the function that loads a word's card.
@@ -23,13 +22,13 @@ export function mountShiftCard(page, mark) {
   const heading = (word) =>
     closableHeading(el("h2", { class: "headword", dir: "auto" }, word), () => choose(""));
   return latest(panel, {
-    ask: async (/** @type {Question} */ { word, sides }) =>
-      word ? source.ask("shift", { word, ...asked(page, sides, store.state) }) : null,
-    subject: ({ word }) => word,
-    show(card, { sides, drawn }) {
+    ask: async (/** @type {Question | null} */ asked) =>
+      asked?.word ? source.ask("shift", { word: asked.word, ...asked.question }) : null,
+    subject: (asked) => asked?.word,
+    show(card, asked) {
       mark(card);
-      if (!card) return fill(panel);
-      const { word } = card.row;
+      if (!card || !asked) return fill(panel);
+      const [{ word }, { sides, drawn }] = [card.row, asked];
       const unlisted = `It is not among the ${drawn.length} largest shifts, so it has no arrow.`;
       fill(
         panel,

@@ -1,16 +1,18 @@
 // The controls that choose what is compared.
 
 import { bind, offer } from "../page/controls.js";
-import { byId, el, fill, inputById } from "../page/dom.js";
+import { byId, el, fill, inputById, sum } from "../page/dom.js";
 import { toRanges } from "../page/ranges.js";
 
 /** @import { Sides } from "../data/types.js" */
 /** @import { Page } from "../page/app.js" */
 /** @import { State } from "../page/state.js" */
 
+const OTHERS = "all the others";
+
 /**
- * Returns the function that names the two sides of a state. They start as the first two
- * groups, or as the first two books of a corpus with one group.
+ * Returns the function that names the two sides of a state. They start as the two largest
+ * groups, or as the two largest books of a corpus with one group.
  * @param {Page} page
  */
 export function mountSides(page) {
@@ -22,8 +24,15 @@ export function mountSides(page) {
       held?.includes(toRanges(shelf.books(name) ?? [])) === false ? [] : name,
     );
   const groups = summary.groups.length > 1 ? offered(summary.groups) : [];
-  const books = summary.saved && groups.length ? [] : offered(summary.books);
-  const [first = summary.books[0].name, second = first] = [...groups, ...books];
+  const alone = new Set(groups.map((name) => toRanges(shelf.books(name) ?? [])));
+  const books = offered(summary.books.filter((_, book) => !alone.has(`${book}`)));
+  /** @param {string} name */
+  const size = (name) => sum((shelf.books(name) ?? []).map((book) => summary.books[book].tokens));
+  const candidates = groups.length > 1 ? groups : books;
+  const largest = candidates.toSorted((a, b) => size(b) - size(a)).slice(0, 2);
+  const [first = summary.books[0].name, second = first] = candidates.filter((name) =>
+    largest.includes(name),
+  );
   /** @param {State} state */
   const names = ({ a, b }) => [a || first, b || second];
   /** @param {string} label @param {string[]} choices */
@@ -32,7 +41,8 @@ export function mountSides(page) {
     el("optgroup", { label }, ...choices.map((value) => el("option", { value }, value)));
   const menus = [inputById("side-a"), inputById("side-b")];
   for (const menu of menus) {
-    fill(menu, section("Groups", groups), section("Books", books));
+    const others = !held && el("option", { value: OTHERS }, OTHERS);
+    fill(menu, others, section("Groups", groups), section("Books", books));
     // Both are written down, since the first two groups may be others another day.
     menu.addEventListener("change", () => store.set({ a: menus[0].value, b: menus[1].value }));
   }
@@ -60,14 +70,22 @@ function mountWithin({ store, summary }) {
 }
 
 /**
- * The sides as a question.
- * @param {Page} page @param {string[]} names @param {State} state @returns {Sides}
+ * The sides as a question, and their names. A side that holds the other is the rest of itself.
+ * @param {Page} page @param {string[]} chosen @param {State} state
+ * @returns {{question: Sides, names: string[]}}
  */
-export function asked({ shelf }, names, { within, stratum }) {
-  const [a, b] = names.map((name) => {
-    const books = shelf.books(name);
+export function asked({ shelf, summary }, chosen, { within, stratum }) {
+  const whole = chosen.map((name) => {
+    const books = shelf.books(name) ?? (name === OTHERS && summary.books.keys());
     if (!books) throw new Error(`No book or group here is called “${name}”.`);
-    return toRanges(books);
+    return new Set(books);
   });
-  return { a, b, within, stratum };
+  const [a, b] = whole.map((books, i) => {
+    const other = whole[1 - i];
+    const rest = [...books].filter((book) => !other.has(book));
+    const holds = rest.length > 0 && rest.length + other.size === books.size;
+    const name = holds && chosen[i] !== OTHERS ? `the rest of ${chosen[i]}` : chosen[i];
+    return { name, books: toRanges(holds ? rest : books) };
+  });
+  return { question: { a: a.books, b: b.books, within, stratum }, names: [a.name, b.name] };
 }

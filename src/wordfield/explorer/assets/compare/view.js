@@ -11,10 +11,13 @@ import { mountShiftCard } from "./card.js";
 import { ShiftFigure } from "./figure.js";
 import { asked, mountSides } from "./sides.js";
 
-/** @import { Comparison, ShiftCard } from "../data/types.js" */
+/** @import { Comparison, ShiftCard, Sides } from "../data/types.js" */
 /** @import { Point } from "../draw/pen.js" */
 /** @import { Page, View } from "../page/app.js" */
+/** @import { State } from "../page/state.js" */
 /** @import { Shown } from "../page/download.js" */
+
+/** @typedef {{comparison: Comparison, question: Sides, names: string[]}} Result */
 
 const REACH_PIXELS = 45;
 
@@ -26,6 +29,8 @@ export function mountCompare(page) {
   const plot = new Plot(byId("compare"), figure, camera);
   /** @type {ShiftCard | null} */
   let card = null;
+  /** @type {Result | null} */
+  let result = null;
   const sides = mountSides(page);
   const loadCard = mountShiftCard(page, (shown) => {
     card = shown;
@@ -34,24 +39,30 @@ export function mountCompare(page) {
     markRow(figure.chosen);
   });
   const choose = () => {
-    const drawn = figure.comparison?.arrows.map(({ word }) => word) ?? [];
-    loadCard({ word: figure.comparison ? store.state.moved : "", sides: figure.names, drawn });
+    const drawn = result?.comparison.arrows.map(({ word }) => word) ?? [];
+    const word = store.state.moved;
+    loadCard(result && { word, question: result.question, sides: result.names, drawn });
   };
-  /** @param {Comparison | null} comparison @param {string} message */
-  const show = (comparison, message) => {
-    figure.show(comparison, sides(store.state));
+  /** @param {Result | null} found @param {string} message */
+  const show = (found, message) => {
+    result = found;
+    figure.show(found?.comparison ?? null, found?.names ?? ["", ""]);
     fill(byId("compare-message"), message);
-    describe(page, comparison);
+    describe(page, figure.comparison);
     choose();
   };
   const load = latest(byId("compare-figure"), {
-    ask: async () => source.ask("comparison", asked(page, sides(store.state), store.state)),
-    show: (comparison) => show(comparison, ""),
+    async ask(/** @type {State} */ state) {
+      const { question, names } = asked(page, sides(state), state);
+      return { comparison: await source.ask("comparison", question), question, names };
+    },
+    show: (found) => show(found, ""),
     fail: (message) => show(null, message),
   });
-  const compare = () => {
+  /** @param {State} state */
+  const compare = (state) => {
     show(null, "Comparing, and shuffling the text to see what chance alone would do…");
-    load(null);
+    load(state);
   };
   store.watch(["a", "b", "within", "stratum"], compare, "compare");
   store.watch(["moved", "edits"], choose, "compare");
@@ -60,7 +71,7 @@ export function mountCompare(page) {
     pick: (point) =>
       store.set({ moved: wordAt(figure, plot, point), comparezoom: store.state.comparezoom }),
   });
-  return () => shown(page, figure, plot, card);
+  return () => result && shown(result, plot, card);
 }
 
 /** @param {Page} page @param {Comparison | null} comparison */
@@ -107,13 +118,8 @@ function wordAt(figure, plot, [px, py]) {
   return best;
 }
 
-/**
- * @param {Page} page @param {ShiftFigure} figure @param {Plot} plot @param {ShiftCard | null} card
- * @returns {Shown | null}
- */
-function shown({ store }, { comparison, names }, plot, card) {
-  if (!comparison) return null;
-  const { within, stratum } = store.state;
+/** @param {Result} result @param {Plot} plot @param {ShiftCard | null} card @returns {Shown} */
+function shown({ comparison, question: { within, stratum }, names }, plot, card) {
   const senses = card && card.senses.length > 1 ? card.senses : [];
   /** @template Item @param {string} what @param {Item[]} pair */
   const bySide = (what, pair) =>
@@ -134,6 +140,7 @@ function shown({ store }, { comparison, names }, plot, card) {
     },
     switched: false,
     plots: [plot],
+    method: comparison.method,
     notes: [byId("compare-caption").textContent, comparison.warning ?? [], shares].flat(),
     rows: () => [
       ...[...comparison.rows, ...others].map(({ counts, ...row }) => ({

@@ -100,9 +100,9 @@ class SvgPen {
 
 /**
  * What `plots` show now, laid out as on screen, as one SVG document with `notes` beneath.
- * @param {Plot[]} plots @param {string[]} notes
+ * @param {Plot[]} plots @param {string[]} notes @param {string} [description] is not drawn
  */
-export function toSvg(plots, notes) {
+export function toSvg(plots, notes, description) {
   finishTweens();
   const places = plots.map((plot) => plot.canvas.getBoundingClientRect());
   const left = Math.min(...places.map((place) => place.left));
@@ -121,6 +121,7 @@ export function toSvg(plots, notes) {
     "stroke-linejoin": "round",
     "stroke-linecap": "round",
   });
+  if (description) add(root, "desc", {}).textContent = description;
   add(root, "rect", { width, height, fill: theme.paper });
   for (const [i, plot] of plots.entries()) {
     const transform = `translate(${places[i].left - left} ${places[i].top - top})`;

@@ -18,14 +18,23 @@ import { warningsShown } from "./remarks.js";
  * @property {boolean} switched whether the switches of the books apply to it
  * @property {Plot[]} plots
  * @property {string[]} notes written under the figure
+ * @property {string} [method] a paragraph for a methods section, which goes with every download
  * @property {() => Row[] | Promise<Row[]>} rows
  */
 
+/** Each kind of download, with its file's ending and its type. @type {Record<string, string[]>} */
+const KINDS = {
+  svg: ["svg", "image/svg+xml"],
+  csv: ["csv", "text/csv"],
+  methods: ["txt", "text/plain"],
+};
+// As in the library: after a hyphen, words alone are no formula.
+const [FORMULA, PROSE] = [/^\s*[=+\-@＝＋－＠]/, /^\s*-[^\p{Nd}=+@*/^&|()[\]{}<>\\＝＋＠（｜]*$/u];
 const [LONGEST_PART, LONGEST_NAME] = [40, 200];
 
 /** @param {Page} page @param {Record<string, View>} views */
 export function mountDownloads(page, views) {
-  for (const kind of ["svg", "csv"]) {
+  for (const kind of Object.keys(KINDS)) {
     byId(`save-${kind}`).addEventListener("click", () => {
       const { view } = page.store.state;
       saveAs(page, view, views[view], kind);
@@ -51,7 +60,7 @@ export async function saveAs(page, name, view, kind) {
 async function save({ store, shelf, summary }, view, shown, kind) {
   const books = shown?.switched ? shelf.describe(store.state) : "";
   const rows = kind === "csv" ? await shown?.rows() : [];
-  if (!shown || !(kind === "csv" ? rows : shown.plots)?.length)
+  if (!shown || !{ csv: rows, svg: shown.plots, methods: shown.method }[kind]?.length)
     throw new Error("This view shows nothing yet that could be downloaded.");
   const { by, bin, where } = summary.grouping;
   const all = {
@@ -64,14 +73,17 @@ async function save({ store, shelf, summary }, view, shown, kind) {
   const settings = Object.entries(all).filter(([, value]) => value !== "");
   const name = fileName(view, settings);
   const inWords = settings.map(([key, value]) => `${key.replaceAll("_", " ")}: ${value}`);
+  const { plots, notes, method } = shown;
+  const remarks = [...warningsShown(), inWords.join(" · ")];
   const text =
     kind === "csv"
-      ? toCsv(rows ?? [], Object.fromEntries(settings))
-      : toSvg(shown.plots, [...shown.notes, ...warningsShown(), inWords.join(" · ")]);
-  const href = URL.createObjectURL(
-    new Blob([text], { type: kind === "csv" ? "text/csv" : "image/svg+xml" }),
-  );
-  el("a", { href, download: `${name}.${kind}` }).click();
+      ? toCsv(rows ?? [], Object.fromEntries(settings), method)
+      : kind === "svg"
+        ? toSvg(plots, [...notes, ...remarks], method)
+        : `${[method, ...remarks].join("\n\n")}\n`;
+  const [ending, type] = KINDS[kind];
+  const href = URL.createObjectURL(new Blob([text], { type }));
+  el("a", { href, download: `${name}.${ending}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
@@ -94,19 +106,22 @@ function cell(value) {
     return String(Number.isInteger(value) ? value : Number(value.toPrecision(9)));
   if (typeof value === "boolean") return value ? "yes" : "no";
   // A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text.
-  const text = /^[=+\-@\t\r]/.test(value ?? "") ? `'${value}` : value;
+  const text = value && FORMULA.test(value) && !PROSE.test(value) ? `'${value}` : value;
   return text ? `"${text.replaceAll('"', '""')}"` : "";
 }
 
 /**
  * Rows as CSV, with the byte-order mark that makes Excel read it as UTF-8.
  * @param {Row[]} rows @param {Row} common for every row, where it has no such column itself
+ * @param {string} [method] stands in the first row
  */
-function toCsv(rows, common) {
+function toCsv(rows, common, method) {
   const columns = new Set();
   for (const row of [...rows, common]) for (const key in row) columns.add(key);
-  const lines = rows.map((row) => {
+  if (method) columns.add("method");
+  const lines = rows.map((row, i) => {
     const cells = new Map([...Object.entries(common), ...Object.entries(row)]);
+    if (method && !i) cells.set("method", method);
     return [...columns].map((key) => cells.get(key));
   });
   return `\ufeff${[[...columns], ...lines].map((line) => `${line.map(cell).join(",")}\r\n`).join("")}`;

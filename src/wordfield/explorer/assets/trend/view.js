@@ -64,6 +64,7 @@ export function mountTrend(page) {
       },
       switched: false,
       plots: [plot],
+      method: trend.method,
       notes: [byId("trend-caption").textContent],
       rows: () => trend.rows.map((row) => ({ ...row, p: trend.p })),
     };
