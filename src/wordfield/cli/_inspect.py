@@ -128,6 +128,9 @@ def _show_columns(facts: Entry) -> None:
         )
     say("")
     show(rows)
+    for source in dict.fromkeys(filter(None, (entry["source"] for entry in facts["columns"]))):
+        names = [entry["column"] for entry in facts["columns"] if entry["source"] == source]
+        say(f"From {source}: {', '.join(names)}")
 
 
 def _show_totals(facts: Entry) -> None:

@@ -12,7 +12,7 @@ import typer
 
 from .._errors import WordfieldError
 from .._progress import Report
-from ._output import refuse_idle
+from ._output import note, refuse_idle
 
 if TYPE_CHECKING:
     from ..corpus import Corpus
@@ -65,7 +65,13 @@ class GroupingFlags:
         model = load(path)
         if not self.group_by and not self.metadata and self.where is self.bin is None:
             return model
-        return model.regroup(self.group_by or None, self.where, self.bin, self.metadata or None)
+        model = model.regroup(self.group_by or None, self.where, self.bin, self.metadata or None)
+        self._say_joins(model.corpus)
+        return model
+
+    def _say_joins(self, corpus: "Corpus") -> None:
+        for source in dict.fromkeys(corpus.metadata.sources.values() if self.metadata else ()):
+            note(f"Metadata: {source}.")
 
 
 @dataclass(frozen=True)
@@ -124,7 +130,9 @@ class ReadingFlags(GroupingFlags):
         with self.client() as client:
             options = self.given()
             options.update(threads=threads, client=client, progress=progress)
-            return corpus.read(paths, **options) if paths else corpus.sample(**options)
+            texts = corpus.read(paths, **options) if paths else corpus.sample(**options)
+        self._say_joins(texts)
+        return texts
 
     def model(self, paths: Sequence[Path] | None) -> "Model | None":
         """The saved model that `paths` name, under the grouping flags; None if they name texts."""

@@ -2,7 +2,7 @@
 
 from ._citations import unpacked_places
 from ._corpus import Corpus
-from ._metadata import Metadata
+from ._metadata import Metadata, MetadataTable, table_path
 from ._read import from_texts, read, sample
 from ._report import report
 from ._text import Passage
@@ -12,6 +12,7 @@ from ._vocabulary import Vocabulary
 __all__ = [
     "Corpus",
     "Metadata",
+    "MetadataTable",
     "Passage",
     "UseColumns",
     "Vocabulary",
@@ -19,5 +20,6 @@ __all__ = [
     "read",
     "report",
     "sample",
+    "table_path",
     "unpacked_places",
 ]

@@ -4,18 +4,20 @@ A corpus stores its books as they were read. Another grouping or a filter is a *
 entries of the header, from which the books are worked out again when they are first needed.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import warn
 from ..reading._values import checked_bin
 from ._filter import passing
 from ._grouping import Books, Inputs, Origin, books_by, columns_to_group_by, names_of
-from ._metadata import Metadata, packed, unpacked
+from ._metadata import Metadata, MetadataTable, packed, unpacked
+
+if TYPE_CHECKING:
+    from ._attach import Source
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -86,19 +88,16 @@ class Arrangement:
         return books.taken(np.arange(len(self.documents)))
 
     def changed(
-        self, by: Any, where: str | None, bin: Any, metadata: Any
+        self, by: Any, where: str | None, bin: Any, metadata: Sequence["Source"]
     ) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
         """The arrays and the entries of the header that a regrouping replaces."""
         view, header, added = dict(self._view), {}, list[str]()
         arrays: dict[str, NDArray[Any]] = {}
         names = names_of(by)
-        if metadata is not None:
-            from ._attach import attached, sources_of  # the readers of tables are slow to import
+        if metadata:
+            from ._attach import attached  # the readers of tables are slow to import
 
-            keys = self._as_read.columns()
-            columns, added = attached(self._stored, keys, sources_of(metadata), self.inputs, names)
-            for note in (note for name in added for note in columns._column(name).doubts()):
-                warn(note)
+            columns, added = attached(self._stored, self._as_read.columns(), metadata, self.inputs)
             arrays, header["columns"] = packed(columns)
         if bin is not None and not names:
             names = view["by"] or names_of(self._header["settings"]["group_by"])
@@ -108,6 +107,11 @@ class Arrangement:
             both = where and view["where"]
             view["where"] = f"({view['where']}) and ({where})" if both else where or None
         return arrays, header | {"view": None if view == _AS_READ else view}
+
+    def unmatched(self, table: MetadataTable) -> list[str]:
+        from ._join import best_join
+
+        return best_join(table, self._all_metadata, self.inputs)[0].unmatched
 
     def check(self, *, filter: bool, groups: bool) -> None:
         """Work out the view now, so that a mistake is raised, and warn of what is new in it."""

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from .._errors import WordfieldError, some, warn
 from ..reading._settings import Settings
 from ..reading._sources import NO_FILES
-from ._attach import attached
+from ._attach import Source, attached
 from ._column import Column
 from ._corpus import Corpus
 from ._duplicates import duplicates
@@ -34,7 +34,7 @@ def assemble(
     sources: Sequence[Origin],
     settings: Settings,
     passed_over: Sequence[tuple[str, str]] = (),
-    tables: Sequence[str] = (),
+    tables: Sequence[Source] = (),
     order: Sequence[str] = (),
 ) -> Corpus:
     """`sources` has one entry an input, `tables` the metadata's, and `order` some groups."""
@@ -55,9 +55,7 @@ def assemble(
     inputs = Inputs(sources, [r.columns for r in shard.records], shard.inputs[documents])
     books = default_books(inputs, order)
     by = names_of(settings.group_by)
-    metadata, added = attached(
-        _metadata(shard, files, documents), books.columns(), tables, inputs, by
-    )
+    metadata, added = attached(_metadata(shard, files, documents), books.columns(), tables, inputs)
     known = metadata._beside(books.columns())
     kept = np.arange(len(documents))
     if settings.where:
@@ -71,7 +69,7 @@ def assemble(
     arrays = layout.arrays()
     in_order = kept[books.of_documents.argsort(kind="stable")]
     columns = [_own_cells(metadata._column(name).taken(in_order)) for name in metadata]
-    for note in (note for column in columns for note in column.doubts()):
+    for note in (note for c in columns if c.name not in added for note in c.doubts()):
         warn(note)
     of_metadata, entries = packed(Metadata({})._with(columns))
     arrays |= of_metadata
@@ -140,7 +138,7 @@ def _own_cells(column: Column) -> Column:
         return column
     own = Column.of(column.name, column.cells, column.codes)
     own.places = {cell: place for cell, place in column.places.items() if cell in own.cells}
-    return own
+    return replace(own, source=column.source)
 
 
 def _skipped(shard: Shard, files: Sequence[str], documents: NDArray[np.int64]) -> list[Entry]:

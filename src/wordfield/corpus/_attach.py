@@ -3,56 +3,63 @@
 import os
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import chain
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from .._errors import WordfieldError, some, warn
-from ..reading._dates import date
-from ..reading._side_files import read_table
 from ..reading._sources import stem
-from ..reading._table import Row, column_key
-from ..reading._values import number, tidy
-from ._column import Codes, Column, spread
+from ..reading._table import column_key
+from ..reading._unpacking import naming
+from ._column import Column
 from ._grouping import Inputs
-from ._metadata import Columns, Metadata
+from ._join import best_join
+from ._metadata import Columns, Metadata, MetadataTable
+
+Source = str | MetadataTable  # A string is a pattern.
 
 _FIELD = re.compile(r"\{([^{}/\\]*)\}")
 _MOST_FIELDS = 8
 
 
-def sources_of(metadata: Any) -> list[str]:
-    """The argument `metadata` as a list of paths and patterns."""
-    single = metadata is None or isinstance(metadata, str | os.PathLike)
-    given = [metadata] if single or not isinstance(metadata, list | tuple) else metadata
-    if odd := [item for item in given if not isinstance(item, str | os.PathLike | None)]:
-        raise WordfieldError(
-            "metadata is the path of a table, or a pattern like {year}_{author}, not "
-            f"{type(odd[0]).__name__}."
-        )
-    return [os.fspath(item) for item in given if item is not None]
+def sources_of(metadata: Any, by: Sequence[str]) -> list[Source]:
+    """The argument `metadata` as patterns and tables. A table's header should have one of `by`."""
+    sources: list[Source] = []
+    for item in metadata if isinstance(metadata, list | tuple) else [metadata]:
+        if isinstance(item, str | os.PathLike):
+            is_pattern = _FIELD.search(text := os.fspath(item)) and not Path(item).is_file()
+            sources.append(text if is_pattern else MetadataTable.read(item, by))
+        elif isinstance(item, MetadataTable):
+            sources.append(item)
+        elif item is not None:
+            raise WordfieldError(
+                "metadata is the path of a table, or a pattern like {year}_{author}, not "
+                f"{type(item).__name__}."
+            )
+    return sources
 
 
-def is_pattern(source: str) -> bool:
-    return _FIELD.search(source) is not None and not Path(source).is_file()
+def files_of(sources: Iterable[Source]) -> list[Path]:
+    return [source.path for source in sources if not isinstance(source, str) and source.path]
 
 
 def attached(
-    metadata: Metadata, keys: Columns, sources: Iterable[str], inputs: Inputs, by: Sequence[str]
+    metadata: Metadata, keys: Columns, sources: Iterable[Source], inputs: Inputs
 ) -> tuple[Metadata, list[str]]:
     """`metadata` with the columns of these sources, and their names. `keys` help to join."""
     names = []
     for source in sources:
-        if is_pattern(source):
-            columns = _from_pattern(source, inputs)
+        if isinstance(source, str):
+            columns, notes = _from_pattern(source, inputs), list[str]()
         else:
-            columns = _from_table(Path(source), metadata._beside(keys), inputs, by)
-        metadata = metadata._with(_over(metadata, column) for column in columns)
+            columns, notes = _from_table(source, metadata._beside(keys), inputs)
+        columns = [_over(metadata, column) for column in columns]
+        if isinstance(source, str) or not source.quiet:
+            for note in notes + [note for column in columns for note in column.doubts()]:
+                warn(note)
+        metadata = metadata._with(columns)
         names += [column.name for column in columns]
     return metadata, names
 
@@ -64,7 +71,7 @@ def _over(metadata: Metadata, new: Column) -> Column:
     old = metadata._column(new.name)
     codes = np.where((new.codes < 0) & (old.codes >= 0), old.codes + len(new.cells), new.codes)
     column = Column.of(new.name, new.cells + old.cells, codes)
-    column.places = old.places | new.places
+    column.places, column.source = old.places | new.places, new.source
     return column
 
 
@@ -103,116 +110,30 @@ def _from_pattern(pattern: str, inputs: Inputs) -> list[Column]:
     ]
 
 
-class _Join(NamedTuple):
-    """Rows describe units, which are files or else the distinct values of shared columns."""
-
-    columns: list[int]  # Those of the table that name the unit.
-    units: Codes  # Of each document.
-    named: list[list[int]]  # The units that each row could mean.
-    files: Sequence[str] | None = None
-
-    def reach(self) -> int:
-        return len({unit for units in self.named for unit in units})
-
-    def key(self, row: Row) -> str:
-        return ", ".join(row.cells[k] for k in self.columns)[:200]
-
-
-def _from_table(path: Path, known: Metadata, inputs: Inputs, by: Sequence[str]) -> list[Column]:
-    """A row describes a file, or else the documents that share its value in a column."""
-    deciding = by or ["group"]
-    with read_table(path, deciding) as (names, rows, notes):
-        joins = chain(_by_file(rows, len(names), inputs), _by_value(rows, names, known))
-        join = max(joins, key=_Join.reach, default=None)
-        if join is None or not join.reach():
-            raise WordfieldError(
-                "no column names the files. Add one with names like "
-                f'"{inputs.sources[0].place[-1]}", or one that the texts have too: '
-                f"{some(list(known))}."
-            )
-        strict = [
-            k for k, name in enumerate(names) if column_key(name) in map(column_key, deciding)
-        ]
-        codes = spread(_row_of_each_unit(join, rows, strict, notes), join.units)
-    return [
-        Column.of(
-            name,
-            [row.cells[k] for row in rows],
-            codes,
-            lambda document: f"in {path.name} on line {rows[codes[document]].line:,}",
+def _from_table(
+    table: MetadataTable, known: Metadata, inputs: Inputs
+) -> tuple[list[Column], list[str]]:
+    """Its columns, and what the user should be told of the join."""
+    with naming(table.path or table.name):
+        join, others = best_join(table, known, inputs)
+    notes = []
+    if lost := join.unmatched:
+        what = "file" if join.files else "document"
+        notes.append(f"{table.name}: no {what} was found for {some(lost)}, by {join.name}.")
+    if rivals := [other.name for other in others if len(other.columns) == 1]:
+        notes.append(
+            f"{table.name} was joined on {join.name}, and not on {some(rivals, ' or ')}. To choose "
+            f"the column, name it after the file: {table.name}#COLUMN."
         )
-        for k, name in enumerate(names)
+
+    def place(document: int) -> str:
+        return f"in {table.name} on line {table.line(join.rows[document]):,}"
+
+    columns = [
+        Column.of(name, [row[k] for row in table.rows], join.rows, place)
+        for k, name in enumerate(table.columns)
         if name and (join.files or k not in join.columns)
     ]
-
-
-def _row_of_each_unit(
-    join: _Join, rows: list[Row], strict: list[int], notes: list[str]
-) -> list[int]:
-    """Two rows for one unit may not differ in the `strict` columns, which make the groups."""
-    chosen: dict[int, int] = {}
-    lost, repeated = [], []
-    for at, (row, units) in enumerate(zip(rows, join.named, strict=True)):
-        cited = f'"{join.key(row)}" (line {row.line:,})'
-        if join.files and len(units) > 1:
-            raise WordfieldError(
-                f"{cited} could be {' or '.join(join.files[unit] for unit in units[:3])}. "
-                "Write it with its folder and extension."
-            )
-        lost += [cited] * (not units)
-        for unit in units:
-            first = rows[chosen.setdefault(unit, at)].cells
-            differing = [k for k, cell in enumerate(row.cells) if tidy(cell) != tidy(first[k])]
-            if k := [k for k in differing if k in strict]:
-                raise WordfieldError(
-                    f"line {row.line:,} puts {join.files[unit] if join.files else join.key(row)} "
-                    f'in "{row.cells[k[0]]}", but an earlier line put it in "{first[k[0]]}". '
-                    "Keep one row for each."
-                )
-            repeated += [cited] * bool({*differing} - {*join.columns})
-    if lost:
-        notes.append(f"no {'file' if join.files else 'document'} was found for {some(lost)}.")
-    if repeated:
-        notes.append(f"an earlier row was used in the place of {some(repeated)}.")
-    return [chosen.get(unit, -1) for unit in range(join.units.max() + 1)]
-
-
-def _by_file(rows: list[Row], width: int, inputs: Inputs) -> Iterator[_Join]:
-    """A cell means the files that share its longest ending: it may come from another machine."""
-    index = defaultdict(list)
-    for unit, (*folders, name) in enumerate(source.place for source in inputs.sources):
-        for spelling in {name, Path(name).stem, stem(name)}:
-            key = tuple(map(column_key, [*folders, spelling]))
-            for start in range(len(key)):
-                index[key[start:]].append(unit)
-
-    @cache
-    def meant(cell: str) -> list[int]:
-        key = tuple(map(column_key, re.split(r"[/\\]", cell)))
-        endings = (key[start:] for start in range(len(key)))
-        return next((index[ending] for ending in endings if ending in index), [])
-
-    files = [source.file for source in inputs.sources]
-    for k in range(width):
-        yield _Join([k], inputs.of_documents, [meant(row.cells[k]) for row in rows], files)
-
-
-def _by_value(rows: list[Row], names: list[str], known: Metadata) -> Iterator[_Join]:
-    """By each column that the table and the documents share, and then by all of those at once."""
-    shared = [k for k, name in enumerate(names) if name in known]
-    for key in [[k] for k in shared] + [shared] * (len(shared) > 1):
-        columns = [known._column(names[k]) for k in key]
-        values, units = np.unique([c.codes for c in columns], axis=1, return_inverse=True)
-        index = defaultdict(list)
-        for unit, codes in enumerate(values.T.tolist()):
-            if min(codes) >= 0:
-                cells = (column.cells[code] for column, code in zip(columns, codes, strict=True))
-                index[tuple(map(_comparable, cells))].append(unit)
-        named = [index.get(tuple(_comparable(row.cells[k]) for k in key), []) for row in rows]
-        yield _Join(key, units.ravel().astype(np.int32), named)
-
-
-def _comparable(cell: str) -> object:
-    """A spreadsheet writes 007 as 7, pandas 1815 as 1815.0, and each has its way with dates."""
-    value = number(cell.strip())
-    return (date(cell.strip(), True) or column_key(cell)) if value is None else value
+    for column in columns:
+        column.source = f"{table.name}, joined on {join.name}"
+    return columns, notes

@@ -11,10 +11,10 @@ from .._files import protect
 from .._progress import Report
 from .._workers import Workers
 from ..reading._settings import Settings
-from ..reading._side_files import read_words, require_file
+from ..reading._side_files import read_words
 from ..reading._sources import find
 from ._assemble import assemble
-from ._attach import is_pattern
+from ._attach import Source, files_of
 from ._corpus import Corpus
 from ._grouping import Origin
 from ._merge import merge
@@ -41,16 +41,14 @@ def from_files(
     paths: Iterable[Any],
     settings: Settings,
     lists: WordLists,
-    metadata: list[str],
+    metadata: list[Source],
     workers: Workers,
     progress: Report,
 ) -> Corpus:
     settings = lists.added_to(settings)
-    tables = [Path(source) for source in metadata if not is_pattern(source)]
-    for table in tables:
-        require_file(table)
+    tables = files_of(metadata)
     sources, passed_over = find([_path(path) for path in paths], lists.paths + tables)
-    names = [source if is_pattern(source) else Path(source).name for source in metadata]
+    names = [source if isinstance(source, str) else source.name for source in metadata]
     settings = replace(settings, metadata=", ".join(names) or None)
     shard = merge(read_shards(sources, settings, workers, progress))
     origins = [Origin(source.file, source.place, source.book, source.group) for source in sources]

@@ -4,7 +4,8 @@ import csv
 import datetime
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -42,16 +43,19 @@ def spread(per_cell: Sequence[int], codes: Codes) -> Codes:
     return np.array([*per_cell, -1], np.int32)[codes]
 
 
+@dataclass(eq=False)
 class Column:
     """The distinct `cells` as they were written, and each document's index among them, or -1.
 
     `places` says where in the user's files a cell stood, for the one that an error may quote.
+    `source` is the table that gave the column, and how it was joined.
     """
 
-    def __init__(
-        self, name: str, cells: list[str], codes: Codes, places: Mapping[str, str] | None = None
-    ) -> None:
-        self.name, self.cells, self.codes, self.places = name, cells, codes, dict(places or {})
+    name: str
+    cells: list[str]
+    codes: Codes
+    places: dict[str, str] = field(default_factory=dict)
+    source: str | None = None
 
     @classmethod
     def of(
@@ -73,7 +77,7 @@ class Column:
 
     def taken(self, documents: NDArray[Any]) -> "Column":
         """The column for some of its documents."""
-        column = Column(self.name, self.cells, self.codes[documents], self.places)
+        column = replace(self, codes=self.codes[documents])
         if "values" in vars(self):
             column.values = self.values
         return column

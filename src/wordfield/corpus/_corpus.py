@@ -21,8 +21,9 @@ from ..reading._values import checked_bin
 from ._arrangement import Arrangement
 from ._citations import Citations
 from ._column import Classes
+from ._grouping import names_of
 from ._index import PositionIndex
-from ._metadata import METADATA_ARRAYS, Metadata
+from ._metadata import METADATA_ARRAYS, Metadata, MetadataTable
 from ._search import search
 from ._text import Passage, TextStore
 from ._vocabulary import Vocabulary
@@ -217,16 +218,21 @@ class Corpus:
 
         With no `by` the groups stay. An empty `where` lifts the filter.
         """
-        from ._attach import sources_of
+        from ._attach import files_of, sources_of
 
-        arrays, header = self._arrangement.changed(by, where, bin, metadata)
+        sources = sources_of(metadata, names_of(by))
+        arrays, header = self._arrangement.changed(by, where, bin, sources)
         digest = hashlib.sha256(json.dumps([self.fingerprint, header], sort_keys=True).encode())
         for array in arrays.values():
             digest.update(array.data)
         header = {**self._header, **header, "fingerprint": digest.hexdigest()}
         corpus = Corpus(ChainMap(arrays, self._arrays), header, self._like or self)  # type: ignore[arg-type]
         corpus._arrangement.check(filter=bool(where), groups=bool(by or metadata))
-        return corpus._read_with(filter(Path.is_file, map(Path, sources_of(metadata))))
+        return corpus._read_with(files_of(sources))
+
+    def unmatched(self, table: MetadataTable) -> list[str]:
+        """The rows of a metadata table that describe no file or document of this corpus."""
+        return self._arrangement.unmatched(table)
 
     def _read_with(self, side_files: Iterable[Path]) -> "Corpus":
         """Note the word lists and tables that went into a new corpus, and protect its sources."""

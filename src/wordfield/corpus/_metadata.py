@@ -1,8 +1,11 @@
 """What is known of each document, as named columns, and how that is stored."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,6 +23,38 @@ METADATA_ARRAYS = ("metadata_cells", "metadata_codes")
 
 
 # pandas reads a mapping as columns only if it is a dict.
+@dataclass(frozen=True)
+class MetadataTable:
+    """A table to attach. `key` names the column to join on; `quiet` attaches it with no warning."""
+
+    name: str
+    columns: list[str]
+    rows: list[list[str]]
+    key: str | None = None
+    lines: Sequence[int] = ()  # Of the file, for each row.
+    path: Path | None = None
+    quiet: bool = False
+
+    @classmethod
+    def read(cls, source: str | os.PathLike[str], wanted: Sequence[str] = ()) -> "MetadataTable":
+        """From a path, which may end in #COLUMN. The header should have a `wanted` column."""
+        from ..reading._side_files import read_table
+
+        path, key = table_path(source)
+        with read_table(path, wanted or ["group"]) as (names, rows, _):
+            return cls(path.name, names, [r.cells for r in rows], key, [r.line for r in rows], path)
+
+    def line(self, row: int) -> int:
+        return self.lines[row] if self.lines else row + 2
+
+
+def table_path(source: str | os.PathLike[str]) -> tuple[Path, str | None]:
+    """A table's file, and the column that is named after it."""
+    path, mark, key = os.fspath(source).rpartition("#")
+    named = mark and Path(path).is_file() and not Path(source).is_file()
+    return (Path(path), key) if named else (Path(source), None)
+
+
 class Metadata(Mapping[str, list[Any]], dict, Table):  # type: ignore[misc, type-arg]
     """Maps each column's name to a list with a value for each document, in the order of `spans`.
 
@@ -72,6 +107,11 @@ class Metadata(Mapping[str, list[Any]], dict, Table):  # type: ignore[misc, type
         return {name: self._column(name).values.type for name in self}
 
     @property
+    def sources(self) -> dict[str, str]:
+        """For each column that a table gave: that table, and the column on which it was joined."""
+        return {name: source for name in self if (source := self._column(name).source)}
+
+    @property
     def missing(self) -> dict[str, int]:
         """How many documents have no value in each column."""
         return {name: int(self._column(name).missing().sum()) for name in self}
@@ -112,8 +152,9 @@ def packed(metadata: Metadata) -> tuple[dict[str, NDArray[Any]], list[dict[str, 
     cells = [pack_words(column.cells) for column in columns]
     edges = np.cumsum([0, *map(len, cells)]).tolist()
     entries = [
-        {"name": name, "cells": edges[k : k + 2], "places": columns[k].places}
-        for k, name in enumerate(metadata)
+        {"name": name, "cells": edges[k : k + 2], "places": column.places}
+        | ({"source": column.source} if column.source else {})
+        for k, (name, column) in enumerate(zip(metadata, columns, strict=True))
     ]
     codes = np.stack([column.codes for column in columns])
     return {"metadata_cells": np.concatenate(cells), "metadata_codes": codes}, entries
@@ -125,6 +166,8 @@ def unpacked(arrays: Mapping[str, NDArray[Any]], entries: list[dict[str, Any]]) 
     def column(k: int) -> Column:
         cells = json.loads(arrays["metadata_cells"][slice(*entries[k]["cells"])].tobytes())
         codes = np.asarray(arrays["metadata_codes"][k])
-        return Column(entries[k]["name"], cells, codes, entries[k]["places"])
+        return Column(
+            entries[k]["name"], cells, codes, entries[k]["places"], entries[k].get("source")
+        )
 
     return Metadata({entry["name"]: partial(column, k) for k, entry in enumerate(entries)})

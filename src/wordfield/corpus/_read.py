@@ -61,7 +61,7 @@ def read(
         lemma: Read the lemmas of CoNLL-U and vertical files, not their word forms.
         text_column: The column of a table that holds the text.
         metadata: A table with a row for each file, a pattern on the files' names such as
-            "{year}_{author}", or a list of those. Every column is kept.
+            "{year}_{author}", or a list of those. "table.csv#id" joins on the column "id".
         group_by: The column, or the columns, whose values name the groups.
         bin: Group numbers into ranges this wide, or dates by "year", "month" or "day".
         where: Read only the documents that pass this filter, such as "year >= 1900".
@@ -79,7 +79,8 @@ def read(
     from ._attach import sources_of
     from ._build import WordLists, from_files, from_objects
 
-    by, tables = names_of(group_by), sources_of(metadata)
+    by = names_of(group_by)
+    tables = sources_of(metadata, by)
     columns_to_group_by(by, bin, [])
     settings = Settings(
         min_count=min_count,

@@ -61,6 +61,7 @@ def _columns(corpus: Corpus) -> list[dict[str, Any]]:
         column = corpus.metadata._column(name)
         labels, _, ordered = column.categories()
         entry = {"column": name, "type": column.values.type, "values": len(labels)}
+        entry["source"] = column.source
         examples = [labels[0], labels[-1]] if ordered and len(labels) > 2 else labels[:3]
         entries.append(entry | {"missing": missing, "ordered": ordered, "examples": examples})
     return entries

@@ -11,7 +11,7 @@ from typing import Any
 from .._errors import WordfieldError, recorded_warnings, warn
 from .._files import cache_folder, replacing
 from .._version import __version__
-from ..corpus import Corpus
+from ..corpus import Corpus, table_path
 from ..model import Model, load
 from ..reading._sources import find
 
@@ -64,7 +64,7 @@ def recall_or_read(
 def _checksum(paths: Sequence[Path], options: Mapping[str, Any]) -> str:
     """Of all that reading depends on. Files count by their bytes, since dates can mislead."""
     side_files = [value for value in options.values() if isinstance(value, Path)]
-    side_files += [Path(name) for name in options.get("metadata") or [] if Path(name).is_file()]
+    side_files += filter(Path.is_file, (table_path(t)[0] for t in options.get("metadata") or []))
     sources, passed_over = find(paths, side_files)
     digest = hashlib.sha256(ascii([__version__, options, sources, passed_over]).encode())
     for path in dict.fromkeys([*side_files, *(source.path for source in sources)]):

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain, islice
 from typing import NamedTuple
@@ -57,19 +57,39 @@ def filled(row: Row) -> int:
     return sum(bool(cell.strip()) for cell in row.cells)
 
 
+def _width(row: Row) -> int:
+    """pandas and R leave the name of the first column empty."""
+    return filled(row) + (len(row.cells) > 1 and not row.cells[0].strip())
+
+
 def rank(row: Row, wanted: Sequence[str]) -> tuple[bool, int]:
     """How like a header a row is: it names a wanted column, and it has many cells."""
-    return not {*map(column_key, wanted)}.isdisjoint(map(column_key, row.cells)), filled(row)
+    return not {*map(column_key, wanted)}.isdisjoint(map(column_key, row.cells)), _width(row)
 
 
 def header_of(rows: Sequence[Row], wanted: Sequence[str]) -> Row:
-    named = (row for row in rows if rank(row, wanted)[0])
-    return next(named, None) or max(rows[:10], key=filled, default=Row(0, []))
+    """The row that names a wanted column, or else the widest.
+
+    If that has numbers, it is a row that fills a column with no name, and the header is above it.
+    """
+    if named := next((row for row in rows if rank(row, wanted)[0]), None):
+        return named
+    widest = max(rows[:10], key=_width, default=Row(0, []))
+    above = rows[: rows.index(widest)] if _has_numbers(widest.cells) else []
+    names = [row for row in above if 2 * _width(row) > _width(widest)]
+    names = [row for row in names if not _has_numbers(row.cells)]
+    return max(names, key=_width, default=widest)
+
+
+def _has_numbers(cells: Iterable[str]) -> bool:
+    return any(cell.strip()[:1].isdigit() for cell in cells)
 
 
 def table_of(rows: Iterator[Row], wanted: Sequence[str]) -> Table:
     """Find the header, and give every row below it a cell for each column."""
     head = list(islice(filter(filled, rows), HEAD_LINES))
+    if head and _lacks_row_names(head):
+        head[0].cells.insert(0, "")
     header = header_of(head, wanted)
     width = len(header.cells)
 
@@ -84,6 +104,19 @@ def table_of(rows: Iterator[Row], wanted: Sequence[str]) -> Table:
                 yield Row(row.line, row.cells[:width] + [""] * (width - len(row.cells)))
 
     return Table([cell.strip() for cell in header.cells], body())
+
+
+def _lacks_row_names(rows: Sequence[Row]) -> bool:
+    """R's write.table puts no cell at all over the names of the rows."""
+    header, *body = (row.cells for row in rows)
+    return (
+        {len(cells) for cells in body} == {len(header) + 1}
+        and len({cells[0] for cells in body}) == len(body) > 1
+        and any(cells[-1] for cells in body)
+        and not _has_numbers(header)
+        and (len(header) > 1 or _has_numbers(body[0]))  # Or else it is a title.
+        and not any(cell[:1] == " " for row in rows for cell in row.cells)  # A comma in a text.
+    )
 
 
 def cell_text(value: object) -> str:

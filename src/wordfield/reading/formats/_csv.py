@@ -1,6 +1,7 @@
 """CSV and TSV, with any separator."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -10,6 +11,7 @@ from .._limits import LARGEST_PARSED, UnreadableError
 from .._table import HEAD_LINES, Row, Table, header_of, rank, table_of
 
 _ONE_COLUMN = "\x1f"  # A separator that no text holds.
+_SPACED = re.compile(r'"[^"]*"(?: "[^"]*")+')  # The header of R's write.table.
 
 
 def delimited(lines: Iterator[str], wanted: Sequence[str]) -> Table:
@@ -31,8 +33,9 @@ def delimited(lines: Iterator[str], wanted: Sequence[str]) -> Table:
     def header(separator: str) -> Row:
         return header_of([Row(0, cells) for cells in csv.reader(head, delimiter=separator)], wanted)
 
-    separator = max([_ONE_COLUMN, ",", ";", "\t", "|"], key=fit)
-    if separator in ",;":
+    spaced = bool(head) and _SPACED.fullmatch(head[0].strip()) is not None
+    separator = " " if spaced else max([_ONE_COLUMN, ",", ";", "\t", "|"], key=fit)
+    if separator in ",; ":
         return table_of(_csv_rows(chain(head, lines), separator), wanted)
     return table_of(_tsv_rows(chain(head, lines), separator, len(header(separator).cells)), wanted)
 
