@@ -35,6 +35,17 @@ DOWNLOAD = """(button) => new Promise((resolve) => {
     new MutationObserver(refused).observe(notices, { childList: true });
     document.querySelector(button).click();
 })"""
+OVERLAPS = """(svg) => {
+    const holder = document.body.appendChild(document.createElement("div"));
+    holder.innerHTML = svg;
+    const texts = [...holder.querySelectorAll("g:not(.notes) text")];
+    const boxes = texts.map((text) => [text.textContent, text.getBoundingClientRect()]);
+    holder.remove();
+    const meet = (a, b) => Math.min(a.right - b.left, b.right - a.left) > 0
+        && Math.min(a.bottom - b.top, b.bottom - a.top) > 2;  // a box is taller than its letters
+    return boxes.flatMap(([first, a], i) =>
+        boxes.slice(i + 1).filter(([, b]) => meet(a, b)).map(([second]) => [first, second]));
+}"""
 FIND = """([selector, text]) => [...document.querySelectorAll(selector)].find(
     (node) => node.checkVisibility() && (text === null || node.textContent.trim() === text))"""
 
@@ -144,6 +155,10 @@ class Visit:
 
     def written(self):
         return " ".join(shape.text or "" for shape in self.shapes("text"))
+
+    def overlaps(self):
+        """The pairs of a figure's texts that run into one another."""
+        return self.run(OVERLAPS, self.download("svg")[1])
 
     def label(self, canvas, text):
         """Where on the screen a figure has written `text`."""

@@ -11,11 +11,10 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from browsing import PATIENCE_S, PlaywrightVisit, WebDriverVisit
-from serving import serving
+from serving import serving, untrained
 
 import wordfield as wf
 from wordfield.cli import main
-from wordfield.explorer import _training
 
 ATTACK = "<img src=x onerror=window.attacked=1></script><script>window.attacked=1</script>"
 ODD_WORDS = ["constructor", "__proto__", "nan", "null", "007", "=1+1", "<b>bold</b>", "dtype"]
@@ -36,13 +35,9 @@ def serve():
 
 
 @pytest.fixture
-def no_training(monkeypatch):
-    """For a test of a corpus's map: the fields fail at once, and take no time."""
-
-    def refuse(*arguments, **options):
-        raise wf.WordfieldError("This test needs none.")
-
-    monkeypatch.setattr(_training, "build", refuse)
+def no_training():
+    with untrained():
+        yield
 
 
 @pytest.fixture(scope="module")

@@ -2,8 +2,16 @@
 
 from contextlib import contextmanager
 from threading import Thread
+from unittest.mock import patch
 
+from wordfield import WordfieldError
+from wordfield.explorer import _training
 from wordfield.explorer._server import Explorer
+
+
+def untrained():
+    """For a test of a corpus's map: the fields fail at once, and take no time."""
+    return patch.object(_training, "build", side_effect=WordfieldError("This test needs none."))
 
 
 @contextmanager

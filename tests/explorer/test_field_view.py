@@ -8,7 +8,11 @@ import pytest
 
 from wordfield.fields import read_terms
 
-TEXTS = ["bank/b + loan", "2 * sword - 0.5 moon", "The otter - on the Shore -- of a zzz river!"]
+SIGNS = {
+    "bank/b + loan": "++",
+    "2*sword−0.5 moon – star": "+--",
+    "The otter - on the Shore -- of a zzz river!": "+++++++",
+}
 
 
 def of_kind(rows, kind, field=None):
@@ -28,7 +32,7 @@ def peak_of(tab, key):
 
 
 @pytest.mark.filterwarnings("ignore:Left out")
-@pytest.mark.parametrize("text", TEXTS)
+@pytest.mark.parametrize("text", SIGNS)
 def test_a_sum_stands_beside_a_word_with_their_similarity(visit, either, planted_model, text):
     fields = planted_model.fields
     tab = visit(either, "view=field&draw=word").type("#field-input", "Bank")
@@ -40,7 +44,7 @@ def test_a_sum_stands_beside_a_word_with_their_similarity(visit, either, planted
     for typed in ("Bank", text):
         field = fields.parse(typed)
         terms, _ = read_terms(typed, planted_model.corpus.vocabulary, fields._key)
-        assert all(weight > 0 for _, weight in terms) or "*" in typed
+        assert "".join("+" if weight > 0 else "-" for _, weight in terms) == SIGNS.get(typed, "+")
         nearest = fields.most_similar(terms, senses=True)
         listed = of_kind(rows, "nearest word", typed)
         assert [row["words"] for row in listed] == [word for word, _ in nearest]
@@ -108,6 +112,9 @@ def test_half_a_word_says_why_and_keeps_the_last_field(visit, either):
     assert tab.rows() == before
     assert "cancel out" in tab.type("#beside-input", "moon - moon").text("#beside-problem")
     assert 'must follow "+"' in tab.type("#beside-input", "river +").text("#beside-problem")
+    for text in ("2*moon-star", "sun + moon-star", "sun - moon- star"):
+        assert 'write "moon - star"' in tab.type("#beside-input", text).text("#beside-problem")
+    assert 'write "moon - loan"' in tab.type("#beside-input", "moon-loan").text(".warnings")
 
 
 def test_a_click_lists_the_words_that_respond_there(visit, either, planted_model):
@@ -133,6 +140,35 @@ def test_each_peak_is_a_named_sense_and_a_click_opens_it(visit, either, planted_
         assert len(cited) > 1
         assert set(cited) <= {passage.citation for passage in own}
     assert "its word field" in tab.click("#draw [value=word]").written()
+
+
+def test_the_whole_label_of_a_peak_is_clickable(visit, live, planted_model):
+    def click_its_end(tab, start):
+        names = [shape.text for shape in tab.shapes("text") if shape.get("font-weight")]
+        name = next(name for name in names if name.startswith(start))
+        x, y = tab.label("#field-canvas", name)
+        assert len(name) > 15
+        return tab.click_at(x + 3 * len(name), y)
+
+    sense, tab = planted_model.senses("bank")[1], visit(live, "view=field&field=bank")
+    assert click_its_end(tab, sense.label[:6]).texts("[aria-expanded=true] bdi") == [sense.label]
+    peak = planted_model.fields.peaks(planted_model.fields["sword"])[0]
+    rows = click_its_end(tab.go("view=field&draw=word&field=sword"), peak.words[0]).rows()
+    place = numbers(of_kind(rows, "responding word"), "x", "y")[0]
+    assert place == pytest.approx(peak.location, abs=0.001)
+
+
+def test_one_key_opens_the_next_sense_and_a_new_word_starts_at_the_top(visit, live):
+    def opened(tab):
+        return tab.texts("[aria-expanded=true] .badge")
+
+    tab = visit(live, "view=field&field=bank")
+    keys = ["n", "n", "ArrowUp", "Tab", "Shift+Tab", "ArrowDown", "p"]
+    assert [opened(tab.press(key))[0] for key in keys] == list("abaaaba")
+    scrolled = "() => document.getElementById('details').scrollTop"
+    tab.run("() => document.getElementById('details').scrollTo(0, 9999)")
+    assert tab.run(scrolled) > 100
+    assert tab.click("#nearest .word").run(scrolled) == 0
 
 
 def test_senses_say_how_sure_they_are_and_passages_can_be_random(visit, live, planted_model):
@@ -164,6 +200,8 @@ def test_toggling_books_updates_the_shares_and_the_passages(visit, either, plant
     tab.switch("early")
     assert all(f"{sense.key}, {sense.label}: " in tab.written() for sense in senses)
     assert "books: all but early" in tab.written()
+    books = {row["kind"]: row["books"] for row in tab.rows()}
+    assert (books["sense"], books["peak"], books["nearest word"]) == ("all but early", "all", "all")
     assert tab.texts(".share") == [f"{share:.0%}" for share in senses.shares("late")]
     assert numbers(of_kind(tab.rows(), "sense"), "value")[:, 0].tolist() == senses.counts("late")
     assert set(tab.texts("#senses cite bdi")) <= set(planted_model.corpus.groups["late"])

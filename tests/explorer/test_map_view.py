@@ -1,11 +1,9 @@
 """The map in a browser. What it shows is held to the library's own answers."""
 
-from itertools import combinations
-from xml.etree import ElementTree
-
 import numpy as np
 import pytest
 from browsing import DOWNLOAD, PHONE
+from serving import serving, untrained
 
 import wordfield as wf
 from wordfield.markov import MapCache, entropy_ladder, traced_walk
@@ -33,16 +31,16 @@ def shows(cache, planted_corpus):
 
 
 @pytest.fixture(scope="module")
-def crowded_corpus():
+def crowded():
     """Ten groups, with 1,500 words that drift from each to the next."""
     rng = np.random.default_rng(0)
     steps = {
         f"book {n}": (150 * n + rng.zipf(1.3, 8000) + rng.integers(0, 90, 8000)) for n in range(10)
     }
     texts = {name: [f"w{step % 1500}" for step in text] for name, text in steps.items()}
-    return wf.from_texts(
-        texts, groups={f"group {n}": [f"book {n}"] for n in range(10)}, min_count=2
-    )
+    groups = {f"group {n}": [f"book {n}"] for n in range(10)}
+    with untrained(), serving(wf.from_texts(texts, groups=groups, min_count=2)) as url:
+        yield url
 
 
 def test_toggle_order_and_weighting_each_give_their_own_map(visit, either, shows):
@@ -82,32 +80,58 @@ def test_after_fast_clicks_and_a_late_reply_the_last_state_shows(visit, live, sh
     assert "H(4)" in tab.text("#readout")
 
 
-def test_points_glide_and_words_that_leave_fade(visit, serve, no_training):
-    texts = {"one": "a b c a c b b a c c a " * 20, "two": "a b gone c b gone a c gone " * 20}
-    corpus = wf.from_texts(texts, groups={"first": ["one"], "second": ["two"]})
-    tab = visit(serve(corpus), WIDE, reduced_motion="no-preference")
+def test_points_glide_but_a_download_has_them_at_rest(visit, live):
+    expected = visit(live, "weighting=ppmi").download("svg")
+    tab, held = visit(live, reduced_motion="no-preference"), []
     tab.page.clock.install(time=0)
     tab.page.clock.pause_at(60)
+    tab.page.route("**/api/map*", lambda route: held.append(route))
+    tab.run("() => document.querySelector('input[value=ppmi]').click()")
+    tab.run(f"() => {{ ({DOWNLOAD})('#save-svg').then((file) => {{ window.file = file }}) }}")
+    while not held:
+        tab.run("() => null")  # lets Playwright hand over the request
+    held[0].continue_()
+    tab.until_says("#map-caption", "PPMI").page.clock.run_for(50)
+    assert tab.until("() => window.file").run("() => file") == expected
 
-    def dots():
-        layer = ElementTree.fromstring(tab.run(DOWNLOAD, "#save-svg")[1]).find(
-            ".//*[@class='dots']"
-        )
-        return np.array(
-            [[float(dot.get(name)) for name in ("cx", "fill-opacity")] for dot in layer]
-        )
-
-    before = dots()
-    tab.page.get_by_role("checkbox", name="second").click()
-    tab.page.wait_for_selector("#map-caption:has-text('3 words')")
-    tab.page.clock.run_for(450)
-    halfway = dots()
+    tab.run("""async () => {
+        const { Cloud } = await import("./map/cloud.js");
+        const [cloud, theme] = [new Cloud(2, []), (await import("./page/theme.js")).readTheme()];
+        const frame = [[0, 0], [1, 1]], box = { left: 0, top: 0, right: 9, bottom: 9 };
+        const rest = { frame, counts: [9, 9], source: [0, 0], lean: [0, 0], rank: [0, 1] };
+        window.show = (ids, xy) => cloud.show({ ids, xy, ...rest });
+        window.dots = () => {
+            const { x, alpha } = cloud.project({ originX: 0, scaleX: 1, zoom: 1, box }, theme, 1);
+            return [...x, ...alpha];
+        };
+        show([0, 1], [0, 0, 1, 1]);
+    }""")
     tab.page.clock.run_for(1000)
-    after, gone = dots(), corpus.vocabulary.index["gone"]
-    assert halfway[gone] == pytest.approx(before[gone] * [1, 0.5], abs=0.02)
-    start, middle = (np.delete(state, gone, axis=0) for state in (before, halfway))
-    assert np.abs(after - start).max() > 5
-    np.testing.assert_allclose(middle, (start + after) / 2, atol=0.1)
+    tab.run("() => show([0], [1, 1])")
+    tab.page.clock.run_for(450)
+    assert tab.run("() => dots()") == pytest.approx([0.5, 1, 1, 0.5])  # one moves, and one fades
+
+
+def test_the_place_is_kept_and_the_caption_counts_what_is_drawn(visit, crowded):
+    def counted(tab):
+        drawn = len(next(layer for layer in tab.shapes("g") if layer.get("class") == "dots"))
+        assert tab.text("#map-caption").startswith(f"{drawn} of 1,500 words")
+        return drawn
+
+    tab = visit(crowded, "weighting=hellinger")
+    word = next(iter(tab.places()))
+    tab.page.mouse.move(*tab.label("#map", word))
+    tab.page.mouse.wheel(0, -1000)
+    tab.page.wait_for_url("**zoom=*")
+    zoomed, near = tab.address(), set(tab.places())
+    assert tab.click_at(*tab.label("#map", word)).click("#word .close").address() == zoomed
+    assert counted(tab) == len(near) > 30
+    assert counted(tab.click("input[value=ppmi]")) >= 30
+    assert len(near & set(tab.places())) > len(tab.places()) / 2
+    assert tab.back().address() == zoomed
+    tab.click_at(*tab.label("#map", word)).click("input[value=probability]")
+    assert counted(tab) >= 30
+    assert tab.label("#map", word)
 
 
 def test_the_readout_and_the_axes_are_the_librarys(visit, either, cache, planted_corpus):
@@ -137,7 +161,9 @@ def test_a_search_shows_counts_next_words_neighbours_and_passages(
     otter = planted_corpus.vocabulary.index["otter"]
     counts = planted_corpus.book_counts()[:, [otter]].toarray().reshape(2, 2).sum(axis=1)
     assert tab.texts("#word .bar .number") == [f"{1e6 * n / 19_200:,.0f} ({n})" for n in counts]
-    assert tab.texts("#word h3")[0] == "Uses per million words (and count)"
+    assert tab.texts("#word h3")[:2] == ["Uses per million words (and count)", "Within 3 words"]
+    assert "Within 3 words: " in tab.written()
+    assert "share_within_3_words" in tab.rows()[0]
     lists = cache.next_words(otter, None, 3), cache.neighbours(otter, None, 3, "probability")
     for column, expected in enumerate(lists, 1):
         shown = tab.texts(f"#word .columns > :nth-child({column}) .word")
@@ -162,25 +188,12 @@ def test_hover_names_a_word_and_a_click_opens_it(visit, live):
     assert tab.click_at(*tab.label("#map", word)).text("#word h2") == word
 
 
-def test_labels_never_overlap_and_zooming_brings_more(visit, serve, crowded_corpus, no_training):
-    tab = visit(serve(crowded_corpus), "weighting=hellinger", fresh=True)
+def test_labels_never_overlap_and_zooming_brings_more(visit, crowded):
+    tab = visit(crowded, "weighting=hellinger")
 
     def labels():
-        boxes = tab.page.evaluate(
-            """(svg) => {
-                const holder = document.body.appendChild(document.createElement("div"));
-                holder.innerHTML = svg;
-                const texts = [...holder.querySelectorAll("[clip-path] text")];
-                const boxes = texts.map((text) => [text.textContent, text.getBoundingClientRect()]);
-                holder.remove();
-                return boxes;
-            }""",
-            tab.download("svg")[1],
-        )
-        for (_, a), (_, b) in combinations(boxes, 2):
-            across = min(a["right"], b["right"]) - max(a["left"], b["left"])
-            assert min(across, min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])) <= 0
-        return {word for word, _ in boxes}
+        assert tab.overlaps() == []
+        return set(tab.written().split()) & set(tab.places())
 
     far, all_words = labels(), tab.places()
     tab.page.mouse.move(*tab.label("#map", next(word for word in all_words if word in far)))
@@ -191,10 +204,10 @@ def test_labels_never_overlap_and_zooming_brings_more(visit, serve, crowded_corp
     assert len(near) > len(far & set(in_sight)) > 0
 
 
-def test_ten_groups_have_ten_colours_in_the_legend(visit, serve, crowded_corpus, no_training):
-    tab = visit(serve(crowded_corpus), fresh=True)
+def test_ten_groups_have_ten_colours_in_the_legend(visit, crowded):
+    tab = visit(crowded)
     names = [shape.text for shape in tab.shapes("text")]
-    assert {*crowded_corpus.groups, "shared"} <= set(names)
+    assert {*(f"group {n}" for n in range(10)), "shared"} <= set(names)
     swatches = [shape.get("fill") for shape in tab.shapes("circle") if float(shape.get("cy")) < 40]
     assert len(set(swatches)) == 11
 
@@ -259,7 +272,10 @@ def test_only_tab_puts_a_group_in_the_spotlight(visit, live):
     assert faint(tab.press("Tab", "Shift+Tab"))
 
 
-def test_downloads_hold_what_is_on_screen_and_are_named_for_it(visit, either):
+def test_downloads_hold_what_is_on_screen_and_are_named_for_it(
+    visit, either, cache, planted_corpus
+):
+    otter = planted_corpus.vocabulary.index["otter"]
     tab = visit(either, "order=2&word=otter").switch("early")
     name, _ = tab.download("csv")
     assert name == "wordfield_map_order-2_probability_otter_all-but-early.csv"
@@ -267,4 +283,10 @@ def test_downloads_hold_what_is_on_screen_and_are_named_for_it(visit, either):
     assert (row["books"], row["order"]) == ("all but early", "2")
     assert f"({row['count in late']})" in tab.text("#word .bars")
     assert "books: all but early" in tab.written()
-    assert f"Neighbours: {tab.texts('#word .columns > :last-child .word')[0]}" in tab.written()
+    # A saved page has these two lists for all the books only, and every label must say so.
+    title, column = (", in all the books", "_in_all_books") if "file:" in either else ("", "")
+    nearest, cosine = cache.neighbours(otter, None if title else "late", 2, "probability")[0]
+    assert f"Neighbours{title}" in tab.texts("#word h3")
+    assert f"Neighbours{title}: {nearest}" in tab.written()
+    [row] = [row for row in tab.rows() if row["word"] == nearest]
+    assert float(row[f"cosine{column}"]) == pytest.approx(cosine, abs=0.006)

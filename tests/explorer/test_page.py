@@ -90,6 +90,8 @@ def test_on_a_phone_every_view_fits_and_results_come_into_sight(visit, live):
     for view in VIEWS:
         tab.go(f"view={view}&word=bank&walk=1&field=bank&beside=river")
         assert tab.run("() => document.documentElement.scrollWidth") == PHONE[0], view
+        if view in ("map", "field", "trend", "compare"):
+            assert tab.overlaps() == [], view
 
 
 def test_methods_does_not_take_a_move_on_the_map_for_a_change(visit, live):

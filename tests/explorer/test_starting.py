@@ -9,7 +9,7 @@ import sys
 from contextlib import closing
 from http.client import HTTPConnection
 from threading import Event, Thread
-from urllib.request import ProxyHandler, build_opener
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -163,12 +163,17 @@ def test_stopping_in_the_middle_of_an_answer_logs_no_error(planted_model, monkey
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-def test_the_command_leaves_a_busy_port_and_stops_at_ctrl_c(planted_folder):
+def test_the_command_leaves_a_busy_port_stops_at_ctrl_c_and_is_named_in_the_page(
+    visit, planted_folder, tmp_path
+):
+    folder = shutil.copytree(planted_folder, tmp_path / "my texts")
+    shutil.copy(folder / "early" / "one.txt", folder / "late" / "again.txt")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         options = ["--no-browser", "--port", str(port), "--seed", "99"]
         process = subprocess.Popen(
-            [sys.executable, "-m", "wordfield", "explore", planted_folder, *options],
+            [sys.executable, "-m", "wordfield", "explore", "my texts", *options],
+            cwd=tmp_path,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -177,14 +182,14 @@ def test_the_command_leaves_a_busy_port_and_stops_at_ctrl_c(planted_folder):
         )
         try:
             url = process.stdout.readline().strip()
-            question = "api/map?books=0-3&order=1&weighting=ppmi"
-            with build_opener(ProxyHandler({})).open(url + question) as answer:
-                assert b'"axes"' in answer.read()
+            tab = visit(url, fresh=True).until_says("#notices", "Duplicate books")
             process.send_signal(signal.SIGINT)
             said = process.communicate(timeout=120)[1]
         finally:
             process.kill()
-    assert url.startswith("http://127.0.0.1:")
     assert f"Port {port} is taken" in said
-    assert str(planted_folder / "wordfield.edits.json") in said
+    assert "wordfield.edits.json" in said
     assert (process.returncode, "Traceback" in said) == (130, False)
+    command = f"wordfield explore 'my texts' --no-browser --seed 99 --port {urlsplit(url).port}"
+    told = tab.until_says("#notices", "has stopped").text("#notices")
+    assert all(part in told for part in (url, str(tmp_path), command))

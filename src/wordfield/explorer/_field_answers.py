@@ -17,7 +17,7 @@ _MOST_TERMS = 60
 _EXAMPLES = 12
 _GRAMMAR = 0.015  # about this share of the words, the most frequent, turn up in any context
 _FEWEST_USES = 5  # of a phrase, for it to be drawn by its senses and not as a sentence
-_SUM = re.compile(r"[+−]|\s-|^-|\d\s*[*×]|/[a-z]+\b")
+_SUM = re.compile(r"[+−]|\s[-–]|^[-–]|\d\s*[*×]|/[a-z]+\b")
 _ONE_LETTER = re.compile(r"\?\w|^\S+\?$")  # a wildcard, and not the end of a question
 
 

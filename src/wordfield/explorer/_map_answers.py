@@ -44,7 +44,8 @@ class MapAnswers:
     def summary(self) -> Answer:
         corpus = self.corpus
         sizes = corpus._book_sizes.tolist()
-        skipped = corpus.describe()["skipped"]
+        described = corpus.describe()
+        skipped, fewest = described["skipped"], described["settings"]["min_count"]
         left_out = [f"{entry['file']}: {entry['reason']}" for entry in skipped[:_MOST_SKIPPED]]
         # When the colours run out, the last one stands for all the remaining groups.
         colours = [*GROUP_COLOURS, *GROUP_COLOURS[-1:] * len(corpus.groups)]
@@ -53,6 +54,7 @@ class MapAnswers:
             "books": [{"name": b, "tokens": n} for b, n in zip(corpus.books, sizes, strict=True)],
             "groups": [{"name": g, "colour": c, "books": books} for g, c, books in groups],
             "words": corpus.vocabulary.words,
+            "spelling": asdict(corpus.vocabulary.tokenizer) | {"min_count": fewest},
             "orders": list(range(1, MAX_ORDER + 1)),
             "weightings": list(WEIGHTINGS),
             "colours": GROUP_COLOURS,

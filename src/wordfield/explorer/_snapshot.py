@@ -34,7 +34,6 @@ def snapshot(model: Model, contents: Contents, progress: Report) -> Answer:
     """A part that cannot be made is a string: the reason, for the page to show."""
     corpus, maps = model.corpus, MapAnswers(model.corpus)
     orders, quotes = list(range(1, contents.orders + 1)), Anthology(corpus, contents.passages)
-    tokenizer = corpus.vocabulary.tokenizer
     corpus._index.sort()
     # The maps are made on other threads meanwhile, and all must agree on BLAS's threads.
     with one_thread(), saved_maps(maps, orders, quotes, progress) as finish_maps:
@@ -54,11 +53,6 @@ def snapshot(model: Model, contents: Contents, progress: Report) -> Answer:
         # The names of skipped files are the author's own business.
         "summary": maps.summary()
         | {"orders": orders, "saved": saved, "leftOut": {"count": 0, "reasons": []}},
-        "spelling": {
-            "keep_case": tokenizer.keep_case,
-            "exact": tokenizer.exact,
-            "min_count": corpus.describe()["settings"]["min_count"],
-        },
     }
 
 

@@ -15,8 +15,9 @@ Terms = list[tuple[str, float]]
 KeyOf = Callable[[str], str | None]  # the key of the sense that a text names, if it names one
 
 _SMOOTHING = 0.001
-# A minus needs a space before it, or it would split "well-being".
-_OPERATOR = re.compile(r"(\+|(?<!\S)[-−](?!-))")
+# A hyphen or a dash needs a space before it to be a minus, or it would split "well-being".
+_OPERATOR = re.compile(r"([+−]|(?<!\S)[-–](?!-))")
+_HYPHENATED = re.compile(r"([^\s–-]+)[-–] ?([^\s–-]\S*)")
 _ARITHMETIC = re.compile(r"[+−]|\d\s*[*×]")
 _SEARCH = re.compile(r"[{|]|[^\s\d]\*|\*[^\s\d]")
 _KEY_IN_TEXT = re.compile(r"(?<![^\s\"“(])[^\s\"“(/]+/[a-z]+\b")
@@ -92,9 +93,17 @@ def _summands(text: str, vocabulary: Vocabulary, key_of: KeyOf) -> Terms:
         if _TIMES.search(part) and not (_is_word(part, vocabulary) or key_of(part)):
             raise WordfieldError(f'In "{text}", put each weight before its word: 0.5 * river.')
         summands.append((part, factor))
-    single = all(_is_single(part, vocabulary, key_of) for part, _ in summands)
-    if not single and not _ARITHMETIC.search(text):
+    several = [
+        _HYPHENATED.fullmatch(p) for p, _ in summands if not _is_single(p, vocabulary, key_of)
+    ]
+    if not all(several) and not _ARITHMETIC.search(text):
         return [(text, 1.0)]  # its hyphens are dashes
+    for joined in filter(None, several):
+        advice = f'To subtract, write "{joined[1]} - {joined[2]}".'
+        if joined[0] != text:
+            both = f'For both words, write "{joined[1]} {joined[2]}".'
+            raise WordfieldError(f'In "{text}", is the hyphen a minus? {advice} {both}')
+        warn(f'The words of "{text}" are added. {advice}')
     for operator, (part, _) in zip(parts[::2], summands, strict=True):
         if not part:
             raise WordfieldError(f'In "{text}", a word must follow "{operator}".')

@@ -1,34 +1,23 @@
-// The twin of the library's tokeniser and word look-up, for what is typed into a saved page.
+// The twin of the library's word look-up, for what is typed into a saved page.
 
-/** @typedef {{keep_case: boolean, exact: boolean, min_count: number}} Spelling */
+import { Tokenizer } from "./tokenizer.js";
 
-const UNSPACED =
-  /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
-const HIDDEN = /\u00ad|\u200e|\u200f|\u2060|\ufeff|\p{Variation_Selector}/gu;
-const TYPOGRAPHIC = /[ſ\ufb00-\ufb06\uff10-\uff9f]+/g;
-const STEM = String.raw`[\p{L}\p{Nd}\p{Nl}][\p{L}\p{Nd}\p{Nl}\p{M}]*`;
-const LINK = String.raw`['_·׳״\u200c\u200d]|(?<=\d)[.,](?=\d)`;
-const WORD = new RegExp(`${STEM}(?:(?:${LINK})${STEM})*|__[a-zA-Z0-9]+__`, "gu");
+/** @typedef {import("./tokenizer.js").Rules & {min_count: number}} Spelling */
 
-export class Lexicon {
-  #spelling;
+const [NEAR_SPELLINGS, LEAST_LIKENESS] = [4, 0.7];
+
+/** @param {string} text */
+export const isQuery = (text) => /[*?|{}]/.test(text);
+
+export class Lexicon extends Tokenizer {
+  #minCount;
 
   /** @param {string[]} words @param {Spelling} spelling */
   constructor(words, spelling) {
+    super(spelling);
     this.words = words;
     this.ids = new Map(words.map((word, id) => [word, id]));
-    this.#spelling = spelling;
-  }
-
-  /** @param {string} text */
-  normalize(text) {
-    if (this.#spelling.exact) return text;
-    const plain = text
-      .replace(HIDDEN, "")
-      .replace(/[’ʼ]/g, "'")
-      .replace(TYPOGRAPHIC, (letters) => letters.normalize("NFKC"))
-      .normalize();
-    return this.#spelling.keep_case ? plain : plain.replaceAll("İ", "i").toLowerCase().normalize();
+    this.#minCount = spelling.min_count;
   }
 
   /** Whether a text is one word of the vocabulary. @param {string} text */
@@ -36,47 +25,61 @@ export class Lexicon {
     return this.ids.has(this.normalize(text.trim()));
   }
 
-  /** @param {string} text @returns {string[]} */
-  tokenize(text) {
-    if (this.#spelling.exact) return text.match(/\S+/g) ?? [];
-    return (this.normalize(text).match(WORD) ?? []).flatMap((run) =>
-      UNSPACED.test(run) ? segmented(run) : run,
-    );
+  /** A word's id. @param {string} query */
+  lookup(query) {
+    const [typed, tokens] = [this.normalize(query.trim()), this.tokenize(query)];
+    const alone = tokens.length === 1 && !isQuery(query) ? tokens : [];
+    const spellings = [query, typed, query.trim().normalize(), ...alone];
+    const [id] = spellings.flatMap((word) => this.ids.get(word) ?? []);
+    if (id !== undefined) return id;
+    const near = nearSpellings(typed.toLowerCase(), this.words);
+    const advice = near.length ? ` Near spellings: ${near.join(", ")}.` : "";
+    throw new Error(`"${query}" ${this.#whyMissing(query, tokens)}.${advice}`);
   }
 
   /**
-   * A word's id. A saved page does not list the rare words, so it cannot say which were seen.
-   * @param {string} query
+   * A saved page does not list the rare words, so it cannot say which were seen.
+   * @param {string} query @param {string[]} tokens
    */
-  lookup(query) {
-    const [typed, tokens] = [this.normalize(query.trim()), this.tokenize(query)];
-    const spellings = [query, typed, ...(tokens.length === 1 ? tokens : [])];
-    const [id] = spellings.flatMap((word) => this.ids.get(word) ?? []);
-    if (id !== undefined) return id;
-    const near = this.words.filter((word) => oneSlipApart(word, typed)).slice(0, 4);
-    throw new Error(
-      `"${query}" is not in this page: it was never seen, or it was left out as rare ` +
-        `(the minimum count is ${this.#spelling.min_count}) or by a stop list.` +
-        (near.length ? ` Near spellings: ${near.join(", ")}.` : ""),
-    );
+  #whyMissing(query, tokens) {
+    const takers = "senses, concordance, collocates and trend";
+    if (isQuery(query))
+      return `is a query for several forms, and one word is needed here (${takers} take queries)`;
+    if (tokens.length > 1)
+      return `is read as ${tokens.length} words: ${tokens.slice(0, 8).join(", ")}. One word is needed here; ${takers} find it as a phrase`;
+    return `is not in this page: it was never seen, or it was left out as rare (the minimum count is ${this.#minCount}) or by a stop list`;
   }
 }
 
-/** @param {string} run */
-const segmented = (run) =>
-  Array.from(
-    new Intl.Segmenter("en", { granularity: "word" }).segment(run),
-    (part) => part.segment,
-  );
+/** As Python's `difflib.get_close_matches`. @param {string} typed @param {string[]} words */
+function nearSpellings(typed, words) {
+  const sought = [...typed];
+  const scored = words.flatMap((word) => {
+    const letters = [...word];
+    const half = (letters.length + sought.length) / 2;
+    const possible = letters.filter((letter) => sought.includes(letter)).length / half;
+    const likeness = possible < LEAST_LIKENESS ? 0 : matching(letters, sought) / half;
+    return likeness < LEAST_LIKENESS ? [] : { word, likeness };
+  });
+  scored.sort((a, b) => b.likeness - a.likeness || (a.word < b.word ? 1 : -1));
+  return scored.slice(0, NEAR_SPELLINGS).map(({ word }) => word);
+}
 
 /**
- * Whether one letter added, dropped or changed, or two exchanged, turns one word into the other.
- * @param {string} a @param {string} b
+ * The letters of the longest common run, and so on to its left and right (Ratcliff and Obershelp).
+ * @param {string[]} a @param {string[]} b @returns {number}
  */
-function oneSlipApart(a, b) {
-  let same = 0;
-  while (same < a.length && a[same] === b[same]) same++;
-  const [x, y] = [a.slice(same), b.slice(same)];
-  const exchanged = x[0] === y[1] && x[1] === y[0] && x.slice(2) === y.slice(2);
-  return x.slice(1) === y || x === y.slice(1) || x.slice(1) === y.slice(1) || exchanged;
+function matching(a, b) {
+  let [i, j, size] = [0, 0, 0];
+  for (const x of a.keys()) {
+    for (const y of b.keys()) {
+      let run = 0;
+      while (x + run < a.length && a[x + run] === b[y + run]) run++;
+      if (run > size) [i, j, size] = [x, y, run];
+    }
+  }
+  if (!size) return 0;
+  return (
+    size + matching(a.slice(0, i), b.slice(0, j)) + matching(a.slice(i + size), b.slice(j + size))
+  );
 }

@@ -9,10 +9,12 @@
  * @property {Lexicon} lexicon
  * @property {(text: string) => number | undefined} rowOf the sense that a text is the key of
  * @property {(row: number) => number} weightOf a word or a sense in a sentence
+ * @property {(message: string) => void} warn
  */
 
-// A minus needs a space before it, or it would split "well-being".
-const OPERATOR = /(\+|(?<!\S)[-−](?!-))/;
+// A hyphen or a dash needs a space before it to be a minus, or it would split "well-being".
+const OPERATOR = /([+−]|(?<!\S)[-–](?!-))/;
+const HYPHENATED = /^([^\s–-]+)[-–] ?([^\s–-]\S*)$/;
 const ARITHMETIC = /[+−]|\d\s*[*×]/;
 const KEY = /^\S+\/[a-z]$/;
 const KEY_IN_TEXT = /(?<![^\s"“(])[^\s"“(/]+\/[a-z]+\b/g;
@@ -65,8 +67,14 @@ function summands(text, names) {
       (parts[i] === "+" ? 1 : -1) * (weighted ? Number(match[1].replace(",", ".")) : 1),
     ]);
   }
-  // Then its hyphens are dashes.
-  if (!found.every(([part]) => isSingle(part, names)) && !ARITHMETIC.test(text)) return [[text, 1]];
+  const several = found.flatMap(([part]) => (isSingle(part, names) ? [] : [HYPHENATED.exec(part)]));
+  if (!several.every(Boolean) && !ARITHMETIC.test(text)) return [[text, 1]]; // its hyphens are dashes
+  for (const [joined, first, rest] of several.filter((match) => match !== null)) {
+    const advice = `To subtract, write "${first} - ${rest}".`;
+    const both = `For both words, write "${first} ${rest}".`;
+    if (joined !== text) throw new Error(`In "${text}", is the hyphen a minus? ${advice} ${both}`);
+    names.warn(`The words of "${text}" are added. ${advice}`);
+  }
   const empty = found.findIndex(([part]) => !part);
   if (empty >= 0) throw new Error(`In "${text}", a word must follow "${parts[2 * empty]}".`);
   return found;

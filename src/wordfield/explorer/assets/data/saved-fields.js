@@ -1,5 +1,6 @@
 // The field view's questions, worked out in the page from the saved parameters.
 
+import { needsServer } from "../page/parts.js";
 import { best, Fields } from "./fields.js";
 import { findPeaks } from "./peaks.js";
 import { readTerms } from "./phrases.js";
@@ -14,6 +15,9 @@ import { readTerms } from "./phrases.js";
 /** @typedef {Parameters & {plane: Plane, inSentence: Float32Array}} SavedFields */
 
 const [NEAREST, RESPONDING, MOST_TERMS] = [10, 10, 60];
+const LONGEST_PHRASE = 4; // more words are a sentence, and nobody expects its senses
+const SUM = /[+−]|\s[-–]|^[-–]|\d\s*[*×]|\/[a-z]+\b/;
+const SEARCH = /[{|]|[^\s\d]\*|\*[^\s\d]|\?[\p{L}\p{N}_]|^\S+\?$/u;
 
 /** @param {SavedFields} saved @param {SavedSenses} inventory @param {Lexicon} lexicon */
 export function fieldAnswers(saved, inventory, lexicon) {
@@ -31,20 +35,36 @@ export function fieldAnswers(saved, inventory, lexicon) {
 
   /** @param {string} text @param {string} draw */
   function read(text, draw) {
-    const query =
-      !lexicon.has(text) && (draw !== "word" || /[|*?{]/.test(text)) && inventory.held(text);
-    if (query) return { terms: sensesOf(text) ?? [], unknown: [], word: query.word };
-    if (!lexicon.has(text) && /[|{]|^\S*\p{L}\*\S*$/u.test(text) && !text.includes("/"))
-      inventory.find(text);
+    const warnings = /** @type {string[]} */ ([]);
+    const [plain, tokens] = [lexicon.has(text) || SUM.test(text), lexicon.tokenize(text)];
+    const search = !plain && SEARCH.test(text);
+    const phrase =
+      !plain &&
+      draw !== "word" &&
+      tokens.length > 1 &&
+      tokens.every((word) => lexicon.ids.has(word));
+    const query = search ? inventory.find(text) : phrase && inventory.held(text);
+    if (query)
+      return { terms: sensesOf(query.word) ?? [], unknown: [], word: query.word, warnings };
+    if (phrase && tokens.length <= LONGEST_PHRASE)
+      warnings.push(
+        `This is the sum of the words of "${text}". ${needsServer("find the senses of a phrase")}`,
+      );
     const rowOf = (/** @type {string} */ key) => rows.get(inventory.key(key) ?? "");
     const weightOf = (/** @type {number} */ row) =>
       saved.inSentence[lexicon.ids.get(wordAt(row)) ?? -1] ?? 1;
-    const { terms, unknown } = readTerms(text, { lexicon, rowOf, weightOf });
+    const { terms, unknown } = readTerms(text, {
+      lexicon,
+      rowOf,
+      weightOf,
+      warn: (message) => warnings.push(message),
+    });
     if (terms.length > MOST_TERMS)
       throw new Error(`That is ${terms.length} words. Keep it to ${MOST_TERMS}.`);
     return {
       terms,
       unknown,
+      warnings,
       word: terms.length === 1 && terms[0][1] === 1 ? wordAt(terms[0][0]) : "",
     };
   }
@@ -52,9 +72,9 @@ export function fieldAnswers(saved, inventory, lexicon) {
   return {
     plane: () => saved.plane,
 
-    /** @param {{text: string, draw: string}} question @returns {FieldCard} */
+    /** @param {{text: string, draw: string}} question @returns {FieldCard & {warnings: string[]}} */
     field({ text, draw }) {
-      const { terms, unknown, word } = read(text, draw);
+      const { terms, unknown, word, warnings } = read(text, draw);
       const isKey = inventory.key(text) !== undefined;
       const whole = !isKey && (draw !== "word" || !lexicon.has(word)) && sensesOf(word);
       const [painted, scores] = [whole || terms, fields.scores(terms)];
@@ -68,6 +88,7 @@ export function fieldAnswers(saved, inventory, lexicon) {
         word,
         drawn: whole ? "senses" : isKey ? "one sense" : word ? "word field" : "sum",
         unknown,
+        warnings,
         field,
         peaks: findPeaks(fields, words, field, ofTerms, scores, saved.plane.frame),
         nearest: nearest

@@ -2,6 +2,7 @@
 
 import { needsServer } from "../page/parts.js";
 import { fromRanges } from "../page/ranges.js";
+import { isQuery } from "./lexicon.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
 /** @import { Axis, Counts, Passage, Senses, Summary, Trend, TrendRow, Trends } from "./types.js" */
@@ -22,7 +23,9 @@ export class SavedSenses {
 
   /** The senses of a word or a query, if the page has them. @param {string} text */
   held(text) {
-    return this.#byWord.get(text) ?? this.#byWord.get(this.#lexicon.normalize(text.trim()));
+    const phrase = isQuery(text) ? [] : [this.#lexicon.tokenize(text).join(" ")];
+    const spellings = [text, this.#lexicon.normalize(text.trim()), ...phrase];
+    return spellings.map((spelling) => this.#byWord.get(spelling)).find(Boolean);
   }
 
   /** The key that a text spells, if any. A word wins a clash. @param {string} text */
@@ -36,7 +39,8 @@ export class SavedSenses {
   find(text) {
     const found = this.held(this.key(text)?.replace(/\/\w+$/, "") ?? text);
     if (found) return found;
-    if (/[|*?{\s]/.test(text)) throw new Error(needsServer("find the senses of a new query"));
+    if (!this.#lexicon.has(text) && (isQuery(text) || this.#lexicon.tokenize(text).length > 1))
+      throw new Error(needsServer("find the senses of a new query"));
     const word = this.#lexicon.words[this.#lexicon.lookup(text)];
     const spelled = this.held(word);
     if (!spelled) throw new Error(`“${word}” has too few uses for the model to hold its senses.`);

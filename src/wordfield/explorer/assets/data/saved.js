@@ -10,7 +10,6 @@ import { fieldAnswers } from "./saved-fields.js";
 import { mapAnswers } from "./saved-map.js";
 import { SavedSenses, senseAnswers } from "./saved-senses.js";
 
-/** @import { Spelling } from "./lexicon.js" */
 /** @import { SavedComparison } from "./saved-comparisons.js" */
 /** @import { SavedFields } from "./saved-fields.js" */
 /** @import { SavedMaps } from "./saved-map.js" */
@@ -21,7 +20,6 @@ import { SavedSenses, senseAnswers } from "./saved-senses.js";
  * A part that the page lacks is a string: the reason.
  * @typedef {object} Snapshot
  * @property {Summary} summary
- * @property {Spelling} spelling
  * @property {SavedMaps} maps
  * @property {SavedFields | string} fields
  * @property {Senses[]} senses
@@ -43,8 +41,8 @@ const lacking = (reason) => () => {
 };
 
 /** @param {Snapshot} snapshot @returns {Answers} */
-function answers({ summary, spelling, maps, fields, senses, trends, comparisons }) {
-  const lexicon = new Lexicon(summary.words, spelling);
+function answers({ summary, maps, fields, senses, trends, comparisons }) {
+  const lexicon = new Lexicon(summary.words, summary.spelling);
   const inventory = new SavedSenses(senses, lexicon);
   const noFields = lacking(String(fields));
   return {

@@ -27,6 +27,7 @@
  * @property {{name: string, tokens: number}[]} books
  * @property {Group[]} groups
  * @property {string[]} words by id: the most frequent first
+ * @property {import("./lexicon.js").Spelling} spelling
  * @property {string[]} colours
  * @property {number[]} orders
  * @property {string[]} weightings

@@ -11,6 +11,8 @@ export class Labeller {
   #box;
   #columns;
   #taken;
+  /** @type {{text: string, x: number, y: number, dx: number, dy: number}[]} */
+  #written = [];
 
   /** @param {Pen | null} pen null only finds out what would fit @param {Box} box */
   constructor(pen, box) {
@@ -18,6 +20,13 @@ export class Labeller {
     this.#box = box;
     this.#columns = Math.max(0, Math.ceil(box.right / CELL)) + 1;
     this.#taken = new Uint8Array(this.#columns * (Math.max(0, Math.ceil(box.bottom / CELL)) + 1));
+  }
+
+  /** The label that covers a point. @param {Point} point */
+  at([px, py]) {
+    return this.#written.find(
+      ({ x, y, dx, dy }) => Math.abs(px - x) <= dx && Math.abs(py - y) <= dy,
+    );
   }
 
   /** @param {number} x @param {number} y */
@@ -55,6 +64,7 @@ export class Labeller {
     if (!inside(this.#box, x - dx, y - dy) || !inside(this.#box, x + dx, y + dy)) return null;
     if (this.#touches(x, y, dx, dy, false)) return null;
     this.reserve([x, y], dx + air, dy + air / 2);
+    this.#written.push({ text, x, y, dx, dy });
     this.#pen?.text(text, [x, y], { ...type, align: "center" });
     return [x, y];
   }

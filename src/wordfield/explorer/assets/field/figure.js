@@ -28,8 +28,10 @@ export class FieldFigure {
   card = null;
   text = "";
   title = "";
-  /** Where a click opens a sense: its peak, or its name. @type {{at: Point, sense: string}[]} */
+  /** Where each peak and its name were last drawn. @type {{peak: Peak, at: Point, name: Point | null}[]} */
   #targets = [];
+  /** @type {Labeller | undefined} */
+  #labels;
   /** The key of the open sense. */
   sense = "";
   /** The place that was clicked. @type {Point | null} */
@@ -60,14 +62,16 @@ export class FieldFigure {
   }
 
   /**
-   * The key of the sense whose peak or name is at a point of the screen, or "".
+   * The peak whose name covers a point of the screen, or else the sense's peak that is close by.
    * @param {Point} point
    */
-  senseAt([x, y]) {
+  peakAt([x, y]) {
+    const [label, targets] = [this.#labels?.at([x, y]), this.card ? this.#targets : []];
+    const named = targets.find(({ name }) => name && name[0] === label?.x && name[1] === label.y);
     /** @param {{at: Point}} target */
     const distance = ({ at }) => Math.hypot(at[0] - x, at[1] - y);
-    const near = this.card ? this.#targets.filter((target) => distance(target) < REACH_PIXELS) : [];
-    return near.sort((a, b) => distance(a) - distance(b))[0]?.sense ?? "";
+    const near = targets.filter((target) => target.peak.sense && distance(target) < REACH_PIXELS);
+    return (named ?? near.sort((a, b) => distance(a) - distance(b))[0])?.peak;
   }
 
   /**
@@ -163,16 +167,11 @@ export class FieldFigure {
   #paintPeaks(pen, labeller, peaks, place, theme) {
     const radius = BADGE_EMS * theme.em;
     for (const { location } of peaks) labeller.reserve(place(location), radius, radius);
-    this.#targets = [];
-    for (const { location, words, sense, label } of peaks) {
-      const at = place(location);
-      const named = paintName(
-        pen,
-        labeller,
-        at,
-        sense ? label.split(", ") : words.slice(0, 3),
-        theme,
-      );
+    [this.#targets, this.#labels] = [[], labeller];
+    for (const peak of peaks) {
+      const [{ words, sense, label }, at] = [peak, place(peak.location)];
+      const names = sense ? label.split(", ") : words.slice(0, 3);
+      this.#targets.push({ peak, at, name: paintName(pen, labeller, at, names, theme) });
       if (!sense) {
         paintSummit(pen, at, theme);
         continue;
@@ -181,7 +180,6 @@ export class FieldFigure {
         sense === this.sense ? [theme.ink, theme.paper] : [theme.paper, theme.ink];
       pen.circle(at, radius, { fill, stroke: theme.ink });
       pen.text(letter(sense), at, { ...smallType(theme), colour, bold: true, align: "center" });
-      this.#targets.push({ at, sense }, { at: named ?? at, sense });
     }
   }
 

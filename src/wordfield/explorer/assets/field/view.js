@@ -20,6 +20,7 @@ import { Scale } from "./scale.js";
 /** @typedef {{key: "field" | "beside", figure: FieldFigure, plot: Plot}} Panel */
 /** @typedef {{text: string, card: FieldCard | null, problem: string}} Reading */
 
+const OF_ALL_BOOKS = "The fields are of all the books, and the senses' uses of those named below.";
 const CAPTIONS = {
   senses: [
     "Each peak is a sense. ",
@@ -46,7 +47,7 @@ export async function mountField(page) {
     listen(panel.plot, camera, {
       pick: (point) => pick(page, panel, point),
       hover: (point) =>
-        panel.plot.canvas.classList.toggle("pointing", Boolean(point && figure.senseAt(point))),
+        panel.plot.canvas.classList.toggle("pointing", Boolean(point && figure.peakAt(point))),
     });
     bind(store, `${name}-input`, name, "typed");
     return panel;
@@ -80,12 +81,16 @@ export async function mountField(page) {
       },
       switched: senses.rows.length > 0,
       plots: [...shown().map(({ plot }) => plot), key],
-      notes: [...senses.notes, ...pair.map(({ value }) => `Similarity: ${decimal(value)}.`)],
+      notes: [
+        ...senses.notes,
+        ...pair.map(({ value }) => `Similarity: ${decimal(value)}.`),
+        senses.rows.length && page.shelf.describe(store.state) !== "all" ? OF_ALL_BOOKS : "",
+      ],
       rows: () => [
-        ...shown().flatMap(({ figure }) => fieldRows(figure)),
+        ...[...shown().flatMap(({ figure }) => fieldRows(figure)), ...pair, ...responding()].map(
+          (row) => ({ ...row, books: "all" }),
+        ),
         ...senses.rows,
-        ...pair,
-        ...responding(),
       ],
     };
   };
@@ -111,9 +116,8 @@ function suggest(page, { regions, ambiguous }) {
   );
 }
 
-/** @param {Source} source @param {string} typed @param {string} draw @returns {Promise<Reading>} */
-async function read(source, typed, draw) {
-  const text = typed.trim();
+/** @param {Source} source @param {string} text @param {string} draw @returns {Promise<Reading>} */
+async function read(source, text, draw) {
   try {
     return { text, card: text ? await source.ask("field", { text, draw }) : null, problem: "" };
   } catch (error) {
@@ -131,14 +135,14 @@ function mountLoading(page, panels, redraw) {
   let score = null;
   const load = latest(byId("field-figure"), {
     async ask(/** @type {State} */ state) {
-      const readings = await Promise.all(
-        panels.map(({ key }) => read(source, state[key], state.draw)),
-      );
-      const [first, second] = readings.map(({ text }) => text);
-      const both = readings.every(({ card }) => card);
-      const similarity = both
-        ? await source.ask("similarity", { first, second, draw: state.draw })
-        : null;
+      const [first, second] = panels.map(({ key }) => state[key].trim());
+      const [similarity, ...readings] = await Promise.all([
+        // If either cannot be read, its own box says why.
+        first && second
+          ? source.ask("similarity", { first, second, draw: state.draw }).catch(() => null)
+          : null,
+        ...[first, second].map((text) => read(source, text, state.draw)),
+      ]);
       return { readings, similarity };
     },
     show({ readings, similarity }) {
@@ -217,12 +221,13 @@ function showNearest(page, panels) {
 }
 
 /**
- * A click on a sense's peak opens that sense. Anywhere else it asks who responds there.
+ * A click on a sense's peak or name opens that sense. Anywhere else it asks who responds there.
  * @param {Page} page @param {Panel} panel @param {Point} point
  */
 function pick({ store, senses }, { figure, plot }, point) {
-  const sense = figure.senseAt(point);
-  const place = figure.extent.fromUnit(plot.projection().toUnit(point));
+  const peak = figure.peakAt(point);
+  const sense = peak?.sense ?? "";
+  const place = peak?.location ?? figure.extent.fromUnit(plot.projection().toUnit(point));
   if (!sense) return store.set({ at: place.map((value) => value.toFixed(3)).join("_"), sense });
   if (senses.shown?.senses.some(({ key }) => key === sense)) return store.set({ at: "", sense });
   store.set({

@@ -27,8 +27,8 @@ export function mountCard(page, highlight) {
       return word ? source.ask("word", { word, order, weighting, books }) : null;
     },
     subject: (state) => state.word,
-    show(card) {
-      fill(panel, ...(card ? [heading(card.word), ...describe(page, card)] : []));
+    show(card, state) {
+      fill(panel, ...(card ? [heading(card.word), ...describe(page, card, state)] : []));
       highlight(card);
     },
     fail(message) {
@@ -38,9 +38,27 @@ export function mountCard(page, highlight) {
   });
 }
 
-/** @param {Page} page @param {WordCard} card */
-function describe(page, card) {
-  const { store } = page;
+/**
+ * What a card's two lists are called, in the page and as columns. A saved page holds them only
+ * for all the books.
+ * @param {Page} page @param {State} state
+ */
+export function listTitles({ summary, shelf }, state) {
+  const ofAll = summary.saved && shelf.describe(state) !== "all";
+  const [title, column] = ofAll ? [", in all the books", "_in_all_books"] : ["", ""];
+  const { order } = state;
+  return {
+    next: (order === 1 ? "Next words" : `Within ${order} words`) + title,
+    neighbours: `Neighbours${title}`,
+    columns: [order === 1 ? "share_of_next_words" : `share_within_${order}_words`, "cosine"].map(
+      (name) => name + column,
+    ),
+  };
+}
+
+/** @param {Page} page @param {WordCard} card @param {State} state */
+function describe(page, card, state) {
+  const [{ store }, titles] = [page, listTitles(page, state)];
   const total = sum(card.counts.map(([, count]) => count));
   if (!total) return [note("It does not occur in the books that are switched on.")];
   /** @param {string} word */
@@ -57,12 +75,9 @@ function describe(page, card) {
     el(
       "div",
       { class: "columns" },
-      part("Next words", scoredList(card.next, percent, choose)),
-      part("Neighbours", scoredList(card.neighbours, decimal, choose)),
+      part(titles.next, scoredList(card.next, percent, choose)),
+      part(titles.neighbours, scoredList(card.neighbours, decimal, choose)),
     ),
-    page.summary.saved &&
-      page.shelf.describe(store.state) !== "all" &&
-      note("In a saved page, these two lists are those of all the books."),
     card.passages.length > 0 && part("Passages", passageList(card.passages)),
   ];
 }

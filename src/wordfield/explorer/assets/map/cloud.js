@@ -13,6 +13,7 @@ import { Tween } from "../draw/tween.js";
 const GLIDE_MS = 900;
 const REACH_PIXELS = 14;
 const SHADES = 8;
+const FEWEST_IN_SIGHT = 30;
 
 // What glides, for each word: its place in the unit square, its size and its opacity.
 const [U, V, SIZE, OPACITY, STRIDE] = [0, 1, 2, 3, 4];
@@ -124,6 +125,41 @@ export class Cloud {
       const y = originY + scaleY * to[STRIDE * ranked[rank] + V];
       if (inside(box, x, y) && visit(ranked[rank], x, y) === true) return;
     }
+  }
+
+  /** The words that come to rest inside the box. @param {Projection} projection */
+  allInSight(projection) {
+    /** @type {number[]} */
+    const ids = [];
+    this.inSight(projection, (id) => ids.push(id));
+    return ids;
+  }
+
+  /**
+   * Where a camera must go to keep to the words that it showed on the last map: to the chosen
+   * one, or else to their middle. It zooms out only if it would show next to nothing.
+   * Null if most of them are still in sight.
+   * @param {number[]} before @param {number} chosen @param {Projection} projection
+   * @returns {[zoom: number, x: number, y: number] | null}
+   */
+  follow(before, chosen, projection) {
+    const [left, seen] = [
+      before.filter((id) => this.has(id)),
+      new Set(this.allInSight(projection)),
+    ];
+    const followed = left.includes(chosen) ? [chosen] : left;
+    const fewest = Math.min(FEWEST_IN_SIGHT, left.length);
+    const kept = followed.filter((id) => seen.has(id));
+    if (2 * kept.length >= followed.length && seen.size >= fewest) return null;
+    const [x, y] = [0, 1].map(
+      (axis) =>
+        Float32Array.from(followed, (id) => this.target(id)[axis]).sort()[followed.length >> 1],
+    );
+    const distances = Float32Array.from(this.ranked, (id) => {
+      const [u, v] = this.target(id);
+      return Math.max(Math.abs(u - x), Math.abs(v - y));
+    }).sort();
+    return [Math.min(projection.zoom, 0.48 / distances[fewest - 1]), x, y];
   }
 
   /** @param {number} id */

@@ -1,5 +1,6 @@
 // The search box, the order and the weighting.
 
+import { Tokenizer } from "../data/tokenizer.js";
 import { bind } from "../page/controls.js";
 import { byId, el, fill, inputById } from "../page/dom.js";
 
@@ -17,9 +18,10 @@ export function mountControls(page) {
 /** @param {Page} page */
 function mountSearch({ store, summary }) {
   const box = inputById("search");
+  const caseless = new Tokenizer({ ...summary.spelling, keep_case: false, exact: false });
   bind(store, "search", "word");
   box.addEventListener("input", () => {
-    const start = box.value.trim().toLowerCase();
+    const start = caseless.normalize(box.value.trim());
     if (!start) store.set({ word: "" });
     const found = summary.words.filter((word) => start && word.toLowerCase().startsWith(start));
     fill(

@@ -30,8 +30,8 @@ export class MapFigure {
   /** @type {number[]} */
   neighbours = [];
   hovered = -1;
-  /** The words that were last given labels, with where each stands. @type {Map<number, Point>} */
-  labelled = new Map();
+  /** The labels last written. @type {Labeller | undefined} */
+  labels;
   /** @type {Step[]} */
   #steps = [];
   #tracing = new Tween();
@@ -138,12 +138,10 @@ export class MapFigure {
     const near = cloud.has(this.chosen) ? [this.chosen, ...this.neighbours] : [];
     const special = new Set([...near, ...walked].filter((id) => cloud.has(id)));
     const labeller = new Labeller(pen, projection.box);
-    this.labelled.clear();
+    this.labels = labeller;
     /** @param {number} id @param {Type} type @param {number} gap */
     const write = (id, type, gap) => {
-      const at = labeller.beside(words[id], cloud.onScreen(id), type, { gap });
-      if (!at) return;
-      this.labelled.set(id, at);
+      if (!labeller.beside(words[id], cloud.onScreen(id), type, { gap })) return;
       labeller.reserve(cloud.onScreen(id), 2, 2);
       pen.circle(cloud.onScreen(id), 2.3, { fill: type.colour, stroke: theme.paper, width: 0.8 });
     };

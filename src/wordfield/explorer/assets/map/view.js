@@ -2,14 +2,11 @@
 
 import { Camera } from "../draw/camera.js";
 import { listen } from "../draw/gestures.js";
-import { textWidth } from "../draw/pen.js";
 import { Plot } from "../draw/plot.js";
-import { wordType } from "../draw/scales.js";
 import { byId, counted, decimal, el, fill, integer, listed, percent } from "../page/dom.js";
 import { latest } from "../page/latest.js";
 import { wordRun } from "../page/parts.js";
-import { readTheme } from "../page/theme.js";
-import { mountCard, rates } from "./card.js";
+import { listTitles, mountCard, rates } from "./card.js";
 import { mountControls } from "./controls.js";
 import { MapFigure } from "./figure.js";
 import { mountLadder } from "./ladder.js";
@@ -22,7 +19,7 @@ import { mountWalk } from "./walk.js";
 
 const COMMONPLACE = 0.02; // this share of the words, the most frequent, make dull examples
 
-/** @typedef {{card: WordCard | null, walk: Walk | null}} Panels */
+/** @typedef {{asked: State, card: WordCard | null, walk: Walk | null}} Panels `asked` gave the map */
 
 /** @param {Page} page @returns {{view: View, spotlight: (group: number) => void}} */
 export function mountMap(page) {
@@ -31,10 +28,10 @@ export function mountMap(page) {
   const camera = new Camera(store, "zoom");
   const plot = new Plot(byId("map"), figure, camera);
   /** @type {Panels} */
-  const panels = { card: null, walk: null };
+  const panels = { asked: store.state, card: null, walk: null };
   mountControls(page);
   mountPointer(page, figure, plot, camera);
-  mountLoading(page, figure, plot, panels);
+  mountLoading(page, figure, plot, camera, panels);
   mountWalk(page, (steps, walk) => {
     panels.walk = walk;
     figure.trace(steps);
@@ -53,10 +50,12 @@ export function mountMap(page) {
 
 /**
  * The map is asked for first; the ladder and the word's card wait for it.
- * @param {Page} page @param {MapFigure} figure @param {Plot} plot @param {Panels} panels
+ * @param {Page} page @param {MapFigure} figure @param {Plot} plot @param {Camera} camera
+ * @param {Panels} panels
  */
-function mountLoading(page, figure, plot, panels) {
+function mountLoading(page, figure, plot, camera, panels) {
   const { source, store, summary, shelf } = page;
+  const { cloud } = figure;
   const loadLadder = mountLadder(page);
   const loadCard = mountCard(page, (card) => {
     panels.card = card;
@@ -64,45 +63,60 @@ function mountLoading(page, figure, plot, panels) {
     figure.neighbours = card?.neighbours.map(([word]) => figure.words.indexOf(word)) ?? [];
     plot.redraw();
   });
-  /** @param {WordMap | null} map @param {string} message */
-  const show = (map, message) => {
-    const on = shelf.on(store.state);
+  const recount = () => caption(cloud.allInSight(plot.projection()).length, figure, panels.asked);
+  /** @param {WordMap | null} map @param {State} state @param {string} message */
+  const show = (map, state, message) => {
+    const on = shelf.on(state);
     const groups = summary.groups.filter(({ books }) => books.some((book) => on.has(book)));
-    figure.hues = figure.cloud.hues
+    const before = camera.zoom > 1 && !store.fromAddress ? cloud.allInSight(plot.projection()) : [];
+    panels.asked = state;
+    figure.hues = cloud.hues
       .map((hue) => groups.filter(({ colour }) => colour === hue))
       .filter((alike) => alike.length);
     figure.axes = map?.axes ?? null;
-    figure.cloud.spotlight = -1;
-    figure.cloud.show(map);
+    cloud.spotlight = -1;
+    cloud.show(map);
+    const place = cloud.follow(before, figure.chosen, plot.projection());
+    if (place) camera.moveTo(...place);
     plot.redraw();
     fill(byId("map-message"), message);
-    describe(page, figure, map);
-    loadLadder(shelf.enabled(store.state));
+    recount();
+    describe(page, figure);
+    loadLadder(shelf.enabled(state));
     loadCard(store.state);
   };
   const load = latest(byId("map-figure"), {
     ask: (/** @type {State} */ { order, weighting, ...state }) =>
       source.ask("map", { books: shelf.enabled(state), order, weighting }),
-    show: (map) => show(map, ""),
-    fail: (message) => show(null, message),
+    show: (map, state) => show(map, state, ""),
+    fail: (message, state) => show(null, state, message),
   });
   store.watch(["off", "only", "order", "weighting"], load, "map");
   store.watch(["word"], loadCard, "map");
+  camera.listeners.add(recount);
+  new ResizeObserver(recount).observe(byId("main"));
+  store.watch(["view"], recount, "map");
+}
+
+/** @param {number} drawn @param {MapFigure} figure @param {State} state */
+function caption(drawn, { axes, cloud }, { order, weighting }) {
+  const total = cloud.ranked.length;
+  const words = `${drawn < total ? `${integer(drawn)} of ` : ""}${counted(total, "word")}`;
+  const reach = order === 1 ? "the next word" : `the next ${order} words`;
+  const weighted = byId("weighting").querySelector(`[value=${weighting}]`)?.parentNode?.textContent;
+  fill(
+    byId("map-caption"),
+    axes && el("b", {}, `${words}, placed by ${reach} (${weighted}). `),
+    axes && "Those that lie close are followed alike.",
+  );
 }
 
 /**
- * The caption, the words to start from, and the axes for those who cannot see them.
- * @param {Page} page @param {MapFigure} figure @param {WordMap | null} map
+ * The words to start from, and the axes for those who cannot see them.
+ * @param {Page} page @param {MapFigure} figure
  */
-function describe({ store }, { cloud, words }, map) {
-  const { order } = store.state;
-  const reach = order === 1 ? "the next word" : `the next ${order} words`;
-  fill(
-    byId("map-caption"),
-    map && el("b", {}, `${counted(map.ids.length, "word")}, placed by ${reach}. `),
-    map && "Those that lie close are followed alike.",
-  );
-  const ends = map?.axes.map(
+function describe({ store }, { axes, cloud, words }) {
+  const ends = axes?.map(
     ([low, high], i) => `Component ${i + 2} runs from “${low.join(", ")}” to “${high.join(", ")}”.`,
   );
   byId("map").setAttribute("aria-label", ["Map of words.", ...(ends ?? [])].join(" "));
@@ -119,12 +133,10 @@ function mountPointer({ store }, figure, plot, camera) {
   const tip = byId("tooltip");
   /** A label stands for its word, as its point does. @param {Point} point */
   const wordAt = (point) => {
-    const type = wordType(readTheme());
-    for (const [id, [x, y]] of figure.labelled) {
-      const across = Math.abs(point[0] - x) < textWidth(figure.words[id], type) / 2;
-      if (across && Math.abs(point[1] - y) < type.size / 2) return id;
-    }
-    return figure.cloud.nearest(point, plot.projection());
+    const label = figure.labels?.at(point);
+    return label
+      ? figure.words.indexOf(label.text)
+      : figure.cloud.nearest(point, plot.projection());
   };
   /** @param {Point | null} point */
   const hover = (point) => {
@@ -148,8 +160,9 @@ function mountPointer({ store }, figure, plot, camera) {
 }
 
 /** @param {Page} page @param {MapFigure} figure @param {Plot} plot @param {Panels} panels */
-function shown(page, figure, plot, { card, walk }) {
-  const { order, weighting, walk: seed } = page.store.state;
+function shown(page, figure, plot, { asked, card, walk }) {
+  const [{ order, weighting }, seed] = [asked, page.store.state.walk];
+  const titles = listTitles(page, asked);
   const uses = card ? rates(page, card) : [];
   /** @param {string} name @param {string[]} items */
   const line = (name, items) => (items.length ? [`${name}: ${listed(items, 40)}.`] : []);
@@ -163,8 +176,11 @@ function shown(page, figure, plot, { card, walk }) {
         "Uses per million words",
         uses.map(({ name, rate }) => `${name} ${integer(Math.round(rate))}`),
       ),
-      ...line("Next words", card?.next.map(([word, p]) => `${word} ${percent(p)}`) ?? []),
-      ...line("Neighbours", card?.neighbours.map(([word, c]) => `${word} ${decimal(c)}`) ?? []),
+      ...line(titles.next, card?.next.map(([word, p]) => `${word} ${percent(p)}`) ?? []),
+      ...line(
+        titles.neighbours,
+        card?.neighbours.map(([word, c]) => `${word} ${decimal(c)}`) ?? [],
+      ),
       ...line("Walk", walk ? [walk.words.join(" ")] : []),
     ],
     rows() {
@@ -174,8 +190,8 @@ function shown(page, figure, plot, { card, walk }) {
         [`count in ${name}`, count],
         [`per million in ${name}`, rate],
       ]);
-      const ids = new Set();
-      cloud.inSight(plot.projection(), (id) => ids.add(id));
+      const ids = new Set(cloud.allInSight(plot.projection()));
+      const [share, cosine] = titles.columns;
       // What the panels list belongs to the screen, wherever the map is zoomed to.
       for (const word of [card?.word, ...next.keys(), ...neighbours.keys(), ...(walk?.words ?? [])])
         ids.add(words.indexOf(word ?? ""));
@@ -190,7 +206,7 @@ function shown(page, figure, plot, { card, walk }) {
             component_3: y,
             count: cloud.counts[id],
             highest_rate_in: cloud.groups[cloud.source[id]].name,
-            ...(card && { share_of_next_words: next.get(word), cosine: neighbours.get(word) }),
+            ...(card && { [share]: next.get(word), [cosine]: neighbours.get(word) }),
             ...(steps && { steps_of_walk: steps.join(" ") }),
             ...(id === card?.id && Object.fromEntries(ofChosen)),
           };

@@ -4,6 +4,7 @@ import { mountCompare } from "../compare/view.js";
 import { mountConcordance } from "../concordance/view.js";
 import { mountField } from "../field/view.js";
 import { mountMap } from "../map/view.js";
+import { mountSenseKeys } from "../senses/keys.js";
 import { SensesPanel } from "../senses/panel.js";
 import { mountTeach } from "../teach/view.js";
 import { mountTrend } from "../trend/view.js";
@@ -103,6 +104,8 @@ function mount(page) {
     compare: whenShown(page, "compare", mountCompare),
   });
   mountShortcuts();
+  mountSenseKeys(page.store);
+  page.store.watch(["view", "field", "word", "moved"], () => byId("details").scrollTo(0, 0));
 }
 
 /**

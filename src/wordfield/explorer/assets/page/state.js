@@ -69,6 +69,9 @@ const DEPENDENTS = {
   moved: ["comparezoom"],
 };
 
+/** Closing the card of one of these leaves the figure where it is. @type {Key[]} */
+const CARDS = ["word", "moved"];
+
 /** Moving a camera is no step for Back to undo. @type {Key[]} */
 const CAMERAS = ["zoom", "fieldzoom", "comparezoom"];
 
@@ -95,6 +98,8 @@ export function readAddress(choices = {}) {
 export class Store {
   /** @type {Set<() => void>} */
   #listeners = new Set();
+  /** Whether the state last came whole from the address, and not from a control. */
+  fromAddress = true;
   #timer = 0;
   #typingUntil = 0;
 
@@ -104,7 +109,7 @@ export class Store {
     this.state = { ...readAddress(choices), edits };
     addEventListener("hashchange", () => {
       clearTimeout(this.#timer);
-      [this.#timer, this.#typingUntil] = [0, 0];
+      [this.#timer, this.#typingUntil, this.fromAddress] = [0, 0, true];
       this.#publish({ ...this.state, ...readAddress(choices) });
     });
   }
@@ -116,7 +121,8 @@ export class Store {
    */
   set(change, kind) {
     const changed = KEYS.filter((key) => key in change && !same(change[key], this.state[key]));
-    const outdated = kind === "correction" ? [] : changed.flatMap((key) => DEPENDENTS[key] ?? []);
+    const chosen = changed.filter((key) => change[key] || !CARDS.includes(key));
+    const outdated = kind === "correction" ? [] : chosen.flatMap((key) => DEPENDENTS[key] ?? []);
     const typingOn = kind === "typing" && performance.now() < this.#typingUntil;
     const step = changed.some((key) => !CAMERAS.includes(key)) && kind !== "correction";
     if (kind !== "correction" && (step || !changed.length))
@@ -124,6 +130,7 @@ export class Store {
     if (step && !typingOn && this.#timer) this.#toAddress("replaceState");
     const fresh = Object.fromEntries(outdated.map((key) => [key, DEFAULTS[key]]));
     this.state = { ...this.state, ...fresh, ...change };
+    if (step) this.fromAddress = false;
     if (step && !typingOn) this.#toAddress("pushState");
     else this.#timer ||= setTimeout(() => this.#toAddress("replaceState"), ADDRESS_DELAY_MS);
     this.#publish(this.state);
