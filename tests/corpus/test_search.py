@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordfield as wf
+from wordfield.corpus._lemmas import _dictionary
 from wordfield.corpus._search import search
 
 TEXTS = [
@@ -27,8 +28,8 @@ def corpus():
         ("bore | bear", "bear|bore", {"bear": 3, "bore": 1}),
         ("Bear**", "bear*", {"bear": 3, "beard": 1, "bears": 1}),
         ("bear?", "bear?", {"beard": 1, "bears": 1}),
-        ("{Bear}", "{bear}", {"bear": 3, "bears": 1, "borne": 1}),
-        ("{bears:EN}", "{bears:en}", {"bear": 3, "bears": 1, "borne": 1}),
+        ("{Bear}", "{bear}", {"bear": 3, "bears": 1, "bore": 1, "borne": 1}),
+        ("{bears:EN}", "{bears:en}", {"bear": 3, "bears": 1, "bore": 1, "borne": 1}),
         ('"social security"', "social security", {"social security": 1}),
         ("security social", "security social", {}),
         ("the * sec*", "the * sec*", {"the national security": 1, "the social security": 1}),
@@ -37,6 +38,11 @@ def corpus():
         ("law|arms and", "arms|law and", {"arms and": 1, "law and": 1}),
         ("bear arms | bear", "bear | bear arms", {"bear": 2, "bear arms": 1}),
         ("the well-known|famous", "the famous|well-known", {"the famous": 1, "the well known": 1}),
+        ("case:Bear*", "case:Bear*", {"bears": 1}),
+        (" Case: The bear", "case:The bear", {"the bear": 1}),
+        ("case:the bear", "case:the bear", {}),
+        ("case:{Bear}|bore", "case:bore|{Bear}", {"bears": 1, "bore": 1}),
+        ("case:{bear}", "case:{bear}", {"bear": 3, "bore": 1, "borne": 1}),
         ("well-*", "well *", {"well known": 1}),
     ],
 )  # fmt: skip
@@ -77,6 +83,54 @@ def test_a_token_of_the_corpus_is_itself():
     for query in ["a|b", "?", "new york", "b*", "a ?"]:
         assert search(corpus, query).forms == {query: 1}
     assert search(corpus, "x[*").forms == {"x[1]": 1}
+
+
+def test_wildcards_are_cut_where_the_text_is():
+    text = "Qu'elle aime d'amour, d’amitié. @Ann_b #FarmLife ΚΟΣΜΟΣ κοσμικός ma'am 学习 学生 Ａ１"
+    corpus = wf.from_texts([text], min_count=1)
+    expected = {
+        "d'am*": ["d' amitié", "d' amour"],
+        "*'elle": ["qu' elle"],
+        "Qu’?lle": ["qu' elle"],
+        "*'am": ["ma'am"],
+        "@ann*": ["ann_b"],
+        "#farm*!": ["farmlife"],
+        "ΚΟΣ*": ["κοσμικός", "κοσμος"],
+        "*ΟΣ": ["κοσμος"],
+        "ΚΟΣΜΟΣ*": ["κοσμος"],
+        "学*": ["学习", "学生"],
+        "case:#Farm*": ["farmlife"],
+    }
+    assert {query: list(search(corpus, query).forms) for query in expected} == expected
+
+
+def test_a_form_of_two_lemmas():
+    english = wf.from_texts(["She left, and felt the wound."], min_count=1, language="eng")
+    assert [len(english.find(f"{{{lemma}}}")) for lemma in ("leave", "feel", "wind")] == [1, 1, 1]
+    texts = ["Die Spiele sind aus, und ich spiele nicht. Spiele du!", "die spiele"]
+    german = wf.from_texts(texts, min_count=1, language="ger")
+    assert german.find("{Spiel}").tolist() == [1, 8, 11]
+    assert german.find("{spielen}").tolist() == [6, 8, 11]
+
+
+def test_every_code_of_a_language_finds_its_dictionary():
+    codes = {
+        "deu": "de",
+        "lat": "la",
+        "no": "nb",
+        "nor": "nb",
+        "hr": "hbs",
+        "sr": "hbs",
+        "dut": "nl",
+    }
+    assert {code: _dictionary(code) for code in codes} == codes
+
+
+def test_case_is_matched_in_the_text_or_in_the_tokens(corpus):
+    kept = search(wf.from_texts(TEXTS, keep_case=True, min_count=1), "case:The")
+    assert (kept.query, kept.positions.tolist()) == ("The", corpus.find("case:The").tolist())
+    with pytest.raises(wf.WordfieldError, match="without its text"):
+        wf.Corpus(*corpus._to_arrays(text=False)).find("case:The")
 
 
 def test_lemmas_need_a_known_language():

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Texts = Annotated[
     Path, typer.Argument(metavar="MODEL", help="A model; or a file or folder, which has no senses.")
 ]
-QUERY_HELP = 'A word, "a phrase", bear|bore, bear*, {bear}, or a sense such as bank/b.'
+QUERY_HELP = 'A word, "a phrase", bear|bore, bear*, {bear}, case:May, or a sense such as bank/b.'
 
 _MEASURED = 500  # lines, which set the widths of the columns
 

@@ -201,7 +201,7 @@ class Corpus:
         """The sorted positions in `ids` at which a query's hits begin.
 
         A query is a word, a phrase, alternatives (`bear|bore`), a pattern (`bear*`) or a lemma
-        (`{bear}`). Raises `WordfieldError` if it cannot be parsed.
+        (`{bear}`); `case:May` matches case. Raises `WordfieldError` if it cannot be parsed.
 
         >>> corpus.passages(corpus.find("social security")[:5])
         """

@@ -1,36 +1,16 @@
 """Where a query's words and phrases stand in a corpus."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from fnmatch import translate
-from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import UnknownWordError
-from ._index import PositionIndex, Positions
-from ._lemmas import forms_of, tagged_with
+from .._errors import UnknownWordError, WordfieldError
+from ._index import Positions
+from ._lemmas import Tokens, lemma_positions
 from ._syntax import ANY, Phrase, Place, Term, parse
 from ._vocabulary import Vocabulary
-
-
-class Tokens(Protocol):
-    """What a search needs of a corpus."""
-
-    vocabulary: Vocabulary
-
-    @cached_property
-    def ids(self) -> NDArray[np.int32]: ...
-    @cached_property
-    def _index(self) -> PositionIndex: ...
-    @cached_property
-    def _document_starts(self) -> NDArray[np.int64]: ...
-    @cached_property
-    def _lemmas(self) -> tuple[list[str], NDArray[np.int32]] | None: ...
-    def _included(self, positions: Positions) -> NDArray[np.bool_]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +36,11 @@ def search(corpus: Tokens, query: str) -> Hits:
     a query that cannot be read, and UnknownWordError for a word, pattern or lemma that no token
     matches, unless an alternative to it does. Known words that never meet give no hits.
     """
-    spelling, phrases = parse(corpus.vocabulary, query)
+    spelling, phrases, cased = parse(corpus.vocabulary, query)
     found, unknown = [], []
     for phrase in sorted(phrases, key=len, reverse=True):
         try:
-            found.append((_starts(corpus, phrase), len(phrase)))
+            found.append((_starts(corpus, phrase, cased), len(phrase)))
         except UnknownWordError as error:
             unknown.append(error)
     if not found:
@@ -99,13 +79,14 @@ def document_bounds(corpus: Tokens, positions: Positions) -> tuple[Positions, Po
     return corpus._document_starts[following - 1], corpus._document_starts[following]
 
 
-def _starts(corpus: Tokens, phrase: Phrase) -> Positions:
+def _starts(corpus: Tokens, phrase: Phrase, cased: bool) -> Positions:
     """Scan for the rarest place of the phrase, and test the others only there."""
     vocabulary = corpus.vocabulary
-    places = {k: place for k, place in enumerate(phrase) if ANY not in place}
-    tagged = {k: at for k, place in places.items() if (at := _tagged(corpus, place)) is not None}
+    typed = {k: place for k, place in enumerate(phrase) if ANY not in place}
+    places = {k: tuple(t.folded(vocabulary) if cased else t for t in typed[k]) for k in typed}
+    lemmas = {k: at for k, place in places.items() if (at := _by_lemma(corpus, place)) is not None}
     wanted = {
-        k: np.unique(corpus.ids[tagged[k]]) if k in tagged else _ids(vocabulary, place)
+        k: np.unique(corpus.ids[lemmas[k]]) if k in lemmas else _ids(vocabulary, place)
         for k, place in places.items()
     }
     rarest = min(wanted, key=lambda k: vocabulary.type_counts[wanted[k]].sum())
@@ -115,22 +96,48 @@ def _starts(corpus: Tokens, phrase: Phrase) -> Positions:
         starts = starts[starts + len(phrase) <= document_bounds(corpus, starts)[1]]
     for k, ids in wanted.items():
         starts = starts[np.isin(corpus.ids[starts + k], ids)]
-    for k, positions in tagged.items():
+    for k, positions in lemmas.items():
         starts = starts[np.isin(starts + k, positions)]
-    return starts[corpus._included(starts)]
+    starts = starts[corpus._included(starts)]
+    for k, place in typed.items() if cased else ():
+        starts = starts[_written_so(corpus, place, starts + k)]
+    return starts
 
 
-def _tagged(corpus: Tokens, place: Place) -> Positions | None:
-    """The tokens that fit a place with a lemma, if the files gave each token its own."""
-    if all(term.kind != "lemma" for term in place) or corpus._lemmas is None:
+def _written_so(corpus: Tokens, place: Place, positions: Positions) -> NDArray[np.bool_]:
+    """Where the text has the capitals of one of these terms; of a lemma, its first letter's."""
+    if not corpus.has_text:
+        raise WordfieldError("This model was saved without its text, so it cannot match case.")
+    vocabulary, written = corpus.vocabulary, []
+    cased = replace(vocabulary.tokenizer, keep_case=True)
+    for passage, i in zip(corpus.passages(positions, 0), corpus.ids[positions], strict=True):
+        word, token = cased.normalize(passage.word), vocabulary.types[i]
+        if vocabulary.tokenizer.normalize(word) != token:  # A lemma, or a part of a contraction.
+            word = token.capitalize() if word[:1].isupper() else token
+        written.append(word)
+    fits = np.zeros(len(positions), bool)
+    for term in place:
+        if term.kind != "lemma" or vocabulary._settings["lemma"]:
+            fits[term.fits(written)] = True
+        else:
+            uses = lemma_positions(corpus, term.folded(vocabulary).text, term.language)
+            alike = [word[:1].isupper() == term.text[:1].isupper() for word in written]
+            fits |= np.isin(positions, uses) & np.array(alike, bool)
+    return fits
+
+
+def _by_lemma(corpus: Tokens, place: Place) -> Positions | None:
+    """The tokens that fit a place with a lemma, which their spelling alone does not decide."""
+    vocabulary = corpus.vocabulary
+    lemmas = [term for term in place if term.kind == "lemma"]
+    if not lemmas or vocabulary._settings["lemma"]:
         return None
-    vocabulary, ids = corpus.vocabulary, corpus.ids
-    fits = np.isin(ids, [i for t in place if t.kind != "lemma" for i in _matches(vocabulary, t)])
-    for _, lemma, language in (term for term in place if term.kind == "lemma"):
-        fits |= tagged_with(vocabulary, ids, *corpus._lemmas, lemma, language)
-    if not fits.any():
-        raise UnknownWordError(f'"{"|".join(map(str, place))}" matches no word of these texts.')
-    return np.flatnonzero(fits)
+    found = [lemma_positions(corpus, term.text, term.language) for term in lemmas]
+    if others := [i for term in place if term not in lemmas for i in _matches(vocabulary, term)]:
+        found.append(corpus._index.among(np.unique(others)))
+    if not len(positions := np.concatenate(found)):
+        raise _no_match(place)
+    return positions
 
 
 def _ids(vocabulary: Vocabulary, place: Place) -> Positions:
@@ -141,15 +148,14 @@ def _ids(vocabulary: Vocabulary, place: Place) -> Positions:
         near = get_close_matches(place[0].text.lower(), vocabulary.words, n=4, cutoff=0.7)
         advice = f" Near spellings: {', '.join(near)}." if near else ""
         raise UnknownWordError(f'"{place[0]}" was never seen in these texts.{advice}')
-    raise UnknownWordError(f'"{"|".join(map(str, place))}" matches no word of these texts.')
+    raise _no_match(place)
+
+
+def _no_match(place: Place) -> UnknownWordError:
+    return UnknownWordError(f'"{"|".join(map(str, place))}" matches no word of these texts.')
 
 
 def _matches(vocabulary: Vocabulary, term: Term) -> list[int]:
-    if term.kind == "pattern":
-        fits = re.compile(translate(term.text.replace("[", "[[]"))).match
-        return [i for i, form in enumerate(vocabulary.types) if fits(form)]
-    if term.kind == "lemma" and not vocabulary._settings["lemma"]:
-        return forms_of(vocabulary, term.text, term.language)
-    if term.text in vocabulary.index:
+    if term.kind != "pattern" and term.text in vocabulary.index:
         return [vocabulary.index[term.text]]
-    return [i for i, form in enumerate(vocabulary.types) if form == term.text]
+    return term.fits(vocabulary.types)

@@ -19,8 +19,6 @@ _ELIDED = (
 )
 _VOWEL = r"[aeiouyhàáâäèéêëìíîïòóôöùúûüœæ0-9]"
 _ELIDING = (None, "fr", "it", "ca", "oc", "frm", "fro")
-_TWO_LETTERS = {"fra": "fr", "fre": "fr", "ita": "it", "cat": "ca", "tur": "tr", "aze": "az"}
-_TWO_LETTERS |= {"fas": "fa", "per": "fa", "yid": "yi", "oci": "oc"}
 
 # Optional vowel and recitation marks of Arabic and Syriac.
 _OPTIONAL = re.compile(
@@ -38,12 +36,14 @@ _IN_THESE_SCRIPTS = re.compile(f"[{_SCRIPTS}][{_SCRIPTS}\u0300-\u036f'\"”\0\n]
 
 
 def checked_language(language: str | None) -> str | None:
-    """The ISO 639 code in a tag such as fr or fr-CA."""
+    """The shortest ISO 639 code for a tag such as fr, fra, fre or fr-CA."""
     if language is None:
         return None
+    from langcodes import Language
+
     if not (found := re.fullmatch(r"([a-z]{2,3})(?:[-_][\w-]+)?", str(language).strip().lower())):
         raise WordfieldError(f'--language takes a code such as en, fr or tr, not "{language}".')
-    return _TWO_LETTERS.get(found[1], found[1])
+    return Language.get(found[1]).language
 
 
 def elision(language: str | None) -> str | None:
