@@ -32,9 +32,7 @@ from .corpus import Vocabulary as Vocabulary
 from .corpus import from_texts as from_texts
 from .corpus import read as read
 from .corpus import sample as sample
-from .edits import Audit as Audit
 from .edits import EditConflict as EditConflict
-from .edits import Precision as Precision
 from .evaluation import Score as Score
 from .evaluation import evaluate as evaluate
 from .export import load_firelang as load_firelang
@@ -45,6 +43,9 @@ from .fields import Fields as Fields
 from .fields import Peak as Peak
 from .fields import Region as Region
 from .markov import Markov as Markov
+from .model import Agreement as Agreement
+from .model import Audit as Audit
+from .model import Precision as Precision
 from .model import Sense as Sense
 from .model import Senses as Senses
 from .plots import Step as Step

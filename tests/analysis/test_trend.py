@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import wordfield as wf
-from wordfield.analysis._periods import Periods
+from wordfield.corpus import Periods
 
 
 def test_rows_count_each_sense_in_each_period(history, banks):

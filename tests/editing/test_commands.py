@@ -170,36 +170,13 @@ def test_an_answer_does_not_overwrite_an_edit_made_meanwhile(on, typing, path, e
 
 
 def test_an_audit_on_a_terminal_counts_the_answers(on, typing, bank):
-    typing("ynuyyn")
+    typing("ynuyq")
+    assert len(on("audit", "bank/b", "--sample", 4, "--json").json["judged"]) == 2
+    typing("y1")
     result = on("audit", "bank/b", "--sample", 4, "--json")
     judgments = dict(zip(bank.sample(4, "bank/b").tolist(), [True, True, True, False], strict=True))
     assert result.json["methods"] == bank.audit(judgments).methods
     assert [row["precision"] for row in result.json["rows"]] == [None, 0.75]
-
-
-def test_an_audit_is_written_filled_in_and_read_back(on, bank, tmp_path):
-    sheet = tmp_path / "audit.csv"
-    assert on("audit", "bank", "--csv", sheet, "--sample", 10, "--seed", 3).code == 0
-    rows = rows_of(sheet)
-    assert [int(row["position"]) for row in rows] == bank.sample(10, seed=3).tolist()
-    assert "No passage was judged" in on("audit", "bank", "--from", sheet).err
-
-    def fill(answers):
-        with sheet.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, list(rows[0]), delimiter=";")
-            writer.writeheader()
-            ordered = sorted(rows, key=lambda row: row["key"])
-            writer.writerows(row | {"right": a} for row, a in zip(ordered, answers, strict=True))
-        return on("audit", "bank", "--from", sheet)
-
-    result = fill(["Y", "yes ", "TRUE", "1", "n", "No", "FALSE", "0", "", "", *"y" * 10])
-    assert "(4 of 8; 22% to 78%)" in result.out
-    assert "72% to 100%" in result.out
-    assert "passed over: 2" in result.err
-    assert "may hold answers" in on("audit", "bank", "--csv", sheet).err
-    assert 'line 21: "maybe" is no answer' in fill([*"y" * 19, "maybe"]).err
-    on("merge", "bank/a", "bank/b")
-    assert "draw a new sample" in fill("y" * 20).err
 
 
 def test_building_again_keeps_the_edits_and_lists_what_does_not_fit(

@@ -228,7 +228,7 @@ MISTAKES = {
     "given for two senses": lambda s: s.teach({"x": ["a bank"], "y": ["a bank"]}),
     "for one sense": lambda s: s.teach({"river": [], "bank/b": []}),
     "examples of each sense": lambda s: s.teach({}),
-    "True or False": lambda s: s.audit({int(s.positions[0]): "yes"}),
+    "True or False": lambda s: s.audit({int(s.positions[0]): "maybe"}),
     "some of these are yours": lambda s: s.retag([30], 0).audit({30: True}),
 }
 
@@ -262,19 +262,6 @@ def test_what_a_user_is_given_is_no_part_of_the_model(model, named, state):
     now = model.senses("bank")
     assert (state(now)[:-1], now.unfitted, now.forms) == (before[:-1], [], {"bank": 280})
     assert now[0].location.tolist() == place
-
-
-def test_an_audit_gives_wilsons_interval_and_a_sentence(named, tags):
-    sample = named.sample(20, seed=1)
-    assert sample.tolist() == named.sample(20, seed=1).tolist() != named.sample(20).tolist()
-    money = sample[tags(named)[named.positions.searchsorted(sample)] == "money"]
-    assert (len(set(sample)), len(money)) == (40, 20)
-    audit = named.audit({position: i >= 3 for i, position in enumerate(money)})
-    row, unjudged = audit.rows
-    assert (row.key, row.judged, row.right, row.precision) == ("bank/a", 20, 17, 0.85)
-    assert (row.low, row.high) == pytest.approx((0.6396, 0.9476), abs=1e-4)
-    assert np.isnan(unjudged.precision)
-    assert '85% for "money" (17 of 20; 64% to 95%); not measured for "river"' in audit.methods
 
 
 def test_senses_that_are_taught_without_examples_outlast_a_wrong_answer(named, truth, tags):

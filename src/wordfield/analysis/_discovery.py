@@ -8,9 +8,9 @@ from .._progress import Progress, Report, silent
 from .._tables import write_csv
 from .._version import __version__
 from .._workers import one_thread
+from ..corpus import Periods
 from ..model import Model
 from ..reading._values import Bin
-from ._periods import Periods
 from ._shares import FEWEST_DOCUMENTS, require_rate
 from ._trend import Trend, method_of_test, needs_of_test, require_model
 

@@ -11,12 +11,11 @@ from .._errors import WordfieldError, require_at_least, some
 from .._files import PathLike
 from .._tables import write_csv
 from .._version import __version__
-from ..corpus import Passage
+from ..corpus import Passage, Periods
 from ..model import UNSURE, Model, Senses
 from ..plots import Course, Plotted
 from ..reading._values import Bin
 from ._intervals import intervals
-from ._periods import Periods
 from ._shares import FEWEST_DOCUMENTS, Integers, change_p, stated, tally
 from ._step import Split, rises, standing_out
 

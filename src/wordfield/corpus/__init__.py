@@ -3,6 +3,7 @@
 from ._citations import unpacked_places
 from ._corpus import Corpus
 from ._metadata import Metadata, MetadataTable, table_path
+from ._periods import Periods, default_column, round_bin
 from ._read import from_texts, read, sample
 from ._report import report
 from ._text import Passage
@@ -14,11 +15,14 @@ __all__ = [
     "Metadata",
     "MetadataTable",
     "Passage",
+    "Periods",
     "UseColumns",
     "Vocabulary",
+    "default_column",
     "from_texts",
     "read",
     "report",
+    "round_bin",
     "sample",
     "table_path",
     "unpacked_places",

@@ -20,7 +20,7 @@ Work = dict[Key, Record | None]  # None marks a deletion, which a model may stil
 LETTER = re.compile("[a-z]{1,3}")
 
 _OPENING, _VERSION = "wordfield edits", 2
-_ONE_A_LINE = "aside", "unfitted", "tagged", "phrases", "rows"
+_ONE_A_LINE = "aside", "unfitted", "tagged", "phrases", "rows", "passages", "marks"
 _on_one_line = json.JSONEncoder(ensure_ascii=False).encode
 
 _Name = Annotated[str, Meta(pattern=r"\S")]
@@ -69,6 +69,46 @@ class _Word(Schema):
             unpacked(self.computed)
 
 
+class _Drawn(Anchor, kw_only=True):
+    """`tag` and `answer` are keys of the audit's list of senses that `senses` names."""
+
+    weight: Annotated[float, Meta(gt=0)]
+    senses: str
+    tag: str
+    answer: str = ""
+
+
+class _Offered(Schema):
+    key: str
+    label: str
+    marks: list[Anchor]
+
+
+class _Design(Schema):
+    count: int = 0
+    seed: int = 0
+    sense: str = ""
+    by: str = ""
+    bin: int | str = ""
+    books: tuple[str, ...] = ()
+    where: str = ""
+
+
+class _Audit(Schema):
+    word: str
+    auditor: str
+    design: _Design
+    senses: dict[str, list[_Offered]]
+    tagged: list[Anchor]
+    passages: Annotated[list[_Drawn], Meta(min_length=1)]
+
+    def __post_init__(self) -> None:
+        for one in self.passages:
+            keys = [sense.key for sense in self.senses.get(one.senses, ())]
+            if one.tag not in keys or one.answer not in ("", "no", "none", *keys):
+                raise ValueError(f'"{one.text}" has a tag or an answer that is no sense')
+
+
 class _Table(Schema):
     columns: list[str]
     rows: list[list[str]]
@@ -86,7 +126,7 @@ class _View(Schema):
 
 SECTIONS: dict[str, Any] = {
     "words": _Word,
-    "audits": dict[str, Any],
+    "audits": _Audit,
     "tables": _Table,
     "views": _View,
     "drafts": dict[str, str],

@@ -98,7 +98,7 @@ def audit(model: Model, text: str, seed: int, judged: str) -> Answer:
         keys[tag] == f"{found.word}/{letter}" for tag, letter in zip(tags, letters, strict=True)
     ]
     result = found.audit(dict(zip(sample.tolist(), right, strict=True)))
-    rows = [vars(row) | ({} if row.judged else _UNKNOWN) for row in result.rows]
+    rows = list(result.records())
     return answer | {"passage": None, "rows": rows, "sentence": result.methods}
 
 

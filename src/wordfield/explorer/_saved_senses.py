@@ -66,7 +66,7 @@ def saved_trends(model: Model, quotes: Anthology, progress: Report) -> list[Answ
 
 def _axes(model: Model) -> list[Axis]:
     """Columns that sort the documents alike count as one."""
-    from ..analysis._periods import default_column
+    from ..corpus import default_column
 
     corpus, first = model.corpus, default_column(model.corpus)[0]
     columns: dict[bytes, str] = {}

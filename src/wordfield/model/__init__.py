@@ -1,5 +1,7 @@
 """One object that holds a corpus, its vectors and its fields; how it is built; and its file."""
 
+from ._accuracy import Agreement, Precision
+from ._audit import Audit, audit_of_sheet
 from ._build import build
 from ._container import is_model_file
 from ._model import Model, load
@@ -9,9 +11,13 @@ from ._study import edits_at, edits_to_take
 
 __all__ = [
     "UNSURE",
+    "Agreement",
+    "Audit",
     "Model",
+    "Precision",
     "Sense",
     "Senses",
+    "audit_of_sheet",
     "build",
     "edits_at",
     "edits_to_take",

@@ -13,9 +13,10 @@ from ..fields import Fields, Shape
 from ..senses import Unfitted
 from ..vectors import Vectors
 from . import _container
+from ._audit import Audit, of_settings, stored
 from ._container import Parts
 from ._inventory import Inventory
-from ._senses import Senses
+from ._senses import Books, Senses
 from ._study import carried_edits, edits_to_take
 from ._validation import read_model
 
@@ -113,16 +114,47 @@ class Model:
         """
         return Senses(self._inventory.word(word, encoder, progress or silent), self.corpus)
 
-    def keep(self, senses: Senses) -> None:
-        """Use these senses for their word from now on, in everything. `save` stores them.
+    def keep(self, senses: Senses | Audit) -> None:
+        """Use these senses for their word from now on, in everything; or keep an audit.
 
-        Raises EditConflict if other senses of the word have been kept since these were read.
+        `save` stores them. Raises EditConflict if other senses of the word have been kept since
+        these were read.
         """
+        if isinstance(senses, Audit):
+            return senses._keep_in(self.edits)
         if not isinstance(senses, Senses):
             raise TypeError(
                 f"keep takes the Senses that an edit returns, not {type(senses).__name__}."
             )
-        self._inventory.keep(senses._word)
+        return self._inventory.keep(senses._word)
+
+    def audit(
+        self,
+        query: str,
+        count: int = 20,
+        *,
+        by: str | None = None,
+        bin: Any = None,
+        books: Books = None,
+        seed: int = 0,
+        auditor: str = "",
+    ) -> Audit:
+        """Go on with this person's audit of these settings, or begin it. `keep` stores answers.
+
+        `count` uses are drawn from each period of `by`: by default the first column of dates or
+        years, or with none, or `by="sense"`, each sense. A key audits one sense. A second person
+        gets the first one's sample.
+        """
+        senses, one = self._sense(query) or (self.senses(query), None)
+        return of_settings(self.edits, senses, auditor, count, one, seed, by, bin, books)
+
+    def audits(self, word: str) -> list[Audit]:
+        """The kept audits of a word, oldest first, as they bear on its present senses."""
+        return [audit for audit in stored(self.edits, self.senses(word)) if audit.answers]
+
+    def discard(self, audit: Audit) -> None:
+        """Delete an audit and its answers. This cannot be undone."""
+        self.edits.change("audits", audit.name, lambda _: None)
 
     def undo(self, word: str) -> str:
         """Take back a word's last `keep` or `revert`, and say what that did.

@@ -16,7 +16,6 @@ from .._workers import ranges
 from ..corpus import Corpus, Passage
 from ..corpus._search import count_forms
 from ..edits import _operations
-from ..edits._audit import Audit, Precision
 from ..edits._edits_format import LETTER
 from ..edits._store import Edits
 from ..fields import Field
@@ -25,7 +24,9 @@ from ..senses._entry import ASIDE, SURE, Entry, Unfitted
 from ..senses._verdict import verdict
 from ..senses._word import Word
 from ..vectors._contexts import Array, read_only
+from ._audit import Audit, of_answers
 from ._inventory import Inventory
+from ._sampling import design_of, draw
 from ._sense import Sense, group_counts
 
 Books = Iterable[str] | str | None
@@ -325,34 +326,33 @@ class Senses(Sequence[Sense]):
         order = np.argsort(self.confidence[~self.by_user], kind="stable")
         return self.positions[~self.by_user][order[:count]]
 
-    def sample(self, count: int = 20, sense: Which | None = None, seed: int = 0) -> Array:
-        """The positions of up to `count` machine-tagged uses of each sense, or of one, at random.
+    def labels_at(self, positions: Iterable[Use]) -> Array:
+        """The index of the sense at each of these positions."""
+        return self._word.entry.tags[self._rows_at(positions)].astype(np.intp)
 
-        They come shuffled, ready to be judged for `audit`.
+    def sample(
+        self,
+        count: int = 20,
+        sense: Which | None = None,
+        seed: int = 0,
+        *,
+        by: str | None = None,
+        bin: Any = None,
+        books: Books = None,
+    ) -> Array:
+        """The positions of machine-tagged uses at random, in the order in which to `audit` them.
+
+        There are up to `count` from each period of the column `by`, or else from each sense.
         """
-        require_at_least(0, count=count, seed=seed)
-        rng = np.random.default_rng(seed)
-        drawn = [
-            rng.permutation(self.positions[~self.by_user & (self.labels == index)])[:count]
-            for index in (range(len(self)) if sense is None else [self._index(sense)])
-        ]
-        return rng.permutation(np.concatenate(drawn))
+        return draw(self, design_of(self, count, sense, seed, by, bin, books)).positions
 
-    def audit(self, judgments: Mapping[int, bool]) -> Audit:
-        """Each sense's precision, from whether the tag at each position of a `sample` is right.
+    def audit(self, judgments: Mapping[int, Any], auditor: str = "") -> Audit:
+        """Precision and recall, from answers on some positions of a `sample`.
 
-        Raises WordfieldError for a use that the user tagged, which would flatter the machine.
+        An answer is the right sense, "none", or whether the tag is right. Raises WordfieldError
+        for a use that the user tagged, which would flatter the machine.
         """
-        entry, rows = self._word.entry, self._rows_at(judgments)
-        if not len(rows) or not all(isinstance(x, bool | np.bool_) for x in judgments.values()):
-            raise WordfieldError("An audit takes True or False for each of some positions.")
-        if entry.by_user[rows].any():
-            raise WordfieldError("An audit judges the machine's tags, and some of these are yours.")
-        right, tags = np.array(list(judgments.values())), entry.tags[rows]
-        counts = [(int(np.sum(tags == i)), int(right[tags == i].sum())) for i in range(len(self))]
-        pairs = zip(self, counts, strict=True)
-        found = [Precision._of(sense.key, sense.label, *both) for sense, both in pairs]
-        return Audit._of(self.word, found, entry)
+        return of_answers(self, judgments, auditor)
 
 
 def _listed(given: object) -> list[Any]:

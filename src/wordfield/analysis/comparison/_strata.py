@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._errors import WordfieldError
-from ...corpus import Corpus
+from ...corpus import Corpus, round_bin
 from ...corpus._grouping import names_of
 from ...reading._table import column_key
 from ...reading._values import Bin
 from .._occurrences import count_in
-from .._periods import round_bin
 from .._shares import change_p
 from ._source import FEWEST_TOKENS, Group, listed
 from ._units import Integers, divide, spans_in

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from .._errors import WordfieldError, some, warn
-from ..corpus import Corpus
-from ..corpus._column import Classes
 from ..reading._dates import date
 from ..reading._values import Bin, checked_bin
+from ._column import Classes
+from ._corpus import Corpus
 
 _MOST_CHOSEN = 16  # periods, where the bin is not given
 _YEARS = (500, 2200)

@@ -1,0 +1,132 @@
+"""Shares corrected by audits: prediction-powered inference (Angelopoulos and others, 2023).
+
+It is stratified by period and tag. The audited passages of one period with one tag show what such
+uses really mean, and the corrected share is the sum over the tags, each weighted by its uses. So
+errors may differ by period, and it does not matter whether the sample was drawn by period or sense.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model import Audit, Senses
+
+Array = NDArray[Any]
+
+METHOD = (
+    "Corrected shares are by prediction-powered inference (Angelopoulos and others, 2023), "
+    "stratified by period and tag, from {:,} audited passages; their 95% intervals join a score "
+    "interval for the tagging error with that for the sampling of texts."
+)
+_Z = 1.959964
+_BY_CHANCE = 1.5  # the design effect that independent uses often show
+_WEAKEST = 0.2  # squared correlation of tags and answers that is allowed for
+
+
+class Answers(NamedTuple):
+    """Audit `audits[i]` judged use `uses[i]`. `senses[i]` is (3, senses): see `Judged`."""
+
+    uses: Array
+    audits: Array
+    weights: Array
+    senses: Array
+
+
+def corrected(
+    audits: Sequence[Audit], senses: Senses, periods: Array, shares: Array
+) -> tuple[Array, int]:
+    """The corrected shares, NaN in a period that no audit covers, and the passages they rest on.
+
+    `shares` is (3, periods, senses): the tags' share with its low and high end, as is the result.
+    `periods` has the period of each of the senses' positions.
+    """
+    result, read = np.full(shares.shape, np.nan), 0
+    evidence = [(audit.judged, *audit.frame()) for audit in audits]
+    for period in range(shares.shape[1] if audits else 0):
+        here = periods == period
+        positions, by_user, parts = senses.positions[here], senses.by_user[here], []
+        earlier = by_user.copy()
+        for k, (judged, inside, tagged) in enumerate(evidence):
+            if inside[here].all() and (own := np.isin(judged.positions, positions)).any():
+                uses = positions.searchsorted(judged.positions[own])
+                said = np.stack([judged.likely, judged.certain, judged.possible], axis=1)[own]
+                parts.append((uses, np.full(len(uses), k), judged.weights[own], said))
+                earlier &= tagged[here]
+        if parts:
+            answers, tags = (
+                Answers(*map(np.concatenate, zip(*parts, strict=True))),
+                senses.labels[here],
+            )
+            # Tags that were taught from these very passages do not predict them: then the answers
+            # alone stand for all the uses that they were drawn from.
+            taught = by_user[answers.uses].any()
+            strata = np.where(earlier, -1, 0) if taught else np.where(by_user, -1, tags)
+            result[:, period] = in_a_period(tags, strata, answers, shares[:, period])
+            read += len(np.unique(answers.uses))
+    return result, read
+
+
+def in_a_period(tags: Array, strata: Array, answers: Answers, shares: Array) -> Array:
+    """`strata` has each use's stratum, or -1 where its tag is known to be right.
+
+    The errors of the audit and of having only these texts are independent, and add in squares.
+    """
+    share, low, high = _among_these_uses(tags, strata, answers)
+    p, end = shares[0], np.where(shares[0] > 0.5, shares[1], shares[2])
+    effect = (end - p) ** 2 / np.maximum(end * (1 - end), 1e-12) * len(tags) / _Z**2
+    # Errors hide a part of how far texts differ (Spearman's attenuation).
+    both = np.eye(len(p))[tags[answers.uses]], answers.senses[:, 0]
+    x, y = (v - np.average(v, axis=0, weights=answers.weights) for v in both)
+    xx, xy, yy = (answers.weights @ v + 1e-9 for v in (x * x, x * y, y * y))
+    effect += (effect - _BY_CHANCE).clip(0) * (1 / (xy**2 / xx / yy).clip(_WEAKEST, 1) - 1)
+    k = _Z**2 * effect / len(tags)  # Wilson's interval, about the corrected share
+    centre = (share + k / 2) / (1 + k)
+    half = np.sqrt(k * (share * (1 - share)).clip(0) + k * k / 4) / (1 + k)
+    below = np.hypot(share - low, share - centre + half)
+    above = np.hypot(high - share, centre + half - share)
+    return np.array([share, share - below, share + above]).clip(0, 1)
+
+
+def _among_these_uses(tags: Array, strata: Array, answers: Answers) -> Array:
+    """Each sense's share with its interval, which is a point once every use has been judged."""
+    n = answers.senses.shape[2]
+    sizes = np.bincount(strata[strata >= 0], minlength=n)
+    # A stratum with no answer is taken as tagged, and could be anything.
+    means = np.stack([np.eye(n), np.zeros((n, n)), np.ones((n, n))], axis=1)
+    effective = np.full(n, 1e-9)
+    for stratum in np.unique(strata[answers.uses]):
+        uses, audits, w, said = (part[strata[answers.uses] == stratum] for part in answers)
+        # Each audit counts by its passages, and a passage that several have judged counts once.
+        w = (
+            w
+            * np.bincount(audits)[audits]
+            / np.bincount(audits, w)[audits]
+            / np.bincount(uses)[uses]
+        )
+        means[stratum] = np.average(said, axis=0, weights=w)
+        w = np.bincount(uses, w)
+        unread = 1 - np.count_nonzero(w) / sizes[stratum]
+        effective[stratum] = w.sum() ** 2 / (w @ w) / max(unread, 1e-9)
+    known, weights = np.bincount(tags[strata < 0], minlength=n) / len(tags), sizes / len(tags)
+    likely, certain, possible = known + np.tensordot(weights, means, 1)
+    below = _margin(means[:, 1], weights, effective)
+    above = _margin(1 - means[:, 2], weights, effective)
+    return np.array([likely, certain - below, possible + above])
+
+
+def _margin(p: Array, weights: Array, n: Array) -> Array:
+    """How far the score interval of the sum `weights @ p` reaches below it.
+
+    `p` is (strata, senses), from `n` trials each. The likeliest proportions `q` that have a lower
+    sum solve n (p - q) = m w q (1 - q) for some multiplier m, and the score is m times the fall.
+    """
+    low, high = np.full(p.shape[1], -10.0), np.full(p.shape[1], 30.0)
+    for _ in range(25):
+        m = np.exp(middle := (low + high) / 2)
+        a = np.outer(weights / n, m)
+        fall = weights @ (p - 2 * p / (1 + a + np.sqrt((1 - a) ** 2 + 4 * a * (1 - p).clip(0))))
+        short = m * fall < _Z**2
+        low, high = np.where(short, middle, low), np.where(short, high, middle)
+    return fall

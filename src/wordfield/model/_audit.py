@@ -1,0 +1,411 @@
+"""An audit: a random sample of a word's uses, and what one person says each of them means.
+
+An answer is kept as it was given, with the senses that there were to choose from. It is carried
+over to the present senses whenever it is read, so no later edit, undo or rebuild can spoil it.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
+from functools import cached_property
+from math import isnan
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from .._errors import WordfieldError
+from .._tables import Table
+from .._version import __version__
+from ..corpus import default_column
+from ..edits import Edits
+from ._accuracy import Agreement, Judged, Precision, agreement, measured
+from ._sampling import Array, Sample, Tagged, design_of, draw, in_frame, sample_with
+
+Record = dict[str, Any]
+
+NO, NONE = "no", "none"  # The other answers are keys.
+_SPLIT = 0.3  # A sense that has lost this share of its passages to a new one counts as split.
+_ORIGINS = {
+    "found": "induced",
+    "edited": "induced and then corrected",
+    "taught": "tagged from our examples",
+}
+
+
+class Audit(Table):
+    """One `auditor`'s answers, with each sense's precision and recall in `rows`.
+
+    From `Senses.audit`, `Model.audit` or `Model.audits`. `Model.keep` stores it under its `name`.
+    """
+
+    def __init__(self, senses: Tagged, record: Record, name: str = "") -> None:
+        self._senses, self._record = senses, record
+        self._unsaved = frozenset[int]()  # the passages whose answers `keep` has to write
+        self._unsigned = False  # Nothing tells whose answers these are.
+        self._passages: list[Record] = record["passages"]
+        self.word, self.auditor, self.design = senses.word, record["auditor"], record["design"]
+        sample = [(passage["text"], passage["tag"]) for passage in self._passages]
+        self.name = name or f"{self.word}-{_digest([sample, self.design, self.auditor])}"
+
+    def __repr__(self) -> str:
+        return f"<Audit {self.name}: {len(self.answers):,} of {len(self.positions):,} answered>"
+
+    def __str__(self) -> str:
+        return self.methods
+
+    def _with(self, record: Record, unsaved: Iterable[int]) -> "Audit":
+        audit = copy(self)
+        for name in ("_answered", "unanswered", "judged", "rows"):
+            vars(audit).pop(name, None)
+        audit._record, audit._passages = record, record["passages"]
+        audit._unsaved = self._unsaved.union(unsaved)
+        return audit
+
+    def _find(self, anchors: list[Record]) -> Array:
+        """The position of each, or -1 if it is set aside, filtered out, or not in these texts."""
+        word = self._senses._word
+        positions = np.append(word.hits.positions, -1)[word.anchors.find(anchors)]
+        return np.where(np.isin(positions, self._senses.positions), positions, -1)
+
+    @cached_property
+    def _places(self) -> Array:
+        return self._find(self._passages)
+
+    @cached_property
+    def _taught(self) -> Array:
+        return np.isin(self._places, self._senses.positions[self._senses.by_user])
+
+    @cached_property
+    def _answered(self) -> list[int]:
+        return [
+            k for k, one in enumerate(self._passages) if "answer" in one and self._places[k] >= 0
+        ]
+
+    @property
+    def positions(self) -> list[int]:
+        """The sample, in the order of asking. Wherever one stops, it is a random sample."""
+        answered = np.isin(np.arange(len(self._places)), self._answered)
+        return self._places[answered | ((self._places >= 0) & ~self._taught)].tolist()
+
+    @property
+    def answers(self) -> dict[int, str]:
+        """Each answer as it was given: a sense's key, "no" or "none"."""
+        return {int(self._places[k]): self._passages[k]["answer"] for k in self._answered}
+
+    @property
+    def tags(self) -> dict[int, tuple[str, str]]:
+        """The key and label that the machine gave each passage, when it was drawn or judged."""
+        lists = self._record["senses"].items()
+        labels = {(name, sense["key"]): sense["label"] for name, one in lists for sense in one}
+        pairs = zip(self._places.tolist(), self._passages, strict=True)
+        return {at: (p["tag"], labels[p["senses"], p["tag"]]) for at, p in pairs if at >= 0}
+
+    @cached_property
+    def unanswered(self) -> list[int]:
+        """The positions still to ask about, with those whose answer names a sense split since."""
+        judged = self.judged
+        vague = (judged.possible.sum(axis=1) > 1) & ~judged.taught & ~self._refusals
+        settled = set(judged.positions[~vague].tolist())
+        return [position for position in self.positions if position not in settled]
+
+    @property
+    def _refusals(self) -> Array:
+        return np.array([answer == NO for answer in self.answers.values()], bool)
+
+    def answer(self, answers: Mapping[int, Any], *, as_drawn: bool = False) -> "Audit":
+        """This audit with more answers: a sense, True, False, "none", or None to take one back.
+
+        With `as_drawn` they are of the tags and senses that the sample was drawn with, as on a
+        sheet. Raises WordfieldError for a position outside the sample, or an unknown sense.
+        """
+        senses, passages = self._senses, list(self._passages)
+        numbers = {position: k for k, position in enumerate(self._places.tolist()) if position >= 0}
+        name, listed = ("", []) if as_drawn else _inventory(senses)
+        inventories = ({name: listed} if name else {}) | self._record["senses"]
+        for position, given in answers.items():
+            if (k := numbers.get(position)) is None:
+                raise WordfieldError(f"Position {position} is not in the sample of this audit.")
+            passages[k] = {part: x for part, x in passages[k].items() if part != "answer"}
+            if given is None:
+                continue
+            if not as_drawn:
+                _refuse_taught(self._taught[k])
+                tag = listed[senses.labels_at([position])[0]]["key"]
+                passages[k] |= {"tag": tag, "senses": name}
+            passages[k]["answer"] = _understood(given, passages[k], inventories)
+        record = self._record | {"senses": inventories, "passages": passages}
+        return self._with(record, map(numbers.__getitem__, answers))
+
+    def _successors(self, name: str) -> tuple[Array, Array]:
+        """Which present senses each of an inventory's has become, and which were made since.
+
+        A sense is known by its label, by its key if that still holds its passages, and else by
+        where most of them are. Those passages are its marks and its confirmed tags.
+        """
+        then, now = self._record["senses"][name], list(self._senses)
+        confirmed = [
+            p for p in self._passages if p["senses"] == name and p.get("answer") == p["tag"]
+        ]
+        shares, became = np.zeros((len(then), len(now))), np.zeros((len(then), len(now)), bool)
+        same = np.zeros(len(now), bool)
+        for i, old in enumerate(then):
+            found = self._find([*old["marks"], *(p for p in confirmed if p["tag"] == old["key"])])
+            tags = self._senses.labels_at(found[found >= 0])
+            shares[i] = np.bincount(tags, minlength=len(now)) / max(len(tags), 1)
+            holds = (shares[i] >= _SPLIT) | (not len(tags))
+            known = [j for j, sense in enumerate(now) if sense.label == old["label"]]
+            known += [j for j, sense in enumerate(now) if sense.key == old["key"] and holds[j]]
+            same[known[:1]] = True
+            became[i, known[:1] or (shares[i].argmax() if len(tags) else slice(None))] = True
+        return became | ((shares >= _SPLIT) & ~same), ~became.any(axis=0)
+
+    @cached_property
+    def judged(self) -> Judged:
+        """The answers as arrays, for estimators."""
+        answered, senses = self._answered, self._senses
+        positions, taught = self._places[answered], self._taught[answered]
+        tags = np.array(senses.labels_at(positions))
+        possible = np.zeros((len(answered), len(senses)), bool)
+        passages = [self._passages[k] for k in answered]
+        carried = {name: self._successors(name) for name in {p["senses"] for p in passages}}
+        for row, passage in enumerate(passages):
+            keys = np.array([sense["key"] for sense in self._record["senses"][passage["senses"]]])
+            (became, new), tagged = carried[passage["senses"]], keys == passage["tag"]
+            named = ~tagged if passage["answer"] == NO else keys == passage["answer"]
+            possible[row] = became[named].any(axis=0)
+            possible[row, tags[row]] |= new[tags[row]]  # which could not be chosen then
+            if taught[row] and not became[tagged][0, tags[row]]:
+                tags[row] = became[tagged][0].argmax()  # The machine gets no credit for it.
+        weights = np.array([passage["weight"] for passage in passages], float)
+        return Judged(positions, weights, tags, taught, possible)
+
+    def frame(self) -> tuple[Array, Array]:
+        """Of the senses' positions: those the sample stands for, and those tagged before it."""
+        senses = self._senses
+        inside = in_frame(senses._corpus, self.design, senses.positions)
+        tagged = np.isin(senses.positions, self._find(self._record["tagged"]))
+        return inside & ("sense" not in self.design), tagged
+
+    @cached_property
+    def rows(self) -> list[Precision]:
+        """A `Precision` for each of the present senses."""
+        judged = self.judged
+        # The answered passages of each tag stand for its unanswered ones too.
+        drawn = np.unique([p["tag"] for p in self._passages], return_inverse=True)[1]
+        mass = np.bincount(drawn, [p["weight"] for p in self._passages])
+        own = drawn[self._answered]
+        answered = np.bincount(own, judged.weights, len(mass))
+        judged = judged._replace(weights=judged.weights * mass[own] / answered[own])
+        complete = "sense" not in self.design and mass[answered > 0].sum() >= 0.9 * mass.sum()
+        complete &= "count" in self.design or len(mass) > 1 or len(self._senses) == 1
+        return [measured(s.key, s.label, i, judged, complete) for i, s in enumerate(self._senses)]
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """Each row as a dictionary, with None for what was not measured."""
+        for row in super().records():
+            yield {k: None if isinstance(x, float) and isnan(x) else x for k, x in row.items()}
+
+    def agreement(self, other: "Audit") -> Agreement:
+        """How far another person's audit agrees. Raises WordfieldError if they share no answer."""
+        both = self, Audit(self._senses, other._record)
+        shared, *rows = np.intersect1d(*(a.judged.positions for a in both), return_indices=True)
+        if other.word != self.word or not len(shared):
+            raise WordfieldError("These two audits have judged no passage in common.")
+        pairs = list(zip(both, rows, strict=True))
+        named = [audit.judged.possible[own] for audit, own in pairs]
+        if not any(audit._refusals[own].any() for audit, own in pairs):
+            return agreement(named[0], named[1], "senses")
+        at = np.arange(len(shared)), self.judged.tags[rows[0]]
+        return agreement(named[0][at], named[1][at], "verdicts")
+
+    @property
+    def drawn(self) -> str:
+        """How the passages were drawn, in words."""
+        design, sense = self.design, self.design.get("sense")
+        within = f'within each period of "{design["by"]}"' if "by" in design else ""
+        parts = [
+            "drawn at random" if "count" in design else "which we chose and take as random",
+            f"from {sense}" if sense else "" if within else "from each sense",
+            within,
+            f"in {len(design['books']):,} of the books" if "books" in design else "",
+            f'where "{design["where"]}"' if "where" in design else "",
+        ]
+        return " ".join(filter(None, parts))
+
+    @property
+    def methods(self) -> str:
+        """Sentences for a methods section."""
+        entry, judged = self._senses._word.entry, self.judged
+        encoder = entry.encoder or ""
+        encoder = Path(encoder).name if Path(encoder).is_absolute() else encoder
+        precision = "; ".join(
+            f'not measured for "{row.label}"'
+            if isnan(row.precision)
+            else f'{row.precision:.0%} for "{row.label}" ({row.right} of {row.judged}; '
+            f"{row.low:.0%} to {row.high:.0%})"
+            for row in self.rows
+        )
+        recall = "; ".join(
+            f'{row.recall:.0%} for "{row.label}" ({row.recall_low:.0%} to {row.recall_high:.0%})'
+            for row in self.rows
+            if not isnan(row.recall)
+        )
+        vague = len(set(self.unanswered) & set(self.answers))
+        lost = sum("answer" in passage for passage in self._passages) - len(judged.positions)
+        taught = int(judged.taught.sum())
+        notes = {
+            "Later used in teaching, and counted with the machine's earlier tag": taught,
+            "Judged before their sense was divided, which widens the intervals": vague,
+            "Also judged, but set aside or outside these texts": lost,
+        }
+        return (
+            f'The senses of "{self.word}" were {_ORIGINS[entry.origin]} with wordfield '
+            f"{__version__}{encoder and f' and the encoder {encoder}'}. We read "
+            f"{len(judged.positions):,} automatically tagged passages, {self.drawn}, and weighted "
+            "each by the uses it stands for. Precision (with its 95% Wilson interval) was "
+            f"{precision}.{recall and f' Recall was {recall}.'}"
+        ) + "".join(f" {what}: {count:,}." for what, count in notes.items() if count)
+
+    def _keep_in(self, edits: Edits) -> None:
+        """Only the new answers are written, so that another writer's stay."""
+
+        def merged(stored: Record | None) -> Record:
+            stored = stored or self._record
+            passages = [
+                self._passages[k] if k in self._unsaved else passage
+                for k, passage in enumerate(stored["passages"])
+            ]
+            inventories, used = (
+                self._record["senses"] | stored["senses"],
+                {p["senses"] for p in passages},
+            )
+            return stored | {
+                "senses": {n: inventories[n] for n in sorted(used)},
+                "passages": passages,
+            }
+
+        if self._unsigned and (present := edits.section("audits").get(self.name)):
+            pairs = zip(present["passages"], self._passages, strict=True)
+            if any(len({a.get("answer"), b.get("answer")} - {None}) > 1 for a, b in pairs):
+                self.name += f"-{_digest(self.answers)[:3]}"  # They may be another person's.
+        edits.change("audits", self.name, merged)
+        self._unsigned = False
+
+
+def _digest(value: object) -> str:
+    return xxh3_64_hexdigest(json.dumps(value, sort_keys=True).encode())[:6]
+
+
+def _anchors(senses: Tagged, positions: Any) -> list[Record]:
+    return senses._word.anchors.name(senses._rows_at(positions)) if len(positions) else []
+
+
+def _inventory(senses: Tagged) -> tuple[str, list[Record]]:
+    """The present senses, each marked by its clearest passages, and a name for that list."""
+    listed = [
+        {"key": s.key, "label": s.label, "marks": _anchors(senses, s.passages)} for s in senses
+    ]
+    return _digest(listed), listed
+
+
+def _refuse_taught(taught: bool) -> None:
+    if taught:
+        raise WordfieldError("An audit judges the machine's tags, and some of these are yours.")
+
+
+def _understood(given: Any, passage: Record, inventories: Record) -> str:
+    """An answer as it is stored."""
+    if isinstance(given, bool | np.bool_):
+        return passage["tag"] if given else NO
+    senses, name = inventories[passage["senses"]], getattr(given, "key", given)
+    for spelled in ("key", "letter", "label") if isinstance(name, str) else ():
+        for sense in senses:
+            known = sense.get(spelled) or sense["key"].rpartition("/")[2]
+            if known.casefold() == name.strip().casefold():
+                return sense["key"]
+    if name in (NO, NONE):
+        return name
+    raise WordfieldError(
+        f'"{given}" is no answer. An answer is True or False, "none", or the right sense: '
+        f"{', '.join(sense['key'] for sense in senses)}."
+    )
+
+
+def begun(senses: Tagged, sample: Sample, auditor: str) -> Audit:
+    """An audit of this sample, with no answers."""
+    name, listed = _inventory(senses)
+    here = np.isin(sample.positions, senses.positions[~senses.by_user])
+    positions, weights = sample.positions[here], sample.weights[here].round(6).tolist()
+    if not len(positions):
+        raise WordfieldError(f'The machine has tagged no use of "{senses.word}" in these texts.')
+    columns = zip(_anchors(senses, positions), weights, senses.labels_at(positions), strict=True)
+    passages = [a | {"weight": w, "senses": name, "tag": listed[t]["key"]} for a, w, t in columns]
+    record = {"word": senses.word, "auditor": auditor, "design": sample.design}
+    tagged = _anchors(senses, np.intersect1d(sample.tagged, senses.positions))
+    return Audit(
+        senses, record | {"senses": {name: listed}, "tagged": tagged, "passages": passages}
+    )
+
+
+def of_answers(senses: Tagged, answers: Mapping[int, Any], auditor: str) -> Audit:
+    """See `Senses.audit`."""
+    if not isinstance(answers, Mapping) or all(answer is None for answer in answers.values()):
+        raise WordfieldError(
+            "An audit takes True or False, or the right sense, for some positions."
+        )
+    positions = senses._word.hits.positions[senses._rows_at(list(answers))]
+    _refuse_taught(not np.isin(positions, senses.positions[~senses.by_user]).all())
+    audit = begun(senses, sample_with(senses, positions), auditor)
+    audit = audit.answer(dict(zip(positions.tolist(), answers.values(), strict=True)))
+    audit._unsigned = not auditor
+    return audit
+
+
+def stored(edits: Edits, senses: Tagged) -> list[Audit]:
+    """A word's audits, oldest first, with the samples that have no answer yet."""
+    records = edits.section("audits").items()
+    return [Audit(senses, one, name) for name, one in records if one["word"] == senses.word]
+
+
+def resumed(audits: list[Audit], auditor: str) -> Audit:
+    """This person's among some audits of one design; or else the latest's sample, unanswered."""
+    if own := [audit for audit in audits if audit.auditor == auditor]:
+        return own[-1]
+    latest = audits[-1]
+    blank = [{k: x for k, x in passage.items() if k != "answer"} for passage in latest._passages]
+    return Audit(latest._senses, latest._record | {"auditor": auditor, "passages": blank})
+
+
+def audit_of_sheet(edits: Edits, senses: Tagged, tags: Mapping[int, str], auditor: str) -> Audit:
+    """This person's audit of the sample in which these positions had the tags with these keys."""
+
+    def fits(audit: Audit) -> bool:
+        own = {at: key.casefold() for at, (key, _) in audit.tags.items()}
+        return all(own.get(at) == key.casefold() for at, key in tags.items())
+
+    if alike := list(filter(fits, stored(edits, senses))):
+        return resumed(alike, auditor)
+    positions = np.intersect1d(list(tags), senses.positions[~senses.by_user])
+    if len(positions) and fits(audit := begun(senses, sample_with(senses, positions), auditor)):
+        return audit
+    raise WordfieldError(
+        f'These are not the machine\'s tags of "{senses.word}", and no sample of them is kept. If '
+        "the senses or the texts have changed, draw a new sample."
+    )
+
+
+def of_settings(
+    edits: Edits, senses: Tagged, auditor: str, count: int, sense: Any, seed: int, *frame: Any
+) -> Audit:
+    """See `Model.audit`. `frame` is its `by`, `bin` and `books`."""
+    by, bin, books = frame
+    if by is None and sense is None:
+        by = default_column(senses._corpus)[0]
+        by = None if by in ("group", "book") else by
+    elif by == "sense" and by not in senses._corpus.metadata:
+        by = None
+    design = design_of(senses, count, sense, seed, by, bin, books)
+    alike = [audit for audit in stored(edits, senses) if audit.design == design]
+    return resumed(alike, auditor) if alike else begun(senses, draw(senses, design), auditor)
