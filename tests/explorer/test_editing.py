@@ -28,7 +28,7 @@ def server(file):
 def url(server):
     """Every test starts from the machine's senses."""
     url, model = server
-    if "senses" in model._inventory.edits.records.get("bank", {}):
+    if "senses" in model.edits.records.get("bank", {}):
         model.revert("bank")
     return url
 
@@ -66,9 +66,9 @@ def test_rename_split_merge_undo_and_revert(edit, on_disk):
     assert "<b>shore</b>" in tab.written()
     tab.click(".edits button", "Split in two")
     assert len(on_disk()) == len([row for row in tab.rows() if row["kind"] == "peak"]) == 3
-    tab.click(".sense > [data-key='bank/b']").click(".edits button", "Merge")
+    tab.click(".sense > [data-key='bank/b']").click(".edits button", "Merge into this")
     assert len(shown(tab)) == len(on_disk()) == 2
-    assert len(shown(tab.click("#senses .link", "Undo"))) == len(on_disk()) == 3
+    assert len(shown(tab.click("#senses [data-key=undo]"))) == len(on_disk()) == 3
     tab.click("#senses .link", "Return to the machine's senses")
     assert shown(tab) == labels(on_disk()) == machine
 
@@ -86,16 +86,18 @@ def test_a_line_is_retagged_or_set_aside(edit, on_disk):
 
 
 def test_teaching_offers_the_least_sure_for_one_key_each(edit, on_disk, planted_corpus):
-    tab, taught = edit("view=teach&field=bank"), []
-    for key in "ab":
-        taught += list(on_disk().least_sure(1))
-        [passage] = planted_corpus.passages(taught[-1:], width=5)
+    tab, taught = edit("view=teach&field=bank"), on_disk().least_sure(2)
+    passages = planted_corpus.passages(taught, width=5)
+    for key, passage in zip("ab", passages, strict=True):
         assert passage.text in tab.text("#lesson-passage")
         tab.press(key)
     after = on_disk()
     assert sorted(taught) == list(after.positions[after.by_user])
     assert list(after.labels[after.positions.searchsorted(taught)]) == [0, 1]
     assert "tagged 1 passage," in tab.press("Backspace").text("#lesson-lead")
+    assert passages[1].text in tab.text("#lesson-passage")
+    tab.run("() => { for (let i = 0; i < 10; i++) document.querySelector('#answers *').click(); }")
+    assert "tagged 11 passages" in tab.text("#lesson-lead")
 
 
 def test_ones_own_senses_are_taught_from_examples(edit, on_disk):

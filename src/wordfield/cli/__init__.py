@@ -42,7 +42,7 @@ _EDITING = {
         ("rename", "merge", "split", "retag", "set_aside", "undo", "redo", "revert"), "edit"
     ),
     "audit": "audit",
-    **dict.fromkeys(("edits", "take_edits"), "edits"),
+    **dict.fromkeys(("edits", "attach", "take_edits"), "edits"),
 }
 
 app = typer.Typer(

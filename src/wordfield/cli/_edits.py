@@ -9,6 +9,7 @@ import typer
 
 from .._errors import WordfieldError
 from .._tables import write_csv
+from ._edit import for_editing
 from ._output import Csv, Json, ModelPath, note, say, show, show_json
 
 if TYPE_CHECKING:
@@ -49,6 +50,22 @@ def edits(model: ModelPath, as_json: Json = False, csv: Csv = None) -> None:
         note("No senses have been edited.")
     else:
         note(f"The edits are in {path if path.exists() else model}.")
+
+
+def attach(
+    model: ModelPath,
+    table: Annotated[
+        str, typer.Argument(help="CSV or Excel. TABLE#COLUMN names the column to join on.")
+    ],
+    remove: Annotated[bool, typer.Option("--remove", help="Take the table away again.")] = False,
+) -> None:
+    """Keep a table of metadata with a model's edits, for every command and the explorer."""
+    loaded = for_editing(model)
+    if remove:
+        loaded.tables.remove(Path(table).name)
+    else:
+        loaded.tables.attach(table)
+    note(f"{'Removed' if remove else 'Attached'} {table}. Saved in {loaded.edits.path}.")
 
 
 def take_edits(

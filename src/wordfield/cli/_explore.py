@@ -47,8 +47,8 @@ def explore(
     files = paths or SAMPLE_FOLDERS
     with recorded_warnings() as warnings:
         texts = reading.model(paths) or recall_or_read(files, reading.given(), seed, read)
-    edits = edits or edits_file(paths)
-    explorer = Explorer(texts, port, seed, edits)
+        edits = edits or edits_file(paths)
+        explorer = Explorer(texts, port, seed, edits)
     note(f"Your work is kept in {edits}.")
     if port not in (0, explorer.port):
         note(f"Port {port} is taken, so the explorer uses {explorer.port}.")

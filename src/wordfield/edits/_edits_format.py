@@ -21,6 +21,7 @@ LETTER = re.compile("[a-z]{1,3}")
 
 _OPENING, _VERSION = "wordfield edits", 2
 _ONE_A_LINE = "aside", "unfitted", "tagged", "phrases", "rows", "passages", "marks"
+_ON_ONE_LINE = "columns", "lines", "by"
 _on_one_line = json.JSONEncoder(ensure_ascii=False).encode
 
 _Name = Annotated[str, Meta(pattern=r"\S")]
@@ -112,10 +113,14 @@ class _Audit(Schema):
 class _Table(Schema):
     columns: list[str]
     rows: list[list[str]]
+    key: str = ""
+    lines: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         if any(len(row) != len(self.columns) for row in self.rows):
             raise ValueError("a row does not have a cell for each column")
+        if len(self.lines) not in (0, len(self.rows)):
+            raise ValueError('"lines" does not have a number for each row')
 
 
 class _View(Schema):
@@ -199,7 +204,7 @@ def _indented(value: Any, margin: str, name: str = "") -> str:
     if value and isinstance(value, dict):
         parts = (f"{_on_one_line(k)}: {_indented(v, inner, k)}" for k, v in value.items())
         return "{" + inner + f",{inner}".join(parts) + margin + "}"
-    if value and isinstance(value, list):
+    if value and isinstance(value, list) and name not in _ON_ONE_LINE:
         parts = (_on_one_line(v) if name in _ONE_A_LINE else _indented(v, inner) for v in value)
         return "[" + inner + f",{inner}".join(parts) + margin + "]"
     return _on_one_line(value)

@@ -18,7 +18,7 @@ from .._errors import UnknownWordError, WordfieldError, recorded_warnings
 from .._progress import Report
 from ..edits import EditConflict
 from ._comparison_answers import Sides
-from ._edit_answers import audit, lesson
+from ._edit_answers import audit, history, lesson, set_aside
 from ._guard import Guard
 from ._jobs import Job, Jobs
 from ._map_answers import MapAnswers
@@ -110,8 +110,12 @@ async def _body(request: Request) -> bytes:
     return bytes(body)
 
 
+def _grouping(q: Question) -> Grouping:
+    return Grouping(q.texts("group_by"), q.text("group_bin", ""), q.text("where", ""))
+
+
 def _questions(session: Session, q: Question) -> Questions:
-    grouping = Grouping(q.texts("group_by"), q.text("group_bin", ""), q.text("where", ""))
+    grouping = _grouping(q)
 
     def maps() -> MapAnswers:
         return session.maps(grouping)
@@ -132,12 +136,14 @@ def _questions(session: Session, q: Question) -> Questions:
     def sense_panel() -> object:
         model = learned().model()
         found = senses_of(model, q.text("word"))
-        return senses(model, learned().quotes, found, books(), q.integer("random", 0))
+        shown = senses(model, learned().quotes, found, books(), q.integer("random", 0))
+        return shown | history(model, found.word) | set_aside(model, found)
 
     axis, draw = (q.text("over", ""), q.text("step", "")), q.text("draw", "senses")
     return {
         "status": session.status,
         "training": session.training.status,
+        "grouping": session.training.tables.view,
         "summary": lambda: session.summary(grouping),
         "map": lambda: maps().map(books(), q.integer("order"), q.text("weighting")),
         "word": lambda: maps().word(
@@ -155,7 +161,7 @@ def _questions(session: Session, q: Question) -> Questions:
         ),
         "hits": lambda: learned().text.hits(lines()),
         "collocates": lambda: learned().text.collocates(q.text("text"), books(), q.text("score")),
-        "lesson": lambda: lesson(learned().model(), q.text("text"), q.integer("skip")),
+        "lesson": lambda: lesson(learned().model(), q.text("text"), q.integer("count")),
         "audit": lambda: audit(
             learned().model(), q.text("text"), q.integer("seed"), q.text("judged", "")
         ),
@@ -169,6 +175,13 @@ def _questions(session: Session, q: Question) -> Questions:
 
 def _changes(session: Session, q: Question, body: bytes) -> Questions:
     return {
-        "attach": lambda: session.attach(q.text("name"), body),
-        "edit": lambda: session.edit(q.text("word"), q.text("revision"), body),
+        "attach": lambda: session.attach(
+            q.text("name"), body, q.text("key", ""), q.text("replacing", "")
+        ),
+        "detach": lambda: session.detach(q.text("name")),
+        "grouping": lambda: session.training.tables.keep_view(_grouping(q).options),
+        "draft": lambda: session.keep_draft(q.text("word"), q.text("box"), body),
+        "edit": lambda: session.editor.edit(
+            q.text("word"), q.text("revision"), q.text("tab", ""), body
+        ),
     }

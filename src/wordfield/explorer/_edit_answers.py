@@ -3,75 +3,122 @@
 import hashlib
 import json
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from threading import Lock
+from typing import Literal
 
+import msgspec
 import numpy as np
+from msgspec import Struct
 
-from .._errors import UnknownWordError, WordfieldError
+from .._errors import WordfieldError
 from ..edits import EditConflict
 from ..model import Model, Senses
 from ._quotes import Quotes
-from ._sense_answers import inventory, senses_of, tagged
+from ._sense_answers import inventory, senses_of
 from ._wire import Answer
 
-_WIDTH = 30
+_WIDTH, _NARROW = 30, 12
+_MOST_LISTED = 500
 _UNKNOWN = dict.fromkeys(["precision", "low", "high"])
 _AUDITED, _OF_A_SENSE = 60, (10, 20)
 
 
-def edit(model: Model, word: str, revision: str, body: bytes, path: Path | None) -> str:
-    """Make an edit to the senses that the page showed, and say what was done."""
-    found = model.senses(word)
-    if found._word.revision != revision:
-        raise EditConflict(
-            f'The senses of "{found.word}" were changed in another tab or by a command, so this '
-            "edit was not made. Here they are as they stand now."
-        )
-    try:
-        asked = json.loads(body)
-        done, make = _actions(model, found, asked)[asked["action"]]
-        edited = make()
-    except (UnknownWordError, WordfieldError):
-        raise
-    except (KeyError, TypeError, ValueError, OverflowError) as error:
-        raise WordfieldError(f"That is no edit that the explorer knows ({error!r}).") from error
-    if isinstance(edited, Senses):
-        model.keep(edited)
-    return f"{done}. Saved in {path}." if path else f"{done}, until the explorer stops."
+class _Edit(Struct):
+    action: Literal[
+        "rename", "merge", "split", "retag", "correct", "aside", "restore", "teach",
+        "undo", "redo", "revert",
+    ]  # fmt: skip
+    sense: str | int = ""
+    other: str = ""
+    label: str = ""
+    position: int = -1
+    examples: tuple[tuple[str, list[int | str]], ...] = ()
+    add: bool = False
+    anyway: bool = False
 
 
-def _actions(model: Model, found: Senses, asked: Any) -> dict[str, tuple[str, Callable[[], Any]]]:
-    def retag(learn: bool) -> Senses:
-        return found.retag([asked["position"]], asked["sense"], learn=learn)
+class Editor:
+    """Makes the tabs' edits one by one, to the whole model, whatever a page has filtered out."""
 
-    def teach() -> Senses:
-        if len(examples := dict(asked["examples"])) < len(asked["examples"]):
-            raise WordfieldError("Two of those senses have the same name.")
-        return found.teach(examples)
+    def __init__(self, model: Callable[[], Model]) -> None:
+        self._model, self._lock = model, Lock()
+        self._left: dict[tuple[str, str], str] = {}  # the revision at which a tab left a word
 
-    return {
-        "rename": ("Renamed", lambda: found.rename(asked["sense"], asked["label"])),
-        "merge": ("Merged", lambda: found.merge(asked["sense"], asked["other"])),
-        "split": ("Split", lambda: found.split(asked["sense"], into=2)),
-        "retag": ("Tagged", lambda: retag(learn=False)),
-        "correct": ("Tagged, and the rest tagged anew", lambda: retag(learn=True)),
-        "aside": ("Set aside", lambda: found.set_aside([asked["position"]])),
-        "teach": ("Every use is tagged from your examples", teach),
-        "undo": ("Undone", lambda: model.undo(found.word)),
-        "revert": ("Back to the machine's senses", lambda: model.revert(found.word)),
-    }
+    def edit(self, word: str, shown: str, tab: str, body: bytes) -> str:
+        """Make an edit to the senses whose revision was `shown`, and say what was done.
+
+        A passage's tag holds whatever else has changed, since a key never means another sense.
+        """
+        try:
+            asked, model = msgspec.json.decode(body, type=_Edit), self._model()
+        except msgspec.DecodeError as error:
+            raise WordfieldError(f"That is no edit that the explorer knows: {error}.") from error
+        with self._lock, model.edits.acting(tab):
+            word = model.senses(word).word
+            revision, left = model.edits.current(word)[1], self._left.get((tab, word))
+            if asked.position < 0 and revision not in (shown, left):
+                raise EditConflict(
+                    f'The senses of "{word}" were changed in another tab or by a command, so this '
+                    "edit was not made. Here they are as they stand now."
+                )
+            done = _made(model, word, revision, asked)
+            self._left[tab, word] = model.edits.current(word)[1]
+        path = model.edits.path
+        return f"{done}. Saved in {path}." if path else f"{done}, until the explorer stops."
 
 
-def lesson(model: Model, text: str, skip: int) -> Answer:
-    """The least sure passage but for `skip` of them. With one sense, a random one."""
-    found = senses_of(model, text)
-    offered = found.least_sure(skip + 1) if len(found) > 1 else found.sample(1, seed=skip)
-    return inventory(found) | {
-        "passage": _passage(model, found, offered[skip % len(offered)]) if len(offered) else None,
+def _made(model: Model, word: str, revision: str, asked: _Edit) -> str:
+    if asked.action in ("undo", "redo"):
+        action = model.edits.undo(word, asked.action == "redo", revision, asked.anyway)
+        return f"{asked.action.title()}ne: {action}"
+    if asked.action == "revert":
+        model.revert(word)
+    else:
+        model.keep(_edited(model.senses(word), asked))
+    step = model.edits.step(word)
+    changed = step and model.edits.current(word)[1] != revision
+    return f"Done: {step.action}" if step and changed else "Done"
+
+
+def _edited(found: Senses, asked: _Edit) -> Senses:
+    match asked.action:
+        case "rename":
+            return found.rename(asked.sense, asked.label)
+        case "merge":
+            return found.merge(asked.sense, asked.other)
+        case "split":
+            return found.split(asked.sense, into=2)
+        case "retag" | "correct":
+            return found.retag([asked.position], asked.sense, learn=asked.action == "correct")
+        case "aside":
+            return found.set_aside([asked.position])
+        case "restore":
+            return found.restore([asked.position])
+    if len(examples := dict(asked.examples)) < len(asked.examples):
+        raise WordfieldError("Two of those senses have the same name.")
+    if asked.add or len(examples) == 1:  # One sense alone would take every use.
+        examples = {sense.key: [] for sense in found if sense.count} | examples
+    return found.teach(examples)
+
+
+def history(model: Model, word: str) -> Answer:
+    steps = {way: model.edits.step(word, way == "redo") for way in ("undo", "redo")}
+    return {way: step and step._asdict() for way, step in steps.items()}
+
+
+def set_aside(model: Model, found: Senses) -> Answer:
+    passages = [_passage(model, found, at, _NARROW) for at in found.aside[:_MOST_LISTED]]
+    return {"asidePassages": [passage | {"byUser": True} for passage in passages]}
+
+
+def lesson(model: Model, text: str, count: int) -> Answer:
+    """The least sure passages. With one sense, random ones."""
+    found, count = senses_of(model, text), min(count, _MOST_LISTED)
+    offered = found.least_sure(count) if len(found) > 1 else found.sample(count)
+    return (inventory(found) | history(model, found.word)) | {
+        "passages": [_passage(model, found, position) for position in offered],
         "tagged": int(found.by_user.sum()),
         "unsure": found.unsure,
-        "undoable": model._undoable(found.word),
     }
 
 
@@ -102,7 +149,6 @@ def audit(model: Model, text: str, seed: int, judged: str) -> Answer:
     return answer | {"passage": None, "rows": rows, "sentence": result.methods}
 
 
-def _passage(model: Model, found: Senses, position: int) -> Answer:
-    [hit] = tagged(found, np.array([position]))
-    [passage] = model.corpus.passages([position], _WIDTH, [hit["length"]])
-    return Quotes(model.corpus).quoted(passage) | {"position": hit["position"]}
+def _passage(model: Model, found: Senses, position: int, width: int = _WIDTH) -> Answer:
+    [passage] = found._quote([position], width)
+    return Quotes(model.corpus).quoted(passage) | {"position": int(position)}

@@ -81,5 +81,4 @@ def senses(model: Model, quotes: Quotes, found: Senses, books: Books, random: in
         "edited": edited,
         # These quote the text, so they stay out of a saved page.
         "unfitted": list(map(str, found.unfitted)) if quotes.most is None else [],
-        "undoable": quotes.most is None and model._undoable(found.word),
     }

@@ -63,7 +63,6 @@ class Explorer:
         finally:
             self._jobs.stop()
             self._training.stop()
-            self._session.close()
             self._socket.close()
             log.removeFilter(self._is_news)
 

@@ -3,21 +3,21 @@
 import secrets
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
 from .._errors import WordfieldError
-from ..corpus import Corpus
+from ..corpus import Corpus, MetadataTable
 from ..model import Model
 from ._comparison_answers import ComparisonAnswers
-from ._edit_answers import edit
+from ._edit_answers import Editor
 from ._field_answers import FieldAnswers
 from ._jobs import Remembered
 from ._map_answers import MapAnswers
 from ._quotes import Quotes
-from ._sense_answers import edits_revision
 from ._text_answers import TextAnswers
 from ._training import Training
 from ._trend_answers import TrendAnswers
@@ -28,6 +28,15 @@ class Grouping(NamedTuple):
     by: tuple[str, ...] = ()
     bin: str = ""
     where: str = ""
+
+    @property
+    def options(self) -> Answer:
+        """The arguments of `regroup`."""
+        given = {"by": list(self.by), "bin": self.bin, "where": self.where}
+        return {name: value for name, value in given.items() if value}
+
+    def of(self, corpus: Corpus) -> Corpus:
+        return corpus._regrouped(**self.options) if self.options else corpus
 
 
 class Learned:
@@ -56,27 +65,36 @@ class Learned:
 
 class Session:
     def __init__(self, training: Training) -> None:
-        self.training = training
-        self._attached: list[Path] = []
-        self._uploads = tempfile.TemporaryDirectory(prefix="wordfield-")
-        self._lock, self._editing = Lock(), Lock()
-        self._start_afresh()
+        self.training, self._tables = training, training.tables
+        self.fingerprint = training.corpus.fingerprint[:16]
+        self.editor = Editor(training.model)
+        self._lock = Lock()
+        self._start_afresh(self._tables.corpus)
 
-    def _start_afresh(self) -> None:
-        self._maps = Remembered(3, lambda grouping, _: MapAnswers(self._corpus(grouping)))
+    def _start_afresh(self, corpus: Corpus) -> None:
+        """Other metadata makes other books, so the new stamp has every page load again."""
+        self._corpus = corpus
+        self._maps = Remembered(3, lambda grouping, _: MapAnswers(grouping.of(corpus)))
         self._learned = lru_cache(3)(self._learn)
-        self.fingerprint = self.training.corpus.fingerprint[:16]
         self.stamp = f"{self.fingerprint}-{secrets.token_hex(8)}"
 
-    def close(self) -> None:
-        self._uploads.cleanup()
+    def _follow_tables(self) -> None:
+        with self._lock:
+            if (corpus := self._tables.corpus) is not self._corpus:
+                self._start_afresh(corpus)
 
     def status(self) -> Answer:
+        self._follow_tables()
         return self.training.status() | {"edits": self._revision()}
 
     def summary(self, grouping: Grouping) -> Answer:
-        summary = self.maps(grouping).summary()
-        return summary | {"fingerprint": self.fingerprint, "grouping": grouping._asdict()}
+        drafts = self.training.edits.section("drafts").items()
+        return self.maps(grouping).summary() | {
+            "fingerprint": self.fingerprint,
+            "grouping": grouping._asdict(),
+            "tables": list(self._tables.listed()),
+            "drafts": [[word, *box] for word, boxes in drafts for box in boxes.items()],
+        }
 
     def maps(self, grouping: Grouping) -> MapAnswers:
         return self._maps(grouping)
@@ -86,42 +104,36 @@ class Session:
         with self._lock:
             return self._learned(grouping, revision)
 
-    def attach(self, name: str, content: bytes) -> None:
-        """Add the columns of a metadata file, for as long as this run lasts."""
-        path = Path(tempfile.mkdtemp(dir=self._uploads.name), Path(name).name)
-        try:
-            path.write_bytes(content)
-            self.training.corpus._regrouped(metadata=[*self._attached, path])
-        except (OSError, ValueError, WordfieldError) as error:
-            raise WordfieldError(str(error).replace(str(path), path.name)) from error
-        with self._lock:
-            self._attached.append(path)
-            self._start_afresh()
+    def attach(self, name: str, content: bytes, key: str, replacing: str) -> None:
+        with tempfile.TemporaryDirectory(prefix="wordfield-") as folder:
+            path = Path(folder, Path(name).name)
+            try:
+                path.write_bytes(content)
+                table = MetadataTable.read(path)
+            except (OSError, ValueError) as error:
+                raise WordfieldError(str(error).replace(str(path), path.name)) from error
+        self._tables.attach(replace(table, key=key or None), replacing)
+        self._follow_tables()
 
-    def edit(self, word: str, revision: str, body: bytes) -> str:
-        """An edit is to the whole model, whatever the page has filtered out."""
-        with self._editing:
-            return edit(self.training.model(), word, revision, body, self.training.edits)
+    def detach(self, name: str) -> None:
+        self._tables.remove(name)
+        self._follow_tables()
+
+    def keep_draft(self, word: str, box: str, text: bytes) -> None:
+        def with_text(boxes: dict[str, str] | None) -> dict[str, str] | None:
+            boxes = (boxes or {}) | {box: text.decode(errors="replace")}
+            return {box: text for box, text in boxes.items() if text} or None
+
+        self.training.edits.change("drafts", word, with_text)
 
     def _revision(self) -> str:
         """Empty until there is a model."""
-        return f"edits {edits_revision(self.training.model())}" if self.training.ready else ""
-
-    def _options(self, grouping: Grouping) -> Answer:
-        given = {"by": list(grouping.by), "bin": grouping.bin, "where": grouping.where}
-        return {
-            name: value for name, value in (given | {"metadata": self._attached}).items() if value
-        }
-
-    def _corpus(self, grouping: Grouping) -> Corpus:
-        corpus, options = self.training.corpus, self._options(grouping)
-        return corpus._regrouped(**options) if options else corpus
+        return f"edits {self.training.edits.revision}" if self.training.ready else ""
 
     def _learn(self, grouping: Grouping, revision: str) -> Learned:
-        corpus, options = self._maps(grouping).corpus, self._options(grouping)
-
         @lru_cache(1)
         def model() -> Model:
-            return self.training.model().regroup(**options) if options else self.training.model()
+            whole = self.training.model()
+            return whole.regroup(**grouping.options) if grouping.options else whole
 
-        return Learned(corpus, model, bool(revision), self.training.seed)
+        return Learned(self._maps(grouping).corpus, model, bool(revision), self.training.seed)

@@ -9,7 +9,8 @@ from .._errors import WordfieldError, recorded_warnings, warn
 from .._files import check_writable
 from .._progress import Progress
 from ..corpus import Corpus
-from ..model import Model, build
+from ..edits import Edits
+from ..model import AttachedTables, Model, build, with_edits
 from ._cache import cached_model, forget_old_models, model_path
 from ._jobs import Stopped
 from ._wire import Answer, stage
@@ -20,10 +21,13 @@ class Training:
     """The model of `texts`, as soon as there is one. `edits` is the file of the user's edits."""
 
     def __init__(self, texts: Corpus | Model, seed: int = 0, edits: Path | None = None) -> None:
-        self.corpus = texts.corpus if isinstance(texts, Model) else texts
-        self.seed, self.edits = seed, edits
+        self.tables = texts.tables if isinstance(texts, Model) else AttachedTables(texts, Edits())
+        self.corpus, self.seed, self.edits = self.tables.base, seed, self.tables.edits
+        self.edits.texts = self.corpus.texts_checksum
+        if edits:
+            self.edits.share(edits.absolute())
         model = texts if isinstance(texts, Model) else cached_model(texts.fingerprint, seed)
-        self._model = model and self._edited(model)
+        self._model = model if model is texts else model and with_edits(model, self.edits)
         self.ready = model is not None and model._inventory._stored is not None
         self._step = Progress("Waiting for the map", 0, 1)
         self._failure = self.restart = ""
@@ -62,7 +66,7 @@ class Training:
         try:
             first()
             if self._model is None:
-                self._model = self._edited(self._train())
+                self._model = with_edits(self._train(), self.edits)
             self._model._inventory.stored(self._report)  # format 1 has yet to find its senses
             self.ready = True
             _warm_up(self._model)
@@ -71,11 +75,6 @@ class Training:
             self._failure = f"The fields could not be trained. {error}"
             if not isinstance(error, WordfieldError) and not self._stopping.is_set():
                 raise
-
-    def _edited(self, model: Model) -> Model:
-        if self.edits:
-            model.use_edits(self.edits)
-        return model
 
     def _report(self, step: Progress) -> None:
         if self._stopping.is_set():

@@ -13,6 +13,7 @@ from ..fields import Fields, Shape
 from ..senses import Unfitted
 from ..vectors import Vectors
 from . import _container
+from ._attached import AttachedTables
 from ._audit import Audit, of_settings, stored
 from ._container import Parts
 from ._inventory import Inventory
@@ -40,7 +41,7 @@ class Model:
         self.edits = edits or Edits()
         self.edits.texts = corpus.texts_checksum
         inventory = Inventory(corpus._whole, parts["vectors"], parts.under(SENSES), self.edits)
-        self.corpus, self._inventory = corpus, inventory
+        self.tables, self._inventory = AttachedTables(corpus, self.edits), inventory
         self.vectors = Vectors(corpus.vocabulary, parts["vectors"], inventory.vector_rows)
         self.fields = inventory.fields = Fields(
             corpus.vocabulary, shape, parts, inventory.field_rows
@@ -50,9 +51,14 @@ class Model:
         return f"<Model: {len(self.vectors):,} words from {self.corpus.n_tokens:,} tokens>"
 
     @property
+    def corpus(self) -> Corpus:
+        """With the columns of the attached `tables`."""
+        return self.tables.corpus
+
+    @property
     def _parts(self) -> tuple[Corpus, Mapping[str, Any], Mapping[str, Any], Edits]:
         """The arguments that make this model."""
-        return self.corpus, self._arrays, self._record, self.edits
+        return self.tables.base, self._arrays, self._record, self.edits
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._parts
@@ -71,7 +77,7 @@ class Model:
         was edited here has been edited there since.
         """
         check_writable(path, "model")
-        arrays, header = self.corpus._to_arrays(text)
+        arrays, header = self.tables.base._to_arrays(text)
         named = {f"corpus.{name}": array for name, array in arrays.items()}
         named |= {SENSES + name: a for name, a in self._inventory.stored(progress).arrays.items()}
         edits = self.edits.write(edits_path(path), carried_edits(path))
@@ -93,7 +99,7 @@ class Model:
         >>> model.regroup(by="party", where="year >= 1900")
         """
         regrouped = copy(self)
-        regrouped.corpus = self.corpus._regrouped(by, where, bin, metadata)
+        regrouped.tables = self.tables.regrouped(by, where, bin, metadata)
         return regrouped
 
     def __copy__(self) -> Self:
@@ -220,6 +226,11 @@ class Model:
 
     def _undoable(self, word: str) -> bool:
         return bool(self.edits.step(self._inventory.spelling(word)))
+
+
+def with_edits(model: Model, edits: Edits) -> Model:
+    """The model with this store in the place of its own."""
+    return Model(*model._parts[:-1], edits)
 
 
 def load(path: PathLike) -> Model:

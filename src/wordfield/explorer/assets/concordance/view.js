@@ -104,7 +104,7 @@ function describe(page, found, state) {
 
 /** @param {Page} page @param {Concordance} found @param {Passage} line */
 function lineItem({ senses }, found, line) {
-  const tagged = line.sense && senses.editor.tags(found, line);
+  const tagged = (line.sense || line.byUser) && senses.editor.tags(found, line);
   return el(
     "li",
     {},

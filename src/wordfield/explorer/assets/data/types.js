@@ -36,6 +36,8 @@
  * @property {{name: string, type: string, missing: number}[]} columns
  * @property {{count: number, reasons: string[]}} leftOut the files that reading skipped
  * @property {Saved | null} saved
+ * @property {{name: string, rows: number, source: string, unmatched: string[], problem: string}[]} [tables]
+ * @property {[string, string, string][]} [drafts] each a word, a box and its text
  */
 
 /**
@@ -145,7 +147,9 @@
  * @property {number} aside
  * @property {boolean} edited
  * @property {string[]} unfitted edits that these texts have no place for
- * @property {boolean} undoable
+ * @property {Passage[]} [asidePassages]
+ * @property {History["undo"]} [undo]
+ * @property {History["redo"]} [redo]
  */
 
 /** @typedef {{text: string, books: string, sort: string, context: string, sample: number, seed: number}} LinesQuestion */
@@ -158,7 +162,8 @@
 /** @typedef {{word: string, count: number, log_dice: number, log_likelihood: number}} Collocate */
 /** @typedef {{query: string, total: number, rows: Collocate[]}} Collocates */
 
-/** @typedef {Inventory & {passage: Passage | null, tagged: number, unsure: number, undoable: boolean}} Lesson */
+/** @typedef {Partial<Record<"undo" | "redo", {action: string, author: string} | null>>} History */
+/** @typedef {Inventory & History & {passages: Passage[], tagged: number, unsure: number}} Lesson */
 
 /** @typedef {Named & {judged: number, right: number, precision: number | null, low: number, high: number}} Precision */
 /** @typedef {Inventory & {passage: Passage | null, verdicts: string[], size: number, rows: Precision[], sentence: string}} Audit */
@@ -235,7 +240,8 @@
  * @property {[LinesQuestion & {start: number, count: number}, Concordance]} concordance
  * @property {[LinesQuestion, Row[]]} hits
  * @property {[{text: string, books: string, score: string}, Collocates]} collocates
- * @property {[{text: string, skip: number}, Lesson]} lesson
+ * @property {[{text: string, count: number}, Lesson]} lesson
+ * @property {[{}, Partial<Grouping>]} grouping
  * @property {[{text: string, seed: number, judged: string}, Audit]} audit
  * @property {[Axis & {text: string}, Trend]} trend
  * @property {[Axis & {text: string, period: string}, Passage[][]]} period

@@ -11,7 +11,7 @@ import { mountTrend } from "../trend/view.js";
 import { mountBooks } from "./books.js";
 import { byId, counted, el, fill, integer, reason } from "./dom.js";
 import { mountDownloads } from "./download.js";
-import { grouped, mountGrouping } from "./grouping.js";
+import { grouped, mountGrouping, restoreGrouping } from "./grouping.js";
 import { attend } from "./latest.js";
 import { notify, warnOfAll } from "./notices.js";
 import { link } from "./parts.js";
@@ -55,6 +55,7 @@ const CHOICES = {
 /** @param {Source} plain */
 export async function start(plain) {
   mountTheme(byId("theme"));
+  await restoreGrouping(plain);
   const source = grouped(plain, readAddress());
   /** @type {Store | undefined} */
   let store;

@@ -1,7 +1,9 @@
 // Grouping the documents by other columns, filtering them, and attaching more metadata.
 
 import { byId, counted, el, fill, inputById, reason } from "./dom.js";
-import { needsServer, note } from "./parts.js";
+import { attend } from "./latest.js";
+import { warnOfAll } from "./notices.js";
+import { link, needsServer, note } from "./parts.js";
 
 /** @import { Grouping, Source } from "../data/types.js" */
 /** @import { Page } from "./app.js" */
@@ -15,12 +17,28 @@ export function grouped(source, { by, bin, where }) {
   return { ...source, ask: (name, question) => source.ask(name, { ...added, ...question }) };
 }
 
+/** An address that names no grouping gets the one that was kept. @param {Source} source */
+export async function restoreGrouping(source) {
+  const address = new URLSearchParams(location.hash.slice(1));
+  if (!source.live || ["by", "bin", "where"].some((key) => address.has(key))) return;
+  const { answer, warnings } = attend(byId("metadata"), () => source.ask("grouping", {}));
+  const kept = Object.entries(await answer.catch(() => ({})));
+  warnOfAll(warnings);
+  for (const [key, values] of kept) for (const value of [values].flat()) address.append(key, value);
+  if (kept.length) history.replaceState(null, "", `#${address}`);
+}
+
 /** @param {Page} page */
 export function mountGrouping(page) {
-  const { source, store, summary } = page;
+  const { source, store, summary, senses } = page;
   // Other groups have other books, so nothing that the page holds would stay true.
   const opened = store.state;
-  store.watch(["by", "bin", "where"], (state) => state !== opened && location.reload());
+  store.watch(["by", "bin", "where"], async (state) => {
+    if (state === opened) return;
+    const asked = { group_by: state.by, group_bin: state.bin, where: state.where };
+    if (source.live) await senses.editor.post("grouping", asked, "");
+    location.reload();
+  });
   const { by, bin, where } = summary.grouping;
   const inForce = [by.length > 0 && `By ${by.join(" and ")}`, bin && `in steps of ${bin}`, where];
   fill(byId("grouping-note"), inForce.filter(Boolean).join(" · "));
@@ -42,10 +60,37 @@ export function mountGrouping(page) {
     const asked = { group_by: by, group_bin: bin, where };
     attempt(() => source.ask("summary", asked).then(() => store.set({ by, bin, where })));
   });
-  const chooser = inputById("attach");
-  chooser.addEventListener("change", () => {
-    const [file] = chooser.files ?? [];
-    attempt(() => source.send("attach", { name: file.name }, file).then(() => location.reload()));
-    chooser.value = "";
+  mountTables(page, attempt);
+}
+
+/** @param {Page} page @param {(work: () => Promise<unknown>) => void} attempt */
+function mountTables({ source, summary }, attempt) {
+  /** @param {string} name @param {object} question @param {BodyInit} body */
+  const change = (name, question, body) =>
+    attempt(() => source.send(name, question, body).then(() => location.reload()));
+  /** @param {HTMLInputElement} chooser */
+  const attachFrom = (chooser, replacing = "") =>
+    chooser.addEventListener("change", () => {
+      const [[file], key] = [chooser.files ?? [], inputById("join-key").value.trim()];
+      if (file) change("attach", { name: file.name, key, replacing }, file);
+      chooser.value = "";
+    });
+  attachFrom(inputById("attach"));
+  const tables = (summary.tables ?? []).map(({ name, rows, source, unmatched, problem }) => {
+    const chooser = el("input", { type: "file", hidden: true, accept: inputById("attach").accept });
+    attachFrom(chooser, name);
+    const lost = `${counted(unmatched.length, "row")} matched nothing: ${unmatched.join(", ")}.`;
+    return el(
+      "div",
+      { class: "note" },
+      el("bdi", {}, source),
+      ` · ${counted(rows, "row")} · `,
+      link("Replace", () => chooser.click()),
+      " · ",
+      link("Remove", () => change("detach", { name }, "")),
+      chooser,
+      (problem || unmatched.length > 0) && el("p", { class: "unmatched" }, problem || lost),
+    );
   });
+  fill(byId("attached"), ...tables);
 }

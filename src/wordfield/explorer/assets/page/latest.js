@@ -6,6 +6,16 @@ import { showProgress, showWarnings } from "./remarks.js";
 /** @type {Waiter | undefined} */
 let asking;
 
+/** A button that is replaced while it is held down gets no click. @type {Promise<unknown> | null} */
+let clicked = null;
+addEventListener("pointerdown", ({ target, button }) => {
+  if (button || !(target instanceof Element && target.closest("button"))) return;
+  clicked = new Promise((resolve) => {
+    for (const end of ["pointerup", "pointercancel"])
+      addEventListener(end, () => setTimeout(resolve), { once: true });
+  });
+});
+
 /** Whoever waits for the question that is being put to a source at this moment. */
 export const currentWaiter = () => asking;
 
@@ -60,6 +70,7 @@ export function latest(region, { ask, show, fail, subject }) {
         (answer) => () => show(answer, question),
         (error) => () => fail(reason(error), question),
       );
+      await clicked;
       if (waiting.length) continue;
       open = false;
       region.setAttribute("aria-busy", "false");

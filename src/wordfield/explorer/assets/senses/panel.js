@@ -146,8 +146,8 @@ export class SensesPanel {
         {},
         note(facts.filter(Boolean).join(" · ")),
         rows.length > 1 && found.senses.length > 1 && bars(rows),
-        passageList(passages, (passage) => this.editor.tags(found, passage)),
         this.editor.controls(found, sense),
+        passageList(passages, (passage) => this.editor.tags(found, passage)),
       ),
     );
   }
