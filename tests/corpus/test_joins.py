@@ -104,3 +104,18 @@ def test_the_column_that_was_used_is_said(write, run):
     assert corpus.metadata.sources["tag"] == 'm.csv, joined on "id"'
     assert corpus.unmatched(MetadataTable.read(table)) == ['"t0" (line 3)']
     assert 'm.csv, joined on "id": year, tag' in run("inspect", talks, "--metadata", table).out
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Heinrich Böll", "cp1252"), ("Émile Gaboriau", "cp1252"), ("Иван Тургенев", "cp1251")],
+)
+def test_a_short_table_in_a_code_page(write, name, encoding):
+    table = write("m.csv", f"file,author\na.txt,{name}\n".encode(encoding))
+    assert wf.read(write("a.txt", "word"), metadata=table).metadata["author"] == [name]
+
+
+def test_a_weak_guess_at_an_encoding_shows_the_words_that_it_decides(write):
+    table = write("m.csv", "file,author\na.txt,Anne Brontë\n".encode("cp1252"))
+    with pytest.warns(wf.WordfieldWarning, match=r"m\.csv: .* a guess .* as UTF-8: Bront\w\.$"):
+        wf.read(write("a.txt", "word"), metadata=table)

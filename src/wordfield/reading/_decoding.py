@@ -3,42 +3,26 @@
 import codecs
 import io
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from .._errors import WordfieldError, warn
+from .._errors import WordfieldError, some, warn
 from ._documents import Record
 from ._limits import MB, UnreadableError
 from ._unpacking import blocks, naming, open_bytes
 
-Candidates = tuple[str, ...] | None
-
-# A list or a table has too few accents to tell one code page from another.
-LIST_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"),
-    *("cp932", "euc_jis_2004", "iso2022_jp_2", "gb18030", "big5hkscs", "cp949"),
-)
-BOOK_ENCODINGS = (
-    *LIST_ENCODINGS,
-    *("cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "iso8859-2", "koi8-r"),
-)
-ANY_ENCODING = None  # Markup declares its own.
 _NOT_TEXT = {b"%PDF-": "a PDF", b"{\\rtf": "RTF"}
 
 
-def decode(
-    data: Iterable[bytes],
-    encoding: str | None,
-    record: Record,
-    candidates: Candidates = BOOK_ENCODINGS,
-) -> Iterator[str]:
+def decode(data: Iterable[bytes], encoding: str | None, record: Record) -> Iterator[str]:
     """Decode strictly, with every kind of line end as a newline and no byte-order mark."""
     rest = iter(data)
     head = next(rest, b"")
-    record.encoding = _encoding(head, encoding, candidates, record.warnings)
+    record.encoding = _encoding(head, encoding, record.warnings)
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(record.encoding)(), True)
     line = 1
     for number, block in enumerate(chain([head], rest, [b""])):
@@ -50,16 +34,13 @@ def decode(
         yield text if number else text.removeprefix("\ufeff")
 
 
-def _encoding(head: bytes, asked: str | None, candidates: Candidates, notes: list[str]) -> str:
+def _encoding(head: bytes, asked: str | None, notes: list[str]) -> str:
     import chardet
 
-    # As in a browser, a declared Latin-1 means Windows-1252, and likewise for other code pages.
+    # As in a browser, a declared Latin-1 means Windows-1252.
+    era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
     guess = chardet.detect(
-        head,
-        max_bytes=MB,
-        prefer_superset=candidates is ANY_ENCODING,
-        compat_names=False,
-        include_encodings=candidates,
+        head, encoding_era=era, max_bytes=MB, prefer_superset=True, compat_names=False
     )
     found = guess["encoding"]
     if head[:5] in _NOT_TEXT or (found is None and b"\0" in head):
@@ -68,13 +49,16 @@ def _encoding(head: bytes, asked: str | None, candidates: Candidates, notes: lis
             "Give its name the ending .pdf." if kind == "a PDF" else "Save or convert it as text."
         )
         raise UnreadableError(f"it is {kind}, not plain text. {advice}")
-    if not asked and guess["confidence"] < chardet.MINIMUM_THRESHOLD and head:
+    # The first block may be ASCII and a later one not.
+    if asked or not found or (found == "cp1252" and head.isascii()):
+        return asked or "utf-8"
+    if guess["confidence"] < chardet.MINIMUM_THRESHOLD and head:
+        words = re.findall(r"\w{0,20}[^\0-\x7f]\w{0,20}", head.decode(found, "ignore"))
         notes.append(
-            f"its encoding, {found}, is a guess from little evidence. If letters look wrong, "
-            "save it as UTF-8."
+            f"its encoding, {found}, is a guess from little evidence. If these look wrong, save it "
+            f"as UTF-8: {some(list(dict.fromkeys(words)))}."
         )
-    plain = found in (None, "ascii") or (found == "cp1252" and head.isascii())
-    return asked or ("utf-8" if plain else str(found))
+    return found
 
 
 def check_encoding(name: str) -> None:
@@ -118,7 +102,7 @@ def open_text(path: str | os.PathLike[str], encoding: str | None = None) -> Iter
     def named_lines(stream: IO[bytes]) -> Iterator[str]:
         with naming(path):
             data = blocks(stream, Path(path).stat().st_size)
-            yield from lines(decode(data, encoding, record, LIST_ENCODINGS))
+            yield from lines(decode(data, encoding, record))
 
     with open_bytes(path) as stream:
         yield named_lines(stream)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .._errors import WordfieldError, warn
-from ._decoding import LIST_ENCODINGS, decode, lines
+from ._decoding import decode, lines
 from ._documents import Record
 from ._settings import Settings
 from ._sources import suffix_of
@@ -40,7 +40,7 @@ def read_words(
     """A word list, spelled as the corpus will be."""
     if isinstance(words, str | os.PathLike):
         with _opened(Path(words)) as (data, record):
-            text = lines(decode(data, None, record, LIST_ENCODINGS))
+            text = lines(decode(data, None, record))
             words = [word for line in text for word in _listed(line, settings.tokenized)]
     listed = [] if words is None else list(words)
     if not all(isinstance(word, str) for word in listed):
@@ -58,7 +58,7 @@ def read_table(
 ) -> Iterator[tuple[list[str], list[Row], list[str]]]:
     """A metadata table's column names and rows, and a list for warnings about it."""
     with _opened(path) as (data, record):
-        table = open_table(data, suffix_of(path.name), wanted, None, record, LIST_ENCODINGS)
+        table = open_table(data, suffix_of(path.name), wanted, None, record)
         rows = list(table.rows)
         names = table.names()
         padded = [Row(line, cells + [""] * (len(names) - len(cells))) for line, cells in rows]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import IO
 
 from .._cleaning import paged, prose, spoken
-from .._decoding import ANY_ENCODING, decode, lines
+from .._decoding import decode, lines
 from .._documents import Document, Record
 from .._limits import UnreadableError
 from .._opening import Beside
@@ -73,7 +73,7 @@ def _parsed(
         return _epub.epub_documents(data, record, exact=exact)
     if suffix == ".docx":
         return [Document(prose([_docx.docx_text(data, record)], record, exact=exact))]
-    source = "".join(decode([data], settings.encoding, record, ANY_ENCODING))
+    source = "".join(decode([data], settings.encoding, record))
     if suffix in _XML:
         return _xml.xml_documents(source, record, beside, exact=exact)
     return _xml.html_documents(source, record, exact=exact)

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 from .._cleaning import cleaned
 from .._dates import date_cells
-from .._decoding import ANY_ENCODING, decode
+from .._decoding import decode
 from .._documents import Document, Part, Record
 from .._limits import UnreadableError, check_parsed
 from .._unpacking import member, open_container
@@ -69,7 +69,7 @@ def _chapters(package: Element, items: dict[str, Element], record: Record) -> li
 
 
 def _page(data: bytes) -> Element:
-    return parse_html("".join(decode([data], None, Record(), ANY_ENCODING)))
+    return parse_html("".join(decode([data], None, Record())))
 
 
 def _contents(archive: ZipFile, items: dict[str, Element], title: str) -> dict[Target, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from .._cleaning import on_one_line, prose
-from .._decoding import BOOK_ENCODINGS, Candidates, decode, lines
+from .._decoding import decode, lines
 from .._documents import Document, Record, Segment
 from .._settings import Settings
 from .._table import Table
@@ -28,13 +28,12 @@ def open_table(
     wanted: Sequence[str],
     encoding: str | None,
     record: Record,
-    candidates: Candidates = BOOK_ENCODINGS,
 ) -> Table:
     """Read a table whose header should name one of the `wanted` columns."""
     record.format = TABLES.get(suffix, "CSV")
     if record.format == "Excel":
         return workbook(whole(data), wanted, record.warnings)
-    text = lines(decode(data, encoding, record, candidates))
+    text = lines(decode(data, encoding, record))
     return json_table(text, wanted) if record.format == "JSON Lines" else delimited(text, wanted)
 
 

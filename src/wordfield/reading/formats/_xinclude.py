@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from ..._errors import WordfieldError
-from .._decoding import ANY_ENCODING, decode
+from .._decoding import decode
 from .._documents import Record
 from .._limits import DEEPEST_INCLUDE, MB, MOST_INCLUDES, UnreadableError, check_parsed
 from .._opening import Beside
@@ -105,7 +105,7 @@ class _Includer:
         self._record.parts.append(place)
         self._read_size += len(data)
         check_parsed(self._read_size)
-        return "".join(decode([data], None, Record(), ANY_ENCODING))
+        return "".join(decode([data], None, Record()))
 
 
 def _pointed_at(root: Element, pointer: str) -> Element:
