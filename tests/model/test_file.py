@@ -105,7 +105,8 @@ def test_every_released_format_still_gives_its_answers(version, saved_again, tmp
     corpus, fields = model.corpus, model.fields
     assert (model.describe(), corpus.groups) == (expected["describe"], expected["groups"])
     assert corpus.counts == expected["counts"]
-    assert str(corpus.passages(corpus.positions("café")[-1:], width=3)[0]) == expected["passage"]
+    [passage] = corpus.passages(corpus.positions("café")[-1:], width=3)
+    assert f"{passage.book}, {passage.place}: {passage.text}" == expected["passage"]
     for name in ("vectors", "fields"):
         found = getattr(model, name).most_similar("river")
         assert dict(found) == pytest.approx(expected[name], abs=1e-5)

@@ -302,3 +302,27 @@ def test_no_paragraph_is_called_a_line(places_of):
         "Tale, Two, page 12": "Two c",
     }
     assert places_of("a.docx", {"word/document.xml": WORD})["paragraph 2"] == "new"
+
+
+def test_an_author_may_have_a_second_role(write):
+    roles = "".join(f'<meta refines="#a" property="role">{r}</meta>' for r in ("aut", "ill"))
+    book = epub(f'<dc:creator id="a">Edward Lear</dc:creator>{roles}', a="one")
+    assert wf.read(write("a.epub", book)).metadata["author"] == ["Edward Lear"]
+
+
+@pytest.mark.parametrize(
+    ("more", "year", "warning"),
+    [
+        ("<dc:identifier>http://www.gutenberg.org/11</dc:identifier>", None, "has no year"),
+        ("", [2008], "is that of this digital edition"),
+        ("<dc:date opf:event='original-publication'>1999</dc:date>", [1999], ""),
+        ("<meta property='dcterms:created'>1865</meta>", [1865], ""),
+    ],
+)
+def test_an_epub_is_not_dated_by_its_digital_edition_in_silence(
+    write, recwarn, more, year, warning
+):
+    book = epub(f"<dc:date opf:event='publication'>2008-06-27</dc:date>{more}", a="one")
+    assert wf.read(write("a.epub", book)).metadata.get("year") == year
+    said = [str(w.message) for w in recwarn if w.category is wf.WordfieldWarning]
+    assert [warning in text for text in said] == [True] * bool(warning)

@@ -218,3 +218,10 @@ def test_a_line_that_begins_a_few_pages_by_chance_is_no_head(words_of):
     tops = ["“Yes.”\n" if k in (3, 5, 8) else f"{'ab' * k} came" for k in range(14)]
     text = "\f".join(f"{top}\nand {'cd' * k} left\n" for k, top in enumerate(tops))
     assert words_of("a.txt", text).count("yes") == 3
+
+
+@pytest.mark.parametrize(("software", "page"), [("tesseract 5.3.0", 7), ("ABBYY", 6)])
+def test_tesseract_counts_its_pages_from_zero(write, lines_of, software, page):
+    text = alto("one", "two").replace("<Page>", '<Page ID="page_6" PHYSICAL_IMG_NR="6">', 1)
+    text = text.replace("<Layout>", f"<softwareName>{software}</softwareName><Layout>")
+    assert lines_of(write("a.xml", text)) == f"one:{page} two:{page + 1}"

@@ -34,7 +34,20 @@ def test_conllu_by_form_and_by_lemma(write, tokens, first):
     lemmas = wf.read(path, lemma=True)
     assert tokens(lemmas) == ["cat", "do", "not", "new york"]
     passage = first(lemmas, "New York")
-    assert (passage.line, passage.before, passage.word) == (9, "Cats do n't. ", "New York")
+    assert (passage.line, passage.before, passage.word) == (9, "Cats don't. ", "New York")
+
+
+def test_conllu_is_quoted_as_it_was_written(write):
+    text = treebank(
+        *("1|Geh|gehen|VERB|_", "2-3|zum|_|_|_", "2|zu|zu|ADP|_", "3|dem|der|DET|_"),
+        *("4-5|See's|_|_|SpaceAfter=No", "4|See|See|NOUN|_", "5|'s|es|PRON|_", "6|!|!|PUNCT|_", ""),
+        *("# text = I can't", "1|I|I|PRON|_", "2|ca|can|AUX|_", "3|n't|not|PART|_"),
+    )
+    corpus = wf.read(write("a.conllu", text))
+    passages = corpus.passages(range(corpus.n_tokens))
+    assert {passage.text for passage in passages} == {"Geh zum See's! I can't"}
+    assert [p.word for p in passages] == ["Geh", "zum", "zum", "See", "'s", "I", "ca", "n't"]
+    assert wf.concordance(corpus, "zu dem", context="sentence")[0].word == "zum"
 
 
 def test_conllu_without_lemmas_or_columns(words_of):
@@ -46,12 +59,13 @@ def test_conllu_without_lemmas_or_columns(words_of):
 
 def test_newdoc_starts_a_document_with_its_metadata(write):
     text = treebank(
-        *("# newdoc id = a", "# meta::year = 1901", "# sent_id = 1", "1|One|one|NUM|_", ""),
+        *("# newdoc id = a", "# meta::year = 1901", "# sent_id = 1", "# text_type = news"),
+        *("# text = One", "# text_de = Eins", "1|One|one|NUM|_", ""),
         *("# sent_id = 2", "1|Two|two|NUM|_", "", "# newdoc", "1|Three|three|NUM|_"),
     )
     corpus = wf.read(write("a.conllu", text))
     assert corpus.spans().tolist() == [[0, 2], [2, 3]]
-    assert list(corpus.metadata) == ["id", "year", "book", "group"]
+    assert list(corpus.metadata) == ["id", "year", "text_type", "book", "group"]
     assert corpus.metadata["year"] == [1901, None]
 
 

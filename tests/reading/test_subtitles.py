@@ -73,3 +73,26 @@ def test_what_is_refused(words_of, monkeypatch):
     monkeypatch.setattr(_limits, "LARGEST_PARSED", 10)
     with pytest.raises(wf.WordfieldError, match="limit for one document"):
         words_of("a.srt", f"1\n{TIMES}\nwords")
+
+
+def cues(*texts):
+    return "WEBVTT\n\n" + "".join(
+        f"00:{k:02}.500 --> 00:59.000\n{t}\n\n" for k, t in enumerate(texts)
+    )
+
+
+def test_a_name_in_capitals_is_no_speech_in_any_script(words_of):
+    film = cues("JOSÉ: sí\n- ИВАН (за кадром): да", "(СМЕХ) so", "Look: rain", "and", "snow")
+    assert words_of("a.vtt", film) == "sí да so look rain and snow"
+
+
+def test_a_transcripts_names_are_its_speakers(write, tokens):
+    zoom = cues("Ann Lee (she/her): Note: tea", "Ann Lee (she/her): now", "bo's iPhone: yes", "hm")
+    corpus = wf.read(write("GMT20210314-091500_Recording.transcript.vtt", zoom))
+    assert tokens(corpus) == ["note", "tea", "now", "yes", "hm"]
+    assert corpus.metadata["speaker"] == ["Ann Lee (she/her)", "bo's iPhone", None]
+    assert corpus.metadata["date"] == ["2021-03-14"] * 3
+    assert corpus.passages([3])[0].place == "00:02"
+    by_turns = wf.read(write("a.vtt", cues(*["Ann: one", "two", "王明：three", "four"] * 3)))
+    assert tokens(by_turns) == ["one", "two", "three", "four"] * 3
+    assert by_turns.metadata["speaker"] == ["Ann", "王明"] * 3

@@ -223,3 +223,48 @@ def test_includes_that_multiply_are_refused(write, monkeypatch, text, message):
 def test_a_passage_is_cited_as_the_edition_is_divided(places_of, body, places):
     assert places_of("a.xml", tei(body)) == places
     assert places_of("a.xml", tei(body).replace("><", ">\n  <")) == places
+
+
+LIVED = "<author>Bell (<date>1816</date>)</author>"
+
+
+@pytest.mark.parametrize(
+    ("source", "profile", "year"),
+    [
+        (f"<bibl>{LIVED}<date>1847</date></bibl>", "", 1847),
+        (
+            "<bibl type='firstEdition'><date>1853</date></bibl><bibl><date>1701</date></bibl>",
+            "",
+            1853,
+        ),
+        (
+            "<bibl type='digitalSource'><date>1998</date></bibl><bibl><date>2001</date></bibl>",
+            "",
+            2001,
+        ),
+        ("<provenance><date>1600</date></provenance><origDate notBefore='0950'/>", "", 950),
+        ("<bibl><date>1907</date></bibl>", "<creation>Written in 1851.</creation>", 1851),
+        ("<date>1907</date>", "<creation><date>c. 44 BC</date></creation>", -44),
+        ("<date>1907</date>", "<person><listEvent><event when='1840'/></listEvent></person>", 1907),
+    ],
+)
+@pytest.mark.filterwarnings("error::wordfield.WordfieldWarning")
+def test_a_text_is_dated_by_its_work(write, source, profile, year):
+    corpus = wf.read(write("a.xml", tei("one", header("T", LIVED, source, profile))))
+    assert (corpus.metadata["year"], corpus.metadata["author"]) == ([year], ["Bell"])
+
+
+def test_a_digital_editions_date_is_not_the_works(write):
+    with pytest.warns(wf.WordfieldWarning, match="2019, is that of the digital edition"):
+        corpus = wf.read(write("a.xml", tei("one", header(source=f"<bibl>{LIVED}</bibl>"))))
+    assert "year" not in corpus.metadata
+
+
+def test_the_main_language_and_eltecs_categories(write):
+    languages = '<language ident="la" usage="5"/><language ident="cy" usage="95"/>'
+    kinds = (
+        '<textDesc><authorGender xmlns="http://distantreading.net/eltec/ns" key="F"/></textDesc>'
+    )
+    about = header(source="<date>1847</date>", profile=f"<langUsage>{languages}</langUsage>{kinds}")
+    metadata = wf.read(write("a.xml", tei("one", about))).metadata
+    assert (metadata["language"], metadata["authorGender"]) == (["cy"], ["F"])

@@ -120,7 +120,10 @@ class TextStore:
         data = b"".join(self._frame(frame) for frame in range(first, last + 1))
         origin = self._frame_starts[first]
         text = data[start - origin : stop - origin].decode()
-        marked = [found.span() for found in _MARKED.finditer(text)]
+        marked: list[tuple[int, int]] = []
+        for found in _MARKED.finditer(text):
+            # A token with no text of its own is a part of the contraction before it.
+            marked.append(marked[-1] if marked and len(found[0]) == 2 else found.span())
         spans = np.array(marked, np.int64) if marked else token_spans(self._tokenizer, text)
         block = _Block(text, spans)
         edges = [*self._first_tokens[number : number + 2], np.inf][:2]

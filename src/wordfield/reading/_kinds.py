@@ -19,6 +19,7 @@ KINDS = {
     "front": "front and back matter",
     "non-linear": "non-linear items",
     "menus": "navigation menus",
+    "notices": "notices and fields of exports",
     "markup": "tags and entities in cells",
 }
 

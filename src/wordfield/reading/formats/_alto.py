@@ -26,9 +26,17 @@ def alto_document(root: Element, record: Record, *, exact: bool) -> Document:
     pages = root.findall("{*}Layout/{*}Page")
     check_pages(len(pages))
     reader = _Reader(root, record)
-    number = re.fullmatch(r"[0-9]{1,6}", pages[0].get("PHYSICAL_IMG_NR", "")) if pages else None
     texts = ("".join(reader.lines(page)) for page in pages)
-    return Document(paged(texts, record, exact=exact, first=int(number[0]) if number else 1))
+    return Document(paged(texts, record, exact=exact, first=_number(pages[0]) if pages else 1))
+
+
+def _number(page: Element) -> int:
+    """Tesseract counts from 0, and repeats that number in the page's id."""
+    if not re.fullmatch(r"[0-9]{1,6}", number := page.get("PHYSICAL_IMG_NR", "")):
+        return 1
+    software = page.xpath("string(//*[local-name() = 'softwareName'])").lower()
+    own = "tesseract" in software and page.get("ID") in (None, f"page_{number}")
+    return max(int(number) + own, 1)
 
 
 class _Reader:

@@ -1,20 +1,23 @@
 """Chooses the reader for a file, by its extension."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import IO
 
 from .._cleaning import paged, prose, spoken
 from .._decoding import decode, lines
 from .._documents import Document, Record
-from .._limits import UnreadableError
+from .._limits import UnreadableError, check_parsed
 from .._opening import Beside
 from .._settings import Settings
 from .._sources import Source
 from .._unpacking import blocks, whole
+from ._chats import is_whatsapp, whatsapp_documents
 from ._conllu import conllu_words
+from ._nexis import is_nexis, nexis_documents
 from ._rows import TABLES, row_documents
 from ._split_text import split_documents
-from ._subtitles import subtitle_parts
+from ._subtitles import recording_cells, subtitle_parts
 from ._vertical import vertical_words
 
 _REFUSED = {
@@ -33,6 +36,8 @@ _SPLIT = {
     **dict.fromkeys((".conllu", ".conll"), ("CoNLL-U", conllu_words)),
     **dict.fromkeys((".vrt", ".vert"), ("vertical", vertical_words)),
 }
+_EXPORTS = ((is_whatsapp, whatsapp_documents), (is_nexis, nexis_documents))
+_HEAD = 200_000  # Characters. The cover page of a download may list hundreds of articles.
 _XML = (".xml", ".tei", ".alto")
 _PARSED = (*_XML, ".html", ".htm", ".xhtml", ".hocr", ".epub", ".docx", ".pdf", ".srt", ".vtt")
 
@@ -47,22 +52,35 @@ def documents(
     if suffix in TABLES:
         return row_documents(data, suffix, settings, record)
     if suffix in _PARSED:
-        return _parsed(whole(data), suffix, settings, record, beside)
+        return _parsed(whole(data), source.place[-1], suffix, settings, record, beside)
     texts = decode(data, settings.encoding, record)
     if suffix in _SPLIT:
         record.format, words = _SPLIT[suffix]
         return split_documents(words(lines(texts)), settings, record)
-    return [Document(prose(texts, record, exact=settings.tokenized))]
+    return _running(texts, record, exact=settings.tokenized)
+
+
+def _running(texts: Iterable[str], record: Record, *, exact: bool) -> Iterable[Document]:
+    """One document, unless the text begins as an export of messages or articles does."""
+    rest = iter(texts)
+    head = next(rest, "")
+    for fits, read in () if exact else _EXPORTS:
+        if fits(head[:_HEAD]):
+            for text in rest:
+                head += text
+                check_parsed(len(head))
+            return read(head, record)
+    return [Document(prose(chain([head], rest), record, exact=exact))]
 
 
 def _parsed(
-    data: bytes, suffix: str, settings: Settings, record: Record, beside: Beside
+    data: bytes, name: str, suffix: str, settings: Settings, record: Record, beside: Beside
 ) -> Iterable[Document]:
     """The libraries are slow to import, so each waits for its first file."""
     exact = settings.tokenized
     if suffix in (".srt", ".vtt"):
         source = "".join(decode([data], settings.encoding, record))
-        return spoken(subtitle_parts(source, record), record, exact=exact)
+        return spoken(subtitle_parts(source, record), record, recording_cells(name), exact=exact)
     if suffix == ".pdf":
         from ._pdf import pdf_pages
 
@@ -72,7 +90,7 @@ def _parsed(
     if suffix == ".epub":
         return _epub.epub_documents(data, record, exact=exact)
     if suffix == ".docx":
-        return [Document(prose([_docx.docx_text(data, record)], record, exact=exact))]
+        return _running([_docx.docx_text(data, record)], record, exact=exact)
     source = "".join(decode([data], settings.encoding, record))
     if suffix in _XML:
         return _xml.xml_documents(source, record, beside, exact=exact)

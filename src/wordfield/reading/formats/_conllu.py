@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from .._limits import UnreadableError
 from ._split_text import Place, Word
@@ -9,33 +10,50 @@ from ._split_text import Place, Word
 _COLUMNS = 10
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:\s*$|[ _]id\b)")
 _ENTRY = re.compile(r"#\s*(?:newdoc[ _]|meta::)?([^=]{1,60}?)\s*=(.*)")
-_OF_A_SENTENCE = re.compile(r"sent|text|newpar|s_|global\.|translit|speaker|addressee")
+# With its translations, such as text_en.
+_OF_A_SENTENCE = re.compile(
+    r"(?:sent[_ ]|s_|newpar|global\.|translit|text\[).*|text(?:_(?!id)[a-z]{2,3}|_english|_ortho)?"
+    r"|speaker|addressee"
+)
+_TEXT = re.compile(r"#\s*text\s*=(.*)")
 
 
 def conllu_words(lines: Iterable[str]) -> Iterator[tuple[Place, Word]]:
-    place, spaced, glued_from = Place(0, {}, 0), True, ""
-    comments: list[str] = []
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            place = place._replace(line=0)
+    place, comments, rows = Place(0, {}, 0), list[str](), list[list[str]]()
+    for number, line in enumerate(chain(lines, [""]), 1):
+        if line.strip() and line[0] != "#":
+            if not rows:
+                place = place._replace(line=number)
+            rows.append(_cells(number, line))
             continue
-        if line[0] == "#":
-            comments.append(line)
-            continue
-        index, form, lemma, part_of_speech, *others = _cells(number, line)
-        if any(map(_NEW_DOCUMENT.match, comments)):
-            place = Place(number, _described(comments), number)
-        place, comments = place if place.line else place._replace(line=number), []
-        glued = "SpaceAfter=No" in others[5]
-        if index.isdigit():
+        if rows:
+            if any(map(_NEW_DOCUMENT.match, comments)):
+                place = Place(place.line, _described(comments), place.line)
+            text = next((found[1] for found in map(_TEXT.match, comments) if found), "")
+            yield from ((place, word) for word in _sentence(rows, text))
+            comments, rows = [], []
+        comments += [line] * line.startswith("#")
+
+
+def _sentence(rows: list[list[str]], text: str) -> Iterator[Word]:
+    """The words, spelled and spaced as in the sentence's `text` as far as that agrees with them."""
+    rest, spaced, text = (row for row in rows if "." not in row[0]), True, f" {text}"
+    for row in rest:
+        span = re.fullmatch(
+            r"([0-9]{1,6})-([0-9]{1,6})", row[0]
+        )  # A contraction: its words follow.
+        words = list(islice(rest, max(int(span[2]) - int(span[1]) + 1, 0))) if span else [row]
+        written = [word[1] for word in words]
+        if "".join(written) != row[1]:
+            written = [row[1]] + [""] * len(words)
+        if agrees := text.lstrip().startswith(row[1]):
+            spaced = text[:1].isspace()
+        text = text.lstrip()[len(row[1]) :] if agrees else ""
+        for (_, form, lemma, part_of_speech, *_), shown in zip(words, written, strict=False):
             known = lemma != "_" or form == "_"
-            yield place, Word(form, lemma if known else None, part_of_speech == "PUNCT", spaced)
-            spaced, glued_from = (
-                not glued and index != glued_from,
-                glued_from * (index != glued_from),
-            )
-        elif glued and "-" in index:  # A contraction, whose words follow it.
-            glued_from = index.partition("-")[2]
+            yield Word(form, lemma if known else None, part_of_speech == "PUNCT", spaced, shown)
+            spaced = False
+        spaced = "SpaceAfter=No" not in row[9] + "".join(word[9] for word in words[-1:])
 
 
 def _cells(number: int, line: str) -> list[str]:
@@ -50,4 +68,5 @@ def _cells(number: int, line: str) -> list[str]:
 
 def _described(comments: list[str]) -> dict[str, str]:
     entries = filter(None, map(_ENTRY.match, comments))
-    return {e[1]: e[2].strip() for e in entries if not _OF_A_SENTENCE.match(e[0].lstrip("# "))}
+    names = ((entry[0].partition("=")[0].strip("# \t"), entry) for entry in entries)
+    return {e[1]: e[2].strip() for name, e in names if not _OF_A_SENTENCE.fullmatch(name)}

@@ -14,13 +14,19 @@ from .._documents import Document, Part, Record
 from .._limits import UnreadableError, check_parsed
 from .._unpacking import member, open_container
 from ._html import html_dialect, parse_html
-from ._markup import Element, parse_xml
+from ._markup import FIRST_DIGITAL_YEAR, Element, leave_undated, parse_xml
 from ._outline import Division, Outline
 from ._running_text import Dialect, Treatment, paragraphs
 
 _DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
 _PACKAGE = "{http://www.idpf.org/2007/opf}"
 _NO_DATE = "0101-01-01"  # As Calibre writes it.
+_DATES = (
+    "//*[local-name() = 'date' or local-name() = 'Date'"
+    " or @property = 'dcterms:created' or @property = 'dcterms:issued']"
+)
+# Those who make e-books of works that are out of copyright.
+_TRANSCRIBERS = re.compile(r"(?i)gutenberg|standard ?ebooks|wikisource|faded ?page")
 # As XPath: its item in the manifest, its entries, and the label and the link of each.
 _CONTENTS = (
     (
@@ -42,7 +48,7 @@ def epub_documents(data: bytes, record: Record, *, exact: bool) -> Iterator[Docu
         home = next((file.get("full-path", "") for file in container.iter("{*}rootfile")), "")
         package = parse_xml(member(archive, home))
         items = {_target(home, item.get("href", ""))[0]: item for item in package.iter("{*}item")}
-        cells = _cells(package)
+        cells = _cells(package, record)
         contents = _contents(archive, items, dict(cells).get("title", ""))
         parts = _parts(archive, _chapters(package, items, record), contents, record)
         yield Document(cleaned(parts, record, exact=exact), cells)
@@ -118,28 +124,49 @@ def _parts(
             line += part.text.count("\n")
 
 
-def _cells(package: Element) -> list[tuple[str, str]]:
-    roles = {
-        m.get("refines"): m.text for m in package.iter("{*}meta") if m.get("property") == "role"
-    }
-
+def _cells(package: Element, record: Record) -> list[tuple[str, str]]:
     def entries(name: str) -> list[str]:
-        """Not a translator or an illustrator, nor the day on which the file was made."""
-        return [
-            " ".join(entry.text.split())
-            for entry in package.iter(_DUBLIN_CORE + name, _DUBLIN_CORE + name.title())
-            if entry.text
-            and (entry.get(f"{_PACKAGE}role") or roles.get(f"#{entry.get('id')}")) in (None, "aut")
-            and entry.get(f"{_PACKAGE}event") not in ("modification", "conversion")
-        ]
+        """Not a translator or an illustrator, unless that person is the author too."""
+        found = package.iter(_DUBLIN_CORE + name, _DUBLIN_CORE + name.title())
+        own = (e for e in found if e.text and "aut" in (_roles(e, package) or ["aut"]))
+        return list(dict.fromkeys(" ".join(entry.text.split()) for entry in own))
 
-    dates = [date_cells(text) for text in entries("date") if not text.startswith(_NO_DATE)]
+    transcribed = _TRANSCRIBERS.search(" ".join(entries("identifier") + entries("publisher")))
     cells = {
         "title": "".join(entries("title")[:1]),
         "author": "; ".join(entries("creator")),
-        **min(filter(None, dates), key=lambda cells: cells["date"], default={}),
+        **_date(package, bool(transcribed), record),
         "language": "".join(entries("language")[:1]),
         "publisher": "; ".join(entries("publisher")),
         "keywords": "; ".join(entries("subject")),
     }
     return [(name, cell) for name, cell in cells.items() if cell]
+
+
+def _roles(entry: Element, package: Element) -> list[str]:
+    refining = "//*[@refines = concat('#', $id) and @property = 'role']/text()"
+    roles = [entry.get(f"{_PACKAGE}role", ""), *package.xpath(refining, id=entry.get("id", ""))]
+    return re.findall(r"\w+", " ".join(roles).lower())
+
+
+def _date(package: Element, transcribed: bool, record: Record) -> dict[str, str]:
+    """The work's date. What the standard asks for is the e-book's, which may be far later."""
+    dated = [
+        (cells, entry.get(f"{_PACKAGE}event") or entry.get("property", ""))
+        for entry in package.xpath(_DATES)
+        if not (entry.text or _NO_DATE).startswith(_NO_DATE) and (cells := date_cells(entry.text))
+        if entry.get(f"{_PACKAGE}event") not in ("modification", "conversion")
+    ]
+    if not dated:
+        return {}
+    cells, event = min(dated, key=lambda pair: (int(pair[0]["year"]), pair[0]["date"]))
+    if re.search("(?i)original|first", event) or int(cells["year"]) < FIRST_DIGITAL_YEAR:
+        return cells
+    if transcribed or re.search("ops|epub", event):
+        leave_undated(cells, record)
+        return {}
+    record.warnings.append(
+        f"its date, {cells['date']}, is that of this digital edition. If the work is older, "
+        "give its year in a --metadata table."
+    )
+    return cells

@@ -1,20 +1,15 @@
 """JSON Lines, an array of objects, or a table in one of the layouts that pandas writes."""
 
-import datetime
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from typing import Any
 
 from .._limits import DEEPEST_STRUCTURE, UnreadableError, check_columns, check_depth, check_parsed
 from .._table import HEAD_LINES, Row, Table, cell_text, column_key
+from ._chats import as_message, telegram_messages
 
 Entry = dict[str, Any]
-
-# pandas writes a date as milliseconds, and reads it back as one in a column with such a name.
-_DATE_NAME = re.compile(r"date|datetime|modified|timestamp.*|.*_(?:at|time|date)", re.IGNORECASE)
-_EPOCH = datetime.datetime(1970, 1, 1)
 
 
 def json_table(lines: Iterable[str], wanted: Sequence[str]) -> Table:
@@ -56,7 +51,7 @@ def _objects(lines: Iterable[str], wanted: Sequence[str]) -> Iterator[tuple[int,
     for place, entry in entries:
         if not isinstance(entry, dict):
             raise UnreadableError(f'entry {place:,} is not an object like {{"text": "..."}}.')
-        yield place, entry
+        yield place, as_message(entry)
 
 
 def _is_whole(line: str) -> bool:
@@ -83,6 +78,8 @@ def _parsed(text: str, line: int) -> Any:
 def _rows(value: Any, wanted: Sequence[str]) -> list[Any]:
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
+    if messages := telegram_messages(value):
+        return messages
     names = set(map(column_key, wanted))
 
     def is_header(keys: Iterable[str]) -> bool:
@@ -101,7 +98,7 @@ def _rows(value: Any, wanted: Sequence[str]) -> list[Any]:
         return [({"index": key} if named else {}) | row for key, row in value.items()]
     records = [part for part in parts if _all(dict, part)]
     if records and not is_header(value):
-        return max(records, key=len)
+        return max(records, key=lambda rows: (any(map(is_header, rows)), len(rows)))
     if _all(list, parts) and len(set(map(len, parts))) == 1:
         return [dict(zip(value, row, strict=True)) for row in zip_longest(*parts)]
     return [value]
@@ -118,7 +115,5 @@ def _cells(entry: Entry, prefix: str, depth: int) -> Iterator[tuple[str, str]]:
         if isinstance(value, dict):
             yield from _cells(value, f"{prefix}{key}.", depth + 1)
             continue
-        if type(value) is int and 1e10 < abs(value) < 5e13 and _DATE_NAME.fullmatch(key):
-            value = _EPOCH + datetime.timedelta(milliseconds=value)
         text = " ".join(map(cell_text, value)) if isinstance(value, list) else cell_text(value)
         yield cell_text(prefix + key), text

@@ -5,11 +5,13 @@ from typing import Any
 from lxml import etree
 
 from ..._errors import WordfieldError
+from .._documents import Record
 from .._limits import DEEPEST_MARKUP, UnreadableError
 
 Element = Any
 
 _SHORT = 40
+FIRST_DIGITAL_YEAR = 1971  # No earlier date can be that of a digital edition.
 
 
 def names(listed: str) -> frozenset[str]:
@@ -62,6 +64,13 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Element:
         if "Entity" in error.msg:
             advice = "Entities in other files are never loaded: put their text in this one."
         raise UnreadableError(f"it is not well-formed XML ({error.msg}). {advice}") from None
+
+
+def leave_undated(digital: dict[str, str], record: Record) -> None:
+    record.warnings.append(
+        f"it has no year: its only date, {digital['date']}, is that of the digital edition. "
+        "Give the work's year in a --metadata table."
+    )
 
 
 def too_deep() -> WordfieldError:

@@ -16,6 +16,7 @@ class Word(NamedTuple):
     lemma: str | None
     punctuation: bool = False
     spaced: bool = True  # Whether a space stands before it.
+    written: str | None = None  # In a contraction: all of it for the first word, then nothing.
 
 
 class Place(NamedTuple):
@@ -49,12 +50,13 @@ def _segment(
     shown, tokens = list[str](), list[Token]()
     for word in words:
         form, lemma = spelled(word.form), spelled(word.lemma or "").strip()
+        written = word.form if word.written is None else word.written
         wordless = word.punctuation or not any(map(str.isalnum, word.form))
         shown.append(" " * (word.spaced and bool(shown)))
         if not form.strip() or (wordless and not settings.tokenized):
-            shown.append(unmarked(word.form))
+            shown.append(unmarked(written))
             continue
-        shown.append(marked(word.form))
+        shown.append(marked(written))
         if settings.lemma:
             record.removed["no lemma"] += not lemma
             tokens.append(lemma or form)

@@ -2,10 +2,13 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 
+from .._dates import date_cells
 from .._documents import Part, Record
 from .._limits import UnreadableError
+from .._tokenizer import pattern
 
 _TIME = r"-?(?:\d+:)?\d\d?:\d\d?(?:[.,:]\d+)?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*--?>\s*{_TIME}")
@@ -20,16 +23,44 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]{0,99})?\s([^<>]{1,300})>")
 _TIMED_WORD = re.compile(r"<[\d:.]{5,15}><c>")
 # Each group is named for its kind.
 _RUBY = re.compile(r"(?P<ruby><rt>[^<>]*)")
-_UNSPOKEN = re.compile(
-    r"(?P<stage>\[[^\[\]]{1,200}+\]|\((?=[^()]{0,20}[A-Z]{2})[^a-z()]{2,200}+\)"
-    r"|^[- ]*+\([^()]{1,200}+\) *$)"
-    r"|(?P<speakers>^[-> ]*+[A-Z][A-Z\d .'-]{1,30}:(?=\s|$))",
-    re.MULTILINE,
+_UNSPOKEN = (
+    r"(?m)(?P<stage>\[[^\[\]]{1,200}+\]|\((?=[^()]{0,20}\p{Lu}{2})[^\p{Ll}()]{2,200}+\)"
+    r"|^[\- ]*+\([^()]{1,200}+\) *$)"
+    r"|(?P<speakers>^[\-–—> ]*+\p{Lu}[\p{Lu}\p{M}\d .'’\-]{1,30}(?:\([^()\n]{1,30}\) ?)?:(?=\s|$))"
 )
+_LABEL = re.compile(r"(?m)^[->– ]*+([^\s<>:：\[(][^\n<>:：?!]{0,59}?) ?(?::(?=\s)|：)")
+
+
+def recording_cells(name: str) -> list[tuple[str, str]]:
+    """Zoom dates a transcript only in the name of its file: GMT20210314-091500_Recording.vtt."""
+    found = re.match(r"GMT(\d{8})-\d{6}", name)
+    return list(date_cells(found[1]).items()) if found else []
 
 
 def subtitle_parts(source: str, record: Record) -> Iterator[Part]:
-    """A part for each cue, or for each voice within it."""
+    """A part for each cue, or for each voice within it. Its place is the time of the cue."""
+    cues = list(_cues(source, record))
+    labels = Counter(found[1] for cue in cues if (found := _LABEL.match(cue.text)))
+    # Zoom starts each cue with a name. Other transcripts name a speaker once for each turn.
+    in_each_cue = 2 * labels.total() > len(cues) > 1
+    names = {n for n, uses in labels.items() if in_each_cue or (uses > 2 and _is_name(n))}
+    if not in_each_cue and (len(names) < 2 or 10 * sum(map(labels.__getitem__, names)) < len(cues)):
+        names = set()
+    speaker = ""
+    for cue in cues:
+        text = _LABEL.sub(
+            lambda found: f"<v {found[1]}>" if found[1] in names else found[0], cue.text
+        )
+        for part in _voices(cue._replace(text=text, speaker=speaker), record):
+            yield part
+            speaker = part.speaker if names and not in_each_cue else ""
+
+
+def _is_name(label: str) -> bool:
+    return not label[0].islower() and not label.split()[-1][0].islower()
+
+
+def _cues(source: str, record: Record) -> Iterator[Part]:
     lines = source.split("\n")
     web = source.lstrip().startswith("WEBVTT")
     record.format = "WebVTT" if web else "SubRip"
@@ -52,10 +83,11 @@ def subtitle_parts(source: str, record: Record) -> Iterator[Part]:
             if repeated and not _TIMED_WORD.search(cue[filled[0]]):
                 record.removed["repeated lines of captions"] += 1
                 cue[filled[0]] = ""
-        yield from _voices("\n".join(cue) + " \n", start + 2, record)
+        time = re.split(r"[.,]|\s*--?>", lines[start].strip())[0]
+        yield Part("\n".join(cue) + " \n", start + 2, place=time)
 
 
-def _voices(cue: str, line: int, record: Record) -> Iterator[Part]:
+def _voices(cue: Part, record: Record) -> Iterator[Part]:
     def unless_left_out(found: re.Match[str]) -> str:
         left_out = record.leaves_out(str(found.lastgroup))
         return (
@@ -64,11 +96,13 @@ def _voices(cue: str, line: int, record: Record) -> Iterator[Part]:
             else f" {found[0]} "
         )
 
-    pieces = ["", *_VOICE.split(cue)]
+    pieces, line = ["", *_VOICE.split(cue.text)], cue.line
     for voice, text in zip(pieces[::2], pieces[1::2], strict=True):
         name = f"{voice} " if voice and not record.leaves_out("speakers") else ""
-        said = _UNSPOKEN.sub(unless_left_out, _plain(_RUBY.sub(unless_left_out, text), strip=False))
-        yield Part(f"{name}{said} ", line, _plain(voice))
+        said = pattern(_UNSPOKEN).sub(
+            unless_left_out, _plain(_RUBY.sub(unless_left_out, text), strip=False)
+        )
+        yield Part(f"{name}{said} ", line, _plain(voice) or cue.speaker, cue.place)
         line += text.count("\n")
 
 

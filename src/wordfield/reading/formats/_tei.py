@@ -42,14 +42,14 @@ def tei_documents(root: Element, record: Record, *, exact: bool) -> Iterator[Doc
     record.format = "TEI"
     record.removed["TEI headers"] += sum(1 for _ in root.iter("{*}teiHeader"))
     if not name_of(root).lower().startswith("tei"):  # A chapter in a file of its own.
-        texts = [(root, root)]
+        members, texts = [root], [(root, root)]
     elif next(root.iter("{*}body"), None) is None:
         raise UnreadableError("it is TEI with no <body>, which is where the text is read from.")
     else:
         members = list(root.iter(*_MEMBERS)) or [root]
         texts = [(member, text) for member in members for text in _texts(member)]
     read = partial(_treatment, speakers(root), cache(_chosen))
-    described = cache(header_cells)
+    described = cache(lambda part: header_cells(part, record if part in members else Record()))
     for member, text in texts:
         parts = running_text(text, partial(_located, read, landmarks(text)), record)
         cells = dict(described(member))

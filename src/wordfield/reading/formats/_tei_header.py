@@ -1,39 +1,61 @@
 """What a TEI file says of its text, and of who speaks."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from .._dates import date_cells
-from ._markup import Element, name_of
+from .._documents import Record
+from ._markup import FIRST_DIGITAL_YEAR, Element, leave_undated, name_of, names
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
-# The date of the work comes before that of its source, and that before the digital edition's.
+# Where the date of the work may stand, the best place first. A source is the edition transcribed.
 _DATES = (
     "creation//date",
+    "origDate",
+    "origin//date",
+    "creation",
     "correspAction[@type='sent']//date",
+    "bibl[@type='firstEdition']//date",
     "settingDesc//date",
     "listEvent/event",
     "sourceDesc//date",
-    "publicationStmt/date",
+    "docDate",
 )
-_DATE_ATTRIBUTES = ("when", "when-iso", "value", "from", "notBefore", "notAfter")
+_DATE_ATTRIBUTES = ("when", "when-iso", "value", "from", "from-iso", "notBefore", "notBefore-iso")
+# A date within these is that of a person, of a later owner or of a remark.
+_NOT_OF_A_WORK = names(
+    "author editor respStmt person persName name birth death note availability acquisition "
+    "provenance binding additional seriesStmt"
+)
+_NOT_PRINTED = re.compile(r"(?i)digit|electronic|online|access")
+_WIDEST_SPAN = 20  # Years.
 _NOT_OF_A_NAME = ("idno", "note", "affiliation", "email", "birth", "death", "date")
 
 
-def header_cells(member: Element) -> list[tuple[str, str]]:
+def header_cells(member: Element, record: Record) -> list[tuple[str, str]]:
     own = _headers(member)
     authors = _all(own, "titleStmt/author") or _all(own, "sourceDesc//author")[:1]
     titles = sorted(_all(own, "titleStmt/title"), key=lambda t: t.get("type", "main") != "main")
-    languages = [element.get("ident") or element.get("id") for element in _all(own, "language")]
-    languages += [element.get(_LANGUAGE) for element in (member, *member.findall("{*}text"))]
     cells = {
         "title": _plain(titles[0]) if titles else "",
         "author": "; ".join(dict.fromkeys(map(_name, authors))),
-        **_date(own),
-        "language": next(filter(None, languages), ""),
+        **_date([*own, *member.findall("{*}text/{*}front/{*}titlePage")], record),
+        "language": _language(member, _all(own, "language")),
         "keywords": "; ".join(map(_plain, _all(own, "keywords/term"))),
+        # Such as ELTeC's <authorGender key="F"/>.
+        **{name_of(e): e.get("key") for about in _all(own, "textDesc") for e in about},
     }
     return [(name, cell) for name, cell in cells.items() if cell]
+
+
+def _language(member: Element, listed: list[Element]) -> str:
+    """The one that is used most; else that of the text, the first listed, or that of the file."""
+    usages = {e: float(u[0]) for e in listed if (u := re.match(r"[0-9]+", e.get("usage", "")))}
+    most = sorted(usages, key=usages.__getitem__, reverse=True)
+    codes = [e.get("ident") or e.get("id") for e in (*most, *listed)]
+    codes[len(most) : len(most)] = [text.get(_LANGUAGE) for text in member.findall("{*}text")]
+    return next(filter(None, [*codes, member.get(_LANGUAGE)]), "")
 
 
 def _headers(member: Element) -> list[Element]:
@@ -49,15 +71,36 @@ def _all(headers: list[Element], path: str) -> list[Element]:
     return found
 
 
-def _date(headers: list[Element]) -> dict[str, str]:
-    """The earliest in the first place that has any."""
-    for path in _DATES:
-        written = (
-            next(filter(None, map(element.get, _DATE_ATTRIBUTES)), None) or _plain(element)
-            for element in _all(headers, path)
-        )
-        if dates := [cells for cells in map(date_cells, written) if cells]:
-            return min(dates, key=lambda cells: (int(cells["year"]), cells["date"]))
+def _date(headers: list[Element], record: Record) -> dict[str, str]:
+    """The earliest in the best place that has any. That of a digital edition is never taken."""
+    others = []
+    for path in (*_DATES, "publicationStmt//date"):
+        own = []
+        for element in _all(headers, path):
+            written = (
+                *map(element.get, _DATE_ATTRIBUTES),
+                _plain(element),
+                element.get("notAfter"),
+            )
+            cells = next(filter(None, map(date_cells, filter(None, written))), None)
+            around = [element, *element.iterancestors()]
+            if not cells or _NOT_OF_A_WORK.intersection(map(name_of, around)):
+                continue
+            sources = (e.get("type") for e in around if name_of(e).startswith("bibl"))
+            kind = element.get("type", "") + next(filter(None, sources), "")
+            digital = path not in _DATES or _NOT_PRINTED.search(kind)
+            if digital and int(cells["year"]) >= FIRST_DIGITAL_YEAR:
+                others.append(cells)
+            elif not re.search("birth|death", kind):
+                own.append((int(cells["year"]), cells, element))
+        if own:
+            year, cells, element = min(own, key=lambda entry: (entry[0], entry[1]["date"]))
+            last = date_cells(element.get("notAfter") or element.get("to") or "").get("year", year)
+            if int(last) - year > _WIDEST_SPAN:
+                record.warnings.append(f"it is dated {year} to {last}, so {year} is its year.")
+            return cells
+    if others:
+        leave_undated(others[0], record)
     return {}
 
 
@@ -76,7 +119,7 @@ def _pieces(element: Element) -> Iterator[str]:
 
 def _name(person: Element) -> str:
     named = (child for child in person if name_of(child) in ("persName", "name"))
-    return _plain(next(named, person))
+    return re.sub(r" ?\([ –-]*\)|[ ,–-]+$", "", _plain(next(named, person)))  # Left by dates.
 
 
 def speakers(root: Element) -> dict[Element, str]:

@@ -29,31 +29,24 @@ def landmarks(text: Element) -> Landmarks:
             front = next(page.iterancestors("{*}front"), page)
             found[front] = found[page] = {"page": page.get("n", "").strip("[] ")}
     seen: Counter[tuple[Element, str]] = Counter()
-    verses = defaultdict(list)
+    divided, verses = set(), defaultdict(list)
     for element in text.iter():
         name, parent, number = name_of(element), element.getparent(), element.get("n", "")
         if name in DIVISIONS or (name == "lg" and element.find("{*}head") is not None):
             kind = element.get("subtype" if element.get("type") == "textpart" else "type", "")
             seen[parent, kind] += 1
+            divided.add(element)
             found[element] = {"division": _division(element, kind, seen[parent, kind])}
-        elif name == "head" and parent in found:
+        elif name == "head" and parent in divided:
             found[element] = {"unit": ""}
         elif name in ("sp", "u"):
             found[element] = {"unit": "speech"}
         elif name in ("p", "ab", "l"):
-            above = list(map(name_of, element.iterancestors()))
+            above = set(map(name_of, element.iterancestors()))
             if name == "l" and "note" not in above:
-                verses[
-                    next(
-                        (
-                            a
-                            for a in element.iterancestors()
-                            if a in found and "division" in found[a]
-                        ),
-                        text,
-                    )
-                ].append(element)
-            elif not {"sp", "u", "note", "p"}.intersection(above):
+                divisions = (outer for outer in element.iterancestors() if outer in divided)
+                verses[next(divisions, text)].append(element)
+            elif above.isdisjoint(("sp", "u", "note", "p")):
                 found[element] = {"unit": "paragraph", "number": number[:_LONGEST_NUMBER]}
     for division, lines in verses.items():
         found |= {line: {"unit": VERSE, "number": n} for line, n in _numbered(lines, division)}

@@ -1,0 +1,152 @@
+"""Exported chats: each message with its speaker and date, less the notices that the app wrote."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+from typing import Any
+
+from .._cleaning import prose
+from .._dates import Date, date, date_text, day_comes_first
+from .._documents import Document, Record
+
+_DIRECTION = "\u200e\u200f\u202a-\u202e\u2066-\u2069"
+_D = f"[{_DIRECTION}]?"
+_DATE = rf"(\d{{1,4}}){_D}([-/.]) ?(\d\d?){_D}[-/.] ?(\d{{1,4}})"
+_TIME = r"\d\d?(?:[:.]| h )\d\d(?:[:.]\d\d)?"
+_WORD = r"[^\d\n\[\]:]{0,16}?"  # Such as "klo", "p. m." or "下午".
+# iOS has "[stamp] ", or "stamp: " in old versions, and Android "stamp - ". Some put the time first.
+_STAMP = re.compile(
+    rf"^[{_DIRECTION}]*\[?(?:{_DATE}{_WORD}{_TIME}{_WORD}|{_TIME}{_WORD}\s{_D}{_DATE}{_D})"
+    r"(?:\]\s| [-–] |: )(?:(?P<name>[^\n:\"“„«]{1,60}):(?: |$))?",
+    re.MULTILINE,
+)
+# WhatsApp translates these, and on Android sets them apart in no other way.
+_PLAIN_NOTICES = (
+    "null|(?:this message was|you) deleted(?: this message)?|waiting for this message"
+    "|missed (?:voice|video) call|live location shared"
+    "|(?:image|video|audio|sticker|gif|document|contact card) omitted"
+    "|diese nachricht wurde gelöscht|du hast diese nachricht gelöscht|verpasster \\w+anruf"
+    "|ce message a été supprimé|vous avez supprimé ce message|appel \\w+ manqué"
+    "|se eliminó este mensaje|eliminaste este mensaje|este mensaje fue eliminado"
+    "|(?:es[st]a )?mensagem (?:foi )?apagada|você apagou esta mensagem"
+    "|questo messaggio è stato eliminato|hai eliminato questo messaggio"
+    "|dit bericht is verwijderd|(?:je hebt|u hebt) dit bericht verwijderd"
+    "|(?:данное|это) сообщение (?:было )?удалено|вы удалили данное сообщение|bu mesaj silindi"
+    "|このメッセージは削除されました|此訊息已刪除|삭제된 메시지입니다|تم حذف هذه الرسالة"
+)
+_FILES = r"jpe?g|png|webp|gif|opus|mp[34]|m4a|aac|3gp|mov|pdf|vcf|docx?|xlsx?|pptx?|txt|zip"
+_NOTICE = (
+    rf"(?im)\A{_D}(?:{_PLAIN_NOTICES})\.?\s*\Z"
+    r"|(?<!\S)\u200e?<[^\W\d][^<>\n]{2,200}> *$"  # <Media omitted>, <This message was edited>
+    rf"|\A[^\n]{{1,200}}(?:\.(?:{_FILES})|-WA\d+\.) \([^()\n]{{3,40}}\) *$"  # (file attached)
+    r"|^[^\n]{0,200}: https://maps\.google\.com/\?q=\S+"
+)
+_NOTICES = {
+    "Android": re.compile(_NOTICE),
+    # It puts a direction mark before its own words, and a document's name before that.
+    "iOS": re.compile(rf"{_NOTICE}|(?:^[^\n]{{1,200}} • )?\u200e[^\n]*"),
+}
+_MESSENGER_NOTICE = re.compile(
+    r".{1,60} sent (?:an attachment|a (?:photo|video|sticker|GIF|voice message|live location))\."
+    r"|(?:.{1,60} r|R)eacted \S+ to your message ?|Liked a message"
+)
+
+
+def is_whatsapp(head: str) -> bool:
+    """Whether a text starts with dated lines, of which a good part name who wrote them."""
+    first = _STAMP.search(head, 0, 1000)
+    if not first or len(head[: first.start()].strip().splitlines()) > 3:
+        return False
+    named = [stamp["name"] is not None for stamp in _STAMP.finditer(head)]
+    return 3 * sum(named) >= len(named)
+
+
+def whatsapp_documents(text: str, record: Record) -> Iterator[Document]:
+    record.format = "WhatsApp"
+    stamps = list(_STAMP.finditer(text))
+    dates = _dates(stamps, record)
+    yield Document(prose([text[: stamps[0].start()]], record, exact=False))
+    line = 1 + text.count("\n", 0, stamps[0].start())
+
+    def kept(notice: re.Match[str]) -> str:
+        return "" if record.leaves_out("notices") else notice[0]
+
+    stops = [*(stamp.start() for stamp in stamps[1:]), len(text)]
+    for stamp, stop, day in zip(stamps, stops, dates, strict=True):
+        message = text[stamp.end() : stop]
+        if stamp["name"] or not record.leaves_out("notices"):
+            said = _NOTICES["iOS" if "]" in stamp[0] else "Android"].sub(kept, message)
+            name = re.sub(rf"[{_DIRECTION}]|^\W*~", "", stamp["name"] or "")
+            cells = {"speaker": name, "date": date_text(day) if day else ""}
+            yield Document(prose([said], record, exact=False, line=line), cells.items())
+        line += message.count("\n")
+
+
+def _dates(stamps: list[re.Match[str]], record: Record) -> list[Date | None]:
+    """Day and month are in the order that some date shows, or in which time never runs back."""
+    written = [_in_full(*filter(None, stamp.groups()[:8])) for stamp in stamps]
+    days = list(dict.fromkeys(written))
+    if (order := day_comes_first(days)) is None:
+        rising = [
+            o
+            for o in (True, False)
+            if all(a <= b for a, b in pairwise(date(d, o) or () for d in days))
+        ]
+        order = rising[0] if len(rising) == 1 else None
+    known = {day: date(day, order) for day in days}
+    if vague := [day for day, value in known.items() if len(value or ()) < 3]:
+        record.warnings.append(
+            f"its dates, such as {vague[0]}, do not show the order of day and month, or are of "
+            "another calendar, so at most their years are known. Export a longer part of the chat."
+        )
+    return [known[day] for day in written]
+
+
+def _in_full(first: str, separator: str, second: str, third: str) -> str:
+    """With its century and in ASCII digits. Thai and Persian years cannot be those of a chat."""
+    numbers, at = [int(first), int(second), int(third)], 0 if len(first) == 4 else 2
+    numbers[at] += 2000 * (numbers[at] < 100)
+    return separator.join(map(str, numbers)) + "?" * (not 2009 <= numbers[at] < 2050)
+
+
+def telegram_messages(export: dict[str, Any]) -> list[Any]:
+    """Those of every chat in the export of a whole account."""
+    lists = (export.get(key) for key in ("chats", "left_chats"))
+    chats = (c for found in lists if isinstance(found, dict) for c in found.get("list") or ())
+    return [
+        {"chat": chat.get("name"), **message}
+        for chat in chats
+        if isinstance(chat, dict)
+        for message in chat.get("messages") or ()
+        if isinstance(message, dict)
+    ]
+
+
+def as_message(entry: dict[str, Any]) -> dict[str, Any]:
+    """A JSON object that is a message of Telegram or Messenger, made plain. Any other, as it is."""
+    if "timestamp_ms" in entry and "sender_name" in entry:
+        entry = {key: _unescaped(value) for key, value in entry.items()}
+        key, speaker, time = "content", entry["sender_name"], entry["timestamp_ms"]
+    elif "timestamp" in entry and "senderName" in entry and "text" in entry:  # An encrypted chat.
+        key, speaker, time = "text", entry["senderName"], entry["timestamp"]
+    elif entry.get("type") in ("message", "service") and "date" in entry and "text" in entry:
+        key, speaker, time = "text", entry.get("from") or entry.get("actor"), entry["date"]
+    else:
+        return entry
+    text = entry.get(key) or ""
+    if isinstance(text, list):  # Styled text and links are objects among the strings.
+        text = "".join(str(p.get("text", "") if isinstance(p, dict) else p) for p in text)
+    notice = any(map(entry.get, ("is_unsent", "isUnsent", "call_duration", "missed")))
+    if notice or entry.get("type") in ("Call", "Subscribe", "Unsubscribe", "placeholder"):
+        text = ""
+    others = {name: value for name, value in entry.items() if not isinstance(value, list | dict)}
+    said = "" if key == "content" and _MESSENGER_NOTICE.fullmatch(str(text)) else text
+    return {"speaker": speaker, "date": time, **others, key: said}
+
+
+def _unescaped(value: Any) -> Any:
+    """Facebook escapes each byte of UTF-8 as a character of its own."""
+    with suppress(AttributeError, UnicodeError):
+        return value.encode("latin-1").decode()
+    return value
