@@ -254,6 +254,12 @@ def test_a_text_is_dated_by_its_work(write, source, profile, year):
     assert (corpus.metadata["year"], corpus.metadata["author"]) == ([year], ["Bell"])
 
 
+def test_included_chapters_are_counted_and_a_row_of_stars_is_quoted(write):
+    write("one.xml", f"<div {SPACES} type='chapter'><p>oak</p><p>* *</p></div>")
+    corpus = wf.read(write("a.xml", tei('<xi:include href="one.xml"/>' * 2)))
+    assert str(corpus.passages([1])[0]) == "a, chapter 2, paragraph 1: oak * * oak"
+
+
 def test_a_digital_editions_date_is_not_the_works(write):
     with pytest.warns(wf.WordfieldWarning, match="2019, is that of the digital edition"):
         corpus = wf.read(write("a.xml", tei("one", header(source=f"<bibl>{LIVED}</bibl>"))))

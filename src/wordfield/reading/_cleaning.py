@@ -75,12 +75,19 @@ def cleaned(parts: Iterable[Part], record: Record, *, exact: bool) -> Iterator[S
     ahead, behind = tee(parts)
     whole = prose((f"{part.text}\n" for part in ahead), record, exact=exact)
     pieces = (piece for segment in whole for piece in _TO_LINE_END.findall(segment.text))
+    last = None
     for part in behind:
         own, due = [], part.text.count("\n") + 1
         while due:
             own.append(next(pieces))
             due -= own[-1][-1] in ("\n", JOIN)
-        yield Segment("".join(own)[:-1], part.line, place=part.place)
+        text = "".join(own)[:-1]
+        if exact or any(map(str.isalnum, text)):
+            yield from [last] if last else ()
+            last = Segment(text, part.line, place=part.place)
+        elif last:  # A row of stars is quoted only as a part of a segment that has words.
+            last = last._replace(text=last.text + text)
+    yield from [last] if last else ()
 
 
 def spoken(

@@ -29,14 +29,18 @@ def landmarks(text: Element) -> Landmarks:
             front = next(page.iterancestors("{*}front"), page)
             found[front] = found[page] = {"page": page.get("n", "").strip("[] ")}
     seen: Counter[tuple[Element, str]] = Counter()
-    divided, verses = set(), defaultdict(list)
+    divided, verses = set[Element](), defaultdict(list)
+
+    def division_of(element: Element) -> Element:
+        return next((outer for outer in element.iterancestors() if outer in divided), text)
+
     for element in text.iter():
         name, parent, number = name_of(element), element.getparent(), element.get("n", "")
         if name in DIVISIONS or (name == "lg" and element.find("{*}head") is not None):
             kind = element.get("subtype" if element.get("type") == "textpart" else "type", "")
-            seen[parent, kind] += 1
+            seen[siblings := (division_of(element), kind)] += 1
             divided.add(element)
-            found[element] = {"division": _division(element, kind, seen[parent, kind])}
+            found[element] = {"division": _division(element, kind, seen[siblings])}
         elif name == "head" and parent in divided:
             found[element] = {"unit": ""}
         elif name in ("sp", "u"):
@@ -44,8 +48,7 @@ def landmarks(text: Element) -> Landmarks:
         elif name in ("p", "ab", "l"):
             above = set(map(name_of, element.iterancestors()))
             if name == "l" and "note" not in above:
-                divisions = (outer for outer in element.iterancestors() if outer in divided)
-                verses[next(divisions, text)].append(element)
+                verses[division_of(element)].append(element)
             elif above.isdisjoint(("sp", "u", "note", "p")):
                 found[element] = {"unit": "paragraph", "number": number[:_LONGEST_NUMBER]}
     for division, lines in verses.items():
@@ -58,8 +61,9 @@ def _division(element: Element, kind: str, place: int) -> Division:
     head, number = element.find("{*}head"), element.get("n", "")
     if len(number) > _LONGEST_NUMBER or kind in ("edition", "translation"):  # Perseus's whole text.
         kind = number = ""
-    if not number and kind and (head is None or _NUMERAL.fullmatch(short_text(head) or "")):
-        number = str(place) if head is None else short_text(head).rstrip(".")
+    heading = str(place) if head is None else short_text(head) or ""
+    if not number and kind and _NUMERAL.fullmatch(heading):
+        number = heading.rstrip(".")
     return Division(number and f"{kind or 'section'} {number}", head)
 
 
