@@ -10,7 +10,7 @@ from .._version import __version__
 from .._workers import one_thread
 from ..corpus import Periods
 from ..model import Model
-from ..reading._values import Bin
+from ..reading import Bin
 from ._shares import FEWEST_DOCUMENTS, require_rate
 from ._trend import Trend, method_of_test, needs_of_test, require_model
 

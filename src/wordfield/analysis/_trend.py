@@ -14,7 +14,7 @@ from .._version import __version__
 from ..corpus import Passage, Periods
 from ..model import UNSURE, Model, Senses
 from ..plots import Course, Plotted
-from ..reading._values import Bin
+from ..reading import Bin
 from ._intervals import intervals
 from ._shares import FEWEST_DOCUMENTS, Integers, change_p, stated, tally
 from ._step import Split, rises, standing_out

@@ -32,8 +32,7 @@ class Entry(NamedTuple):
 
 def entries(path: Path, needed: Sequence[str], others: Sequence[str]) -> list[Entry]:
     """A column of the `others` that the table lacks has empty cells."""
-    from ..reading._side_files import read_table
-    from ..reading._table import column_key
+    from ..reading import column_key, read_table
 
     with read_table(path, needed[:1]) as (names, rows, _):
         columns = {column_key(name): k for k, name in enumerate(names)}

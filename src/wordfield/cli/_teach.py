@@ -58,7 +58,7 @@ def teach(
     grouping: GroupingFlags,
 ) -> None:
     """Name a word's senses, give a few examples of each, and have the rest tagged."""
-    from ..reading._table import column_key
+    from ..reading import column_key
 
     if ask and not _asking.on_a_terminal():
         raise WordfieldError("--ask needs a terminal. Give the examples with --from FILE.")

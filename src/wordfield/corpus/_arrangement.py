@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..reading._values import checked_bin
+from ..reading import checked_bin
 from ._filter import passing
 from ._grouping import Books, Inputs, Origin, books_by, columns_to_group_by, names_of
 from ._metadata import Metadata, MetadataTable, packed, unpacked

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError, some, warn
-from ..reading._settings import Settings
-from ..reading._sources import NO_FILES
+from ..reading import NO_FILES, ReadSettings
 from ._attach import Source, attached
 from ._column import Column
 from ._corpus import Corpus
@@ -32,7 +31,7 @@ Entry = dict[str, Any]
 def assemble(
     shard: Shard,
     sources: Sequence[Origin],
-    settings: Settings,
+    settings: ReadSettings,
     passed_over: Sequence[tuple[str, str]] = (),
     tables: Sequence[Source] = (),
     order: Sequence[str] = (),

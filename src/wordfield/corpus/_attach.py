@@ -10,9 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import WordfieldError, some, warn
-from ..reading._sources import stem
-from ..reading._table import column_key
-from ..reading._unpacking import naming
+from ..reading import column_key, naming, stem
 from ._column import Column
 from ._grouping import Inputs
 from ._join import best_join

@@ -10,9 +10,7 @@ from .._errors import WordfieldError
 from .._files import protect
 from .._progress import Report
 from .._workers import Workers
-from ..reading._settings import Settings
-from ..reading._side_files import read_words
-from ..reading._sources import find
+from ..reading import ReadSettings, find, read_words
 from ._assemble import assemble
 from ._attach import Source, files_of
 from ._corpus import Corpus
@@ -32,14 +30,14 @@ class WordLists(NamedTuple):
     def paths(self) -> list[Path]:
         return [Path(words) for words in self if isinstance(words, str | os.PathLike)]
 
-    def added_to(self, settings: Settings) -> Settings:
+    def added_to(self, settings: ReadSettings) -> ReadSettings:
         stop, keep = (read_words(words, settings) for words in self)
         return replace(settings, stop_words=stop, keep_words=keep)
 
 
 def from_files(
     paths: Iterable[Any],
-    settings: Settings,
+    settings: ReadSettings,
     lists: WordLists,
     metadata: list[Source],
     workers: Workers,
@@ -70,7 +68,7 @@ def _path(path: object) -> Path:
 
 
 def from_objects(
-    texts: Any, groups: Mapping[str, Iterable[str]] | None, settings: Settings, lists: WordLists
+    texts: Any, groups: Mapping[str, Iterable[str]] | None, settings: ReadSettings, lists: WordLists
 ) -> Corpus:
     shard, names, settings = read_texts(texts, settings)
     group_of = _groups_of_books(names, groups or {})

@@ -14,8 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError, some
-from ..reading._dates import Date, date_text
-from ..reading._values import UNITS, Bin, Values, interpret, tidy
+from ..reading import UNITS, Bin, Date, Values, date_text, interpret, tidy
 
 Codes = NDArray[np.int32]
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from .._errors import WordfieldError, require_at_least
 from .._files import described, protect_sources
 from .._workers import ranges
-from ..reading._values import checked_bin
+from ..reading import checked_bin
 from ._arrangement import Arrangement
 from ._citations import Citations
 from ._column import Classes

@@ -11,8 +11,7 @@ from itertools import count, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from ..reading._documents import Token
-from ..reading._tokenizer import BREAK, JOIN, OUTSIDE_WORDS, Tokenizer
+from ..reading import BREAK, JOIN, OUTSIDE_WORDS, Token, Tokenizer
 
 LINE_END, HYPHEN = -1, -2
 # One call brings about a million characters, so an emptied table always has room.

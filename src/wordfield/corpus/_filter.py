@@ -14,9 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError, warn
-from ..reading._dates import date
-from ..reading._table import column_key
-from ..reading._values import number
+from ..reading import column_key, date, number
 from ._column import Column
 from ._metadata import Metadata
 

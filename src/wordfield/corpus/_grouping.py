@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError, some, warn
-from ..reading._table import column_key
-from ..reading._values import Bin
+from ..reading import Bin, column_key
 from ._column import Classes, Codes, Column, spread
 from ._metadata import Columns
 

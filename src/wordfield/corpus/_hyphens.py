@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._workers import ranges
-from ..reading._tokenizer import Tokenizer
+from ..reading import Tokenizer
 from ._shard import Shard
 from ._spool import Spool
 

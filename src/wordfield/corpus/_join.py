@@ -10,10 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from .._errors import WordfieldError, some
-from ..reading._dates import date, day_comes_first
-from ..reading._sources import stem
-from ..reading._table import column_key
-from ..reading._values import interpret, number, tidy
+from ..reading import column_key, date, day_comes_first, interpret, number, stem, tidy
 from ._column import Codes, spread
 from ._grouping import Inputs
 from ._metadata import Metadata, MetadataTable

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._workers import ranges
-from ..reading._documents import Record, Token
+from ..reading import Record, Token
 from ._citations import packed_places
 from ._column import spread
 from ._shard import BLOCK, Cells, Shard

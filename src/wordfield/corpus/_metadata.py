@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError, some
 from .._tables import Table
-from ..reading._table import column_key
+from ..reading import column_key
 from ._column import Column
 from ._vocabulary import pack_words
 
@@ -38,7 +38,7 @@ class MetadataTable:
     @classmethod
     def read(cls, source: str | os.PathLike[str], wanted: Sequence[str] = ()) -> "MetadataTable":
         """From a path, which may end in #COLUMN. The header should have a `wanted` column."""
-        from ..reading._side_files import read_table
+        from ..reading import read_table
 
         path, key = table_path(source)
         with read_table(path, wanted or ["group"]) as (names, rows, _):

@@ -9,15 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError, some, warn
-from ..reading._documents import Token
-from ..reading._settings import Settings
+from ..reading import ReadSettings, Token
 from ._merge import Layout
 from ._spool import Spool
 from ._vocabulary import pack_words
 
 
 def number_words(
-    tokens: list[Token], layout: Layout, settings: Settings
+    tokens: list[Token], layout: Layout, settings: ReadSettings
 ) -> dict[str, NDArray[Any]]:
     """Give the kept words the first ids, and write the corpus in those ids."""
     uses = np.zeros(len(tokens), np.int64)
@@ -67,7 +66,7 @@ def _written(numbers: NDArray[np.int32], layout: Layout) -> NDArray[np.int32]:
     return spool.finish()
 
 
-def _choose_words(types: list[str], counts: NDArray[np.int64], settings: Settings) -> list[int]:
+def _choose_words(types: list[str], counts: NDArray[np.int64], settings: ReadSettings) -> list[int]:
     """The types to keep, most frequent first, and ties by spelling."""
     tally, stopped, listed = counts.tolist(), set(settings.stop_words), set(settings.keep_words)
     always = {i for i, word in enumerate(types) if word in listed and tally[i]} if listed else set()
@@ -92,7 +91,7 @@ def _choose_words(types: list[str], counts: NDArray[np.int64], settings: Setting
 
 
 def _nothing_kept(
-    types: list[str], counts: NDArray[np.int64], settings: Settings, *, all_stopped: bool
+    types: list[str], counts: NDArray[np.int64], settings: ReadSettings, *, all_stopped: bool
 ) -> WordfieldError:
     commonest = int(counts.argmax())
     outside = " outside the stop list" if all_stopped else ""

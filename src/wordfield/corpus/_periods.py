@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .._errors import WordfieldError, some, warn
-from ..reading._dates import date
-from ..reading._values import Bin, checked_bin
+from ..reading import Bin, checked_bin, date
 from ._column import Classes
 from ._corpus import Corpus
 

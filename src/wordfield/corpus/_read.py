@@ -9,10 +9,7 @@ from typing import Any
 from .._errors import WordfieldError
 from .._progress import Report, silent
 from .._workers import Workers
-from ..reading._kinds import checked_kinds
-from ..reading._languages import checked_language
-from ..reading._settings import MAX_WORDS, Settings
-from ..reading._values import checked_bin
+from ..reading import MAX_WORDS, ReadSettings, checked_bin, checked_kinds, checked_language
 from ._corpus import Corpus
 from ._grouping import columns_to_group_by, names_of
 
@@ -82,7 +79,7 @@ def read(
     by = names_of(group_by)
     tables = sources_of(metadata, by)
     columns_to_group_by(by, bin, [])
-    settings = Settings(
+    settings = ReadSettings(
         min_count=min_count,
         max_words=max_words,
         keep_case=keep_case,
@@ -139,7 +136,7 @@ def from_texts(
     """
     from ._build import WordLists, from_objects
 
-    settings = Settings(
+    settings = ReadSettings(
         min_count,
         max_words,
         keep_case,

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..reading._kinds import KINDS
+from ..reading import KINDS
 from ._corpus import Corpus
 
 _SAMPLE = 8

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..reading._tokenizer import OPEN
+from ..reading import OPEN
 from ._corpus import Corpus
 from ._search import document_bounds
 from ._text import _tidy

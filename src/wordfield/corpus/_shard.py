@@ -11,10 +11,22 @@ import zstandard
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError
-from ..reading._documents import HYPHENS, Document, Record, Segment, Token, split
-from ..reading._limits import LONGEST_TOKEN, check_columns
-from ..reading._table import column_key
-from ..reading._tokenizer import BREAK, JOIN, UNSPACED, Tokenizer, pattern
+from ..reading import (
+    BREAK,
+    HYPHENS,
+    JOIN,
+    LONGEST_TOKEN,
+    UNSPACED,
+    Document,
+    Record,
+    Segment,
+    Token,
+    Tokenizer,
+    check_columns,
+    column_key,
+    pattern,
+    split,
+)
 from ._encoder import HYPHEN, LINE_END, Encoder
 from ._spool import Spool
 

@@ -5,7 +5,7 @@ from string import ascii_letters, digits
 import numpy as np
 from numpy.typing import NDArray
 
-from ..reading._tokenizer import OUTSIDE_WORDS, Tokenizer
+from ..reading import OUTSIDE_WORDS, Tokenizer
 
 _OTHER, _SPACE, _PUNCTUATION, _STOP, _LETTER, _DIGIT = range(6)
 _KINDS = np.full(129, _OTHER, np.uint8)  # The last stands for all that is not ASCII.

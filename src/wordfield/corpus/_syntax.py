@@ -14,7 +14,7 @@ from math import prod
 from typing import Literal, NamedTuple
 
 from .._errors import WordfieldError
-from ..reading._tokenizer import Tokenizer
+from ..reading import Tokenizer
 from ._vocabulary import Vocabulary
 
 CASE = "case:"

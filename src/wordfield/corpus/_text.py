@@ -15,8 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError
-from ..reading._documents import MAY_JOIN
-from ..reading._tokenizer import CLOSE, JOIN, OPEN, Tokenizer
+from ..reading import CLOSE, JOIN, MAY_JOIN, OPEN, Tokenizer
 from ._spans import token_spans
 
 _MARKED = re.compile(f"{OPEN}[^{CLOSE}]*{CLOSE}")

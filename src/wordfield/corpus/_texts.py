@@ -8,10 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from .._errors import WordfieldError
-from ..reading._cleaning import prose
-from ..reading._documents import Document, Record, Segment, marked
-from ..reading._settings import Settings
-from ..reading._unpacking import naming
+from ..reading import Document, ReadSettings, Record, Segment, marked, naming, prose
 from ._shard import Shard, ShardWriter
 
 _MOST_BOOKS = 1000
@@ -22,7 +19,7 @@ _MIXED = (
 )
 
 
-def read_texts(texts: Any, settings: Settings) -> tuple[Shard, list[str], Settings]:
+def read_texts(texts: Any, settings: ReadSettings) -> tuple[Shard, list[str], ReadSettings]:
     """The shard of these texts, a name for each input, and the settings that then hold."""
     if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
         raise WordfieldError(
@@ -65,7 +62,7 @@ def _own_copy(text: Any) -> Any:
     return text if isinstance(text, str | bytes) or not isinstance(text, Iterable) else list(text)
 
 
-def _documents(texts: Iterable[Any], settings: Settings, record: Record) -> Iterator[Document]:
+def _documents(texts: Iterable[Any], settings: ReadSettings, record: Record) -> Iterator[Document]:
     digest = hashlib.sha256()
 
     def hashed(segments: Iterable[Segment]) -> Iterator[Segment]:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import UnknownWordError
-from ..reading._tokenizer import Tokenizer
+from ..reading import Tokenizer
 
 _QUERY = re.compile(r"[*?|{}]")
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldWarning
 from ..corpus import Corpus
-from ..reading._tokenizer import Tokenizer
+from ..reading import Tokenizer
 
 # An order that is alphabetical for this many words is no accident.
 _SURELY_SORTED = 20

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import mode
 
 from .._errors import WordfieldError, WordfieldWarning
-from ..reading._decoding import open_text
+from ..reading import open_text
 from ._pairs import number, parse_table
 
 MAX_BYTES = 200_000_000

@@ -13,7 +13,7 @@ from .._files import cache_folder, replacing
 from .._version import __version__
 from ..corpus import Corpus, table_path
 from ..model import Model, load
-from ..reading._sources import find
+from ..reading import find
 
 _MODELS_KEPT, _NOTES_KEPT = 5, 20
 

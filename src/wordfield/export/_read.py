@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from .._files import PathLike
-from ..reading._decoding import open_text
-from ..reading._unpacking import open_bytes
+from ..reading import open_bytes, open_text
 
 Entry = tuple[str, NDArray[np.float32]]
 

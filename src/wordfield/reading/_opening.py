@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from ._limits import UnreadableError, check_parsed
-from ._sources import Source
+from ._sources import InputFile
 from ._unpacking import member, member_name
 
 Archives = Callable[[Path], zipfile.ZipFile]
@@ -16,7 +16,7 @@ Archives = Callable[[Path], zipfile.ZipFile]
 Beside = Callable[[str], tuple[tuple[str, ...], bytes]]
 
 
-def opened(source: Source, archive: Archives) -> IO[bytes]:
+def opened(source: InputFile, archive: Archives) -> IO[bytes]:
     if not source.path.is_file() and not source.unpacked_epub:
         raise UnreadableError("it is not an ordinary file, or it is a link that leads nowhere.")
     try:
@@ -31,7 +31,7 @@ def opened(source: Source, archive: Archives) -> IO[bytes]:
         ) from None
 
 
-def _packed(source: Source, archive: Archives) -> IO[bytes]:
+def _packed(source: InputFile, archive: Archives) -> IO[bytes]:
     """A folder as a zip archive in memory, whose bytes depend on its files alone."""
     check_parsed(source.size)
     if source.member is None:
@@ -49,7 +49,9 @@ def _packed(source: Source, archive: Archives) -> IO[bytes]:
     return buffer
 
 
-def read_beside(source: Source, archive: Archives, relative: str) -> tuple[tuple[str, ...], bytes]:
+def read_beside(
+    source: InputFile, archive: Archives, relative: str
+) -> tuple[tuple[str, ...], bytes]:
     """A file inside what the user gave: the folder, the archive, or a single file's own folder."""
     outside = UnreadableError(
         f"it includes {relative}, which is outside the folder that was given. Copy that file "

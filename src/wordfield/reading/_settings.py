@@ -12,7 +12,7 @@ _MIN_COUNTS = ((1_000_000, 10), (100_000, 5), (20_000, 3), (2_000, 2), (0, 1))
 
 
 @dataclass(frozen=True)
-class Settings:
+class ReadSettings:
     """See `read` for what each means."""
 
     min_count: int | None = None

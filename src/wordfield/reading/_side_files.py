@@ -9,7 +9,7 @@ from pathlib import Path
 from .._errors import WordfieldError, warn
 from ._decoding import decode, lines
 from ._documents import Record
-from ._settings import Settings
+from ._settings import ReadSettings
 from ._sources import suffix_of
 from ._table import Row
 from ._unpacking import blocks, naming, open_bytes
@@ -35,7 +35,7 @@ def _opened(path: Path) -> Iterator[tuple[Iterable[bytes], Record]]:
 
 
 def read_words(
-    words: str | os.PathLike[str] | Iterable[str] | None, settings: Settings
+    words: str | os.PathLike[str] | Iterable[str] | None, settings: ReadSettings
 ) -> tuple[str, ...]:
     """A word list, spelled as the corpus will be."""
     if isinstance(words, str | os.PathLike):

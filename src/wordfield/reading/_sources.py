@@ -22,7 +22,7 @@ _OUR_OWN = re.compile(r"\.edits\.json(?:\.\w+)?$")  # The explorer's, kept among
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     """One file, on disk or in a zip archive."""
 
     path: Path
@@ -60,13 +60,13 @@ def _is_hidden(name: str) -> bool:
 
 def find(
     paths: Sequence[Path], ignore: Iterable[Path]
-) -> tuple[list[Source], list[tuple[str, str]]]:
+) -> tuple[list[InputFile], list[tuple[str, str]]]:
     """The files to read, in order, and each other file with the reason for passing it over."""
     seen = {(path.resolve(), ""): "it is the metadata table or a word list." for path in ignore}
     passed = []
     roots = []
     for path in paths:
-        roots.append(sources := list[Source]())
+        roots.append(sources := list[InputFile]())
         for source in (found := list(_under(path))):
             key = (source.path.resolve(), source.member or "")
             if not source.hidden and source.path.is_dir() and not source.unpacked_epub:
@@ -81,7 +81,7 @@ def find(
     return _with_books(_with_groups([sources for sources in roots if sources])), passed
 
 
-def _under(path: Path) -> Iterator[Source]:
+def _under(path: Path) -> Iterator[InputFile]:
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises if the name is too long)
         shown = str(path) if len(str(path)) < 200 else f"{str(path)[:60]}..."
         raise WordfieldError(f"There is no file or folder called {shown}. Check the path.")
@@ -93,11 +93,11 @@ def _under(path: Path) -> Iterator[Source]:
         depth = len(file.parts) - len(path.parts) + 1
         if _is_epub(file):
             size = sum(part.stat().st_size for part in file.rglob("*") if part.is_file())
-            yield Source(file, None, size, place, depth, unpacked_epub=True)
+            yield InputFile(file, None, size, place, depth, unpacked_epub=True)
         elif file.suffix.lower() == ".zip" and not file.is_dir():
             yield from _members(file, (*place[:-1], place[-1][:-4]), depth)
         else:
-            yield Source(file, None, file.stat().st_size if file.is_file() else 0, place, depth)
+            yield InputFile(file, None, file.stat().st_size if file.is_file() else 0, place, depth)
 
 
 def _is_epub(path: Path) -> bool:
@@ -120,10 +120,10 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
             yield from _walk(path, visited)
 
 
-def _members(path: Path, place: tuple[str, ...], depth: int) -> Iterator[Source]:
+def _members(path: Path, place: tuple[str, ...], depth: int) -> Iterator[InputFile]:
     if depth > 1 and (path.name.startswith(".") or not zipfile.is_zipfile(path)):
         # In a folder, one broken archive is reported like any other unreadable file.
-        yield Source(path, None, 0, (*place[:-1], f"{place[-1]}.zip"), depth)
+        yield InputFile(path, None, 0, (*place[:-1], f"{place[-1]}.zip"), depth)
         return
     with naming(path), zipfile.ZipFile(path) as archive:
         members = [member for member in archive.infolist() if not member.is_dir()]
@@ -143,9 +143,9 @@ def _members(path: Path, place: tuple[str, ...], depth: int) -> Iterator[Source]
         if name.endswith(EPUB_MARK):
             name, parts = name.removesuffix(EPUB_MARK), parts[:-2]
             size = sum(m.file_size for m in members if m.filename.startswith(name))
-            yield Source(path, name, size, place + parts, depth + len(parts), unpacked_epub=True)
+            yield InputFile(path, name, size, place + parts, depth + len(parts), unpacked_epub=True)
         elif not name.startswith(epubs):
-            yield Source(path, name, member.file_size, place + parts, depth + len(parts))
+            yield InputFile(path, name, member.file_size, place + parts, depth + len(parts))
 
 
 def _member_place(member: zipfile.ZipInfo) -> tuple[str, ...]:
@@ -166,7 +166,7 @@ def natural(name: str) -> tuple[list[str | int], str]:
     return [int(part) if k % 2 else part for k, part in enumerate(parts)], name
 
 
-def _with_groups(roots: list[list[Source]]) -> list[Source]:
+def _with_groups(roots: list[list[InputFile]]) -> list[InputFile]:
     """Each folder given is a group; if only one is given, so is each of its subfolders."""
     sources = [source for root in roots for source in root]
     if len(roots) == 1 and not sources[0].named:
@@ -180,14 +180,14 @@ def _with_groups(roots: list[list[Source]]) -> list[Source]:
     return [replace(s, group=names.get(home, "")) for s, home in zip(sources, homes, strict=True)]
 
 
-def _home(source: Source, few: bool) -> tuple[str, ...]:
+def _home(source: InputFile, few: bool) -> tuple[str, ...]:
     """The folder that gives a file its group; none for one of a few loose files."""
     if source.named:
         return () if few else source.place[:-1]
     return source.place[: len(source.place) - source.depth + 1]
 
 
-def _with_books(sources: list[Source]) -> list[Source]:
+def _with_books(sources: list[InputFile]) -> list[InputFile]:
     """Name each book by its file, with as much of the path as tells it from the others."""
     stems = [(*source.place[:-1], stem(source.place[-1])) for source in sources]
     repeats = Counter(stems)

@@ -14,7 +14,7 @@ from ..._workers import Workers, one_thread
 from ...corpus import Corpus
 from ...model import Model
 from ...plots import Picture, Size, cited
-from ...reading._values import Bin
+from ...reading import Bin
 from .._occurrences import corpus_of
 from ._contexts import WINDOW, Contexts
 from ._evidence import Evidence

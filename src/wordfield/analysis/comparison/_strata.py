@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from ..._errors import WordfieldError
 from ...corpus import Corpus, round_bin
 from ...corpus._grouping import names_of
-from ...reading._table import column_key
-from ...reading._values import Bin
+from ...reading import Bin, column_key
 from .._occurrences import count_in
 from .._shares import change_p
 from ._source import FEWEST_TOKENS, Group, listed

@@ -1,17 +1,20 @@
-"""Chooses the reader for a file, by its extension."""
+"""Opens a file, and chooses its reader by its extension."""
 
-from collections.abc import Iterable
+import hashlib
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import chain
 from typing import IO
 
+from ..._errors import WordfieldError
 from .._cleaning import paged, prose, spoken
 from .._decoding import decode, lines
 from .._documents import Document, Record
 from .._limits import UnreadableError, check_parsed
-from .._opening import Beside
-from .._settings import Settings
-from .._sources import Source
-from .._unpacking import blocks, whole
+from .._opening import Archives, Beside, opened, read_beside
+from .._settings import ReadSettings
+from .._sources import InputFile
+from .._unpacking import blocks, damage, naming, unpacked, whole
 from ._chats import is_whatsapp, whatsapp_documents
 from ._conllu import conllu_words
 from ._nexis import is_nexis, nexis_documents
@@ -32,6 +35,7 @@ _REFUSED = {
         (".css", ".js", ".svg", ".xsl", ".dtd", ".ent", ".ipynb"), "it is code, not prose."
     ),
 }
+_FORBIDDEN = "you may not open it. Check its permissions, and close any program that has it open."
 _SPLIT = {
     **dict.fromkeys((".conllu", ".conll"), ("CoNLL-U", conllu_words)),
     **dict.fromkeys((".vrt", ".vert"), ("vertical", vertical_words)),
@@ -42,8 +46,39 @@ _XML = (".xml", ".tei", ".alto")
 _PARSED = (*_XML, ".html", ".htm", ".xhtml", ".hocr", ".epub", ".docx", ".pdf", ".srt", ".vtt")
 
 
-def documents(
-    stream: IO[bytes], source: Source, settings: Settings, record: Record, beside: Beside
+def read_input(
+    source: InputFile,
+    settings: ReadSettings,
+    record: Record,
+    archive: Archives,
+    take: Callable[[Iterable[Document], IO[bytes]], None],
+) -> None:
+    """Hand `take` the documents of a file, and the open file, whose position shows the progress.
+
+    Why it cannot be read is raised if the user named it, and otherwise is the record's `failure`.
+    """
+    with naming(source.file):
+        try:
+            with opened(source, archive) as raw:
+                record.sha256 = hashlib.file_digest(raw, "sha256").hexdigest()  # type: ignore[call-overload]
+                raw.seek(0)
+                with unpacked(raw, "" if source.unpacked_epub else source.place[-1]) as stream:
+                    beside = partial(read_beside, source, archive)
+                    take(_documents(stream, source, settings, record, beside), raw)
+        except UnreadableError as error:
+            record.failure = str(error)
+        except PermissionError:
+            record.failure = _FORBIDDEN
+        except Exception as error:
+            if not (reason := damage(error)):
+                raise
+            record.failure = reason
+        if record.failure and source.named:
+            raise WordfieldError(record.failure)
+
+
+def _documents(
+    stream: IO[bytes], source: InputFile, settings: ReadSettings, record: Record, beside: Beside
 ) -> Iterable[Document]:
     """The documents of one file, read as they are asked for."""
     suffix, data = source.suffix, blocks(stream, source.size)
@@ -74,7 +109,7 @@ def _running(texts: Iterable[str], record: Record, *, exact: bool) -> Iterable[D
 
 
 def _parsed(
-    data: bytes, name: str, suffix: str, settings: Settings, record: Record, beside: Beside
+    data: bytes, name: str, suffix: str, settings: ReadSettings, record: Record, beside: Beside
 ) -> Iterable[Document]:
     """The libraries are slow to import, so each waits for its first file."""
     exact = settings.tokenized

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from .._cleaning import on_one_line, prose
 from .._decoding import decode, lines
 from .._documents import Document, Record, Segment
-from .._settings import Settings
+from .._settings import ReadSettings
 from .._table import Table
 from .._unpacking import whole
 from ._cells import without_markup
@@ -38,7 +38,7 @@ def open_table(
 
 
 def row_documents(
-    data: Iterable[bytes], suffix: str, settings: Settings, record: Record
+    data: Iterable[bytes], suffix: str, settings: ReadSettings, record: Record
 ) -> Iterator[Document]:
     wanted = [settings.text_column] if settings.text_column else _TEXT_COLUMNS
     table = open_table(data, suffix, wanted, settings.encoding, record)

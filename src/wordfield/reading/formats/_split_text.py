@@ -6,7 +6,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from .._documents import Document, Record, Segment, Token, marked, unmarked
-from .._settings import Settings
+from .._settings import ReadSettings
 
 _LONGEST_SEGMENT = 500  # Words.
 
@@ -28,7 +28,7 @@ class Place(NamedTuple):
 
 
 def split_documents(
-    words: Iterable[tuple[Place, Word]], settings: Settings, record: Record
+    words: Iterable[tuple[Place, Word]], settings: ReadSettings, record: Record
 ) -> Iterator[Document]:
     """A segment for each sentence. Its text shows the forms, even when its tokens are lemmas."""
     spelled = lru_cache(1 << 16)(settings.tokenizer.normalize)
@@ -45,7 +45,11 @@ def split_documents(
 
 
 def _segment(
-    words: list[Word], line: int, spelled: Callable[[str], str], settings: Settings, record: Record
+    words: list[Word],
+    line: int,
+    spelled: Callable[[str], str],
+    settings: ReadSettings,
+    record: Record,
 ) -> Segment:
     shown, tokens = list[str](), list[Token]()
     for word in words:
