@@ -1,6 +1,7 @@
 from ._api import Model as Model
 from ._api import build as build
 from ._api import load as load
+from ._api import rebuild as rebuild
 from ._errors import UnknownWordError as UnknownWordError
 from ._errors import WordfieldError as WordfieldError
 from ._errors import WordfieldWarning as WordfieldWarning
@@ -48,6 +49,7 @@ from .model import Audit as Audit
 from .model import Precision as Precision
 from .model import Sense as Sense
 from .model import Senses as Senses
+from .model import bundle as bundle
 from .plots import Step as Step
 from .plots import plot_fields as plot_fields
 from .plots import plot_map as plot_map

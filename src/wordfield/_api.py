@@ -39,4 +39,4 @@ def _with_page(make: Callable[Arguments, model.Model]) -> Callable[Arguments, Mo
     return made
 
 
-build, load = _with_page(model.build), _with_page(model.load)
+build, load, rebuild = _with_page(model.build), _with_page(model.load), _with_page(model.rebuild)

@@ -35,7 +35,7 @@ _COMMANDS = (
     "evaluate",
     "upgrade",
 )
-# The same for the commands that correct senses, with the module of each.
+# The same for the commands that correct senses and keep the work, with the module of each.
 _EDITING = {
     "teach": "teach",
     **dict.fromkeys(
@@ -43,6 +43,7 @@ _EDITING = {
     ),
     "audit": "audit",
     **dict.fromkeys(("edits", "attach", "take_edits"), "edits"),
+    **dict.fromkeys(("bundle", "rebuild"), "bundle"),
 }
 
 app = typer.Typer(
@@ -56,7 +57,7 @@ for _name in _COMMANDS:
     app.command(_name)(getattr(import_module(f"._{_name}", __name__), _name))
 for _name, _module in _EDITING.items():
     _command = getattr(import_module(f"._{_module}", __name__), _name)
-    app.command(rich_help_panel="Correcting senses")(_command)
+    app.command(rich_help_panel="Your work on a study")(_command)
 
 
 def _print_version(asked: bool) -> None:

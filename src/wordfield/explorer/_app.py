@@ -92,6 +92,7 @@ def create_app(session: Session, jobs: Jobs[Response]) -> ASGIApp:
         routes=[
             Route("/api/wait", wait),
             Route("/api/drop", drop),
+            Route("/api/file", session.copies.serve),
             Route("/api/{name}", answer, methods=["GET", "POST"]),
             Mount("/", StaticFiles(directory=ASSETS, html=True)),
         ],
@@ -144,6 +145,9 @@ def _questions(session: Session, q: Question) -> Questions:
         "status": session.status,
         "training": session.training.status,
         "grouping": session.training.tables.view,
+        "copy": lambda: session.copies.make(
+            learned().model(), q.text("kind"), bool(q.integer("text")), q.progress
+        ),
         "summary": lambda: session.summary(grouping),
         "map": lambda: maps().map(books(), q.integer("order"), q.text("weighting")),
         "word": lambda: maps().word(

@@ -63,6 +63,7 @@ class Explorer:
         finally:
             self._jobs.stop()
             self._training.stop()
+            self._session.copies.close()
             self._socket.close()
             log.removeFilter(self._is_news)
 

@@ -13,6 +13,7 @@ from .._errors import WordfieldError
 from ..corpus import Corpus, MetadataTable
 from ..model import Model
 from ._comparison_answers import ComparisonAnswers
+from ._copies import Copies
 from ._edit_answers import Editor
 from ._field_answers import FieldAnswers
 from ._jobs import Remembered
@@ -67,7 +68,7 @@ class Session:
     def __init__(self, training: Training) -> None:
         self.training, self._tables = training, training.tables
         self.fingerprint = training.corpus.fingerprint[:16]
-        self.editor = Editor(training.model)
+        self.editor, self.copies = Editor(training.model), Copies()
         self._lock = Lock()
         self._start_afresh(self._tables.corpus)
 

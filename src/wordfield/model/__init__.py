@@ -4,6 +4,7 @@ from ._accuracy import Agreement, Precision
 from ._attached import AttachedTables
 from ._audit import Audit, audit_of_sheet
 from ._build import build
+from ._bundle import bundle, rebuild
 from ._container import is_model_file
 from ._model import Model, load, with_edits
 from ._sense import Sense
@@ -21,10 +22,12 @@ __all__ = [
     "Senses",
     "audit_of_sheet",
     "build",
+    "bundle",
     "edits_at",
     "edits_to_take",
     "is_model_file",
     "load",
+    "rebuild",
     "senses_of",
     "with_edits",
 ]

@@ -14,6 +14,7 @@ from xxhash import xxh3_64_hexdigest
 
 from .._errors import WordfieldError
 from .._files import PathLike, replacing
+from ._archive import is_bundle, unpacked_model
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -63,7 +64,7 @@ def is_model_file(path: PathLike) -> bool:
     """Whether `load` is the one to judge this path, by its suffix or its first bytes."""
     file = Path(path)
     return not file.is_dir() and (
-        file.suffix == ".wordfield" or (file.is_file() and _is_ours(file))
+        file.suffix == ".wordfield" or is_bundle(file) or (file.is_file() and _is_ours(file))
     )
 
 
@@ -184,6 +185,8 @@ class File:
 
 
 def _recognised(path: Path) -> Path:
+    if is_bundle(path):
+        return unpacked_model(path)
     if path.suffix == ".wordfield" and path.is_file() and path.stat().st_size < 8 + len(_OPENING):
         raise damaged(path, "it has no header")
     if not path.is_file() or not _is_ours(path):

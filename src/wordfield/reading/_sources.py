@@ -11,6 +11,7 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from .._errors import WordfieldError
+from .._files import stored_kind
 from ._limits import LARGEST_ARCHIVE, MB, check_unpacked
 from ._unpacking import UNPACKERS, member_name, naming
 
@@ -110,7 +111,7 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
     A folder that has nothing to read stands for itself.
     """
     visited.add(folder.resolve())
-    paths = [path for path in folder.iterdir() if not _OUR_OWN.search(path.name)]
+    paths = [path for path in folder.iterdir() if not _is_our_own(path)]
     if all(_is_hidden(path.name) for path in paths):
         yield folder
     for path in sorted(paths, key=lambda path: natural(path.name)):
@@ -146,6 +147,11 @@ def _members(path: Path, place: tuple[str, ...], depth: int) -> Iterator[InputFi
             yield InputFile(path, name, size, place + parts, depth + len(parts), unpacked_epub=True)
         elif not name.startswith(epubs):
             yield InputFile(path, name, member.file_size, place + parts, depth + len(parts))
+
+
+def _is_our_own(path: Path) -> bool:
+    is_zip = path.suffix == ".zip" and path.is_file()
+    return bool(_OUR_OWN.search(path.name)) or (is_zip and stored_kind(path) == "bundle")
 
 
 def _member_place(member: zipfile.ZipInfo) -> tuple[str, ...]:

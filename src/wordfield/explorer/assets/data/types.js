@@ -242,6 +242,7 @@
  * @property {[{text: string, books: string, score: string}, Collocates]} collocates
  * @property {[{text: string, count: number}, Lesson]} lesson
  * @property {[{}, Partial<Grouping>]} grouping
+ * @property {[{kind: string, text: number, at: number}, {ticket: string, name: string, notice: string}]} copy
  * @property {[{text: string, seed: number, judged: string}, Audit]} audit
  * @property {[Axis & {text: string}, Trend]} trend
  * @property {[Axis & {text: string, period: string}, Passage[][]]} period

@@ -9,6 +9,7 @@ import { SensesPanel } from "../senses/panel.js";
 import { mountTeach } from "../teach/view.js";
 import { mountTrend } from "../trend/view.js";
 import { mountBooks } from "./books.js";
+import { mountCopies } from "./copies.js";
 import { byId, counted, el, fill, integer, reason } from "./dom.js";
 import { mountDownloads } from "./download.js";
 import { grouped, mountGrouping, restoreGrouping } from "./grouping.js";
@@ -96,6 +97,7 @@ function mount(page) {
   const { view: map, spotlight } = mountMap(page);
   mountBooks(page, spotlight);
   mountGrouping(page);
+  mountCopies(page);
   mountDownloads(page, {
     map,
     field: whenShown(page, "field", mountField, page.trained),

@@ -16,6 +16,12 @@ addEventListener("pointerdown", ({ target, button }) => {
   });
 });
 
+async function released() {
+  const held = clicked;
+  await held;
+  if (held !== clicked) await released();
+}
+
 /** Whoever waits for the question that is being put to a source at this moment. */
 export const currentWaiter = () => asking;
 
@@ -70,7 +76,7 @@ export function latest(region, { ask, show, fail, subject }) {
         (answer) => () => show(answer, question),
         (error) => () => fail(reason(error), question),
       );
-      await clicked;
+      await released();
       if (waiting.length) continue;
       open = false;
       region.setAttribute("aria-busy", "false");
