@@ -164,7 +164,8 @@ def test_an_answer_does_not_overwrite_an_edit_made_meanwhile(on, typing, path, e
         other.keep(other.senses("bank").rename(0, "theirs"))
 
     typing("1", elsewhere, "2u1q")
-    assert "changed elsewhere" in on("teach", "bank").err
+    said = on("teach", "bank").err
+    assert ("changed elsewhere" in said, "made elsewhere" in said) == (True, True)
     senses = wf.load(path).senses("bank")
     assert (senses[0].label, senses.by_user.sum()) == ("theirs", 2)
 

@@ -124,10 +124,7 @@ def _listed(path: Path, found: "Senses") -> list[tuple[str, int | str]]:
 
 def _session(model: "Model", word: str) -> int:
     """Each answer is saved, and the rest are tagged anew. Returns how many there were."""
-    from ..edits import EditConflict
-
     skipped: set[int] = set()
-    answers: list[str] = []  # the revision after each, so that no other program's edit is undone
     answered = 0
     while True:
         found = model.senses(word)
@@ -150,20 +147,16 @@ def _session(model: "Model", word: str) -> int:
             return answered
         if key == _SKIP:
             skipped.add(offered[0])
-        elif key == _UNDO:
-            if answers and answers.pop() == model._revision(word) and model._undoable(word):
-                model.undo(word)
-                answered -= 1
-            else:
-                note("There is no answer of yours to undo.")
+        elif key == _UNDO and not answered:
+            note("There is no answer of yours to undo.")
         else:
-            at = offered[:1]
-            edited = found.retag(at, senses[key], True) if key in senses else found.set_aside(at)
             try:
-                model.keep(edited)
-            except EditConflict as conflict:
-                note(str(conflict))
-                answers.clear()
-            else:
-                answers.append(edited._word.revision)
-                answered += 1
+                if key == _UNDO:
+                    note(f"Undone: {model.undo(word)}.")
+                elif key == _ASIDE:
+                    model.keep(found.set_aside(offered[:1]))
+                else:
+                    model.keep(found.retag(offered[:1], senses[key], learn=True))
+                answered += -1 if key == _UNDO else 1
+            except WordfieldError as refusal:
+                note(str(refusal))

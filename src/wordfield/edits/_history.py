@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
+from .._errors import WordfieldError
 from ._edits_format import Record, revision_of
 
 STEPS_TO_UNDO = 100
@@ -94,9 +95,12 @@ class History:
     @contextmanager
     def crossing(self, step: Step, present: Record | None) -> Iterator[Record]:
         """The record on the step's other side. If the block ends well, the step is turned round."""
-        with self._steps() as steps:
-            [[text]] = steps.execute("SELECT other FROM steps WHERE id = ?", [step.id])
-            other = json.loads(text)
-            turn = "UPDATE steps SET undone = NOT undone, revision = ?, other = ? WHERE id = ?"
-            steps.execute(turn, (essence(other), json.dumps(present or {}), step.id))
-            yield other
+        turn = "UPDATE steps SET undone = NOT undone, revision = ?, other = ? WHERE id = ?"
+        try:
+            with self._steps() as steps:
+                [[text]] = steps.execute("SELECT other FROM steps WHERE id = ?", [step.id])
+                other = json.loads(text)
+                steps.execute(turn, (essence(other), json.dumps(present or {}), step.id))
+                yield other
+        except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
+            raise WordfieldError(f"Cannot use the history in {self._path}: {error}.") from error
