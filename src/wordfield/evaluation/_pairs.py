@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median_low
 
+from .. import reading
 from .._errors import WordfieldError, WordfieldWarning
 
-_DELIMITERS = ("\t", ";", ",", "|", " ")
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _WORD_HEADING = re.compile(r"#? ?(word|term|lemma|w)[ _]?[12ab]?", re.IGNORECASE)
 _SCORE_HEADING = re.compile(r"sim|score|rating|relatedness|mean|average|gold|senses", re.IGNORECASE)
 # What stands in the place of a score, and so is no heading: n/a, #DIV/0!, ~7 or 7.5*.
@@ -40,13 +39,14 @@ class _Row:
 
 def number(cell: str) -> float | None:
     """The value of a cell, with a decimal point or comma. `nan` and `inf` are words."""
-    cell = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
-    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+    value = reading.number(unicodedata.normalize("NFKC", cell).strip().removesuffix("."))
+    return None if value is None else float(value)
 
 
 def parse_table(lines: Sequence[str], path: Path) -> Table:
     """Find the words and the number in each line. A row that lacks one is reported."""
-    delimiter = _delimiter(lines)
+    sample = [line[:1000] for line in lines[:500] if not line.startswith("# ")]
+    delimiter = reading.separator_of(sample, spaces=True)
     rows = _rows(lines, delimiter, path)
     scored = [row for row in rows if any(number(cell) is not None for cell in row.cells)]
     if not scored:
@@ -64,16 +64,6 @@ def _cells(line: str, delimiter: str) -> list[str]:
         line = " ".join(line.split())
     row = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
     return [cell.strip() for cell in row]
-
-
-def _delimiter(lines: Sequence[str]) -> str:
-    """The first delimiter that cuts the usual line in three, or failing that in two."""
-    sample = [line[:1000] for line in lines[:500] if line.strip() and not line.startswith("# ")]
-
-    def pieces(delimiter: str) -> int:
-        return min(3, median_low([len(_cells(line, delimiter)) for line in sample] or [0]))
-
-    return max(_DELIMITERS, key=pieces)
 
 
 def _rows(lines: Sequence[str], delimiter: str, path: Path) -> list[_Row]:

@@ -45,3 +45,4 @@ from ._values import interpret as interpret
 from ._values import number as number
 from ._values import tidy as tidy
 from .formats._choice import read_input as read_input
+from .formats._csv import separator_of as separator_of

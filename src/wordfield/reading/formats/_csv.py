@@ -15,29 +15,34 @@ _SPACED = re.compile(r'"[^"]*"(?: "[^"]*")+')  # The header of R's write.table.
 
 
 def delimited(lines: Iterator[str], wanted: Sequence[str]) -> Table:
-    """CSV or TSV. The separator is the one under which the header has a `wanted` column.
-
-    Failing that, it is the one under which most rows are as wide as the header.
-    """
-    csv.field_size_limit(max(csv.field_size_limit(), LARGEST_PARSED))
+    """CSV or TSV, whose header should have a `wanted` column."""
     head = list(islice(lines, HEAD_LINES))
-
-    def fit(separator: str) -> tuple[bool, int, int]:
-        top = header(separator)
-        named, cells = rank(top, wanted)
-        widths = [len(row) for row in csv.reader(head, delimiter=separator) if row]
-        alike = widths.count(len(top.cells))
-        regular = not named and cells > 1 and 2 * alike > len(widths)
-        return named, alike * regular, cells
-
-    def header(separator: str) -> Row:
-        return header_of([Row(0, cells) for cells in csv.reader(head, delimiter=separator)], wanted)
-
-    spaced = bool(head) and _SPACED.fullmatch(head[0].strip()) is not None
-    separator = " " if spaced else max([_ONE_COLUMN, ",", ";", "\t", "|"], key=fit)
+    separator = separator_of(head, wanted, spaces=bool(head and _SPACED.fullmatch(head[0].strip())))
     if separator in ",; ":
         return table_of(_csv_rows(chain(head, lines), separator), wanted)
-    return table_of(_tsv_rows(chain(head, lines), separator, len(header(separator).cells)), wanted)
+    width = len(header_of(_split(head, separator), wanted).cells)
+    return table_of(_tsv_rows(chain(head, lines), separator, width), wanted)
+
+
+def separator_of(lines: Sequence[str], wanted: Sequence[str] = (), *, spaces: bool = False) -> str:
+    """The separator under which the header has a `wanted` column, or else most rows are as wide."""
+    csv.field_size_limit(max(csv.field_size_limit(), LARGEST_PARSED))
+
+    def fit(separator: str) -> tuple[bool, int, int]:
+        rows = _split(lines, separator)
+        top = header_of(rows, wanted)
+        named, cells = rank(top, wanted)
+        alike = sum(len(row.cells) == len(top.cells) for row in rows)
+        regular = not named and cells > 1 and 2 * alike > len(rows)
+        return named, alike * regular, min(cells, 3) if separator == " " else cells  # Or phrases.
+
+    return max(_ONE_COLUMN + "\t;,|" + " " * spaces, key=fit)
+
+
+def _split(lines: Sequence[str], separator: str) -> list[Row]:
+    if separator == " ":
+        lines = [" ".join(line.split()) for line in lines]
+    return [Row(0, cells) for cells in csv.reader(lines, delimiter=separator) if cells]
 
 
 def _csv_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
