@@ -1,5 +1,7 @@
 """Dates and numbers in cells, as catalogues, databases and exports write them."""
 
+import re
+
 import pytest
 
 import wordfield as wf
@@ -26,6 +28,9 @@ def test_a_date_in_a_header():
         "2021-03-04T23:10:05.120Z": "2021-03-04",
         "16.10.1847, 9:05": "1847-10-16",
         "03/04/1850": "1850",
+        "2011-03-04, Friday": "2011-03-04",
+        "Weimar, den 3. März 1848": "1848-03-03",
+        "5.XI.1852": "1852-11-05",
         "1851年3月4日": "1851-03-04",
         "18510304": "1851-03-04",
         "15 March 44 BC": "-0044-03-15",
@@ -60,6 +65,9 @@ def test_a_date_in_a_header():
         ("timestamp_ms", "1234567890123|-86400000", "date", [(2009, 2, 13), (1969, 12, 31)]),
         ("user", "1234567890|1434567890", "number", [1234567890, 1434567890]),
         ("x", "19140728|19149999", "number", [19140728, 19149999]),
+        ("Year", "1799|0000|0", "number", [1799, None, None]),
+        ("lifetime_views", "150000000|250000000", "number", [150000000, 250000000]),
+        ("x", "12|15|$1300", "text", None),
         ("x", "2.1|2.10", "text", [2.1, 2.1]),
         ("x", "Report 1901|Report 1902|1984", "text", None),
         ("x", "1810-1819|1820-1829", "text", None),
@@ -82,12 +90,15 @@ def test_approximate_years_are_counted_and_grouped_with_the_others(write):
 
 
 @pytest.mark.parametrize(
-    "cell", ["1803 or 1804", "1750-1820", "18--", "1800s", "1,803", "2,345.6", "#VALUE!"]
+    "cell",
+    ["1803 or 1804", "1750-1820", "18--", "180?", "3/4/21", "1800s", "1,803", "2,345.6", "#VALUE!"],
 )
 def test_the_cell_that_spoils_a_column_is_named(write, cell):
-    with pytest.warns(wf.WordfieldWarning, match=f'"{cell}" in a.tsv on line 3 .* read as text'):
+    with pytest.warns(
+        wf.WordfieldWarning, match=f'"{re.escape(cell)}" in a.tsv on line 3 .* read as text'
+    ):
         assert read(write, "year", ["1801", cell, "1850"]).metadata.types["year"] == "text"
-    with pytest.raises(wf.WordfieldError, match=f'"{cell}" in a.tsv on line 3'):
+    with pytest.raises(wf.WordfieldError, match=f'"{re.escape(cell)}" in a.tsv on line 3'):
         read(write, "year", ["1801", cell, "1850"], group_by="year", bin=10)
 
 

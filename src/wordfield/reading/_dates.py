@@ -19,7 +19,9 @@ _CLOCK = re.compile(
 )
 _YEAR = re.compile(r"(?<![0-9])[0-9]{4}(?![.,]?[0-9]|'?s\b)")
 _WHOLE = re.compile(r"(-?[0-9]{1,4})(?:\.0)?")
-_YEAR_FIRST = re.compile(r"(-?[0-9]{4})[-/.年] ?(\d\d?)(?:[-/.月] ?(\d\d?))?[.月日]?(?:[T ]\d.*)?")
+_YEAR_FIRST = re.compile(
+    r"(-?[0-9]{4})[-/.年] ?(\d\d?)(?:[-/.月] ?(\d\d?))?[.月日]?(?:[T ]\d.*|,? \D*)?"
+)
 _YEAR_LAST = re.compile(r"(?:(\d\d?)([-/]|\. ?))?(\d\d?)(?:[-/]|\. ?)([0-9]{4}),?(?:[T ].*)?")
 _PACKED = re.compile(r"(1\d{3}|20\d\d)(0\d|1[0-2])(?:([0-2]\d|3[01])(?:T?\d{4}(?:\d\d)?Z?)?)?")
 _ERA = re.compile(
@@ -62,6 +64,8 @@ def day_comes_first(texts: Iterable[str]) -> bool | None:
 
 def doubted_date(text: str) -> Date | None:
     """A date as a catalogue qualifies it: "c. 1803", "1803?", "[1803]" or "1843-45"."""
+    if re.search(r"(?<!\d)(?:1\d|20)\d\?", text):  # In "180?" a digit is missing.
+        return None
     bare = _DOUBT.sub("", text).strip()
     value = date(bare) if bare != text else None
     if value and (abs(value[0]) >= 100 or not bare.isdecimal()):  # "[3]" is no year.
@@ -84,7 +88,9 @@ def date_within(text: str) -> Date | None:
         return value
     if len(years) != 1 or _SPAN.search(text) or _ERA.search(text):
         return None
-    return date(text[: years[0].end()]) or (int(years[0][0]),)
+    words = text[: years[0].end()].split(" ")[-6:]
+    endings = (date(" ".join(words[k:])) or () for k in range(len(words)))
+    return next((value for value in endings if value[1:]), (int(years[0][0]),))
 
 
 def date_cells(text: str) -> dict[str, str]:
@@ -142,7 +148,7 @@ def _in_words(text: str) -> Date | None:
 
 @lru_cache(4096)
 def _month(text: str) -> int | None:
-    if not re.search(r"[^\W\d]{3}", text) or text.isalnum():  # A code, such as ENG1872.
+    if not re.search(r"[^\W\d]", text) or (text.isalnum() and "13" not in text):  # As ENG1872.
         return None
     found = _parser().get_date_data(text).date_obj
     return found.month if found and found.year == 2000 else None

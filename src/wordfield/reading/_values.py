@@ -4,6 +4,7 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from statistics import median_high
 from typing import Any, NamedTuple
 
 from .._errors import WordfieldError, require_at_least
@@ -27,11 +28,13 @@ _PADDED = re.compile(r"0[0-9]")
 _SECTIONS = re.compile(r"\.[1-9]$"), re.compile(r"\.[0-9]+0$")
 # Only its name tells a column of Unix times from one of ids or telephone numbers.
 _TIME_NAME = re.compile(
-    r"(?!.*id$).*(?:date|datum|time|year|created|modified|posted|published|epoch|unix|utc|_at$)"
-    r"|(?:ts|when|sent|zeit|fecha|data)$",
-    re.IGNORECASE,
+    r"(?!.*(?i:id)$)(?:.*(?:[\W_]|(?<=[a-z])(?=[A-Z])))?(?i:date|datum|data|fecha|(?:date)?time"
+    r"|zeit|timestamp|ts|year|jahr|when|created|modified|posted|published|sent|epoch|unix\w*|utc|at)"
+    r"(?![a-z])"
 )
+_NO_CENTURY = re.compile(r"(?:\d\d?([-/])(?:\d\d?|[A-Za-z]{3})\1|\d\d\.\d\d\.)\d\d(?:,? .*)?")
 _EPOCH = datetime.date(1970, 1, 1)
+_YEARS = range(500, 2200)
 _CELLS_TRIED = 50
 _NEITHER = "is not a number or a date"
 
@@ -39,16 +42,16 @@ _NEITHER = "is not a number or a date"
 class Values(NamedTuple):
     """Cells as numbers or dates, with None for a missing one; or else why they are neither.
 
-    `odd` is the first cell that is no number or date, and `spoiled` says that most are. Among
-    dates, `odd` is the first whose day and month cannot be told apart, so that only its year is
-    known. `approximate` lists the cells that say more than their value, such as "c. 1803".
+    `odd` is the first cell that is no number or date, and `spoiled` says what most are, if
+    "numbers" or "times". Among dates, `odd` is the first whose day and month cannot be told apart,
+    so that only its year is known. `approximate` lists cells such as "c. 1803".
     """
 
     type: str
     parsed: list[Any] | None
     odd: int | None = None
     reason: str = ""
-    spoiled: bool = False
+    spoiled: str = ""
     approximate: Sequence[int] = ()
 
 
@@ -83,15 +86,17 @@ def interpret(cells: Sequence[str], name: str = "") -> Values:
     decimal = {mark for mark in ".," if any(mark in cell[1:] for cell in plain)}
     for k, cell in enumerate(cells):
         if _AMBIGUOUS.fullmatch(cell) and cell[-4] not in decimal:
-            return Values("text", None, k, "could be thousands or a fraction", spoiled=True)
+            return Values("text", None, k, "could be thousands or a fraction", _mostly(cells))
     # Codes such as 007, or 1.1 beside 1.10, stay as written, though they compare as numbers.
     codes = any(map(_PADDED.match, cells)) or all(any(map(p.search, cells)) for p in _SECTIONS)
     return Values("text" if codes else "number", numbers)
 
 
 def _as_times(numbers: Sequence[float | None], name: str) -> Values | None:
-    """Numbers that are dates: 18510304, or Unix seconds or milliseconds. There 0 is missing."""
+    """Years, dates like 18510304, or Unix seconds or milliseconds. Among these, 0 is missing."""
     known, named = [value for value in numbers if value], _TIME_NAME.match(name)
+    if known and re.search("(?i)year|date", name) and all(value in _YEARS for value in known):
+        return Values("number", [value or None for value in numbers])
     if not known or (largest := max(map(abs, known))) < 100_000:
         return None
     if not named and not all(14e6 < value < 21e6 for value in known):
@@ -100,18 +105,18 @@ def _as_times(numbers: Sequence[float | None], name: str) -> Values | None:
     odd = [k for k, value in enumerate(numbers) if value and not dates[k]]
     if not odd:
         return Values("date", dates)
-    if named and 1e8 < largest < 5e13:
+    if named and largest < 5e13 and median_high(map(abs, known)) > 1e8:
         day = 86_400 * (1000 if largest > 2e10 else 1)
         days = [_EPOCH + datetime.timedelta(value // day) if value else None for value in numbers]
         return Values("date", [day and (day.year, day.month, day.day) for day in days])
     spoiled = named and 2 * len(odd) <= len(known)
-    return Values("text", None, odd[0], "is not a date", spoiled=True) if spoiled else None
+    return Values("text", None, odd[0], "is not a date", "times") if spoiled else None
 
 
 def _as_dates(cells: Sequence[str]) -> Values:
     """Dates or years. Where half the cells plainly are, a year is also found among other words."""
     tried = [c for c in cells[:: len(cells) // _CELLS_TRIED + 1] if not _NO_NUMBER.fullmatch(c)]
-    plain = [c for c in tried if _is_numeric(c) or date(c) or doubted_date(c)]
+    plain = [c for c in tried if _is_numeric(c) or _is_time(c)]
     if 2 * len(plain) < len(tried) or not plain:
         others = (k for k, c in enumerate(cells) if number(c) is None and not date(c))
         odd = next((k for k in others if not _NO_NUMBER.fullmatch(cells[k])), 0)
@@ -119,11 +124,14 @@ def _as_dates(cells: Sequence[str]) -> Values:
     day_first = day_comes_first(cells)
     filled = [k for k, cell in enumerate(cells) if not _NO_NUMBER.fullmatch(cell)]
     exact = {k: date(cells[k], day_first) for k in filled}
-    dates = {k: exact[k] or doubted_date(cells[k]) or date_within(cells[k]) for k in filled}
+    mostly = _mostly(plain)
+    within = date_within if mostly == "times" else doubted_date
+    dates = {k: exact[k] or doubted_date(cells[k]) or within(cells[k]) for k in filled}
     if unread := [k for k in filled if not dates[k]]:
         odd = min(unread, key=lambda k: number(cells[k]) is not None)
-        several = len(re.findall(r"[0-9]{4}", cells[odd])) > 1
-        return Values("text", None, odd, "names more than one year" if several else _NEITHER, True)
+        several = len(re.findall(r"[0-9]{4}", cells[odd])) > 1 and mostly == "times"
+        reason = "has no century" if _NO_CENTURY.fullmatch(cells[odd]) else _NEITHER
+        return Values("text", None, odd, "names more than one year" if several else reason, mostly)
     approximate = [k for k in filled if not exact[k]]
     finer = [k for k in filled if len(dates[k] or ()) > 1]
     doubtful = (k for k in filled if day_first is None and exact[k] != date(cells[k], True))
@@ -134,7 +142,17 @@ def _as_dates(cells: Sequence[str]) -> Values:
         years = [(dates.get(k) or [None])[0] for k in range(len(cells))]
         return Values("number", years, approximate=sorted({*approximate, *finer}))
     parsed = [dates.get(k) for k in range(len(cells))]
-    return Values("date", parsed, odd, "could have its day or its month first", False, approximate)
+    return Values("date", parsed, odd, "could have its day or its month first", "", approximate)
+
+
+def _mostly(cells: Sequence[str]) -> str:
+    return "times" if 2 * sum(map(_is_time, cells)) >= len(cells) else "numbers"
+
+
+def _is_time(cell: str) -> bool:
+    if (value := number(cell)) is not None:
+        return value in _YEARS or len(date(cell) or ()) > 2
+    return bool(date(cell) or doubted_date(cell) or _NO_CENTURY.fullmatch(cell))
 
 
 def _is_numeric(cell: str) -> bool:
