@@ -30,7 +30,7 @@ def documents(write, tokens):
         ("{:02}.04.21, 21:15 - ", "IMG-20210403-WA0001.jpg (Datei angehängt)"),
         ("{}/4/21, 9:15 p. m. - ", "<Multimedia omitido>"),
         ("{:02}-04-2021 21:15 - ", "locatie: https://maps.google.com/?q=52.1,4.3"),
-        ("2021-04-{:02} 21 h 15 - ", "Ce message a été supprimé"),
+        ("2021-04-{:02} 21 h 15\xa0-\xa0", "Ce message a été supprimé"),
         ("{}.4.2021 klo 21.15 - ", "<Media jätettiin pois>"),
         ("2021/4/{} 下午9:15 - ", "<省略影音内容>"),
         ("2021. 4. {}. 오후 9:15 - ", "null"),

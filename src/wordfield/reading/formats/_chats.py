@@ -18,7 +18,7 @@ _WORD = r"[^\d\n\[\]:]{0,16}?"  # Such as "klo", "p. m." or "下午".
 # iOS has "[stamp] ", or "stamp: " in old versions, and Android "stamp - ". Some put the time first.
 _STAMP = re.compile(
     rf"^[{_DIRECTION}]*\[?(?:{_DATE}{_WORD}{_TIME}{_WORD}|{_TIME}{_WORD}\s{_D}{_DATE}{_D})"
-    r"(?:\]\s| [-–] |: )(?:(?P<name>[^\n:\"“„«]{1,60}):(?: |$))?",
+    r"(?:\]|[^\S\n][-–]|:)[^\S\n](?:(?P<name>[^\n:\"“„«]{1,60}):(?:[^\S\n]|$))?",
     re.MULTILINE,
 )
 # WhatsApp translates these, and on Android sets them apart in no other way.
@@ -112,15 +112,15 @@ def _in_full(first: str, separator: str, second: str, third: str) -> str:
 
 def telegram_messages(export: dict[str, Any]) -> list[Any]:
     """Those of every chat in the export of a whole account."""
-    lists = (export.get(key) for key in ("chats", "left_chats"))
-    chats = (c for found in lists if isinstance(found, dict) for c in found.get("list") or ())
+    chats = _objects(export.get("chats"), "list") + _objects(export.get("left_chats"), "list")
     return [
-        {"chat": chat.get("name"), **message}
-        for chat in chats
-        if isinstance(chat, dict)
-        for message in chat.get("messages") or ()
-        if isinstance(message, dict)
+        {"chat": c.get("name"), **message} for c in chats for message in _objects(c, "messages")
     ]
+
+
+def _objects(holder: Any, key: str) -> list[dict[str, Any]]:
+    items = holder.get(key) if isinstance(holder, dict) else None
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 def as_message(entry: dict[str, Any]) -> dict[str, Any]:

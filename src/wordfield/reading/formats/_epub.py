@@ -81,11 +81,9 @@ def _page(data: bytes) -> Element:
 def _contents(archive: ZipFile, items: dict[str, Element], title: str) -> dict[Target, str]:
     """The table of contents, of EPUB 3 or else of EPUB 2. A single entry tells nothing."""
     for sign, entries, label, link in _CONTENTS:
-        for path in (path for path, item in items.items() if item.xpath(sign)):
+        for path in (p for p in archive.namelist() if p in items and items[p].xpath(sign)):
             found = {}
-            for entry in (
-                _page(archive.read(path)).xpath(entries) if path in archive.namelist() else ()
-            ):
+            for entry in _page(member(archive, path)).xpath(entries):
                 above = entry.xpath(f"ancestor-or-self::{entry.tag}")
                 labels = [step.xpath(f"normalize-space({label})") for step in above]
                 inner = [text for text in labels if _letters(text) != _letters(title)]

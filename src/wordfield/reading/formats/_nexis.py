@@ -29,7 +29,7 @@ _FIELD = re.compile(
 _OTHER_FIELD = re.compile(r"[A-ZÄÖÜÉ-]{3,30}: ")
 _SIGN = re.compile(r"\n(?i:length|länge|longueur|byline|load-date)\s?:")
 _START = re.compile(
-    r"(?i)\d+ (?:of|van|de|sur) \d+ documents?(?:en)?|do[ck]ument \d+ (?:von|de) \d+"
+    r"(?i)(?:focus - )?\d+ (?:of|van) \d+ documents?(?:en)?|do[ck]ument \d+ (?:von|de|of) \d+"
 )
 _END = re.compile(
     r"(?i)end of document|fin du document|ende des dokuments|einde van (?:het )?document"

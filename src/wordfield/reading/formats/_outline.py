@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from textwrap import shorten
 from typing import NamedTuple
 
 from ._markup import Element
@@ -67,7 +66,9 @@ class Outline:
 
 def _label(name: str, heading: str) -> str:
     """The name and the heading, unless one says all that the other does."""
-    heading = shorten(heading, _LONGEST_HEADING, placeholder="…").strip(" .:,")
+    heading = " ".join(heading.split()).strip(" .:,")
+    if len(heading) > _LONGEST_HEADING:
+        heading = heading[:_LONGEST_HEADING].rsplit(" ", 1)[0] + "…"
     if not name or name.split()[0].casefold() in heading.casefold():
         return f"section {heading}" if _NUMERAL.fullmatch(heading) else heading
     return f"{name}: {heading}" if heading and not _NUMERAL.fullmatch(heading) else name
