@@ -135,9 +135,8 @@ def test_any_filter_gives_documents_or_a_message(model, words):
         assert "filter" in str(error) or "column" in str(error)
 
 
-def test_a_filter_keeps_positions_and_senses_and_survives_saving(model, tmp_path):
-    model.regroup("party", "year >= 1900").save(tmp_path / "late")
-    late = wf.load(tmp_path / "late")
+def test_a_filter_keeps_positions_and_senses(model):
+    late = model.regroup("party", "year >= 1900")
     assert late.corpus.find("bank").tolist() == late.senses("bank").positions.tolist() == [13, 17]
     assert (late.corpus.counts["bank"], late.corpus.passages([13])[0].group) == (2, "Tory")
     assert np.array_equal(late.senses("bank").labels, model.senses("bank").labels[3:])

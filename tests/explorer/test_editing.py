@@ -7,7 +7,7 @@ import pytest
 from serving import serving
 
 import wordfield as wf
-from wordfield.explorer import _edit_answers, _training
+from wordfield.explorer import _training
 
 BANK = "view=field&field=bank&sense=bank/a"
 
@@ -112,14 +112,44 @@ def test_ones_own_senses_are_taught_from_examples(edit, on_disk):
     assert sorted(shown(tab)) == sorted(labels(on_disk())) == ["dry", "wet"]
 
 
-def test_an_audit_gives_each_senses_precision(edit, monkeypatch):
-    monkeypatch.setattr(_edit_answers, "_OF_A_SENSE", (4, 4))
-    tab = edit("view=teach&field=bank&task=audit").press("b", "Backspace", *"aaaaaaa")
-    assert tab.text("#audit") == ""
-    rows = tab.press("a").rows()
-    assert [(row["judged"], row["right"]) for row in rows] == [("4", "4"), ("4", "0")]
-    assert rows[0]["method"] in tab.text("#audit")
-    assert "Passage 1 of 8" in tab.go(tab.address() + "&seed=1").text("#lesson-lead")
+def test_an_audit_keeps_to_its_books_and_outlasts_edits_and_a_restart(
+    visit, planted_file, tmp_path
+):
+    file = shutil.copy(planted_file, tmp_path)
+    edits, state = Path(f"{file}.edits.json"), "view=teach&field=bank&task=audit&off=late"
+
+    def kept():
+        return wf.load(file).audits("bank")
+
+    with serving(wf.load(file), edits=edits) as url:
+        tab = visit(url, state, fresh=True).press("b", "Backspace")
+        for key in "aaabb-":  # without waiting for the server
+            tab.page.keyboard.press(key)
+        assert "Passage 7 of 40" in tab.settle().text("#lesson-lead")
+        (audit,) = kept()
+        assert list(audit.answers.values()) == ["bank/a"] * 3 + ["bank/b"] * 2 + ["none"]
+        assert {p.group for p in wf.load(file).corpus.passages(audit.positions)} == {"early"}
+        assert not tab.page.is_visible("#audit table")
+        seventh = (
+            tab.type("#teach-input", "river").type("#teach-input", "bank").text("#lesson-passage")
+        )
+        tab.close()
+    other = wf.load(file)
+    other.use_edits(edits)
+    other.keep(other.senses("bank").rename(0, "first").retag(audit.positions[:1], 1, learn=True))
+    with serving(wf.load(file), edits=edits) as url:
+        tab = visit(url, state, fresh=True)
+        assert (tab.text("#lesson-passage"), "7 of 40" in tab.text("#lesson-lead")) == (
+            seventh,
+            True,
+        )
+        rows = tab.click("#audit summary").rows()
+        assert [int(row["right"]) for row in rows] == [row.right for row in audit.rows]
+        assert rows[0]["method"] in tab.text("#audit")
+        tab.type("#auditor", "<b>Ben").focus("#answers button").press(*"abb")
+        assert "The two audits agreed on the sense in" in tab.text("#audit")
+        assert [(len(one.answers), one.auditor) for one in kept()] == [(6, ""), (3, "<b>Ben")]
+        tab.close()
 
 
 def test_an_edit_from_elsewhere_is_not_overwritten(visit, url, file, on_disk):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model import Audit, Senses
+from ..model import Audit, Senses, evidence
 
 Array = NDArray[Any]
 
@@ -43,12 +43,12 @@ def corrected(
     `periods` has the period of each of the senses' positions.
     """
     result, read = np.full(shares.shape, np.nan), 0
-    evidence = [(audit.judged, *audit.frame()) for audit in audits]
+    given = list(map(evidence, audits))
     for period in range(shares.shape[1] if audits else 0):
         here = periods == period
         positions, by_user, parts = senses.positions[here], senses.by_user[here], []
         earlier = by_user.copy()
-        for k, (judged, inside, tagged) in enumerate(evidence):
+        for k, (judged, inside, tagged) in enumerate(given):
             if inside[here].all() and (own := np.isin(judged.positions, positions)).any():
                 uses = positions.searchsorted(judged.positions[own])
                 said = np.stack([judged.likely, judged.certain, judged.possible], axis=1)[own]

@@ -13,7 +13,7 @@ from .._files import PathLike, check_writable, replacing
 from .._progress import Progress, Report, silent
 from .._tables import csv_cells
 from .._workers import ranges
-from ..corpus import Corpus
+from ..corpus import Corpus, secrets_of
 from ..corpus._search import search
 from ..corpus._sentences import edges, stretch
 from ..corpus._text import _tidy
@@ -61,6 +61,7 @@ class _Tags:
         corpus._index.sort()
         # The user's queries come after the plain words, and so take their tokens over.
         edited = [query for query, word in model._inventory.edited().items() if word]
+        edited = [query for query in edited if not secrets_of(corpus).within(query)]
         listed = dict.fromkeys(model._ambiguous(report) + edited)
         queries = sorted(listed, key=lambda text: text not in corpus.vocabulary.index)
         for done, query in enumerate(queries):

@@ -6,16 +6,20 @@ from ._metadata import Metadata, MetadataTable, table_path
 from ._periods import Periods, default_column, round_bin
 from ._read import from_texts, read, sample
 from ._report import report
+from ._secrets import WITHHELD, secrets_of
+from ._subset import Subset
 from ._text import Passage
 from ._use_columns import UseColumns
 from ._vocabulary import Vocabulary
 
 __all__ = [
+    "WITHHELD",
     "Corpus",
     "Metadata",
     "MetadataTable",
     "Passage",
     "Periods",
+    "Subset",
     "UseColumns",
     "Vocabulary",
     "default_column",
@@ -24,6 +28,7 @@ __all__ = [
     "report",
     "round_bin",
     "sample",
+    "secrets_of",
     "table_path",
     "unpacked_places",
 ]

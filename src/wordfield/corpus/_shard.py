@@ -31,7 +31,7 @@ from ._encoder import HYPHEN, LINE_END, Encoder
 from ._spool import Spool
 
 _BLOCK = 4096  # Characters tokenised again for one passage.
-_FRAME = 1 << 17  # Bytes unpacked for one passage.
+FRAME = 1 << 17  # Bytes unpacked for one passage.
 _BATCH = 1 << 20  # Characters encoded in one call.
 _NO_HALF = rf"{UNSPACED}|[ʼ\u0640\p{{N}}]"
 
@@ -204,8 +204,8 @@ class ShardWriter:
         return ids[ids != HYPHEN]
 
     def _store_text(self, data: bytes) -> None:
-        for start in range(0, len(data), _FRAME):
-            frame = data[start : start + _FRAME]
+        for start in range(0, len(data), FRAME):
+            frame = data[start : start + FRAME]
             packed = self._packer.compress(frame)
             self._text.append(np.frombuffer(packed, np.uint8))
             self._frames.extend([len(frame), len(packed)])

@@ -113,12 +113,15 @@ class TextStore:
     def _block_of(self, position: int) -> int:
         return int(self._first_tokens.searchsorted(position, "right")) - 1
 
-    def _load_block(self, number: int) -> _Block:
-        start, stop = self._starts[number], self._stops[number]
+    def between(self, start: int, stop: int) -> bytes:
+        """The text between two offsets."""
         first, last = self._frame_starts.searchsorted([start, stop - 1], "right") - 1
         data = b"".join(self._frame(frame) for frame in range(first, last + 1))
         origin = self._frame_starts[first]
-        text = data[start - origin : stop - origin].decode()
+        return data[start - origin : stop - origin]
+
+    def _load_block(self, number: int) -> _Block:
+        text = self.between(self._starts[number], self._stops[number]).decode()
         marked: list[tuple[int, int]] = []
         for found in _MARKED.finditer(text):
             # A token with no text of its own is a part of the contraction before it.

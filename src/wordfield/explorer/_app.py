@@ -17,8 +17,9 @@ from starlette.types import ASGIApp
 from .._errors import UnknownWordError, WordfieldError, recorded_warnings
 from .._progress import Report
 from ..edits import EditConflict
+from ._audit_answers import audit, judge
 from ._comparison_answers import Sides
-from ._edit_answers import audit, history, lesson, set_aside
+from ._edit_answers import history, lesson, set_aside
 from ._guard import Guard
 from ._jobs import Job, Jobs
 from ._map_answers import MapAnswers
@@ -166,9 +167,7 @@ def _questions(session: Session, q: Question) -> Questions:
         "hits": lambda: learned().text.hits(lines()),
         "collocates": lambda: learned().text.collocates(q.text("text"), books(), q.text("score")),
         "lesson": lambda: lesson(learned().model(), q.text("text"), q.integer("count")),
-        "audit": lambda: audit(
-            learned().model(), q.text("text"), q.integer("seed"), q.text("judged", "")
-        ),
+        "audit": lambda: audit(learned().model(), q),
         "trend": lambda: learned().trends.trend(q.text("text"), axis),
         "period": lambda: learned().trends.period(q.text("text"), axis, q.text("period")),
         "trends": lambda: learned().trends.trends(axis),
@@ -182,6 +181,7 @@ def _changes(session: Session, q: Question, body: bytes) -> Questions:
         "attach": lambda: session.attach(
             q.text("name"), body, q.text("key", ""), q.text("replacing", "")
         ),
+        "judge": lambda: judge(session.learned(_grouping(q)).model(), q, body),
         "detach": lambda: session.detach(q.text("name")),
         "grouping": lambda: session.training.tables.keep_view(_grouping(q).options),
         "draft": lambda: session.keep_draft(q.text("word"), q.text("box"), body),

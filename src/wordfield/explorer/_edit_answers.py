@@ -1,13 +1,10 @@
 """The user's edits of senses, and the passages that teaching and auditing offer."""
 
-import hashlib
-import json
 from collections.abc import Callable
 from threading import Lock
 from typing import Literal
 
 import msgspec
-import numpy as np
 from msgspec import Struct
 
 from .._errors import WordfieldError
@@ -19,8 +16,6 @@ from ._wire import Answer
 
 _WIDTH, _NARROW = 30, 12
 _MOST_LISTED = 500
-_UNKNOWN = dict.fromkeys(["precision", "low", "high"])
-_AUDITED, _OF_A_SENSE = 60, (10, 20)
 
 
 class _Edit(Struct):
@@ -120,33 +115,6 @@ def lesson(model: Model, text: str, count: int) -> Answer:
         "tagged": int(found.by_user.sum()),
         "unsure": found.unsure,
     }
-
-
-def audit(model: Model, text: str, seed: int, judged: str) -> Answer:
-    """`judged` is the sample's name and then a letter for each passage, joined by points.
-
-    So the address holds an audit, and verdicts on another sample are never taken for this one's.
-    """
-    found = senses_of(model, text)
-    sample = found.sample(int(np.clip(_AUDITED // len(found), *_OF_A_SENSE)), seed=seed)
-    if not len(sample):
-        raise WordfieldError(f'The machine has tagged no use of "{found.word}" in these texts.')
-    keys = [sense.key for sense in found]
-    known = [model.corpus.fingerprint, keys, sample.tolist()]
-    name = hashlib.sha256(json.dumps(known).encode()).hexdigest()[:8]
-    given, *letters = judged.split(".")
-    letters = letters[: len(sample)] if given == name else []
-    answer = inventory(found) | {"verdicts": [name, *letters], "size": len(sample)}
-    if len(letters) < len(sample):
-        passage = _passage(model, found, sample[len(letters)])
-        return answer | {"passage": passage, "rows": [], "sentence": ""}
-    tags = found.labels[found.positions.searchsorted(sample)]
-    right = [
-        keys[tag] == f"{found.word}/{letter}" for tag, letter in zip(tags, letters, strict=True)
-    ]
-    result = found.audit(dict(zip(sample.tolist(), right, strict=True)))
-    rows = list(result.records())
-    return answer | {"passage": None, "rows": rows, "sentence": result.methods}
 
 
 def _passage(model: Model, found: Senses, position: int, width: int = _WIDTH) -> Answer:

@@ -84,7 +84,7 @@ def notebook_html(model: Model) -> str:
 
 
 def _page(model: Model, contents: Contents, progress: Report) -> Page:
-    held = snapshot(model, contents, progress)
+    held = snapshot(model.subset(), contents, progress)
     # As base64, nothing in the books can be taken for markup.
     data = _base64(gzip.compress(to_json(held), 4, mtime=0))
     scripts = (

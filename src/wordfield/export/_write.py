@@ -26,7 +26,7 @@ def write_word2vec(vectors: Vectors, path: PathLike, *, binary: bool = False) ->
 
         wf.write_word2vec(model.vectors, "books.bin.gz", binary=True)
     """
-    labels = _labels(vectors)
+    labels = _labels(vectors := _exported(vectors))
     array = np.asarray(vectors.vectors, dtype="<f4")
     rows = (row.tobytes() for row in array) if binary else _decimals(array, " ")
     with writing(path) as file:
@@ -41,7 +41,7 @@ def write_projector(vectors: Vectors, path: PathLike) -> Path:
     Beside `books.tsv` goes `books.metadata.tsv`, with each word and its count. Both are compressed
     if `path` ends in .gz, .bz2 or .xz. Raises as `write_word2vec` does.
     """
-    labels = _labels(vectors)
+    labels = _labels(vectors := _exported(vectors))
     metadata = projector_metadata_path(path)
     with writing(path) as file, writing(metadata) as words:
         file.writelines(row + b"\n" for row in _decimals(vectors.vectors, "\t"))
@@ -65,13 +65,18 @@ def _decimals(array: NDArray[Any], between: str) -> Iterator[bytes]:
     return (layout % tuple(row.tolist()) for row in array)
 
 
-def _labels(vectors: Vectors) -> list[bytes]:
-    """The words in UTF-8, with `_` for white space, and more of them until no two are alike."""
+def _exported(vectors: Vectors) -> Vectors:
+    """Of a filtered model, only those of the words in its own documents."""
     if not isinstance(vectors, Vectors):
         raise WordfieldError(
             f"Only model.vectors can be exported, not a {type(vectors).__name__} object. "
             "The parameters of fields are not word vectors: their cosine means nothing."
         )
+    return vectors._subset().vectors if vectors._subset else vectors
+
+
+def _labels(vectors: Vectors) -> list[bytes]:
+    """The words in UTF-8, with `_` for white space, and more of them until no two are alike."""
     if lone := [vectors.index_to_key[row] for row in np.flatnonzero(~vectors.vectors.any(axis=1))]:
         warn(nothing_learned(lone))
     taken = set(vectors.index_to_key)

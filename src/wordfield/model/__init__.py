@@ -2,7 +2,7 @@
 
 from ._accuracy import Agreement, Precision
 from ._attached import AttachedTables
-from ._audit import Audit, audit_of_sheet
+from ._audit import Audit, audit_of_sheet, evidence
 from ._build import build
 from ._bundle import bundle, rebuild
 from ._container import is_model_file
@@ -25,6 +25,7 @@ __all__ = [
     "bundle",
     "edits_at",
     "edits_to_take",
+    "evidence",
     "is_model_file",
     "load",
     "rebuild",

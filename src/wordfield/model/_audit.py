@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from .._errors import WordfieldError
+from .._errors import WordfieldError, some
 from .._tables import Table
 from .._version import __version__
 from ..corpus import default_column
@@ -57,7 +57,7 @@ class Audit(Table):
 
     def _with(self, record: Record, unsaved: Iterable[int]) -> "Audit":
         audit = copy(self)
-        for name in ("_answered", "unanswered", "judged", "rows"):
+        for name in ("_answered", "unanswered", "_judged", "rows"):
             vars(audit).pop(name, None)
         audit._record, audit._passages = record, record["passages"]
         audit._unsaved = self._unsaved.union(unsaved)
@@ -105,7 +105,7 @@ class Audit(Table):
     @cached_property
     def unanswered(self) -> list[int]:
         """The positions still to ask about, with those whose answer names a sense split since."""
-        judged = self.judged
+        judged = self._judged
         vague = (judged.possible.sum(axis=1) > 1) & ~judged.taught & ~self._refusals
         settled = set(judged.positions[~vague].tolist())
         return [position for position in self.positions if position not in settled]
@@ -162,8 +162,7 @@ class Audit(Table):
         return became | ((shares >= _SPLIT) & ~same), ~became.any(axis=0)
 
     @cached_property
-    def judged(self) -> Judged:
-        """The answers as arrays, for estimators."""
+    def _judged(self) -> Judged:
         answered, senses = self._answered, self._senses
         positions, taught = self._places[answered], self._taught[answered]
         tags = np.array(senses.labels_at(positions))
@@ -181,17 +180,10 @@ class Audit(Table):
         weights = np.array([passage["weight"] for passage in passages], float)
         return Judged(positions, weights, tags, taught, possible)
 
-    def frame(self) -> tuple[Array, Array]:
-        """Of the senses' positions: those the sample stands for, and those tagged before it."""
-        senses = self._senses
-        inside = in_frame(senses._corpus, self.design, senses.positions)
-        tagged = np.isin(senses.positions, self._find(self._record["tagged"]))
-        return inside & ("sense" not in self.design), tagged
-
     @cached_property
     def rows(self) -> list[Precision]:
         """A `Precision` for each of the present senses."""
-        judged = self.judged
+        judged = self._judged
         # The answered passages of each tag stand for its unanswered ones too.
         drawn = np.unique([p["tag"] for p in self._passages], return_inverse=True)[1]
         mass = np.bincount(drawn, [p["weight"] for p in self._passages])
@@ -210,14 +202,14 @@ class Audit(Table):
     def agreement(self, other: "Audit") -> Agreement:
         """How far another person's audit agrees. Raises WordfieldError if they share no answer."""
         both = self, Audit(self._senses, other._record)
-        shared, *rows = np.intersect1d(*(a.judged.positions for a in both), return_indices=True)
+        shared, *rows = np.intersect1d(*(a._judged.positions for a in both), return_indices=True)
         if other.word != self.word or not len(shared):
             raise WordfieldError("These two audits have judged no passage in common.")
         pairs = list(zip(both, rows, strict=True))
-        named = [audit.judged.possible[own] for audit, own in pairs]
+        named = [audit._judged.possible[own] for audit, own in pairs]
         if not any(audit._refusals[own].any() for audit, own in pairs):
             return agreement(named[0], named[1], "senses")
-        at = np.arange(len(shared)), self.judged.tags[rows[0]]
+        at = np.arange(len(shared)), self._judged.tags[rows[0]]
         return agreement(named[0][at], named[1][at], "verdicts")
 
     @property
@@ -229,7 +221,7 @@ class Audit(Table):
             "drawn at random" if "count" in design else "which we chose and take as random",
             f"from {sense}" if sense else "" if within else "from each sense",
             within,
-            f"in {len(design['books']):,} of the books" if "books" in design else "",
+            f"in {some(design['books'])}" if "books" in design else "",
             f'where "{design["where"]}"' if "where" in design else "",
         ]
         return " ".join(filter(None, parts))
@@ -237,7 +229,7 @@ class Audit(Table):
     @property
     def methods(self) -> str:
         """Sentences for a methods section."""
-        entry, judged = self._senses._word.entry, self.judged
+        entry, judged = self._senses._word.entry, self._judged
         encoder = entry.encoder or ""
         encoder = Path(encoder).name if Path(encoder).is_absolute() else encoder
         precision = "; ".join(
@@ -292,6 +284,14 @@ class Audit(Table):
                 self.name += f"-{_digest(self.answers)[:3]}"  # They may be another person's.
         edits.change("audits", self.name, merged)
         self._unsigned = False
+
+
+def evidence(audit: Audit) -> tuple[Judged, Array, Array]:
+    """The answers; and of the senses' uses, those they stand for and those the user had tagged."""
+    senses = audit._senses
+    inside = in_frame(senses._corpus, audit.design, senses.positions)
+    tagged = np.isin(senses.positions, audit._find(audit._record["tagged"]))
+    return audit._judged, inside & ("sense" not in audit.design), tagged
 
 
 def _digest(value: object) -> str:

@@ -20,7 +20,7 @@ from .._files import PathLike, check_writable
 from .._progress import Report
 from .._version import __version__
 from .._workers import ranges
-from ..corpus import Corpus, MetadataTable, read
+from ..corpus import WITHHELD, Corpus, MetadataTable, read
 from ..corpus._search import search
 from ..edits import Edits, written
 from ..senses._anchors import Anchors
@@ -150,6 +150,11 @@ def rebuild(
         settings["metadata"] = [tables.pop(n, n) for n in named if n in tables or "{" in n]
         settings["metadata"] += tables.values()
         training = {"seed": manifest["model"]["seed"], **manifest["model"]["settings"]}
+    if settings.get("where") == WITHHELD:
+        raise WordfieldError(
+            f"The filter of {path} is withheld, as it named documents that it left out. Ask for "
+            "the bundle with its model."
+        )
     corpus = read(texts, **settings, threads=threads, progress=progress)
     _require_same(corpus, manifest, path)
     built = build(corpus, **training | {"device": None}, threads=threads, progress=progress)

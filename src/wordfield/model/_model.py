@@ -5,9 +5,10 @@ from copy import copy, deepcopy
 from pathlib import Path
 from typing import Any, Self
 
+from .._errors import warn
 from .._files import PathLike, check_writable, protect_sources
 from .._progress import Report, silent
-from ..corpus import Corpus
+from ..corpus import Corpus, Subset
 from ..edits import Edits, edits_path
 from ..fields import Fields, Shape
 from ..senses import Unfitted
@@ -18,7 +19,8 @@ from ._audit import Audit, of_settings, stored
 from ._container import Parts
 from ._inventory import Inventory
 from ._senses import Books, Senses
-from ._study import carried_edits, edits_to_take
+from ._study import edits_to_take
+from ._subset import STILL_TRAINED, Pruned, is_stored_whole, learned_of, to_save
 from ._validation import read_model
 
 SENSES = "senses."
@@ -77,12 +79,27 @@ class Model:
         was edited here has been edited there since.
         """
         check_writable(path, "model")
-        arrays, header = self.tables.base._to_arrays(text)
+        if self.corpus._filtered and not is_stored_whole(self.corpus, path):
+            return self.subset().save(path, text, progress)
+        corpus, edits = to_save(self.tables, path)
+        arrays, header = corpus._to_arrays(text)
         named = {f"corpus.{name}": array for name, array in arrays.items()}
         named |= {SENSES + name: a for name, a in self._inventory.stored(progress).arrays.items()}
-        edits = self.edits.write(edits_path(path), carried_edits(path))
         headers = {"model": self._record, "corpus": header, "edits": edits}
-        _container.write(path, named | self._arrays.without(SENSES), headers)
+        return _container.write(path, named | self._arrays.without(SENSES), headers)
+
+    def subset(self) -> Self:
+        """A model of only the documents that pass the filter, from which every file is written.
+
+        It has no word, metadata or edit that only the others have, and positions of its own. Warns
+        that it was still trained on them. A model with no filter is its own subset.
+        """
+        if not self.corpus._filtered:
+            return self
+        warn(STILL_TRAINED)
+        subset = Subset(self.corpus)
+        edits = Edits(Pruned(self.edits.document(), subset).document)
+        return type(self)(subset.corpus, learned_of(self._arrays, subset), self._record, edits)
 
     def regroup(
         self,
@@ -100,6 +117,8 @@ class Model:
         """
         regrouped = copy(self)
         regrouped.tables = self.tables.regrouped(by, where, bin, metadata)
+        regrouped.vectors = copy(self.vectors)
+        regrouped.vectors._subset = regrouped.subset
         return regrouped
 
     def __copy__(self) -> Self:

@@ -1,5 +1,6 @@
 """Word vectors, and the queries on them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ class Vectors(WordQueries):
     ) -> None:
         super().__init__(vocabulary, senses)
         self.vectors = vectors
+        self._subset: Callable[[], Any] | None = None  # of a filtered model: see `Model.subset`
 
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} words, {self.vector_size} dimensions>"

@@ -165,8 +165,9 @@
 /** @typedef {Partial<Record<"undo" | "redo", {action: string, author: string} | null>>} History */
 /** @typedef {Inventory & History & {passages: Passage[], tagged: number, unsure: number}} Lesson */
 
-/** @typedef {Named & {judged: number, right: number, precision: number | null, low: number, high: number}} Precision */
-/** @typedef {Inventory & {passage: Passage | null, verdicts: string[], size: number, rows: Precision[], sentence: string}} Audit */
+/** @typedef {Named & {judged: number, right: number, precision: number | null, low: number, high: number, recall: number | null, recall_low: number, recall_high: number}} Precision */
+/** @typedef {{name: string, auditor: string, drawn: string}} Signed */
+/** @typedef {Signed & {word: string, senses: Named[], passages: Passage[], size: number, answered: number[], rows: Precision[], sentence: string, others: (Signed & {answered: number, agreement: string})[]}} Audit */
 
 /** @typedef {{over: string, step: string}} Axis the column of a trend and its bin; "" leaves the choice to the library */
 
@@ -243,7 +244,7 @@
  * @property {[{text: string, count: number}, Lesson]} lesson
  * @property {[{}, Partial<Grouping>]} grouping
  * @property {[{kind: string, text: number, at: number}, {ticket: string, name: string, notice: string}]} copy
- * @property {[{text: string, seed: number, judged: string}, Audit]} audit
+ * @property {[{text: string, books: string, by: string, step: string, seed: number, auditor: string, name: string}, Audit]} audit
  * @property {[Axis & {text: string}, Trend]} trend
  * @property {[Axis & {text: string, period: string}, Passage[][]]} period
  * @property {[Axis, Trends]} trends

@@ -1,11 +1,11 @@
 // Teaching and auditing: one passage at a time, and one key press for each.
 
 import { bind } from "../page/controls.js";
-import { byId, counted, el, fill } from "../page/dom.js";
+import { byId, fill } from "../page/dom.js";
 import { latest } from "../page/latest.js";
-import { badge, byLetter, citation, letter, needsServer, quotation } from "../page/parts.js";
-import { auditRows, showAudit } from "./audit.js";
-import { answer, mountLesson } from "./lesson.js";
+import { needsServer } from "../page/parts.js";
+import { mountAudit } from "./audit.js";
+import { mountLesson } from "./lesson.js";
 
 /** @import { Audit, Lesson } from "../data/types.js" */
 /** @import { Page, View } from "../page/app.js" */
@@ -19,63 +19,56 @@ export function mountTeach(page) {
   bind(store, "task", "task");
   /** @type {Lesson | Audit | null} */
   let shown = null;
-  const lesson = mountLesson(page, () => load(store.state));
-  /** @param {Lesson | Audit | null} found @param {string} message */
-  const show = (found, message) => {
+  const [lesson, audit] = [mountLesson(page, () => load(store.state)), mountAudit(page)];
+  /** @param {Lesson | Audit | null} found @param {State} state @param {string} message */
+  const show = (found, state, message) => {
     shown = found;
-    const audit = found && "rows" in found ? found : null;
-    if (audit || !found) {
-      fill(byId("lesson-lead"), audit ? auditLead(audit) : message);
-      fill(
-        byId("lesson-passage"),
-        ...(audit?.passage ? [quotation(audit.passage), citation(audit.passage)] : []),
-      );
-      fill(byId("answers"), ...(audit ? answers(page, audit) : []));
+    if (!found) {
+      fill(byId("lesson-lead"), message);
+      for (const id of ["lesson-passage", "answers"]) fill(byId(id));
     }
     lesson.show(found && "tagged" in found ? found : null);
-    showAudit(page, audit);
+    audit.show(found && "rows" in found ? found : null, state);
     page.senses.about("teach", found?.word ?? "");
   };
   const load = latest(byId("lesson"), {
-    async ask(/** @type {State} */ { field, task, seed, judged }) {
-      const text = field.trim();
+    async ask(/** @type {State} */ state) {
+      const text = state.field.trim();
       if (!text) return null;
-      return task === "audit" ? source.ask("audit", { text, seed, judged }) : lesson.ask(text);
+      return state.task === "audit" ? audit.ask(state) : lesson.ask(text);
     },
-    show: (found) => show(found, found ? "" : "Type the word whose senses you want to correct."),
-    fail: (message) => show(null, message),
+    show: (found, state) => show(found, state, "Type the word whose senses you want to correct."),
+    fail: (message, state) => show(null, state, message),
   });
-  store.watch(["field", "task", "seed", "judged", "edits"], load, "teach");
+  store.watch(
+    [
+      "field",
+      "task",
+      "strata",
+      "over",
+      "step",
+      "draws",
+      "auditor",
+      "audit",
+      "off",
+      "only",
+      "edits",
+    ],
+    load,
+    "teach",
+  );
   return () => {
     if (!shown) return null;
-    const audit = "rows" in shown && shown;
+    const judged = "rows" in shown && shown;
     return {
-      settings: { word: shown.word, ...(audit && { audit: store.state.seed }) },
-      switched: !audit,
+      settings: { word: shown.word, ...(judged && { audit: judged.name }) },
+      switched: !judged,
       plots: [],
       notes: [],
-      rows: () => (audit ? auditRows(audit) : page.senses.forDownload().rows),
+      rows: () =>
+        judged
+          ? judged.rows.map((row) => ({ ...row, method: judged.sentence }))
+          : page.senses.forDownload().rows,
     };
   };
-}
-
-/** @param {Audit} audit */
-const auditLead = ({ passage, verdicts, size }) =>
-  passage
-    ? `Which sense is this? Passage ${verdicts.length} of ${size}, drawn at random; its tag is hidden.`
-    : `All ${counted(size, "passage")} are judged.`;
-
-/** @param {Page} page @param {Audit} found */
-function answers({ store }, { verdicts, passage, senses }) {
-  // A press that comes before the next passage would be taken for a verdict on it.
-  const judge = (/** @type {string[]} */ all) =>
-    byId("lesson").ariaBusy === "true" || store.set({ judged: all.join(".") }, "correction");
-  const choices = byLetter(passage ? senses : []).map(({ key, label }) =>
-    answer(letter(key), badge(key), label, () => judge([...verdicts, letter(key)])),
-  );
-  const others = [
-    passage && answer("-", "-", "None of these", () => judge([...verdicts, "-"])),
-    verdicts.length > 1 && answer("Backspace", "⌫", "Undo", () => judge(verdicts.slice(0, -1))),
-  ];
-  return [...choices, el("div", {}, ...others)];
 }
