@@ -19,6 +19,7 @@ _YEAR = ("year", "publication year")
 # What the "lines" of a format are, unless they are pages or lines.
 _UNITS = {"EPUB": "paragraph", "Word": "paragraph", "Excel": "row", "JSON Lines": "entry"}
 _LONGEST_NAME = 100
+_MOST_CATEGORIES = 12
 _LONGEST_LINE = 20  # Words, on average. Text with longer lines has a paragraph on each.
 _PAGE = re.compile(r"(?:^|, )page ([0-9]{1,9})(?:, l\. [^,]*)?$")
 
@@ -108,8 +109,13 @@ class Citations:
 
     @cached_property
     def _telling(self) -> list[str]:
-        """The columns of short texts, with the one that tells most documents apart first."""
-        columns = [self._view.metadata._column(name) for name in self._view.metadata]
-        short = [c for c in columns if all(len(cell) <= _LONGEST_NAME for cell in c.cells)]
-        texts = [column for column in short if column.values.type == "text"]
-        return [column.name for column in sorted(texts, key=lambda column: -len(column.cells))]
+        """The columns that may hold names, and not categories. The most telling is first."""
+        columns = map(self._view.metadata._column, self._view.metadata)
+        named = [c for c in columns if _are_names(c.cells) and c.values.type == "text"]
+        return [column.name for column in sorted(named, key=lambda column: -len(column.cells))]
+
+
+def _are_names(cells: list[str]) -> bool:
+    """Short texts that are many, or mostly of several words."""
+    several = len(cells) > _MOST_CATEGORIES or 2 * sum(" " in cell for cell in cells) > len(cells)
+    return several and all(len(cell) <= _LONGEST_NAME for cell in cells)
