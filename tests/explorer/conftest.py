@@ -11,13 +11,21 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from browsing import PATIENCE_S, PlaywrightVisit, WebDriverVisit
-from serving import serving, untrained
+from serving import RUNNING, serving, untrained
 
 import wordfield as wf
 from wordfield.cli import main
 
 ATTACK = "<img src=x onerror=window.attacked=1></script><script>window.attacked=1</script>"
 ODD_WORDS = ["constructor", "__proto__", "nan", "null", "007", "=1+1", "<b>bold</b>", "dtype"]
+
+# Chromium draws its own toolbar as web pages, at nearly the cost of ours, for every new tab.
+# This list replaces Playwright's, so it also names what would go to the network.
+UNWANTED = (
+    "InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,"
+    "WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton,AimEnabled,HttpsUpgrades,"
+    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch"
+)
 
 
 def pytest_generate_tests(metafunc):
@@ -40,7 +48,7 @@ def no_training():
         yield
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def live(planted_model):
     with serving(planted_model) as url:
         yield url
@@ -85,7 +93,8 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=executable, args=["--disable-gpu"])
+        options = ["--disable-gpu", f"--disable-features={UNWANTED}"]
+        browser = driver.chromium.launch(executable_path=executable, args=options)
         yield lambda *place, **options: PlaywrightVisit.open(browser, *place, **options)
 
 
@@ -126,7 +135,7 @@ def webkit():
             server.terminate()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browsers():
     """Not for the session: while Playwright is open, this thread can run no other event loop."""
     with ExitStack() as started:
@@ -151,6 +160,8 @@ def visit(browser):
     or with options for the browser, a test gets a tab of its own.
     """
     (open_tab, shared), own = browser, []
+    for url in [url for url in shared if url.startswith("http") and url not in RUNNING]:
+        shared.pop(url).close()
 
     def visit(url, state="", fresh=False, **options):
         if fresh or options:

@@ -8,6 +8,8 @@ from wordfield import WordfieldError
 from wordfield.explorer import _training
 from wordfield.explorer._server import Explorer
 
+RUNNING = set()  # the addresses that are being served
+
 
 def untrained():
     """For a test of a corpus's map: the fields fail at once, and take no time."""
@@ -19,8 +21,10 @@ def serving(texts, port=0, edits=None):
     explorer = Explorer(texts, port, edits=edits)
     thread = Thread(target=explorer.run)
     thread.start()
+    RUNNING.add(explorer.url)
     try:
         yield explorer.url
     finally:
+        RUNNING.discard(explorer.url)
         explorer.stop()
         thread.join()

@@ -105,6 +105,7 @@ def test_the_plane_is_named_by_its_topics(visit, either, topics):
     assert all(written & set(words) for words in topics.values())
 
 
+@pytest.mark.filterwarnings("ignore:The words of")
 def test_half_a_word_says_why_and_keeps_the_last_field(visit, either):
     tab = visit(either, "view=field&field=river")
     before = tab.rows()
@@ -204,5 +205,7 @@ def test_toggling_books_updates_the_shares_and_the_passages(visit, either, plant
     assert (books["sense"], books["peak"], books["nearest word"]) == ("all but early", "all", "all")
     assert tab.texts(".share") == [f"{share:.0%}" for share in senses.shares("late")]
     assert numbers(of_kind(tab.rows(), "sense"), "value")[:, 0].tolist() == senses.counts("late")
-    assert set(tab.texts("#senses cite bdi")) <= set(planted_model.corpus.groups["late"])
+    assert set(tab.texts("#senses cite bdi:first-child")) <= set(
+        planted_model.corpus.groups["late"]
+    )
     assert "does not occur" in tab.switch("late").text("#senses")

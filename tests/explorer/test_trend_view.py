@@ -59,6 +59,12 @@ def test_a_click_on_a_period_opens_its_passages(visit, served):
     assert "no text" in tab.click_at(tab.label("#trend", "1940-1959")[0], 400).text("#period")
 
 
+def test_the_names_of_periods_never_overlap_on_a_phone(visit, served):
+    tab = visit(served, size=(420, 800))
+    for step in (5, 8, 10, 15, 20):
+        assert tab.go(TREND.replace("20", str(step))).overlaps() == [], step
+
+
 def test_groups_and_a_filter_reach_every_view_and_download(visit, served, dated):
     tab = visit(served, "view=field&field=bank", fresh=True).click("#metadata summary")
     tab.click("#group-by [value=party]").type("#where", "yaer > 3")

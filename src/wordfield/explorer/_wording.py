@@ -11,6 +11,7 @@ _CONTROLS = {
     "--where": "“Only where”",
     "--within": "“within”",
     "`wordfield senses`": "The panel of senses",
+    "`wordfield undo`": "“Undo”",
     "`wordfield inspect`": "“Books”",
 }
 _FLAG = r"(?<![\w-])--[a-z]+(?:-[a-z]+)*"

@@ -219,15 +219,15 @@ function paintName(pen, labeller, [x, y], names, theme) {
       const [type, gap] = [wordType(theme, { size: size * theme.em, bold: true }), ems * theme.em];
       const at = labeller.beside(names.slice(0, count).join(", "), [x, y], type, { gap, air: 6 });
       if (!at) continue;
-      const share = (gap - 4) / Math.hypot(at[0] - x, at[1] - y);
-      pen.path(
-        [
-          [
-            [x, y],
-            [x + share * (at[0] - x), y + share * (at[1] - y)],
-          ],
-        ],
-        { stroke: theme.ink, width: 0.7 },
+      // A name above or below may have been pushed sideways, so the line runs straight.
+      const [across, down] = at[1] === y ? [Math.sign(at[0] - x), 0] : [0, Math.sign(at[1] - y)];
+      /** @type {Point} */
+      const end = [x + across * (gap - 4), y + down * (gap - 4)];
+      pen.path([[[x, y], end]], { stroke: theme.ink, width: 0.7 });
+      labeller.reserve(
+        [(x + end[0]) / 2, (y + end[1]) / 2],
+        Math.abs(end[0] - x) / 2,
+        Math.abs(end[1] - y) / 2,
       );
       return at;
     }

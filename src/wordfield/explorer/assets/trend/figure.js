@@ -172,9 +172,9 @@ export class TrendFigure {
         { stroke: theme.muted },
       );
       const half = type.upwards ? 0 : textWidth(lines[i][0], type) / 2;
+      if (x + half > box.right) continue; // moved to the left, it would run into the name before
       for (const [n, line] of lines[i].entries()) {
-        const across =
-          Math.min(x, box.right - half) + 1.2 * type.size * (n - (lines[i].length - 1) / 2);
+        const across = x + 1.2 * type.size * (n - (lines[i].length - 1) / 2);
         const align = type.upwards ? "right" : "center";
         pen.text(line, [across, box.bottom + (type.upwards ? 0.5 : 1) * theme.em], {
           ...type,
