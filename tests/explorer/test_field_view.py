@@ -185,6 +185,7 @@ def test_a_query_has_senses_and_shows_its_forms(visit, live, planted_model):
     tab, counts = visit(live, "view=field&field=moon|sword"), planted_model.corpus.counts
     assert f"sword ({counts['sword']})" in tab.text("#senses .forms")
     assert len(of_kind(tab.rows(), "peak")) == len(planted_model.senses("moon|sword")) == 2
+    assert "Senses of case:Moon" in tab.go("view=field&field=case:Moon").text("#senses")
 
 
 def test_no_similarity_is_over_one(visit, either):

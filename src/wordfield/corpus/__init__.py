@@ -6,6 +6,7 @@ from ._metadata import Metadata, MetadataTable, table_path
 from ._periods import Periods, default_column, round_bin
 from ._read import from_texts, read, sample
 from ._report import report
+from ._search import search
 from ._secrets import WITHHELD, secrets_of
 from ._subset import Subset
 from ._text import Passage
@@ -28,6 +29,7 @@ __all__ = [
     "report",
     "round_bin",
     "sample",
+    "search",
     "secrets_of",
     "table_path",
     "unpacked_places",

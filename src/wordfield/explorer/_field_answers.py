@@ -5,9 +5,8 @@ from dataclasses import asdict
 
 from .._errors import WordfieldError
 from .._query import word_of
-from ..corpus._search import search
-from ..fields import Field, Fields, is_search, read_terms
-from ..fields._landmarks import word_homes
+from ..corpus import search
+from ..fields import Field, Fields, is_search, read_terms, word_homes
 from ..model import Model
 from ._wire import Answer, floats
 

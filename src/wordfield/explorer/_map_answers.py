@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from ..corpus import Corpus
-from ..markov import MAX_ORDER, WEIGHTINGS, MapCache, MapView, entropy_ladder
-from ..markov._text import Text
-from ..markov._walk import trace
+from ..markov import MAX_ORDER, WEIGHTINGS, MapCache, MapView, Text, entropy_ladder, trace
 from ..plots import GROUP_COLOURS
 from ._quotes import Quotes, hits_at
 from ._wire import Answer, Books, book_names, floats, group_books, group_counts, in_books, naturals

@@ -2,7 +2,7 @@
 
 from ._field import Field
 from ._fields import Fields
-from ._landmarks import Peak, Region
+from ._landmarks import Peak, Region, word_homes
 from ._one_peak import one_peak_places
 from ._phrases import is_search, read_terms, sentence_weights, weighted_words
 from ._sense_fields import fit_senses
@@ -20,4 +20,5 @@ __all__ = [
     "read_terms",
     "sentence_weights",
     "weighted_words",
+    "word_homes",
 ]

@@ -3,8 +3,8 @@
 from ._chain import Markov
 from ._entropy import entropy_ladder
 from ._map_cache import MapCache, MapView
-from ._text import MAX_ORDER
-from ._walk import traced_walk
+from ._text import MAX_ORDER, Text
+from ._walk import trace, traced_walk
 from ._weighting import WEIGHTINGS
 
 __all__ = [
@@ -13,6 +13,8 @@ __all__ = [
     "MapCache",
     "MapView",
     "Markov",
+    "Text",
     "entropy_ladder",
+    "trace",
     "traced_walk",
 ]

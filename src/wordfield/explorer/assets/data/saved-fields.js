@@ -17,7 +17,7 @@ import { readTerms } from "./phrases.js";
 const [NEAREST, RESPONDING, MOST_TERMS] = [10, 10, 60];
 const LONGEST_PHRASE = 4; // more words are a sentence, and nobody expects its senses
 const SUM = /[+−]|\s[-–]|^[-–]|\d\s*[*×]|\/[a-z]+\b/;
-const SEARCH = /[{|]|[^\s\d]\*|\*[^\s\d]|\?[\p{L}\p{N}_]|^\S+\?$/u;
+const SEARCH = /^case:|[{|]|[^\s\d]\*|\*[^\s\d]|\?[\p{L}\p{N}_]|^\S+\?$/u;
 
 /** @param {SavedFields} saved @param {SavedSenses} inventory @param {Lexicon} lexicon */
 export function fieldAnswers(saved, inventory, lexicon) {

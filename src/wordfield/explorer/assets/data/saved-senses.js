@@ -23,6 +23,7 @@ export class SavedSenses {
 
   /** The senses of a word or a query, if the page has them. @param {string} text */
   held(text) {
+    if (text.startsWith("case:")) return this.#byWord.get(text);
     const phrase = isQuery(text) ? [] : [this.#lexicon.tokenize(text).join(" ")];
     const spellings = [text, this.#lexicon.normalize(text.trim()), ...phrase];
     return spellings.map((spelling) => this.#byWord.get(spelling)).find(Boolean);
