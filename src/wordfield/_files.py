@@ -21,6 +21,7 @@ Kind = Literal["model", "edits", "bundle"] | None  # of stored work; None is any
 FIGURE_CREATOR = "wordfield figure"  # marks a PDF, so that it is not read as a text
 
 _DAY = 24 * 60 * 60
+_CELL = rb'(?=(?:.*[,;|\t])?[ "]*%s[ "]*(?:[,;|\t]|$))'  # that a line has
 
 # Stored work, which only its own kind replaces: what it is called, and how its file begins.
 _STORED: dict[str | None, tuple[str, bytes]] = {
@@ -29,7 +30,7 @@ _STORED: dict[str | None, tuple[str, bytes]] = {
     "bundle": ("a bundle", rb"(?s)PK\x03\x04.{0,26}wordfield"),
     "sheet": (
         "an audit sheet, which may hold answers",
-        rb"(?i)(?:sep=.\s+)?(?=.*\bright\b)(?=.*\bposition\b)(?=.*\bkey\b)(?!.*\bjudged\b)",
+        rb"(?im)(?s:.*?)^" + b"".join(_CELL % name for name in (b"right", b"key", b"position")),
     ),
 }
 

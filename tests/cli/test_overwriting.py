@@ -27,7 +27,7 @@ def here(planted_file, planted_folder, write, tmp_path, monkeypatch):
     write("sets/pairs.csv", "river,water,9\nriver,loan,1\nsun,moon,7\ncash,coin,8\n")
     write("stop.csv", "the\n")
     write("sheet.csv", "right,key,label,position\ny,bank/a,river,17\n")
-    write("excel.csv", "Position;Key;Notes;Right\r\n17;bank/a;;n\r\n".encode("utf-16"))
+    write("excel.csv", "My audit\r\nPosition;Key;Notes;Right\r\n17;bank/a;;n\r\n".encode("utf-16"))
     write("work.json", '{\n  "wordfield edits": 1,\n  "words": {}\n}\n')
     shutil.copy(planted_file, "other.model")
     shutil.copy("moved.txt", "taken.metadata.tsv")

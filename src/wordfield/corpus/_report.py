@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from ..reading import KINDS
 from ._corpus import Corpus
+from ._secrets import secrets_of
+from ._subset import Subset
 
 _SAMPLE = 8
 _EXAMPLES = 10
@@ -19,6 +21,9 @@ def report(corpus: Corpus) -> dict[str, Any]:
     {'kind': 'stage', 'what': 'stage directions', 'count': 12}
     """
     reading = corpus.describe()
+    if corpus._filtered:
+        own = Subset(corpus).corpus.describe()
+        reading |= {name: own[name] for name in ("inputs", "skipped")}
     vocabulary = corpus.vocabulary
     stop_list = set(reading["settings"]["stop_words"])
     kept = np.arange(len(vocabulary.types)) < len(vocabulary)
@@ -45,6 +50,7 @@ def _class_of_words(corpus: Corpus, members: NDArray[np.bool_]) -> dict[str, Any
     counts = corpus.vocabulary.type_counts[ids]
     commonest = ids[np.argsort(-counts, kind="stable")[:_EXAMPLES]]
     examples = [corpus.vocabulary.types[i] for i in commonest]
+    examples = [word for word in examples if not secrets_of(corpus).within(word)]
     return {"words": len(ids), "tokens": int(counts.sum()), "examples": examples}
 
 
