@@ -1,67 +1,98 @@
-"""The statistics of trends, on counts whose truth is known."""
-
-from itertools import permutations
+"""The test, the intervals and the steps, on counts whose truth is known."""
 
 import numpy as np
 import pytest
+from scipy.stats import fisher_exact
 
 from wordfield.analysis._intervals import intervals
-from wordfield.analysis._permutation import moments, sums_of, sums_of_groups
-from wordfield.analysis._shares import change_p, weights_of
+from wordfield.analysis._permutation import Cells, Tally, permutation_test
 from wordfield.analysis._step import rises
 
 PERIODS = np.arange(10).repeat(8)
 
 
-def bursty(rng, shares, alike=0.4):
+def bursty(rng, shares, alike=0.4, uses=None):
     """Each document has its own share of the second sense, drawn around the given one."""
-    uses = np.ceil(rng.lognormal(1.5, 1, len(shares))).astype(int)
+    uses = np.ceil(rng.lognormal(1.5, 1, len(shares))).astype(int) if uses is None else uses
     second = rng.binomial(uses, rng.beta(*np.array([shares, 1 - shares]) * (1 / alike - 1)))
     return np.column_stack([uses - second, second])
 
 
-@pytest.mark.parametrize("groups", [[0, 0, 1, 1], [0, 0, 0, 1, 1, 2, 2]])
-def test_the_moments_are_those_of_every_permutation(groups):
-    groups, sizes = np.array(groups), np.bincount(groups)
-    x = np.random.default_rng(0).exponential(size=(len(groups), 2))
-    x -= x.mean(axis=0)
-    members = (groups == np.arange(len(sizes))[:, None]) / np.sqrt(sizes)[:, None]
-    values = ((members @ x[list(permutations(range(len(x))))]) ** 2).sum(axis=(1, 2))
-    exact = values.mean(), values.var(), ((values - values.mean()) ** 3).mean()
-    assert moments(sums_of(x), sums_of_groups(sizes), len(x)) == pytest.approx(exact)
+def cells(groups, units=None, strata=None, ordered=False):
+    own = np.arange(len(groups))
+    units, strata = own if units is None else units, 0 * own if strata is None else strata
+    return Cells(np.array(groups, int), units, strata, ordered)
 
 
-def test_bursts_raise_false_alarms_at_the_stated_rate():
+def p_of(counts, *design, many=False, **more):
+    return permutation_test(cells(*design, **more), Tally.of_kinds(counts), many=many).p[0]
+
+
+@pytest.mark.parametrize(("each", "p"), [(2, 2 / 6), (3, 2 / 20), (5, 2 / 252), (8, 2 / 12_870)])
+def test_few_units_prove_little_however_many_their_uses(each, p):
+    groups, uses = np.arange(2).repeat(each), 100 * np.arange(1, 2 * each + 1)
+    assert p_of(np.eye(2, dtype=int)[groups] * uses[:, None], groups) == pytest.approx(p)
+
+
+def test_with_one_use_a_unit_the_test_is_fishers():
+    groups, senses = np.arange(2).repeat(6), [0, 0, 0, 0, 0, 1, 0, 1, 1, 1, 1, 1]
+    exact = fisher_exact([[5, 1], [1, 5]]).pvalue
+    assert p_of(np.eye(2, dtype=int)[senses], groups) == pytest.approx(exact)
+    assert np.isnan(p_of(np.eye(2, dtype=int)[0 * groups], groups))
+
+
+@pytest.mark.parametrize("design", ["sizes", "strata", "authors"])
+def test_false_alarms_come_at_the_stated_rate(design):
     rng = np.random.default_rng(0)
-    p = np.array([change_p(bursty(rng, np.full(80, 0.3)), PERIODS, True) for _ in range(600)])
-    assert 0.03 <= np.mean(p < 0.05) <= 0.07
-    assert 0.4 <= np.median(p) <= 0.6
+
+    def sizes():
+        uses = np.repeat([2, 300], [10, 100])
+        return p_of(bursty(rng, np.full(110, 0.3), 1e-4, uses), uses > 2, many=True)
+
+    def strata():
+        strata = np.repeat(range(4), [10, 10, 30, 30])
+        groups = np.r_[np.arange(20) % 2, np.arange(60) % 30 == 0]
+        return p_of(bursty(rng, np.where(strata < 2, 0.5, 0.03)), groups, strata=strata, many=True)
+
+    def authors():
+        units = np.arange(20).repeat(2)
+        groups = rng.integers(3, size=20)[units] + np.arange(40) % 2
+        return p_of(
+            bursty(rng, rng.beta(2, 2, 20)[units], 0.02), groups, units, ordered=True, many=True
+        )
+
+    draw = {"sizes": sizes, "strata": strata, "authors": authors}[design]
+    p = np.array([draw() for _ in range(1000)])
+    assert 0.03 <= np.mean(p <= 0.05) <= 0.07
+
+
+def test_change_is_found_inside_authors_and_between_their_generations():
+    rng, units = np.random.default_rng(0), np.arange(24).repeat(2)
+    stages, habits = np.arange(48) % 2, rng.uniform(0.05, 0.75, 24)[units]
+    counts = bursty(rng, habits + 0.15 * stages, 0.01, np.full(48, 50))
+    assert p_of(counts, stages, units) < 0.001 < 0.01 < p_of(counts, stages)
+    steady = np.eye(2, dtype=int)[units // 12] * 50
+    assert p_of(steady, units // 4 + stages, units, ordered=True) < 0.001
 
 
 def test_a_slow_drift_is_found_more_often_in_periods_than_in_categories():
     rng = np.random.default_rng(0)
-    draws = [bursty(rng, np.linspace(0.1, 0.6, 10)[PERIODS]) for _ in range(50)]
-    timed, plain = (sum(change_p(c, PERIODS, o) < 0.05 for c in draws) for o in (True, False))
-    assert timed >= 45
+    tallies = [Tally.of_kinds(bursty(rng, np.linspace(0.1, 0.6, 10)[PERIODS])) for _ in range(30)]
+    timed, plain = (
+        sum(permutation_test(cells(PERIODS, ordered=o), t, many=True).p[0] < 0.05 for t in tallies)
+        for o in (True, False)
+    )
+    assert timed >= 27
     assert timed > plain
 
 
-def test_few_documents_prove_little_however_many_their_uses():
-    counts, groups = np.array([[900, 0], [900, 0], [0, 900], [0, 900]]), np.array([0, 0, 1, 1])
-    assert change_p(counts, groups, False) > 0.16
-    assert weights_of(counts) == pytest.approx([1] * 4)
-    assert change_p(counts[1:], groups[1:], False) is None
-    assert change_p(counts[[0, 1, 0, 1]], groups, False) is None
-
-
-def test_strata_remove_a_difference_that_is_theirs_and_keep_one_that_is_not():
-    rng = np.random.default_rng(0)
-    strata = np.arange(2).repeat(50)
-    sides = (np.arange(100) % 5 == 0) ^ strata
-    theirs = [bursty(rng, 0.1 + 0.7 * strata) for _ in range(200)]
-    assert all(change_p(counts, sides, False) < 0.01 for counts in theirs[:10])
-    assert 0.02 <= np.mean([change_p(c, sides, False, strata) < 0.05 for c in theirs]) <= 0.08
-    assert change_p(bursty(rng, 0.1 + 0.7 * sides), sides, False, strata) < 1e-4
+def test_the_tail_gives_finer_p_values_and_stays_honest():
+    rng, tokens = np.random.default_rng(0), np.full(40, 10_000)
+    hits = rng.poisson(rng.gamma(1, 5, (40, 4000)))
+    hits[20:, 0] += 30
+    p = permutation_test(cells(np.arange(40) >= 20), Tally.of_rates(hits, tokens), many=True).p
+    assert p[0] < 0.05 / 4000 < p[1:].min()
+    assert np.mean(p <= 0.05) == pytest.approx(0.05, abs=0.012)
 
 
 def test_intervals_cover_the_truth_without_being_needlessly_wide():
@@ -83,15 +114,18 @@ def test_with_one_use_a_document_the_interval_is_wilsons():
 
 def test_a_step_is_dated_inside_its_interval():
     rng, times = np.random.default_rng(0), np.arange(100)
-    steps = [rises(bursty(rng, np.where(times < 60, 0.1, 0.6)), times) for _ in range(60)]
-    assert {found[0].sense for found in steps} == {1}
-    assert np.mean([s.earliest <= 60 <= s.latest for s, *_ in steps]) >= 0.93
-    assert np.median([s.latest - s.earliest for s, *_ in steps]) < 15
+    shares, design = np.where(times < 60, 0.1, 0.6), cells(times, ordered=True)
+    steps = [rises(design, bursty(rng, shares))[0] for _ in range(60)]
+    assert {step.sense for step in steps} == {1}
+    low, high = np.array([step.interval for step in steps]).T
+    assert np.mean((low <= 60) & (high >= 60)) >= 0.93
+    assert np.median(high - low) < 15
+    assert 0.3 < np.median([step.size for step in steps]) < 0.5
 
 
 def test_the_largest_rise_is_first_though_more_uses_move_at_another_step():
     # The first sense gives way to three others at 20, and the last takes most uses at 40.
     counts = np.repeat([[9, 0, 0, 0, 0], [0, 3, 3, 3, 0], [0, 1, 1, 1, 6]], 20, axis=0)
-    first, *others = rises(counts, np.arange(60))
-    assert (first.sense, first.later.argmax()) == (4, 40)
+    first, *others = rises(cells(np.arange(60), ordered=True), counts)
+    assert (first.sense, first.at) == (4, 40)
     assert first.size < max(split.size for split in others)

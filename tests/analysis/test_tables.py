@@ -13,6 +13,8 @@ from wordfield._tables import write_csv
 RESULTS = {
     "concordance": lambda model: wf.concordance(model, "bank"),
     "collocates": lambda model: wf.collocates(model, "bank"),
+    "trend": lambda model: wf.trend(model, "bank"),
+    "frequency": lambda model: wf.frequency(model, ["bank", "star"]),
     "metadata": lambda model: model.corpus.metadata,
 }
 

@@ -95,7 +95,7 @@ def test_names_stay_text_in_the_figure(history, tmp_path):
     ("options", "cause"),
     [
         ({"by": "yaer"}, 'no column "yaer"'),
-        ({"by": "year", "bin": 500}, "only 1500-1999"),
+        ({"by": "year", "bin": 500}, "only 1900-1969"),
         ({"by": "year", "bin": 0}, "bin"),
         ({"by": "party", "bin": 10}, '"party"'),
     ],
@@ -113,12 +113,14 @@ def test_an_error_in_python_names_no_flag(history):
 
 
 def test_a_column_of_years_that_was_read_as_text_is_named(history, write):
-    rows = "".join(f"{year},{year}\n" for year in range(1900, 1930)).replace(",1903", ",c. 1903")
+    rows = "".join(f"{year},{year}\n" for year in range(1900, 1930)).replace(
+        ",1903", ",1903 or 1904"
+    )
     model = history.regroup(metadata=write("made.csv", f"year,Made\n{rows}"))
-    cause = r'"Made", "c\. 1903" .*line 5 .* read as text'
+    cause = r'"Made", "1903 or 1904" .*line 5 .* read as text'
     with pytest.warns(wf.WordfieldWarning, match=cause):
-        assert not wf.trend(model, "bank", by="Made").ordered
-    letters = wf.read(write("l.csv", "Made,text\n1901,a\n1902,b\n1904,c\nc. 1903,d\n"))
+        wf.trend(model, "bank", by="Made")
+    letters = wf.read(write("l.csv", "Made,text\n1901,a\n1902,b\n1904,c\n1903 or 1904,d\n"))
     with pytest.raises(wf.WordfieldError, match=cause):
         Periods(letters, None, None)
 
@@ -157,7 +159,7 @@ def test_the_command_prints_draws_and_ranks(run, history_file, banks, table, tmp
     files = "--figure", tmp_path / "bank.pdf", "--csv", tmp_path / "bank.csv"
     outcome = run("trend", history_file, "bank", "--by", "year", "--bin", 10, *files)
     assert "at 1950 (95% interval 1949 to 1950)" in outcome.out
-    assert "(1950) speeches, line " in outcome.out
+    assert "(1950) speeches" in outcome.out
     assert (tmp_path / "bank.pdf").read_bytes().startswith(b"%PDF")
     assert len(table(tmp_path / "bank.csv")) == 14
     result = run("trend", history_file, "bank", "--where", "year >= 1940", "--json").json

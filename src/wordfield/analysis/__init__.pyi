@@ -6,6 +6,9 @@ from ._concordance import Line as Line
 from ._concordance import concordance as concordance
 from ._discovery import Trends as Trends
 from ._discovery import trends as trends
+from ._frequency import Frequency as Frequency
+from ._frequency import FrequencyRow as FrequencyRow
+from ._frequency import frequency as frequency
 from ._tagged import write_tagged as write_tagged
 from ._trend import Change as Change
 from ._trend import Trend as Trend

@@ -3,8 +3,7 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from ._permutation import Floats
-from ._shares import Integers
+from ._permutation import Floats, Integers
 
 
 def intervals(hits: Integers, trials: Integers, groups: Integers, size: int) -> Floats:

@@ -1,130 +1,314 @@
-"""The p-value of a permutation test, from the exact moments of its statistic and no shuffles.
+"""The one test of change: a studentised statistic, under permutation of whole units.
 
-Rows of two centred tables X and Y describe the same n units. The statistic is |X'Y|² = tr(AB),
-where A = XX' and B = YY'. Its k-th moment over all n! orders of the rows is a bilinear form in a
-few sums of A and of B. A Pearson curve is then fitted to the first three moments.
+The text is sorted into cells: what one unit, such as an author, wrote in one group and stratum. An
+occurrence has a vector, such as its sense as a one among zeros, and the question is whether the
+mean vector differs between the groups. Units exchange their groups inside a stratum, and a unit
+that spans several groups also exchanges them among its own cells.
 """
 
 import math
-from collections import Counter
-from collections.abc import Iterator
-from functools import cache, lru_cache
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betainc
+from scipy.special import gammaln
 
-Floats = NDArray[np.float64]
-Partition = tuple[tuple[int, ...], ...]
+from .._errors import WordfieldError
 
-# With centred rows, a sum over a product of k entries of A is zero unless each index stands in it
-# twice or more. What is left is named by how often its indices stand, and how many of its entries
-# are diagonal.
-_SHAPES = {
-    2: [((2, 2), 2), ((2, 2), 0), ((4,), 2)],
-    3: [
-        *(((2, 2, 2), 3), ((2, 2, 2), 1), ((2, 2, 2), 0), ((2, 4), 3)),
-        *(((2, 4), 1), ((3, 3), 0), ((3, 3), 2), ((6,), 3)),
-    ],
-}
+Floats = NDArray[Any]
+Integers = NDArray[np.int64]
 
+LEVEL = 0.05
+TEST = "a studentised permutation test, in which whole units are shuffled"
 
-class Sums(NamedTuple):
-    """What the moments need of a matrix A whose diagonal is h."""
-
-    trace: float
-    square: float  # tr A²
-    cube: float  # tr A³
-    h2: float  # Σ h²
-    h3: float  # Σ h³
-    h_square: float  # Σ h diag(A²)
-    entries3: float  # Σ a³
-    h_a_h: float  # h'Ah
-
-    def shapes(self, k: int) -> list[float]:
-        """In the order of _SHAPES."""
-        t = self.trace
-        if k == 2:
-            return [t * t, self.square, self.h2]
-        joined = [self.h_square, self.entries3, self.h_a_h, self.h3]
-        return [t**3, t * self.square, self.cube, t * self.h2, *joined]
+_TINY = 1e-20
+_FIRST, _ENOUGH = 200, 50  # shuffles at first; they end once so many reach the statistic
+_MOST_LISTED = 1000  # arrangements, which are then all tried
+_FEWEST_FOR_TAIL, _TAIL = 200, 20  # arrangements; and the largest shuffles, that shape the tail
+_MOST_COLUMNS = 32  # periods; more are tested in so many runs
+_AT_ONCE, _MOST_WORK = 2_000_000, 100_000_000  # entries of the shuffled designs
 
 
-def sums_of(x: Floats) -> Sums:
-    """The sums of A = XX', in time linear in the rows."""
-    gram, h = x.T @ x, (x * x).sum(axis=1)
-    weighted = x.T * h
-    if len(x) < x.shape[1] ** 2:
-        entries3 = ((x @ x.T) ** 3).sum()
-    else:
-        entries3 = sum((((x.T * column) @ x) ** 2).sum() for column in x.T)
-    pull = weighted.sum(axis=1)
-    powers = h.sum(), np.vdot(gram, gram), np.vdot(gram, gram @ gram), h @ h, (h * h) @ h
-    return Sums(*map(float, (*powers, np.vdot(weighted @ x, gram), entries3, pull @ pull)))
+class Cells(NamedTuple):
+    """Each cell's group, unit and stratum. Groups that are `ordered` are periods."""
+
+    group: Integers
+    unit: Integers
+    stratum: Integers
+    ordered: bool = False
 
 
-def sums_of_groups(sizes: NDArray[np.int64]) -> Sums:
-    """The sums of the projection on the differences between groups of these sizes."""
-    m = sizes.astype(float)
-    n, rank = float(m.sum()), len(m) - 1
-    h = 1 / m - 1 / n
-    h2, h3 = float(m @ h**2), m * h**3
-    entries3 = float(m @ h3 - (n * n - m @ m) / n**3)
-    return Sums(rank, rank, rank, h2, float(h3.sum()), h2, entries3, h2 - rank**2 / n)
+class Tally(NamedTuple):
+    """The vectors of each cell's occurrences, for one word or several with the same `counts`."""
+
+    counts: Floats  # (cells,)
+    sums: Floats  # (cells, words, dimensions)
+    squares: Floats  # (cells, words): the sum of their squared lengths
+
+    @classmethod
+    def of_kinds(cls, counts: Floats) -> "Tally":
+        """From (cells, kinds), such as senses. A mean vector is their shares times `scales`."""
+        scale = scales(counts)
+        return cls(counts.sum(axis=1), (counts * scale)[:, None], (counts @ scale**2)[:, None])
+
+    @classmethod
+    def of_rates(cls, hits: Floats, tokens: Floats) -> "Tally":
+        """From (cells, words) and each cell's length, so that a mean is a word's rate."""
+        return cls(tokens, hits[:, :, None], hits)
 
 
-def moments(a: Sums, b: Sums, n: int) -> tuple[float, float, float]:
-    """The mean, the variance and the third central moment of tr(AB) over all permutations."""
-    mean = a.trace * b.trace / (n - 1)
-    second, third = (float(a.shapes(k) @ _form(k, n) @ b.shapes(k)) for k in (2, 3))
-    return mean, second - mean**2, third - 3 * mean * second + 2 * mean**3
+class Fit(NamedTuple):
+    """For columns that each mark some cells. Every array is (columns, dimensions)."""
+
+    before: Floats  # the mean vector outside those cells
+    after: Floats  # and inside them
+    variance: Floats  # of the difference
+    gain: Floats  # the weighted squares that the difference explains
+    spread: Floats  # those that it leaves to a row, on the side where they are larger
 
 
-def p_value(statistic: float, most: float, a: Sums, b: Sums, n: int) -> float | None:
-    """The share of permutations that reach `statistic`; None if they all give the same.
+def scales(counts: Floats) -> Floats:
+    """What each kind's share is multiplied by, as in chi-square, so that a rare one can show."""
+    return 1 / np.sqrt(np.maximum(counts.sum(axis=0) / max(counts.sum(), 1), 0.02))
 
-    The curve is the beta distribution that has the three moments and ends at `most`, which no
-    permutation can pass.
+
+def require_rate(fdr: float) -> None:
+    if not 0 < fdr < 1:
+        raise WordfieldError(
+            f"The false-discovery rate must lie between 0 and 1, like 0.05, not {fdr}."
+        )
+
+
+def stated(p: float) -> str:
+    """A p-value for a sentence. Beyond the shuffles it is good only to its order."""
+    return "p < 0.0001" if p < 1e-4 else f"p = {p:.2g}"
+
+
+def totals(codes: Integers, values: Floats) -> tuple[Floats, Integers]:
+    """The sum of the values for each code that occurs, and each value's row among the sums."""
+    order = codes.argsort(kind="stable")
+    new = np.ones(len(codes), bool)
+    new[1:] = codes[order[1:]] != codes[order[:-1]]
+    rows = np.empty_like(order)
+    rows[order] = new.cumsum() - 1
+    return np.add.reduceat(values[order], np.flatnonzero(new)), rows
+
+
+def _centred(values: Floats, weights: Floats, blocks: Integers) -> Floats:
+    """Less the weighted mean of their block."""
+    if blocks.min() == blocks.max():
+        return values - (values.T @ weights).T / weights.sum()
+    size, rows = totals(blocks, weights)
+    shares = (weights / size[rows]).reshape(-1, *[1] * (values.ndim - 1))
+    return values - totals(blocks, shares * values)[0][rows]
+
+
+def _between(counts: Floats, means: Floats, within: Floats, blocks: Integers) -> Floats:
+    """Each word's variance between rows, beyond sampling: DerSimonian and Laird's, iterated."""
+    weights, sampling = np.ones(len(counts)), within / counts[:, None]
+    for _ in range(3):
+        free = weights * (1 - weights / np.bincount(blocks, weights)[blocks])
+        squares = weights @ (_centred(means, weights, blocks) ** 2).sum(axis=2)
+        between = np.maximum(squares - free @ sampling, 0) / (free.sum() + _TINY) + _TINY
+        weights = _weights(counts, between, within)
+    return between
+
+
+def _weights(counts: Floats, between: Floats, within: Floats) -> Floats:
+    """n / (1 + rho (n - 1)) for a row of n occurrences, with the intraclass correlation rho."""
+    rho = np.sort(between / (between + within))[len(between) // 2]  # the words' median
+    return counts / (1 + rho * (counts - 1))
+
+
+class Regression:
+    """The cells' mean vectors against the columns of `x` (cells, columns), by weighted squares.
+
+    It has a row for each unit, and one for each cell of a unit that spans groups. Rows may change
+    places inside their block: the stratum for the first kind, and the unit for the second. Their
+    weights are blind to the groups, and so the same in every shuffle.
     """
-    mean, variance, third = moments(a, b, n)
-    if variance < 1e-9 * mean**2:
-        return None
-    deviation = math.sqrt(variance)
-    room, skew = (most - mean) / deviation, max(third / deviation**3, 0)
-    odds = (2 * room - skew) / (room * (skew * room + 2))
-    size = max(odds * room**2 - 1, 1e-3)
-    left = min(max((most - statistic) / (most - mean) / (1 + odds), 0), 1)
-    return float(betainc(size / (1 + odds), size * odds / (1 + odds), left))
+
+    def __init__(self, cells: Cells, tally: Tally, x: Floats) -> None:
+        used = tally.counts > 0
+        counts, sums, squares = (np.asarray(part[used], float) for part in tally)
+        unit, stratum, x = cells.unit[used], cells.stratum[used], x[used].astype(float)
+        means = sums / counts[:, None, None]
+        scatter = (squares - (sums * means).sum(axis=2)).sum(axis=0)
+        within = np.maximum(scatter, 0) / max(counts.sum() - len(counts), 1)
+
+        sizes, row = totals(unit, counts)
+        share = counts / sizes[row]
+        unit_x, unit_means = (
+            totals(unit, (_centred(values, counts, stratum).T * share).T)[0]
+            for values in (x, means)
+        )
+        # A unit that lies in several strata is shuffled in the one that has its largest cell.
+        home = stratum[np.lexsort((counts, row))[np.bincount(row).cumsum() - 1]]
+        between = _between(sizes, unit_means, within, home)
+        weights = _weights(sizes, between, within)
+        parts = [(home, unit_x, unit_means, weights, between + within / sizes[:, None])]
+        share *= weights[row] / weights.sum()
+        self._mean_x, self._mean = share @ x, share @ means[:, 0]
+
+        number, place = totals(row * (stratum.max() + 1) + stratum, np.ones(len(row)))
+        if (spanning := number[place] > 1).any():
+            inside, x, means, counts = (
+                a[spanning] for a in (place + home.max() + 1, x, means, counts)
+            )
+            own = _between(counts, means, within, inside)
+            # Weighed as units are: or a few steady authors would hide a change between generations.
+            weights = _weights(counts, between + own, within)
+            parts.append((inside, x, means, weights, own + within / counts[:, None]))
+        joined = [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
+        order = joined[0].argsort(kind="stable")
+        blocks, self.x, means, self._weights, self._variances = (a[order] for a in joined)
+        self._residuals = _centred(means, self._weights, blocks)
+        self.sizes, self.blocks = totals(blocks, np.ones_like(blocks))
+
+    def _designs(self, orders: Integers) -> Floats:
+        """(columns, orders, rows): the design in each order of its rows, centred in each block."""
+        x, starts = self.x.T[:, orders], self.sizes.cumsum() - self.sizes
+        means = np.add.reduceat(x * self._weights, starts, axis=2)
+        x -= (means / np.add.reduceat(self._weights, starts)).repeat(self.sizes, axis=2)
+        return x
+
+    def statistics(self, orders: Integers) -> Floats:
+        """(columns, orders, words): each column's squared score, over its variance."""
+        rows, words, _ = self._residuals.shape
+        x = (self._designs(orders) * self._weights).reshape(-1, rows)
+        scores = (x @ self._residuals.reshape(rows, -1)).reshape(len(x), words, -1)
+        x *= x
+        # Neither variance is safe alone: a few units may agree by chance, or one group vary more.
+        noise = np.maximum(x @ self._variances, x @ (self._residuals**2).sum(axis=2))
+        noise += 1e-12 * self._weights**2 @ self._variances
+        return (np.einsum("swd,swd->sw", scores, scores) / noise).reshape(-1, len(orders), words)
+
+    def fit(self) -> Fit:
+        """The difference that each column of zeros and ones makes to the first word."""
+        x = self._designs(np.arange(len(self.x))[None])[:, 0]
+        weights, y = self._weights, self._residuals[:, 0]
+        information = (x * x @ weights)[:, None] + 1e-12
+        change, squares = x * weights @ y / information, weights[:, None] * y * y
+        spreads, variance = [], np.zeros_like(change)
+        for side in (x > 1e-9, x < -1e-9):
+            part = (side * x * x @ weights)[:, None]
+            left = side @ squares - 2 * change * (side * x * weights @ y) + change**2 * part
+            # With one more row of the overall variance, since a few rows may agree by chance.
+            spreads.append((left + squares.mean(axis=0)) / np.maximum(side.sum(axis=1), 1)[:, None])
+            variance += spreads[-1] * part / information**2
+        before = self._mean - self._mean_x[:, None] * change
+        return Fit(before, before + change, variance, change**2 * information, np.maximum(*spreads))
 
 
-@lru_cache(4096)
-def _form(k: int, n: int) -> Floats:
-    """A permutation sends j distinct indices to each j distinct ones with chance (n - j)! / n!."""
-    return np.sum([form / math.perm(n, j) for j, form in _by_indices(k).items() if j <= n], axis=0)
+class Outcome(NamedTuple):
+    """Each word's p-value, NaN if no shuffle changes anything; and the least that was possible."""
+
+    p: Floats
+    least: float = 0.0
+    statistic: float = 0.0  # of the first word: about 1 by chance, for two groups
+    regression: Regression | None = None
 
 
-@cache
-def _by_indices(k: int) -> dict[int, Floats]:
-    """Möbius inversion turns sums over distinct indices into the free sums of _SHAPES."""
-    found = {j: np.zeros((len(_SHAPES[k]),) * 2) for j in range(1, 2 * k + 1)}
-    for distinct in _partitions(2 * k):
-        weights = np.zeros(len(_SHAPES[k]))
-        for merging in _partitions(len(distinct)):
-            blocks = [[i for part in parts for i in distinct[part]] for parts in merging]
-            if min(map(len, blocks)) > 1:
-                diagonal = sum(list(Counter(i // 2 for i in b).values()).count(2) for b in blocks)
-                shape = _SHAPES[k].index((tuple(sorted(map(len, blocks))), diagonal))
-                weights[shape] += math.prod(-j for parts in merging for j in range(1, len(parts)))
-        found[len(distinct)] += np.outer(weights, weights)
-    return found
+def permutation_test(cells: Cells, tally: Tally, *, many: bool = False, seed: int = 0) -> Outcome:
+    """Test each word of the tally for any difference between the groups.
+
+    Few arrangements are all tried. Otherwise there are up to 10,000 shuffles, or 1,000 for a word
+    among `many`. Where none reaches the statistic, p comes from their tail. It is never below the
+    chance of the very arrangement seen, except among `many`, which need finer p-values.
+    """
+    groups, words = cells.group[tally.counts > 0], tally.sums.shape[1]
+    if not len(groups) or groups.min() == groups.max():
+        return Outcome(np.full(words, np.nan))
+    x, importance = _columns(cells, np.unique(groups))
+    regression = Regression(cells, tally, x)
+    sizes = tuple(regression.sizes.tolist())
+    keys = (regression.x @ np.sqrt(np.arange(2, x.shape[1] + 2))).round(9)
+    kinds = totals(keys, keys)[1]
+    ties = totals(kinds * len(sizes) + regression.blocks, np.ones(len(kinds)))[0]
+    ways = math.exp(min(gammaln(regression.sizes + 1).sum() - gammaln(ties + 1).sum(), 690))
+
+    def measured(orders: Integers) -> Floats:
+        step = max(_AT_ONCE // regression.x.size, 1)
+        parts = (regression.statistics(orders[k : k + step]) for k in range(0, len(orders), step))
+        return np.concatenate([np.tensordot(importance, part, 1) for part in parts])
+
+    seen = measured(np.arange(len(kinds))[None])[0]
+    reach = seen * (1 - 1e-7) - 1e-12
+    if ways < _MOST_LISTED:
+        rows = np.lexsort((kinds, regression.blocks))
+        shuffled = measured(rows[_all_orders(sizes, tuple(kinds[rows].tolist()))])
+        p = (shuffled >= reach).mean(axis=0)
+        least = float((shuffled >= shuffled.max(axis=0) * (1 - 1e-7)).mean(axis=0).min())
+    else:
+        most = min(1000 if many else 10_000, max(_MOST_WORK // regression.x.size, _FIRST))
+        shuffled, least = np.empty((0, words)), 1 / ways
+        for count in (_FIRST, 1000, 10_000):
+            if len(shuffled) < most and (shuffled >= reach).sum(axis=0).min() < _ENOUGH:
+                orders = _shuffles(sizes, min(count, most) - len(shuffled), seed)
+                shuffled = np.concatenate([shuffled, measured(orders)])
+        p = ((shuffled >= reach).sum(axis=0) + 1) / (len(shuffled) + 1)
+    if ways >= (_FEWEST_FOR_TAIL if many else _MOST_LISTED) and p.min() < LEVEL:
+        # The arrangement seen, and its mirror, may come up again among the shuffles.
+        same = np.abs(shuffled - seen) <= seen - reach
+        unreached = (shuffled < reach) | (same & (same.sum(axis=0) <= 2 + 8 * len(same) / ways))
+        tail = np.minimum(p, _tail(np.where(same, 0, shuffled), seen))
+        p = np.where(unreached.all(axis=0), np.maximum(tail, 1e-300 if many else 2 / ways), p)
+    return Outcome(
+        np.where(np.ptp(shuffled, axis=0) > 1e-7 * (seen + 1), p, np.nan),
+        least,
+        float(seen[0]),
+        regression,
+    )
 
 
-def _partitions(size: int) -> Iterator[Partition]:
-    if not size:
-        yield ()
-        return
-    for rest in _partitions(size - 1):
-        yield (*rest, (size - 1,))
-        for k, block in enumerate(rest):
-            yield (*rest[:k], (*block, size - 1), *rest[k + 1 :])
+def _columns(cells: Cells, used: Integers) -> tuple[Floats, Floats]:
+    """A column for each group, and for periods one of time; and what each counts for.
+
+    The groups together vary as much as time does, so both a peak and a slow drift are found.
+    """
+    rank = used.searchsorted(cells.group)
+    if len(used) == 2:
+        return (rank != rank[0])[:, None], np.ones(1)  # the same if the two change places
+    size = min(len(used), _MOST_COLUMNS) if cells.ordered else len(used)
+    x, importance = (
+        (rank * size // len(used))[:, None] == np.arange(size),
+        np.full(size, size**-0.5),
+    )
+    if not cells.ordered:
+        return x, importance
+    return np.column_stack([x, cells.group / used[-1]]), np.append(importance, 1)
+
+
+@lru_cache(256)
+def _shuffles(sizes: tuple[int, ...], count: int, seed: int) -> Integers:
+    """(count, rows): random orders of the rows, which stay in their blocks of these sizes."""
+    blocks = np.arange(len(sizes)).repeat(sizes)
+    keys = np.random.default_rng([seed, count]).random((count, len(blocks)))
+    return (blocks + keys).argsort(axis=1).astype(np.min_scalar_type(len(blocks)))
+
+
+@lru_cache(1024)
+def _all_orders(sizes: tuple[int, ...], kinds: tuple[int, ...]) -> Integers:
+    """An order for each way to arrange rows of these kinds inside their blocks."""
+    orders, keys = (
+        np.arange(len(kinds))[None],
+        np.random.default_rng(0).integers(2**40, size=len(kinds)),
+    )
+    for start, size in zip(np.cumsum(sizes) - sizes, sizes, strict=True):
+        # Put each row in every place so far, and keep one of the orders that come out alike.
+        for row in range(start + 1, start + size):
+            rest = np.delete(orders, row, axis=1)
+            orders = np.vstack([np.insert(rest, k, row, axis=1) for k in range(start, row + 1)])
+            orders = orders[np.unique(np.array(kinds)[orders] @ keys, return_index=True)[1]]
+    return orders
+
+
+def _tail(shuffled: Floats, seen: Floats) -> Floats:
+    """The chance of what was seen, if the largest shuffles begin an exponential tail.
+
+    This is the predictive form, which allows for their being few.
+    """
+    top = np.partition(shuffled, -_TAIL - 1, axis=0)[-_TAIL - 1 :]
+    scale = np.maximum((top[1:] - top[0]).mean(axis=0), shuffled.std(axis=0) / 2) + _TINY
+    return _TAIL / len(shuffled) * (1 + np.maximum(seen - top[0], 0) / scale / _TAIL) ** -_TAIL

@@ -1,85 +1,72 @@
-"""The single steps that best describe how the shares of senses differ between documents."""
+"""The single steps that best describe how the shares of senses differ between groups.
+
+They are fitted by the regression that the test uses, and so with its weights.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ._permutation import Floats
-from ._shares import Integers, weights_of
+from ._permutation import Cells, Fit, Floats, Integers, Regression, Tally, scales
+from ._units import FEWEST_UNITS
 
 _LIKELIHOOD_95 = 7.35  # bounds twice the log-likelihood ratio of the true change point
-_FEWEST_ON_A_SIDE = 3
-_LEAST_VARIANCE = 0.1  # that of a share of about a ninth
+_MOST_CUTS = 400
+_VAGUE = 0.8  # of the time in which the word is used: an interval so long dates nothing
 
 
 class Split(NamedTuple):
-    """`later` marks the documents after the step, or in the category that stands out."""
+    """`at` is the first time after a step, or the category that stands out."""
 
-    size: float
-    later: NDArray[np.bool_]
+    at: int
+    before: Floats  # each sense's share
+    after: Floats
+    size: float  # the share of uses that change sense, less two standard errors
     sense: int = 0  # that rises
     score: float = 0  # its rise, in standard errors
-    earliest: int = 0  # the step comes after a document of this time,
-    latest: int = 0  # and by one of this
+    interval: tuple[int, int] | None = None  # it comes after the first time, and by the second
 
 
-def rises(counts: Integers, times: Integers) -> list[Split]:
+def rises(cells: Cells, counts: Integers) -> list[Split]:
     """Each sense's least-squares step up, with the times that a likelihood ratio cannot rule out.
 
     The largest rise, less two standard errors, is first. Senses are dated one by one, since they
     seldom rise together.
     """
-    weights, centred = _centred(counts)
-    order = np.argsort(times, kind="stable")
-    ranked = times[order]
-    cuts = np.flatnonzero(np.diff(ranked))
-    inner = (cuts + 1 >= _FEWEST_ON_A_SIDE) & (cuts < len(times) - _FEWEST_ON_A_SIDE)
-    before = np.cumsum(weights[order])[cuts]
-    sums = np.cumsum((weights[:, None] * centred)[order], axis=0)[cuts]
-    gains = -sums.T * np.abs(sums.T) / (before * (1 - before / weights.sum()))
+    used = counts.any(axis=1)
+    times = np.unique(cells.group[used])
+    times = times[np.unique(np.linspace(0, len(times) - 1, _MOST_CUTS).round().astype(int))]
+    later = cells.group[:, None] >= times[1:]
+    fit, scale = _fit(cells, counts, later), scales(counts)
+    inner = np.minimum(later[used].sum(axis=0), (~later[used]).sum(axis=0)) >= FEWEST_UNITS
+    rise, error = (fit.after - fit.before) / scale, np.sqrt(fit.variance) / scale
     found = []
-    for sense, gain in enumerate(gains):
-        best = np.argmax(np.where(inner | ~inner.any(), gain, -np.inf))
-        if gain[best] > 0:
-            later = times > ranked[cuts[best]]
-            # A share near 0 or 1 varies little, so the interval goes by the noisier side.
-            noise = max(_variance(weights[side], centred[side, sense]) for side in (later, ~later))
-            near = cuts[gain >= gain[best] - _LIKELIHOOD_95 * noise]
-            ends = ranked[[near[0], near[-1] + 1]].tolist()
-            score = float(np.sqrt(gain[best] / noise))
-            found.append(Split(_size(weights, centred, later), later, sense, score, *ends))
-    own = {s.sense: _size(weights, centred[:, [s.sense]], s.later) for s in found}
-    return sorted(found, key=lambda split: (-round(own[split.sense], 9), -split.score))
+    for sense, gain in enumerate((np.sign(rise) * fit.gain).T):
+        best = int(np.argmax(np.where(inner | ~inner.any(), gain, -np.inf)))
+        if rise[best, sense] > 1e-9:
+            near = np.flatnonzero(gain >= gain[best] - _LIKELIHOOD_95 * fit.spread[best, sense])
+            low, high = times[[near[0], near[-1] + 1]].tolist()
+            interval = (low, high) if high - low < _VAGUE * np.ptp(times) else None
+            up, doubt = rise[best, sense], error[best, sense]
+            split = Split(times[best + 1], *_shares(fit, best, scale), sense, up / doubt, interval)
+            found.append((round(2 * doubt - up, 9), split))
+    return [split for _, split in sorted(found, key=lambda pair: pair[0])]
 
 
-def standing_out(counts: Integers, categories: Integers) -> Split:
+def standing_out(cells: Cells, counts: Integers) -> Split:
     """The category that differs most surely from all the others."""
-    weights, centred = _centred(counts)
-    inside = np.bincount(categories, weights)
-    squares = sum(np.bincount(categories, weights * column) ** 2 for column in centred.T)
-    gain = squares / np.maximum(inside * (1 - inside / weights.sum()), 1e-12)
-    apart = categories == np.argmax(np.where(inside > 0, gain, -1))
-    return Split(_size(weights, centred, apart), apart)
+    used = np.unique(cells.group[counts.any(axis=1)])
+    fit = _fit(cells, counts, cells.group[:, None] == used)
+    best = int(fit.gain.sum(axis=1).argmax())
+    return Split(used[best], *_shares(fit, best, scales(counts)))
 
 
-def _centred(counts: Integers) -> tuple[Floats, Floats]:
-    weights, shares = weights_of(counts), counts / counts.sum(axis=1, keepdims=True)
-    return weights, shares - weights @ shares / weights.sum()
+def _fit(cells: Cells, counts: Integers, marked: Floats) -> Fit:
+    return Regression(cells, Tally.of_kinds(counts), marked).fit()
 
 
-def _variance(weights: Floats, shares: Floats) -> float:
-    residuals = shares - weights @ shares / weights.sum()
-    return max(float(weights @ residuals**2) / max(len(weights) - 1, 1), 1e-9)
-
-
-def _size(weights: Floats, shares: Floats, later: NDArray[np.bool_]) -> float:
-    """The share of uses that change sense at a step, less two standard errors."""
-    sides = np.array([weights * ~later, weights * later])
-    totals = sides.sum(axis=1)
-    means = sides @ shares / totals[:, None]
-    gaining = means[1] > means[0]
-    residuals = (shares - means[later.astype(int)]) @ gaining
-    # A few documents that happen to agree do not make a share certain.
-    variance = max(weights @ residuals**2 / (len(weights) - 2), _LEAST_VARIANCE)
-    return max(float((means[1] - means[0]) @ gaining - 2 * np.sqrt(variance * sum(1 / totals))), 0)
+def _shares(fit: Fit, column: int, scale: Floats) -> tuple[Floats, Floats, float]:
+    before, after = ((side[column] / scale).clip(0, 1).round(9) + 0.0 for side in fit[:2])
+    gaining = after > before
+    error = np.sqrt(fit.variance[column] / scale**2 @ gaining)
+    return before, after, max(float((after - before) @ gaining - 2 * error), 0)

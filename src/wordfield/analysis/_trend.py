@@ -1,38 +1,37 @@
 """The shares of one query's senses, period by period or category by category."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from .._errors import WordfieldError, require_at_least, some
-from .._files import PathLike
-from .._tables import write_csv
+from .._tables import Record, Table, columns_of
 from .._version import __version__
 from ..corpus import Passage, Periods
 from ..model import UNSURE, Model, Senses
 from ..plots import Course, Plotted
 from ..reading import Bin
-from ._intervals import intervals
-from ._shares import FEWEST_DOCUMENTS, Integers, change_p, stated, tally
+from ._course import INTERVALS, OverPeriods
+from ._design import Design, along
+from ._permutation import LEVEL, Integers, Outcome, Tally, permutation_test, stated
 from ._step import Split, rises, standing_out
 
-LEVEL = 0.05
+DATING = "A rise is dated by its least-squares single step, with a likelihood-ratio interval."
 _CONFIDENT = 0.9
 _CLEAR = 4.0  # standard errors: more than usual, since the time of a step is chosen to fit
 _RARE, _FOLD = 0.1, 5  # A new sense had under this share before, and has this many times more.
-_MILLION = 1e6
+_SWAYED = 0.15  # between a rise and that of the raw counts, which a reader must then be told
 
 
 @dataclass(frozen=True)
 class TrendRow:
     """One sense in one period. `low` and `high` bound its share, at 95%.
 
-    `documents` hold the word in that period, and `unsure` is the share of its tags there that are
-    unsure. What cannot be known is None: shares where the word is absent, and rates too where
-    there is no text.
+    So many `documents` and `units` hold the word in that period, and `unsure` is the share of its
+    tags there that are unsure. What cannot be known is None: shares where the word is absent, and
+    rates too where there is no text.
     """
 
     period: str
@@ -47,20 +46,22 @@ class TrendRow:
     per_million_high: float | None
     documents: int
     unsure: float | None
+    units: int
 
 
 @dataclass(frozen=True)
 class Change:
     """A sense's rise, as one step: `at` is its first time, and `low` to `high` its interval.
 
+    Those are None if it cannot be dated. Shares weigh each unit as the test does.
     The sense with the key `rising` goes from the share `before` to the share `after`, at the cost
     above all of `falling`, which goes from `falling_before` to `falling_after`. `kind` is "new"
     (the rising sense), "dying" (the falling one), "replaced" (both of those) or "shift".
     """
 
-    at: str
-    low: str
-    high: str
+    at: str | None
+    low: str | None
+    high: str | None
     rising: str
     falling: str
     before: float
@@ -69,42 +70,24 @@ class Change:
     falling_before: float
     falling_after: float
 
-    @property
-    def _dies(self) -> bool:
-        return self.kind in ("dying", "replaced")
 
-
-class Trend(Plotted):
+class Trend(OverPeriods, Plotted, Table, Record):
     """How the senses of `word` are shared out in each of the `periods`. Made by `trend`.
 
-    `p` tests for any change in the shares, with the document as the unit; it is 1 where there is
-    nothing to test. `q` is `p` adjusted for all the words of `trends`, and `significant` says
-    whether it is within the rate. `by` and `bin` made the periods, which are categories unless
-    they are `ordered`.
+    `p` tests for any change in the shares; it is 1 where there is nothing to test. `q` is `p`
+    adjusted for all the words of `trends`, and `significant` says whether it is within the rate.
     """
 
-    def __init__(self, model: Model, senses: Senses, periods: Periods) -> None:
-        self._model, self._periods = model, periods
-        self.word, self.periods, self.ordered = senses.word, periods.labels, periods.ordered
-        self.by, self.bin = periods.by, periods.bin
-        documents = model.corpus._documents_of(senses.positions)
-        placed = periods.codes[documents] >= 0
-        self._documents, self._counts = tally(documents[placed], senses.labels[placed], len(senses))
-        p = change_p(self._counts, periods.codes[self._documents], self.ordered)
-        self._tested = p is not None
-        self._edited = senses._word.entry.origin in ("edited", "taught")
-        self.p = self.q = 1.0 if p is None else p
+    def __init__(self, senses: Senses, periods: Periods, design: Design) -> None:
+        super().__init__(periods, design)
+        self.senses, self.word = senses, senses.word
+        self.p = self.q = float(np.nan_to_num(self._outcome.p[0], nan=1))
         self.significant = self.p <= LEVEL
 
     def __repr__(self) -> str:
         return f"<Trend of {self.word!r} by {self.by}: p = {self.p:.2g}>"
 
-    @cached_property
-    def senses(self) -> Senses:
-        """The senses that are counted."""
-        return self._model.senses(self.word)
-
-    @cached_property
+    @property
     def forms(self) -> dict[str, int]:
         """How often each wording of the query matched."""
         return self.senses.forms
@@ -112,7 +95,21 @@ class Trend(Plotted):
     @cached_property
     def _codes(self) -> Integers:
         """The period of each of the senses' positions, or -1."""
-        return self._periods.codes[self._model.corpus._documents_of(self.senses.positions)]
+        return self._design.group_of(self.senses.positions)
+
+    @cached_property
+    def _tags(self) -> tuple[Integers, Integers]:
+        """The positions and the senses of the uses that are tested and dated."""
+        return self.senses.positions, self.senses.labels
+
+    @cached_property
+    def _outcome(self) -> Outcome:
+        counts = self._design.count(*self._tags, len(self.senses))
+        return permutation_test(self._design.cells, Tally.of_kinds(counts))
+
+    @property
+    def _tested(self) -> bool:
+        return not np.isnan(self._outcome.p[0])
 
     @property
     def unsure(self) -> float:
@@ -120,51 +117,43 @@ class Trend(Plotted):
         unsure = self.senses.confidence[self._codes >= 0] < UNSURE
         return float(unsure.sum() / max(len(unsure), 1))
 
-    def _numbers(self) -> tuple[Any, Any]:
-        periods, size, counts = self._periods, len(self.periods), self._counts
-        codes, everywhere = periods.codes[self._documents], periods.codes[periods.documents]
-        lengths = periods.lengths[periods.documents]
-        in_all = np.zeros((len(lengths), counts.shape[1]), np.int64)
-        in_all[periods.documents.searchsorted(self._documents)] = counts
-        totals = np.column_stack([np.bincount(codes, column, size) for column in counts.T])
-        with np.errstate(invalid="ignore"):
-            share = totals / totals.sum(axis=1, keepdims=True)
-            rate = totals / np.bincount(everywhere, lengths, size)[:, None]
-        # The only sense has all the uses, whatever the documents.
-        ends = intervals(counts, counts.sum(axis=1), codes, size) if counts.shape[1] > 1 else None
-        shares = [share, *([share] * 2 if ends is None else ends)]
-        rates = _MILLION * np.array([rate, *intervals(in_all, lengths, everywhere, size)])
-        return totals.astype(np.int64), np.concatenate([shares, rates]).transpose(1, 2, 0)
+    @cached_property
+    def _holding(self) -> tuple[list[int], list[int]]:
+        """The documents and the units that use the word in each period."""
+        return self._sources(
+            np.unique(self._design.piece_of(self.senses.positions[self._codes >= 0]))
+        )
 
     @cached_property
     def rows(self) -> list[TrendRow]:
         """A row for each period and sense."""
-        return list(self._rows())
-
-    def _rows(self) -> Iterator[TrendRow]:
-        (totals, numbers), size, placed = self._numbers(), len(self.periods), self._codes >= 0
-        documents = np.bincount(self._periods.codes[self._documents], minlength=size).tolist()
-        unsure = np.bincount(self._codes[placed], self.senses.confidence[placed] < UNSURE, size)
-        for k, period in enumerate(self.periods):
-            counts = totals[k].tolist()
-            doubt = float(unsure[k] / sum(counts)) if documents[k] else None
-            for sense, count, values in zip(self.senses, counts, numbers[k].tolist(), strict=True):
-                known: Any = [None if np.isnan(value) else value for value in values]
-                known += [documents[k], doubt]
-                yield TrendRow(period, sense.key, sense.label, count, *known)
+        senses, placed, size = self.senses, self._codes >= 0, len(self.periods)
+        counts = self._design.count(senses.positions, senses.labels, len(senses))
+        uses = np.bincount(self._codes[placed], minlength=size).tolist()
+        unsure = np.bincount(self._codes[placed], senses.confidence[placed] < UNSURE, size).tolist()
+        (documents, units), rows = self._holding, []
+        for k, index, count, values in self._cells(counts, self._numbers(counts)):
+            values += [documents[k], unsure[k] / uses[k] if uses[k] else None, units[k]]
+            rows.append(
+                TrendRow(self.periods[k], senses[index].key, senses[index].label, count, *values)
+            )
+        return rows
 
     @cached_property
     def _splits(self) -> list[Split]:
         if not self._tested:
             return []
-        if self.ordered:
-            return rises(self._counts, self._periods.fine.codes[self._documents].astype(np.int64))
-        return [standing_out(self._counts, self._periods.codes[self._documents])]
+        design = self._design.regrouped(self._periods.fine.codes) if self.ordered else self._design
+        counts = design.count(*self._tags, len(self.senses))
+        return rises(design.cells, counts) if self.ordered else [standing_out(design.cells, counts)]
 
     @property
     def size(self) -> float:
-        """The share of uses that change sense at the largest step, less two standard errors."""
-        return max((split.size for split in self._splits), default=0.0)
+        """The share of uses that change sense at the step of `change`, less two standard errors.
+
+        For categories, the step is from all the others to the one that stands out.
+        """
+        return self._splits[0].size if self._splits else 0.0
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -183,25 +172,17 @@ class Trend(Plotted):
         return next(iter(self.changes), None)
 
     def _change(self, split: Split) -> Change:
-        _, later, up, _, earliest, latest = split
-        sides = (self._counts[side].sum(axis=0) for side in (~later, later))
-        before, after = (side / side.sum() for side in sides)
-        down = int(np.argmin(after - before))
+        before, after, up = split.before.tolist(), split.after.tolist(), split.sense
+        down = int(np.argmin(split.after - split.before))
         new = before[up] < min(_RARE, after[up] / _FOLD)
         dying = after[down] < min(_RARE, before[down] / _FOLD)
-        labels, codes, _ = self._periods.fine
-        return Change(
-            at=labels[codes[self._documents[later]].min()],
-            low=labels[earliest],
-            high=labels[latest],
-            rising=self.senses[up].key,
-            falling=self.senses[down].key,
-            before=float(before[up]),
-            after=float(after[up]),
-            kind=("shift", "dying", "new", "replaced")[2 * int(new) + int(dying)],
-            falling_before=float(before[down]),
-            falling_after=float(after[down]),
+        times = self._periods.fine.labels
+        at, low, high = (
+            [times[k] for k in (split.at, *split.interval)] if split.interval else [None] * 3
         )
+        kind = ("shift", "dying", "new", "replaced")[2 * new + dying]
+        keys = self.senses[up].key, self.senses[down].key
+        return Change(at, low, high, *keys, before[up], after[up], kind, before[down], after[down])
 
     def positions(self, period: int | str, sense: int | str | None = None) -> Integers:
         """Where the word, or one sense, occurs in a period, given by its label or its index.
@@ -229,76 +210,104 @@ class Trend(Plotted):
         if not len(positions):
             return positions
         sure = confidence >= max(min(_CONFIDENT, np.median(confidence)), UNSURE)
-        documents = self._model.corpus._documents_of(positions[sure])
+        documents = self._design.documents[self._design.piece_of(positions[sure])]
         order = np.lexsort((-confidence[sure], documents, self._periods.fine.codes[documents]))
         return positions[sure][order[np.diff(documents[order], prepend=-1) != 0][:topn]]
 
     @property
     def summary(self) -> str:
-        """In a sentence or two: whether the shares changed, and when."""
-        word, across = f'"{self.word}"', "change" if self.ordered else "differ"
-        if self._counts.shape[1] == 1:
-            return f"{word} has one sense, so it has no shares to test."
-        if not self._tested:
-            return f"The senses of {word} cannot be tested. {needs_of_test(self.by)}"
-        shares, how = f"The shares of the senses of {word}", f"{across} with {self.by}"
-        if self.p > LEVEL:
-            return f"{shares} were not found to {how} ({stated(self.p)})."
-        return " ".join([f"{shares} {how} ({stated(self.p)}).", *map(self._told, self.changes)])
+        """In a few sentences: whether the shares changed, and when."""
+        word, verb = f'"{self.word}"', "change" if self.ordered else "differ"
+        shares, how = f"The shares of the senses of {word}", f"{verb} with {self.by}"
+        if len(self.senses) == 1:
+            said = f"{word} has one sense, so it has no shares to test."
+        elif not self._tested:
+            said = (
+                f"The senses of {word} cannot be tested. That takes units ({self.unit}) that "
+                f"differ in its senses, some with the same {self.by} and some with another."
+            )
+        elif self.p > LEVEL:
+            said = f"{shares} were not found to {how} ({stated(self.p)})."
+            said += self._design.too_few(self._outcome.least)
+        else:
+            said = " ".join([f"{shares} {how} ({stated(self.p)}).", *map(self._told, self.changes)])
+            if self.changes and self._swayed(self._splits[0]):
+                said += (
+                    " These shares weigh each unit as the test does, and raw counts give others."
+                )
+        return self._design.caution + said + self._thin(self._holding[1])
 
     def _told(self, step: Change) -> str:
+        when = f" at {step.at} (95% interval {step.low} to {step.high})" * bool(step.at)
         rise = (
             f'{step.rising}, "{self.senses[step.rising].label}", rises from {step.before:.0%} to '
-            f"{step.after:.0%} of uses at {step.at} (95% interval {step.low} to {step.high})"
+            f"{step.after:.0%} of uses{when}"
         )
         fall = (
             f', while {step.falling}, "{self.senses[step.falling].label}", falls from '
             f"{step.falling_before:.0%} to {step.falling_after:.0%}"
         )
-        return f"{rise}{fall * step._dies}."
+        dies = step.kind in ("dying", "replaced")
+        return f"{rise}{fall * dies}.{' It cannot be dated.' * (not step.at)}"
+
+    def _sides(self, split: Split) -> tuple[Integers, Integers]:
+        """Which of the tested uses come before a step, and which after it."""
+        design, codes = (
+            self._design,
+            self._periods.fine.codes if self.ordered else self._periods.codes,
+        )
+        times = np.append(codes[design.documents], -1)[design.piece_of(self._tags[0])]
+        later = times >= split.at if self.ordered else times == split.at
+        return np.flatnonzero(~later & (times >= 0)), np.flatnonzero(later)
+
+    def _swayed(self, split: Split) -> bool:
+        raw = [np.mean(self._tags[1][side] == split.sense) for side in self._sides(split)]
+        return abs(raw[1] - raw[0] - (split.after - split.before)[split.sense]) > _SWAYED
 
     @property
     def method(self) -> str:
         """A paragraph for a methods section."""
-        senses, placed = self.senses, self._codes >= 0
+        senses, placed, design = self.senses, self._codes >= 0, self._design
         uses, own = int(placed.sum()), int(senses.by_user[placed].sum())
         forms = f" (forms: {some(list(self.forms))})" if list(self.forms) != [self.word] else ""
+        outside = f"in documents with no {self.by}" + " in these periods" * isinstance(
+            self.bin, str
+        )
         left = [
             f"{count:,} {what}"
             for count, what in (
-                (len(placed) - uses, f"in documents with no {self.by}"),
+                (len(placed) - uses, outside + " or outside the strata" * bool(self.within)),
                 (len(senses.aside), "set aside by the user"),
             )
             if count
         ]
-        return (
+        said = [
+            design.caution.strip(),
             f'wordfield {__version__} counted {uses:,} uses of "{self.word}"{forms} in '
-            f"{len(self._documents):,} of {len(self._periods.documents):,} documents, in "
-            f"{self._periods.describe()}. {self._periods.describe_filter()}Senses: {len(senses)}, "
-            f"{_origin(senses)}. The user set {own:,} of the tags, and the machine the rest; "
-            f"{self.unsure:.0%} have a confidence under {UNSURE:g}. "
-            + (f"Uses left out: {' and '.join(left)}. " if left else "")
-            + "The document is the unit, and the tags are taken as given. Intervals are Wilson's "
-            "at 95%, widened by the design effect of uses that cluster in documents. "
-            f"{method_of_test(self.ordered)} {self.summary}"
-        )
+            f"{sum(self._holding[0]):,} of {len(np.unique(design.documents)):,} documents, in "
+            f"{self._periods.describe()}. Senses: {len(senses)}, {_origin(senses)}. The user set "
+            f"{own:,} of the tags, and the machine the rest; {self.unsure:.0%} have a confidence "
+            f"under {UNSURE:g}.",
+            f"Uses left out: {' and '.join(left)}." * bool(left),
+            design.describe(),
+            INTERVALS,
+            self._test("Shares were") * self._tested,
+            DATING * bool(self.changes),
+            self.summary.removeprefix(design.caution),
+        ]
+        return " ".join(filter(None, said))
 
     def record(self) -> dict[str, Any]:
         """The word, its test and its change, as a row of a table."""
-        row = {"word": self.word, "count": int(self._counts.sum())}
+        row = {"word": self.word, "count": int(np.sum(self._codes >= 0))}
         row |= {name: getattr(self, name) for name in ("size", "p", "q", "significant")}
         if not self.ordered:
-            apart = (self._periods.codes[self._documents[s.later][0]] for s in self._splits)
-            return row | {"stands_out": next((self.periods[k] for k in apart), None)}
-        return row | {part.name: getattr(self.change, part.name, None) for part in fields(Change)}
-
-    def to_csv(self, path: PathLike) -> None:
-        """Write the rows. A gap is an empty cell."""
-        write_csv(path, map(vars, self.rows))
+            return row | {"stands_out": next((self.periods[s.at] for s in self._splits), None)}
+        return row | {name: getattr(self.change, name, None) for name in columns_of(Change)}
 
     def _drawn(self) -> Course:
         rise = None
-        if step := self.change:
+        if (step := self.change) and step.at and step.low and step.high:
             at, low, high = map(self._periods.place, (step.at, step.low, step.high))
             name = f"“{self.senses[step.rising].label}” rises at {step.at}"
             rise = f"{name} ({step.low} to {step.high})", at, low, high
@@ -309,7 +318,7 @@ class Trend(Plotted):
             self.ordered,
             names=[sense.label for sense in self.senses],
             rows=self.rows,
-            units=[row.documents for row in self.rows[:: len(self.senses)]],
+            units=self._holding[1],
             share_title="Share of the word’s uses",
             note=stated(self.p) if self._tested else "",
             rise=rise,
@@ -326,29 +335,6 @@ def _origin(senses: Senses) -> str:
     return f"found by the machine{encoder}" + f" and {how} by the user" * (entry.origin == "edited")
 
 
-def needs_of_test(by: str) -> str:
-    """Why a test may be impossible."""
-    return (
-        f"A test takes {FEWEST_DOCUMENTS} documents that use the word and differ in its senses, "
-        f"some with the same {by} and some with another."
-    )
-
-
-def method_of_test(ordered: bool) -> str:
-    """The sentences of a methods section that describe the test."""
-    start = (
-        "Shares were tested by Pillai's trace under permutation of the documents, with p from a "
-        "beta curve fitted to its first three exact moments"
-    )
-    if not ordered:
-        return f"{start}."
-    return (
-        f"{start}; Simes's rule joins a test of any difference between periods with one of a "
-        "linear trend. A sense's rise is dated by its least-squares single step, with a "
-        "likelihood-ratio interval."
-    )
-
-
 def require_model(model: object) -> None:
     if not isinstance(model, Model):
         raise WordfieldError(
@@ -357,11 +343,23 @@ def require_model(model: object) -> None:
         )
 
 
-def trend(model: Model, query: str, by: str | None = None, bin: Bin = None) -> Trend:
+def trend(
+    model: Model,
+    query: str,
+    by: str | None = None,
+    bin: Bin = None,
+    *,
+    unit: str | None = None,
+    within: str | None = None,
+) -> Trend:
     """The shares of a query's senses in each period or category of the metadata column `by`.
 
-    `bin` is the width of a period, or "year", "month" or "day". With no `by`, the first column of
-    dates or years is taken, with a round bin; or else the groups. Raises `WordfieldError` for a
+    With no `by`, the first column of dates or years is taken, or else the groups. `bin` is the
+    width of a period; "year", "month" or "day"; or a list of edges, or of categories in order.
+    `unit` is the column whose values are independent evidence, or "document"; by default it is
+    chosen. With `within`, like is compared with like: inside each value or period of that column.
+
+    Warns if categories are confounded with time or another column. Raises `WordfieldError` for a
     bad query, column or bin, and `UnknownWordError` for a word that the texts lack.
 
     >>> power = trend(model, "power", by="year", bin=20)
@@ -369,11 +367,10 @@ def trend(model: Model, query: str, by: str | None = None, bin: Bin = None) -> T
     >>> power.plot("power.pdf")
     """
     require_model(model)
-    periods = Periods(model.corpus, by, bin)
+    periods, design = along(model.corpus, by, bin, unit, within)
     named = model._sense(query)
     senses = named[0] if named else model.senses(query)
-    found = Trend(model, senses, periods)
-    if not len(found._documents):
-        raise WordfieldError(f'"{found.word}" occurs in no document that has a {periods.by}.')
-    found.senses = senses
-    return found
+    if (design.cell_of(senses.positions) < 0).all():
+        raise WordfieldError(f'"{senses.word}" occurs in no document that has a {periods.by}.')
+    design.warn()
+    return Trend(senses, periods, design)

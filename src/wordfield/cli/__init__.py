@@ -27,6 +27,7 @@ _COMMANDS = (
     "concordance",
     "collocates",
     "trend",
+    "frequency",
     "entropy",
     "walk",
     "plot",

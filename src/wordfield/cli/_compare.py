@@ -17,11 +17,13 @@ from ._output import (
     Threads,
     csv_option,
     progress_bar,
+    refuse_idle,
     say,
     show,
     show_json,
 )
 from ._reading import Paths, ReadingFlags, with_reading
+from ._trend import Unit, Within
 
 if TYPE_CHECKING:
     from ..analysis.comparison import Comparison, Shift, WordPath
@@ -41,7 +43,9 @@ def compare(
     paths: Paths = None,
     a: Annotated[list[str] | None, _names("--a", "A group or book on the first side.")] = None,
     b: Annotated[list[str] | None, _names("--b", "A group or book on the second side.")] = None,
-    top: Annotated[int, typer.Option(min=1, help="How many words to show in full.")] = 20,
+    top: Annotated[
+        int | None, typer.Option(min=1, help="How many words to list.", show_default="20")
+    ] = None,
     word: Annotated[
         list[str] | None, typer.Option(help="Show this word's evidence, or why it has no score.")
     ] = None,
@@ -49,13 +53,8 @@ def compare(
         str | None, typer.Option(metavar="WORD", help="Follow one word through all the groups.")
     ] = None,
     through: Annotated[list[str] | None, _names("--through", "The next group of --trace.")] = None,
-    within: Annotated[
-        str | None,
-        typer.Option(
-            metavar="COLUMN",
-            help="Compare like with like: inside each value, or each --bin, of it.",
-        ),
-    ] = None,
+    unit: Unit = None,
+    within: Within = None,
     fdr: Fdr = 0.05,
     min_each: Annotated[
         int, typer.Option(min=1, help="The occurrences that a word needs in each group.")
@@ -72,19 +71,21 @@ def compare(
     reading: ReadingFlags,
 ) -> None:
     """Find the words that changed meaning between two groups of books."""
-    if trace is not None and (a or b or word or within):
-        raise WordfieldError(
-            "--trace does not go with --a, --b, --word or --within. Use --through."
-        )
-    if through and trace is None:
-        raise WordfieldError("--through orders the groups of --trace WORD. Add that, or use --a.")
+    if trace is None:
+        refuse_idle("without --trace WORD", "Name two sides with --a and --b.", through=through)
+    else:
+        idle = {"a": a, "b": b, "word": word, "within": within, "top": top}
+        refuse_idle("with --trace", "--through names its groups.", **idle)
+    if word and not (csv or figure):
+        refuse_idle("with --word", top=top)
+    top = top or 20
 
     from ..analysis import comparison
 
     drawing = look.options(figure)
     with progress_bar() as progress:
         options: dict[str, Any] = {"seed": seed, "fdr": fdr, "min_each": min_each}
-        options |= {"threads": threads, "progress": progress}
+        options |= {"unit": unit, "threads": threads, "progress": progress}
         if within is not None:
             options |= {"within": within, "bin": reading.bin}
             reading = replace(reading, bin=None)
@@ -118,7 +119,9 @@ def compare(
 
 
 def _is_text(corpus: "Corpus", column: str) -> bool:
-    return not corpus._column(column).ordered
+    from ..corpus import classes
+
+    return not classes(corpus, column).ordered
 
 
 def _sides(
@@ -156,17 +159,15 @@ def _show_table(result: "Comparison", top: int) -> None:
             "moved": row.significant,
             "in a": row.count_a,
             "in b": row.count_b,
-            "sense change": f"{row.sense_change:.0%}",
-            "sense p": row.sense_p,
             "nearest in a": row.neighbours_a[:3],
             "nearest in b": row.neighbours_b[:3],
         }
         for row in result[:top]
     ]
-    show(rows, title=f"a: {result.name_a}; b: {result.name_b}. {result.summary}.")
+    show(rows, title=f"{result.summary}. a: {result.name_a}; b: {result.name_b}.")
     for row in result[: min(top, _QUOTED_ROWS)]:
         say()
-        _show_evidence(result, row, passages=1)
+        _show_evidence(result, row, in_full=False)
     say("\n--word WORD shows the senses and passages of any word.\n")
     say(result.method)
 
@@ -174,27 +175,27 @@ def _show_table(result: "Comparison", top: int) -> None:
 def _show_words(result: "Comparison", words: list[str]) -> None:
     rows, unscored = _look_up(result, words)
     for row in rows:
-        _show_evidence(result, row, passages=None)
+        _show_evidence(result, row, in_full=True)
         say()
     for reason in unscored.values():
         say(reason + "\n")
     say(result.method)
 
 
-def _show_evidence(result: "Comparison", row: "Shift", passages: int | None) -> None:
-    from ..analysis._shares import stated
+def _show_evidence(result: "Comparison", row: "Shift", in_full: bool) -> None:
+    from ..analysis._permutation import stated
 
     say(result.explain(row.word))
-    for sense in row.senses:
+    for sense in row.senses if in_full else ():
         say(f"  sense {sense}")
-    if row.sense_p is not None:
+    if in_full and row.sense_p is not None:
         say(f"  sense change {row.sense_change:.0%}, {stated(row.sense_p)}")
     for name, count, near, quoted in (
         (result.name_a, row.count_a, row.neighbours_a, row.passages_a),
         (result.name_b, row.count_b, row.neighbours_b, row.passages_b),
     ):
         say(f"  {name}: {count:,} times, near {', '.join(near)}")
-        for passage in quoted[:passages]:
+        for passage in quoted[: None if in_full else 1]:
             say(f"    {passage}")
 
 
@@ -204,6 +205,7 @@ def _show_json(result: "Comparison", words: list[str] | None, top: int, fdr: flo
         {
             "a": result.name_a,
             "b": result.name_b,
+            "unit": result.unit,
             "fdr": fdr,
             "scored": len(result),
             "significant": sum(row.significant for row in result),

@@ -2,20 +2,73 @@
 
 from dataclasses import replace
 from itertools import groupby
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from .._errors import WordfieldError
 from ._concordance import QUERY_HELP
 from ._figure import CourseFlags, with_figure
-from ._output import Csv, Fdr, Figure, Json, ModelPath, matched, progress_bar, say, show, show_json
+from ._output import (
+    Csv,
+    Figure,
+    Json,
+    ModelPath,
+    matched,
+    progress_bar,
+    refuse_idle,
+    say,
+    show,
+    show_json,
+)
 from ._reading import GroupingFlags, with_grouping
 from ._sense_output import note_key
 
 if TYPE_CHECKING:
-    from ..analysis import Change, Trend, TrendRow, Trends
+    from ..analysis import Change, FrequencyRow, Trend, TrendRow, Trends
     from ..corpus import Passage
+    from ..model import Model
+
+
+Unit = Annotated[
+    str | None,
+    typer.Option(
+        metavar="COLUMN",
+        help="What counts as one piece of evidence: a column such as the author, or document.",
+        show_default="chosen",
+    ),
+]
+Within = Annotated[
+    str | None,
+    typer.Option(
+        metavar="COLUMN", help="Compare like with like: inside each value, or each --bin, of it."
+    ),
+]
+By = Annotated[
+    str | None,
+    typer.Option(
+        metavar="COLUMN",
+        help="The column of times or categories. --bin sets its periods.",
+        show_default="the first of dates or years, or else the groups",
+    ),
+]
+
+
+def opened(
+    path: Path, by: str | None, unit: str | None, within: str | None, grouping: GroupingFlags
+) -> tuple["Model", dict[str, Any]]:
+    """The model, and the arguments that sort it into periods. --group-by may stand for --by."""
+    groups, bin = grouping.group_by or [], grouping.bin
+    if by is None and groups:
+        by = "group" if groups[1:] else groups[0]
+    elif not {"group", "book"} & {by, unit, within}:
+        refuse_idle("with --by", "Name the one column that you want.", group_by=groups)
+    if by in ("group", "book") and groups:
+        bin = None
+    else:
+        grouping = replace(grouping, bin=None)
+    return grouping.load(path), {"by": by, "bin": bin, "unit": unit, "within": within}
 
 
 @with_grouping
@@ -25,21 +78,18 @@ def trend(
     query: Annotated[
         str | None, typer.Argument(help=f"{QUERY_HELP} Leave it out to rank all words.")
     ] = None,
-    by: Annotated[
-        str | None,
-        typer.Option(
-            metavar="COLUMN",
-            help="The column of times or categories. --bin sets its periods.",
-            show_default="the first of dates or years, or else the groups",
-        ),
-    ] = None,
+    by: By = None,
+    unit: Unit = None,
+    within: Within = None,
     top: Annotated[
         int | None,
         typer.Option(
             min=0, help="Early passages for each sense, or words ranked.", show_default="3 or 20"
         ),
     ] = None,
-    fdr: Fdr = 0.05,
+    fdr: Annotated[
+        float | None, typer.Option(help="The false-discovery rate.", show_default="0.05")
+    ] = None,
     figure: Figure = None,
     csv: Csv = None,
     as_json: Json = False,
@@ -52,21 +102,22 @@ def trend(
 
     if figure and query is None:
         raise WordfieldError("--figure draws one word. Name it: wordfield trend MODEL QUERY.")
-    bin, drawing = None, look.options(figure)
-    if by is None and grouping.group_by and len(grouping.group_by) > 1:
-        by = "group"
-    else:
-        by = by or next(iter(grouping.group_by or ()), None)
-        bin, grouping = grouping.bin, replace(grouping, bin=None)
-    loaded = grouping.load(model)
+    if query is not None:
+        refuse_idle("on one word", "Leave the word out to rank them all.", fdr=fdr is not None)
+    drawing = look.options(figure)
+    loaded, axis = opened(model, by, unit, within, grouping)
     if query is None:
         with progress_bar() as progress:
-            ranking = analysis.trends(loaded, by, bin, fdr=fdr, progress=progress)
+            ranking = analysis.trends(
+                loaded, **axis, fdr=0.05 if fdr is None else fdr, progress=progress
+            )
         if csv:
             ranking.to_csv(csv)
         _show_ranking(ranking, 20 if top is None else top, as_json)
         return
-    found = analysis.trend(loaded, query, by, bin)
+    found = analysis.trend(loaded, query, **axis)
+    if not found.ordered:
+        refuse_idle("on categories, which have no earliest passages", top=top)
     note_key(loaded, query)
     if csv:
         found.to_csv(csv)
@@ -100,7 +151,7 @@ def _ranked(found: "Trend") -> dict[str, object]:
         "at": step and f"{step.at} ({step.low} to {step.high})",
         "rising": step and f"{step.rising} {found.senses[step.rising].label}",
         "share": step and f"{step.before:.0%} → {step.after:.0%}",
-        "dying": _dying(found, step) if step and step._dies else None,
+        "dying": _dying(found, step) if step and step.kind in ("dying", "replaced") else None,
     }
 
 
@@ -110,17 +161,17 @@ def _dying(found: "Trend", step: "Change") -> str:
 
 
 def _show_text(found: "Trend", passages: int) -> None:
-    say(matched(found.word, found.forms))
+    say(found.caution + matched(found.word, found.forms))
     for sense in found.senses:
         say(f"  {sense.key}: {sense.label}")
     table = []
     for period, group in groupby(found.rows, lambda row: row.period):
         rows = list(group)
-        cells = {found.by: period, "documents": rows[0].documents}
+        cells = {found.by: period, "documents": rows[0].documents, "units": rows[0].units}
         cells["unsure"] = None if rows[0].unsure is None else f"{rows[0].unsure:.0%}"
-        table.append(cells | {row.sense: _cell(row) for row in rows})
+        table.append(cells | {row.sense: cell(row) for row in rows})
     show(table, title="\nFor each sense: count, share (95% interval), uses per million words.")
-    say(f"\n{found.summary}")
+    say(f"\n{found.summary.removeprefix(found.caution)}")
     for sense in found.senses if found.ordered and passages else ():
         say(f"\nEarliest confident passages of {sense.key}:")
         for time, passage in _earliest(found, sense.key, passages):
@@ -128,7 +179,7 @@ def _show_text(found: "Trend", passages: int) -> None:
     say(f"\n{found.method}")
 
 
-def _cell(row: "TrendRow") -> str | None:
+def cell(row: "TrendRow | FrequencyRow") -> str | None:
     if row.share is None:
         return None if row.per_million is None else f"{0:>5}"
     ends = f"({row.low:.0%}–{row.high:.0%})"
@@ -140,7 +191,19 @@ def _earliest(found: "Trend", key: str, topn: int) -> list[tuple[str, "Passage"]
 
 
 def _show_json(found: "Trend", passages: int) -> None:
-    names = ("word", "forms", "by", "bin", "p", "size", "unsure", "summary", "method")
+    names = (
+        "word",
+        "forms",
+        "by",
+        "bin",
+        "unit",
+        "p",
+        "size",
+        "unsure",
+        "summary",
+        "warning",
+        "method",
+    )
     earliest = {
         sense.key: [
             {"time": time, **vars(passage), "text": passage.text}

@@ -3,7 +3,7 @@
 from ._citations import unpacked_places
 from ._corpus import Corpus
 from ._metadata import Metadata, MetadataTable, table_path
-from ._periods import Periods, default_column, round_bin
+from ._periods import Periods, classes, default_column, role, round_bins, time_column
 from ._read import from_texts, read, sample
 from ._report import report
 from ._search import search
@@ -23,14 +23,17 @@ __all__ = [
     "Subset",
     "UseColumns",
     "Vocabulary",
+    "classes",
     "default_column",
     "from_texts",
     "read",
     "report",
-    "round_bin",
+    "role",
+    "round_bins",
     "sample",
     "search",
     "secrets_of",
     "table_path",
+    "time_column",
     "unpacked_places",
 ]

@@ -197,6 +197,12 @@ class Corpus:
         positions = self._index.of(int(word_id))
         return positions[self._included(positions)] if self._filtered else positions
 
+    def positions_of(self, ids: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The positions of many words, given their ids, and which of them stands at each."""
+        positions, which = self._index.of_many(ids)
+        shown = self._included(positions)
+        return positions[shown], which[shown]
+
     def find(self, query: str) -> NDArray[np.int64]:
         """The sorted positions in `ids` at which a query's hits begin.
 
@@ -251,7 +257,7 @@ class Corpus:
         """The corpus without its filter."""
         return self._regrouped(where="") if self._filtered else self
 
-    def _column(self, name: str, bin: int | str | None = None) -> Classes:
+    def _column(self, name: str, bin: Any = None) -> Classes:
         """A column's periods, the empty ones too, or its categories; and each document's."""
         return self.metadata._column(name).classes(checked_bin(bin))
 

@@ -1,53 +1,83 @@
 """The documents of a corpus, sorted into periods or categories by a column of metadata."""
 
-import math
+import re
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
 from .._errors import WordfieldError, some, warn
-from ..reading import Bin, checked_bin, date
+from ..reading import Bin, checked_bin
 from ._column import Classes
 from ._corpus import Corpus
 
 _MOST_CHOSEN = 16  # periods, where the bin is not given
+_WIDTHS = [width * 10**power for power in range(30) for width in (1, 2, 5)]
 _YEARS = (500, 2200)
-_CELLS_TRIED = 1000
+_WHOLE = re.compile(r"-?[0-9]+")
+_NUMBERED = re.compile(r"(\D*)([0-9]+)(\D*)")
+_AUTHOR = re.compile(
+    r"(author|autor|autore|auteur|verfasser|writer|creator|speaker|sender|user|participant)s?"
+    r"[ _-]?(name|id)?",
+    re.IGNORECASE,
+)
+_TITLE = re.compile(
+    r"(t[ií]tulo|titolo|titre|titel|title|book|work|novel)[ _-]?(title|name|id)?", re.IGNORECASE
+)
 
 
 class Periods:
-    """`codes` has each document's index among the `labels`, or -1 if it has no value."""
+    """`codes` has each document's index among the `labels`, or -1 if it has no value.
 
-    def __init__(self, corpus: Corpus, by: str | None, bin: Bin) -> None:
-        meant = [by] if by else []
-        if by is None:
-            by, chosen = default_column(corpus)
-            meant = list(corpus.metadata) if by in ("group", "book") else []
-            bin = chosen if bin is None else bin
-        if spoiled := _read_as_text(corpus, meant):
-            if bin is not None or len(corpus._column(by).labels) < 2:
-                raise spoiled
-            warn(f'{spoiled} The categories of "{by}" are compared, in no order of time.')
-        self.corpus, self.by, self.bin = corpus, by, checked_bin(bin)
-        self.lengths = np.diff(corpus.spans())[:, 0]
-        self.labels, codes, self.ordered = corpus._column(by, self.bin)
+    With no `by`, the column is the first of dates or years, or else the groups. With no `bin`, a
+    round one is chosen. Categories are `ordered` if `bin` lists them, or they are numbered alike.
+    """
+
+    def __init__(self, corpus: Corpus, by: str | None = None, bin: Bin = None) -> None:
+        self.corpus, self.by = corpus, (name := by or default_column(corpus))
+        # A column of times that was misread would have been chosen, had it come first.
+        meant = [name] if by else takewhile(lambda other: other != name, corpus.metadata)
+        for column in map(corpus.metadata._column, meant):
+            if column.values.spoiled == "times":
+                spoiled = column.refusal("the column was read as text, and not as times")
+                if bin is not None or not by:
+                    raise spoiled
+                warn(f'{spoiled} The categories of "{name}" are compared as they are written.')
+        self.bin = round_bins(corpus, name)[0] if bin is None else checked_bin(bin)
+        self.labels, codes, self.ordered = corpus._column(name, self._listed() or self.bin)
         self.codes = codes.astype(np.int64)
-        self.missing = int(np.count_nonzero(codes < 0))
-        self.documents = np.flatnonzero(self.codes >= 0)
-        if len(filled := np.unique(self.codes[self.documents])) < 2:
+        if len(filled := np.unique(codes[codes >= 0])) < 2:
             found = f"only {self.labels[filled[0]]}" if len(filled) else "no value"
             remedy = "a narrower bin, or another" if bin else "another"
             raise WordfieldError(
-                f'The column "{by}" gives {found}, and a trend needs two periods or categories. '
+                f'The column "{name}" gives {found}, and a trend needs two periods or categories. '
                 f"Choose {remedy} column. The columns: {some(list(corpus.metadata))}."
             )
+
+    def _listed(self) -> Bin:
+        """Edges that begin and end with the texts; or categories such as T1 to T4, in order."""
+        labels, _, ordered = self.corpus._column(self.by)
+        if isinstance(self.bin, int) and labels and all(map(_WHOLE.fullmatch, labels)):
+            first, last = int(labels[0]), int(labels[-1])
+            self.corpus._column(self.by, self.bin)  # which refuses too many periods
+            return [first, *range((first // self.bin + 1) * self.bin, last + 1, self.bin), last + 1]
+        if ordered or self.bin or role(self.by) or not 2 < len(labels) <= _MOST_CHOSEN:
+            return None
+        parts = [found for label in labels if (found := _NUMBERED.fullmatch(label))]
+        if len(parts) < len(labels) or len({(found[1], found[3]) for found in parts}) > 1:
+            return None
+        return [found[0] for found in sorted(parts, key=lambda found: int(found[2]))]
 
     @cached_property
     def fine(self) -> Classes:
         """The column in its own unit, such as years, unless the periods are finer still."""
-        labels, codes, ordered = self.corpus._column(self.by)
-        if ordered and len(labels) > len(self.labels) and codes[self.documents].min() >= 0:
-            return Classes(labels, codes, True)
+        labels, codes, _ = self.corpus._column(self.by)
+        timed = self.corpus.metadata._column(self.by).values.type != "text"
+        if timed and len(labels) > len(self.labels) and codes[self.codes >= 0].min() >= 0:
+            # One year may be cut by the edge of a period, if the edges are days.
+            pairs = np.unique(np.column_stack([codes, self.codes])[self.codes >= 0], axis=0)
+            if np.diff(pairs[:, 0]).all():
+                return Classes(labels, np.where(self.codes < 0, -1, codes), True)
         return Classes(self.labels, self.codes.astype(np.int32), self.ordered)
 
     def index(self, period: int | str) -> int:
@@ -65,60 +95,57 @@ class Periods:
     def place(self, time: str) -> float:
         """Where a label of `fine` lies on an axis that has each period's middle at its index."""
         labels, codes, _ = self.fine
-        period = self.codes[self.documents[np.argmax(codes[self.documents] == labels.index(time))]]
-        if isinstance(self.bin, int) and time.removeprefix("-").isdecimal():
-            return float(period + int(time) % self.bin / self.bin - 0.5)
-        return float(period - 0.5)
+        code = labels.index(time)
+        period = self.codes[np.argmax(codes == code)]
+        inside = codes[self.codes == period]
+        return float(period + (code - inside.min()) / (np.ptp(inside) + 1) - 0.5)
 
     def describe(self) -> str:
-        """Such as: 12 periods of "year" (1780-1799 to 2000-2019)."""
+        """Such as: 12 periods of "year" (1790-1799 to 2000-2019)."""
         if not self.ordered:
             return f'{len(self.labels):,} categories of "{self.by}"'
         return (
             f'{len(self.labels):,} periods of "{self.by}" ({self.labels[0]} to {self.labels[-1]})'
         )
 
-    def describe_filter(self) -> str:
-        """A sentence on the filters of reading and of regrouping, if there are any."""
-        views = self.corpus._header["settings"], self.corpus._view or {}
-        filters = " and ".join(f'"{view["where"]}"' for view in views if view.get("where"))
-        return f"Only documents that pass the filter {filters} were used. " if filters else ""
+
+def classes(corpus: Corpus, name: str, bin: Bin = None) -> Classes:
+    """A column's periods of this `bin`, or without one its very values."""
+    return corpus._column(name, bin) if bin else corpus.metadata._column(name).categories()
 
 
-def _read_as_text(corpus: Corpus, names: list[str]) -> WordfieldError | None:
-    """Why a column that is mostly of years or dates has no order, if one of these is such."""
-    for column in map(corpus.metadata._column, names):
-        if column.values.parsed is None:
-            cells = column.cells[:_CELLS_TRIED]
-            times = sum(_is_year(str(time[0])) for time in map(date, cells) if time)
-            if 2 * times >= len(cells) and not column.categories().ordered:
-                return column.refusal("the column was read as text, and not as times")
-    return None
+def role(name: str) -> str | None:
+    """What a column of this name holds, if that is "author" or "title"."""
+    return "author" if _AUTHOR.fullmatch(name) else "title" if _TITLE.fullmatch(name) else None
 
 
-def default_column(corpus: Corpus) -> tuple[str, Bin]:
-    """A column of dates or years with a round bin, if there is one; or else groups, or books."""
+def time_column(corpus: Corpus) -> str | None:
+    """The first column of dates or years that has two values."""
     for name, kind in corpus.metadata.types.items():
         labels = corpus._column(name).labels if kind != "text" else []
         if len(labels) > 1 and (kind == "date" or all(map(_is_year, (labels[0], labels[-1])))):
-            return name, round_bin(corpus, name)
-    return "group" if len(corpus.groups) > 1 else "book", None
+            return name
+    return None
+
+
+def default_column(corpus: Corpus) -> str:
+    """The column of time, if there is one; or else groups, or books."""
+    return time_column(corpus) or ("group" if len(corpus.groups) > 1 else "book")
 
 
 def _is_year(label: str) -> bool:
     return label.isdecimal() and _YEARS[0] <= int(label) <= _YEARS[1]
 
 
-def round_bin(corpus: Corpus, name: str) -> Bin:
-    """The narrowest width of 1, 2 or 5 and some zeros that leaves few enough periods."""
-    if corpus.metadata.types[name] == "text":
-        return None
+def round_bins(corpus: Corpus, name: str) -> list[Bin]:
+    """The narrowest width of 1, 2 or 5 and some zeros that leaves few periods, and wider ones."""
+    if corpus.metadata._column(name).values.type == "text":
+        return [None]
     labels = corpus._column(name).labels
-    if len(labels) <= _MOST_CHOSEN:
-        return None
     try:
-        least = (float(labels[-1]) - float(labels[0])) / (_MOST_CHOSEN - 1)
-    except ValueError:  # Months or days, which are natural only over a short span.
-        return None
-    power = 10 ** max(math.floor(math.log10(least)), 0)
-    return next(width * power for width in (1, 2, 5, 10) if width * power >= least)
+        span = float(labels[-1].replace(",", ".")) - float(labels[0].replace(",", "."))
+    except (ValueError, IndexError):  # Months or days, which are natural only over a short span.
+        return [None, "month", "year"]
+    if len(labels) <= _MOST_CHOSEN:
+        return [None, *(width for width in (2, 5) if width < span)]
+    return [width for width in _WIDTHS if width * (_MOST_CHOSEN - 1) >= span][:3]

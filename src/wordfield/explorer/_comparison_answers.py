@@ -39,7 +39,7 @@ class ComparisonAnswers:
         found = self._find(sides)
         if not len(found):
             raise WordfieldError("No word is frequent enough on both sides. Choose longer texts.")
-        picture = found._picture(_LISTED)
+        picture = found.picture(_LISTED)
         arrows = zip(picture.words, picture.xy_a, picture.xy_b, picture.significant, strict=True)
         background = zip(picture.background[:_BACKGROUND], picture.background_xy, strict=False)
         return {

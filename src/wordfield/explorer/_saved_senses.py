@@ -68,7 +68,7 @@ def _axes(model: Model) -> list[Axis]:
     """Columns that sort the documents alike count as one."""
     from ..corpus import default_column
 
-    corpus, first = model.corpus, default_column(model.corpus)[0]
+    corpus, first = model.corpus, default_column(model.corpus)
     columns: dict[bytes, str] = {}
     for name in [first, *corpus.metadata]:
         labels, codes, _ = corpus._column(name)

@@ -65,8 +65,4 @@ class TrendAnswers:
         return self._quotes([h | {"details": found._periods.time_of(h["position"])} for h in hits])
 
     def _of(self, axis: Axis) -> tuple[str | None, int | str | None]:
-        from ..corpus import round_bin
-
-        corpus, (column, step) = self._model.corpus, axis
-        chosen = round_bin(corpus, column) if column in corpus.metadata else None
-        return column or None, step or chosen
+        return axis[0] or None, axis[1] or None

@@ -8,6 +8,7 @@ _CONTROLS = {
     "--books": "the switches under “Books”",
     "--group-by": "“Group by”",
     "--metadata": "“Attach a metadata file”, under “Group and filter”",
+    "--unit": "“unit”",
     "--where": "“Only where”",
     "--within": "“within”",
     "`wordfield senses`": "The panel of senses",

@@ -402,7 +402,7 @@ def of_settings(
     """See `Model.audit`. `frame` is its `by`, `bin` and `books`."""
     by, bin, books = frame
     if by is None and sense is None:
-        by = default_column(senses._corpus)[0]
+        by = default_column(senses._corpus)
         by = None if by in ("group", "book") else by
     elif by == "sense" and by not in senses._corpus.metadata:
         by = None

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError, require_at_least
-from ..corpus import Corpus, Periods, round_bin
+from ..corpus import Corpus, Periods
 from ._sense import Sense
 
 Array = NDArray[Any]
@@ -58,8 +58,6 @@ def design_of(
     """The arguments of `Senses.sample` in one spelling, with the corpus's filter."""
     require_at_least(0, count=count, seed=seed)
     corpus = senses._corpus
-    if by and bin is None and by in corpus.metadata:
-        bin = round_bin(corpus, by)
     periods = Periods(corpus, by, bin) if by or bin is not None else None
     chosen = [corpus.books[k] for k in corpus.select(books)]
     if not chosen:

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import numpy as np
 import pytest
@@ -16,7 +17,21 @@ def flagged(result):
 def test_swapped_words_lead_and_are_the_ones_flagged(swapped):
     assert {row.word for row in swapped[:4]} == SWAPPED == flagged(swapped)
     assert swapped[3].shift > 0.5 > 0.05 > swapped[4].shift
-    assert [row.shift for row in swapped] == sorted((row.shift for row in swapped), reverse=True)
+    order = [(not row.significant, -row.shift) for row in swapped]
+    assert order == sorted(order)
+
+
+def test_the_sides_may_change_places(swapped, swapped_corpus):
+    other = wf.compare(swapped_corpus, "late", "early")
+    assert [(r.word, r.p, r.shift) for r in other] == [(r.word, r.p, r.shift) for r in swapped]
+
+
+def test_three_books_a_side_prove_nothing_and_it_is_said(swapped_corpus):
+    sides = swapped_corpus.books[:3], swapped_corpus.books[-3:]
+    result = wf.compare(swapped_corpus, *sides)
+    assert (result.row("a0").p, flagged(result)) == (pytest.approx(0.1), set())
+    assert "no p-value can be under 0.1" in result.summary
+    assert flagged(wf.compare(swapped_corpus, *sides, unit="block")) >= SWAPPED
 
 
 def test_a_row_holds_its_evidence(swapped, swapped_corpus):
@@ -42,7 +57,8 @@ def test_two_books_of_twenty_thousand_words(book, corpus_of):
     result = wf.compare(corpus, a=["one 0"], b=["two 0"])
     assert {row.word for row in result[:2]} == set(swap) <= flagged(result)
     assert len(flagged(result)) <= 3
-    assert "in 8 blocks" in result.method
+    assert result.unit == "block"
+    assert "in 8 units" in result.method
 
 
 def test_p_values_are_uniform_over_null_splits_of_unequal_groups(book, corpus_of):
@@ -95,9 +111,9 @@ def test_a_text_has_not_moved_from_its_copy(book, corpus_of):
 
 def test_the_same_seed_gives_the_same_rows_on_any_number_of_threads(swapped, swapped_corpus):
     assert list(wf.compare(swapped_corpus, "early", "late", threads=3)) == list(swapped)
-    other = wf.compare(swapped_corpus, "early", "late", seed=1)
-    assert list(other) != list(swapped)
-    assert flagged(other) == SWAPPED
+    one, other = (wf.compare(swapped_corpus, "early", "late", unit="block", seed=k) for k in (0, 1))
+    assert list(one) != list(other)
+    assert flagged(one) == flagged(other) == SWAPPED
 
 
 def test_a_model_gives_the_rows_of_its_corpus(planted_model):
@@ -111,13 +127,13 @@ def test_a_model_gives_the_rows_of_its_corpus(planted_model):
     [
         ("olden", "does not occur in late"),
         ("scarce", "its count is 12 in early and 1 in late, and each side needs 10"),
-        ("burst", "only 1 of the 6 books of early"),
+        ("burst", "only 1 of the 6 units .book. of early"),
         ("hapax", "hapax"),
         ("nowhere", "never"),
     ],
 )
 def test_a_word_without_a_score_says_why(swapped, word, reason):
-    assert reason in swapped.explain(word)
+    assert re.search(reason, swapped.explain(word))
     with pytest.raises(KeyError, match=reason):
         swapped.row(word)
 
@@ -125,7 +141,12 @@ def test_a_word_without_a_score_says_why(swapped, word, reason):
 def test_the_method_states_the_control_and_the_error_rate(swapped_corpus):
     result = wf.compare(swapped_corpus, "early", "late", fdr=0.02, seed=7)
     assert result.unscored == 3
-    for fact in ("in 6 books", "500 shuffles", "seed 7", "false-discovery rate of 2%"):
+    for fact in (
+        "in 6 units",
+        "unit of evidence is the book",
+        "seed 7",
+        "false-discovery rate of 2%",
+    ):
         assert fact in result.method
     assert result.explain(result[0].word).endswith(f"rank 1 of {len(result)}.")
 

@@ -28,7 +28,7 @@ def arrows(axes):
 
 
 def test_in_the_plane_moved_words_move_and_the_others_stay(swapped):
-    picture = swapped._picture(4)
+    picture = swapped.picture(4)
     assert picture.words == [row.word for row in swapped[:4]]
     assert not set(picture.words) & set(picture.background)
     moves = np.linalg.norm(picture.xy_a - picture.xy_b, axis=1)
@@ -37,7 +37,7 @@ def test_in_the_plane_moved_words_move_and_the_others_stay(swapped):
 
 
 def test_the_figure_tells_significance_without_colour(swapped):
-    picture = swapped._picture(6)
+    picture = swapped.picture(6)
     left, right, *_ = shifts_figure(picture).axes
     drawn = arrows(right)
     np.testing.assert_allclose([arrow.xy for arrow in drawn], picture.xy_b)

@@ -2,19 +2,16 @@
 
 import csv
 
-import numpy as np
 import pytest
 
 import wordfield as wf
-from wordfield.analysis.comparison._control import deal
-from wordfield.analysis.comparison._strata import _runs
 
 
 @pytest.fixture(scope="module")
 def parties(book, tmp_path_factory):
     """Time swaps a0 with b0, and the party c0 with d0. Red spoke early, and Blue late."""
     path = tmp_path_factory.mktemp("parties") / "speeches.csv"
-    rows = [("year", "party", "speaker", "hall", "text")]
+    rows = [("year", "party", "wing", "hall", "text")]
     for k in range(40):
         late = k >= 20
         blue = late != (k % 5 == 0)
@@ -37,20 +34,21 @@ def test_a_confounder_is_named_and_strata_remove_its_words(parties):
     with pytest.warns(wf.WordfieldWarning, match='differ in "year".* --within year --bin 5'):
         plain = wf.compare(corpus, "Red", "Blue")
     assert moved(plain) >= {"a0", "b0", "c0", "d0"}
-    assert 'hardly any value of "speaker", so' in plain.method
+    assert (plain.unit, plain.confounder) == ("document", ("year", 5))
     like = wf.compare(corpus, "Red", "Blue", within="year", bin=20)
     assert moved(like) == {"c0", "d0"}
     assert like.warning is None
     assert 'within the 2 strata of "year"' in like.method
     assert like.row("c0").sense_p < 0.01 < like.row("a0").sense_p
+    assert "8 strata" in wf.compare(corpus, "Red", "Blue", within="year").method
     with pytest.raises(wf.WordfieldError, match="wider bin"):
-        wf.compare(corpus, "Red", "Blue", within="year")
+        wf.compare(corpus, "Red", "Blue", within="year", bin=1)
 
 
 def test_balanced_sides_get_no_warning(parties):
     result = wf.compare(wf.read(parties, group_by="hall", min_count=5), "hall 0", "hall 1")
     assert result.warning is None
-    assert "hardly" not in result.method
+    assert "also differ" not in result.method
 
 
 def test_the_command_gives_the_bin_to_the_strata(run, parties):
@@ -58,20 +56,6 @@ def test_the_command_gives_the_bin_to_the_strata(run, parties):
     result = run("compare", parties, *flags, "--json").json
     assert {row["word"] for row in result["rows"]} == {"c0", "d0"}
     assert result["significant"] == 2
-
-
-def test_shuffles_stay_inside_their_strata():
-    in_a, strata = np.arange(24) < 10, np.arange(24) % 3
-    splits = deal(in_a, 50, 0, strata)
-    assert {tuple(np.bincount(strata, split)) for split in splits} == {(4, 3, 3)}
-    assert len(np.unique(splits, axis=0)) > 45
-
-
-def test_documents_are_joined_in_runs_only_if_the_sides_take_long_turns():
-    times = np.arange(160)
-    long_turns, tossed = times // 8 % 2, np.random.default_rng(0).integers(2, size=160)
-    assert _runs(times, times // 32, long_turns).tolist() == (times // 8 + 1).tolist()
-    assert _runs(times, times // 32, tossed) is None
 
 
 def test_sense_change_has_the_test_of_a_trend(history):

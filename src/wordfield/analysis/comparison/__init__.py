@@ -1,9 +1,7 @@
 """Which words moved between groups of books, judged against a shuffled control."""
 
-from ._comparison import Comparison, compare
-from ._evidence import SenseChange
+from ._comparison import Comparison, SenseChange, Shift, compare
 from ._path import WordPath, trace
-from ._shift import Shift
 from ._stability import neighbour_stability
 
 __all__ = [

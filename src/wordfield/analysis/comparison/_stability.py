@@ -11,8 +11,7 @@ from ..._workers import Workers
 from ...corpus import Corpus
 from ...vectors._cooccurrence import spectral_vectors
 from ...vectors._families import with_families
-from ._source import FEWEST_TOKENS
-from ._units import divide
+from .._design import FEWEST_TOKENS, between
 
 _LARGE = 10_000_000  # tokens
 
@@ -35,15 +34,16 @@ def neighbour_stability(
     target, *others = (corpus.vocabulary.lookup(each) for each in (word, *neighbours))
     if corpus.n_tokens < FEWEST_TOKENS:
         raise WordfieldError(f"{corpus.n_tokens} words are too few to resample. Give more text.")
-    units = divide(corpus, [range(len(corpus.books))])
+    design = between(corpus, corpus.books)
+    owner, units = design.cells.unit[design.cell], design.units_in(0)
     resamples = 10 if corpus.n_tokens > _LARGE else 20
-    draws = np.random.default_rng(seed).integers(len(units), size=(resamples, len(units)))
+    draws = np.random.default_rng(seed).integers(units, size=(resamples, units))
     survived = np.zeros(len(others))
-    stage = f"Resampling {units.describe(0)} {resamples} times"
+    stage = f"Resampling {units} units ({design.unit}) {resamples} times"
     report(Progress(stage, 0, resamples))
     with Workers() as workers:
         for done, draw in enumerate(draws, 1):
-            spans = np.concatenate([units.pieces[units.owner == number] for number in draw])
+            spans = np.concatenate([design.spans[owner == number] for number in draw])
             vectors = spectral_vectors(corpus, spans, workers=workers)
             if families:
                 vectors = with_families(corpus.vocabulary.words, vectors)

@@ -1,0 +1,151 @@
+"""The company that words keep: the mean spectral vector of the words around them.
+
+A mean is linear in the text, so a word's expected place does not depend on how often it occurs.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..corpus import Corpus, Passage
+from ..fields import sentence_weights
+from ..vectors import unit
+from ._design import Design
+from ._permutation import Floats, Integers, Tally
+
+DIMENSIONS = 64
+WINDOW = 5
+
+_OFFSETS = np.r_[-WINDOW:0, 1 : WINDOW + 1]
+_NEARNESS = (WINDOW + 1 - np.abs(_OFFSETS)).astype(np.float32)
+_MOST_IN_CELL = 50  # occurrences that are read
+_ALIKE = 0.2  # the intraclass correlation that weighs a cell in a mean
+_ANCHORS, _STEADY = 1000, 0.9  # the most frequent words; and the share of them that show style
+_RIDGE = 2.0
+_BATCH_CELLS, _BATCH_OCCURRENCES = 30_000, 1_000_000
+_SEARCHED = 4000  # occurrences, for typical passages
+
+
+class Means(NamedTuple):
+    """Some words in each cell of a design. Each array begins with (cells, words)."""
+
+    counts: Integers
+    read: Floats  # how many of the occurrences
+    means: Floats  # their mean context; zero where the word is absent
+    scatter: Floats  # the squares about that mean
+
+    @property
+    def weights(self) -> Floats:
+        """What each cell's occurrences are worth: a burst counts for five at most."""
+        return self.read / (1 + _ALIKE * (self.read - 1))
+
+    def places(self, members: Floats) -> Floats:
+        """(groups, words, dimensions): the weighted mean of the cells that each row marks."""
+        totals = np.maximum(members @ self.weights, 1)
+        return np.tensordot(members, self.weights[..., None] * self.means, 1) / totals[..., None]
+
+    def tally(self, word: int) -> Tally:
+        """One of the words, for the test."""
+        n, mean = self.read[:, word], self.means[:, word]
+        squares = self.scatter[:, word] + n * (mean * mean).sum(axis=1)
+        return Tally(n, (n[:, None] * mean)[:, None], squares[:, None])
+
+
+class Contexts:
+    """Reads the contexts of words from the cells of a design, less the style of each cell.
+
+    Style is what all words share: a linear map from a word's usual context to how the cell departs
+    from it, fitted to the frequent words. It is blind to the groups, so shuffles need no new fit.
+    """
+
+    def __init__(self, vectors: Floats, design: Design) -> None:
+        self.corpus: Corpus = design.corpus
+        self.design, counts = design, design.corpus.vocabulary.counts
+        weights = sentence_weights(counts)
+        leading = unit(np.asarray(vectors[:, :DIMENSIONS]))
+        centred = leading - np.average(leading, axis=0, weights=counts * weights)
+        # The last row stands for whatever is no context.
+        self._table = np.pad(centred * weights[:, None], [(0, 1), (0, 0)]).astype(np.float32)
+        self.counts = design.word_counts()
+
+        size, totals = leading.shape[1] + 1, self.counts.sum(axis=0)
+        gram = np.tile(_RIDGE * np.eye(size, dtype=np.float32), (len(design.tokens), 1, 1))
+        cross = np.zeros_like(gram[:, :, 1:])
+        for words in self.batches(np.argsort(-totals, kind="stable")[:_ANCHORS]):
+            found = self._raw(words)
+            usual, weights = self._usual(found), found.weights
+            away = found.means - usual[:, 1:]
+            unsteady = (weights * weights * (away * away).sum(axis=2)).sum(axis=0) / (
+                weights.sum(axis=0) + 1
+            )
+            weighted = (weights * (unsteady <= np.quantile(unsteady, _STEADY)))[:, None] * usual.T
+            gram += weighted @ usual
+            cross += weighted @ away
+        self._style, total = np.linalg.solve(gram, cross), gram.sum(axis=0)
+        self.centre = total[0, 1:] / total[0, 0]  # the mean place of the frequent words
+        self.spread = np.trace(total[1:, 1:]) / total[0, 0] - self.centre @ self.centre  # about it
+
+    def _usual(self, found: Means) -> Floats:
+        """(words, 1 + dimensions): a one, and the word's place in all the text."""
+        place = found.places(np.ones((1, len(found.read)), np.float32))[0]
+        return np.pad(place, [(0, 0), (1, 0)], constant_values=1)
+
+    def batches(self, words: Integers) -> list[Integers]:
+        """Split the words so that the `means` of each part take little memory."""
+        least = _BATCH_OCCURRENCES * len(self.design.tokens) // _BATCH_CELLS
+        cost = np.maximum(self.corpus.vocabulary.counts[words], least)
+        cuts = np.flatnonzero(np.diff(np.cumsum(cost) // _BATCH_OCCURRENCES)) + 1
+        return [words[a:b] for a, b in pairwise([0, *cuts, len(words)]) if b > a]
+
+    def means(self, words: Integers) -> Means:
+        """Count the words in each cell, and average their contexts there."""
+        found = self._raw(words)
+        style = (found.read > 0)[..., None] * (self._usual(found) @ self._style)
+        return found._replace(means=found.means - style)
+
+    def _raw(self, words: Integers) -> Means:
+        positions, column = self.corpus.positions_of(words)
+        cell, shape = self.design.cell_of(positions), (len(self.design.tokens), len(words))
+        positions, cell = positions[cell >= 0], (cell * len(words) + column)[cell >= 0]
+        counts = np.bincount(cell, minlength=shape[0] * shape[1])
+        read = np.minimum(counts, _MOST_IN_CELL)
+        ends, run = np.append(0, read.cumsum()), np.arange(len(read)).repeat(read)
+        evenly = (counts.cumsum() - counts)[run] + (np.arange(len(run)) - ends[run]) * counts[
+            run
+        ] // read[run]
+        around = self._around(positions[cell.argsort(kind="stable")[evenly]])
+        mean = csr_array(
+            (1 / read[run].astype(np.float32), np.arange(len(run)), ends), (len(read), len(run))
+        )
+        means = mean @ around
+        scatter = read * (mean @ (around * around).sum(axis=1) - (means * means).sum(axis=1))
+        return Means(
+            counts.reshape(shape),
+            read.reshape(shape).astype(np.float32),
+            means.reshape(*shape, -1),
+            scatter.reshape(shape),
+        )
+
+    def _around(self, positions: Integers) -> Floats:
+        """The context of each occurrence, of length one. Nearer and rarer words weigh more."""
+        ids, nothing = self.corpus.ids, len(self._table) - 1
+        start, stop = self.design.spans[self.design.piece_of(positions)].T[:, :, None]
+        # A place beyond the piece reads as the word itself, which is never its own context.
+        places = positions[:, None] + _OFFSETS
+        places = np.where((start <= places) & (places < stop), places, positions[:, None])
+        around = np.minimum(ids[places], nothing)
+        around[around == ids[positions, None]] = nothing
+        rows = np.arange(len(positions) + 1) * len(_OFFSETS)
+        entries = np.tile(_NEARNESS, len(positions)), around.ravel(), rows
+        return unit(csr_array(entries, (len(positions), nothing + 1)) @ self._table)
+
+    def typical(self, word: int, group: int, topn: int) -> list[Passage]:
+        """Passages like this group's use of a word and unlike the others', each of another unit."""
+        positions = self.design.spread(self.corpus.positions(word))[:_SEARCHED]
+        around, here = self._around(positions), self.design.group_of(positions) == group
+        own, other = (unit(around[rows].sum(axis=0)) for rows in (here, ~here))
+        ranked = positions[here][np.argsort(-around[here] @ (own - other / 2), kind="stable")]
+        firsts = np.unique(self.design.cell_of(ranked), return_index=True)[1]
+        return self.corpus.passages(ranked[np.sort(firsts)[:topn]])
