@@ -162,3 +162,34 @@ def test_a_sheet_counts_after_the_senses_have_changed_and_two_give_kappa(run, pa
     assert [audit["auditor"] for audit in listed] == ["ann", "ben"]
     run("audit", path, "bank", "--discard", listed[0]["name"])
     assert [audit.auditor for audit in wf.load(path).audits("bank")] == ["ben"]
+
+
+def corrected(model, sense="bank/b"):
+    rows = [row for row in wf.trend(model, "bank", "year", 50).rows if row.sense == sense]
+    return np.array([[r.corrected, r.corrected_low, r.corrected_high] for r in rows], float)
+
+
+def test_a_trend_is_corrected_in_the_periods_that_an_audit_covers(dated, meant):
+    bank, truth = dated.senses("bank"), [0.5, 0.5, 0.5]
+    assert np.isnan(corrected(dated)).all()
+    dated.keep(judged(bank, bank.sample(30, by="year", books=["cedar"]), meant))
+    (_, _, (share, low, high)) = found = corrected(dated)
+    assert (np.isnan(found[:2]).all(), low < 0.5 < high, share > 0.4) == (True, True, True)
+    dated.keep(judged(bank, bank.positions, meant))
+    assert corrected(dated)[:, 0] == pytest.approx(truth, abs=0.02)
+    trend = wf.trend(dated, "bank", "year", 50)
+    assert (trend.rows[-1].share, "from 280 audited" in trend.method) == (1 / 3, True)
+
+
+@pytest.mark.parametrize("by", ["year", None])
+def test_teaching_from_the_audits_own_errors_does_not_bias_the_correction(dated, meant, by):
+    bank, estimates = dated.senses("bank"), []
+    errors = [p for p in bank.positions[bank.labels == 0] if meant[p] == "bank/b"]
+    for seed in range(20):
+        dated.keep(audit := judged(bank, bank.sample(50, seed=seed, by=by), meant))
+        # Half the errors are mended, and all those that the audit found.
+        dated.keep(dated.senses("bank").retag([*errors[::2], *{*errors} & {*audit.answers}], 1))
+        estimates.append(corrected(dated)[2])
+        dated.undo("bank"), dated.discard(audit)
+    share, low, high = np.transpose(estimates)
+    assert (share.mean(), np.mean((low < 0.5) & (high > 0.5))) == (pytest.approx(0.5, abs=0.03), 1)

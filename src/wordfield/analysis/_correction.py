@@ -15,10 +15,11 @@ from ..model import Audit, Senses, evidence
 
 Array = NDArray[Any]
 
-METHOD = (
+CORRECTION = (
     "Corrected shares are by prediction-powered inference (Angelopoulos and others, 2023), "
     "stratified by period and tag, from {:,} audited passages; their 95% intervals join a score "
-    "interval for the tagging error with that for the sampling of texts."
+    "interval for the tagging error with that for the sampling of texts. Tests and dates use the "
+    "uncorrected tags."
 )
 _Z = 1.959964
 _BY_CHANCE = 1.5  # the design effect that independent uses often show

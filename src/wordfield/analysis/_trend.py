@@ -1,5 +1,6 @@
 """The shares of one query's senses, period by period or category by category."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,12 +11,13 @@ from .._errors import WordfieldError, require_at_least, some
 from .._tables import Record, Table, columns_of
 from .._version import __version__
 from ..corpus import Passage, Periods
-from ..model import UNSURE, Model, Senses
+from ..model import UNSURE, Audit, Model, Senses
 from ..plots import Course, Plotted
 from ..reading import Bin
+from ._correction import CORRECTION, corrected
 from ._course import INTERVALS, OverPeriods
 from ._design import Design, along
-from ._permutation import LEVEL, Integers, Outcome, Tally, permutation_test, stated
+from ._permutation import LEVEL, Floats, Integers, Outcome, Tally, permutation_test, stated
 from ._step import Split, rises, standing_out
 
 DATING = "A rise is dated by its least-squares single step, with a likelihood-ratio interval."
@@ -31,7 +33,7 @@ class TrendRow:
 
     So many `documents` and `units` hold the word in that period, and `unsure` is the share of its
     tags there that are unsure. What cannot be known is None: shares where the word is absent, and
-    rates too where there is no text.
+    rates too where there is no text. `corrected` is the share as audits correct it, if any does.
     """
 
     period: str
@@ -47,6 +49,9 @@ class TrendRow:
     documents: int
     unsure: float | None
     units: int
+    corrected: float | None
+    corrected_low: float | None
+    corrected_high: float | None
 
 
 @dataclass(frozen=True)
@@ -78,9 +83,11 @@ class Trend(OverPeriods, Plotted, Table, Record):
     adjusted for all the words of `trends`, and `significant` says whether it is within the rate.
     """
 
-    def __init__(self, senses: Senses, periods: Periods, design: Design) -> None:
+    def __init__(
+        self, senses: Senses, periods: Periods, design: Design, audits: Sequence[Audit] = ()
+    ) -> None:
         super().__init__(periods, design)
-        self.senses, self.word = senses, senses.word
+        self.senses, self.word, self._audits = senses, senses.word, audits
         self.p = self.q = float(np.nan_to_num(self._outcome.p[0], nan=1))
         self.significant = self.p <= LEVEL
 
@@ -125,15 +132,22 @@ class Trend(OverPeriods, Plotted, Table, Record):
         )
 
     @cached_property
+    def _shares(self) -> tuple[Integers, Floats, int]:
+        """The counts; their `_numbers`, and then the corrected shares; and the audited passages."""
+        counts = self._design.count(self.senses.positions, self.senses.labels, len(self.senses))
+        numbers = self._numbers(counts)
+        shares, audited = corrected(self._audits, self.senses, self._codes, numbers[:3])
+        return counts, np.concatenate([numbers, shares]), audited
+
+    @cached_property
     def rows(self) -> list[TrendRow]:
         """A row for each period and sense."""
         senses, placed, size = self.senses, self._codes >= 0, len(self.periods)
-        counts = self._design.count(senses.positions, senses.labels, len(senses))
         uses = np.bincount(self._codes[placed], minlength=size).tolist()
         unsure = np.bincount(self._codes[placed], senses.confidence[placed] < UNSURE, size).tolist()
         (documents, units), rows = self._holding, []
-        for k, index, count, values in self._cells(counts, self._numbers(counts)):
-            values += [documents[k], unsure[k] / uses[k] if uses[k] else None, units[k]]
+        for k, index, count, values in self._cells(*self._shares[:2]):
+            values[6:6] = [documents[k], unsure[k] / uses[k] if uses[k] else None, units[k]]
             rows.append(
                 TrendRow(self.periods[k], senses[index].key, senses[index].label, count, *values)
             )
@@ -291,6 +305,7 @@ class Trend(OverPeriods, Plotted, Table, Record):
             f"Uses left out: {' and '.join(left)}." * bool(left),
             design.describe(),
             INTERVALS,
+            CORRECTION.format(self._shares[2]) * bool(self._audits and self._shares[2]),
             self._test("Shares were") * self._tested,
             DATING * bool(self.changes),
             self.summary.removeprefix(design.caution),
@@ -373,4 +388,4 @@ def trend(
     if (design.cell_of(senses.positions) < 0).all():
         raise WordfieldError(f'"{senses.word}" occurs in no document that has a {periods.by}.')
     design.warn()
-    return Trend(senses, periods, design)
+    return Trend(senses, periods, design, model.audits(senses.word))

@@ -164,13 +164,17 @@ def _show_text(found: "Trend", passages: int) -> None:
     say(found.caution + matched(found.word, found.forms))
     for sense in found.senses:
         say(f"  {sense.key}: {sense.label}")
-    table = []
+    table, audited = [], []
     for period, group in groupby(found.rows, lambda row: row.period):
         rows = list(group)
         cells = {found.by: period, "documents": rows[0].documents, "units": rows[0].units}
         cells["unsure"] = None if rows[0].unsure is None else f"{rows[0].unsure:.0%}"
         table.append(cells | {row.sense: cell(row) for row in rows})
+        if rows[0].corrected is not None:
+            audited.append({found.by: period} | {row.sense: _corrected(row) for row in rows})
     show(table, title="\nFor each sense: count, share (95% interval), uses per million words.")
+    if audited:
+        show(audited, title="\nThe shares as the audit corrects them (95% interval).")
     say(f"\n{found.summary.removeprefix(found.caution)}")
     for sense in found.senses if found.ordered and passages else ():
         say(f"\nEarliest confident passages of {sense.key}:")
@@ -184,6 +188,10 @@ def cell(row: "TrendRow | FrequencyRow") -> str | None:
         return None if row.per_million is None else f"{0:>5}"
     ends = f"({row.low:.0%}–{row.high:.0%})"
     return f"{row.count:>5,} {row.share:>4.0%} {ends:<11} {row.per_million:>6,.1f}"
+
+
+def _corrected(row: "TrendRow") -> str:
+    return f"{row.corrected:>4.0%} ({row.corrected_low:.0%}–{row.corrected_high:.0%})"
 
 
 def _earliest(found: "Trend", key: str, topn: int) -> list[tuple[str, "Passage"]]:
