@@ -57,7 +57,7 @@ class Subset:
             "skipped": [{"file": WITHHELD, "reason": WITHHELD} for _ in source._header["skipped"]],
         }
         self.corpus = Corpus(arrays | of_metadata, json.loads(json.dumps(header)))
-        self.corpus = Corpus(arrays | of_metadata, self.corpus._header | self._settings())
+        self.corpus = Corpus(arrays | of_metadata, {**self.corpus._header, **self._settings()})
 
     def moved(self, positions: Array) -> Array:
         """Each position of the source in the subset, or -1."""

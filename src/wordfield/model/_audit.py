@@ -159,7 +159,7 @@ class Audit(Table):
             known += [j for j, sense in enumerate(now) if sense.key == old["key"] and holds[j]]
             same[known[:1]] = True
             became[i, known[:1] or (shares[i].argmax() if len(tags) else slice(None))] = True
-        return became | ((shares >= _SPLIT) & ~same), ~became.any(axis=0)
+        return became | ((shares >= _SPLIT) & ~same), became.sum(axis=0) == 0
 
     @cached_property
     def _judged(self) -> Judged:
@@ -202,7 +202,8 @@ class Audit(Table):
     def agreement(self, other: "Audit") -> Agreement:
         """How far another person's audit agrees. Raises WordfieldError if they share no answer."""
         both = self, Audit(self._senses, other._record)
-        shared, *rows = np.intersect1d(*(a._judged.positions for a in both), return_indices=True)
+        mine, theirs = (audit._judged.positions for audit in both)
+        shared, *rows = np.intersect1d(mine, theirs, return_indices=True)
         if other.word != self.word or not len(shared):
             raise WordfieldError("These two audits have judged no passage in common.")
         pairs = list(zip(both, rows, strict=True))

@@ -81,7 +81,7 @@ class Pruned:
             parts = _without(one, "described") | {
                 "name": self._allowed(one.get("name", "")) and one.get("name"),
                 "phrases": [pair for pair in one.get("phrases", ()) if known(*pair.values())],
-                "examples": list(filter(self._allowed, one.get("examples", ()))),
+                "examples": [text for text in one.get("examples", ()) if self._allowed(text)],
                 "tagged": self._passages(one.get("tagged", [])),
             }
             return {name: x for name, x in parts.items() if x}
