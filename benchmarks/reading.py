@@ -75,7 +75,7 @@ def rows_and_groups(folder: Path) -> None:
 
         def job(path: Path = path) -> None:
             corpus = wf.read(path, group_by="author")
-            wf.corpus.report(corpus._regrouped(["author", "year"], "year >= 1810", 10))
+            wf.corpus.report(corpus.regrouped(["author", "year"], "year >= 1810", 10))
 
         seconds = min(cpu(job)[1] for _ in range(2))
         tracemalloc.start()

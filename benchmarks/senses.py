@@ -55,7 +55,7 @@ def merged_tags(model: wf.Model, pairs: list[tuple[str, str]]) -> list[tuple[np.
     becomes = np.arange(len(corpus.vocabulary.types), dtype=np.int32)
     for a, b in pairs:
         becomes[index[b]] = index[a]
-    arrays, header = corpus._to_arrays(text=False)
+    arrays, header = corpus.to_arrays(text=False)
     merged = wf.Corpus(arrays | {"ids": becomes[corpus.ids]}, header)
     inventory = Inventory(merged, model.vectors.vectors, {}, Edits())
     inventory.tables = model._inventory.tables

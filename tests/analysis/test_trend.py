@@ -41,7 +41,7 @@ def test_the_change_is_found_and_dated(history, banks):
     assert f'while {river}, "{found.senses[river].label}", falls from 100% to 0%' in found.summary
     years = history.corpus.metadata["year"]
     firsts = np.array([passage.position for passage in found.earliest(money)])
-    assert [years[d] for d in history.corpus._documents_of(firsts)] == [1950, 1951, 1952]
+    assert [years[d] for d in history.corpus.documents_of(firsts)] == [1950, 1951, 1952]
     assert len(found.positions("1950-1954", money)) == 20
     assert len(found.positions("1950-1954", river)) == 0
 

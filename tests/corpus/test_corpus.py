@@ -60,7 +60,7 @@ def test_a_passage_holds_no_terminal_command():
 
 @pytest.mark.parametrize("text", [True, False])
 def test_arrays_give_the_corpus_back(corpus, text):
-    arrays, header = corpus._to_arrays(text)
+    arrays, header = corpus.to_arrays(text)
     copy = wf.Corpus(arrays, json.loads(json.dumps(header)))
     assert (copy.counts, copy.groups) == (corpus.counts, corpus.groups)
     assert copy.fingerprint == corpus.fingerprint

@@ -180,7 +180,7 @@ def test_memory_grows_in_step_with_rows_and_groups(write):
             write("a.csv", "id,text\n" + "".join(f"a{k},w{k}\n" for k in range(rows))), min_count=1
         )
         tracemalloc.start()
-        regrouped = corpus._regrouped("id", "id != a0")
+        regrouped = corpus.regrouped("id", "id != a0")
         assert len(wf.corpus.report(regrouped)["groups"]) == rows - 1
         size = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()

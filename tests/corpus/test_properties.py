@@ -69,7 +69,7 @@ def test_a_file_reads_as_its_text_does(text, encoding, tmp_path_factory):
 def test_token_lists_come_back_exactly(books, tokens):
     expected = [token for book in books for token in book if token.strip()]
     assume(expected)
-    arrays, header = wf.from_texts(books)._to_arrays()
+    arrays, header = wf.from_texts(books).to_arrays()
     assert tokens(wf.Corpus(arrays, header)) == expected
 
 

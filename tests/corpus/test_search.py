@@ -130,7 +130,7 @@ def test_case_is_matched_in_the_text_or_in_the_tokens(corpus):
     kept = search(wf.from_texts(TEXTS, keep_case=True, min_count=1), "case:The")
     assert (kept.query, kept.positions.tolist()) == ("The", corpus.find("case:The").tolist())
     with pytest.raises(wf.WordfieldError, match="without its text"):
-        wf.Corpus(*corpus._to_arrays(text=False)).find("case:The")
+        wf.Corpus(*corpus.to_arrays(text=False)).find("case:The")
 
 
 def test_lemmas_need_a_known_language():

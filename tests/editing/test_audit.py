@@ -18,7 +18,7 @@ def dated(model, write):
 @pytest.fixture
 def meant(bank):
     """A reader's sense of each use. Of money's uses, every fourth in cedar is the river's."""
-    odd = (bank._corpus._books_of(bank.positions) == 2) & (bank.labels == 0)
+    odd = (bank._corpus.books_of(bank.positions) == 2) & (bank.labels == 0)
     odd &= odd.cumsum() % 4 == 0
     keys = np.array(["bank/a", "bank/b"])[bank.labels | odd]
     return dict(zip(bank.positions.tolist(), keys.tolist(), strict=True))
@@ -47,9 +47,9 @@ def test_a_sample_by_sense_gives_wilsons_interval_and_a_sentence(named, tags):
 
 def test_every_beginning_of_a_sample_is_spread_over_the_periods(dated):
     bank = dated.senses("bank")
-    books = dated.corpus._books_of(bank.sample(10, by="year", bin=50))
+    books = dated.corpus.books_of(bank.sample(10, by="year", bin=50))
     assert [np.bincount(books[:n]).tolist() for n in (3, 12, 99)] == [[1] * 3, [4] * 3, [10] * 3]
-    assert set(dated.corpus._books_of(bank.sample(10, by="year", books=["ash"]))) == {0}
+    assert set(dated.corpus.books_of(bank.sample(10, by="year", books=["ash"]))) == {0}
     assert dated.audit("bank").design["by"] == "year"
     assert "by" not in dated.audit("bank", by="sense").design
 
@@ -117,7 +117,7 @@ def test_answers_follow_their_senses_through_a_rebuild_that_swaps_the_letters(
     rebuilt = wf.load(path)
     senses, (now,) = rebuilt.senses("bank"), rebuilt.audits("bank")
     assert set(truth(senses)[senses.labels == 0]) == {"river"}
-    here = [p for p in audit.answers if model.corpus._books_of(np.array(p)) < 2]
+    here = [p for p in audit.answers if model.corpus.books_of(np.array(p)) < 2]
     assert sum(row.right for row in now.rows) == len(now.answers) == len(here)
     assert f"outside these texts: {60 - len(here)}." in now.methods
 

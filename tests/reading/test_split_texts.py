@@ -83,7 +83,7 @@ LEMMATISED = {
 @pytest.mark.parametrize("name", LEMMATISED)
 def test_a_lemma_query_follows_each_tokens_own_lemma(write, words_of, name):
     corpus = wf.read(write(name, LEMMATISED[name]))
-    corpus = wf.Corpus(*corpus._to_arrays())
+    corpus = wf.Corpus(*corpus.to_arrays())
     found = {"{see}": [1, 4], "{saw}": [3], "{seen}": [1, 4], "a {saw}": [2], "a {see}": []}
     found |= {"{see}|a": [1, 2, 4], "saw": [1, 3]}
     assert {query: corpus.find(query).tolist() for query in found} == found

@@ -5,6 +5,7 @@ import re
 import pytest
 
 import wordfield as wf
+from wordfield.corpus import Periods
 from wordfield.reading._dates import date_cells
 from wordfield.reading._values import interpret
 
@@ -111,3 +112,15 @@ def test_times_and_codes_in_bins_and_filters(write):
     assert read(write, "ode", ["3.1", "3.10"], where="ode = 3.10").counts == {"word1": 1}
     with pytest.raises(wf.WordfieldError, match="52000 is not a date"):
         read(write, "size", [52000, 7], group_by="size", bin="year")
+
+
+def test_a_trend_is_never_silently_along_another_column(write):
+    def chosen(*years):
+        rows = "".join(f"{year},{1700 + k},word\n" for k, year in enumerate(years))
+        return Periods(wf.read(write("a.csv", f"year,born,text\n{rows}"))).by
+
+    assert chosen("405 BC", "44 BC", "AD 14") == "year"
+    with pytest.warns(wf.WordfieldWarning, match="Approximate"):
+        assert chosen("1790", "c. 1803", "1850") == "year"
+    with pytest.warns(wf.WordfieldWarning), pytest.raises(wf.WordfieldError, match="1803 or 1809"):
+        chosen("1790", "1803 or 1809", "1850")

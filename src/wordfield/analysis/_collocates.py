@@ -81,7 +81,7 @@ def collocates(
     # A word that shuns the windows has a high log-likelihood too.
     keys = {"log_dice": log_dice, "log_likelihood": np.copysign(ratio, observed - expected)}
     order = np.argsort(-keys.get(sort, observed), kind="stable")
-    stopped = set(vocabulary._settings["stop_words"])
+    stopped = vocabulary.stop_words
     columns = (column[order].tolist() for column in (words, observed, expected, log_dice, ratio))
     named = ((vocabulary.types[word], *rest) for word, *rest in zip(*columns, strict=True))
     rows = islice((Collocate(*row) for row in named if row[0] not in stopped), topn)

@@ -7,7 +7,7 @@ from .._progress import Progress, Report, silent
 from .._tables import Table
 from .._version import __version__
 from .._workers import one_thread
-from ..corpus import Periods
+from ..corpus import Periods, position_index
 from ..model import Model
 from ..reading import Bin
 from ._design import Design, along
@@ -68,7 +68,7 @@ def trends(
     require_model(model)
     require_rate(fdr)
     (periods, design), report = along(model.corpus, by, bin, unit, within), progress or silent
-    model.corpus._index.sort()
+    position_index(model.corpus).sort()
     queries, tested = model._ambiguous(report), []
     with one_thread():
         for done, query in enumerate(queries, 1):

@@ -10,9 +10,7 @@ import numpy as np
 
 from .._errors import UnknownWordError, WordfieldError
 from .._workers import ranges
-from ..corpus import Corpus
-from ..corpus._index import Positions
-from ..corpus._search import count_forms, document_bounds, search
+from ..corpus import Corpus, Positions, count_forms, document_bounds, search
 from ..model import Model, Senses
 
 Books = Iterable[str] | str | None
@@ -83,7 +81,7 @@ def occurrences(texts: Corpus | Model, query: str, books: Books) -> Occurrences:
     elif not model and not len(kept) and "/" in query:
         raise WordfieldError(f'"{query}" was not found. A sense\'s key needs a model: build one.')
     if books is not None:
-        kept &= np.isin(corpus._books_of(hits.positions), corpus.select(books))
+        kept &= np.isin(corpus.books_of(hits.positions), corpus.select(books))
     found = Occurrences(corpus, model, name, hits.query, hits.positions[kept], hits.lengths[kept])
     if model and (named or hits.word is not None or hits.query in model._inventory.edits.records):
         found.senses  # noqa: B018 (a later edit must not change the tags of these lines)

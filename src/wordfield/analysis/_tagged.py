@@ -13,10 +13,7 @@ from .._files import PathLike, check_writable, replacing
 from .._progress import Progress, Report, silent
 from .._tables import csv_cells
 from .._workers import ranges
-from ..corpus import Corpus, secrets_of
-from ..corpus._search import search
-from ..corpus._sentences import edges, stretch
-from ..corpus._text import _tidy
+from ..corpus import Corpus, edges, position_index, search, secrets_of, shown_text, stretch
 from ..model import Model
 
 Array = NDArray[Any]
@@ -58,7 +55,7 @@ class _Tags:
         none = len(self.keys) - 1
         self.key = np.minimum(corpus.ids, none)
         self.mark = np.where(self.key == none, np.uint8(_NONE), np.uint8(100))
-        corpus._index.sort()
+        position_index(corpus).sort()
         # The user's queries come after the plain words, and so take their tokens over.
         edited = [query for query, word in model._inventory.edited().items() if word]
         edited = [query for query in edited if not secrets_of(corpus).within(query)]
@@ -84,11 +81,6 @@ class _Tags:
                 self.mark[positions[rows] + offset] = mark[rows]
 
 
-def _lines(corpus: Corpus, positions: Array) -> Array:
-    firsts, numbers = corpus._arrays["lines"]
-    return np.asarray(numbers[firsts.searchsorted(positions, "right") - 1])
-
-
 def _joined(*columns: Any) -> str:
     """Columns of strings as one text, row after row."""
     table = np.empty((len(columns[-1]), len(columns)), object)
@@ -108,10 +100,10 @@ def _csv(corpus: Corpus, tags: _Tags) -> Iterator[tuple[int, str]]:
     yield 0, "book,document,line,position,word,sense,confidence,tagged_by\r\n"
     for start, stop in ranges(len(corpus.ids), _TOKENS_AT_ONCE):
         here = np.arange(start, stop)
-        here = here[corpus._included(here)]
-        documents, lines = corpus._documents_of(here), _lines(corpus, here)
+        here = here[corpus.included(here)]
+        documents, lines = corpus.documents_of(here), corpus.lines_of(here)
         new = (np.diff(documents, prepend=-1) != 0) | (np.diff(lines, prepend=-1) != 0)
-        places = corpus._document_books[documents[new]], documents[new], lines[new]
+        places = corpus.document_books[documents[new]], documents[new], lines[new]
         heads = [f"{books[b]},{d},{line}," for b, d, line in np.transpose(places).tolist()]
         tagged = words[corpus.ids[here]], keys[tags.key[here]], ends[tags.mark[here]]
         positions = list(map(str, here.tolist()))
@@ -127,14 +119,14 @@ def _conllu(corpus: Corpus, tags: _Tags) -> Iterator[tuple[int, str]]:
     numbers = np.array([f"{n + 1}\t" for n in range(_TOKENS_AT_ONCE)], object)
     read = _sentences if corpus.has_text else _bare_lines
     for document, (first, last) in enumerate(corpus.spans().tolist()):
-        book, start = _tidy(corpus.books[corpus._document_books[document]]), first
+        book, start = shown_text(corpus.books[corpus.document_books[document]]), first
         while start < last:
             starts, texts, forms = read(corpus, start, min(start + _TOKENS_AT_ONCE, last))
             if start + len(forms) < last and len(starts) > 1:  # The last sentence may go on.
                 starts, texts, forms = starts[:-1], texts[:-1], forms[: starts[-1]]
             here = slice(start, start + len(forms))
             ids = numbers[np.arange(len(forms)) - starts.repeat(np.diff([*starts, len(forms)]))]
-            places = zip((start + starts).tolist(), _lines(corpus, start + starts), strict=True)
+            places = zip((start + starts).tolist(), corpus.lines_of(start + starts), strict=True)
             ids[starts] = [
                 f"# sent_id = {position}\n# book = {book}\n# line = {line}\n# text = {text}\n1\t"
                 for (position, line), text in zip(places, texts, strict=True)
@@ -153,12 +145,12 @@ def _sentences(corpus: Corpus, start: int, stop: int) -> tuple[Array, list[str],
     sentence, starts = np.unique(cuts.searchsorted(spans[:, 0], "right"), return_index=True)
     bounds = zip(cuts[sentence - 1].tolist(), cuts[sentence].tolist(), strict=True)
     forms = [text[a:b] for a, b in zip(*spans.T.tolist(), strict=True)]
-    forms = [form if form.isalnum() else _tidy(form).strip() or "_" for form in forms]
-    return starts, [_tidy(text[a:b]).strip() for a, b in bounds], forms
+    forms = [form if form.isalnum() else shown_text(form).strip() or "_" for form in forms]
+    return starts, [shown_text(text[a:b]).strip() for a, b in bounds], forms
 
 
 def _bare_lines(corpus: Corpus, start: int, stop: int) -> tuple[Array, list[str], list[str]]:
     """Without the text, lines stand for sentences and tokens for words."""
-    starts = np.flatnonzero(np.diff(_lines(corpus, np.arange(start, stop)), prepend=-1))
-    forms = [_tidy(corpus.vocabulary.types[i]) for i in corpus.ids[start:stop].tolist()]
+    starts = np.flatnonzero(np.diff(corpus.lines_of(np.arange(start, stop)), prepend=-1))
+    forms = [shown_text(corpus.vocabulary.types[i]) for i in corpus.ids[start:stop].tolist()]
     return starts, [" ".join(forms[a:b]) for a, b in pairwise([*starts, len(forms)])], forms

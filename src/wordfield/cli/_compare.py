@@ -95,7 +95,7 @@ def compare(
         if within and options["bin"] and reading.group_by and _is_text(corpus, within):
             regrouped = reading.group_by, None, options.pop("bin")
             model = model and model.regroup(*regrouped)
-            corpus = model.corpus if model else corpus._regrouped(*regrouped)
+            corpus = model.corpus if model else corpus.regrouped(*regrouped)
         if trace is not None:
             way = comparison.trace(model or corpus, trace, through or None, **options)
         else:

@@ -34,12 +34,12 @@ def explore(
     import webbrowser
     from threading import Thread
 
-    from ..corpus._read import SAMPLE_FOLDERS
+    from ..corpus import SAMPLE_FOLDERS
     from ..explorer._cache import recall_or_read
     from ..explorer._server import Explorer
 
     def read() -> "Corpus":
-        from ..corpus._tasks import one_off
+        from ..corpus import one_off
 
         with one_off(), progress_bar() as progress:
             return reading.corpus(paths, progress)

@@ -24,4 +24,4 @@ def tag(
     loaded = grouping.load(model)
     with progress_bar() as progress:
         write_tagged(loaded, output, progress=progress)
-    note(f"Wrote {counted(loaded.corpus._book_sizes.sum(), 'word')} to {output}.")
+    note(f"Wrote {counted(loaded.corpus.book_sizes.sum(), 'word')} to {output}.")

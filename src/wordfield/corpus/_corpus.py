@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from .._errors import WordfieldError, require_at_least
 from .._files import described, protect_sources
 from .._workers import ranges
-from ..reading import checked_bin
+from ..reading import Bin, checked_bin
 from ._arrangement import Arrangement
 from ._citations import Citations
 from ._column import Classes
@@ -51,22 +51,33 @@ class Corpus:
     ) -> None:
         """`like` is a corpus of the same tokens, whose vocabulary and index are shared."""
         self._arrays, self._header, self._like = arrays, header, like
-        self._view: dict[str, Any] | None = header.get("view")
+        self.view: dict[str, Any] | None = header.get("view")
         self._arrangement = Arrangement(arrays, header)
         self.n_tokens: int = header["n_tokens"]
         self.vocabulary: Vocabulary = (
             like.vocabulary if like else Vocabulary(arrays, header["settings"])
         )
 
+    def __getattr__(self, name: str) -> Any:  # The private names, until all callers have moved.
+        if (
+            name[:1] == "_"
+            and name[1:]
+            in "documents_of|books_of|regrouped|document_starts|book_sizes|book_groups|document_books|included|whole|filtered|to_arrays|view".split(
+                "|"
+            )
+        ):  # noqa
+            return getattr(self, name[1:])
+        raise AttributeError(name)
+
     def __repr__(self) -> str:
-        shown = f"{self._book_sizes.sum():,} of " if self._filtered else ""
+        shown = f"{self.book_sizes.sum():,} of " if self.filtered else ""
         return (
             f"<Corpus: {shown}{self.n_tokens:,} tokens, {len(self.vocabulary):,} words kept, "
             f"{len(self.books):,} books in {len(self.groups):,} groups>"
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), self._to_arrays(text=True)
+        return type(self), self.to_arrays(text=True)
 
     @property
     def books(self) -> list[str]:
@@ -90,7 +101,7 @@ class Corpus:
 
     @cached_property
     def _counts(self) -> dict[str, int]:
-        counts = self.book_counts().sum(axis=0) if self._filtered else self.vocabulary.counts
+        counts = self.book_counts().sum(axis=0) if self.filtered else self.vocabulary.counts
         pairs = zip(self.vocabulary.words, counts.tolist(), strict=True)
         return dict(sorted(pairs, key=lambda pair: -pair[1]))
 
@@ -105,8 +116,8 @@ class Corpus:
 
         Raises `WordfieldError` if regrouping has scattered the books or hidden a part of them.
         """
-        steps = np.diff(self._document_books, prepend=-1)
-        if len(steps) < len(self._document_starts) - 1 or (steps < 0).any():
+        steps = np.diff(self.document_books, prepend=-1)
+        if len(steps) < len(self.document_starts) - 1 or (steps < 0).any():
             raise WordfieldError(
                 "After this regrouping the books do not follow each other in ids, so they have no "
                 "book_starts. Use spans(books), which gives each of their documents."
@@ -114,7 +125,8 @@ class Corpus:
         return np.append(self.spans()[steps > 0, 0], self.n_tokens)
 
     @cached_property
-    def _document_starts(self) -> NDArray[np.int64]:
+    def document_starts(self) -> NDArray[np.int64]:
+        """The position of each document's first token, hidden ones too, and then `n_tokens`."""
         return np.asarray(self._arrays["document_starts"])
 
     @property
@@ -162,7 +174,7 @@ class Corpus:
         documents = self._arrangement.documents
         if books is not None:
             documents = documents[self._arrangement.books.documents_in(books)]
-        return np.column_stack([self._document_starts[documents + k] for k in (0, 1)])
+        return np.column_stack([self.document_starts[documents + k] for k in (0, 1)])
 
     def book_counts(self) -> "csr_array":
         """How often each kept word occurs in each book: (books, words)."""
@@ -172,14 +184,14 @@ class Corpus:
     def _book_counts(self) -> "csr_array":
         from scipy.sparse import csr_array
 
-        n_types, starts = len(self.vocabulary.type_counts), self._document_starts
+        n_types, starts = len(self.vocabulary.type_counts), self.document_starts
         total = csr_array((len(self.books), n_types), dtype=np.int64)
         for start, stop in ranges(self.n_tokens, _CHUNK):
             # A row of ones for each document, a token at a time, which the product sums by book.
             edges = np.append(start, starts[(start < starts) & (starts < stop)])
             rows = np.append(edges, stop).astype(np.int64) - start
             tokens = np.ones(stop - start, np.int32), self.ids[start:stop], rows.astype(np.int32)
-            books = self._books_of(edges)
+            books = self.books_of(edges)
             pairs = books[books >= 0].astype(np.int32), np.flatnonzero(books >= 0).astype(np.int32)
             shape = len(self.books), len(edges)
             members = csr_array((np.ones(len(pairs[0]), np.int32), pairs), shape)
@@ -195,12 +207,12 @@ class Corpus:
         """
         word_id = self.vocabulary.lookup(word) if isinstance(word, str) else word
         positions = self._index.of(int(word_id))
-        return positions[self._included(positions)] if self._filtered else positions
+        return positions[self.included(positions)] if self.filtered else positions
 
     def positions_of(self, ids: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The positions of many words, given their ids, and which of them stands at each."""
         positions, which = self._index.of_many(ids)
-        shown = self._included(positions)
+        shown = self.included(positions)
         return positions[shown], which[shown]
 
     def find(self, query: str) -> NDArray[np.int64]:
@@ -213,7 +225,7 @@ class Corpus:
         """
         return search(self, query).positions
 
-    def _regrouped(
+    def regrouped(
         self,
         by: str | Sequence[str] | None = None,
         where: str | None = None,
@@ -249,44 +261,53 @@ class Corpus:
         return self
 
     @property
-    def _filtered(self) -> bool:
-        return bool(self._view and self._view["where"])
+    def filtered(self) -> bool:
+        """Whether a filter hides documents."""
+        return bool(self.view and self.view["where"])
 
     @cached_property
-    def _whole(self) -> "Corpus":
+    def whole(self) -> "Corpus":
         """The corpus without its filter."""
-        return self._regrouped(where="") if self._filtered else self
+        return self.regrouped(where="") if self.filtered else self
 
     def _column(self, name: str, bin: Any = None) -> Classes:
         """A column's periods, the empty ones too, or its categories; and each document's."""
         return self.metadata._column(name).classes(checked_bin(bin))
 
-    def _included(self, positions: NDArray[Any]) -> NDArray[np.bool_]:
+    def included(self, positions: NDArray[Any]) -> NDArray[np.bool_]:
         """Which of these positions the filter lets through."""
-        if self._filtered:
-            return self._documents_of(positions) >= 0
+        if self.filtered:
+            return self.documents_of(positions) >= 0
         return np.ones(np.shape(positions), bool)
 
-    def _documents_of(self, positions: NDArray[Any]) -> NDArray[np.int64]:
+    def documents_of(self, positions: NDArray[Any]) -> NDArray[np.int64]:
         """The row of `spans` and of the metadata that holds each position, or -1 if hidden."""
-        documents = self._document_starts.searchsorted(positions, "right") - 1
-        return self._arrangement.rows[documents] if self._filtered else documents
+        documents = self.document_starts.searchsorted(positions, "right") - 1
+        return self._arrangement.rows[documents] if self.filtered else documents
 
-    def _books_of(self, positions: NDArray[Any]) -> NDArray[np.int64]:
+    def books_of(self, positions: NDArray[Any]) -> NDArray[np.int64]:
         """The index of the book that holds each position, or -1 if it is hidden."""
-        documents = self._documents_of(positions)
-        return np.where(documents < 0, -1, self._document_books[documents])
+        documents = self.documents_of(positions)
+        return np.where(documents < 0, -1, self.document_books[documents])
+
+    def lines_of(self, positions: NDArray[Any]) -> NDArray[Any]:
+        """The line of its file on which each position stands."""
+        firsts, numbers = self._arrays["lines"]
+        return np.asarray(numbers[firsts.searchsorted(positions, "right") - 1])
 
     @property
-    def _document_books(self) -> NDArray[np.int64]:
+    def document_books(self) -> NDArray[np.int64]:
+        """The index of each document's book."""
         return self._arrangement.books.of_documents
 
     @cached_property
-    def _book_sizes(self) -> NDArray[np.int64]:
-        return np.bincount(self._document_books, np.diff(self.spans())[:, 0]).astype(np.int64)
+    def book_sizes(self) -> NDArray[np.int64]:
+        """The tokens of each book."""
+        return np.bincount(self.document_books, np.diff(self.spans())[:, 0]).astype(np.int64)
 
     @cached_property
-    def _book_groups(self) -> NDArray[np.int64]:
+    def book_groups(self) -> NDArray[np.int64]:
+        """The index of each book's group."""
         numbers = {group: k for k, group in enumerate(self.groups)}
         return np.array([numbers[self._group_of[book]] for book in self.books], np.int64)
 
@@ -318,14 +339,14 @@ class Corpus:
     def _passage(self, position: int, width: int, length: int = 1) -> Passage:
         if not 0 <= position < self.n_tokens:
             raise WordfieldError(f"Position {position} is outside 0 to {self.n_tokens - 1}.")
-        document = self._document_starts.searchsorted(position, "right") - 1
+        document = self.document_starts.searchsorted(position, "right") - 1
         row = self._arrangement.rows[document]
         if row < 0:
-            return self._whole._passage(position, width, length)
-        start, stop = self._document_starts[document : document + 2].tolist()
+            return self.whole._passage(position, width, length)
+        start, stop = self.document_starts[document : document + 2].tolist()
         end = min(position + max(length, 1), stop) - 1
         window = max(position - width, start), position, min(end + width, stop - 1), end
-        book = self.books[self._document_books[row]]
+        book = self.books[self.document_books[row]]
         parts = self._store.quote(*window) if self.has_text else self._rebuild(*window)
         work, place, line, page = self._citations.of(position, document)
         group, cited = self._group_of[book], f"{work}, {place}"
@@ -354,7 +375,7 @@ class Corpus:
     def describe(self) -> dict[str, Any]:
         """How the corpus was read: its settings, each input with its checksum, what was skipped."""
         facts = {key: self._header[key] for key in ("settings", "inputs", "skipped")}
-        return deepcopy(facts | ({"regrouped": self._view} if self._view else {}))
+        return deepcopy(facts | ({"regrouped": self.view} if self.view else {}))
 
     @cached_property
     def texts_checksum(self) -> str:
@@ -383,8 +404,18 @@ class Corpus:
             names += _TEXT_ARRAYS + ("joins",) * bool(self._header.get("n_joins"))
         return names
 
-    def _to_arrays(self, text: bool = True) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
+    def to_arrays(self, text: bool = True) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
         """The corpus as arrays and a JSON header. Without `text`, passages show bare tokens."""
         text = text and self.has_text
         arrays = {name: self._arrays[name] for name in self._array_names(text)}
         return arrays, {**self._header, "has_text": text, "fingerprint": self.fingerprint}
+
+
+def position_index(corpus: Corpus) -> PositionIndex:
+    """Where each word stands, hidden documents included."""
+    return corpus._index
+
+
+def binned(corpus: Corpus, name: str, bin: Bin = None) -> Classes:
+    """A column's periods, the empty ones too, or its categories; and each document's."""
+    return corpus.metadata._column(name).classes(checked_bin(bin))

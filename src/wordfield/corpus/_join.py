@@ -97,6 +97,8 @@ def best_join(table: MetadataTable, known: Metadata, inputs: Inputs) -> tuple[Jo
     Raises `WordfieldError` if there is none, if another is as good and contradicts it, or if two
     rows describe one thing differently.
     """
+    if not table.rows:
+        raise WordfieldError("it has no rows.")
     joins = [j for j in (*_by_file(table, inputs), *_by_value(table, known)) if j.reach]
     if table.key is not None:
         asked = [k for k, c in enumerate(table.columns) if column_key(c) == column_key(table.key)]

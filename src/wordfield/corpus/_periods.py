@@ -7,7 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from .._errors import WordfieldError, some, warn
-from ..reading import Bin, checked_bin
+from ..reading import Bin, checked_bin, column_key
 from ._column import Classes
 from ._corpus import Corpus
 
@@ -90,7 +90,7 @@ class Periods:
 
     def time_of(self, position: int) -> str:
         """The label in `fine` of the document that holds a position."""
-        return self.fine.labels[self.fine.codes[self.corpus._documents_of(np.array(position))]]
+        return self.fine.labels[self.fine.codes[self.corpus.documents_of(np.array(position))]]
 
     def place(self, time: str) -> float:
         """Where a label of `fine` lies on an axis that has each period's middle at its index."""
@@ -123,7 +123,8 @@ def time_column(corpus: Corpus) -> str | None:
     """The first column of dates or years that has two values."""
     for name, kind in corpus.metadata.types.items():
         labels = corpus._column(name).labels if kind != "text" else []
-        if len(labels) > 1 and (kind == "date" or all(map(_is_year, (labels[0], labels[-1])))):
+        named = kind == "date" or column_key(name) in ("year", "date")  # Perhaps years BC.
+        if len(labels) > 1 and (named or all(map(_is_year, (labels[0], labels[-1])))):
             return name
     return None
 

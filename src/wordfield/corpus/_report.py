@@ -21,7 +21,7 @@ def report(corpus: Corpus) -> dict[str, Any]:
     {'kind': 'stage', 'what': 'stage directions', 'count': 12}
     """
     reading = corpus.describe()
-    if corpus._filtered:
+    if corpus.filtered:
         own = Subset(corpus).corpus.describe()
         reading |= {name: own[name] for name in ("inputs", "skipped")}
     vocabulary = corpus.vocabulary
@@ -38,7 +38,7 @@ def report(corpus: Corpus) -> dict[str, Any]:
         "books": _books(corpus),
         "left_out": _left_out(reading["inputs"]),
         "columns": _columns(corpus),
-        "regrouped": corpus._view,
+        "regrouped": corpus.view,
         "reading": reading["settings"],
         "inputs": reading["inputs"],
         "skipped": reading["skipped"],
@@ -74,10 +74,10 @@ def _columns(corpus: Corpus) -> list[dict[str, Any]]:
 
 
 def _books(corpus: Corpus) -> list[dict[str, Any]]:
-    documents = np.bincount(corpus._document_books).tolist()
+    documents = np.bincount(corpus.document_books).tolist()
     kept = corpus.book_counts().sum(axis=1).tolist()
     entries = []
-    for k, (book, size) in enumerate(zip(corpus.books, corpus._book_sizes.tolist(), strict=True)):
+    for k, (book, size) in enumerate(zip(corpus.books, corpus.book_sizes.tolist(), strict=True)):
         start, stop = corpus.spans([k])[documents[k] // 2].tolist()
         start += max(0, (stop - start - _SAMPLE) // 2)
         sample = corpus.ids[start : min(start + _SAMPLE, stop)]

@@ -75,8 +75,8 @@ def count_forms(corpus: Tokens, positions: Positions, lengths: Positions) -> dic
 
 def document_bounds(corpus: Tokens, positions: Positions) -> tuple[Positions, Positions]:
     """The start and the stop of the document that holds each position."""
-    following = corpus._document_starts.searchsorted(positions, "right")
-    return corpus._document_starts[following - 1], corpus._document_starts[following]
+    following = corpus.document_starts.searchsorted(positions, "right")
+    return corpus.document_starts[following - 1], corpus.document_starts[following]
 
 
 def _starts(corpus: Tokens, phrase: Phrase, cased: bool) -> Positions:
@@ -98,7 +98,7 @@ def _starts(corpus: Tokens, phrase: Phrase, cased: bool) -> Positions:
         starts = starts[np.isin(corpus.ids[starts + k], ids)]
     for k, positions in lemmas.items():
         starts = starts[np.isin(starts + k, positions)]
-    starts = starts[corpus._included(starts)]
+    starts = starts[corpus.included(starts)]
     for k, place in typed.items() if cased else ():
         starts = starts[_written_so(corpus, place, starts + k)]
     return starts

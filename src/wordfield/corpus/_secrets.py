@@ -20,7 +20,7 @@ class Secrets:
 
     def within(self, text: str) -> bool:
         """Whether a text has a word that only the other documents have, or is a passage of them."""
-        if not self._corpus._filtered:
+        if not self._corpus.filtered:
             return False
         tokens = self._corpus.vocabulary.tokenize(text)
         return not self._hidden.isdisjoint(_words(tokens, text)) or self._is_passage(tokens)
@@ -35,7 +35,7 @@ class Secrets:
 
     @cached_property
     def _hidden(self) -> set[str]:
-        return _all_words(self._corpus._whole) - self._shown
+        return _all_words(self._corpus.whole) - self._shown
 
     def _is_passage(self, tokens: list[str]) -> bool:
         types, ids = self._corpus.vocabulary.types, self._corpus.ids
@@ -44,7 +44,7 @@ class Secrets:
         starts = np.flatnonzero(ids[: 1 - len(tokens)] == types.index(tokens[0]))
         for offset, token in enumerate(tokens):
             starts = starts[ids[starts + offset] == types.index(token)]
-        return len(starts) > 0 and not self._corpus._included(starts).any()
+        return len(starts) > 0 and not self._corpus.included(starts).any()
 
 
 secrets_of = lru_cache(2)(Secrets)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..reading import OPEN
 from ._corpus import Corpus
 from ._search import document_bounds
-from ._text import _tidy
+from ._text import shown_text
 
 Extent = Literal["sentence", "paragraph"]
 
@@ -73,7 +73,7 @@ def quote(corpus: Corpus, position: int, length: int, extent: Extent) -> tuple[s
     if last < stop - 1:
         end = min(end, spans[last - origin, 1])
     return (
-        _tidy(text[begin:left]).lstrip(),
-        _tidy(text[left:right]),
-        _tidy(text[right:end]).rstrip(),
+        shown_text(text[begin:left]).lstrip(),
+        shown_text(text[left:right]),
+        shown_text(text[right:end]).rstrip(),
     )

@@ -61,7 +61,7 @@ class Subset:
 
     def moved(self, positions: Array) -> Array:
         """Each position of the source in the subset, or -1."""
-        documents = self.source._documents_of(positions)
+        documents = self.source.documents_of(positions)
         return np.where(
             documents < 0, -1, positions + (self._starts[:-1] - self._spans[:, 0])[documents]
         )

@@ -108,7 +108,11 @@ class TextStore:
         if not self._tokenizer.exact:
             start -= _length(_OPENING.search(text, max(start - 4, 0), start))
             stop += _length(_CLOSING.match(text, stop))
-        return _tidy(text[start:left]), _tidy(text[left:right]), _tidy(text[right:stop])
+        return (
+            shown_text(text[start:left]),
+            shown_text(text[left:right]),
+            shown_text(text[right:stop]),
+        )
 
     def _block_of(self, position: int) -> int:
         return int(self._first_tokens.searchsorted(position, "right")) - 1
@@ -153,5 +157,9 @@ def _length(found: re.Match[str] | None) -> int:
     return len(found[0]) if found else 0
 
 
-def _tidy(text: str) -> str:
+def shown_text(text: str) -> str:
+    """Stored text on one line, without the marks that reading added."""
     return _BLANKS.sub(" ", _WRAPS.sub("", _MARKS.sub("", text)))
+
+
+_tidy = shown_text  # Until all callers have moved.

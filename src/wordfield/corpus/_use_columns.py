@@ -17,7 +17,7 @@ class UseColumns:
 
     def __init__(self, corpus: Corpus, own: Sequence[str]) -> None:
         self._corpus, self._fields = corpus, columns_of(Passage)
-        books = [corpus.books[book] for book in corpus._document_books.tolist()]
+        books = [corpus.books[book] for book in corpus.document_books.tolist()]
         repeats = {"book": books, "group": [corpus._group_of[book] for book in books]}
         taken = [*self._fields, *own]
         self._metadata = {
@@ -29,6 +29,6 @@ class UseColumns:
 
     def record(self, passage: Passage, **own: Any) -> dict[str, Any]:
         """The row of one use."""
-        document = int(self._corpus._documents_of(passage.position))  # type: ignore[arg-type]
+        document = int(self._corpus.documents_of(passage.position))  # type: ignore[arg-type]
         row = {name: getattr(passage, name) for name in self._fields} | own
         return row | {name: values[document] for name, values in self._metadata.items()}

@@ -30,6 +30,7 @@ class Vocabulary:
         self._settings = settings
         rules = settings.get("language"), settings.get("rules", 1)
         self.tokenizer = Tokenizer(settings["keep_case"], settings["tokenized"], *rules)
+        self.stop_words = frozenset(settings["stop_words"])
         self.words: list[str] = json.loads(arrays["words"].tobytes())
         self.index = {word: i for i, word in enumerate(self.words)}
         self.type_counts: NDArray[np.int64] = np.asarray(arrays["counts"])
@@ -90,7 +91,7 @@ class Vocabulary:
                 f"is read as {len(tokens)} words: {', '.join(tokens[:8])}. One word is needed "
                 "here; senses, concordance, collocates and trend find it as a phrase"
             )
-        if word in self._settings["stop_words"]:
+        if word in self.stop_words:
             return "is on the stop list"
         count, minimum = self.type_counts[self.types.index(word)], self._settings["min_count"]
         rare = f"is too rare: it occurs {'once' if count == 1 else f'{count:,} times'}"

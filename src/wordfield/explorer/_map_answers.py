@@ -41,7 +41,7 @@ class MapAnswers:
 
     def summary(self) -> Answer:
         corpus = self.corpus
-        sizes = corpus._book_sizes.tolist()
+        sizes = corpus.book_sizes.tolist()
         described = corpus.describe()
         skipped, fewest = described["skipped"], described["settings"]["min_count"]
         left_out = [f"{entry['file']}: {entry['reason']}" for entry in skipped[:_MOST_SKIPPED]]

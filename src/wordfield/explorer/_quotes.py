@@ -24,13 +24,12 @@ class Quotes:
 
     def quoted(self, passage: Passage) -> Answer:
         names = ("book", "work", "place", "before", "word", "after")
-        document = self._corpus._document_starts.searchsorted(passage.position, "right") - 1
-        details = self._details(int(document), passage.work)
+        row = self._corpus.documents_of(np.array(passage.position))
+        details = self._details(int(row), passage.work)
         return {name: getattr(passage, name) for name in names} | details
 
-    def _describe(self, document: int, work: str) -> Answer:
+    def _describe(self, row: int, work: str) -> Answer:
         """A few short values of a document's metadata that its citation does not tell."""
-        row = self._corpus._arrangement.rows[document]
         columns = self._corpus.metadata.items()
         values = (column[row] for name, column in columns if name not in ("book", "group"))
         texts = dict.fromkeys(str(value) for value in values if value is not None)
@@ -65,7 +64,7 @@ class Anthology(Quotes):
 
     def __call__(self, hits: Sequence[Answer]) -> list[Answer]:
         passages: list[Answer] = []
-        starts = self._corpus._document_starts
+        starts = self._corpus.document_starts
         for rank, hit in enumerate(hits[: self.most]):
             position = int(hit["position"])
             following = starts.searchsorted(position, "right")
@@ -89,7 +88,7 @@ class Anthology(Quotes):
 
         Every list gets its first passage before any gets its second, in the order of asking.
         """
-        tokens, used = int(self._corpus._book_sizes.sum()), 0
+        tokens, used = int(self._corpus.book_sizes.sum()), 0
         covered = np.zeros(self._corpus.n_tokens, bool)
         granted = []
         for wish in sorted(self._wishes, key=lambda wish: wish.rank):

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from .._errors import WordfieldError
 from .._progress import Progress, Report
 from .._workers import thread_count
-from ..corpus import Corpus
+from ..corpus import Corpus, position_index
 from ..markov import WEIGHTINGS, MapView
 from ._map_answers import MapAnswers, evenly, points
 from ._quotes import Anthology, hits_at
@@ -151,7 +151,7 @@ def _walks(maps: MapAnswers, books: Books, order: int, quotes: Anthology) -> lis
 
 def _group_counts(corpus: Corpus, n_words: int) -> Answer:
     """Each word's count in each group, as compressed sparse rows."""
-    groups = corpus._book_groups
+    groups = corpus.book_groups
     members = csr_array((np.ones(len(groups), np.int64), (np.arange(len(groups)), groups)))
     counts = (corpus.book_counts()[:, :n_words].T @ members).tocsr().sorted_indices()
     parts = {"starts": counts.indptr, "groups": counts.indices, "values": counts.data}
@@ -160,8 +160,8 @@ def _group_counts(corpus: Corpus, n_words: int) -> Answer:
 
 def _passages(corpus: Corpus, n_words: int, quotes: Anthology) -> list[list[Answer]]:
     """For each word, passages that are evenly spread over its occurrences."""
-    positions, bounds = corpus._index.by_word
-    shown = corpus._included(positions)
+    positions, bounds = position_index(corpus).by_word
+    shown = corpus.included(positions)
     positions, bounds = positions[shown], np.r_[0, shown.cumsum()][bounds[: n_words + 1]]
     counts = np.diff(bounds)
     spread = positions.take(bounds[:-1, None] + evenly(counts, quotes.most), mode="clip")

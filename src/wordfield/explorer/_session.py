@@ -37,7 +37,7 @@ class Grouping(NamedTuple):
         return {name: value for name, value in given.items() if value}
 
     def of(self, corpus: Corpus) -> Corpus:
-        return corpus._regrouped(**self.options) if self.options else corpus
+        return corpus.regrouped(**self.options) if self.options else corpus
 
 
 class Learned:

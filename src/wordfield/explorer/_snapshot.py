@@ -6,7 +6,7 @@ from itertools import combinations
 from .._errors import WordfieldError
 from .._progress import Progress, Report
 from .._workers import one_thread
-from ..corpus import Corpus
+from ..corpus import Corpus, position_index
 from ..markov import MAX_ORDER
 from ..model import Model
 from ._comparison_answers import ComparisonAnswers, Sides
@@ -34,7 +34,7 @@ def snapshot(model: Model, contents: Contents, progress: Report) -> Answer:
     """A part that cannot be made is a string: the reason, for the page to show."""
     corpus, maps = model.corpus, MapAnswers(model.corpus)
     orders, quotes = list(range(1, contents.orders + 1)), Anthology(corpus, contents.passages)
-    corpus._index.sort()
+    position_index(corpus).sort()
     # The maps are made on other threads meanwhile, and all must agree on BLAS's threads.
     with one_thread(), saved_maps(maps, orders, quotes, progress) as finish_maps:
         parts: Answer = saved_senses(model, quotes, progress) | {
@@ -61,7 +61,7 @@ def pairs(corpus: Corpus) -> list[tuple[Books, Books]]:
     sides = [tuple(books) for books in group_books(corpus)]
     if len(sides) == 1:
         sides = [(book,) for book in sides[0]]
-    largest = sorted(sides, key=lambda books: -corpus._book_sizes[list(books)].sum())
+    largest = sorted(sides, key=lambda books: -corpus.book_sizes[list(books)].sum())
     return list(combinations(sorted(largest[:_MOST_SIDES], key=sides.index), 2))
 
 

@@ -64,7 +64,7 @@ def book_names(corpus: Corpus, books: Iterable[int]) -> list[str]:
 def group_books(corpus: Corpus) -> list[list[int]]:
     """The books of each group."""
     members: list[list[int]] = [[] for _ in corpus.groups]
-    for book, group in enumerate(corpus._book_groups.tolist()):
+    for book, group in enumerate(corpus.book_groups.tolist()):
         members[group].append(book)
     return members
 
@@ -73,12 +73,12 @@ def in_books(corpus: Corpus, positions: NDArray[Any], books: Books) -> NDArray[n
     """Which of these token positions lie in the enabled books."""
     enabled = np.zeros(len(corpus.books) + 1, bool)  # the last is for what the filter hides
     enabled[list(books)] = True
-    return enabled[corpus._books_of(positions)]
+    return enabled[corpus.books_of(positions)]
 
 
 def group_counts(corpus: Corpus, positions: NDArray[Any]) -> list[tuple[int, int]]:
     """Each group that holds any of these token positions, and how many."""
     if not len(positions):
         return []
-    groups, counts = np.unique(corpus._book_groups[corpus._books_of(positions)], return_counts=True)
+    groups, counts = np.unique(corpus.book_groups[corpus.books_of(positions)], return_counts=True)
     return list(zip(groups.tolist(), counts.tolist(), strict=True))

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError, needing
 from .._files import PathLike
-from ..corpus import Vocabulary
-from ..corpus._vocabulary import pack_words
+from ..corpus import Vocabulary, pack_words
 from ..fields import Fields, Shape
 from ..model._settings import LARGEST_SHAPE
 

@@ -132,7 +132,7 @@ class MapCache:
         return [(self._corpus.vocabulary.words[word], value) for word, value in pairs if word >= 0]
 
     def _documents(self, books: _Enabled) -> NDArray[np.bool_]:
-        return np.isin(self._corpus._document_books, books)
+        return np.isin(self._corpus.document_books, books)
 
     def _count(self, books: _Enabled, order: int) -> csr_array:
         text, n_words = self._text, len(self._corpus.vocabulary)
@@ -177,8 +177,8 @@ class MapCache:
         state = self._states(books, order, weighting)
         chosen = list(books)
         counts, present = self._corpus.book_counts()[chosen], state.present
-        groups, totals = self._corpus._book_groups[chosen], counts.sum(axis=0)[present]
-        source, lean = sources(counts, present, groups, self._corpus._book_sizes[chosen])
+        groups, totals = self._corpus.book_groups[chosen], counts.sum(axis=0)[present]
+        source, lean = sources(counts, present, groups, self._corpus.book_sizes[chosen])
         return MapView(
             word_ids=present,
             xy=state.points[present, :2],

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
 from .._errors import WordfieldError
-from ..corpus import Corpus
-from ..corpus._index import PositionIndex
+from ..corpus import Corpus, PositionIndex
 
 Books = Iterable[str] | str | None
 Places = NDArray[np.int32]

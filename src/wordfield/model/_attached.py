@@ -29,14 +29,14 @@ class AttachedTables:
         return corpus
 
     def regrouped(self, *view: Any) -> "AttachedTables":
-        return AttachedTables(self.corpus._regrouped(*view), self.edits, self._last[0])
+        return AttachedTables(self.corpus.regrouped(*view), self.edits, self._last[0])
 
     def _with(self, tables: Tables) -> Corpus:
         corpus = self.base
         for name, record in tables.items():
             try:
                 if record != self._included.get(name):
-                    corpus = corpus._regrouped(metadata=MetadataTable(name, **record, quiet=True))
+                    corpus = corpus.regrouped(metadata=MetadataTable(name, **record, quiet=True))
             except WordfieldError as error:
                 warn(f"An attached table does not fit these texts, and is not used. {error}")
         return corpus
@@ -45,7 +45,7 @@ class AttachedTables:
         """Keep a table, in the place of any with its name, or with the name `replacing`."""
         table = table if isinstance(table, MetadataTable) else MetadataTable.read(table)
         others = self._without(table.name, replacing)
-        self._require_view(self._with(others)._regrouped(metadata=replace(table, path=None)))
+        self._require_view(self._with(others).regrouped(metadata=replace(table, path=None)))
         record: dict[str, Any] = {"key": table.key, "columns": table.columns, "rows": table.rows}
         if list(table.lines) != list(range(2, len(table.rows) + 2)):
             record["lines"] = list(table.lines)
@@ -66,7 +66,7 @@ class AttachedTables:
         """A filter that was kept must not come to let through what it hid."""
         if view := self.view():
             try:
-                corpus._regrouped(**view)
+                corpus.regrouped(**view)
             except WordfieldError as error:
                 raise WordfieldError(
                     f"The explorer's grouping or filter needs this table as it is. {error}"
@@ -76,13 +76,13 @@ class AttachedTables:
         """The explorer's grouping and filter, as the arguments of `regroup`."""
         view = self.edits.section("views").get("explorer", {})
         try:
-            return view if view and self.corpus._regrouped(**view) else {}
+            return view if view and self.corpus.regrouped(**view) else {}
         except WordfieldError as error:
             warn(f"The grouping and filter that were kept do not fit these texts. {error}")
             return {}
 
     def keep_view(self, view: Mapping[str, Any]) -> None:
-        self.corpus._regrouped(**view)
+        self.corpus.regrouped(**view)
         self.edits.change("views", "explorer", lambda _: dict(view) or None)
 
     def listed(self) -> Iterator[dict[str, Any]]:

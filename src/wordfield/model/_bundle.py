@@ -20,8 +20,7 @@ from .._files import PathLike, check_writable
 from .._progress import Report
 from .._version import __version__
 from .._workers import ranges
-from ..corpus import WITHHELD, Corpus, MetadataTable, read
-from ..corpus._search import search
+from ..corpus import WITHHELD, Corpus, MetadataTable, read, search
 from ..edits import Edits, written
 from ..senses._anchors import Anchors
 from . import _archive

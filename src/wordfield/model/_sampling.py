@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError, require_at_least
-from ..corpus import Corpus, Periods
+from ..corpus import Corpus, Periods, binned
 from ._sense import Sense
 
 Array = NDArray[Any]
@@ -75,7 +75,7 @@ def design_of(
 
 
 def filter_of(corpus: Corpus) -> str | None:
-    return (corpus._view or {}).get("where")
+    return (corpus.view or {}).get("where")
 
 
 def in_frame(corpus: Corpus, design: dict[str, Any], positions: Array) -> Array:
@@ -84,9 +84,9 @@ def in_frame(corpus: Corpus, design: dict[str, Any], positions: Array) -> Array:
     try:
         if "books" in design:
             books = corpus.select({*design["books"]} & {*corpus.books})
-            inside &= np.isin(corpus._books_of(positions), books)
+            inside &= np.isin(corpus.books_of(positions), books)
         if design.get("where") not in (None, filter_of(corpus)):
-            inside &= corpus._whole._regrouped(where=design["where"])._included(positions)
+            inside &= corpus.whole.regrouped(where=design["where"]).included(positions)
         if "by" in design:
             inside &= _periods_at(corpus, design, positions) >= 0
     except WordfieldError:  # Its column is gone.
@@ -95,8 +95,8 @@ def in_frame(corpus: Corpus, design: dict[str, Any], positions: Array) -> Array:
 
 
 def _periods_at(corpus: Corpus, design: dict[str, Any], positions: Array) -> Array:
-    codes = corpus._column(design["by"], design.get("bin")).codes
-    return codes[corpus._documents_of(positions)]
+    codes = binned(corpus, design["by"], design.get("bin")).codes
+    return codes[corpus.documents_of(positions)]
 
 
 def draw(senses: Tagged, design: dict[str, Any]) -> Sample:

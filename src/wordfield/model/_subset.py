@@ -8,8 +8,7 @@ import numpy as np
 
 from .._errors import UnknownWordError, WordfieldError
 from .._files import PathLike
-from ..corpus import WITHHELD, Corpus, Subset
-from ..corpus._search import search
+from ..corpus import WITHHELD, Corpus, Subset, search
 from ..edits import Edits, edits_path
 from ..senses._anchors import NOWHERE, Anchors
 from . import _container
@@ -53,7 +52,7 @@ class Pruned:
     def _found(self, query: str) -> bool:
         """Whether the query has uses in the subset. Makes it the one whose passages are sought."""
         with suppress(UnknownWordError, WordfieldError):
-            corpora = self._subset.source._whole, self._subset.corpus
+            corpora = self._subset.source.whole, self._subset.corpus
             self._hits = [search(corpus, query) for corpus in corpora]
             if len(self._hits[1].positions) and self._allowed(query):
                 self._anchors = list(map(Anchors, corpora, self._hits))
@@ -119,10 +118,10 @@ def is_stored_whole(corpus: Corpus, path: PathLike) -> bool:
 
     Raises WordfieldError if saving the subset there would destroy, or take over, the rest.
     """
-    stored = None
+    stored, read = None, corpus.describe() | {"n_tokens": corpus.n_tokens}
     with suppress(OSError, KeyError, WordfieldError):
         stored = _container.File(path).header["corpus"]
-    if stored and all(stored[name] == corpus._header[name] for name in ("inputs", "n_tokens")):
+    if stored and all(stored[name] == read[name] for name in ("inputs", "n_tokens")):
         if (stored.get("view") or {}).get("where") == filter_of(corpus):
             return True
         raise WordfieldError(
