@@ -339,7 +339,7 @@ class Corpus:
     def _passage(self, position: int, width: int, length: int = 1) -> Passage:
         if not 0 <= position < self.n_tokens:
             raise WordfieldError(f"Position {position} is outside 0 to {self.n_tokens - 1}.")
-        document = self.document_starts.searchsorted(position, "right") - 1
+        document = int(self.document_starts.searchsorted(position, "right")) - 1
         row = self._arrangement.rows[document]
         if row < 0:
             return self.whole._passage(position, width, length)

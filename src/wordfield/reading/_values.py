@@ -119,8 +119,8 @@ def _as_dates(cells: Sequence[str]) -> Values:
     plain = [c for c in tried if _is_numeric(c) or _is_time(c)]
     if 2 * len(plain) < len(tried) or not plain:
         others = (k for k, c in enumerate(cells) if number(c) is None and not date(c))
-        odd = next((k for k in others if not _NO_NUMBER.fullmatch(cells[k])), 0)
-        return Values("text", None, odd, _NEITHER)
+        first = next((k for k in others if not _NO_NUMBER.fullmatch(cells[k])), 0)
+        return Values("text", None, first, _NEITHER)
     day_first = day_comes_first(cells)
     filled = [k for k, cell in enumerate(cells) if not _NO_NUMBER.fullmatch(cell)]
     exact = {k: date(cells[k], day_first) for k in filled}
@@ -128,10 +128,11 @@ def _as_dates(cells: Sequence[str]) -> Values:
     within = date_within if mostly == "times" else doubted_date
     dates = {k: exact[k] or doubted_date(cells[k]) or within(cells[k]) for k in filled}
     if unread := [k for k in filled if not dates[k]]:
-        odd = min(unread, key=lambda k: number(cells[k]) is not None)
-        several = len(re.findall(r"[0-9]{4}", cells[odd])) > 1 and mostly == "times"
-        reason = "has no century" if _NO_CENTURY.fullmatch(cells[odd]) else _NEITHER
-        return Values("text", None, odd, "names more than one year" if several else reason, mostly)
+        first = min(unread, key=lambda k: number(cells[k]) is not None)
+        several = len(re.findall(r"[0-9]{4}", cells[first])) > 1 and mostly == "times"
+        reason = "has no century" if _NO_CENTURY.fullmatch(cells[first]) else _NEITHER
+        reason = "names more than one year" if several else reason
+        return Values("text", None, first, reason, mostly)
     approximate = [k for k in filled if not exact[k]]
     finer = [k for k in filled if len(dates[k] or ()) > 1]
     doubtful = (k for k in filled if day_first is None and exact[k] != date(cells[k], True))
