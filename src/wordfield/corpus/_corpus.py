@@ -59,13 +59,7 @@ class Corpus:
         )
 
     def __getattr__(self, name: str) -> Any:  # The private names, until all callers have moved.
-        if (
-            name[:1] == "_"
-            and name[1:]
-            in "documents_of|books_of|regrouped|document_starts|book_sizes|book_groups|document_books|included|whole|filtered|to_arrays|view".split(
-                "|"
-            )
-        ):  # noqa
+        if name[:1] == "_" and (hasattr(Corpus, name[1:]) or name == "_view"):
             return getattr(self, name[1:])
         raise AttributeError(name)
 
