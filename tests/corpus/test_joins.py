@@ -119,3 +119,10 @@ def test_a_weak_guess_at_an_encoding_shows_the_words_that_it_decides(write):
     table = write("m.csv", "file,author\na.txt,Anne Brontë\n".encode("cp1252"))
     with pytest.warns(wf.WordfieldWarning, match=r"m\.csv: .* a guess .* as UTF-8: Bront\w\.$"):
         wf.read(write("a.txt", "word"), metadata=table)
+
+
+def test_one_year_for_a_speaker_does_not_redate_the_speeches(write):
+    table = write("people.csv", "speaker,year\nAnn,1901\nBo,1902\n")
+    metadata = wf.read(write("talks.csv", TALKS), metadata=table).metadata
+    assert metadata["year"] == [1950, 1950, 1951, 1952]
+    assert metadata["year (people)"] == [1901, 1902, 1902, None]

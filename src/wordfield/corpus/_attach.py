@@ -133,5 +133,12 @@ def _from_table(
         if name and (join.files or k not in join.columns)
     ]
     for column in columns:
+        # A row for an author has one year, which is not the year of each of the author's books.
+        if column.name in known and not join.files and join.varies(known._column(column.name)):
+            own, column.name = column.name, f"{column.name} ({Path(table.name).stem})"
+            notes.append(
+                f'{table.name}: documents of one {join.name} differ in "{own}", so they keep '
+                f'theirs, and the table\'s is the column "{column.name}".'
+            )
         column.source = f"{table.name}, joined on {join.name}"
     return columns, notes

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._errors import WordfieldError, some
 from ..reading import column_key, date, day_comes_first, interpret, number, stem, tidy
-from ._column import Codes, spread
+from ._column import Codes, Column, spread
 from ._grouping import Inputs
 from ._metadata import Metadata, MetadataTable
 
@@ -84,6 +84,12 @@ class Join:
         years = values.type == "number" and all(1000 <= value < 2100 for value in numbers)
         is_id = column_key(name).endswith("id")
         return not self.files and not is_id and (years or values.type == "date")
+
+    def varies(self, column: Column) -> bool:
+        """Whether the documents of one row have several numbers or dates in a column."""
+        told = (self.rows >= 0) & (column.codes >= 0)
+        rows = np.unique([self.rows[told], column.codes[told]], axis=1)[0]
+        return column.values.type != "text" and len(rows) > len(np.unique(rows))
 
     def contradiction(self, other: "Join") -> int | None:
         """A row that both match, but to no document in common."""
