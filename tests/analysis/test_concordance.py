@@ -130,7 +130,10 @@ def test_the_commands_align_lines_and_set_senses_side_by_side(run, history_file,
     assert len(lines) == 9
     assert len({line.index(" bank ") for line in lines}) == 1
     flags = "--where", "year = 1901", "--context", "sentence"
-    assert "=Blue, speeches (1901), row 3" in run("concordance", history_file, "bank", *flags).out
+    assert (
+        "speeches (1901), row 3, paragraph 2 (=Blue"
+        in run("concordance", history_file, "bank", *flags).out
+    )
     texts = history_file.with_name("speeches.csv")
     assert run("concordance", texts, "bank", "--json").json["lines"][0]["sense"] is None
     cells = run("collocates", history_file, banks["river"], banks["money"]).out.splitlines()[4]

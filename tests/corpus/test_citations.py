@@ -11,14 +11,16 @@ def cited(corpus, word):
 
 
 def test_a_row_is_cited_alike_however_the_table_is_grouped(write):
-    rows = 'mayor,party,year,text\nAda,none,1901,"oak\n\nelm"\n\nBo,none,1902,ash\nCy,Red,,fir\n'
+    rows = 'by,party,year,text\nAda Lee,none,1901,"oak\n\nelm"\n\nBo Day,none,1902,ash\nCy,R,,fir\n'
     path = write("talks.csv", rows)
     for corpus in (wf.read(path), wf.read(path, group_by="party")):
         assert [cited(corpus, word) for word in ("elm", "ash", "fir")] == [
-            "Ada, talks (1901), row 2, line 3",
-            "Bo, talks (1902), row 4",
+            "Ada Lee, talks (1901), row 2, line 3",
+            "Bo Day, talks (1902), row 4",
             "Cy, talks, row 5",
         ]
+    parties = write("parties.csv", "party,text\nnone,oak\nRed,elm")
+    assert cited(wf.read(parties, group_by="party"), "oak") == "parties, row 2"
 
 
 def test_author_title_and_year_come_from_any_metadata(write):

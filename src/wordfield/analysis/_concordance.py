@@ -74,7 +74,9 @@ class Line(Passage, Record):
         """The first few short values of the metadata that the citation does not give."""
         values = (str(value) for value in self.metadata.values() if value is not None)
         new = [
-            v for v in dict.fromkeys(values) if v not in self.citation and len(v) <= _LONGEST_DETAIL
+            v
+            for v in dict.fromkeys(values)
+            if v not in f"{self.citation} {self.book}" and len(v) <= _LONGEST_DETAIL
         ]
         return ", ".join(new[:_DETAILS])
 
