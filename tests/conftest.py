@@ -48,6 +48,7 @@ def private_cache(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def no_work_elsewhere():
     """Tests edit copies of one model, and each would be told of the last one's edits."""
+    yield
     shutil.rmtree(Path(os.environ["WORDFIELD_CACHE"], "edits"), ignore_errors=True)
 
 
