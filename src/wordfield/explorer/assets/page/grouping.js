@@ -1,6 +1,6 @@
 // Grouping the documents by other columns, filtering them, and attaching more metadata.
 
-import { byId, counted, el, fill, inputById, reason } from "./dom.js";
+import { byId, counted, el, fill, inputById, reason, reveal } from "./dom.js";
 import { attend } from "./latest.js";
 import { warnOfAll } from "./notices.js";
 import { link, needsServer, note } from "./parts.js";
@@ -52,7 +52,11 @@ export function mountGrouping(page) {
   fill(byId("group-by"), ...boxes.map(({ row }) => row));
   [inputById("group-bin").value, inputById("where").value] = [bin, where];
   /** @param {() => Promise<unknown>} work */
-  const attempt = (work) => work().catch((error) => fill(byId("grouping-problem"), reason(error)));
+  const attempt = (work) =>
+    work().catch((error) => {
+      fill(byId("grouping-problem"), reason(error));
+      reveal(byId("grouping-problem"));
+    });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const by = boxes.flatMap(({ box }) => (box.checked ? box.value : []));
