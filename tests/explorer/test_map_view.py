@@ -171,7 +171,7 @@ def test_a_search_shows_counts_next_words_neighbours_and_passages(
     passages = planted_corpus.passages(planted_corpus.positions(otter))
     cited = set(tab.texts("#word cite"))
     assert cited
-    assert cited <= {f"{passage.book}, line {passage.line:,}" for passage in passages}
+    assert cited <= {passage.citation for passage in passages}
 
 
 def test_a_missing_word_says_why(visit, either):

@@ -52,7 +52,7 @@ def test_a_trend_has_its_rows_its_test_and_its_gap(visit, request, dated, source
 def test_a_click_on_a_period_opens_its_passages(visit, served):
     tab = visit(served, TREND)
     tab.click_at(tab.label("#trend", "1960-1979")[0], 400)
-    years = [int(cite.split(" · ")[1][:4]) for cite in tab.texts("#period cite")]
+    years = [int(cite.partition(" (")[2][:4]) for cite in tab.texts("#period cite")]
     assert 1960 <= min(years) <= max(years) <= 1979
     assert "uses per million" in tab.go(TREND.replace("bank", "moon")).written()
     tab.go(TREND)
