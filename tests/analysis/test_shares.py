@@ -86,6 +86,12 @@ def test_a_slow_drift_is_found_more_often_in_periods_than_in_categories():
     assert timed > plain
 
 
+def test_one_long_document_does_not_hide_a_clear_difference():
+    groups, tokens = np.arange(20) >= 10, np.r_[2800, [250] * 19]
+    hits = np.column_stack([6 * groups, tokens // 10, tokens // 5])
+    assert permutation_test(cells(groups), Tally.of_rates(hits, tokens)).p[0] < 0.001
+
+
 def test_the_tail_gives_finer_p_values_and_stays_honest():
     rng, tokens = np.random.default_rng(0), np.full(40, 10_000)
     hits = rng.poisson(rng.gamma(1, 5, (40, 4000)))

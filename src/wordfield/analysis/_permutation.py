@@ -23,6 +23,7 @@ LEVEL = 0.05
 TEST = "a studentised permutation test, in which whole units are shuffled"
 
 _TINY = 1e-20
+_HEAVIEST = 3  # times the median weight
 _FIRST, _ENOUGH = 200, 50  # shuffles at first; they end once so many reach the statistic
 _MOST_LISTED = 1000  # arrangements, which are then all tried
 _FEWEST_FOR_TAIL, _TAIL = 200, 20  # arrangements; and the largest shuffles, that shape the tail
@@ -118,7 +119,9 @@ def _between(counts: Floats, means: Floats, within: Floats, blocks: Integers) ->
 def _weights(counts: Floats, between: Floats, within: Floats) -> Floats:
     """n / (1 + rho (n - 1)) for a row of n occurrences, with the intraclass correlation rho."""
     rho = np.sort(between / (between + within))[len(between) // 2]  # the words' median
-    return counts / (1 + rho * (counts - 1))
+    weights = counts / (1 + rho * (counts - 1))
+    # One row that outweighs the rest would leave nothing for shuffles to show.
+    return np.minimum(weights, _HEAVIEST * np.sort(weights)[len(weights) // 2])
 
 
 class Regression:
