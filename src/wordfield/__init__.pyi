@@ -13,6 +13,8 @@ from .analysis import Collocates as Collocates
 from .analysis import Concordance as Concordance
 from .analysis import Frequency as Frequency
 from .analysis import FrequencyRow as FrequencyRow
+from .analysis import Keyword as Keyword
+from .analysis import Keywords as Keywords
 from .analysis import Line as Line
 from .analysis import Trend as Trend
 from .analysis import TrendRow as TrendRow
@@ -20,6 +22,7 @@ from .analysis import Trends as Trends
 from .analysis import collocates as collocates
 from .analysis import concordance as concordance
 from .analysis import frequency as frequency
+from .analysis import keywords as keywords
 from .analysis import trend as trend
 from .analysis import trends as trends
 from .analysis import write_tagged as write_tagged

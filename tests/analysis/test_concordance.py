@@ -107,6 +107,64 @@ def test_each_sense_has_its_own_collocates(history, banks, topics):
             assert len({row.word for row in rows} & set(topics[name])) == 5
 
 
+def test_collocates_by_period_are_each_periods_own_with_those_gained_and_lost(history, topics):
+    found = wf.collocates(history, "bank", by="year", bin=[1900, 1915, 1950, 1970])
+    first, second, last = found.periods
+    assert list(found.totals.values()) == [15 * 4, 25 * 4, 20 * 4]
+    alone = wf.collocates(history.regroup(where="year >= 1950"), "bank")
+    rows = [row for row in found if row.period == last]
+    assert [(r.word, r.count, r.expected, r.log_dice) for r in rows] == [
+        (r.word, r.count, r.expected, r.log_dice) for r in alone
+    ]
+    gained, lost = set(found.gained[last]), set(found.lost[last])
+    assert len(gained) > 5 < len(lost)
+    assert gained <= set(topics["money"]) & found.significant
+    assert lost <= set(topics["river"]) & found.significant
+    assert gained == {row.word for row in rows if row.gained}
+    assert lost == {row.word for row in found if row.lost and row.period == second}
+    assert not found.gained[first] + found.lost[first]
+
+
+def test_one_texts_habit_is_neither_gained_nor_a_keyword():
+    """Every late text says "new car" and "radio". Only one says "car zed", but often."""
+    filler = " ".join(f"w{k}" for k in range(40))
+    early, late = f"old car {filler} " * 6, f"new car {filler} radio " * 6
+    texts = {f"e{k}": early + "w0 " * k for k in range(10)}
+    texts |= {f"l{k}": late + "w0 " * k + f"car zed {filler} " * 60 * (k == 0) for k in range(10)}
+    groups = {"early": list(texts)[:10], "late": list(texts)[10:]}
+    corpus = wf.from_texts(texts, groups=groups, min_count=1)
+    found = wf.collocates(corpus, "car", 1, by="group")
+    assert (found.gained["late"], found.lost["late"]) == (["new"], ["old"])
+
+    keywords = wf.keywords(corpus, "late", "early")
+    rows, sizes = {row.word: row for row in keywords}, (10 * 258 + 45 + 60 * 42, 10 * 252 + 45)
+    assert {row.word for row in keywords[:2]} == {"new", "radio"}
+    assert [rows[word].significant for word in ("new", "old", "zed")] == [True, True, False]
+    zed = rows["zed"]
+    assert (zed.count_a, zed.count_b, zed.units_a, zed.dispersion_b) == (60, 0, 1, None)
+    assert zed.log_ratio == pytest.approx(log2((60 / sizes[0]) / (0.5 / sizes[1])))
+    assert zed.dispersion_a == pytest.approx((258 + 60 * 42) / sizes[0])
+    assert rows["old"].dispersion_b == pytest.approx(1, abs=0.01)
+    swapped = {row.word: (-row.log_ratio, row.q) for row in wf.keywords(corpus, "early", "late")}
+    for word, row in rows.items():
+        assert swapped[word] == pytest.approx((row.log_ratio, row.q))
+
+
+def test_keywords_within_a_column_compare_like_with_like(tmp_path):
+    """Late texts speak of the radio, and side b has more of those."""
+    rows = ["year,side,text"]
+    for k in range(40):
+        side, late = "ab"[k % 2], k % 10 < (2, 8)[k % 2]
+        rows.append(f"{1900 + 50 * late},{side},{'radio ' * 9 * late}{'horse ' * (50 + k % 3)}")
+    (tmp_path / "t.csv").write_text("\n".join(rows))
+    corpus = wf.read(tmp_path / "t.csv", group_by="side")
+    with pytest.warns(wf.WordfieldWarning, match="year"):
+        [plain] = wf.keywords(corpus, "a", "b").of("b")
+    [alike] = [row for row in wf.keywords(corpus, "a", "b", within="year") if row.word == "radio"]
+    assert (plain.word, plain.log_ratio < -1.5) == ("radio", True)
+    assert alike.log_ratio == pytest.approx(0, abs=0.05)
+
+
 @pytest.mark.parametrize(
     ("function", "query", "options", "cause"),
     [
@@ -139,3 +197,10 @@ def test_the_commands_align_lines_and_set_senses_side_by_side(run, history_file,
     cells = run("collocates", history_file, banks["river"], banks["money"]).out.splitlines()[4]
     assert cells.split()[0] in topics["river"]
     assert cells.split()[4] in topics["money"]
+    by_year = run("collocates", history_file, "bank", "--by", "year", "--bin", 50).out
+    [gained] = [line for line in by_year.splitlines() if "1950-1969 gained: " in line]
+    assert gained.split()[2].removesuffix("*,") in topics["money"]
+    sides = "--group-by", "age", "--a", "new", "--top", 1
+    first = wf.keywords(wf.load(history_file).regroup("age"), "new", "old").of("a")[0]
+    assert run("keywords", history_file, *sides, "--json").json["rows"][0] == vars(first)
+    assert "Commoner in old" in run("keywords", history_file, *sides).out

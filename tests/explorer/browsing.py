@@ -139,7 +139,7 @@ class Visit:
 
     def download(self, kind):
         """The file's name, and its text."""
-        return self.settle().run(DOWNLOAD, f"#save-{kind}")
+        return self.settle().run(DOWNLOAD, kind if "#" in kind else f"#save-{kind}")
 
     def rows(self, kind="csv"):
         name, text = self.download(kind)

@@ -13,9 +13,9 @@ def found(planted_model):
 
 def test_the_comparison_ranks_the_words_and_shows_the_evidence(visit, either, found):
     tab = visit(either, "view=compare")
-    rows, columns = tab.rows(), ("shift", "q", "count in early", "count in late")
-    assert [row["word"] for row in rows] == [shift.word for shift in found[:40]]
-    expected = [[shift.shift, shift.q, shift.count_a, shift.count_b] for shift in found[:40]]
+    rows, columns = tab.rows(), ("shift", "q", "count_a", "count_b")
+    assert [row["word"] for row in rows] == [shift.word for shift in found]
+    expected = [[shift.shift, shift.q, shift.count_a, shift.count_b] for shift in found]
     np.testing.assert_allclose([[float(r[c]) for c in columns] for r in rows], expected, rtol=1e-5)
     assert found.summary in tab.text("#compare-caption")
     shift = found[20]
@@ -30,7 +30,17 @@ def test_the_sides_swap(visit, either, found):
     tab = visit(either, f"view=compare&moved={shift.word}").click("#swap")
     expected = [f"late · {shift.count_b:,} times", f"early · {shift.count_a:,} times"]
     assert tab.texts("#shift > div > h3") == expected
-    assert tab.download("csv")[0] == f"wordfield_compare_late_early_{shift.word}.csv"
+    assert tab.download("csv")[0] == f"wordfield_compare_late_early_{found.unit}_{shift.word}.csv"
+    [row] = [row for row in tab.rows() if row["word"] == shift.word]
+    assert int(row["count_a"]) == shift.count_b
+
+
+def test_keywords_are_listed_for_each_side(visit, live, planted_model):
+    tab = visit(live, "view=compare").choose("#compare-unit", "block").click("#keywords .link")
+    found = wf.keywords(planted_model, "early", "late", unit="block")
+    assert tab.texts("#keywords .word") == [r.word for side in "ab" for r in found.of(side)[:15]]
+    assert [row["word"] for row in tab.rows("#keywords .csv")] == [row.word for row in found]
+    assert found.method in tab.download("#keywords .methods")[1]
 
 
 def test_single_books_are_compared_and_overlapping_sides_refused(visit, live, planted_model):

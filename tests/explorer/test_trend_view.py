@@ -1,5 +1,8 @@
 """Trends and metadata in a browser, held to the library's own answers."""
 
+import copy
+import re
+
 import numpy as np
 import pytest
 from serving import serving
@@ -45,14 +48,41 @@ def test_a_trend_has_its_rows_its_test_and_its_gap(visit, request, dated, source
         expected = np.array([getattr(row, name) for row in trend.rows], float)
         assert np.isnan(expected).any()
         np.testing.assert_allclose([float(r[name] or "nan") for r in rows], expected, rtol=1e-5)
-    assert all(f"{sense.key}: {sense.label}" in tab.written() for sense in trend.senses)
-    assert tab.go("view=trend").texts("#changes .word") == ["bank"]
+    written = [shape.text for shape in tab.shapes("text")]
+    assert {sense.label for sense in trend.senses} <= set(written)
+    assert any(f"rises at {trend.change.at} (" in text for text in written)
+    assert trend.method in tab.download("methods")[1]
+
+
+def test_several_words_own_periods_and_a_unit(visit, served, dated):
+    tab = visit(served, "view=trend").type("#trend-input", "bank, moon")
+    tab.type("#step", "1900,1930,2000").choose("#trend-unit", "party")
+    found = wf.frequency(dated, ["bank", "moon"], "year", [1900, 1930, 2000], unit="party")
+    assert [(r["period"], r["query"], int(r["count"])) for r in tab.rows()] == [
+        (r.period, r.query, r.count) for r in found.rows
+    ]
+    assert {"bank", "moon", "uses per million words"} <= {s.text for s in tab.shapes("text")}
+    assert tab.text("#trend-method") == found.method
+    tab.go("view=trend&field=bank&over=party")
+    assert '"year"' in tab.text("#trend-figure .warnings")
+    assert "strata" in tab.click("#trend-remedy .link").text("#trend-method")
+
+
+def test_the_ranking_explains_itself_and_survives_a_retag(visit, serve, dated):
+    tab = visit(serve(copy.deepcopy(dated)), TREND, fresh=True)
+    few = len(tab.texts("#earliest li"))
+    assert len(tab.click("#earliest .link", "More").texts("#earliest li")) > few
+    assert tab.click("#changes .link").texts("#changes .word")[0] == "bank"
+    assert "A dot marks" in tab.text("#changes")
+    assert tab.rows("#changes .csv")[0]["method"] in tab.download("#changes .methods")[1]
+    tab.click("#earliest .tags [aria-pressed=false]").until_says("#changes", "edited since")
+    assert tab.texts("#changes .word")[0] == "bank"
 
 
 def test_a_click_on_a_period_opens_its_passages(visit, served):
     tab = visit(served, TREND)
     tab.click_at(tab.label("#trend", "1960-1979")[0], 400)
-    years = [int(cite.partition(" (")[2][:4]) for cite in tab.texts("#period cite")]
+    years = [int(re.search(r"19\d\d", cite)[0]) for cite in tab.texts("#period cite")]
     assert 1960 <= min(years) <= max(years) <= 1979
     assert "uses per million" in tab.go(TREND.replace("bank", "moon")).written()
     tab.go(TREND)
@@ -80,9 +110,9 @@ def test_groups_and_a_filter_reach_every_view_and_download(visit, served, dated)
 
 def test_a_confounded_comparison_offers_its_remedy(visit, served, dated):
     tab = visit(served, "view=compare&by=party&a=Whig&b=Tory", fresh=True)
-    assert "year" in tab.text("#compare-warning")
-    assert "--within" not in tab.text("#compare-warning")
-    tab.click("#compare-warning .link")
+    assert "year" in tab.text("#compare-figure .warnings")
+    assert "--within" not in tab.text("#compare-figure .warnings")
+    tab.click("#compare-remedy .link")
     step = tab.value("#stratum") or None
     found = wf.compare(dated.regroup(by="party"), "Whig", "Tory", within="year", bin=step)
     assert tab.text("#compare-method") == found.method

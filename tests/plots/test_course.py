@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -75,3 +76,11 @@ def test_corrected_shares_are_drawn_over_the_tagged_ones():
 def test_a_bad_option_is_named(bad):
     with pytest.raises(wf.WordfieldError, match=next(iter(bad))):
         Planted().plot(**bad)
+
+
+def test_the_panels_fill_the_figure_when_no_period_is_thin():
+    planted = Planted()
+    planted.course = replace(planted.course, units=[9] * 6)
+    (figure := planted.plot()).draw_without_rendering()
+    assert sum(axes.get_position().height for axes in figure.axes) > 0.6
+    assert planted._repr_html_().startswith("<img")

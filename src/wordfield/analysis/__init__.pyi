@@ -9,6 +9,9 @@ from ._discovery import trends as trends
 from ._frequency import Frequency as Frequency
 from ._frequency import FrequencyRow as FrequencyRow
 from ._frequency import frequency as frequency
+from ._keywords import Keyword as Keyword
+from ._keywords import Keywords as Keywords
+from ._keywords import keywords as keywords
 from ._tagged import write_tagged as write_tagged
 from ._trend import Change as Change
 from ._trend import Trend as Trend

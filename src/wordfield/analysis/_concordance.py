@@ -14,7 +14,7 @@ from .._workers import ranges
 from ..corpus import Corpus, Passage, UseColumns
 from ..corpus._index import Positions
 from ..corpus._sentences import Extent, quote
-from ..model import Model
+from ..model import Model, Senses
 from ._occurrences import Books, Occurrences, Tag, around, occurrences, require_one_of
 
 _SORTED_WORDS = 5
@@ -97,6 +97,11 @@ class Concordance(Sequence[Line], Table):
     def forms(self) -> dict[str, int]:
         """How often each wording matched, commonest first."""
         return self._found.forms
+
+    @property
+    def senses(self) -> Senses | None:
+        """Those that tag the lines. There are none in a bare corpus, or for a rare word."""
+        return self._found.senses
 
     def __repr__(self) -> str:
         return f"<Concordance of {self.query!r}: {len(self):,} of {self.total:,} hits>"

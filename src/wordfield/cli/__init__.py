@@ -26,6 +26,7 @@ _COMMANDS = (
     "senses",
     "concordance",
     "collocates",
+    "keywords",
     "trend",
     "frequency",
     "entropy",

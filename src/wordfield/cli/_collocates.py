@@ -1,17 +1,31 @@
 """`wordfield collocates`: the words that stand near a query or a sense."""
 
-from dataclasses import fields
-from itertools import zip_longest
+from dataclasses import replace
+from itertools import chain, groupby
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from .._tables import write_csv
 from ._books import Books
 from ._concordance import QUERY_HELP, Texts, opened
-from ._output import Json, csv_option, matched, say, show, show_json
+from ._output import (
+    Json,
+    csv_option,
+    matched,
+    refuse_idle,
+    say,
+    show_json,
+    show_lists,
+)
 from ._reading import ReadingFlags, with_reading
+from ._trend import Unit
+
+if TYPE_CHECKING:
+    from ..analysis import Collocates
+
+_SCORES = {"count": "count", "log_dice": "logDice", "log_likelihood": "G²"}
 
 
 @with_reading
@@ -27,6 +41,11 @@ def collocates(
         int, typer.Option(min=1, help="The times that a word must stand in the windows.")
     ] = 1,
     top: Annotated[int, typer.Option(min=1, help="How many words to show.")] = 20,
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="A list for each period (see --bin) or category."),
+    ] = None,
+    unit: Unit = None,
     books: Books = None,
     as_json: Json = False,
     csv: Annotated[Path | None, csv_option("Also write every collocate to this CSV file.")] = None,
@@ -36,29 +55,58 @@ def collocates(
     """Rank the words near a query or a sense, by logDice or log-likelihood."""
     from .. import analysis
 
-    texts = opened(path, reading)
     options: dict[str, Any] = {"books": books or None, "sort": sort.replace("-", "_")}
     options |= {"min_count": least, "topn": None if csv else top}
+    if by is None:
+        refuse_idle("without --by", unit=unit)
+        if not books:
+            reading.refuse_groups("without --books", "To set lists side by side, use --by COLUMN.")
+    else:
+        if not books and by not in ("group", "book"):
+            refuse_idle("beside --by", group_by=reading.group_by)
+        if not reading.group_by:
+            options["bin"], reading = reading.bin, replace(reading, bin=None)
+        options |= {"by": by, "unit": unit}
+    texts = opened(path, reading)
     lists = [analysis.collocates(texts, query, window, **options) for query in queries]
     if csv is not None:
-        rows = ({"query": found.query} | vars(row) for found in lists for row in found)
-        write_csv(csv, rows, ["query", *(column.name for column in fields(analysis.Collocate))])
+        write_csv(csv, chain(*(found.records() for found in lists)), lists[0].columns)
     if as_json:
-        heads = [
-            {"query": found.query, "total": found.total, "forms": found.forms} for found in lists
-        ]
-        tops = ([vars(row) for row in found[:top]] for found in lists)
-        show_json([head | {"rows": rows} for head, rows in zip(heads, tops, strict=True)])
-        return
-    for found in lists:
-        say(matched(found.query, found.forms))
-    table = []
-    for rank in zip_longest(*(found[:top] for found in lists)):
-        cells: dict[str, object] = {}
-        for k, (found, row) in enumerate(zip(lists, rank, strict=True)):
-            names = f"near {found.query}", "count", "logDice", "G²"
-            values = (row.word, row.count, row.log_dice, row.log_likelihood) if row else [None] * 4
-            # Trailing spaces keep the headings of the lists apart.
-            cells |= {name + " " * k: value for name, value in zip(names, values, strict=True)}
-        table.append(cells)
-    show(table)
+        show_json([_as_json(found, top, periods=bool(by)) for found in lists])
+    elif by:
+        for found in lists:
+            _show_periods(found, top, options["sort"])
+    else:
+        for found in lists:
+            say(matched(found.query, found.forms))
+        columns = [(f"near {found.query}", _tops(found, top).get(None, [])) for found in lists]
+        show_lists(columns, _SCORES)
+
+
+def _tops(found: "Collocates", top: int) -> dict[str | None, list[dict[str, Any]]]:
+    """The first rows of each period, or under None those of the whole."""
+    periods = groupby(found.records(), lambda row: row.get("period"))
+    return {period: list(rows)[:top] for period, rows in periods}
+
+
+def _as_json(found: "Collocates", top: int, periods: bool) -> dict[str, Any]:
+    names = ["query", "total", "forms", "method", *["totals", "gained", "lost"] * periods]
+    return {name: getattr(found, name) for name in names} | {
+        "rows": chain(*_tops(found, top).values())
+    }
+
+
+def _show_periods(found: "Collocates", top: int, sort: str) -> None:
+    say(matched(found.query, found.forms))
+    tops = _tops(found, top)
+    lists = [(f"{name} ({hits:,})", tops.get(name, [])) for name, hits in found.totals.items()]
+    show_lists(lists, {sort: _SCORES[sort]})
+    say("\nCollocates gained and lost. A * marks a change beyond chance, across the texts.")
+    for period in found.periods:
+        for name, words in (("gained", found.gained[period]), ("lost", found.lost[period])):
+            if words:
+                marked = [word + "*" * (word in found.significant) for word in words[:top]]
+                say(f"  {period} {name}: {', '.join(marked)}" + ", ..." * (len(words) > top))
+    if not any([*found.gained.values(), *found.lost.values()]):
+        say("  None: no collocate differs clearly. Wider periods give more evidence.")
+    say(f"\n{found.method}")

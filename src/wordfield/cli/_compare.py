@@ -37,12 +37,16 @@ def _names(flag: str, help: str) -> Any:
     return typer.Option(flag, metavar="NAME", help=f"{help} Repeat it for several.")
 
 
+SideA = Annotated[list[str] | None, _names("--a", "A group or book on the first side.")]
+SideB = Annotated[list[str] | None, _names("--b", "A group or book on the second side.")]
+
+
 @with_reading
 @with_figure(FigureFlags)
 def compare(
     paths: Paths = None,
-    a: Annotated[list[str] | None, _names("--a", "A group or book on the first side.")] = None,
-    b: Annotated[list[str] | None, _names("--b", "A group or book on the second side.")] = None,
+    a: SideA = None,
+    b: SideB = None,
     top: Annotated[
         int | None, typer.Option(min=1, help="How many words to list.", show_default="20")
     ] = None,
@@ -99,7 +103,7 @@ def compare(
         if trace is not None:
             way = comparison.trace(model or corpus, trace, through or None, **options)
         else:
-            result = comparison.compare(model or corpus, *_sides(corpus, a, b), **options)
+            result = comparison.compare(model or corpus, *sides(corpus, a, b), **options)
 
     if trace is not None:
         if figure:
@@ -124,7 +128,7 @@ def _is_text(corpus: "Corpus", column: str) -> bool:
     return not classes(corpus, column).ordered
 
 
-def _sides(
+def sides(
     corpus: "Corpus", a: list[str] | None, b: list[str] | None
 ) -> tuple[Sequence[str], Sequence[str]]:
     """The sides as named. One that is left out is everything else."""
@@ -146,7 +150,7 @@ def _sides(
     some = ", ".join(names[:12]) + (", ..." if len(names) > 12 else "")
     raise WordfieldError(
         f"There are {len(names)} {kind}: {some}. Choose two sides with --a NAME and --b NAME, "
-        "form groups with --metadata and --group-by, or follow one word with --trace WORD."
+        "form groups with --metadata and --group-by, or follow one word with compare --trace WORD."
     )
 
 

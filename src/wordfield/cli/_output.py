@@ -2,11 +2,12 @@
 
 import json
 import math
+import shutil
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -148,6 +149,19 @@ def show(
         say(title)
     if rows:
         _print_table(_plain(rows))
+
+
+def show_lists(lists: Sequence[tuple[str, Sequence[Row]]], scores: Mapping[str, str]) -> None:
+    """Print titled lists of words side by side. `scores` gives the heading of each other column."""
+    across = max(shutil.get_terminal_size((10_000, 0)).columns // (13 + 9 * len(scores)), 1)
+    for start in range(0, len(lists), across):
+        table: list[dict[str, object]] = [{} for _ in range(max(len(rows) for _, rows in lists))]
+        for k, (title, rows) in enumerate(lists[start : start + across]):
+            for cells, row in zip_longest(table, rows, fillvalue={}):
+                # Trailing spaces keep the headings of the lists apart.
+                headings = {"word": title, **scores}.items()
+                cells |= {heading + " " * k: row.get(name) for name, heading in headings}
+        show(table, title=" " * bool(start))
 
 
 def _print_table(rows: list[dict[str, Any]]) -> None:

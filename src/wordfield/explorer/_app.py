@@ -27,7 +27,8 @@ from ._page import ASSETS
 from ._questions import Question
 from ._sense_answers import senses, senses_of
 from ._session import Grouping, Learned, Session
-from ._text_answers import Lines
+from ._text_answers import Company, Lines
+from ._trend_answers import Axis
 from ._wire import stage, to_json
 from ._wording import in_page_terms
 
@@ -128,12 +129,18 @@ def _questions(session: Session, q: Question) -> Questions:
     def books(name: str = "books") -> tuple[int, ...]:
         return q.books(name, len(maps().corpus.books))
 
+    def optional(*names: str) -> list[str]:
+        return [q.text(name, "") for name in names]
+
     def sides() -> Sides:
-        return Sides(books("a"), books("b"), q.text("within", ""), q.text("stratum", ""))
+        return Sides(books("a"), books("b"), *optional("unit", "within", "stratum"))
 
     def lines() -> Lines:
         order = q.text("sort"), q.text("context"), q.integer("sample"), q.integer("seed")
         return Lines(q.text("text"), books(), *order)
+
+    def company() -> Company:
+        return Company(q.texts("text"), books(), q.text("score"), *optional("over", "step"))
 
     def sense_panel() -> object:
         model = learned().model()
@@ -141,7 +148,7 @@ def _questions(session: Session, q: Question) -> Questions:
         shown = senses(model, learned().quotes, found, books(), q.integer("random", 0))
         return shown | history(model, found.word) | set_aside(model, found)
 
-    axis, draw = (q.text("over", ""), q.text("step", "")), q.text("draw", "senses")
+    axis, draw = Axis(*optional("over", "step", "unit", "within")), q.text("draw", "senses")
     return {
         "status": session.status,
         "training": session.training.status,
@@ -162,16 +169,31 @@ def _questions(session: Session, q: Question) -> Questions:
         "responding": lambda: learned().fields.responding(q.number("x"), q.number("y")),
         "senses": sense_panel,
         "concordance": lambda: learned().text.concordance(
-            lines(), q.integer("start"), q.integer("count")
+            lines(),
+            q.integer("start"),
+            q.integer("count"),
+            q.text("follow", ""),
+            q.integer("tagged", 1) > 0,
+            q.progress,
         ),
-        "hits": lambda: learned().text.hits(lines()),
-        "collocates": lambda: learned().text.collocates(q.text("text"), books(), q.text("score")),
+        "hits": lambda: learned().text.hits(lines(), q.progress),
+        "collocates": lambda: learned().text.collocates(company(), q.integer("count"), q.progress),
+        "allCollocates": lambda: learned().text.all_collocates(company(), q.progress),
+        "keywords": lambda: learned().text.keywords(sides(), q.integer("count")),
+        "allKeywords": lambda: learned().text.all_keywords(sides()),
         "lesson": lambda: lesson(learned().model(), q.text("text"), q.integer("count")),
         "audit": lambda: audit(learned().model(), q),
-        "trend": lambda: learned().trends.trend(q.text("text"), axis),
-        "period": lambda: learned().trends.period(q.text("text"), axis, q.text("period")),
-        "trends": lambda: learned().trends.trends(axis),
-        "comparison": lambda: learned().comparisons.comparison(sides()),
+        "trend": lambda: learned().trends.trend(
+            q.text("text"), axis, q.integer("earliest", 0), q.progress
+        ),
+        "frequency": lambda: learned().trends.frequency(q.text("text"), axis),
+        "period": lambda: learned().trends.period(
+            q.text("text"), axis, q.text("period"), q.progress
+        ),
+        "trends": lambda: learned().trends.trends(axis, q.integer("words", 0), q.progress),
+        "comparison": lambda: learned().comparisons.comparison(sides(), q.progress),
+        "allShifts": lambda: learned().comparisons.records(sides(), q.progress),
+        "shiftSenses": lambda: learned().comparisons.senses(sides(), q.text("word"), q.progress),
         "shift": lambda: learned().comparisons.shift(sides(), q.text("word")),
     }
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._errors import WordfieldError
+from .._progress import Report, silent
 from ..corpus import Corpus
 from ..model import Model
+from ._jobs import Remembered
 from ._quotes import Quotes, hits_at
 from ._wire import Answer, Books, book_names
 
@@ -19,12 +19,19 @@ if TYPE_CHECKING:
 class Sides(NamedTuple):
     a: Books
     b: Books
+    unit: str = ""
     within: str = ""
     bin: str = ""
+
+    def options(self, corpus: Corpus) -> Answer:
+        """The arguments of `compare` and of `keywords`."""
+        given = {name: value or None for name, value in self._asdict().items()}
+        return given | {"a": book_names(corpus, self.a), "b": book_names(corpus, self.b)}
 
 
 _LISTED = 40
 _BACKGROUND = 300
+_NUMBERS = ("word", "shift", "significant", "p", "q", "count_a", "count_b")
 
 
 class ComparisonAnswers:
@@ -32,11 +39,10 @@ class ComparisonAnswers:
         self._seed, self._quotes = seed, quotes
         self._corpus = texts.corpus if isinstance(texts, Model) else texts
         self._texts = texts
-        self._remembered = lru_cache(3)(self._compare)
-        self._one_at_a_time = Lock()
+        self._find = Remembered(3, self._compare)
 
-    def comparison(self, sides: Sides) -> Answer:
-        found = self._find(sides)
+    def comparison(self, sides: Sides, progress: Report = silent) -> Answer:
+        found = self._find(sides, progress=progress)
         if not len(found):
             raise WordfieldError("No word is frequent enough on both sides. Choose longer texts.")
         picture = found.picture(_LISTED)
@@ -45,9 +51,8 @@ class ComparisonAnswers:
         return {
             "summary": found.summary,
             "method": found.method,
-            # Its advice names flags, where the page has a link.
-            "warning": found.warning and found.warning.partition(" To compare like")[0],
-            "confounder": found.confounder and [str(part or "") for part in found.confounder],
+            "unit": found.unit,
+            "confounder": found.confounder,
             "rows": [_row(shift) for shift in found[:_LISTED]],
             "arrows": [
                 {"word": word, "from": start, "to": end, "significant": significant}
@@ -65,17 +70,24 @@ class ComparisonAnswers:
                 self._quotes(hits_at(passage.position for passage in side))
                 for side in (shift.passages_a, shift.passages_b)
             ],
-            "senses": [
-                {"key": sense.key, "label": sense.label, "shares": [sense.share_a, sense.share_b]}
-                for sense in shift.senses
-            ],
         }
 
-    def _find(self, sides: Sides) -> Comparison:
-        with self._one_at_a_time:
-            return self._remembered(sides)
+    def senses(self, sides: Sides, word: str, progress: Report = silent) -> list[Answer]:
+        """These may have to be found first, so a word's card does not wait for them."""
+        return [
+            {"key": sense.key, "label": sense.label, "shares": [sense.share_a, sense.share_b]}
+            for sense in self._find(sides, progress=progress).row(word).senses
+        ]
 
-    def _compare(self, sides: Sides) -> Comparison:
+    def records(self, sides: Sides, progress: Report = silent) -> list[Answer]:
+        return list(self._find(sides, progress=progress).records())
+
+    def numbers(self, sides: Sides) -> Answer:
+        """For a saved page: the columns that hold no more than each word and its figures."""
+        found = self._find(sides)
+        return {name: [getattr(shift, name) for shift in found] for name in _NUMBERS}
+
+    def _compare(self, sides: Sides, progress: Report) -> Comparison:
         from ..analysis.comparison import compare  # the first map does not wait for this
 
         if len(self._corpus.books) < 2:
@@ -83,9 +95,9 @@ class ComparisonAnswers:
                 "A comparison needs two books or groups, and there is only one. "
                 "A column of the metadata makes more: see “Group and filter”."
             )
-        a, b = book_names(self._corpus, sides.a), book_names(self._corpus, sides.b)
-        within, bin = sides.within or None, sides.bin or None
-        return compare(self._texts, a, b, within=within, bin=bin, seed=self._seed)
+        return compare(
+            self._texts, **sides.options(self._corpus), seed=self._seed, progress=progress
+        )
 
 
 def _row(shift: Shift) -> Answer:

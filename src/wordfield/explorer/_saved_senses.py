@@ -59,7 +59,7 @@ def saved_trends(model: Model, quotes: Anthology, progress: Report) -> list[Answ
             overview = with_warnings(answers.trends, axis)
         except WordfieldError:  # the column has one value
             continue
-        words = [_packed(answers.described(found)) for found in answers.tested(axis)]
+        words = [_packed(answers.described(found)) for found in answers.tested(axis, 0)]
         held.append({"overview": overview, "words": words})
     return held
 
@@ -74,7 +74,7 @@ def _axes(model: Model) -> list[Axis]:
         labels, codes, _ = corpus._column(name)
         if name == first or 1 < len(labels) <= _MOST_CATEGORIES:
             columns.setdefault(codes.tobytes(), name)
-    return [(name, "") for name in columns.values()][:_MOST_AXES]
+    return [Axis(name) for name in columns.values()][:_MOST_AXES]
 
 
 def _packed(trend: Answer) -> Answer:

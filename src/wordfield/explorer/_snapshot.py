@@ -37,9 +37,11 @@ def snapshot(model: Model, contents: Contents, progress: Report) -> Answer:
     position_index(corpus).sort()
     # The maps are made on other threads meanwhile, and all must agree on BLAS's threads.
     with one_thread(), saved_maps(maps, orders, quotes, progress) as finish_maps:
-        parts: Answer = saved_senses(model, quotes, progress) | {
+        parts = saved_senses(model, quotes, progress)
+        split = {found["word"] for found in parts["senses"] if len(found["senses"]) > 1}
+        parts |= {
             "trends": saved_trends(model, quotes, progress) if contents.tests else [],
-            "comparisons": _comparisons(model, quotes, progress) if contents.tests else [],
+            "comparisons": _comparisons(model, quotes, split, progress) if contents.tests else [],
             "maps": finish_maps(),
         }
     progress(Progress("Quoting", 0, 1))
@@ -65,7 +67,10 @@ def pairs(corpus: Corpus) -> list[tuple[Books, Books]]:
     return list(combinations(sorted(largest[:_MOST_SIDES], key=sides.index), 2))
 
 
-def _comparisons(model: Model, quotes: Anthology, progress: Report) -> list[Answer]:
+def _comparisons(
+    model: Model, quotes: Anthology, split: set[str], progress: Report
+) -> list[Answer]:
+    """Senses are given only for the words that the page holds as `split`."""
     answers, wanted = ComparisonAnswers(model, quotes), pairs(model.corpus)
     held: list[Answer] = []
     for sides in wanted:
@@ -73,7 +78,11 @@ def _comparisons(model: Model, quotes: Anthology, progress: Report) -> list[Answ
         try:
             overview = with_warnings(answers.comparison, Sides(*sides))
             shifts = [answers.shift(Sides(*sides), row["word"]) for row in overview["rows"]]
-            held.append({"sides": sides, "overview": overview, "shifts": shifts})
+            for shift in shifts:
+                word = shift["row"]["word"]
+                shift["senses"] = answers.senses(Sides(*sides), word) if word in split else []
+            table = answers.numbers(Sides(*sides))
+            held.append({"sides": sides, "overview": overview, "shifts": shifts, "table": table})
         except WordfieldError as reason:
             held.append({"sides": sides, "overview": in_page_terms(str(reason)), "shifts": []})
     return held

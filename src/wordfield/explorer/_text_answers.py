@@ -1,23 +1,24 @@
-"""Answers for the concordance and its collocates."""
+"""Answers for the concordance, its collocates, and the keywords of a comparison."""
 
 from __future__ import annotations
 
-from functools import lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import analysis
-from .._errors import WordfieldError
+from .._errors import UnknownWordError, WordfieldError
+from .._progress import Report
 from ..model import Model
+from ._comparison_answers import Sides
+from ._jobs import Remembered
 from ._quotes import Quotes
-from ._sense_answers import inventory, senses_of
+from ._sense_answers import inventory
 from ._wire import Answer, Books, book_names
 
 if TYPE_CHECKING:
-    from ..analysis import Concordance, Line
+    from ..analysis import Collocates, Concordance, Keywords, Line
 
 _MOST_LINES, _MOST_DOWNLOADED = 500, 100_000
-_COLLOCATES = 15
-_FEWEST_TOGETHER = 2
 
 
 class Lines(NamedTuple):
@@ -31,39 +32,64 @@ class Lines(NamedTuple):
     seed: int
 
 
+class Company(NamedTuple):
+    """Which collocates: a list for each text, or for each period of the column `by`."""
+
+    texts: tuple[str, ...]
+    books: Books
+    score: str
+    by: str
+    bin: str
+
+
 class TextAnswers:
     def __init__(self, model: Model, quotes: Quotes) -> None:
         self._model, self._quotes = model, quotes
-        self._found = lru_cache(4)(self._concordance)
+        self._lines = Remembered(4, self._find_lines)
+        self._keywords = Remembered(2, self._find_keywords)
 
-    def concordance(self, lines: Lines, start: int, count: int) -> Answer:
-        found, model = self._found(lines), self._model
-        senses = {"word": "", "revision": "", "senses": []}
-        if found.total or model._sense(lines.text):
-            senses = inventory(senses_of(model, lines.text))
-        return senses | {
+    def concordance(
+        self, lines: Lines, start: int, count: int, follow: str, tagged: bool, progress: Report
+    ) -> Answer:
+        """If the sense is gone, `follow` is the position of one of its uses, or "any"."""
+        try:
+            found = self._lines(lines, progress=progress)
+        except UnknownWordError:
+            if follow and "/" in lines.text:
+                return self._successor(lines.text, follow)
+            raise
+        senses = found.senses if tagged else None
+        shown = found[start : start + min(count, _MOST_LINES)]
+        return (inventory(senses) if senses else {"word": "", "revision": "", "senses": []}) | {
             "query": found.query,
             "total": found.total,
             "size": len(found),
             "forms": list(found.forms.items()),
-            "lines": [self._line(line) for line in found[start : start + min(count, _MOST_LINES)]],
+            "lines": [self._line(line, bool(senses)) for line in shown],
+            "why": "" if found.total else self._why_none(lines, progress),
         }
 
-    def hits(self, lines: Lines) -> list[Answer]:
-        if len(found := self._found(lines)) > _MOST_DOWNLOADED:
+    def _successor(self, key: str, follow: str) -> Answer:
+        senses, instead = self._model.senses(key.rpartition("/")[0]), ""
+        if follow.isdecimal() and int(follow) in senses.positions:
+            instead = senses[int(senses.labels_at([int(follow)])[0])].key
+        return {"word": senses.word, "instead": instead}
+
+    def _why_none(self, lines: Lines, progress: Report) -> str:
+        everywhere = lines._replace(books=tuple(range(len(self._model.corpus.books))))
+        if total := self._lines(everywhere, progress=progress).total:
+            return f"Nothing matches in the books that are switched on. The others have {total:,}."
+        return "Nothing matches in these texts."
+
+    def hits(self, lines: Lines, progress: Report) -> list[Answer]:
+        if len(found := self._lines(lines, progress=progress)) > _MOST_DOWNLOADED:
             raise WordfieldError(
                 f"That is {len(found):,} lines, and the page downloads {_MOST_DOWNLOADED:,} at "
                 "most. Take a sample, or use “wordfield concordance”."
             )
-        return [line.record() for line in found]
+        return list(found.records())
 
-    def collocates(self, text: str, books: Books, score: str) -> Answer:
-        options: Answer = {"sort": score, "min_count": _FEWEST_TOGETHER, "topn": _COLLOCATES}
-        names = book_names(self._model.corpus, books)
-        found = analysis.collocates(self._model, text, books=names, **options)
-        return {"query": found.query, "total": found.total, "rows": list(map(vars, found))}
-
-    def _concordance(self, lines: Lines) -> Concordance:
+    def _find_lines(self, lines: Lines, progress: Report) -> Concordance:
         context: Any = 12 if lines.context == "words" else lines.context
         return analysis.concordance(
             self._model,
@@ -75,10 +101,61 @@ class TextAnswers:
             context=context,
         )
 
-    def _line(self, line: Line) -> Answer:
-        return self._quotes.quoted(line) | {
-            "position": line.position,
-            "sense": line.sense,
-            "confidence": line.confidence or 0,
-            "byUser": line.tagged_by == "user",
+    def collocates(self, company: Company, count: int, progress: Report) -> Answer:
+        results, lists = self._find_collocates(company, count, progress), []
+        for found in results:
+            for period, total in found.totals.items() if company.by else [("", found.total)]:
+                changed = {
+                    name: [
+                        (word, word in found.significant) for word in words.get(period, [])[:count]
+                    ]
+                    for name, words in (("gained", found.gained), ("lost", found.lost))
+                }
+                rows = [row for row in found.records() if row.get("period", "") == period]
+                title = period or self._name(found.query)
+                lists.append({"title": title, "total": total, "rows": rows} | changed)
+        return {"lists": lists, "method": " ".join(found.method for found in results)}
+
+    def all_collocates(self, company: Company, progress: Report) -> list[Answer]:
+        results = self._find_collocates(company, None, progress)
+        return list(chain(*(found.records() for found in results)))
+
+    def _find_collocates(
+        self, asked: Company, topn: int | None, progress: Report
+    ) -> list[Collocates]:
+        options: Answer = {"by": asked.by or None, "bin": asked.bin or None, "sort": asked.score}
+        options |= {"books": book_names(self._model.corpus, asked.books)}
+        return [
+            analysis.collocates(self._model, text, topn=topn, **options) for text in asked.texts
+        ]
+
+    def _name(self, query: str) -> str:
+        """A sense goes by its label."""
+        named = self._model._sense(query)
+        return named[0][named[1]].label if named else query
+
+    def keywords(self, sides: Sides, count: int) -> Answer:
+        found = self._keywords(sides)
+        lists = [list(map(vars, found.of(side)[:count])) for side in "ab"]
+        return {name: getattr(found, name) for name in ("unit", "summary", "method")} | {
+            "lists": lists
         }
+
+    def all_keywords(self, sides: Sides) -> list[Answer]:
+        return list(self._keywords(sides).records())
+
+    def _find_keywords(self, sides: Sides, progress: Report) -> Keywords:
+        return analysis.keywords(self._model, **sides.options(self._model.corpus))
+
+    def _line(self, line: Line, tagged: bool) -> Answer:
+        quoted = self._quotes.quoted(line) | {"position": line.position}
+        return (
+            quoted
+            if not tagged
+            else quoted
+            | {
+                "sense": line.sense,
+                "confidence": line.confidence or 0,
+                "byUser": line.tagged_by == "user",
+            }
+        )

@@ -2,67 +2,83 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-from threading import Lock
-from typing import TYPE_CHECKING
+import re
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import analysis
+from .._progress import Report, silent
 from ..model import Model
+from ._jobs import Remembered
 from ._quotes import Quotes
 from ._sense_answers import inventory, tagged
 from ._wire import Answer
 
 if TYPE_CHECKING:
-    from ..analysis import Trend, Trends
-
-Axis = tuple[str, str]  # a column and its bin; either may be "", for the library to choose
+    from ..analysis import Frequency, Trend, Trends
 
 _EARLIEST, _IN_A_PERIOD = 2, 4
+_BETWEEN_QUERIES = re.compile(r"(?<!\d),|,(?!\d)")  # a comma between digits is part of a number
+
+
+class Axis(NamedTuple):
+    """The arguments of `trend`. With "", the library chooses."""
+
+    by: str = ""
+    bin: str = ""
+    unit: str = ""
+    within: str = ""
+
+    def options(self) -> Answer:
+        return {name: value or None for name, value in self._asdict().items()}
 
 
 class TrendAnswers:
     def __init__(self, model: Model, quotes: Quotes) -> None:
         self._model, self._quotes = model, quotes
-        self._trend = lru_cache(8)(lambda text, axis: analysis.trend(model, text, *self._of(axis)))
-        self._trends = lru_cache(2)(lambda axis: analysis.trends(model, *self._of(axis)))
-        self._one_at_a_time = Lock()
+        self._trend = Remembered(8, self._find_trend)
+        self.tested = Remembered(2, self._find_trends)
 
-    def trend(self, text: str, axis: Axis) -> Answer:
-        return self.described(self._trend(text, axis))
+    def trend(self, text: str, axis: Axis, more: int, progress: Report) -> Answer:
+        """With `more` of each sense's earliest passages."""
+        return self.described(self._trend(text, axis, progress=progress), more)
 
-    def period(self, text: str, axis: Axis, period: str) -> list[list[Answer]]:
+    def frequency(self, text: str, axis: Axis) -> Answer:
+        queries = [query.strip() for query in _BETWEEN_QUERIES.split(text) if query.strip()]
+        found = analysis.frequency(self._model, queries, **axis.options())
+        return _course(found) | {"queries": found.queries}
+
+    def period(self, text: str, axis: Axis, period: str, progress: Report) -> list[list[Answer]]:
         """For each sense, passages drawn at random from those of the period."""
-        found: Trend = self._trend(text, axis)
-        rng = np.random.default_rng(0)
+        found, rng = self._trend(text, axis, progress=progress), np.random.default_rng(0)
         drawn = (rng.permutation(found.positions(period, i)) for i in range(len(found.senses)))
         return [self._dated(found, np.sort(p[:_IN_A_PERIOD])) for p in drawn]
 
-    def trends(self, axis: Axis) -> Answer:
-        found = self.tested(axis)
-        rows = [trend.record() for trend in found]
-        return {"by": found.by, "bin": found.bin, "summary": found.summary, "rows": rows}
+    def trends(self, axis: Axis, words: int = 0, progress: Report = silent) -> Answer:
+        found = self.tested(axis, words, progress=progress)
+        told = {name: getattr(found, name) for name in ("by", "bin", "summary", "method")}
+        return told | {"unit": "", "rows": list(found.records()), "more": 0}
 
-    def tested(self, axis: Axis) -> Trends:
-        with self._one_at_a_time:
-            return self._trends(axis)
-
-    def described(self, found: Trend) -> Answer:
-        names = ("by", "bin", "ordered", "periods", "p", "summary", "method")
-        firsts = (found._earliest(i, _EARLIEST) for i in range(len(found.senses)))
-        return (
-            inventory(found.senses)
-            | {name: getattr(found, name) for name in names}
-            | {"rows": list(map(vars, found.rows))}
-            | {"earliest": [self._dated(found, p) for p in firsts if found.ordered]}
-        )
+    def described(self, found: Trend, more: int = 0) -> Answer:
+        senses = range(len(found.senses) * found.ordered)
+        earliest = [self._dated(found, found._earliest(i, _EARLIEST + more)) for i in senses]
+        rise = found._drawn().rise
+        return inventory(found.senses) | _course(found) | {"earliest": earliest, "rise": rise}
 
     def _dated(self, found: Trend, positions: NDArray[np.int64]) -> list[Answer]:
         """Passages that say when they are from."""
         hits = tagged(found.senses, positions)
         return self._quotes([h | {"details": found._periods.time_of(h["position"])} for h in hits])
 
-    def _of(self, axis: Axis) -> tuple[str | None, int | str | None]:
-        return axis[0] or None, axis[1] or None
+    def _find_trend(self, text: str, axis: Axis, progress: Report) -> Trend:
+        return analysis.trend(self._model, text, **axis.options())
+
+    def _find_trends(self, axis: Axis, words: int, progress: Report) -> Trends:
+        return analysis.trends(self._model, **axis.options(), progress=progress)
+
+
+def _course(found: Trend | Frequency) -> Answer:
+    names = ("by", "bin", "unit", "ordered", "periods", "summary", "method", "confounder")
+    return {name: getattr(found, name) for name in names} | {"rows": list(found.records())}

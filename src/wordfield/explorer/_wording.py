@@ -18,7 +18,8 @@ _CONTROLS = {
 _FLAG = r"(?<![\w-])--[a-z]+(?:-[a-z]+)*"
 _PARTS = re.compile(
     r'(?P<quoted>"[^"]*")'  # the user's own text
-    rf"|(?P<aside> \({_FLAG}(?:(?:,| or) {_FLAG})*\)| In Python\b.*?\.(?= [A-Z]|$))"
+    rf"|(?P<aside> \({_FLAG}(?:(?:,| or) {_FLAG})*\)"
+    r"| (?:In Python|To compare like with like)\b.*?\.(?= [A-Z]|$))"
     rf"|{_FLAG}|`wordfield [a-z]+`"
 )
 

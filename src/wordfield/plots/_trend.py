@@ -30,6 +30,8 @@ _LETTER = 0.062  # inches: the mean width of small type
 _MOST_MARKED, _MOST_CATEGORIES = 40, 45
 _HEADROOM = 1.7  # An interval that ends above this many times the highest value is cut off.
 _SHADE: Look = {"color": "#000000", "linewidth": 0}
+# An unclipped line with no points would otherwise stretch the layout to the figure's corner.
+_UNCLIPPED: Look = {"clip_on": False, "in_layout": False, "zorder": 3}
 _SMALL: Look = {"size": 6.5, "color": FAINT_INK}
 
 
@@ -109,9 +111,9 @@ def _over_time(
         if course.rise:
             axes.axvspan(*course.rise[2:], **_SHADE, alpha=0.06, zorder=0)
             axes.axvline(course.rise[1], color=FAINT_INK, linewidth=0.7, dashes=(4, 2), zorder=1)
-        letters = int(0.6 * figure.get_figheight() / len(panels) / _LETTER)
+        letters = int(0.7 * figure.get_figheight() / len(panels) / _LETTER)
         axes.set(ylim=(0, _top(panel)), xlim=(-0.5, len(x) - 0.5))
-        axes.set_ylabel(panel.title if size is None else textwrap.fill(panel.title, letters + 1))
+        axes.set_ylabel(textwrap.fill(panel.title, max(letters, 12)))
         if panel.is_share:
             axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     upper, lower, room = figure.axes[0], figure.axes[-1], figure.get_figwidth() - 0.8
@@ -138,9 +140,9 @@ def _draw_line(
     firm = np.pad((counts > 0) & ~single & ~np.isnan(high), 1)
     banded = firm[1:-1] & (firm[:-2] | firm[2:])
     marker, width = (3.5, 1.0) if len(x) <= _MOST_MARKED else (1.2, 0.5)
-    axes.plot(x, value, markersize=marker, linewidth=width, clip_on=False, zorder=3, **look)
-    hollow = look | {"linestyle": "none", "markerfacecolor": "white", "clip_on": False}
-    axes.plot(x[single], value[single], markersize=marker, zorder=3, **hollow)
+    look = look | _UNCLIPPED | {"markersize": marker, "linewidth": width}
+    axes.plot(x, value, **look)
+    axes.plot(x[single], value[single], **look | {"linestyle": "none", "mfc": "white"})
     if not np.isnan(high).all():
         axes.fill_between(x, low, high, banded.tolist(), color=colour, alpha=0.14, linewidth=0)
         axes.vlines(x[~banded] + offset, low[~banded], high[~banded], colour, alpha=0.4, lw=0.5)
@@ -174,7 +176,7 @@ def _by_category(
         for k, (look, offset) in enumerate(zip(looks, _offsets(len(looks)), strict=True)):
             look["linestyle"] = "none"
             value, low, high = drawn.values[..., k]
-            axes.plot(value, y + offset, markersize=3.5, clip_on=False, **look)
+            axes.plot(value, y + offset, markersize=3.5, **look | _UNCLIPPED)
             axes.hlines(y + offset, low, high, look["color"], linewidth=0.9)
             if panel.tagged is not None:
                 axes.plot(panel.tagged[shown, k], y + offset, "|", color=look["color"], alpha=0.6)

@@ -1,6 +1,5 @@
 // The controls that choose what is compared.
 
-import { bind, offer } from "../page/controls.js";
 import { byId, el, fill, inputById, sum } from "../page/dom.js";
 import { toRanges } from "../page/ranges.js";
 
@@ -54,19 +53,7 @@ export function mountSides(page) {
     const [b, a] = names(store.state);
     store.set({ a, b });
   });
-  mountWithin(page);
   return names;
-}
-
-/** @param {Page} page */
-function mountWithin({ store, summary }) {
-  offer("within", [["", "the whole"], ...summary.columns.map(({ name }) => [name])], "");
-  bind(store, "within", "within");
-  bind(store, "stratum", "stratum");
-  store.watch(["within"], ({ within }) => {
-    byId("stratum").hidden =
-      (summary.columns.find(({ name }) => name === within)?.type ?? "text") === "text";
-  });
 }
 
 /**
@@ -74,7 +61,7 @@ function mountWithin({ store, summary }) {
  * @param {Page} page @param {string[]} chosen @param {State} state
  * @returns {{question: Sides, names: string[]}}
  */
-export function asked({ shelf, summary }, chosen, { within, stratum }) {
+export function asked({ shelf, summary }, chosen, { unit, within, stratum }) {
   const whole = chosen.map((name) => {
     const books = shelf.books(name) ?? (name === OTHERS && summary.books.keys());
     if (!books) throw new Error(`No book or group here is called “${name}”.`);
@@ -87,5 +74,11 @@ export function asked({ shelf, summary }, chosen, { within, stratum }) {
     const name = holds && chosen[i] !== OTHERS ? `the rest of ${chosen[i]}` : chosen[i];
     return { name, books: toRanges(holds ? rest : books) };
   });
-  return { question: { a: a.books, b: b.books, within, stratum }, names: [a.name, b.name] };
+  return { question: { a: a.books, b: b.books, unit, within, stratum }, names: [a.name, b.name] };
 }
+
+/** What a download says of the sides. @param {string[]} names @param {Sides} question @param {string} unit */
+export const settingsOf = ([from, to], { within, stratum }, unit) => ({
+  ...{ from, to, unit },
+  ...{ within, in_steps_of: stratum },
+});

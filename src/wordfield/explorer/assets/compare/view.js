@@ -7,11 +7,13 @@ import { bind } from "../page/controls.js";
 import { byId, el, fill, percent } from "../page/dom.js";
 import { latest } from "../page/latest.js";
 import { link, wordButton } from "../page/parts.js";
+import { mountEvidence } from "../trend/axis.js";
 import { mountShiftCard } from "./card.js";
 import { ShiftFigure } from "./figure.js";
-import { asked, mountSides } from "./sides.js";
+import { mountKeywords } from "./keywords.js";
+import { asked, mountSides, settingsOf } from "./sides.js";
 
-/** @import { Comparison, ShiftCard, Sides } from "../data/types.js" */
+/** @import { Comparison, SenseShift, Sides } from "../data/types.js" */
 /** @import { Point } from "../draw/pen.js" */
 /** @import { Page, View } from "../page/app.js" */
 /** @import { State } from "../page/state.js" */
@@ -27,14 +29,20 @@ export function mountCompare(page) {
   const figure = new ShiftFigure();
   const camera = new Camera(store, "comparezoom");
   const plot = new Plot(byId("compare"), figure, camera);
-  /** @type {ShiftCard | null} */
-  let card = null;
+  /** The chosen word's. @type {SenseShift[]} */
+  let senses = [];
   /** @type {Result | null} */
   let result = null;
   const sides = mountSides(page);
-  const loadCard = mountShiftCard(page, (shown) => {
-    card = shown;
-    figure.chosen = card?.row.word ?? "";
+  const showUnit = mountEvidence(page, "compare", "within");
+  bind(store, "stratum", "stratum");
+  store.watch(["within"], ({ within }) => {
+    const column = page.summary.columns.find(({ name }) => name === within);
+    byId("stratum").hidden = (column?.type ?? "text") === "text";
+  });
+  mountKeywords(page, sides);
+  const loadCard = mountShiftCard(page, (word, found) => {
+    [figure.chosen, senses] = [word, found];
     plot.redraw();
     markRow(figure.chosen);
   });
@@ -49,6 +57,7 @@ export function mountCompare(page) {
     figure.show(found?.comparison ?? null, found?.names ?? ["", ""]);
     fill(byId("compare-message"), message);
     describe(page, figure.comparison);
+    showUnit(found?.comparison.unit);
     choose();
   };
   const load = latest(byId("compare-figure"), {
@@ -64,14 +73,14 @@ export function mountCompare(page) {
     show(null, "Comparing, and shuffling the text to see what chance alone would do…");
     load(state);
   };
-  store.watch(["a", "b", "within", "stratum"], compare, "compare");
+  store.watch(["a", "b", "unit", "within", "stratum"], compare, "compare");
   store.watch(["moved", "edits"], choose, "compare");
   bind(store, "compare-search", "moved");
   listen(plot, camera, {
     pick: (point) =>
       store.set({ moved: wordAt(figure, plot, point), comparezoom: store.state.comparezoom }),
   });
-  return () => result && shown(result, plot, card);
+  return () => result && shown(page, result, plot, figure.chosen, senses);
 }
 
 /** @param {Page} page @param {Comparison | null} comparison */
@@ -86,10 +95,9 @@ function describe({ source, store }, comparison) {
   );
   fill(byId("ranking"), ...(items ?? []));
   fill(byId("compare-method"), comparison?.method);
-  const [within, stratum] = comparison?.confounder ?? [];
-  const remedy =
-    within && source.live && link(`Compare within ${within}`, () => store.set({ within, stratum }));
-  fill(byId("compare-warning"), comparison?.warning && `${comparison.warning} `, remedy);
+  const [within, step] = comparison?.confounder ?? [];
+  const remedy = () => store.set({ within, stratum: `${step ?? ""}` });
+  fill(byId("compare-remedy"), source.live && within && link(`Compare within ${within}`, remedy));
   if (!comparison) return fill(byId("compare-caption"));
   fill(
     byId("compare-caption"),
@@ -118,45 +126,21 @@ function wordAt(figure, plot, [px, py]) {
   return best;
 }
 
-/** @param {Result} result @param {Plot} plot @param {ShiftCard | null} card @returns {Shown} */
-function shown({ comparison, question: { within, stratum }, names }, plot, card) {
-  const senses = card && card.senses.length > 1 ? card.senses : [];
-  /** @template Item @param {string} what @param {Item[]} pair */
-  const bySide = (what, pair) =>
-    Object.fromEntries(pair.map((value, i) => [`${what} in ${names[i]}`, value]));
+/**
+ * @param {Page} page @param {Result} result @param {Plot} plot
+ * @param {string} chosen @param {SenseShift[]} senses @returns {Shown}
+ */
+function shown({ source }, { comparison, question, names }, plot, chosen, senses) {
   const shares = senses.map(
-    ({ key, label, shares }) =>
-      `${key} (${label}): ${shares.map((share, i) => `${percent(share)} in ${names[i]}`).join(", ")}.`,
+    ({ label, shares }) =>
+      `${label}: ${shares.map((share, i) => `${percent(share)} in ${names[i]}`).join(", ")}.`,
   );
-  const others =
-    card && !comparison.rows.some(({ word }) => word === card.row.word) ? [card.row] : [];
   return {
-    settings: {
-      from: names[0],
-      to: names[1],
-      within,
-      in_steps_of: stratum,
-      chosen: card?.row.word ?? "",
-    },
+    settings: { ...settingsOf(names, question, comparison.unit), chosen },
     switched: false,
     plots: [plot],
+    notes: [byId("compare-caption").textContent, ...shares],
     method: comparison.method,
-    notes: [byId("compare-caption").textContent, comparison.warning ?? [], shares].flat(),
-    rows: () => [
-      ...[...comparison.rows, ...others].map(({ counts, ...row }) => ({
-        ...row,
-        ...bySide("count", counts),
-        ...(row.word === card?.row.word &&
-          bySide(
-            "neighbours",
-            card.neighbours.map((words) => words.join(" ")),
-          )),
-      })),
-      ...senses.map(({ key, label, shares }) => ({
-        word: key,
-        sense: label,
-        ...bySide("share", shares),
-      })),
-    ],
+    rows: () => source.ask("allShifts", question),
   };
 }

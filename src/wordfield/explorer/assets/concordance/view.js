@@ -3,7 +3,7 @@
 import { bind, offer } from "../page/controls.js";
 import { byId, counted, el, fill, integer, reveal } from "../page/dom.js";
 import { latest } from "../page/latest.js";
-import { citation, formsNote, needsServer } from "../page/parts.js";
+import { citation, formsNote, needsServer, note } from "../page/parts.js";
 import { mountCollocates } from "./collocates.js";
 
 /** @import { Concordance, LinesQuestion, Passage } from "../data/types.js" */
@@ -21,7 +21,7 @@ export function mountConcordance(page) {
     bind(store, key, key);
   bind(store, "concordance-sense", "sense");
   const loadCollocates = mountCollocates(page);
-  /** @type {{found: Concordance, question: LinesQuestion} | null} */
+  /** @type {{found: Concordance, question: LinesQuestion, field: string} | null} */
   let shown = null;
   /** @param {State} state @returns {LinesQuestion} */
   const asked = ({ field, sense, sort, context, sample, seed, ...state }) => ({
@@ -31,20 +31,46 @@ export function mountConcordance(page) {
   });
   /** @param {Concordance | null} found @param {State} state @param {string} message */
   const show = (found, state, message) => {
-    shown = found && { found, question: asked(state) };
+    shown = found && { found, question: asked(state), field: state.field };
     fill(byId("concordance-message"), message);
     describe(page, found, state);
-    page.senses.about("concordance", found?.word ?? "");
+    page.senses.about("concordance", found?.senses.length ? found.word : "");
     loadCollocates(found);
   };
+  /** @param {State} state @param {boolean} tagged */
+  const ask = (state, tagged) => {
+    const question = asked(state);
+    // If an edit has merged the sense away, the server follows a line that was on screen.
+    const [line] = shown?.question.text === question.text ? shown.found.lines : [];
+    const follow = String(line?.position ?? (state.sense && "any"));
+    const page = { start: state.page * PAGE, count: PAGE };
+    return source.ask("concordance", { ...question, ...page, follow, tagged: Number(tagged) });
+  };
+  // A new word's lines come at once, and their tags when its senses have been found.
+  const loadTags = latest(byId("concordance-tags"), {
+    ask: async (/** @type {State | null} */ state) => state && ask(state, true),
+    show(found, state) {
+      fill(byId("concordance-tags"));
+      if (found && state) show(found, state, "");
+    },
+    fail: (message) => fill(byId("concordance-tags"), note(message)),
+  });
   const load = latest(byId("concordance"), {
-    ask: async (/** @type {State} */ state) =>
-      state.field.trim()
-        ? source.ask("concordance", { ...asked(state), start: state.page * PAGE, count: PAGE })
-        : null,
-    show: (found, state) =>
-      show(found, state, found?.size === 0 ? "Nothing matches in these books." : ""),
-    fail: (message) => show(null, store.state, message),
+    async ask(/** @type {State} */ state) {
+      loadTags(null);
+      const known = shown?.field === state.field && shown.found.senses.length > 0;
+      return state.field.trim() ? ask(state, known) : null;
+    },
+    show(found, state) {
+      if (found?.instead !== undefined) {
+        const { instead, word } = found;
+        const change = state.sense ? { sense: instead } : { field: instead || word };
+        return store.set({ ...change, page: 0 }, "correction");
+      }
+      show(found, state, found?.why ?? "");
+      if (found?.total && !found.senses.length) loadTags(state);
+    },
+    fail: (message, state) => show(null, state, message),
   });
   store.watch(
     ["field", "sense", "off", "only", "sort", "context", "sample", "seed", "page", "edits"],

@@ -55,7 +55,8 @@ export class SavedSenses {
  */
 export function senseAnswers(inventory, trends, { books, groups }, passagesOf) {
   /** @param {Axis} axis */
-  function along({ over, step }) {
+  function along({ over, step, unit, within }) {
+    if (unit || within) throw new Error(needsServer("test by another unit or within a column"));
     const held = trends.find(
       ({ overview: { by, bin } }) => (over || by) === by && (step || `${bin}`) === `${bin}`,
     );

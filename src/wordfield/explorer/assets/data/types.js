@@ -155,12 +155,16 @@
 /** @typedef {{text: string, books: string, sort: string, context: string, sample: number, seed: number}} LinesQuestion */
 
 /**
- * `total` counts the hits, and `size` those that are left after sampling.
- * @typedef {Inventory & {query: string, total: number, size: number, forms: Scored[], lines: Passage[]}} Concordance
+ * `total` counts the hits, and `size` those that are left after sampling. `why` explains no hits.
+ * For a sense that is gone, there is only the `word`, and `instead` the key that took its uses.
+ * @typedef {Inventory & {query: string, total: number, size: number, forms: Scored[], lines: Passage[], why: string, instead?: string}} Concordance
  */
 
+/** @typedef {{text: string[], books: string, score: string, over: string, step: string}} CollocatesQuestion */
 /** @typedef {{word: string, count: number, log_dice: number, log_likelihood: number}} Collocate */
-/** @typedef {{query: string, total: number, rows: Collocate[]}} Collocates */
+/** @typedef {{title: string, total: number, rows: Collocate[]} & Record<"gained" | "lost", [word: string, significant: boolean][]>} CollocateList */
+
+/** @typedef {{word: string, significant: boolean} & Record<"count_a" | "count_b" | "log_ratio", number> & Record<"dispersion_a" | "dispersion_b", number | null>} Keyword */
 
 /** @typedef {Partial<Record<"undo" | "redo", {action: string, author: string} | null>>} History */
 /** @typedef {Inventory & History & {passages: Passage[], tagged: number, unsure: number}} Lesson */
@@ -169,32 +173,27 @@
 /** @typedef {{name: string, auditor: string, drawn: string}} Signed */
 /** @typedef {Signed & {word: string, senses: Named[], passages: Passage[], size: number, answered: number[], rows: Precision[], sentence: string, others: (Signed & {answered: number, agreement: string})[]}} Audit */
 
-/** @typedef {{over: string, step: string}} Axis the column of a trend and its bin; "" leaves the choice to the library */
+/** @typedef {{unit: string, within: string}} Evidence "" leaves a choice to the library */
+/** @typedef {Evidence & {over: string, step: string}} Axis the column of a trend, and its bin */
+/** @typedef {{by: string, bin: string | number | string[] | null, unit: string, summary: string, method: string}} Used */
+/** @typedef {[column: string, bin: string | number | null] | null} Confounder what to test within */
 
 /**
- * In a gap the numbers are null.
- * @typedef {{period: string, sense: string} & Record<"count" | "share" | "low" | "high" | "per_million" | "per_million_low" | "per_million_high" | "unsure", number | null>} TrendRow
+ * Rows run through the senses, or the queries, of each period. In a gap the numbers are null.
+ * @typedef {{period: string} & Record<"count" | "share" | "low" | "high" | "per_million" | "per_million_low" | "per_million_high" | "units", number | null> & Partial<Record<"unsure" | "corrected" | "corrected_low" | "corrected_high", number | null>>} TrendRow
  */
+
+/** @typedef {Used & {ordered: boolean, periods: string[], rows: TrendRow[], confounder: Confounder}} Course */
 
 /**
- * @typedef {object} Course
- * @property {string} by
- * @property {string | number | null} bin
- * @property {boolean} ordered
- * @property {string[]} periods
- * @property {TrendRow[]} rows
- * @property {number | null} p
- * @property {string} summary
- * @property {string} method
- * @property {Passage[][]} earliest for each sense
+ * `earliest` has passages for each sense. A `rise` has its place and its interval among the periods.
+ * @typedef {Inventory & Course & {earliest: Passage[][], rise?: [name: string, at: number, low: number, high: number] | null, queries?: string[]}} Trend
  */
 
-/** @typedef {Inventory & Course} Trend */
+/** @typedef {{word: string, size: number, significant: boolean, at?: string, kind?: string, what?: string, passages?: Passage[]}} Change */
+/** @typedef {Used & {rows: Change[], more: number}} Trends `more` words could be asked for, or 0 */
 
-/** @typedef {{word: string, size: number, significant: boolean, at?: string, kind?: string}} Change */
-/** @typedef {Pick<Course, "by" | "bin" | "summary"> & {rows: Change[]}} Trends */
-
-/** @typedef {{a: string, b: string, within: string, stratum: string}} Sides */
+/** @typedef {Evidence & {a: string, b: string, stratum: string}} Sides */
 
 /**
  * @typedef {object} Shift
@@ -210,8 +209,8 @@
  * @property {Shift[]} rows the largest shifts
  * @property {string} summary
  * @property {string} method
- * @property {string | null} warning that the sides differ in something else too
- * @property {[string, string] | null} confounder the column and bin to compare within
+ * @property {string} unit
+ * @property {Confounder} confounder
  * @property {{word: string, from: Point, to: Point, significant: boolean}[]} arrows
  * @property {{word: string, at: Point}[]} background
  */
@@ -221,8 +220,9 @@
  * @property {Shift} row
  * @property {[string[], string[]]} neighbours
  * @property {[Passage[], Passage[]]} passages
- * @property {{key: string, label: string, shares: [number, number]}[]} senses
  */
+
+/** @typedef {Named & {shares: [number, number]}} SenseShift */
 
 /**
  * Each question's name, with its parameters and its answer. `books`, `a` and `b` are ranges.
@@ -238,18 +238,24 @@
  * @property {[{first: string, second: string, draw: string}, number]} similarity
  * @property {[{x: number, y: number}, Scored[]]} responding
  * @property {[{word: string, books: string, random: number}, Senses]} senses
- * @property {[LinesQuestion & {start: number, count: number}, Concordance]} concordance
+ * @property {[LinesQuestion & {follow: string, tagged: number, start: number, count: number}, Concordance]} concordance
  * @property {[LinesQuestion, Row[]]} hits
- * @property {[{text: string, books: string, score: string}, Collocates]} collocates
+ * @property {[CollocatesQuestion & {count: number}, {lists: CollocateList[], method: string}]} collocates
+ * @property {[CollocatesQuestion, Row[]]} allCollocates
+ * @property {[Sides & {count: number}, Pick<Used, "unit" | "summary" | "method"> & {lists: Keyword[][]}]} keywords
+ * @property {[Sides, Row[]]} allKeywords
  * @property {[{text: string, count: number}, Lesson]} lesson
  * @property {[{}, Partial<Grouping>]} grouping
  * @property {[{kind: string, text: number, at: number}, {ticket: string, name: string, notice: string}]} copy
  * @property {[{text: string, books: string, by: string, step: string, seed: number, auditor: string, name: string}, Audit]} audit
- * @property {[Axis & {text: string}, Trend]} trend
+ * @property {[Axis & {text: string, earliest: number}, Trend]} trend
+ * @property {[Axis & {text: string}, Course & {queries: string[]}]} frequency
  * @property {[Axis & {text: string, period: string}, Passage[][]]} period
- * @property {[Axis, Trends]} trends
+ * @property {[Axis & {words: number}, Trends]} trends
  * @property {[Sides, Comparison]} comparison
  * @property {[Sides & {word: string}, ShiftCard]} shift
+ * @property {[Sides & {word: string}, SenseShift[]]} shiftSenses
+ * @property {[Sides, Row[]]} allShifts
  */
 
 /** @typedef {{answer: any, warnings: string[]}} Reply */

@@ -91,11 +91,12 @@ export function latest(region, { ask, show, fail, subject }) {
 }
 
 /**
- * Resolves once nothing in sight within `root` waits for an answer.
+ * Resolves once nothing in sight within `root` waits for an answer, but for regions that stand
+ * `data-apart`, with slow results and downloads of their own.
  * @param {HTMLElement} root
  */
 export async function answered(root) {
-  const waiting = () => [...root.querySelectorAll("[aria-busy=true]:not(canvas)")];
+  const waiting = () => [...root.querySelectorAll("[aria-busy=true]:not(canvas, [data-apart])")];
   while (waiting().some((region) => region.checkVisibility())) {
     await new Promise((resolve) => setTimeout(resolve, 30));
   }

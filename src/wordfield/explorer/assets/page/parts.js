@@ -116,6 +116,21 @@ export function formsNote(query, forms) {
 export const link = (text, onclick, key = text) =>
   el("button", { class: "link", type: "button", "data-key": key, onclick }, text);
 
+/** A panel's own downloads. @param {(kind: string) => void} save @param {Child} [before] */
+export const downloads = (save, before) =>
+  el(
+    "p",
+    { class: "note downloads" },
+    before,
+    ...["CSV", "Methods"].map((name) =>
+      el(
+        "button",
+        { class: `link ${name.toLowerCase()}`, onclick: () => save(name.toLowerCase()) },
+        `↓ ${name}`,
+      ),
+    ),
+  );
+
 /** @param {Child} title @param {() => void} close */
 export const closableHeading = (title, close) =>
   el(

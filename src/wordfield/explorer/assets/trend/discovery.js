@@ -1,82 +1,104 @@
-// The words whose senses changed most, over the whole vocabulary.
+// The words whose meaning changed most, over the whole vocabulary.
 
 import { byId, el, fill, reveal } from "../page/dom.js";
+import { saveAs } from "../page/download.js";
 import { latest } from "../page/latest.js";
-import { link, note, wordButton } from "../page/parts.js";
+import { downloads, link, note, passageList, wordButton } from "../page/parts.js";
+import { AXIS, axisOf, settingsOf } from "./axis.js";
 
-/** @import { Trends } from "../data/types.js" */
+/** @import { Axis, Change, Trends } from "../data/types.js" */
 /** @import { Page, View } from "../page/app.js" */
-/** @import { State } from "../page/state.js" */
+
+/** @typedef {{axis: Axis, words: number, edits: string}} Question 0 `words` leaves it to the library */
 
 const LISTED = 60;
+const TERMS =
+  "The number is the share of a word's uses that changed sense, less its margin of error. A dot " +
+  "marks a change beyond chance. A new sense was rare before, and a dying one is rare after; " +
+  "“replaced” is both, and a “shift” neither.";
 
 /**
- * Testing every word takes a while, so with a word on screen it waits to be asked for.
+ * Reading the words takes minutes, so a server is asked only at a click, and the ranking stays
+ * when senses are edited.
  * @param {Page} page @param {(found: Trends) => void} tell @returns {View}
  */
-export function mountDiscovery({ source, store }, tell) {
+export function mountDiscovery(page, tell) {
+  const { source, store } = page;
   const panel = byId("changes");
-  /** @type {Trends | null} */
+  /** @type {{found: Trends, question: Question} | null} */
   let shown = null;
+  /** @param {number} words */
+  const find = (words) => load({ axis: axisOf(store.state), words, edits: store.state.edits });
   /** @param {string} field */
   const choose = (field) => {
     store.set({ field });
     reveal(byId("trend-figure"));
   };
+  const stale = el("p", { class: "note", hidden: true }, "Senses have been edited since. ");
+  stale.append(link("Rank again", () => find(shown?.question.words ?? 0)));
+  /** @param {string} message */
+  const invite = (message) => {
+    shown = null;
+    const start = source.live && link("Find the words that changed", () => find(0));
+    fill(panel, el("p", { class: "note" }, `${message} `, start));
+  };
   const load = latest(panel, {
-    ask(/** @type {State | null} */ state) {
-      if (state) fill(panel, note("Testing every word…"));
-      return state
-        ? source.ask("trends", { over: state.over, step: state.step })
-        : Promise.resolve(null);
-    },
-    show(found) {
-      shown = found;
-      if (!found)
-        return fill(
-          panel,
-          el(
-            "p",
-            { class: "note" },
-            link("Test every word", () => load(store.state)),
-          ),
-        );
+    ask: async (/** @type {Question | null} */ question) =>
+      question && source.ask("trends", { ...question.axis, words: question.words }),
+    show(found, question) {
+      if (!found || !question) return invite("It can take a few minutes.");
+      shown = { found, question };
+      stale.hidden = question.edits === store.state.edits;
       tell(found);
-      const items = found.rows
-        .slice(0, LISTED)
-        .map(({ word, size, significant, at, kind }) =>
-          el(
-            "li",
-            {},
-            el(
-              "span",
-              {},
-              wordButton(word, choose),
-              " ",
-              el("small", {}, [kind, at].filter(Boolean).join(", ")),
-            ),
-            el("span", { class: significant ? "number sure" : "number" }, size.toFixed(2)),
-          ),
-        );
+      const more = source.live && found.more > 0 && link("Read more words", () => find(found.more));
       fill(
         panel,
-        note(`${found.summary}. A dot marks more than chance.`),
-        el("ol", { class: "scored ranking" }, ...items),
+        note(`${found.summary}.`),
+        stale,
+        el("ol", { class: "changes ranking" }, ...found.rows.slice(0, LISTED).map(item)),
+        found.rows.length > 0 && note(TERMS),
+        downloads((kind) => saveAs(page, "changes", view, kind), more),
       );
     },
-    fail: (message) => fill(panel, note(message)),
+    fail: invite,
   });
-  /** @param {State} state */
-  const update = (state) => {
-    shown = null;
-    load(state.field.trim() && source.live ? null : state);
-  };
-  store.watch(["over", "step", "edits"], update, "trend");
-  store.watch(["field"], (state) => shown || state.field.trim() || update(state), "trend");
-  return () => {
+  /** @param {Change} change */
+  const item = ({ word, size, significant, at, kind, what, passages = [] }) =>
+    el(
+      "li",
+      {},
+      el(
+        "div",
+        {},
+        el(
+          "span",
+          {},
+          wordButton(word, choose),
+          " ",
+          el("small", {}, [kind, at].filter(Boolean).join(", ")),
+        ),
+        el("span", { class: significant ? "number sure" : "number" }, size.toFixed(2)),
+      ),
+      what && note(what),
+      passages.length > 0 &&
+        el("details", {}, el("summary", {}, "A passage from each side"), passageList(passages)),
+    );
+  store.watch(AXIS, () => (source.live ? load(null) : find(0)), "trend");
+  store.watch(["edits"], ({ edits }) => {
+    stale.hidden = shown?.question.edits === edits;
+  });
+  /** @type {View} */
+  const view = () => {
     if (!shown) return null;
-    const { by, bin, rows } = shown;
-    const settings = { words: "all", over: by, in_steps_of: `${bin ?? ""}` };
-    return { settings, switched: false, plots: [], notes: [], rows: () => rows };
+    const { found, question } = shown;
+    return {
+      settings: { words: "all", ...settingsOf(found, question.axis) },
+      switched: false,
+      plots: [],
+      notes: [],
+      method: found.method,
+      rows: () => found.rows.map(({ passages, ...row }) => row),
+    };
   };
+  return view;
 }

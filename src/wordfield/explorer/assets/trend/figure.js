@@ -11,14 +11,18 @@ import { integer } from "../page/dom.js";
 /** @import { Figure } from "../draw/plot.js" */
 /** @import { Theme } from "../page/theme.js" */
 
+/** @typedef {{point: Point, low: Point, high: Point, bar: Point[], single: boolean, firm: boolean}} Mark */
+/** @typedef {{stroke: string, alpha: number}} Line */
+
 const [LEFT_EMS, LONGEST_EMS] = [3.8, 9];
+const HEADROOM = 1.7; // An interval that ends above this many times the highest value is cut off.
 const DASHES = [[], [7, 3], [2, 3], [8, 3, 2, 3]];
 
 /** @implements {Figure} */
 export class TrendFigure {
   /** @type {Trend | null} */
   trend = null;
-  chosen = "share";
+  chosen = "";
   period = "";
   sense = "";
 
@@ -29,7 +33,14 @@ export class TrendFigure {
 
   /** One sense has all the uses, so only its rate tells anything. */
   get measure() {
-    return this.trend?.senses.length === 1 ? "rate" : this.chosen;
+    const usual = this.trend?.queries ? "rate" : "share";
+    return this.trend?.senses.length === 1 ? "rate" : this.chosen || usual;
+  }
+
+  /** Whether the shares that are drawn allow for an audit. */
+  get corrected() {
+    const audited = this.trend?.rows.some((row) => typeof row.corrected === "number");
+    return this.measure === "share" && Boolean(audited);
   }
 
   /** @param {number} width @param {Theme} theme */
@@ -45,14 +56,16 @@ export class TrendFigure {
     return periods[Math.floor(projection.toUnit(point)[0] * periods.length)] ?? "";
   }
 
-  /** A row's value and interval; null in a gap. @param {TrendRow} row */
-  #values(row) {
+  /** A row's value and interval; null in a gap. @param {TrendRow} row @param {boolean} corrected */
+  #values(row, corrected) {
     const values =
-      this.measure === "share"
-        ? [row.share, row.low, row.high]
-        : [row.per_million, row.per_million_low, row.per_million_high];
+      this.measure === "rate"
+        ? [row.per_million, row.per_million_low, row.per_million_high]
+        : corrected
+          ? [row.corrected, row.corrected_low, row.corrected_high]
+          : [row.share, row.low, row.high];
     const [value] = values;
-    return value === null ? null : values.map((bound) => bound ?? value);
+    return typeof value === "number" ? values.map((bound) => bound ?? value) : null;
   }
 
   /** @param {number} index of a sense @param {Theme} theme */
@@ -66,12 +79,15 @@ export class TrendFigure {
 
   /** @param {number} width @param {Theme} theme */
   #legend(width, theme) {
-    const entries = (this.trend?.senses ?? []).map(({ key, label }, i) => ({
-      text: `${key}: ${label}`,
+    const entries = (this.trend?.senses ?? []).map(({ label }, i) => ({
+      text: label,
       /** @param {Pen} pen @param {Point} at */
       mark: (pen, at) => pen.circle(at, 0.3 * theme.em, { fill: this.#stroke(i, theme).stroke }),
     }));
-    return legend(entries, width, theme);
+    const { rise } = this.trend ?? {};
+    /** @param {Pen} pen @param {Point} at */
+    const mark = (pen, [x, y]) => upright(pen, x, y - 0.5 * theme.em, y + 0.5 * theme.em, theme);
+    return legend(rise ? [...entries, { text: rise[0], mark }] : entries, width, theme);
   }
 
   /**
@@ -99,14 +115,17 @@ export class TrendFigure {
     const { trend } = this;
     if (!trend) return;
     const { box } = projection;
-    const highest = trend.rows.reduce(
-      (most, row) => Math.max(most, this.#values(row)?.[2] ?? 0),
-      0,
+    const { corrected } = this;
+    const known = trend.rows.map((row) => this.#values(row, corrected)).filter((v) => v !== null);
+    const highest = known.reduce((most, [value]) => Math.max(most, value), 0);
+    const reach = known.reduce(
+      (most, [, , high]) => (high > HEADROOM * highest ? most : Math.max(most, high)),
+      highest,
     );
-    const top = this.measure === "share" ? 1 : 1.03 * highest || 1;
+    const top = this.measure === "share" ? 1 : 1.05 * reach || 1;
     /** @param {number} period @param {number} value */
     const at = (period, value) =>
-      projection.toScreen([(period + 0.5) / trend.periods.length, value / top]);
+      projection.toScreen([(period + 0.5) / trend.periods.length, Math.min(value / top, 1)]);
     const chosen = trend.periods.indexOf(this.period);
     if (chosen >= 0) {
       const [left, right] = [-0.5, 0.5].map((half) => at(chosen + half, 0)[0]);
@@ -114,20 +133,29 @@ export class TrendFigure {
     }
     this.#legend(box.right - box.left, theme).paint(pen, [box.left, 0]);
     this.#paintAxes(pen, box, at, top, theme);
-    const columns = new Map(trend.periods.map((period, i) => [period, i]));
-    for (const [i, { key }] of trend.senses.entries()) {
-      const shift = trend.ordered ? 0 : (0.6 * (i + 0.5)) / trend.senses.length - 0.3;
-      /** @type {Point[][][]} */
-      const runs = [[]];
-      for (const row of trend.rows.filter((row) => row.sense === key)) {
-        const points = this.#values(row)?.map((value) =>
-          at((columns.get(row.period) ?? 0) + shift, value),
-        );
-        if (points) runs[runs.length - 1].push(points);
-        if (!points || !trend.ordered) runs.push([]);
-      }
-      const faint = trend.senses.some(({ key }) => key === this.sense) && key !== this.sense;
-      for (const run of runs) paintRun(pen, run, this.#stroke(i, theme), faint ? 0.3 : 1, theme);
+    if (trend.rise) {
+      const [x, left, right] = trend.rise.slice(1).map((place) => at(Number(place), 0)[0]);
+      pen.path([outline({ ...box, left, right })], { fill: theme.ink, alpha: 0.06 });
+      upright(pen, x, box.top, box.bottom, theme);
+    }
+    const { senses, ordered } = trend;
+    for (const [i, { key }] of senses.entries()) {
+      const rows = trend.rows.filter((_, n) => n % senses.length === i);
+      const aside = (ordered ? 0.2 : 0.6) * ((i + 0.5) / senses.length - 0.5);
+      /** @param {boolean} corrected @returns {(Mark | null)[]} */
+      const marks = (corrected) =>
+        rows.map((row, k) => {
+          const [value, low, high] = this.#values(row, corrected) ?? [];
+          if (value === undefined) return null;
+          const [single, x] = [row.units === 1, ordered ? k : k + aside];
+          const firm = ordered && !single && Boolean(row.count);
+          const bar = [at(k + aside, low), at(k + aside, high)];
+          return { point: at(x, value), low: at(x, low), high: at(x, high), bar, single, firm };
+        });
+      const faint = senses.some(({ key }) => key === this.sense) && key !== this.sense;
+      const line = { ...this.#stroke(i, theme), alpha: faint ? 0.3 : 1 };
+      if (corrected) paintTagged(pen, marks(false), line, ordered);
+      paintLine(pen, marks(corrected), line, ordered, theme);
     }
   }
 
@@ -136,7 +164,7 @@ export class TrendFigure {
    * @param {number} top @param {Theme} theme
    */
   #paintAxes(pen, box, at, top, theme) {
-    const { word, by } = /** @type {Trend} */ (this.trend);
+    const { word, by, queries } = /** @type {Trend} */ (this.trend);
     const [small, shares] = [smallType(theme), this.measure === "share"];
     for (const { value, text } of ticks(0, top, 6)) {
       const y = at(0, value)[1];
@@ -156,7 +184,10 @@ export class TrendFigure {
           : text;
       pen.text(written, [box.left - 5, y], { ...small, size: 0.72 * theme.em, align: "right" });
     }
-    const title = shares ? `share of the uses of “${word}”` : "uses per million words";
+    const whole = queries ? "their sum" : `the uses of “${word}”`;
+    const title = shares
+      ? `${this.corrected ? "corrected " : ""}share of ${whole}`
+      : "uses per million words";
     const middle = (box.top + box.bottom) / 2;
     pen.text(title, [0.6 * theme.em, middle], { ...small, align: "center", upwards: true });
     const { type, lines, every, ems } = this.#periodNames(box.right - box.left, theme);
@@ -187,19 +218,49 @@ export class TrendFigure {
   }
 }
 
-/**
- * Neighbouring periods as a line in a band; one alone as a point on a bar.
- * @param {Pen} pen @param {Point[][]} run each period's value, low and high
- * @param {{stroke: string}} line @param {number} alpha @param {Theme} theme
- */
-function paintRun(pen, run, line, alpha, theme) {
-  const [values, lows, highs] = [0, 1, 2].map((part) => run.map((points) => points[part]));
-  if (run.length === 1) pen.path([[lows[0], highs[0]]], { stroke: line.stroke, width: 1.5, alpha });
-  if (run.length > 1) {
-    pen.path([[...lows, ...highs.toReversed()]], { fill: line.stroke, alpha: 0.16 * alpha });
-    pen.path([values], { ...line, alpha });
+/** The mark of a dated rise. @param {Pen} pen @param {number} x @param {number} top @param {number} bottom @param {Theme} theme */
+function upright(pen, x, top, bottom, theme) {
+  /** @type {Point[]} */
+  const ends = [top, bottom].map((y) => [x, y]);
+  pen.path([ends], { stroke: theme.muted, dash: [4, 3], width: 1.2 });
+}
+
+/** The stretches of neighbouring marks that are `kept`. @param {(Mark | null)[]} marks @param {(mark: Mark) => boolean} kept */
+function runs(marks, kept = () => true) {
+  /** @type {Mark[][]} */
+  const all = [[]];
+  for (const mark of marks) {
+    if (mark && kept(mark)) all[all.length - 1].push(mark);
+    else all.push([]);
   }
-  const radius = run.length > 60 ? 1.5 : 3.5;
-  for (const point of values)
-    pen.circle(point, radius, { fill: line.stroke, stroke: theme.paper, alpha });
+  return all.filter((run) => run.length > 1);
+}
+
+/** @param {Pen} pen @param {(Mark | null)[]} marks @param {Line} line @param {boolean} ordered */
+function paintTagged(pen, marks, { stroke, alpha }, ordered) {
+  const lines = runs(marks, () => ordered).map((run) => run.map(({ point }) => point));
+  pen.path(lines, { stroke, width: 0.7, alpha: 0.7 * alpha });
+  for (const mark of marks) if (mark) pen.circle(mark.point, 1.5, { fill: stroke, alpha });
+}
+
+/**
+ * A band joins periods that have uses and several texts. Any other interval is a bar.
+ * @param {Pen} pen @param {(Mark | null)[]} marks @param {Line} line @param {boolean} ordered @param {Theme} theme
+ */
+function paintLine(pen, marks, line, ordered, theme) {
+  const { stroke, alpha } = line;
+  const bands = runs(marks, ({ firm }) => firm);
+  for (const run of bands) {
+    const edge = [...run.map(({ low }) => low), ...run.map(({ high }) => high).reverse()];
+    pen.path([edge], { fill: stroke, alpha: 0.16 * alpha });
+  }
+  const [banded, drawn] = [new Set(bands.flat()), marks.filter((mark) => mark !== null)];
+  const bars = drawn.filter((mark) => !banded.has(mark)).map(({ bar }) => bar);
+  pen.path(bars, { stroke, width: ordered ? 1 : 1.5, alpha: ordered ? 0.4 * alpha : alpha });
+  for (const run of runs(marks, () => ordered)) pen.path([run.map(({ point }) => point)], line);
+  const radius = marks.length > 60 ? 1.5 : 3.5;
+  for (const { point, single } of drawn) {
+    const paint = single ? { fill: theme.paper, stroke } : { fill: stroke, stroke: theme.paper };
+    pen.circle(point, radius, { ...paint, alpha });
+  }
 }

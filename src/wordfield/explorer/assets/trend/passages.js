@@ -2,14 +2,17 @@
 
 import { byId, counted, el, fill, integer, percent } from "../page/dom.js";
 import { latest } from "../page/latest.js";
-import { badge, closableHeading, needsServer, note, passageList } from "../page/parts.js";
+import { badge, closableHeading, link, needsServer, note, passageList } from "../page/parts.js";
 
 /** @import { Passage, Trend, TrendRow } from "../data/types.js" */
 /** @import { Page } from "../page/app.js" */
+/** @import { Result } from "./view.js" */
+
+const MORE = 10;
 
 /** @param {{key: string, label: string}} sense */
 const senseHeading = ({ key, label }) =>
-  el("h3", { class: "named" }, badge(key), el("bdi", {}, label));
+  el("h3", { class: "named" }, key !== label && badge(key), el("bdi", {}, label));
 
 /**
  * Returns the function that loads the passages of the chosen period of a trend.
@@ -20,16 +23,19 @@ export function mountPeriod({ source, store, senses }) {
   const heading = () =>
     closableHeading(el("h2", { dir: "auto" }, store.state.period), () => store.set({ period: "" }));
   return latest(panel, {
-    async ask(/** @type {Trend | null} */ trend) {
-      const { period, over, step } = store.state;
-      if (!trend || !period) return null;
+    async ask(/** @type {Result | null} */ result) {
+      const { period } = store.state;
+      if (!result || !period) return null;
+      const { trend, axis } = result;
       if (!trend.periods.includes(period))
         throw new Error(`The ${trend.by} has no such value here.`);
-      return source.live ? source.ask("period", { text: trend.word, over, step, period }) : [];
+      const quoted = source.live && !trend.queries;
+      return quoted ? source.ask("period", { text: trend.word, ...axis, period }) : [];
     },
     subject: () => store.state.period,
-    show(/** @type {Passage[][] | null} */ passages, trend) {
-      if (!passages || !trend) return fill(panel);
+    show(/** @type {Passage[][] | null} */ passages, result) {
+      if (!passages || !result) return fill(panel);
+      const { trend } = result;
       const rows = trend.rows.filter(({ period }) => period === store.state.period);
       if (rows[0].share === null)
         return fill(
@@ -43,23 +49,32 @@ export function mountPeriod({ source, store, senses }) {
         passageList(passages[i] ?? [], (passage) => senses.editor.tags(trend, passage)),
       ]);
       const origin = source.live ? "Passages are drawn at random." : needsServer("quote a period");
-      fill(panel, heading(), note(origin), ...parts);
+      fill(panel, heading(), !trend.queries && note(origin), ...parts);
     },
     fail: (message) => fill(panel, heading(), note(message)),
   });
 }
 
 /** @param {TrendRow} row @param {boolean} shared with other senses */
-function inWords({ count, share, low, high, unsure, per_million }, shared) {
+function inWords(row, shared) {
+  const { count, unsure, per_million } = row;
   const uses = `${counted(count ?? 0, "use")}, ${integer(Math.round(per_million ?? 0))} per million`;
-  if (!shared) return uses;
-  const interval = low !== null && high !== null ? ` (${percent(low)} to ${percent(high)})` : "";
-  const doubt = unsure ? ` · ${percent(unsure)} unsure` : "";
-  return `${uses} · ${percent(share ?? 0)}${interval}${doubt}`;
+  /** @param {(number | null | undefined)[]} values */
+  const bounded = (...values) => {
+    const [share, low, high] = values.map((value) => percent(value ?? 0));
+    return `${share} (${low} to ${high})`;
+  };
+  const parts = [
+    bounded(row.share, row.low, row.high),
+    typeof row.corrected === "number" &&
+      `corrected ${bounded(row.corrected, row.corrected_low, row.corrected_high)}`,
+    unsure && `${percent(unsure)} unsure`,
+  ];
+  return [uses, ...(shared ? parts : [])].filter(Boolean).join(" · ");
 }
 
 /** @param {Page} page @param {Trend | null} trend */
-export function showEarliest({ senses }, trend) {
+export function showEarliest({ source, store, senses }, trend) {
   const parts = (trend?.earliest ?? []).flatMap((passages, i) =>
     trend && passages.length
       ? [
@@ -68,5 +83,10 @@ export function showEarliest({ senses }, trend) {
         ]
       : [],
   );
-  fill(byId("earliest"), parts.length > 0 && el("h2", {}, "Earliest confident uses"), ...parts);
+  const { earliest } = store.state;
+  const more = link("More", () => store.set({ earliest: earliest + MORE }), "more earliest");
+  const all = trend?.earliest.every((passages) => passages.length <= earliest);
+  const ending = source.live && (all ? note("No other text has one.") : el("p", {}, more));
+  const heading = el("h2", {}, "Earliest confident uses");
+  fill(byId("earliest"), ...(parts.length ? [heading, ...parts, ending] : []));
 }

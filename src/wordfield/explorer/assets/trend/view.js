@@ -1,95 +1,105 @@
-// The trend view: how a word's senses rise and fall along a column of the metadata.
+// The trend view: how a word's senses, or several words, rise and fall along a column.
 
 import { Plot } from "../draw/plot.js";
-import { bind, offer } from "../page/controls.js";
-import { byId, el, fill, inputById } from "../page/dom.js";
+import { bind } from "../page/controls.js";
+import { byId, el, fill } from "../page/dom.js";
 import { latest } from "../page/latest.js";
+import { link } from "../page/parts.js";
+import { AXIS, axisOf, mountAxis, settingsOf } from "./axis.js";
 import { mountDiscovery } from "./discovery.js";
 import { TrendFigure } from "./figure.js";
 import { mountPeriod, showEarliest } from "./passages.js";
 
-/** @import { Trend } from "../data/types.js" */
+/** @import { Axis, Trend } from "../data/types.js" */
 /** @import { Page, View } from "../page/app.js" */
 /** @import { State } from "../page/state.js" */
 
+/** @typedef {{trend: Trend, axis: Axis}} Result */
+
 /** @param {Page} page @returns {View} */
 export function mountTrend(page) {
-  const { source, store } = page;
+  const { store } = page;
   // The first hues already stand for the first groups, in the panel beside the figure.
   const { colours } = page.summary;
   const figure = new TrendFigure([...colours.slice(2), ...colours.slice(0, 2)]);
   const plot = new Plot(byId("trend"), figure);
   bind(store, "trend-input", "field");
-  for (const key of /** @type {const} */ (["over", "step", "measure"])) bind(store, key, key);
-  const [loadPeriod, discovery] = [
-    mountPeriod(page),
-    mountDiscovery(page, (found) => showColumn(page, found)),
-  ];
-  /** @param {Trend | null} trend @param {string} message */
-  const show = (trend, message) => {
-    figure.trend = trend;
+  bind(store, "measure", "measure");
+  const showAxis = mountAxis(page);
+  const [loadPeriod, discovery] = [mountPeriod(page), mountDiscovery(page, showAxis)];
+  /** @type {Result | null} */
+  let result = null;
+  const redraw = () => {
+    const { measure, period, sense } = store.state;
+    Object.assign(figure, { trend: result?.trend ?? null, chosen: measure, period, sense });
+    for (const radio of byId("measure").querySelectorAll("input"))
+      radio.checked = radio.value === figure.measure;
+    describe(page, figure);
     plot.redraw();
+  };
+  /** @param {Result | null} found @param {string} message */
+  const show = (found, message) => {
+    result = found;
+    redraw();
     fill(byId("trend-message"), message);
-    byId("measure").hidden = trend?.senses.length === 1;
-    describe(trend);
-    if (trend) showColumn(page, trend);
-    showEarliest(page, trend);
-    page.senses.about("trend", trend?.word ?? "");
-    loadPeriod(trend);
+    byId("measure").hidden = found?.trend.senses.length === 1;
+    if (found) showAxis(found.trend);
+    showEarliest(page, figure.trend);
+    page.senses.about("trend", found?.trend.queries ? "" : (found?.trend.word ?? ""));
+    loadPeriod(found);
   };
   const load = latest(byId("trend-figure"), {
-    ask: async (/** @type {State} */ { field, over, step }) =>
-      field.trim() ? source.ask("trend", { text: field.trim(), over, step }) : null,
-    show: (trend) =>
-      show(trend, trend ? "" : "Type a word, or choose one of those that changed most."),
+    ask: async (/** @type {State} */ state) =>
+      state.field.trim() ? { trend: await ask(page, state), axis: axisOf(state) } : null,
+    show: (found) => show(found, found ? "" : "Type a word, or several: liberty, freedom."),
     fail: (message) => show(null, message),
   });
-  store.watch(["over"], ({ over }) => showColumn(page, { by: over, bin: "" }));
-  store.watch(["field", "over", "step", "edits"], load, "trend");
-  store.watch(["measure", "period", "sense"], ({ measure, period, sense }) => {
-    Object.assign(figure, { chosen: measure, period, sense });
-    plot.redraw();
-  });
-  store.watch(["period"], () => loadPeriod(figure.trend), "trend");
+  store.watch(["field", ...AXIS, "earliest", "edits"], load, "trend");
+  store.watch(["measure", "period", "sense"], redraw);
+  store.watch(["period"], () => loadPeriod(result), "trend");
   mountChoosing(page, figure, plot);
   return () => {
-    const { trend } = figure;
-    if (!trend) return discovery();
+    if (!result) return discovery();
+    const { trend, axis } = result;
     return {
-      settings: {
-        word: trend.word,
-        over: trend.by,
-        in_steps_of: `${trend.bin ?? ""}`,
-        measure: figure.measure,
-      },
+      settings: { word: trend.word, ...settingsOf(trend, axis), measure: figure.measure },
       switched: false,
       plots: [plot],
-      method: trend.method,
       notes: [byId("trend-caption").textContent],
-      rows: () => trend.rows.map((row) => ({ ...row, p: trend.p })),
+      method: trend.method,
+      rows: () => trend.rows,
     };
   };
 }
 
 /**
- * The column and the step that were used, which the library chooses if the address does not.
- * @param {Page} page @param {Pick<Trend, "by" | "bin">} used
+ * Queries with commas between them are drawn as a word's senses are, a line for each.
+ * @param {Page} page @param {State} state @returns {Promise<Trend>}
  */
-function showColumn({ summary }, { by, bin }) {
-  offer(
-    "over",
-    summary.columns.map(({ name }) => [name]),
-    by,
-  );
-  inputById("step").placeholder = `${bin ?? ""}`;
-  const type = summary.columns.find(({ name }) => name === by)?.type ?? "text";
-  byId("step-label").hidden = type === "text";
+async function ask({ source }, state) {
+  const question = { text: state.field.trim(), ...axisOf(state) };
+  // A comma between digits is part of a number.
+  if (!/\D,|,\D/.test(question.text))
+    return source.ask("trend", { ...question, earliest: state.earliest });
+  const found = await source.ask("frequency", question);
+  const senses = found.queries.map((query) => ({ key: query, label: query }));
+  return { ...found, word: found.queries.join(", "), revision: "", senses, earliest: [] };
 }
 
-/** @param {Trend | null} trend */
-function describe(trend) {
-  const key = " Bands and bars are 95% intervals, with the document as the unit.";
-  fill(byId("trend-caption"), trend && el("b", {}, trend.summary), trend && key);
+/** @param {Page} page @param {TrendFigure} figure */
+function describe({ source, store }, { trend, corrected }) {
+  const key = [
+    ` Bands and bars are 95% intervals, with the ${trend?.unit} as the unit.`,
+    corrected && " The shares are corrected by the audit, and thin lines are the tags as they are.",
+    trend?.rows.some(({ units }) => units === 1) && ` A hollow point rests on one ${trend.unit}.`,
+  ];
+  fill(byId("trend-caption"), ...(trend ? [el("b", {}, trend.summary), ...key] : []));
+  const [trendwithin, step] = trend?.confounder ?? [];
+  const remedy = () => store.set({ trendwithin, step: `${step ?? ""}` });
+  fill(
+    byId("trend-remedy"),
+    source.live && trendwithin && link(`Test within ${trendwithin}`, remedy),
+  );
   fill(byId("trend-method"), trend?.method);
   byId("trend").ariaLabel = trend?.summary ?? "";
 }
