@@ -31,7 +31,8 @@ DOWNLOAD = """(button) => new Promise((resolve) => {
         };
         return "blob:";
     };
-    const refused = () => notices.innerText && resolve(["", notices.innerText]);
+    const refused = () => /^(?!The download waits)./.test(notices.innerText)
+        && resolve(["", notices.innerText]);
     new MutationObserver(refused).observe(notices, { childList: true });
     document.querySelector(button).click();
 })"""

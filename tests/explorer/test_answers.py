@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
+from browsing import DOWNLOAD
 from serving import serving
 
 import wordfield as wf
@@ -79,6 +80,23 @@ def test_warnings_stand_beside_their_result_and_errors_name_controls(visit, live
     assert tab.go("word=river").texts(".warnings") == []
     assert tab.go("word=otter").texts(".warnings") == [told]  # from the page's memory
     assert tab.go("word=moon").text("#word .note") == "“in steps of” needs “Group by”."
+
+
+def test_a_download_waits_for_its_own_result_and_for_no_other(visit, live):
+    def click(tab, *names):
+        for name in names:
+            tab.run("(name) => document.getElementById(name).click()", name)
+        return tab
+
+    tab = visit(live, fresh=True)
+    tab.page.route("**/api/ladder*", lambda route: None)
+    click(tab, "no-books").until_says("#map-message", "Every book is off")
+    click(tab, "all-books", "order-up").until_says("#map-caption", "next 2 words")
+    assert tab.run("() => document.getElementById('entropy').ariaBusy") == "true"
+    assert tab.run(DOWNLOAD, "#save-csv")[0] == "wordfield_map_order-2_probability.csv"
+    tab.page.route("**/api/map*", lambda route: None)
+    click(tab, "order-up", "save-svg").until_says("#notices", "waits for its result")
+    click(tab, "methods-tab").until_says("#notices", "Nothing was downloaded")
 
 
 def test_wording_spares_the_users_text():

@@ -46,7 +46,9 @@ export function mountDownloads(page, views) {
 export async function saveAs(page, name, view, kind) {
   try {
     const asked = page.store.state.view;
+    const slow = setTimeout(() => notify("download", "The download waits for its result."), 1000);
     await answered(byId("main"));
+    clearTimeout(slow);
     if (page.store.state.view !== asked)
       throw new Error("Nothing was downloaded: you left the view before its result had come.");
     await attend(byId("notices"), () => save(page, name, view(), kind)).answer;

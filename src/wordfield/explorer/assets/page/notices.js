@@ -17,7 +17,7 @@ export function notify(kind, message, ...rest) {
   shown.delete(kind);
   const line = message && closableHeading(el("p", {}, message, ...rest), () => notify(kind));
   if (line) shown.set(kind, line);
-  fill(byId("notices"), ...shown.values());
+  fill(byId("notices"), ...[...shown.values()].reverse());
 }
 
 /** @type {Set<string>} */
