@@ -52,6 +52,8 @@ def test_a_command_is_documented_with_exactly_its_flags(name):
     page = sections("commands.md")
     documented = flags_in(page[name])
     text = " ".join(page[name].split())
+    if "figure flags" in text:
+        documented |= flags_in(page["Figure flags"])
     if "reading flags" in text:
         documented |= flags_in(page["Reading flags"])
     if "reading flags" in text or "grouping flags" in text:
@@ -71,6 +73,7 @@ def test_every_public_name_is_documented_and_every_function_with_its_arguments()
 @pytest.mark.parametrize("kind", CLASSES, ids=lambda kind: kind.__name__)
 def test_every_public_member_is_documented(kind):
     (text,) = (t for title, t in sections("python.md").items() if kind.__name__ in title.split())
+    text += sections("python.md")["Tables of results"]
     ours = [base for base in kind.__mro__ if base.__module__.startswith("wordfield")]
     names = {name for base in ours for name in vars(base)}
     if dataclasses.is_dataclass(kind):
