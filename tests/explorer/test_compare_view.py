@@ -23,6 +23,8 @@ def test_the_comparison_ranks_the_words_and_shows_the_evidence(visit, either, fo
     assert tab.texts("#shift .word") == [*shift.neighbours_a, *shift.neighbours_b]
     assert tab.texts("#shift cite")[0].startswith(shift.passages_a[0].book)
     assert shift.word in [shape.text for shape in tab.shapes("text") if shape.get("font-weight")]
+    # In LibreOffice, a text's own outline covers it.
+    assert tab.shapes("use") and not any(shape.get("stroke") for shape in tab.shapes("text"))
 
 
 def test_the_sides_swap(visit, either, found):

@@ -56,8 +56,8 @@ class Keywords(list[Keyword], Table):
         self.unit, self.warning = design.unit, design.warning
         of_a, of_b = (sum(row.significant for row in self.of(side)) for side in "ab")
         self.summary = (
-            f"{self.name_a} has {of_a:,} and {self.name_b} has {of_b:,} of {len(rows):,} words "
-            f"as keywords, at a false-discovery rate of {100 * fdr:g}%."
+            f"Keywords among {len(rows):,} words: {of_a:,} for {self.name_a} and {of_b:,} for "
+            f"{self.name_b}, at a false-discovery rate of {100 * fdr:g}%."
         )
         self.method = (
             f"{design.caution}wordfield {__version__} compared the rates in {self.name_a} and in "

@@ -1,6 +1,6 @@
 // The words that each side of a comparison uses more than the other.
 
-import { byId, decimal, el, fill, integer, percent } from "../page/dom.js";
+import { byId, decimal, el, fill, percent } from "../page/dom.js";
 import { saveAs } from "../page/download.js";
 import { latest } from "../page/latest.js";
 import { closableHeading, downloads, link, needsServer, note, wordButton } from "../page/parts.js";
@@ -70,7 +70,7 @@ function table({ store }, name, rows, side) {
         {},
         wordButton(row.word, (field) => store.set({ field, view: "concordance" })),
       ),
-      number("td", `${integer(row.count_a)} : ${integer(row.count_b)}`),
+      number("td", `${row.count_a}:${row.count_b}`),
       number("td", percent((side ? row.dispersion_b : row.dispersion_a) ?? 0)),
       number("td", decimal(Math.abs(row.log_ratio), 1), row.significant),
     ),

@@ -9,6 +9,8 @@ import { finishTweens } from "./tween.js";
 
 const ANCHORS = { left: "start", center: "middle", right: "end" };
 
+let outlined = 0; // texts in the document that is being written
+
 /** @param {number} value */
 const rounded = (value) => Math.round(100 * value) / 100;
 
@@ -80,10 +82,15 @@ class SvgPen {
       "font-style": type.italic && "italic",
       "font-weight": type.bold && "600",
     };
-    const halo = type.halo && { stroke: type.halo, "stroke-width": HALO, "paint-order": "stroke" };
+    // LibreOffice ignores paint-order, and would hide the letters under their own outline.
+    const id = type.halo && `text${++outlined}`;
+    if (id) {
+      const halo = add(this.#parent, "use", { stroke: type.halo, "stroke-width": HALO });
+      halo.setAttributeNS("http://www.w3.org/1999/xlink", "xlink:href", `#${id}`);
+    }
     // XML has no way to write control characters.
     const legal = text.replace(/[\p{Cc}\ufffe\uffff]/gu, "\ufffd");
-    add(this.#parent, "text", { ...shape, fill: type.colour, ...halo }).textContent = legal;
+    add(this.#parent, "text", { id, ...shape, fill: type.colour }).textContent = legal;
   }
 
   /** @param {Box} box @param {() => void} draw */
@@ -104,6 +111,7 @@ class SvgPen {
  */
 export function toSvg(plots, notes, description) {
   finishTweens();
+  outlined = 0;
   const places = plots.map((plot) => plot.canvas.getBoundingClientRect());
   const left = Math.min(...places.map((place) => place.left));
   const top = Math.min(...places.map((place) => place.top));
