@@ -7,6 +7,7 @@ import shutil
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
 import pytest
@@ -42,6 +43,8 @@ def planted_text(seed, paragraphs=160):
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WORDFIELD_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("WORDFIELD_ENCODER", "counts")
+        patch.setenv("HF_HUB_OFFLINE", "1")
         yield
 
 
@@ -83,6 +86,58 @@ def planted_file(planted_model, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "planted.wordfield"
     planted_model.save(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(topics, tmp_path_factory):
+    """A checkpoint whose weights are planted and not trained.
+
+    Each topic's words lie together, and attention adds the passage's mean to every piece. Words
+    outside the topics are cut into letters.
+    """
+    from safetensors.numpy import save_file
+    from tokenizers import BertWordPieceTokenizer
+
+    folder, rng, size = tmp_path_factory.mktemp("tiny-bert"), np.random.default_rng(0), 64
+    words = sorted({word for group in topics.values() for word in group})
+    letters = [*ascii_lowercase, *(f"##{letter}" for letter in ascii_lowercase)]
+    special = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    pieces = [*special, *".,[]", *letters, "the", "of", "and", "in", "to", *words]
+    (folder / "vocab.txt").write_text("\n".join(pieces) + "\n", encoding="utf-8")
+    BertWordPieceTokenizer(str(folder / "vocab.txt")).save(str(folder / "tokenizer.json"))
+
+    table = rng.normal(size=(len(pieces), size))
+    for group in topics.values():
+        table[[pieces.index(word) for word in group if word != "bank"]] += rng.normal(size=size)
+    weights = {
+        "bert.embeddings.word_embeddings.weight": table,
+        "bert.embeddings.position_embeddings.weight": rng.normal(0, 0.02, (66, size)),
+        "bert.embeddings.token_type_embeddings.weight": rng.normal(0, 0.02, (2, size)),
+        "cls.predictions.bias": np.zeros(len(pieces)),
+    }
+    parts = {"bert.embeddings.LayerNorm": np.ones(size)}
+    parts["cls.predictions.transform.dense"] = np.eye(size)
+    parts["cls.predictions.transform.LayerNorm"] = np.ones(size)
+    for layer in range(2):
+        own = {
+            "attention.self.query": rng.normal(0, 0.02, (size, size)),
+            "attention.self.key": rng.normal(0, 0.02, (size, size)),
+            "attention.self.value": np.eye(size),
+            "attention.output.dense": 3 * np.eye(size),
+            "attention.output.LayerNorm": rng.normal(1, 0.1, size),
+            "intermediate.dense": rng.normal(0, 0.1, (16, size)),
+            "output.dense": rng.normal(0, 0.1, (size, 16)),
+            "output.LayerNorm": rng.normal(1, 0.1, size),
+        }
+        parts |= {f"bert.encoder.layer.{layer}.{name}": part for name, part in own.items()}
+    for name, part in parts.items():
+        weights |= {f"{name}.weight": part, f"{name}.bias": rng.normal(0, 0.05, len(part))}
+    weights = {name: np.float32(part) for name, part in weights.items()}
+    save_file(weights, folder / "model.safetensors", {"format": "pt"})
+    config = {"model_type": "bert", "vocab_size": len(pieces), "hidden_size": size}
+    config |= {"num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16}
+    (folder / "config.json").write_text(json.dumps(config | {"max_position_embeddings": 66}))
+    return folder
 
 
 @pytest.fixture(scope="session")

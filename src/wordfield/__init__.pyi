@@ -40,6 +40,7 @@ from .corpus import from_texts as from_texts
 from .corpus import read as read
 from .corpus import sample as sample
 from .edits import EditConflict as EditConflict
+from .edits import Unfitted as Unfitted
 from .evaluation import Score as Score
 from .evaluation import evaluate as evaluate
 from .export import load_firelang as load_firelang
@@ -59,5 +60,4 @@ from .model import bundle as bundle
 from .plots import Step as Step
 from .plots import plot_fields as plot_fields
 from .plots import plot_map as plot_map
-from .senses import Unfitted as Unfitted
 from .vectors import Vectors as Vectors

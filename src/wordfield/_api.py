@@ -14,16 +14,21 @@ class Model(model.Model):
     __doc__ = model.Model.__doc__
 
     def to_html(
-        self, passages: int = 2, progress: Report | None = None, max_share: float = 1.0
+        self,
+        passages: int = 2,
+        progress: Report | None = None,
+        max_share: float = 1.0,
+        words: model.Words | None = None,
     ) -> str:
         """The explorer as one page that works offline, with at most so many passages a word.
 
-        It quotes at most `max_share` of the text, and with no such cap warns if it quotes over
-        half. Raises WordfieldError for `passages` outside 0 to 10, or a share outside 0 to 1.
+        It has the senses of `words`, as `find_senses` takes them: by default 100. It quotes at most
+        `max_share` of the text, and with no such cap warns if it quotes over half. Raises
+        WordfieldError for `passages` outside 0 to 10, or a share outside 0 to 1.
         """
         from .explorer import page_html
 
-        return page_html(self, passages, progress, max_share)
+        return page_html(self, passages, progress, max_share, words)
 
     def _repr_html_(self) -> str:
         from .explorer import notebook_html

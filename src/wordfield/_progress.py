@@ -1,6 +1,8 @@
 """How long jobs report on themselves. The library never prints."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 
@@ -19,3 +21,21 @@ Report = Callable[[Progress], None]
 
 def silent(progress: Progress) -> None:
     """The report that goes nowhere."""
+
+
+_listener: ContextVar[Report] = ContextVar("listener", default=silent)
+
+
+def ambient(progress: Progress) -> None:
+    """For work that begins when a result is first looked at, and so has no callback of its own."""
+    _listener.get()(progress)
+
+
+@contextmanager
+def listening(report: Report) -> Iterator[None]:
+    """Within this, and on this thread, `ambient` goes to `report`."""
+    token = _listener.set(report)
+    try:
+        yield
+    finally:
+        _listener.reset(token)

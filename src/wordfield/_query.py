@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -25,12 +25,17 @@ class SenseRows(Protocol):
     def find(self, text: str) -> tuple[str, NDArray[Any]] | None:
         """The key that `text` spells and that sense's row, or None if it spells no key."""
 
-    def everything(self) -> tuple[Sequence[str], NDArray[Any]]:
-        """The keys and rows of every ambiguous word's senses: the same array until an edit."""
+    def everything(self, words: Sequence[str]) -> tuple[Sequence[str], NDArray[Any]]:
+        """The keys and rows of the ambiguous among these words and those found before.
+
+        It is the same array until they change.
+        """
 
 
 class WordQueries:
     """A table with one entry for each word of a vocabulary, and for each of its `senses`."""
+
+    most_similar: Callable[..., Any]
 
     def __init__(self, vocabulary: Vocabulary, senses: SenseRows | None = None) -> None:
         self._vocabulary = vocabulary
@@ -96,7 +101,12 @@ class WordQueries:
         return terms
 
     def _candidates(
-        self, terms: Iterable[tuple[Any, float]], topn: int | None, first: int | None, senses: bool
+        self,
+        terms: list[tuple[Any, float]],
+        topn: int | None,
+        first: int | None,
+        senses: bool,
+        read: int | None,
     ) -> Candidates:
         """What `most_similar` ranks. It leaves out the words named, and all their senses."""
         require_at_least(0, topn=topn or 0, restrict_vocab=first or 0)
@@ -112,7 +122,10 @@ class WordQueries:
             return Candidates(words, len(words), None, without)
         if self._senses is None or topn is None:
             raise WordfieldError("Listing senses takes a model's own table, and a number for topn.")
-        keys, rows = self._senses.everything()
+        nearest = self.most_similar(
+            terms, topn=topn if read is None else read, restrict_vocab=first
+        )
+        keys, rows = self._senses.everything([word for word, _ in nearest])
         for at, word in enumerate(map(word_of, keys), len(words)):
             if word in named or (first is not None and self.key_to_index.get(word, first) >= first):
                 without.append(at)

@@ -98,6 +98,6 @@ def test_a_filter_counts_only_its_books(run, planted_file, planted_corpus):
     assert 0 < shown["count"] < planted_corpus.counts["bank"] / 2
 
 
-def test_only_a_model_without_stored_senses_is_told_of_upgrade(run, planted_file):
-    assert "wordfield upgrade" in run("senses", FORMAT_1, "bank").err
-    assert run("senses", planted_file, "bank").err == ""
+def test_a_model_of_format_1_is_like_any_other(run):
+    shown = run("senses", FORMAT_1, "bank")
+    assert (shown.out.splitlines()[0], shown.err) == ("bank: 2 senses.", "")

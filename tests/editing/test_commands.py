@@ -204,7 +204,7 @@ def test_building_again_keeps_the_edits_and_lists_what_does_not_fit(
 def test_upgrade_stores_the_senses_that_were_found_on_demand(run, tmp_path):
     old = shutil.copy(FORMAT_1, tmp_path)
     before = run("senses", old, "bank", "--json")
-    assert run("upgrade", old, "--json").json["format"] == 2
+    assert run("upgrade", old, "--json").json["format"] == 3
     after = run("senses", old, "bank", "--json")
     assert (listed(after), after.err) == (listed(before), "")
 

@@ -290,7 +290,7 @@ def test_a_sense_added_to_the_machines_takes_few_of_their_uses(named):
     assert named.teach({"money": [], "river": [], "odd": odd})["odd"].count < 20
 
 
-def test_a_set_phrase_stays_one_through_teaching_and_a_rebuild(built, path, edits_file):
+def test_a_set_phrase_of_edits_format_1_keeps_its_uses(path, edits_file):
     phrase = {"key": "bank/x", "name": "phrase", "phrases": [{"before": "the"}]}
     senses = [
         {"key": f"bank/{k}", "examples": EXAMPLES[n]} for k, n in zip("yz", EXAMPLES, strict=True)
@@ -298,14 +298,12 @@ def test_a_set_phrase_stays_one_through_teaching_and_a_rebuild(built, path, edit
     record = {"senses": [phrase, *senses], "next": "a"}
     edits_file.write_text(json.dumps({"wordfield edits": 1, "words": {"bank": record}}))
     model = wf.load(path)
-    model.keep(model.senses("bank").teach({"phrase": [], **EXAMPLES}))
+    model.keep(model.senses("bank").rename("bank/y", "renamed"))
     model.save(path)
-    built("delta", "cedar", "beech", "ash", "elm").save(path)
     for each in (model, wf.load(path)):
         found = each.senses("bank")
-        own = found.positions[found.labels == found.index(found["phrase"])]
-        assert found["phrase"].fixed
-        assert own.tolist() == (each.corpus.find("the bank") + 1).tolist() != []
+        in_phrase = each.corpus.find("the bank") + 1
+        assert set(found.labels_at(in_phrase)) == {found.index(found["phrase"])}
 
 
 def test_a_phrase_has_the_form_that_stands_in_it(book):

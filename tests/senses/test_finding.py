@@ -1,16 +1,12 @@
 """The number of senses, who belongs to which, and how sure that is."""
 
+import re
+
 import numpy as np
 import pytest
 
 import wordfield as wf
-from wordfield.senses._encoder import BuiltIn
-from wordfield.senses._entry import Entry, Identity, Search
-from wordfield.senses._finding import stabilities
-from wordfield.senses._masses import masses_at
-from wordfield.senses._verdict import verdict
-from wordfield.senses.kernels._groups import joined
-from wordfield.senses.kernels._likeness import Candidates
+from wordfield.senses import SAMPLE, sample_of
 
 
 def topic(word):
@@ -26,9 +22,13 @@ def test_three_senses_are_found_with_their_shares_and_words(world):
     assert senses.verdict == "3 senses."
 
 
-def test_a_plain_word_has_one_sense(world):
+def test_a_plain_word_has_one_sense_and_shows_its_best_candidate_split(world):
     senses = world.senses("oxygen")
-    assert (len(senses), senses[0].share, senses.verdict) == (1, 1, "One sense. No split was near.")
+    assert (len(senses), senses[0].share) == (1, 1)
+    assert senses.verdict.startswith("One sense, which does not show that it has no others.")
+    assert "teach" in senses.verdict
+    shares = [int(share) for share in re.findall(r"”, (\d+)%", senses.verdict)]
+    assert shares == pytest.approx(100 * np.array(senses.recut(2).shares()), abs=10)
 
 
 @pytest.mark.parametrize(("word", "count"), [("rare", 20), ("once", 1)])
@@ -67,30 +67,16 @@ def test_two_styles_do_not_make_two_senses(passages, embedded):
     assert grave.counts("thou") == grave.counts("you") == [40, 20]
 
 
-def test_the_plural_fills_out_a_sense_that_is_rare_in_the_singular(passages, embedded):
-    texts = [text for t in range(12) for text in passages(t, 70)]
-    texts += passages(0, 100, "pound") + passages(1, 4, "pound")
-    texts += passages(0, 60, "pounds") + passages(1, 40, "pounds")
-    world = embedded([texts[i] for i in np.random.default_rng(0).permutation(len(texts))])
-    singular, plural = map(world.corpus.vocabulary.index.get, ("pound", "pounds"))
-    for used_alike, counts in [(-1, [104]), (1, [100, 4])]:
-        world.vectors[plural] = used_alike * world.vectors[singular]
-        again = type(world)(world.corpus, world.vectors, {}, world.edits)
-        assert again.senses("pound").counts() == counts
-
-
 def beside(texts, before):
     return [[*text[:19], before, *text[20:]] for text in texts]
 
 
-def test_a_set_phrase_is_marked_and_takes_no_plain_use(passages, embedded):
+def test_a_sense_that_stands_in_one_phrase_is_marked(passages, embedded):
     texts = [text for t in range(12) for text in passages(t, 70)]
-    texts += passages(0, 200, "care") + passages(1, 50, "care")
-    texts += beside(passages(1, 60, "care"), "social")
+    texts += passages(0, 200, "care") + beside(passages(1, 60, "care"), "social")
     senses = embedded(texts).senses("care")
-    assert [(sense.count, sense.fixed) for sense in senses] == [(200, 0), (60, 1), (50, 0)]
+    assert [(sense.count, sense.fixed) for sense in senses] == [(200, False), (60, True)]
     assert senses[1].label == "social care (set phrase)"
-    assert senses.assign(["t1w1 t1w2 care t1w3", "t0w1 t0w2 social care t0w3"]) == [2, 1]
 
 
 def test_a_neighbour_that_is_common_in_the_topic_anyway_makes_no_sense(passages, embedded):
@@ -105,17 +91,36 @@ def test_a_word_that_is_in_every_document_keeps_its_senses(passages, embedded):
     assert embedded(texts).senses("line").counts() == [130, 120, 110, 100]
 
 
-def test_search_hits_split_more_readily_than_the_same_word_in_books(passages, embedded):
-    rare_likes = Candidates(np.arange(290, 300), np.ones(10), None, None)
+def test_a_word_of_one_topic_in_many_short_texts_stays_whole(passages, embedded):
+    texts = [text for t in range(12) for text in passages(t, 30)] + passages(0, 900, "when")
+    assert len(embedded(texts).senses("when")) == 1
 
-    def reluctance(texts):
-        world = embedded(texts + [text for t in range(12) for text in passages(t, 30)])
-        word = BuiltIn(world.contexts, world.word("line").hits)
-        return world.finder._reluctance(word, rare_likes)
 
-    hits = [text for t in range(8) for text in passages(t, 50, "line")]
-    books = [[word for text in hits[i::4] for word in text] for i in range(4)]
-    assert reluctance(hits) < reluctance(books) == 0
+def test_no_book_dominates_the_sample_and_its_weights_give_the_true_shares(passages):
+    def book(topic, count):
+        return [word for text in passages(topic, count, "gay") for word in text]
+
+    books = {"novel": book(0, 3600)} | {f"other {n}": book(n + 1, 20) for n in range(20)}
+    corpus = wf.from_texts(books, min_count=1)
+    positions = corpus.positions("gay")
+    rows, weights = sample_of(corpus, positions)
+    in_novel = np.isin(rows, np.flatnonzero(corpus.books_of(positions) == 0))
+    assert len(set(rows)) == SAMPLE and in_novel.mean() < 0.5
+    assert np.average(in_novel, weights=weights) == pytest.approx(0.9, abs=0.03)
+
+
+def test_a_sense_says_how_many_books_it_comes_from(passages, embedded):
+    sizes = {"one": (60, 40), "two": (25, 0), "three": (15, 0)}
+    books = {
+        name: [
+            word for topic in (0, 1) for text in passages(topic, n[topic], "bank") for word in text
+        ]
+        for name, n in sizes.items()
+    }
+    books["rest"] = [word for t in range(12) for text in passages(t, 30) for word in text]
+    senses = embedded(books).senses("bank")
+    spread = [(sense.count, sense.n_books, sense.largest_book_share) for sense in senses]
+    assert spread == [(100, 3, 0.6), (40, 1, 1)]
 
 
 def test_the_order_and_the_grouping_of_the_books_change_no_tag(passages, embedded):
@@ -150,38 +155,22 @@ def test_confidence_falls_as_two_topics_mix(world):
     assert ((chances > 0.2) & (chances < 0.8)).any()
 
 
-def test_a_burst_counts_as_one_occurrence_within_its_document():
-    positions = np.array([9000, 10, 20, 30, 40, 50])
-    masses = masses_at(positions, np.array([0, 45, 10_000]))
-    assert masses.tolist() == [1, 0.25, 0.25, 0.25, 0.25, 1]
+def test_a_stored_tag_is_what_its_passage_gets_as_a_new_text(planted_model):
+    senses, corpus = planted_model.senses("bank"), planted_model.corpus
+    texts = [p.text for p in corpus.passages(senses.positions, width=30)]
+    once = [i for i, text in enumerate(texts) if text.lower().count("bank") == 1]
+    chances = senses.probabilities([texts[i] for i in once])
+    assert len(once) > 5
+    assert chances.argmax(axis=1).tolist() == senses.labels[once].tolist()
+    np.testing.assert_allclose(chances.max(axis=1), senses.confidence[once], atol=0.003)
 
 
-def test_like_groups_are_joined_and_a_tiny_one_goes_to_its_nearest():
-    likeness = np.float32([[1, 0.8, 0, 0], [0.8, 1, 0, 0], [0, 0, 1, 0.1], [0, 0, 0.1, 1]])
-    sizes = np.float32([40, 30, 25, 5])
-    assert joined(likeness, sizes, 0.3, 0.0, 0.0, 8.0)[0].tolist() == [0, 0, 1, 1]
-    assert joined(likeness, sizes, 0.3, 0.0, 0.0, 5.0)[0].tolist() == [0, 0, 1, 2]
-    assert joined(likeness, sizes, 0.3, 0.0, 2.0, 8.0)[0].tolist() == [0, 0, 0, 0]
-
-
-def test_a_split_that_other_starts_do_not_make_is_unstable():
-    others = np.array([np.repeat([0, 0, 1], 100), np.repeat([1, 1, 0], 100)])
-    assert stabilities(np.repeat([0, 1, 2], 100), 3, others).tolist() == [0.5, 0.5, 1]
-
-
-@pytest.mark.parametrize(
-    ("stable", "search", "expected"),
-    [
-        ([0.5, 0.5, 1], Search(5, 5), "3 senses; too little evidence for senses a, b."),
-        ([0.5, 0.5], Search(5, 5), "Too little evidence: other starts and samples give other"),
-        ([0.8], Search(5, 2), "One sense. A split was near: 2 of 5 starts made one."),
-        ([1], Search(5, 0, 0.01), "One sense. A split was near, but no start made one."),
-    ],
-)
-def test_the_verdict_says_how_sure_the_result_is(stable, search, expected):
-    whole = vars(Entry.whole(300, 1, search))
-    entry = Entry(**whole | {"senses": tuple(map(Identity, range(3), stable))})
-    assert verdict(entry).startswith(expected)
+def test_another_seed_and_other_threads_give_the_same_senses(planted_model, monkeypatch, tmp_path):
+    ours = planted_model.senses("bank")
+    monkeypatch.setenv("WORDFIELD_CACHE", str(tmp_path))
+    other = wf.build(planted_model.corpus, seed=3, threads=1, effort=0.01).senses("bank")
+    assert [sense.record() for sense in other] == [sense.record() for sense in ours]
+    assert other.confidence.tolist() == ours.confidence.tolist()
 
 
 def test_a_corpus_of_a_few_words_gives_an_answer():

@@ -11,9 +11,7 @@ import numpy as np
 from .._errors import WordfieldError, require_at_least
 from .._tables import Record, Table
 from .._workers import ranges
-from ..corpus import Corpus, Passage, UseColumns
-from ..corpus._index import Positions
-from ..corpus._sentences import Extent, quote
+from ..corpus import Corpus, Extent, Passage, Positions, UseColumns, quote
 from ..model import Model, Senses
 from ._occurrences import Books, Occurrences, Tag, around, occurrences, require_one_of
 
@@ -38,7 +36,7 @@ class Line(Passage, Record):
     def metadata(self) -> dict[str, Any]:
         """Its document's value in each column."""
         corpus = self._lines._found.corpus
-        [document] = corpus._documents_of(np.array([self.position]))
+        [document] = corpus.documents_of(np.array([self.position]))
         return {name: values[document] for name, values in corpus.metadata.items()}
 
     @cached_property

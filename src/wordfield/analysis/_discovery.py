@@ -8,7 +8,7 @@ from .._tables import Table
 from .._version import __version__
 from .._workers import one_thread
 from ..corpus import Periods, position_index
-from ..model import Model
+from ..model import Model, known_words
 from ..reading import Bin
 from ._design import Design, along
 from ._permutation import require_rate
@@ -69,7 +69,7 @@ def trends(
     require_rate(fdr)
     (periods, design), report = along(model.corpus, by, bin, unit, within), progress or silent
     position_index(model.corpus).sort()
-    queries, tested = model._ambiguous(report), []
+    queries, tested = known_words(model), []
     with one_thread():
         for done, query in enumerate(queries, 1):
             if (found := Trend(model.senses(query), periods, design))._tested:

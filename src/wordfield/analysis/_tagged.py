@@ -13,8 +13,9 @@ from .._files import PathLike, check_writable, replacing
 from .._progress import Progress, Report, silent
 from .._tables import csv_cells
 from .._workers import ranges
+from ..contexts import COUNTS
 from ..corpus import Corpus, edges, position_index, search, secrets_of, shown_text, stretch
-from ..model import Model
+from ..model import MOST_AMBIGUOUS, Model, Words
 
 Array = NDArray[Any]
 
@@ -25,41 +26,56 @@ _IN_MISC = str.maketrans(
 )
 
 
-def write_tagged(model: Model, path: PathLike, *, progress: Report | None = None) -> None:
+def write_tagged(
+    model: Model,
+    path: PathLike,
+    *,
+    words: Words | None = None,
+    progress: Report | None = None,
+    client: Any = None,
+) -> list[str]:
     """Write every word of the corpus with its sense's key, its confidence and whose tag it is.
 
-    The name's ending, .csv or .conllu, chooses the format. A word below the minimum count has no
-    sense, nor has one that the user set aside. Raises `WordfieldError` for another ending.
+    The name's ending, .csv or .conllu, chooses the format. `words` and `client` are those of
+    `Model.find_senses`, whose list is returned: by default 100 words, or with counts "all". Other
+    words have no sense, nor has a use that the user set aside. Raises `WordfieldError` for another
+    ending.
 
-    >>> write_tagged(model, "tagged.conllu")
+    >>> write_tagged(model, "tagged.conllu", words="all")
     """
     formats = {".csv": (_csv, "utf-8-sig"), ".conllu": (_conllu, "utf-8")}
     if (kind := Path(path).suffix.lower()) not in formats:
         raise WordfieldError(f"Cannot tell the format of {path}. End it in .csv or .conllu.")
     check_writable(path)
     report, (write, encoding) = progress or silent, formats[kind]
-    tags = _Tags(model, report)
+    words = ("all" if model.encoder == COUNTS else MOST_AMBIGUOUS) if words is None else words
+    # A search is no edit, and must not take its tokens from the words in it.
+    covered = [
+        query
+        for query in model.find_senses(words, report, client)
+        if query in model.corpus.vocabulary.index or "senses" in model.edits.records.get(query, {})
+        if not secrets_of(model.corpus).within(query)
+    ]
+    tags = _Tags(model, covered, words == "all", report)
     with replacing(path) as partial, partial.open("w", encoding=encoding, newline="") as file:
         for position, text in write(model.corpus, tags):
             file.write(text)
             report(Progress("Writing", position, len(model.corpus.ids)))
+    return covered
 
 
 class _Tags:
     """For each token, an index into `keys`, and a `mark`: the confidence, or one of the above."""
 
-    def __init__(self, model: Model, report: Report) -> None:
+    def __init__(self, model: Model, listed: list[str], every_word: bool, report: Report) -> None:
         corpus = model.corpus
-        # A word that is listed nowhere below has one sense, and that is certain.
+        # A word that is too rare for a search of its senses has one.
         self.keys = [f"{word}/a" for word in corpus.vocabulary.words] + [""]
         none = len(self.keys) - 1
-        self.key = np.minimum(corpus.ids, none)
+        self.key = np.minimum(corpus.ids, none) if every_word else np.full_like(corpus.ids, none)
         self.mark = np.where(self.key == none, np.uint8(_NONE), np.uint8(100))
         position_index(corpus).sort()
         # The user's queries come after the plain words, and so take their tokens over.
-        edited = [query for query, word in model._inventory.edited().items() if word]
-        edited = [query for query in edited if not secrets_of(corpus).within(query)]
-        listed = dict.fromkeys(model._ambiguous(report) + edited)
         queries = sorted(listed, key=lambda text: text not in corpus.vocabulary.index)
         for done, query in enumerate(queries):
             report(Progress("Reading senses", done, len(queries)))

@@ -215,7 +215,7 @@ class Trend(OverPeriods, Plotted, Table, Record):
         Confident is 0.9 or more, or the surer half of the sense's tags if that is more of them.
         Raises WordfieldError for an unknown sense.
         """
-        return self.senses[0]._quote(self.senses._rows_at(self._earliest(sense, topn).tolist()))
+        return self.senses._quote(self._earliest(sense, topn).tolist(), 12)
 
     def _earliest(self, sense: int | str, topn: int) -> Integers:
         require_at_least(0, topn=topn)

@@ -11,8 +11,9 @@ from typing import Annotated
 import typer
 
 from .._errors import UnknownWordError, WordfieldError
+from .._progress import listening
 from .._version import __version__
-from ._output import note
+from ._output import Log, note
 
 _INTERRUPTED = 130  # Typer's exit status after Ctrl-C
 
@@ -41,7 +42,8 @@ _COMMANDS = (
 _EDITING = {
     "teach": "teach",
     **dict.fromkeys(
-        ("rename", "merge", "split", "retag", "set_aside", "undo", "redo", "revert"), "edit"
+        ("rename", "merge", "split", "recut", "retag", "set_aside", "undo", "redo", "revert"),
+        "edit",
     ),
     "audit": "audit",
     **dict.fromkeys(("edits", "attach", "take_edits"), "edits"),
@@ -87,7 +89,7 @@ def main(arguments: list[str] | None = None) -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        with warnings.catch_warnings(), _flushing():
+        with warnings.catch_warnings(), _flushing(), listening(Log(after=1)):
             warnings.showwarning = lambda message, *where: note(f"Warning: {message}")
             app(arguments, prog_name="wordfield")
     except SystemExit as stop:

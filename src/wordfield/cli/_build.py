@@ -6,7 +6,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from .._files import check_writable
+from ._cluster import client_at
 from ._edits import carry, edits_file
+from ._encoding import Encoder
 from ._output import Json, Seed, Threads, counted, note, progress_bar, say, show_json
 from ._reading import Paths, ReadingFlags, with_reading
 from ._sense_output import note_unfitted
@@ -22,6 +24,7 @@ def build(
     output: Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")],
     paths: Paths = None,
     text: Annotated[bool, typer.Option(help="Keep the text in the model, for passages.")] = True,
+    encoder: Encoder = "auto",
     dim: Annotated[int, _option("Dimensions of the fields' space (D).", min=1)] = 2,
     layers: Annotated[int, _option("Layers of a field (L).", min=1)] = 4,
     locations: Annotated[int, _option("Locations of a word (K).", min=1)] = 10,
@@ -39,11 +42,13 @@ def build(
 ) -> None:
     """Build a model from texts. If it is interrupted, the same command resumes."""
     from .. import model
+    from ..contexts import chosen_encoder
     from ..model._limits import memory_needed
     from ..model._settings import Settings
 
     settings = Settings(dim, layers, locations, start, effort, families, device)
     settings.require_device()
+    chosen_encoder(encoder or "auto")  # A wrong one is met before the work.
     check_writable(output, "model")
     # A damaged edits file is met before the work.
     own, *others = map(model.edits_at, [output, *(paths or [edits_file(None)])])
@@ -53,9 +58,10 @@ def build(
         memory = memory_needed(corpus, settings.shape)
         needs = f"Building needs up to {memory / 1e9:.1f} GB of memory."
         note(f"Read {corpus.n_tokens:,} tokens. {needs}")
-        with reading.client() as client:
+        with client_at(reading.scheduler) as client:
             built = model.build(
                 corpus,
+                encoder=encoder or "auto",
                 seed=seed,
                 **settings.as_json(),
                 threads=threads,
@@ -70,6 +76,7 @@ def build(
     if own.revision:
         note(f"The edits in {own.path} apply to the new model.")
         note_unfitted(model.load(output).unfitted)
+    note(f"Senses are found when you ask for them, by {built.encoder}.")
     size = {"books": len(corpus.books), "tokens": corpus.n_tokens, "words": len(corpus.vocabulary)}
     if as_json:
         show_json({"model": str(output), **size})

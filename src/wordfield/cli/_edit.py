@@ -36,10 +36,10 @@ def for_editing(path: Path, grouping: GroupingFlags | None = None) -> "Model":
 
 def senses_of(model: "Model", text: str) -> "Senses":
     """Those of a query, or those that a key is one of."""
-    return model.senses(_query(model, text))
+    return model.senses(query_of(model, text))
 
 
-def _query(model: "Model", text: str) -> str:
+def query_of(model: "Model", text: str) -> str:
     """A key stands for its word. Any other text may be of a word that is gone."""
     named = model._sense(text)
     return named[0].word if named else text
@@ -89,8 +89,8 @@ def uses(count: int) -> str:
 def others_changed(before: "Senses", after: "Senses") -> str:
     """How many of the machine's tags have another key after an edit, in all the texts."""
     old, new = before._word, after._word
-    machine = ~new.entry.by_user
-    pairs = zip(old.entry.tags[machine].tolist(), new.entry.tags[machine].tolist(), strict=True)
+    machine = new.rows[~new.entry.by_user]
+    pairs = zip(old.tags_at(machine).tolist(), new.tags_at(machine).tolist(), strict=True)
     was = dict(enumerate(old.keys))  # A use that was set aside had no key.
     changed = sum(was.get(a) != new.keys[b] for a, b in pairs)
     return f"{counted(changed, 'other tag')} changed"
@@ -139,6 +139,19 @@ def split(
     report(loaded, model, found.word, f"Split {one.key}", as_json)
 
 
+def recut(
+    model: ModelPath,
+    word: Word,
+    count: Annotated[int, typer.Argument(min=1, help="The number of senses.")],
+    as_json: Json = False,
+) -> None:
+    """Cut a word into fewer or more senses, along the same tree."""
+    loaded = for_editing(model)
+    found = senses_of(loaded, word)
+    loaded.keep(found.recut(count))
+    report(loaded, model, found.word, f"Cut {found.word} into {counted(count, 'sense')}", as_json)
+
+
 def retag(
     model: ModelPath,
     sense: Key,
@@ -169,19 +182,19 @@ def set_aside(model: ModelPath, word: Word, positions: Positions, as_json: Json 
 def undo(model: ModelPath, word: Word, as_json: Json = False) -> None:
     """Take back the last edit of a word."""
     loaded = for_editing(model)
-    undone = loaded.undo(word := _query(loaded, word))
+    undone = loaded.undo(word := query_of(loaded, word))
     report(loaded, model, word, f"Undone: {undone}", as_json)
 
 
 def redo(model: ModelPath, word: Word, as_json: Json = False) -> None:
     """Make again the edit of a word that `undo` took back."""
     loaded = for_editing(model)
-    redone = loaded.redo(word := _query(loaded, word))
+    redone = loaded.redo(word := query_of(loaded, word))
     report(loaded, model, word, f"Redone: {redone}", as_json)
 
 
 def revert(model: ModelPath, word: Word, as_json: Json = False) -> None:
     """Return to the machine's senses of a word. `undo` brings yours back."""
     loaded = for_editing(model)
-    loaded.revert(word := _query(loaded, word))
+    loaded.revert(word := query_of(loaded, word))
     report(loaded, model, word, "Back to the machine's senses", as_json)

@@ -8,7 +8,9 @@ import typer
 
 from .._errors import WordfieldError
 from .._files import check_writable
-from ._output import ModelPath, note, progress_bar
+from ._cluster import client_at
+from ._encoding import Scheduler, WordsFlag, note_covered, words_of
+from ._output import ModelPath, note, progress_bar, refuse_idle
 
 
 class Format(StrEnum):
@@ -49,6 +51,8 @@ def export(
     max_share: Annotated[
         float, typer.Option(min=0, max=1, help="Most of the text that a page may quote: 0.1.")
     ] = 1.0,
+    words: WordsFlag = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Write the explorer as one offline page, or the vectors for another tool."""
     from ..export import write_projector, write_word2vec
@@ -57,17 +61,20 @@ def export(
 
     plain, _ = unpacked_name(output)
     kind = kind or _format_of(plain)
+    if kind is not Format.html:
+        refuse_idle("on vectors", "Leave it out.", words=words, scheduler=scheduler)
     loaded = load(model)
     check_writable(output)
     written = str(output)
     if kind is Format.html:
         from ..explorer import make_page
 
-        with progress_bar() as progress:
-            page = make_page(loaded, passages, max_share, progress)
+        with progress_bar() as progress, client_at(scheduler) as client:
+            page = make_page(loaded, passages, max_share, progress, words_of(words), client)
         with writing(output) as file:
             file.write(page.html.encode())
         note(page.notice + " --max-share sets a limit." * (page.share > 0 and max_share == 1))
+        note_covered(page.words, loaded.encoder)
     elif kind is Format.projector:
         written += f" and {write_projector(loaded.vectors, output)}"
     else:

@@ -200,7 +200,7 @@ def _text(value: object) -> str:
 def progress_bar() -> Iterator[Report]:
     """Show stage, loss and time left: as bars on a terminal, as occasional lines in a log."""
     if not sys.stderr.isatty():
-        yield _Log()
+        yield Log()
         return
     from rich import progress as rich
     from rich.console import Console
@@ -225,20 +225,29 @@ def progress_bar() -> Iterator[Report]:
         yield report
 
 
-class _Log:
-    """A line when a stage begins, and another every few seconds."""
+class Log:
+    """A line when a stage has run for `after` seconds, and another every few seconds."""
 
-    def __init__(self) -> None:
+    def __init__(self, after: float = 0) -> None:
+        self._after = after
         self._first: Progress | None = None
-        self._began = self._said = 0.0
+        self._began = 0.0
+        self._said: float | None = None
 
     def __call__(self, step: Progress) -> None:
         now = time.monotonic()
         first = self._first
-        if first is None or step.stage != first.stage:
-            self._first, self._began, self._said = step, now, now
+        if first is None or step.stage != first.stage or step.done < first.done:
+            first = step
+            self._first, self._began, self._said = first, now, None
+        if self._said is None and now - self._began >= self._after:
+            self._said = now
             note(step.stage + ("" if step.loss is None else f": loss {step.loss:.4f}"))
-        elif now - self._said > _SECONDS_BETWEEN_LOG_LINES and step.done > first.done:
+        elif (
+            self._said is not None
+            and now - self._said > _SECONDS_BETWEEN_LOG_LINES
+            and step.done > first.done
+        ):
             self._said = now
             left = (now - self._began) * (step.total - step.done) / (step.done - first.done)
             loss = "" if step.loss is None else f", loss {step.loss:.4f}"

@@ -1,8 +1,7 @@
 """The flags that every command which reads texts shares."""
 
 import inspect
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
@@ -12,6 +11,7 @@ import typer
 
 from .._errors import WordfieldError
 from .._progress import Report
+from ._cluster import client_at
 from ._output import note, refuse_idle
 
 if TYPE_CHECKING:
@@ -127,7 +127,7 @@ class ReadingFlags(GroupingFlags):
 
         if model := self.model(paths):
             return model.corpus
-        with self.client() as client:
+        with client_at(self.scheduler) as client:
             options = self.given()
             options.update(threads=threads, client=client, progress=progress)
             texts = corpus.read(paths, **options) if paths else corpus.sample(**options)
@@ -153,30 +153,6 @@ class ReadingFlags(GroupingFlags):
                 f"{', '.join(flags)} cannot change a saved model. Give the texts themselves."
             )
         return paths[0]
-
-    @contextmanager
-    def client(self) -> Iterator[Any]:
-        """A Dask client for `--scheduler`, or None without that flag."""
-        if self.scheduler is None:
-            yield None
-            return
-        try:
-            from distributed import Client
-            from distributed.comm.addressing import get_address_host_port
-        except ImportError:
-            raise WordfieldError(
-                '--scheduler needs Dask: pip install "dask[distributed]"'
-            ) from None
-        try:
-            # A Client that is given a malformed address hangs for 20 s when it is collected.
-            get_address_host_port(self.scheduler)
-            client = Client(self.scheduler, timeout=10, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise WordfieldError(
-                f"No Dask scheduler answers at {self.scheduler} ({error}). Check the address."
-            ) from None
-        with client:
-            yield client
 
     def given(self) -> dict[str, Any]:
         """The arguments of `wordfield.read` that the user set."""

@@ -4,33 +4,28 @@ from collections.abc import Sequence
 from math import isnan
 from typing import TYPE_CHECKING, Any
 
-from ._output import matched, note, say, show
+from .._progress import listening
+from ._output import matched, note, progress_bar, say, show
 
 if TYPE_CHECKING:
     from ..corpus import Passage
+    from ..edits import Unfitted
     from ..model import Model, Senses
-    from ..senses import Unfitted
 
 _GROUPS_AS_COLUMNS = 6
 _MOST_UNFITTED = 5
-_MEMBERS = (
-    *("key", "label", "count", "share", "group_shares", "words", "substitutes", "phrase", "fixed"),
-    *("location", "stability"),
-)
 
 
 def as_record(found: "Senses", passages: int = 0, seed: int | None = None) -> dict[str, Any]:
     """For --json. With a `seed` the passages are random ones."""
     senses = [
-        {
-            "sense": index,
-            **{name: getattr(sense, name) for name in _MEMBERS},
-            "by_user": int(found.by_user[found.labels == index].sum()),
-            "passages": [
-                vars(passage) | {"text": passage.text} | _tag(found, passage)
-                for passage in found.passages(index, topn=passages, seed=seed)
-            ],
+        sense.record()
+        | {
+            name: getattr(sense, name)
+            for name in ("group_shares", "words", "substitutes", "location")
         }
+        | {"by_user": int(found.by_user[found.labels == index].sum())}
+        | {"passages": _uses(found, found.passages(index, topn=passages, seed=seed))}
         for index, sense in enumerate(found)
     ]
     return {
@@ -43,35 +38,42 @@ def as_record(found: "Senses", passages: int = 0, seed: int | None = None) -> di
     }
 
 
-def _tag(found: "Senses", passage: "Passage") -> dict[str, Any]:
-    row = found.positions.searchsorted(passage.position)
-    whose = "user" if found.by_user[row] else "machine"
-    return {"confidence": round(found.confidence[row], 3), "tagged_by": whose}
+def _uses(found: "Senses", passages: Sequence["Passage"]) -> list[dict[str, Any]]:
+    uses = found.uses
+    return [uses.record(passage) | {"text": passage.text} for passage in passages]
+
+
+def finish_tagging(found: "Senses") -> None:
+    note(f"Tagging the other {found.pending:,} uses. Ctrl-C stops, and the next run goes on.")
+    with progress_bar() as progress, listening(progress):
+        found.counts()
 
 
 def show_senses(found: "Senses", groups: bool = False) -> None:
     """The verdict and the table. With `groups`, the shares in each group of books too."""
-    by_group = _shares_by_group(found) if groups and len(found[0].group_shares) > 1 else {}
+    by_group = _shares_by_group(found) if groups and len(found._corpus.groups) > 1 else {}
     columns = by_group if len(by_group) <= _GROUPS_AS_COLUMNS else {}
-    rows = [
-        {
-            "sense": index,
-            "key": sense.key,
-            "label": sense.label,
-            "count": sense.count,
-            "share": f"{sense.share:.0%}",
-            **{f"in {group}": shares[index] for group, (_, shares) in columns.items()},
-            "stability": None if isnan(sense.stability) else f"{sense.stability:.2f}",
-            **({"set phrase": sense.fixed} if any(each.fixed for each in found) else {}),
-        }
-        for index, sense in enumerate(found)
-    ]
+    read, weights = found._shown.so_far()
+    positions, rows = found.positions[read], []
+    tags, about = found.labels_at(positions), "about " * bool(found.pending)
+    for index, sense in enumerate(found):
+        own = weights[tags == index]
+        books, largest = found._shown.spread(positions[tags == index], own)
+        rows.append(
+            {
+                **{"sense": index, "key": sense.key, "label": sense.label},
+                f"{about}count": round(own.sum()),
+                "share": f"{own.sum() / max(weights.sum(), 1):.0%}",
+                **{f"in {group}": shares[index] for group, (_, shares) in columns.items()},
+                **({} if about else {"books": books, "largest": f"{largest:.0%}"}),
+                "stability": None if isnan(sense.stability) else f"{sense.stability:.2f}",
+            }
+        )
     say(f"{found.word}: {found.verdict}")
     if set(found.forms) - {found.word}:
         say(matched(found.word, found.forms))
     show(rows)
-    if remarks := _remarks(found):
-        say(remarks)
+    say(_remarks(found))
     if by_group and not columns:
         say()
         keys = [sense.key for sense in found]
@@ -86,9 +88,10 @@ def show_senses(found: "Senses", groups: bool = False) -> None:
 
 def _shares_by_group(found: "Senses") -> dict[str, tuple[int, Sequence[str | None]]]:
     """The word's uses in each group, and each sense's share of them, if there are any."""
+    totals = found._shown.in_groups(found.positions).tolist()
     return {
         group: (uses, [f"{sense.group_shares[group]:.0%}" if uses else None for sense in found])
-        for group, uses in zip(found[0].group_shares, found._totals().tolist(), strict=True)
+        for group, uses in zip(found._corpus.groups, totals, strict=True)
     }
 
 
@@ -100,7 +103,8 @@ def _remarks(found: "Senses") -> str:
         f"Unsure (confidence under {UNSURE}): {found.unsure:.0%} of the tags.": len(found) > 1,
         f"Tagged by you: {yours:,}.": yours,
         f"Set aside: {aside:,}.": aside,
-        f"Encoder: {found.encoder}.": found.encoder,
+        f"Estimated from a sample: {found.pending:,} uses have no tag yet.": found.pending,
+        f"Encoder: {found.encoder}.": True,
     }
     return " ".join(remark for remark, applies in remarks.items() if applies)
 
@@ -127,9 +131,9 @@ def show_passages(found: "Senses", count: int, seed: int | None) -> None:
     """Each sense's keywords and passages. A passage begins with its position, for `retag`."""
     for index, sense in enumerate(found):
         say(f"\nSense {index}, {sense.key}: {', '.join(sense.words)}")
-        for passage in found.passages(index, topn=count, seed=seed):
-            tag = _tag(found, passage)
-            sure = "user" if tag["tagged_by"] == "user" else f"{tag['confidence']:.2f}"
+        passages = found.passages(index, topn=count, seed=seed)
+        for passage, use in zip(passages, _uses(found, passages), strict=True):
+            sure = "user" if use["tagged_by"] == "user" else f"{use['confidence']:.2f}"
             say(f"  {passage.position}  {sure}  {quoted(passage)}")
 
 

@@ -6,22 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .._errors import WordfieldError
-from ._edit import senses_of
-from ._output import Json, ModelPath, counted, csv_option, note, progress_bar, show, show_json
+from .._progress import Progress, listening, silent
+from ._edit import query_of, senses_of
+from ._encoding import Encoder
+from ._output import Json, ModelPath, counted, csv_option, note, progress_bar, say, show, show_json
 from ._reading import GroupingFlags, with_grouping
-from ._sense_output import as_record, note_key, show_passages, show_senses
+from ._sense_output import as_record, finish_tagging, note_key, show_passages, show_senses
 
 if TYPE_CHECKING:
     from ..model import Model, Senses
-
-Encoder = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME",
-        help="A pretrained encoder: english, multilingual, a name on the Hugging Face Hub, or a "
-        "folder. Needs wordfield\\[transformers].",
-    ),
-]
 
 
 @with_grouping
@@ -71,24 +64,21 @@ def senses(
     if keep and encoder is None:
         raise WordfieldError("--keep stores the senses that --encoder finds. Give both.")
     loaded = grouping.load(model)
-    if not loaded._inventory.has_stored:
-        note(
-            f"{model} has no senses stored, so they are found now. `wordfield upgrade` stores them."
-        )
     if word is None:
         _show_ranking(loaded, 20 if top is None else top, as_json, csv)
         return
     if keep:
         loaded.use_edits(edits_path(model))
-    found = present = senses_of(loaded, word)
+    found = (
+        senses_of(loaded, word)
+        if encoder is None
+        else loaded.senses(query_of(loaded, word), encoder)
+    )
     note_key(loaded, word)
-    if encoder is not None:
-        with progress_bar() as progress:
-            found = loaded.senses(present.word, encoder, progress)
     if keep:
         loaded.keep(found)
         note(f"Kept in {edits_path(model)}.")
-    elif found[0].key != present[0].key:
+    elif encoder and found.encoder != loaded.encoder and found.word not in loaded.edits.records:
         note("These senses are not kept. Add --keep to use them in every command.")
     if csv is not None:
         found.to_csv(csv)
@@ -101,8 +91,14 @@ def senses(
         polysemy = loaded.polysemy(found.word) if is_word else None
         show_json({"polysemy": polysemy} | as_record(found, passages, seed))
     else:
+        if early := bool(found.pending):
+            show_senses(found)
+            show_passages(found, passages, seed)
+            say()
+            finish_tagging(found)
         show_senses(found, groups=True)
-        show_passages(found, passages, seed)
+        if not early:
+            show_passages(found, passages, seed)
 
 
 def _show_assigned(found: "Senses", texts: list[str], as_json: bool) -> None:
@@ -120,16 +116,15 @@ def _show_assigned(found: "Senses", texts: list[str], as_json: bool) -> None:
 
 def _show_ranking(model: "Model", top: int, as_json: bool, csv: Path | None) -> None:
     with progress_bar() as progress:
-        ranking = model.most_ambiguous(top, progress=progress)
-    rows = [
-        {
-            "word": word,
-            "count": model.corpus.counts[word],
-            "polysemy": score,
-            "senses": " | ".join(sense.label for sense in model.senses(word)),
-        }
-        for word, score in ranking
-    ]
+        ranking, rows = model.most_ambiguous(top, progress=progress), []
+        for word, score in ranking:
+            progress(Progress("Finding senses", len(rows), len(ranking)))
+            with listening(silent):
+                found = model.senses(word)
+            row = {"word": word, "count": model.corpus.counts[word], "polysemy": score}
+            rows.append(
+                row | {"senses": " | ".join(s.label for s in found), "encoder": found.encoder}
+            )
     if top and not rows:
         note("Too little evidence: no word occurs often enough to be ranked.")
     show(rows, as_json=as_json, csv=csv)

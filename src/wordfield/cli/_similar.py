@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from .._errors import WordfieldError
-from ._output import Csv, Json, Seed, progress_bar, show
+from ._encoding import note_covered
+from ._output import Csv, Json, Seed, progress_bar, refuse_idle, show
 
 _BY_FIELDS = "Ranked by the fields (--vectors ranks by the spectral vectors)"
 _BY_VECTORS = "Ranked by the spectral vectors (the default is the fields)"
@@ -31,6 +32,10 @@ def similar(
     senses: Annotated[
         bool, typer.Option("--senses", help="List senses, such as bank/b, as well as words.")
     ] = False,
+    words: Annotated[
+        int | None,
+        typer.Option(min=0, help="Find the senses of so many nearest words.", show_default="--top"),
+    ] = None,
     stability: Annotated[
         bool,
         typer.Option(
@@ -45,7 +50,7 @@ def similar(
 ) -> None:
     """List the words nearest to a word."""
     from ..fields import weighted_words
-    from ..model import load
+    from ..model import known_words, load
 
     if model.is_dir():
         from ..export import load_firelang
@@ -64,10 +69,10 @@ def similar(
     terms = weighted_words(word, loaded.corpus.vocabulary, table._key)
     if stability and (len(terms) > 1 or senses or table._key(terms[0][0])):
         raise WordfieldError("--stability takes a single word: no sum, sentence or senses.")
+    refuse_idle("without --senses", "Add it.", words=words is not None and not senses)
+    found = table.most_similar(terms, topn=top, senses=senses, words=words)
     if senses:
-        with progress_bar() as progress:
-            loaded._ambiguous(progress)  # a model of format 1 finds them now
-    found = table.most_similar(terms, topn=top, senses=senses)
+        note_covered(known_words(loaded), loaded.encoder)
     rows = _rows(found)
     if senses:
         for row, (near, _) in zip(rows, found, strict=True):

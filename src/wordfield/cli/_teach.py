@@ -11,9 +11,9 @@ import typer
 from .._errors import WordfieldError
 from . import _asking
 from ._edit import Word, for_editing, others_changed, report, senses_of, uses
+from ._encoding import Encoder
 from ._output import Json, ModelPath, note, progress_bar
 from ._reading import GroupingFlags, with_grouping
-from ._senses import Encoder
 from ._sheets import entries
 
 if TYPE_CHECKING:

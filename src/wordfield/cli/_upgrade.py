@@ -1,25 +1,25 @@
 """`wordfield upgrade`: save a model again, in the present format."""
 
-from ._output import Json, ModelPath, progress_bar, say, show_json
+from ._encoding import Encoder
+from ._output import Json, ModelPath, counted, progress_bar, say, show_json
 
 
-def upgrade(model: ModelPath, as_json: Json = False) -> None:
-    """Store the senses in a model that an earlier version made, and your edits in any model."""
-    from ..model import load
-    from ..model._container import FORMAT_VERSION
+def upgrade(model: ModelPath, encoder: Encoder = None, as_json: Json = False) -> None:
+    """Put the senses found so far, and your edits, in the model. --encoder changes its encoder."""
+    from ..model import FORMAT_VERSION, known_words, load
 
     loaded = load(model)
-    edited = sum("senses" in record for record in loaded._inventory.edits.records.values())
+    edited = sum("senses" in record for record in loaded.edits.records.values())
     with progress_bar() as progress:
+        loaded = loaded if encoder is None else loaded.with_encoder(encoder, progress)
         loaded.save(model, progress=progress)
-    stored = len(loaded._inventory.stored())
+    facts = {"words": len(known_words(loaded)), "edited": edited, "encoder": loaded.encoder}
     if as_json:
-        show_json(
-            {"model": str(model), "format": FORMAT_VERSION, "words": stored, "edited": edited}
-        )
+        show_json({"model": str(model), "format": FORMAT_VERSION, **facts})
     else:
         say(
-            f"Wrote {model} in format {FORMAT_VERSION}, with the senses of {stored:,} words"
+            f"Wrote {model} in format {FORMAT_VERSION}, with the senses of "
+            + counted(len(known_words(loaded)), "word")
             + f" and your edits of {edited:,}" * bool(edited)
-            + "."
+            + f". Encoder: {loaded.encoder}."
         )

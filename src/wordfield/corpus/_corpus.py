@@ -330,6 +330,10 @@ class Corpus:
         found = {hit: self._passage(hit[0], width, hit[1]) for hit in sorted(set(asked))}
         return [found[hit] for hit in asked]
 
+    def quote(self, first: int, position: int, last: int, end: int) -> tuple[str, str, str]:
+        """The text from token `first` to token `last`, cut before `position` and after `end`."""
+        return (self._store.quote if self.has_text else self._rebuild)(first, position, last, end)
+
     def _passage(self, position: int, width: int, length: int = 1) -> Passage:
         if not 0 <= position < self.n_tokens:
             raise WordfieldError(f"Position {position} is outside 0 to {self.n_tokens - 1}.")
@@ -341,7 +345,7 @@ class Corpus:
         end = min(position + max(length, 1), stop) - 1
         window = max(position - width, start), position, min(end + width, stop - 1), end
         book = self.books[self.document_books[row]]
-        parts = self._store.quote(*window) if self.has_text else self._rebuild(*window)
+        parts = self.quote(*window)
         work, place, line, page = self._citations.of(position, document)
         group, cited = self._group_of[book], f"{work}, {place}"
         return Passage(book, group, line, position, *parts, page=page, place=place, citation=cited)

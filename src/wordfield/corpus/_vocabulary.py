@@ -28,7 +28,8 @@ class Vocabulary:
     def __init__(self, arrays: Mapping[str, NDArray[Any]], settings: Mapping[str, Any]) -> None:
         self._arrays = arrays
         self._settings = settings
-        rules = settings.get("language"), settings.get("rules", 1)
+        self.language: str | None = settings.get("language")
+        rules = self.language, settings.get("rules", 1)
         self.tokenizer = Tokenizer(settings["keep_case"], settings["tokenized"], *rules)
         self.stop_words = frozenset(settings["stop_words"])
         self.words: list[str] = json.loads(arrays["words"].tobytes())

@@ -1,7 +1,23 @@
-"""The researcher's work: operations on senses, audits, and the store that keeps them."""
+"""The researcher's work: operations on senses, and the store that keeps them."""
 
-from ._edits_format import written
+from . import _operations as operations
+from ._edits_format import LETTER, revision_of, written
 from ._places import SUFFIX, edits_path
+from ._records import Unfitted, from_record, to_record, unfitted
 from ._store import EditConflict, Edits, listed
 
-__all__ = ["SUFFIX", "EditConflict", "Edits", "edits_path", "listed", "written"]
+__all__ = [
+    "LETTER",
+    "SUFFIX",
+    "EditConflict",
+    "Edits",
+    "Unfitted",
+    "edits_path",
+    "from_record",
+    "listed",
+    "operations",
+    "revision_of",
+    "to_record",
+    "unfitted",
+    "written",
+]

@@ -7,14 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from ..senses._entry import ASIDE, Entry
-from ..senses._tagger import Tagger
-from ..senses._word import Word
-from ..vectors._contexts import Array
+from ..contexts import Array
+from ..senses import ASIDE, PENDING, Tagger, Word
 
 _MARKS = 200  # of each sense
 _LARGEST = 1 << 28
-_TAGGER = "centres", "biases", "owners", "phrases"
+_TAGGER = "centres", "biases", "owners", "parents"
 
 
 class Computed(NamedTuple):
@@ -22,14 +20,12 @@ class Computed(NamedTuple):
 
     `tags` and `confidence` have one for each use, in the order of the uses' hashes, and hold while
     the digest of those is `uses`. A use that the user tagged has ASIDE. For any other corpus there
-    are the `marks`: short hashes of some uses of each sense, with their senses and confidence. The
-    `tagger` holds while the digest of the model's vectors and the encoder is `space`.
+    are the `marks`: short hashes of some uses of each sense, with their senses and confidence.
     """
 
     numbers: Array
     stability: Array
     uses: Array
-    space: Array
     tags: Array
     confidence: Array
     marks: Array
@@ -44,10 +40,6 @@ def short_hashes(word: Word) -> Array:
 
 def uses_digest(word: Word) -> int:
     return xxh3_64_intdigest(word.anchors.hashes[word.anchors.order].astype("<u8").tobytes())
-
-
-def space_digest(word: Word, entry: Entry) -> int:
-    return xxh3_64_intdigest(f"{word.source.space} {entry.fingerprint}".encode(errors="replace"))
 
 
 def packed(word: Word) -> str:
@@ -66,7 +58,6 @@ def packed(word: Word) -> str:
         "numbers": np.array([sense.number for sense in entry.senses], np.int32),
         "stability": np.array([sense.stability for sense in entry.senses]),
         "uses": np.array([uses_digest(word)], np.uint64),
-        "space": np.array([space_digest(word, entry) if entry.tagger else 0], np.uint64),
         "tags": tags,
         "confidence": confidence,
         "marks": columns[0],
@@ -75,7 +66,10 @@ def packed(word: Word) -> str:
     }
     if tagger := entry.tagger:
         arrays |= {name: getattr(tagger, name) for name in _TAGGER}
-        arrays |= {"sharpness": np.array([tagger.sharpness])}
+        arrays |= {
+            "sharpness": np.array([tagger.sharpness]),
+            "space": np.array([tagger.space], "u8"),
+        }
     whole = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     return base64.b64encode(zlib.compress(save(whole))).decode()
 
@@ -88,10 +82,14 @@ def unpacked(text: str) -> Computed:
     try:
         unpacker = zlib.decompressobj()
         arrays, tagger = load(unpacker.decompress(base64.b64decode(text), _LARGEST)), None
-        if "centres" in arrays:
-            centres, biases, owners, phrases = (arrays.pop(name) for name in _TAGGER)
-            tagger = Tagger(centres, biases, owners, phrases, arrays.pop("sharpness").item())
-        computed = Computed(**arrays, tagger=tagger)
+        # In edits format 1 a prototype has a set phrase, or -1, in the place of a parent. If any
+        # has one, the tags teach another tagger.
+        if "phrases" in arrays and (arrays["phrases"] < 0).all():
+            arrays["parents"] = arrays["phrases"]
+        if "parents" in arrays:
+            scalars = arrays["sharpness"].item(), arrays["space"].item()
+            tagger = Tagger(*(arrays[name] for name in _TAGGER), *scalars)  # type: ignore[call-arg,arg-type]
+        computed = Computed(*(arrays[name] for name in Computed._fields[:-1]), tagger)  # type: ignore[call-arg,arg-type]
         if unpacker.eof and _is_sound(computed):
             return computed
     except (zlib.error, SafetensorError, LookupError, TypeError, ValueError):
@@ -100,15 +98,15 @@ def unpacked(text: str) -> Computed:
 
 
 def _is_sound(it: Computed) -> bool:
-    count, tagger = len(it.numbers), it.tagger
+    senses, tagger = set(range(len(it.numbers))), it.tagger
     in_bytes = it.tags, it.confidence, it.mark_tags, it.mark_confidence
     return (
         all(array.dtype == np.uint8 and array.ndim == 1 for array in in_bytes)
-        and it.numbers.shape == it.stability.shape == (count,)
-        and it.uses.shape == it.space.shape == (1,)
+        and it.numbers.shape == it.stability.shape == (len(senses),)
+        and it.uses.shape == (1,)
         and it.tags.shape == it.confidence.shape
         and it.marks.shape == it.mark_tags.shape == it.mark_confidence.shape
-        and {*np.unique(it.tags).tolist(), *it.mark_tags.tolist()} <= {*range(count), ASIDE}
-        and (not tagger or set(tagger.owners.tolist()) == set(range(count)))
+        and {*np.unique(it.tags).tolist(), *it.mark_tags.tolist()} <= {*senses, PENDING, ASIDE}
+        and (not tagger or set(tagger.owners.tolist()) <= {*senses, -1})
         and (not tagger or len({len(getattr(tagger, name)) for name in _TAGGER}) == 1)
     )

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from xxhash import xxh3_64_hexdigest
 
 from .._errors import WordfieldError
-from ..senses._entry import MOST_SENSES
+from ..senses import MOST_SENSES
 from ._computed import unpacked
 
 Record = dict[str, Any]
@@ -21,7 +21,7 @@ LETTER = re.compile("[a-z]{1,3}")
 
 _OPENING, _VERSION = "wordfield edits", 2
 _ONE_A_LINE = "aside", "unfitted", "tagged", "phrases", "rows", "passages", "marks"
-_ON_ONE_LINE = "columns", "lines", "by"
+_ON_ONE_LINE = "substitutes", "columns", "lines", "by"
 _on_one_line = json.JSONEncoder(ensure_ascii=False).encode
 
 _Name = Annotated[str, Meta(pattern=r"\S")]
@@ -42,7 +42,8 @@ class Anchor(Schema):
 class _Sense(Schema):
     key: str
     name: _Name = ""
-    described: str = ""
+    substitutes: tuple[str, ...] = ()
+    described: str = ""  # Only edits format 1 has this and `phrases`.
     phrases: tuple[dict[Literal["before", "after"], str], ...] = ()
     examples: tuple[str, ...] = ()
     tagged: tuple[Anchor, ...] = ()

@@ -1,20 +1,30 @@
-"""The edits. Each takes a word's entry and gives a new one; none overrules a tag of the user's."""
+"""The edits. Each takes a word and gives a new one; none overrules a tag of the user's."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._errors import WordfieldError, warn
-from ..senses._encoder import Encoder, in_pieces
-from ..senses._entry import ASIDE, MOST_SENSES, SURE, Entry, Identity, as_bytes
-from ..senses._retraining import adjust, retrain
-from ..senses._tagger import NO_PHRASE, Tagger, mean_points
-from ..senses._word import Word
-from ..vectors._contexts import Array
-
-_SPLIT_STARTS, _SPLIT_SWEEPS, _SPLIT_SAMPLE = 8, 12, 2000
+from .._workers import one_thread
+from ..contexts import Array, Encoder, EncoderUnavailable
+from ..senses import (
+    ASIDE,
+    MOST_SENSES,
+    PENDING,
+    SURE,
+    UNLABELLED,
+    Entry,
+    Identity,
+    Tagger,
+    Word,
+    as_bytes,
+    cluster,
+    overlaps,
+)
+from ..vectors import unit
 
 
 class Lesson(NamedTuple):
@@ -30,26 +40,29 @@ def _edited(entry: Entry, **changes: Any) -> Entry:
     return replace(entry, **changes, origin=origin)
 
 
-def rename(entry: Entry, sense: int, name: str) -> Entry:
-    senses = list(entry.senses)
+def rename(word: Word, sense: int, name: str) -> Word:
+    senses = list(word.entry.senses)
     senses[sense] = senses[sense]._replace(name=name)
-    return _edited(entry, senses=tuple(senses))
+    return word.changed(_edited(word.entry, senses=tuple(senses)))
 
 
-def retag(word: Word, rows: Array, sense: int, learn: bool = False) -> Entry:
+def retag(word: Word, rows: Array, sense: int, learn: bool = False) -> Word:
     """`sense` may be ASIDE."""
     entry = _superseded(word, word.entry, rows)
     tags, confidence, by_user = entry.tags.copy(), entry.confidence.copy(), entry.by_user.copy()
     tags[rows], confidence[rows], by_user[rows] = sense, SURE, True
     if (tags == ASIDE).all():
         raise WordfieldError("That would set every use aside. Leave at least one.")
-    entry = _edited(entry, tags=tags, confidence=confidence, by_user=by_user).ordered()
+    word = word.changed(_edited(entry, tags=tags, confidence=confidence, by_user=by_user))
     if not learn:
-        return entry
-    if entry.origin != "taught" and entry.tagger and word.encoder.learning.correction:
-        return adjust(word.encoder, entry, entry.tagger)
-    phrases = [entry.fixed(i) for i in range(len(entry.senses))]
-    return retrain(word.source.contexts, word.hits, word.encoder, entry, phrases)
+        return word.ordered()
+    own = np.flatnonzero(by_user & (tags != ASIDE))
+    if entry.origin == "taught" or not np.isin(tags[own], word.tagger.owners).all():
+        return _retrained(word, [] if entry.origin == "taught" else range(len(entry.senses)))
+    # The machine's senses move only as far as the user's tags ask.
+    with one_thread():
+        tagger = word.tagger.corrected(*word.examples(own))
+    return word.changed(word.entry.with_tagger(tagger, word.encoder)).ordered()
 
 
 def _superseded(word: Word, entry: Entry, rows: Array) -> Entry:
@@ -75,116 +88,139 @@ def _without_senses(word: Word, lost: Array) -> Entry:
     return replace(entry, left_over=(*entry.left_over, *anchors))
 
 
-def merge(word: Word, merged: Sequence[int]) -> Entry:
+def _joined(word: Word, into: Sequence[int]) -> Entry:
+    """The entry with sense i made part of `into[i]`, which keeps its key and any name."""
+    entry, senses, absent = word.entry, [], {}
+    kept, numbers = np.unique(into, return_inverse=True)
+    for heir in kept.tolist():
+        parts = [entry.senses[i] for i in [heir, *range(len(into))] if into[i] == heir]
+        number, names = parts[0].number, [part.name for part in parts if part.name]
+        examples = tuple(dict.fromkeys(text for part in parts for text in part.examples))
+        joined = Identity(number, name=[*names, None][0], examples=examples)
+        senses.append(joined if len(parts) > 2 else parts[0])
+        # What belongs to texts that are absent follows, for when they are back.
+        absent[number] = tuple(sorted(m for p in parts[1:] for m in entry.absent.get(p.number, ())))
+    keys = {key: word.keys[heir] for key, heir in zip(word.keys, into, strict=True)}
+    left_over = tuple(
+        anchor | {"sense": keys[anchor["sense"]]} if anchor.get("sense") in keys else anchor
+        for anchor in entry.left_over
+    )
+    return _edited(entry.renumbered(numbers, tuple(senses)), left_over=left_over, absent=absent)
+
+
+def merge(word: Word, merged: Sequence[int]) -> Word:
     """The first sense takes the uses of the others, and keeps its key."""
-    entry, senses = word.entry, list(word.entry.senses)
-    names = [senses[i].name for i in merged if senses[i].name]
-    examples = tuple(text for i in merged for text in senses[i].examples)
-    senses[merged[0]] = Identity(
-        senses[merged[0]].number, name=[*names, None][0], examples=examples
-    )
-    numbers = np.arange(ASIDE + 1)
-    numbers[merged] = merged[0]
-    tags, confidence = numbers.astype(np.uint8)[entry.tags], entry.confidence.copy()
-    rows = np.flatnonzero((tags == merged[0]) & ~entry.by_user)
-    if len(merged) == len(senses):
+    entry, count = word.entry, len(word.keys)
+    rows = np.flatnonzero(np.isin(entry.tags, merged) & ~entry.by_user)
+    confidence = entry.confidence.copy()
+    if len(merged) == count:
         confidence[rows] = SURE
-    elif len(rows):
-        parts = (word.tagger.probabilities(uses) for uses in in_pieces(word.encoder, rows))
-        together = np.concatenate([part[:, merged].sum(axis=1) for part in parts])
-        confidence[rows] = np.maximum(as_bytes(np.minimum(together, 1)), confidence[rows])
-    # What belongs to texts that are absent follows the merge, for when they are back.
-    key, keys = word.keys[merged[0]], [word.keys[i] for i in merged]
-    marks = sum((entry.absent.get(entry.senses[i].number, ()) for i in merged), ())
-    entry = _edited(
-        entry,
-        senses=tuple(senses),
-        tags=tags,
-        confidence=confidence,
-        tagger=entry.tagger and entry.tagger.renumbered(numbers),
-        left_over=tuple(
-            anchor | {"sense": key} if anchor.get("sense") in keys else anchor
-            for anchor in entry.left_over
-        ),
-        absent={**entry.absent, senses[merged[0]].number: tuple(sorted(marks))},
-    )
-    return entry.renumbered(np.delete(np.arange(len(senses)), merged[1:])).ordered()
+    else:
+        with suppress(EncoderUnavailable):  # The confidence before is then a lower bound.
+            for piece, report in word.in_pieces(rows):
+                chances = word.tagger.probabilities(word.points(piece, report), count)
+                together = as_bytes(chances[:, merged].sum(axis=1))
+                confidence[piece] = np.maximum(together, confidence[piece])
+    into = [merged[0] if sense in merged else sense for sense in range(count)]
+    return word.changed(replace(_joined(word, into), confidence=confidence)).ordered()
 
 
-def split(word: Word, sense: int, into: int) -> Entry:
-    """By k-means. The part with most of the user's tags, or else the largest, keeps the key."""
-    entry, encoder, count = word.entry, word.encoder, len(word.entry.senses)
+def split(word: Word, sense: int, into: int) -> Word:
+    """The part with most of the user's tags, or else the largest, keeps the key."""
+    _require_room(len(word.keys) + into - 1)
+    word.tags_of_sample()
+    entry, count = word.entry, len(word.keys)
     rows = np.flatnonzero((entry.tags == sense) & ~entry.by_user)
-    _require_room(count + into - 1)
-    too_few = WordfieldError(f"This sense has too few different uses to split into {into}.")
-    if len(rows) < into:
-        raise too_few
-    drawn = rows[word.source.contexts.sample(word.hits.positions[rows], _SPLIT_SAMPLE)]
-    points = encoder.encode(drawn).points
-    labels = _k_means(points, into)
-    shares = np.maximum(np.bincount(labels, minlength=into), 1) / len(labels)
-    learning = encoder.learning
-    parts = Tagger.of(
-        mean_points(points, labels, into), learning.prior * np.log(shares), learning.sharpness
-    )
-    chances = np.concatenate([parts.probabilities(uses) for uses in in_pieces(encoder, rows)])
-    votes = np.bincount(chances.argmax(axis=1), minlength=into).astype(float)
-    if not votes.all():
-        raise too_few
-    own = np.flatnonzero((entry.tags == sense) & entry.by_user)
-    for uses in in_pieces(encoder, own):
-        votes += len(rows) * parts.probabilities(uses).sum(axis=0)
-    if texts := entry.senses[sense].examples:
-        votes += len(rows) * parts.probabilities(encoder.encode_texts(texts)[0]).sum(axis=0)
-    numbers = np.array([sense, *range(count, count + into - 1)])[np.argsort(np.argsort(-votes))]
+    sampled = int(np.isin(word.sample.rows, rows).sum())
+    points = word.points(word.some(rows, max(sampled, 10 * into)))
+    with one_thread():
+        labels = _level(points, into, "This sense")
+        parts = Tagger.fit(
+            points, labels, np.ones(len(labels)), word.encoder.geometry(word.progress)
+        )
+    examples, senses = word.examples(np.flatnonzero((entry.tags == sense) & entry.by_user))
+    votes = np.bincount(np.r_[labels, parts.tags(examples[senses == sense])[0].repeat(len(labels))])
+    parts = parts.renumbered(np.r_[sense, count : count + into - 1][(-votes).argsort().argsort()])
 
     tags, confidence = entry.tags.copy(), entry.confidence.copy()
-    tags[rows] = numbers[chances.argmax(axis=1)]
-    confidence[rows] = np.rint(confidence[rows] * chances.max(axis=1))
+    if count == 1:  # Its uses were tagged without being read.
+        tags[rows], tagger = PENDING, parts
+    else:
+        tagger = word.tagger.divided(sense, parts)
+        for piece, report in word.in_pieces(rows):
+            tags[piece], chances = parts.tags(word.points(piece, report))
+            confidence[piece] = np.rint(confidence[piece] * chances)
     first = word.next_number
-    senses = [*entry.senses, *map(Identity, range(first, first + into - 1))]
-    senses[sense] = senses[sense]._replace(stability=float("nan"))
-    return _edited(
+    identities = [*entry.senses, *map(Identity, range(first, first + into - 1))]
+    identities[sense] = identities[sense]._replace(stability=float("nan"))
+    entry = _edited(
         entry,
-        senses=tuple(senses),
+        senses=tuple(identities),
         tags=tags,
         confidence=confidence,
-        tagger=_with_parts(word.tagger, sense, parts, numbers),
+        tagger=tagger,
         next_number=first + into - 1,
-        absent={**entry.absent, senses[sense].number: ()},  # Their parts cannot be told.
-    ).ordered()
-
-
-def _k_means(points: Array, count: int) -> Array:
-    """The tightest of several starts."""
-    rng, found = np.random.default_rng(0), []
-    for _ in range(_SPLIT_STARTS):
-        centres = points[rng.choice(len(points), count, replace=False)]
-        for _ in range(_SPLIT_SWEEPS):
-            cosines = points @ centres.T
-            centres = mean_points(points, cosines.argmax(axis=1), count)
-        found.append((cosines.max(axis=1).sum(), cosines.argmax(axis=1)))
-    return max(found, key=lambda start: start[0])[1]
-
-
-def _with_parts(tagger: Tagger, sense: int, parts: Tagger, numbers: Array) -> Tagger:
-    """The parts take the place of the sense's prototypes, and inherit its set phrases."""
-    others, phrases = tagger.owners != sense, tagger.fixed(sense) or [NO_PHRASE]
-    bias, each = tagger.biases[~others].max(), np.arange(len(numbers)).repeat(len(phrases))
-    return Tagger(
-        np.concatenate([tagger.centres[others], parts.centres[each]]),
-        np.concatenate([tagger.biases[others], parts.biases[each] + bias]),
-        np.concatenate([tagger.owners[others], numbers[each]]),
-        np.concatenate([tagger.phrases[others], np.tile(phrases, len(numbers))]),
-        tagger.sharpness,
+        absent={**entry.absent, identities[sense].number: ()},  # Their parts cannot be told.
     )
+    return word.changed(entry.undescribed()).ordered()
 
 
-def teach(word: Word, encoder: Encoder, lessons: Mapping[str, Lesson]) -> Entry:
+def _level(points: Array, count: int, what: str) -> Array:
+    levels = cluster(points, count).levels
+    if count > len(levels):
+        raise WordfieldError(f"{what} has too few different uses to cut into {count}.")
+    return levels[count - 1]
+
+
+def recut(word: Word, count: int) -> Word:
+    """The word's tree, cut into so many senses.
+
+    Each goes on from the present sense that it overlaps most. A present sense that none goes on
+    from is merged, with the user's tags, into the one that has most of its uses.
+    """
+    from scipy.optimize import linear_sum_assignment
+
+    _require_room(count)
+    present, reading = word.tags_of_sample(), word.reading
+    with one_thread():
+        labels = _level(reading.points, count, f'"{word.hits.query}"')
+    shared = overlaps(labels, np.minimum(present, len(word.keys)).astype(np.intp))
+    shared = np.pad(shared, [(0, 0), (0, len(word.keys))])[:, : len(word.keys)]
+    pairs = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
+    heirs = {new: old for new, old in pairs if shared[new, old] > 0}
+    # A sense with no use in the sample stays as it is, if the user has put anything in it.
+    entry = word.entry
+    into = [
+        old if old in heirs.values() or (_is_taught(entry, old) and not shared[:, old].any())
+        else heirs.get(shared[:, old].argmax(), next(iter(heirs.values()), 0))
+        for old in range(len(word.keys))
+    ]  # fmt: skip
+    entry, kept, number = _joined(word, into), sorted(set(into)), word.next_number
+    senses = [sense._replace(stability=float("nan")) for sense in entry.senses]
+    owners = np.zeros(count, np.intp)
+    for new in range(count):
+        owners[new] = kept.index(heirs[new]) if new in heirs else len(senses)
+        if new not in heirs:
+            senses.append(Identity(number))
+            number += 1
+    with one_thread():
+        tagger = Tagger.fit(reading.points, owners[labels], word.sample.weights, reading.geometry)
+    entry = replace(entry, senses=tuple(senses), next_number=number, absent={}, origin="edited")
+    return word.changed(entry.with_tagger(tagger)).ordered(reading)
+
+
+def _is_taught(entry: Entry, sense: int) -> bool:
+    return bool(entry.senses[sense].examples) or sense in entry.tags[entry.by_user]
+
+
+def teach(word: Word, encoder: Encoder, lessons: Mapping[str, Lesson]) -> Word:
     """Exactly these senses. One that goes on from a present sense keeps its key and user's tags."""
-    entry, senses, number = word.entry, [], word.next_number
     _require_room(len(lessons))
-    numbers = np.full(ASIDE + 1, ASIDE, np.uint8)
+    carried = [i for i, each in enumerate(lessons.values()) if not len(each.rows) + len(each.texts)]
+    if carried:
+        word.tags_of_sample()
+    entry, senses, number = word.entry, [], word.next_number
+    numbers = np.r_[np.full(ASIDE, PENDING), ASIDE].astype(np.uint8)
     for sense, (name, lesson) in enumerate(lessons.items()):
         if lesson.known is None:
             senses.append(Identity(number, name=name, examples=lesson.texts))
@@ -195,48 +231,72 @@ def teach(word: Word, encoder: Encoder, lessons: Mapping[str, Lesson]) -> Entry:
             examples = tuple(dict.fromkeys(old.examples + lesson.texts))
             senses.append(Identity(old.number, name=label, examples=examples))
     tags = numbers[entry.tags]
-    lost = entry.by_user & (tags == ASIDE) & (entry.tags != ASIDE)
+    lost = entry.by_user & (tags == PENDING)
     by_user = entry.by_user & ~lost
     for sense, lesson in enumerate(lessons.values()):
         tags[lesson.rows], by_user[lesson.rows], lost[lesson.rows] = sense, True, False
     given = np.concatenate([lesson.rows for lesson in lessons.values()])
-    carried = [i for i, each in enumerate(lessons.values()) if not len(each.rows) + len(each.texts)]
-    # Senses that are carried over go on being taught by their uses, and not by one answer alone.
-    origin = "edited" if carried and entry.origin != "taught" else "taught"
-    # If none is dropped their shares are known too, so that a new sense takes only what is its own.
-    dropped = (tags[entry.tags != ASIDE] == ASIDE).any()
     entry = replace(
         _superseded(word, _without_senses(word, lost), given),
         senses=tuple(senses),
         tags=tags,
+        confidence=np.where(by_user, np.uint8(SURE), entry.confidence),
         by_user=by_user,
         next_number=number,
         encoder=encoder.name,
-        fingerprint=encoder.fingerprint,
-        origin="taught" if dropped else origin,
-        unfitted=(),
+        tagger=None,
+        # Senses that are carried over go on being taught by their uses, not by one answer alone.
+        origin="edited" if carried and entry.origin != "taught" else "taught",
         absent={},
     )
-    # A set phrase that is given no example stays one. A pretrained encoder sees no phrases.
-    phrases = [
-        word.entry.fixed(known) if i in carried and known is not None and not encoder.name else []
-        for i, (known, _, _) in enumerate(lessons.values())
-    ]
-    entry = retrain(word.source.contexts, word.hits, encoder, entry, phrases, carried)
-    return replace(entry, origin=origin)
+    return _retrained(word.changed(entry), carried)
 
 
-def succeeding(word: Word, found: Entry) -> Entry:
+def with_encoder(word: Word, encoder: Encoder) -> Word:
+    """The same senses and tags of the user's, with the machine's tags made by another encoder."""
+    with suppress(EncoderUnavailable):
+        word.tags_of_sample()
+    carried = [] if word.entry.origin == "taught" else range(len(word.keys))
+    return _retrained(word.changed(replace(word.entry, encoder=encoder.name, tagger=None)), carried)
+
+
+def _retrained(word: Word, carried: Sequence[int]) -> Word:
+    """With a tagger fitted to the user's tags and examples.
+
+    A sense that is `carried`, or has neither, is also taught by its present uses in the sample.
+    """
+    entry, (rows, weights) = word.entry, word.sample
+    examples, senses = word.examples(np.flatnonzero(entry.by_user & (entry.tags != ASIDE)))
+    free = ~entry.by_user[rows]
+    points, present = word.reading.points[free], entry.tags[rows[free]]
+    new = np.setdiff1d(senses, carried)
+    labels = np.where(
+        (present < PENDING) & ~np.isin(present, new), present.astype(np.intp), UNLABELLED
+    )
+    points, labels = np.concatenate([points, examples]), np.r_[labels, senses]
+    with one_thread():
+        # A present tag does not stand against a sense that is taught now, and lies nearer.
+        known = np.unique(labels[labels != UNLABELLED])
+        nearest = known[(points @ unit((labels == known[:, None]) @ points).T).argmax(axis=1)]
+        labels[: len(present)][np.isin(nearest[: len(present)], new)] = UNLABELLED
+        weights = np.r_[weights[free], np.ones(len(senses))]
+        tagger = Tagger.fit(points, labels, weights, word.reading.geometry)
+        tagger = tagger.corrected(examples, senses)
+    return word.changed(entry.with_tagger(tagger, word.encoder)).ordered()
+
+
+def succeeding(word: Word, found: Entry, first: int) -> Word:
     """Senses found anew, to take the place of the word's. Uses that were set aside stay so."""
-    first, aside = word.next_number, word.entry.tags == ASIDE
-    return replace(
+    first, aside = max(first, word.next_number), word.entry.tags == ASIDE
+    entry = replace(
         found,
         senses=tuple(sense._replace(number=first + sense.number) for sense in found.senses),
         tags=np.where(aside, np.uint8(ASIDE), found.tags),
         by_user=aside,
         next_number=first + len(found.senses),
         left_over=_without_senses(word, word.entry.by_user & ~aside).left_over,
-    ).ordered()
+    )
+    return word.changed(entry)
 
 
 def _require_room(count: int) -> None:

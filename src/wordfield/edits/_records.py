@@ -1,44 +1,71 @@
 """A word's edited senses as a record of JSON that names no token by number, and back."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._errors import WordfieldError
-from ..senses._anchors import NOWHERE
-from ..senses._entry import (
+from ..contexts import COUNTS, Array, full_name
+from ..senses import (
     ASIDE,
     MOST_SENSES,
+    NOWHERE,
+    PENDING,
     SURE,
     Entry,
     Identity,
-    Search,
-    Unfitted,
+    Word,
     letter_of,
     number_of,
 )
-from ..senses._retraining import fitted, with_idle_senses
-from ..senses._teaching import retagged
-from ..senses._word import Word
-from ..vectors._contexts import Array
-from ._computed import Computed, packed, short_hashes, space_digest, unpacked, uses_digest
+from ._computed import Computed, packed, short_hashes, unpacked, uses_digest
 from ._edits_format import Record
 
-_SIDES = "before", "after"
+
+@dataclass(frozen=True)
+class Unfitted:
+    """A part of the user's edits that this corpus has no place for. It stays in the edits file."""
+
+    word: str
+    sense: str
+    text: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.sense or self.word}: {self.reason}" + (self.text and f": {self.text}")
+
+
+def unfitted(word: Word) -> list[Unfitted]:
+    entry, query, found = word.entry, word.hits.query, []
+    for key, sense, count in zip(word.keys, entry.senses, entry.counts(), strict=True):
+        if not count and not sense.examples and entry.origin != "found":
+            reason = "none of its passages is in these texts"
+            found.append(Unfitted(query, key, sense.name or "", reason))
+    rows = word.anchors.find(entry.left_over) if entry.left_over else []
+    for anchor, row in zip(entry.left_over, rows, strict=True):
+        key, name = anchor.get("sense", ""), anchor.get("name")
+        if key and key not in word.keys:
+            reason = f'its sense "{name}" is gone' if name else "its sense is gone"
+        elif row == NOWHERE:
+            reason = "the passage is not in these texts"
+        else:
+            reason = "the passage has another tag of yours"
+        found.append(Unfitted(query, key, anchor["text"], reason))
+    return found
 
 
 def to_record(word: Word) -> Record:
-    entry, words, senses = word.entry, word.source.corpus.vocabulary.words, []
-    for index, sense in enumerate(entry.senses):
+    senses = []
+    for index, sense in enumerate(word.entry.senses):
+        own = word.entry.by_user & (word.entry.tags == index)
         parts = {
             "key": word.keys[index],
             "name": sense.name,
-            "described": None if sense.name else word.labels[index],
-            "phrases": [{_SIDES[code % 2]: words[code // 2]} for code in word.entry.fixed(index)],
+            "substitutes": list(word.substitutes[index]),
             "examples": list(sense.examples),
-            "tagged": word.anchors.name(np.flatnonzero(entry.by_user & (entry.tags == index))),
+            "tagged": word.anchors.name(np.flatnonzero(own)),
         }
         senses.append({name: value for name, value in parts.items() if value})
+    entry = word.entry
     record = {
         "origin": entry.origin,
         "encoder": entry.encoder,
@@ -63,70 +90,80 @@ def from_record(word: Word, record: Record) -> Word:
     before: list[int] = computed.numbers.tolist() if computed else []
     stability = dict(zip(before, computed.stability.tolist() if computed else (), strict=True))
     listed = {_number(sense): sense for sense in record["senses"]}
-    senses = {n: listed[n] for n in [*before, *listed] if n in listed}  # commonest first
+    senses = tuple(
+        Identity(
+            number,
+            stability.get(number, np.nan),
+            listed[number].get("name"),
+            tuple(listed[number].get("examples", ())),
+            tuple(listed[number].get("substitutes", ())) or None,
+        )
+        for number in dict.fromkeys([*before, *listed])  # commonest first
+        if number in listed
+    )
     entry = replace(
-        Entry.whole(len(word.hits.positions), 0, Search()),
-        senses=tuple(
-            Identity(n, stability.get(n, np.nan), s.get("name"), tuple(s.get("examples", ())))
-            for n, s in senses.items()
-        ),
-        next_number=max(number_of(record["next"]), max(senses) + 1),
-        encoder=record.get("encoder"),
+        Entry.untagged(senses, len(word.rows), full_name(record.get("encoder", COUNTS))),
+        next_number=max(number_of(record["next"]), max(listed) + 1),
         fingerprint=record.get("fingerprint"),
         origin=record.get("origin", "edited"),
     )
-    entry.tags[:] = ASIDE  # until a use's sense is known
     if computed:
         entry = _with_machines_tags(word, entry, computed)
-    word = _with_users_tags(word.changed(entry), record)
-    entry, phrases = word.entry, [_phrases(word, sense) for sense in senses.values()]
-    settled = entry.by_user | (entry.tags != ASIDE)
-    if not senses.keys() <= set(before):
-        settled = entry.by_user  # A sense that was added by hand may win any of the machine's.
-    if settled.all() and (entry.tagger or not any(phrases)):
-        return word.changed(entry.ordered())
-    if (entry.tags == ASIDE).all() and not any(sense.examples for sense in entry.senses):
-        return word.changed(_beside_machines_senses(word))
-    shares = None
-    if computed and senses.keys() <= set(before) and (entry.tags[~entry.by_user] != ASIDE).any():
-        tags = np.append(_indices(entry, computed)[computed.tags], entry.tags[entry.by_user])
-        shares = np.bincount(tags, minlength=ASIDE)[: len(senses)]
-    return _completed(word, settled, shares, phrases)
+    entry = _with_users_tags(word, _with_phrases(word, entry, listed), record)
+    if (entry.tags >= PENDING).all() and not any(sense.examples for sense in senses):
+        return _beside_machines_senses(word, entry)
+    word = word.changed(entry)
+    if not listed.keys() <= set(before):  # A sense added by hand may win any of the machine's uses.
+        entry = entry.with_tagger(word.tagger, word.encoder)
+        return word.changed(_with_phrases(word, entry, listed)).ordered()
+    return word.ordered() if entry.encoder == COUNTS else word
 
 
 def _indices(entry: Entry, computed: Computed) -> Array:
-    """The index now of each computed tag, or ASIDE for a sense that was deleted by hand."""
+    """The index now of each computed tag, or PENDING for a sense that was deleted by hand."""
     now = {sense.number: index for index, sense in enumerate(entry.senses)}
-    indices = np.full(ASIDE + 1, ASIDE, np.uint8)
-    indices[: len(computed.numbers)] = [now.get(n, ASIDE) for n in computed.numbers.tolist()]
+    indices = np.full(ASIDE + 1, PENDING, np.uint8)
+    indices[: len(computed.numbers)] = [now.get(n, PENDING) for n in computed.numbers.tolist()]
     return indices
 
 
 def _with_machines_tags(word: Word, entry: Entry, computed: Computed) -> Entry:
     """Every tag, if the word has the same uses as it had. Else those of the marked uses."""
     indices, numbers = _indices(entry, computed), [sense.number for sense in entry.senses]
-    tags, confidence, hashes = entry.tags.copy(), entry.confidence.copy(), short_hashes(word)
-    if computed.uses[0] == uses_digest(word) and len(computed.tags) == len(tags):
-        tags[word.anchors.order] = indices[computed.tags]
-        confidence[word.anchors.order] = computed.confidence
+    hashes = short_hashes(word)
+    if computed.uses[0] == uses_digest(word) and len(computed.tags) == len(hashes):
+        entry = entry.tagged(word.anchors.order, indices[computed.tags], computed.confidence)
     else:
-        marked = np.isin(hashes, computed.marks)
-        at = computed.marks.searchsorted(hashes[marked]).clip(max=len(computed.marks) - 1)
-        tags[marked] = indices[computed.mark_tags[at]]
-        confidence[marked] = computed.mark_confidence[at]
+        marked = np.flatnonzero(np.isin(hashes, computed.marks))
+        at = computed.marks.searchsorted(hashes[marked])
+        entry = entry.tagged(marked, indices[computed.mark_tags[at]], computed.mark_confidence[at])
     absent, elsewhere = {}, ~np.isin(computed.marks, hashes)
     for index, number in enumerate(numbers):
         own = elsewhere & (indices[computed.mark_tags] == index)
         marks, sure = computed.marks[own].tolist(), computed.mark_confidence[own].tolist()
         absent[number] = tuple(zip(marks, sure, strict=True))
-    same = computed.tagger and numbers == computed.numbers.tolist()
-    tagger = computed.tagger if same and computed.space[0] == space_digest(word, entry) else None
-    return replace(entry, tags=tags, confidence=confidence, tagger=tagger, absent=absent)
+    tagger = computed.tagger if numbers == computed.numbers.tolist() else None
+    return replace(entry, tagger=tagger, absent=absent)
 
 
-def _with_users_tags(word: Word, record: Record) -> Word:
+def _with_phrases(word: Word, entry: Entry, listed: dict[int, Record]) -> Entry:
+    """In edits format 1 a sense may claim the uses that have a word before or after them."""
+    corpus, hits = word.store.corpus, word.hits
+    for index, sense in enumerate(entry.senses):
+        for side, other in (
+            p for each in listed[sense.number].get("phrases", ()) for p in each.items()
+        ):
+            beside = hits.positions + hits.lengths if side == "after" else hits.positions - 1
+            wanted = corpus.vocabulary.index.get(other, -1)
+            rows = np.flatnonzero(corpus.ids.take(beside, mode="clip") == wanted)
+            entry = entry.tagged(rows, np.full(len(rows), index), np.full(len(rows), SURE))
+    return entry
+
+
+def _with_users_tags(word: Word, entry: Entry, record: Record) -> Entry:
     """What did not fit before is tried again, as its book or its sense may be back."""
-    entry, indices = word.entry, {None: ASIDE} | {key: i for i, key in enumerate(word.keys)}
+    keys = (f"{word.hits.query}/{letter_of(sense.number)}" for sense in entry.senses)
+    indices = {None: ASIDE} | {key: i for i, key in enumerate(keys)}
     wanted = [
         *({"sense": s["key"]} | anchor for s in record["senses"] for anchor in s.get("tagged", ())),
         *record.get("aside", ()),
@@ -140,55 +177,24 @@ def _with_users_tags(word: Word, record: Record) -> Word:
             left_over.append(anchor)
         else:
             tags[row], confidence[row], by_user[row] = tag, SURE, True
-    return word.changed(
-        replace(
-            entry, tags=tags, confidence=confidence, by_user=by_user, left_over=tuple(left_over)
-        )
+    return replace(
+        entry, tags=tags, confidence=confidence, by_user=by_user, left_over=tuple(left_over)
     )
 
 
-def _phrases(word: Word, sense: Record) -> list[int]:
-    index = word.source.corpus.vocabulary.index
-    pairs = (pair for phrase in sense.get("phrases", ()) for pair in phrase.items())
-    return [2 * index[other] + _SIDES.index(side) for side, other in pairs if other in index]
-
-
-def _completed(word: Word, settled: Array, shares: Array | None, phrases: list[list[int]]) -> Word:
-    """Tag the uses that the record does not know, by those that it does."""
-
-    def complete(word: Word) -> Word:
-        entry, rows = word.entry, np.flatnonzero(word.entry.tags != ASIDE)
-        tagger = entry.tagger or fitted(word.encoder, entry, rows, phrases, shares)
-        return word.changed(retagged(word.encoder, entry, tagger, settled))
-
-    entry = word.entry
-    try:
-        return complete(word)
-    except WordfieldError as error:
-        if entry.encoder is None:
-            raise
-        reason = f"its new uses are tagged with the built-in contexts. {error}"
-    # Without their pretrained encoder, the senses must still open.
-    plain = replace(entry, encoder=None, fingerprint=None, tagger=None)
-    plain = complete(word.changed(plain)).entry
-    plain = replace(plain, encoder=entry.encoder, fingerprint=entry.fingerprint, tagger=None)
-    return word.changed(replace(plain, unfitted=(Unfitted(word.hits.query, "", "", reason),)))
-
-
-def _beside_machines_senses(word: Word) -> Entry:
+def _beside_machines_senses(word: Word, entry: Entry) -> Word:
     """No sense of the record has a passage here. They stay, empty, after the machine's."""
-    entry, found = word.entry, word.source.find(word.hits)
-    if len(found.senses) + len(entry.senses) > MOST_SENSES:
-        found = Entry.whole(len(entry.tags), 0, Search())
+    encoder = word.store.encoders.own(word.progress)
+    found = Word.found(word.store, word.hits, encoder, word.progress).entry
     new = [sense._replace(number=entry.next_number + sense.number) for sense in found.senses]
-    senses = (*new, *entry.senses)
-    return replace(
-        entry,
-        senses=senses,
+    entry = replace(
+        found,
+        senses=(*new, *entry.senses[: MOST_SENSES - len(new)]),
         tags=np.where(entry.by_user, entry.tags, found.tags),
-        confidence=np.where(entry.by_user, entry.confidence, found.confidence),
+        by_user=entry.by_user,
         next_number=entry.next_number + len(new),
-        tagger=found.tagger and with_idle_senses(found.tagger, len(senses)),
-        encoder=None,
-        fingerprint=None,
-    ).ordered()
+        origin=entry.origin,
+        left_over=entry.left_over,
+        absent=entry.absent,
+    )
+    return word.changed(entry)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .._errors import WordfieldError, some, warn
-from ..senses._entry import letter_of, number_of
+from ..senses import letter_of, number_of
 from ._edits_file import EditsFile, Home
 from ._edits_format import (
     SECTIONS,

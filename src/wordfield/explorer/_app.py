@@ -168,6 +168,7 @@ def _questions(session: Session, q: Question) -> Questions:
         "similarity": lambda: learned().fields.similarity(q.text("first"), q.text("second"), draw),
         "responding": lambda: learned().fields.responding(q.number("x"), q.number("y")),
         "senses": sense_panel,
+        "tagging": lambda: len(senses_of(learned().model(), q.text("word")).labels),
         "concordance": lambda: learned().text.concordance(
             lines(),
             q.integer("start"),

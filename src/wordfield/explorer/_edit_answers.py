@@ -20,13 +20,14 @@ _MOST_LISTED = 500
 
 class _Edit(Struct):
     action: Literal[
-        "rename", "merge", "split", "retag", "correct", "aside", "restore", "teach",
+        "rename", "merge", "split", "recut", "retag", "correct", "aside", "restore", "teach",
         "undo", "redo", "revert",
     ]  # fmt: skip
     sense: str | int = ""
     other: str = ""
     label: str = ""
     position: int = -1
+    count: int = 0
     examples: tuple[tuple[str, list[int | str]], ...] = ()
     add: bool = False
     anyway: bool = False
@@ -83,6 +84,8 @@ def _edited(found: Senses, asked: _Edit) -> Senses:
             return found.merge(asked.sense, asked.other)
         case "split":
             return found.split(asked.sense, into=2)
+        case "recut":
+            return found.recut(asked.count)
         case "retag" | "correct":
             return found.retag([asked.position], asked.sense, learn=asked.action == "correct")
         case "aside":

@@ -7,14 +7,13 @@ from .._errors import WordfieldError
 from .._query import word_of
 from ..corpus import search
 from ..fields import Field, Fields, is_search, read_terms, word_homes
-from ..model import Model
+from ..model import Model, likely_ambiguous
 from ._wire import Answer, floats
 
 _NEAREST = 10
 _RESPONDING = 10
 _MOST_TERMS = 60
 _EXAMPLES = 12
-_GRAMMAR = 0.015  # about this share of the words, the most frequent, turn up in any context
 _FEWEST_USES = 5  # of a phrase, for it to be drawn by its senses and not as a sentence
 _SUM = re.compile(r"[+−]|\s[-–]|^[-–]|\d\s*[*×]|/[a-z]+\b")
 _ONE_LETTER = re.compile(r"\?\w|^\S+\?$")  # a wildcard, and not the end of a question
@@ -29,13 +28,11 @@ class FieldAnswers:
 
     def plane(self) -> Answer:
         fields = self._fields
-        grammar = set(fields.index_to_key[: int(_GRAMMAR * len(fields))])
-        ranked = self._model.most_ambiguous(_EXAMPLES + len(grammar))
         return {
             "frame": fields.extent,
             "regions": [asdict(region) for region in fields.regions],
             "homes": floats(word_homes(fields)[0]),
-            "ambiguous": [word for word, _ in ranked if word not in grammar][:_EXAMPLES],
+            "ambiguous": likely_ambiguous(self._model, _EXAMPLES),
         }
 
     def field(self, text: str, draw: str) -> Answer:
@@ -55,7 +52,7 @@ class FieldAnswers:
             "unknown": unknown,
             "field": {name: floats(getattr(field, name)) for name in parts},
             "peaks": self._peaks(field),
-            "nearest": self._fields.most_similar(terms, topn=_NEAREST, senses=True),
+            "nearest": self._fields.most_similar(terms, topn=_NEAREST, senses=True, words=0),
         }
 
     def similarity(self, first: str, second: str, draw: str) -> float:

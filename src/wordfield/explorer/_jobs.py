@@ -12,7 +12,7 @@ from time import monotonic
 from typing import Any, Generic, TypeVar
 
 from .._errors import recorded_warnings, warn
-from .._progress import Progress, Report, silent
+from .._progress import Progress, Report, listening, silent
 
 Result = TypeVar("Result")
 
@@ -56,7 +56,8 @@ class Job(Generic[Result]):
 
     def _run(self, work: Callable[[Report], Result], future: Future[Result]) -> None:
         try:
-            future.set_result(work(self._report))
+            with listening(self._report):
+                future.set_result(work(self._report))
         except Stopped:
             pass
         except Exception as error:

@@ -7,13 +7,14 @@ import json
 import posixpath
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from .._errors import WordfieldError, WordfieldWarning
 from .._progress import Report, silent
-from ..model import Model
+from ..model import Model, Words, known_words
 from ._sense_answers import edits_revision
 from ._snapshot import Contents, snapshot
 from ._wire import to_json
@@ -23,7 +24,7 @@ ASSETS = Path(__file__).with_name("assets")
 _MOST_PASSAGES = 10
 _MOST_OF_THE_TEXT = 0.5
 # A notebook shows its page after every run of the cell, so it gets one that is quick to make.
-_IN_A_NOTEBOOK = Contents(passages=1, orders=3, tests=False)
+_IN_A_NOTEBOOK = Contents(passages=1, orders=3, tests=False, words=0)
 _MOST_TOKENS_IN_A_NOTEBOOK = 5_000_000
 _SHOWN: WeakKeyDictionary[Model, tuple[str, str]] = WeakKeyDictionary()
 _POLICY = (
@@ -38,6 +39,7 @@ _LIVE_SCRIPT = '<script type="module" src="live.js"></script>'
 class Page:
     html: str
     share: float  # of the text's tokens, that stand in the page's passages and walks
+    words: list[str]  # whose senses it holds
 
     @property
     def notice(self) -> str:
@@ -48,21 +50,28 @@ class Page:
 
 
 def make_page(
-    model: Model, passages: int = 2, max_share: float = 1, progress: Report | None = None
+    model: Model,
+    passages: int = 2,
+    max_share: float = 1,
+    progress: Report | None = None,
+    words: Words | None = None,
+    client: Any = None,
 ) -> Page:
     """The page, with at most `passages` passages for a word, and `max_share` of the text."""
     if not 0 <= passages <= _MOST_PASSAGES:
         raise WordfieldError(f"passages must be from 0 to {_MOST_PASSAGES}, not {passages}.")
     if not 0 <= max_share <= 1:
         raise WordfieldError(f"max_share must be from 0 to 1, such as 0.1, not {max_share}.")
-    return _page(model, Contents(passages if max_share else 0, max_share), progress or silent)
+    contents = Contents(passages if max_share else 0, max_share)
+    contents = contents if words is None else replace(contents, words=words)
+    return _page(model, contents, progress or silent, client)
 
 
 def page_html(
-    model: Model, passages: int = 2, progress: Report | None = None, max_share: float = 1
+    model: Model, passages: int, progress: Report | None, max_share: float, words: Words | None
 ) -> str:
     """The text of `make_page`, with a warning if it has no cap and quotes most of the text."""
-    page = make_page(model, passages, max_share, progress)
+    page = make_page(model, passages, max_share, progress, words)
     if max_share == 1 and page.share > _MOST_OF_THE_TEXT:
         warnings.warn(f"{page.notice} max_share sets a limit.", WordfieldWarning, stacklevel=3)
     return page.html
@@ -76,15 +85,19 @@ def notebook_html(model: Model) -> str:
             "<code>wordfield explore</code>, or write <code>to_html()</code> to a file.</p>"
         )
     revision, page = _SHOWN.get(model, (None, ""))
-    if revision != edits_revision(model):
+    if revision != (now := repr([edits_revision(model), known_words(model)])):
         page = html.escape(_page(model, _IN_A_NOTEBOOK, silent).html)
-        _SHOWN[model] = edits_revision(model), page
+        _SHOWN[model] = now, page
     style = "width: 100%; height: 720px; border: 1px solid #8884"
     return f'<iframe title="wordfield explorer" style="{style}" srcdoc="{page}"></iframe>'
 
 
-def _page(model: Model, contents: Contents, progress: Report) -> Page:
-    held = snapshot(model.subset(), contents, progress)
+def _page(model: Model, contents: Contents, progress: Report, client: Any = None) -> Page:
+    shown = model.subset()
+    looked_at = [query for query in known_words(model) if shown._inventory.occurs(query)]
+    shown.find_senses(looked_at, progress, client)
+    words = shown.find_senses(contents.words, progress, client)
+    held = snapshot(shown, contents, progress)
     # As base64, nothing in the books can be taken for markup.
     data = _base64(gzip.compress(to_json(held), 4, mtime=0))
     scripts = (
@@ -94,7 +107,7 @@ def _page(model: Model, contents: Contents, progress: Report) -> Page:
         f'<script id="snapshot" type="application/gzip">{data}</script>'
     )
     page = _STYLE_SHEET.sub(lambda link: f"<style>\n{_read(link[1])}</style>", _read("index.html"))
-    return Page(page.replace(_LIVE_SCRIPT, scripts), held["summary"]["saved"]["share"])
+    return Page(page.replace(_LIVE_SCRIPT, scripts), held["summary"]["saved"]["share"], words)
 
 
 def _modules() -> dict[str, str]:

@@ -5,8 +5,9 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from .._progress import Progress, Report
+from ..corpus import binned
 from ..fields import sentence_weights
-from ..model import Model
+from ..model import Model, known_words
 from ._field_answers import FieldAnswers
 from ._quotes import Anthology
 from ._sense_answers import senses
@@ -18,14 +19,14 @@ _NAMED_IN_ROWS = ("period", "sense", "label")
 
 
 def saved_senses(model: Model, quotes: Anthology, progress: Report) -> Answer:
-    """Every stored or edited inventory, those with several senses first; and all the fields."""
-    words = list(dict.fromkeys([*model._ambiguous(progress), *model._stored()]))
+    """The senses found or edited, those with several senses first; and all the fields."""
+    words = sorted(known_words(model), key=lambda word: len(model.senses(word)) == 1)
     books, held, rows = tuple(range(len(model.corpus.books))), [], []
     for done, word in enumerate(words):
         progress(Progress("Listing senses", done, len(words)))
         if len((found := model.senses(word)).positions):  # a filter may hide them all
             held.append(senses(model, quotes, found, books))
-            rows.append(found._word.rows)
+            rows.append(found._shown.fields)
     return {"senses": held, "fields": _fields(model, rows)}
 
 
@@ -71,7 +72,7 @@ def _axes(model: Model) -> list[Axis]:
     corpus, first = model.corpus, default_column(model.corpus)
     columns: dict[bytes, str] = {}
     for name in [first, *corpus.metadata]:
-        labels, codes, _ = corpus._column(name)
+        labels, codes, _ = binned(corpus, name)
         if name == first or 1 < len(labels) <= _MOST_CATEGORIES:
             columns.setdefault(codes.tobytes(), name)
     return [Axis(name) for name in columns.values()][:_MOST_AXES]

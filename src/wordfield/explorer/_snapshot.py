@@ -8,7 +8,7 @@ from .._progress import Progress, Report
 from .._workers import one_thread
 from ..corpus import Corpus, position_index
 from ..markov import MAX_ORDER
-from ..model import Model
+from ..model import MOST_AMBIGUOUS, Model, Words
 from ._comparison_answers import ComparisonAnswers, Sides
 from ._map_answers import MapAnswers
 from ._quotes import Anthology
@@ -28,6 +28,7 @@ class Contents:
     max_share: float = 1  # of the text's tokens
     orders: int = MAX_ORDER
     tests: bool = True  # comparisons and trends
+    words: Words = MOST_AMBIGUOUS  # whose senses are found, beside those found before
 
 
 def snapshot(model: Model, contents: Contents, progress: Report) -> Answer:

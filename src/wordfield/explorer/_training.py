@@ -28,7 +28,7 @@ class Training:
             self.edits.share(edits.absolute())
         model = texts if isinstance(texts, Model) else cached_model(texts.fingerprint, seed)
         self._model = model if model is texts else model and with_edits(model, self.edits)
-        self.ready = model is not None and model._inventory._stored is not None
+        self.ready = model is not None
         self._step = Progress("Waiting for the map", 0, 1)
         self._failure = self.restart = ""
         self.warnings: list[str] = []  # of reading the texts
@@ -67,7 +67,6 @@ class Training:
             first()
             if self._model is None:
                 self._model = with_edits(self._train(), self.edits)
-            self._model._inventory.stored(self._report)  # format 1 has yet to find its senses
             self.ready = True
             _warm_up(self._model)
         except Exception as error:
@@ -100,11 +99,9 @@ class Training:
 
 
 def _warm_up(model: Model) -> None:
-    """Load the kernels now, and not while somebody types or teaches."""
+    """Load the kernels now, and not while somebody types."""
     model.fields._compiled = True
-    model.fields.most_similar(model.fields.index_to_key[0], senses=True)
-    for found in map(model.senses, model._ambiguous()[-1:]):
-        repr(found.retag(found.positions[:1], 0, learn=True))  # describes them, and keeps nothing
+    model.fields.most_similar(model.fields.index_to_key[0])
 
 
 def _warn_uncached(error: Exception) -> None:

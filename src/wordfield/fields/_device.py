@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._errors import WordfieldError, needing
+from .._errors import needing
 from .._workers import Workers
 from ._descent import Descent, Stage, diverged
 from ._shape import Floats, Shape
@@ -21,21 +21,8 @@ with needing("torch", "Training on a device"):
     from torch import Tensor
     from torch.nn import functional
 
+    from .._device import find_device
     from ._embedding import field_values
-
-
-def find_device(name: str) -> torch.device:
-    """Raises WordfieldError unless PyTorch can use a device of this name."""
-    counts = {"cuda": torch.cuda.device_count, "mps": torch.mps.device_count, "cpu": lambda: 1}
-    kind, colon, number = str(name).partition(":")
-    if kind not in counts or (colon and not number.isdecimal()):
-        raise WordfieldError(f'The device must be "cuda", "cuda:N", "mps" or "cpu", not "{name}".')
-    if int(number or 0) >= counts[kind]():
-        raise WordfieldError(
-            f'PyTorch {torch.__version__} finds no device "{name}" on this machine. '
-            "Leave the device out to train on the processor."
-        )
-    return torch.device(kind, int(number)) if colon else torch.device(kind)
 
 
 class DeviceDescent(Descent):

@@ -167,18 +167,20 @@ class Fields(WordQueries):
         *,
         restrict_vocab: int | None = None,
         senses: bool = False,
+        words: int | None = None,
     ) -> Any:
         """(word, similarity) pairs, nearest first, for the sum of `positive` less `negative`.
 
         Each is a word, a key or a field, or a list of these and of (term, weight) pairs. The
         words named are left out. `restrict_vocab` ranks only so many of the commonest words, and
-        `senses` ranks senses too. With `topn=None` the result is an array of every word's score.
+        `senses` ranks senses too: those found so far, and those of the nearest `words`, by default
+        `topn`. With `topn=None` the result is an array of every word's score.
         Raises UnknownWordError, or WordfieldError if the terms cancel out.
 
             model.fields.most_similar("river", senses=True)
         """
         terms = self._terms(positive, negative)
-        among = self._candidates(terms, topn, restrict_vocab, senses)
+        among = self._candidates(terms, topn, restrict_vocab, senses, words)
         query = self._sum(terms)
         table, levels = self._table[: among.n_words], self._levels[: among.n_words]
         if among.sense_rows is not None:

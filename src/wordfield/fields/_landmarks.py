@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from .._query import best, word_of
-from ..vectors._forms import function_words, same_stem
+from ..vectors import function_words, same_stem
 from ._field import Field
 from ._one_peak import one_peak_places
 from ._planar import rises

@@ -8,9 +8,7 @@ import numpy as np
 
 from .._workers import Workers, ranges
 from ..corpus import Corpus
-from ..vectors import unit
-from ..vectors._cooccurrence import BASIS_WORDS, next_word_vectors
-from ..vectors._families import family_blend
+from ..vectors import BASIS_WORDS, family_blend, next_word_vectors, unit
 from ._shape import Floats
 
 _NEXT_WORDS_WEIGHT = 0.7

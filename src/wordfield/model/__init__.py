@@ -5,13 +5,16 @@ from ._attached import AttachedTables
 from ._audit import Audit, audit_of_sheet, evidence
 from ._build import build
 from ._bundle import bundle, rebuild
-from ._container import is_model_file
-from ._model import Model, load, with_edits
+from ._container import FORMAT_VERSION, is_model_file
+from ._model import Model, known_words, likely_ambiguous, load, with_edits
 from ._sense import Sense
-from ._senses import UNSURE, Senses, senses_of
+from ._senses import UNSURE, Senses, SenseTable, senses_of
 from ._study import edits_at, edits_to_take
+from ._vocabulary_senses import MOST_AMBIGUOUS, Words
 
 __all__ = [
+    "FORMAT_VERSION",
+    "MOST_AMBIGUOUS",
     "UNSURE",
     "Agreement",
     "AttachedTables",
@@ -19,7 +22,9 @@ __all__ = [
     "Model",
     "Precision",
     "Sense",
+    "SenseTable",
     "Senses",
+    "Words",
     "audit_of_sheet",
     "build",
     "bundle",
@@ -27,6 +32,8 @@ __all__ = [
     "edits_to_take",
     "evidence",
     "is_model_file",
+    "known_words",
+    "likely_ambiguous",
     "load",
     "rebuild",
     "senses_of",

@@ -4,22 +4,21 @@ from typing import Any, Literal
 
 from .._errors import WordfieldError, require_at_least
 from .._files import PathLike
-from .._progress import Progress, Report, silent
+from .._progress import Report, silent
 from .._version import __version__
 from .._workers import Workers
+from ..contexts import chosen_encoder
 from ..corpus import Corpus
-from ..fields import Fields
-from ..senses._stored import find_all, with_fields
 from ._checkpoint import Checkpoint
-from ._container import Arrays
 from ._limits import check_size
-from ._model import SENSES, Model
+from ._model import Model
 from ._settings import Settings
 
 
 def build(
     corpus: Corpus,
     *,
+    encoder: PathLike = "auto",
     seed: int = 0,
     dim: int = 2,
     layers: int = 4,
@@ -33,8 +32,10 @@ def build(
     progress: Report | None = None,
     device: str | None = None,
 ) -> Model:
-    """Find the spectral vectors and the senses of a corpus, and train a field for each word.
+    """Find the spectral vectors of a corpus, and train a field for each word.
 
+    The `encoder` reads a word when its senses are asked for: "auto" chooses by language, and the
+    others are "english", "multilingual", "counts", a name on the Hugging Face Hub, or a folder.
     `dim`, `layers` and `locations` are the fields' D, L and K. `start="random"` trains them as
     the FIRE paper does. `effort` scales the length of training. `families` lets the forms of a
     word share evidence. A Dask `client` does the counting. If `checkpoint` names a file, a long
@@ -45,9 +46,7 @@ def build(
     >>> model = wordfield.build(wordfield.read("books"))
     """
     from ..fields._training import train
-    from ..vectors._context_tables import context_tables
-    from ..vectors._cooccurrence import repeatable_algebra, spectral_vectors
-    from ..vectors._families import with_families
+    from ..vectors import repeatable_algebra, spectral_vectors, with_families
 
     if not isinstance(corpus, Corpus):
         raise TypeError("build takes a Corpus: call wordfield.read or wordfield.from_texts first.")
@@ -55,7 +54,7 @@ def build(
     settings = Settings(dim, layers, locations, start, effort, families, device)
     settings.require_device()
     shape = settings.shape
-    if corpus._filtered:
+    if corpus.filtered:
         raise WordfieldError(
             "This corpus is a filtered view of a model, whose words were counted in all of it. "
             "Use model.regroup, or give the filter when the texts are read."
@@ -63,7 +62,7 @@ def build(
     check_size(corpus, shape)
     record = {"version": __version__, "seed": int(seed), "settings": settings.as_json()}
     kept = Checkpoint(checkpoint, {"corpus": corpus.fingerprint, **record})
-    report = progress or silent
+    report, record["encoder"] = progress or silent, chosen_encoder(encoder, corpus)
 
     with Workers(threads, client) as anywhere, repeatable_algebra(anywhere.threads) as workers:
         vectors = kept.saved.get("vectors")
@@ -76,13 +75,6 @@ def build(
                 )
             vectors = with_families(corpus.vocabulary.words, vectors) if families else vectors
             kept.offer(vectors=vectors)
-        senses = {n.removeprefix(SENSES): a for n, a in kept.saved.items() if n.startswith(SENSES)}
-        if not senses:
-            report(Progress("Reading contexts", 0, 1))
-            tables = context_tables(corpus, vectors, workers)
-            report(Progress("Reading contexts", 1, 1))
-            senses = find_all(corpus, vectors, tables, workers, report)
-            kept.offer(**_prefixed(senses))
         fields = train(
             corpus,
             vectors if start == "spectral" else None,
@@ -95,10 +87,4 @@ def build(
             families=families,
             device=device,
         )
-        learned = {"vectors": vectors, **fields}
-        senses = with_fields(senses, Fields(corpus.vocabulary, shape, learned), vectors)
-    return Model(corpus, learned | _prefixed(senses), record)
-
-
-def _prefixed(senses: Arrays) -> Arrays:
-    return {SENSES + name: array for name, array in senses.items()}
+    return Model(corpus, {"vectors": vectors, **fields}, record)

@@ -22,7 +22,7 @@ from .._version import __version__
 from .._workers import ranges
 from ..corpus import WITHHELD, Corpus, MetadataTable, read, search
 from ..edits import Edits, written
-from ..senses._anchors import Anchors
+from ..senses import Anchors
 from . import _archive
 from ._build import build
 from ._model import Model, load, with_edits
@@ -149,6 +149,7 @@ def rebuild(
         settings["metadata"] = [tables.pop(n, n) for n in named if n in tables or "{" in n]
         settings["metadata"] += tables.values()
         training = {"seed": manifest["model"]["seed"], **manifest["model"]["settings"]}
+        training["encoder"] = manifest["model"].get("encoder", "counts")
     if settings.get("where") == WITHHELD:
         raise WordfieldError(
             f"The filter of {path} is withheld, as it named documents that it left out. Ask for "

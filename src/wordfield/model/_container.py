@@ -18,7 +18,7 @@ from ._archive import is_bundle, unpacked_model
 
 Arrays = dict[str, NDArray[Any]]
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _KEY = "wordfield"
 _OPENING = b'{"__metadata__":{"wordfield"'
 _BLANK = "0" * 16
@@ -79,6 +79,16 @@ class Parts(Mapping[str, NDArray[Any]]):
 
     def __init__(self, fetch: Callable[[str], NDArray[Any]], names: Mapping[str, str]) -> None:
         self._fetch, self._names = fetch, dict(names)
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, NDArray[Any]]) -> "Parts":
+        if isinstance(arrays, Parts):
+            return arrays
+        return cls(arrays.__getitem__, {name: name for name in arrays})
+
+    @property
+    def from_file(self) -> bool:
+        return isinstance(getattr(self._fetch, "__self__", None), File)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self._fetch(self._names[name])

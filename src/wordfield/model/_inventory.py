@@ -1,69 +1,112 @@
-"""The one inventory of a model: the stored senses, those found on demand, and the user's edits."""
+"""The one inventory of a model: the senses that its encoder finds, and the user's edits."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache
-from operator import attrgetter
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from xxhash import xxh3_64
 
-from .._errors import UnknownWordError, WordfieldError, require_at_least
+from .. import edits as editing
+from .._cache import Cache
+from .._errors import UnknownWordError, WordfieldError, some, warn
 from .._files import PathLike
-from .._progress import Report, silent
-from .._query import best
-from .._workers import thread_count
-from ..corpus import Corpus
-from ..corpus._search import Hits, search
-from ..corpus._syntax import parse
-from ..edits._edits_format import LETTER, Record, revision_of
-from ..edits._operations import succeeding
-from ..edits._records import from_record, to_record
-from ..edits._store import Edits
-from ..senses._entry import Entry, Search, Unfitted, letter_of, number_of
-from ..senses._source import Source
-from ..senses._stored import Stored, find_all, with_fields
-from ..senses._word import Word
-from ..vectors._contexts import Array
-from ..vectors._forms import function_words
+from .._progress import Report, ambient
+from .._workers import one_thread
+from ..contexts import (
+    COUNTS,
+    TABLES,
+    Array,
+    Encoder,
+    Encoders,
+    EncoderUnavailable,
+    Uses,
+    chosen_encoder,
+    fingerprint,
+)
+from ..corpus import Corpus, Hits, parse, search
+from ..edits import LETTER, Edits, Unfitted
+from ..fields import Fields, fit_senses
+from ..senses import PENDING, Anchors, Entry, Identity, Reading, Word, number_of, sample_of
+from ._container import Parts
+from ._found import Found, from_array
+from ._migration import Format2Senses
 
-_LEAST_RANKED_COUNT, _MOST_RANKED = 50, 10_000
+_METHOD = 1  # Raise it with any change in how senses are found, which the cache must not outlive.
 _WORDS_REMEMBERED = 32
+_OTHER_LETTERS = number_of("n")  # where those of a second encoder's senses begin
+_TAGGED_ON_SAVING = 5000  # uses: a minute or two
 
 
-class Inventory(Source):
-    """Of a corpus without its filter. With no `arrays`, as in format 1, all is found on demand."""
+class Inventory:
+    """Of a corpus without its filter. `arrays` are the model's; `fields` is None without one."""
 
-    def __init__(
-        self, corpus: Corpus, vectors: Array, arrays: Mapping[str, Array], edits: Edits
-    ) -> None:
-        super().__init__(corpus, vectors, arrays)
-        self.edits = edits
-        self._stored = Stored(arrays, corpus.vocabulary.counts, vectors) if arrays else None
-        self._hits = lru_cache(_WORDS_REMEMBERED)(self._search)
-        self._machine = lru_cache(_WORDS_REMEMBERED)(self._found)
+    def __init__(self, corpus: Corpus, arrays: Parts, encoder: str | None, edits: Edits) -> None:
+        self.corpus, self.vectors, self.edits = corpus, arrays["vectors"], edits
+        self._arrays = arrays
+        self.fields: Fields | None = None
+        tables = arrays.under("contexts.") or arrays.under("senses.")
+        self._encoder = encoder or (COUNTS if tables else chosen_encoder("auto", corpus))
+        self.encoders = Encoders(corpus, self.vectors, self._encoder, tables, lambda: self._cache)
+        self.found = Found(self._stored, lambda: self._cache)
+        self.tags, self.tagging = self.found.tags, self.found.tagging
+        remembered = lru_cache(_WORDS_REMEMBERED)
+        self.hits = remembered(self._search)
+        self.sample = remembered(lambda hits: sample_of(corpus, hits.positions))
+        self.anchors = remembered(partial(Anchors, corpus))
         self._edited: dict[str, Word] = {}
+        self._provisional: dict[str, Entry] = {}  # by counts, while the encoder cannot be had
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = self.corpus, self.vectors, self._arrays, self.edits
-        return type(self), parts, {"fields": self.fields}
+        return _unpickled, (self.corpus, dict(self._arrays), self._encoder, self.edits, self.fields)
 
-    @property
-    def has_stored(self) -> bool:
-        return self._stored is not None
+    @cached_property
+    def _cache(self) -> Cache:
+        files = self._encoder
+        if Path(files).is_absolute():
+            with suppress(WordfieldError):
+                files = fingerprint(Path(files))
+        facts = _METHOD, self.corpus.fingerprint, self.corpus.has_text, files
+        digest = xxh3_64(repr(facts).encode())
+        digest.update(np.ascontiguousarray(self.vectors).data)
+        return Cache(f"senses-{digest.hexdigest()}")
 
-    def stored(self, progress: Report | None = None) -> Stored:
-        """The senses of all words with enough uses. If none were stored, this finds them."""
-        if self._stored is None:
-            from ..vectors._cooccurrence import repeatable_algebra
+    def _stored(self) -> Mapping[str, Any]:
+        if "senses.starts" in self._arrays:
+            return Format2Senses(
+                self._arrays.under("senses."), self.corpus.vocabulary, self.vectors
+            )
+        return from_array(self._arrays["found"]) if "found" in self._arrays else {}
 
-            tables = self.tables
-            with repeatable_algebra(thread_count()) as workers:
-                arrays = find_all(self.corpus, self.vectors, tables, workers, progress or silent)
-            if self.fields is not None:
-                arrays = with_fields(arrays, self.fields, self.vectors)
-            self._stored = Stored(arrays, self.corpus.vocabulary.counts, self.vectors)
-        return self._stored
+    def to_arrays(self, progress: Report) -> dict[str, Array]:
+        """What has been found, for a file that must give the same tags without the encoder."""
+        # A model just built leaves the cache alone, so that the same build gives the same file.
+        queries = self.found.queries(cached=self._arrays.from_file)
+        edited = {query: word for query, word in self.edited().items() if word}
+        entries = {query: self.found.entry(query) for query in queries}
+        read = [query for query, entry in entries.items() if entry and entry.encoder != COUNTS]
+        words = [*edited.values(), *(self._machine(query, progress) for query in read)]
+        room, unfinished = _TAGGED_ON_SAVING, []
+        for word in sorted(words, key=lambda word: len(word.rows)):
+            if word is edited.get(word.hits.query, word) and PENDING in word.entry.tags:
+                word.progress, room = progress, room - int(np.sum(word.entry.tags == PENDING))
+                with suppress(EncoderUnavailable):
+                    word.tags_at(word.rows[: len(word.rows) * (room >= 0)])
+                unfinished += [word.hits.query] * (PENDING in word.entry.tags)
+        taggers = [(word.hits, word.entry.tagger) for word in words if word.entry.tagger]
+        if unfinished:
+            warn(
+                f"Some uses of {some(unfinished)} have no tag yet, and would need the encoder on "
+                "another machine. `wordfield senses MODEL WORD` tags the rest."
+            )
+        own = self._encoder == COUNTS and self.encoders.tables
+        arrays = {f"contexts.{name}": self.encoders.tables[name] for name in TABLES if own}
+        if queries or edited:
+            arrays["found"] = self.found.to_array({*queries, *edited}, taggers)
+        return arrays
 
     def spelling(self, query: str) -> str:
         return parse(self.corpus.vocabulary, query)[0]
@@ -86,48 +129,73 @@ class Inventory(Source):
             )
         return hits
 
-    def _found(self, query: str) -> Word:
-        hits = self._hits(query)
+    def reading(self, hits: Hits, encoder: str, progress: Report) -> Reading:
+        rows, keeps = self.sample(hits).rows, encoder != COUNTS and self.encoders.is_own(encoder)
+        kept = self.found.reading(hits.query, rows) if keeps else None
+        try:
+            reader = self.encoders.named(encoder, progress)
+        except EncoderUnavailable:
+            if kept:
+                return kept
+            raise
+        geometry, uses = reader.geometry(progress), Uses.in_corpus(self.corpus, hits, rows)
+        if kept and kept.geometry.space == geometry.space:
+            return kept._replace(geometry=geometry)
+        with one_thread():
+            substitutes = reader.substitutes(uses, progress)
+            reading = Reading(geometry, reader.encode(uses, progress), substitutes)
+        if keeps:
+            self.found.put_reading(hits.query, rows, reading)
+        return reading
+
+    def _machine(self, query: str, progress: Report) -> Word:
+        hits = self.hits(query)
         if hits.word is None and list(hits.forms) == [query] and hits.lengths[0] == 1:
             self.corpus.vocabulary.lookup(query)  # says why the word is not kept
-        if self._stored and hits.word is not None and hits.word < len(self._stored):
-            return Word(self, hits, self._stored.entry(hits.word))
-        return Word(self, hits, self.find(hits))
+        if not (entry := self.found.entry(query)):
+            encoder = self.encoders.own(progress)
+            entry = self._provisional.get(query) or Word.found(self, hits, encoder, progress).entry
+            if self.encoders.missing:
+                self._provisional[query] = entry
+            else:
+                self.found.put_entry(query, entry)
+        return Word(self, hits, entry, "", progress)
 
-    def word(self, query: str, encoder: PathLike | None = None, progress: Report = silent) -> Word:
+    def blank(self, query: str, progress: Report = ambient) -> Word:
+        """The uses of a query with no search for their senses."""
+        hits = self.hits(query)
+        entry = Entry.untagged((Identity(0),), len(hits.positions), self.encoders.name)
+        return Word(self, hits, entry, "", progress)
+
+    def word(self, query: str, progress: Report = ambient) -> Word:
         """The user's senses if there are any, and else the machine's."""
-        query = self.spelling(query)
-        if encoder is not None:
-            return self._with_encoder(query, encoder, progress)
-        record, revision = self.edits.current(query)
-        if record is None:
-            machines = self._machine(query)
-            return machines.changed(machines.entry)
-        word = self._edited.get(query)
-        if word is None or word.revision != revision:
-            word = self._from_record(query, record)
-            word.revision, self._edited[query] = revision, word
-        return word
+        record, revision = self.edits.current(query := self.spelling(query))
+        if "senses" not in (record or {}):
+            word = self._machine(query, progress)
+            entry = replace(word.entry, next_number=word.next_number)
+            return Word(self, word.hits, entry, revision, progress)
+        if (kept := self._edited.get(query)) is None or kept.revision != revision:
+            kept = editing.from_record(self.blank(query, progress), record or {})
+            kept = self._edited[query] = Word(self, kept.hits, kept.entry, revision)
+        return kept.changed(kept.entry, progress)
 
-    def _from_record(self, query: str, record: Record) -> Word:
-        if "senses" in record:
-            hits = self._hits(query)
-            blank = Word(self, hits, Entry.whole(len(hits.positions), 0, Search()))
-            return from_record(self._edited.get(query, blank), record)
-        word = self._machine(query)
-        return word.changed(replace(word.entry, next_number=word.next_number))
+    def encoder(self, name: PathLike, progress: Report) -> Encoder:
+        """One that the user has named just now."""
+        return self.encoders.named(chosen_encoder(name, self.corpus), progress, again=True)
 
-    def _with_encoder(self, query: str, name: PathLike, progress: Report) -> Word:
+    def with_encoder(self, query: str, name: PathLike, progress: Report) -> Word:
         """The present senses if this encoder made them. Else other senses, with other letters."""
-        encoder = self.encoder(self._hits(query), name, True, progress)
-        present = self.word(query)
-        entry = present.entry
-        if entry.fingerprint != encoder.fingerprint:
-            entry = succeeding(present, self.find(present.hits, encoder))
-        entry = replace(entry, encoder=encoder.name, fingerprint=encoder.fingerprint)
-        return present.changed(entry, encoder)
+        encoder, query = self.encoder(name, progress), self.spelling(query)
+        record, revision = self.edits.current(query)
+        own, edited = self.encoders.is_own(encoder.name), "senses" in (record or {})
+        present = self.word(query, progress) if own or edited else self.blank(query, progress)
+        entry, present.revision = present.entry, revision
+        if (own or edited) and entry.fingerprint == encoder.fingerprint:
+            return present.changed(replace(entry, encoder=encoder.name))
+        found = Word.found(self, present.hits, encoder, progress)
+        return editing.operations.succeeding(present, found.entry, _OTHER_LETTERS)
 
-    def named(self, text: str) -> tuple[Word, int] | None:
+    def named(self, text: str, progress: Report = ambient) -> tuple[Word, int] | None:
         """The sense that bank/b or bank/river names. Raises for a letter that the word lacks."""
         query, _, name = text.strip().rpartition("/")
         vocabulary, letter = self.corpus.vocabulary, name.lower()
@@ -138,10 +206,10 @@ class Inventory(Source):
             return None
         senses = self.edits.records.get(spelled, {}).get("senses", ())
         by_name = [sense["key"] for sense in senses if sense.get("name") == name]
-        if not by_name and not LETTER.fullmatch(letter):
+        if not by_name and not (LETTER.fullmatch(letter) and (senses or len(letter) == 1)):
             return None
         try:
-            word = self.word(spelled)
+            word = self.word(spelled, progress)
         except UnknownWordError:
             return None
         for key in (f"{spelled}/{letter}", *by_name):
@@ -154,15 +222,15 @@ class Inventory(Source):
         )
 
     def keep(self, word: Word) -> None:
-        query, own = word.hits.query, word.source is self
+        query, own = word.hits.query, word.store is self
         if not own:
-            self._hits(query)
-        record = to_record(word)
+            self.hits(query)
+        record = editing.to_record(word)
         kept = self.edits.put(query, record, word.revision if own else None)
         if own:
-            word.revision = revision_of(kept)
+            word.revision = editing.revision_of(kept)
             if kept == record:
-                self._edited[query] = word
+                self._edited[query] = Word(self, word.hits, word.entry, word.revision)
 
     def revert(self, query: str) -> None:
         record, revision = self.edits.current(query)
@@ -185,9 +253,14 @@ class Inventory(Source):
             words[query] = self.word(query) if here else None
         return words
 
+    def known(self) -> list[str]:
+        """The queries whose senses need no search: those found before, and those edited."""
+        edited = [query for query, word in self.edited().items() if word]
+        return sorted({*self.found.queries(), *self._provisional, *edited})
+
     def occurs(self, query: str) -> bool:
         try:
-            return bool(self._hits(self.spelling(query)))
+            return bool(self.hits(self.spelling(query)))
         except (UnknownWordError, WordfieldError):
             return False
 
@@ -195,66 +268,62 @@ class Inventory(Source):
         found: list[Unfitted] = []
         for query, word in self.edited().items():
             absent = Unfitted(query, "", "", "the word is not in these texts")
-            found += word.unfitted if word else [absent]
+            found += editing.unfitted(word) if word else [absent]
         return found
 
-    def ambiguous(self, progress: Report | None = None) -> list[str]:
-        """The queries that have several senses: stored words, commonest first, and edited ones."""
-        words, sizes = self.corpus.vocabulary.words, self.stored(progress).sizes
-        counts = dict(zip(words, sizes.tolist(), strict=False))
-        counts |= {query: len(word.keys) if word else 0 for query, word in self.edited().items()}
-        return [query for query, count in counts.items() if count > 1]
+    def vectors_of(self, word: Word) -> Array:
+        return np.array([description.vector for description in word.descriptions])
 
-    def polysemy(self, word: str) -> float:
-        number = self.corpus.vocabulary.lookup(word)
-        if self._stored and number < len(self._stored):
-            return float(self._stored.polysemy[number])
-        entry = self._machine(self.corpus.vocabulary.words[number]).entry
-        return float(np.float32(entry.search.polysemy))
-
-    def most_ambiguous(self, topn: int, progress: Report | None) -> list[tuple[str, float]]:
-        require_at_least(0, topn=topn)
-        vocabulary = self.corpus.vocabulary
-        ranked = min(int(np.sum(vocabulary.counts >= _LEAST_RANKED_COUNT)), _MOST_RANKED)
-        scores = self.stored(progress).polysemy[:ranked]
-        rows = best(scores, topn, range(min(function_words(vocabulary), ranked)))
-        return [(vocabulary.words[row], float(scores[row])) for row in rows]
-
-    @cached_property
-    def field_rows(self) -> "_Rows":
-        return _Rows(self, "fields", attrgetter("rows"))
-
-    @cached_property
-    def vector_rows(self) -> "_Rows":
-        return _Rows(self, "vectors", attrgetter("description.vectors"))
+    def fields_of(self, word: Word) -> Array:
+        """The parameters of each sense's field."""
+        if self.fields is None:
+            raise WordfieldError("A sense's field needs a model: call wordfield.build first.")
+        if word.descriptions[0].field is not None:
+            return np.array([description.field for description in word.descriptions])
+        own = self.corpus.vocabulary.index.get(next(iter(word.hits.forms)), -1)
+        vectors = self.vectors_of(word)
+        return fit_senses(self.fields, self.vectors, vectors, [0, len(vectors)], [own])
 
 
-class _Rows:
-    """The senses' rows for one of the model's tables: see `SenseRows`."""
+def _unpickled(
+    corpus: Corpus, arrays: Any, encoder: str, edits: Edits, fields: Fields
+) -> Inventory:
+    inventory = Inventory(corpus, Parts.of(arrays), encoder, edits)
+    inventory.fields = fields
+    return inventory
 
-    def __init__(self, inventory: Inventory, table: str, rows_of: Callable[[Word], Array]) -> None:
-        self._inventory, self._table, self._rows_of = inventory, table, rows_of
-        self._all: tuple[str, list[str], Array] | None = None
+
+class SenseRows:
+    """The senses' rows for one of the model's tables, as `_query.SenseRows` asks for them."""
+
+    def __init__(self, inventory: Inventory, rows_of: Callable[[Word], Array]) -> None:
+        self._inventory, self._rows_of = inventory, rows_of
+        self._words: dict[tuple[str, str], tuple[list[str], Array] | None] = {}
+        self._all: tuple[object, list[str], Array] | None = None
+
+    def _rows(self, word: Word) -> tuple[list[str], Array]:
+        if not (rows := self._words.get(version := (word.hits.query, word.revision))):
+            rows = self._words[version] = word.keys, self._rows_of(word)
+        return rows
 
     def find(self, text: str) -> tuple[str, Array] | None:
         try:
             named = self._inventory.named(text)
         except UnknownWordError:
             return None
-        return named and (named[0].keys[named[1]], self._rows_of(named[0])[named[1]])
+        return named and (named[0].keys[named[1]], self._rows(named[0])[1][named[1]])
 
-    def everything(self) -> tuple[Sequence[str], Array]:
+    def everything(self, words: Sequence[str]) -> tuple[Sequence[str], Array]:
         inventory = self._inventory
-        revision = inventory.edits.revision
-        if self._all is None or self._all[0] != revision:
-            stored, edited = inventory.stored(), inventory.edited()
-            sizes = zip(inventory.corpus.vocabulary.words, stored.sizes.tolist(), strict=False)
-            senses = [(word, n) for word, size in sizes if size > 1 for n in range(size)]
-            keys = [f"{word}/{letter_of(n)}" for word, n in senses if word not in edited]
-            rows = [stored.table(self._table)[[word not in edited for word, _ in senses]]]
-            for word in edited.values():
-                if word and len(word.keys) > 1:
-                    keys += word.keys
-                    rows.append(self._rows_of(word))
-            self._all = revision, keys, np.concatenate(rows)
+        queries = sorted({*inventory.known(), *words})
+        versions = [(query, inventory.revision(query)) for query in queries]
+        if self._all is None or self._all[0] != versions:
+            for version in set(versions) - self._words.keys():
+                word = inventory.word(version[0])
+                self._words[version] = self._rows(word) if len(word.keys) > 1 else None
+            parts = [
+                part for version in versions if (part := self._words[version]) and len(part[0]) > 1
+            ]
+            rows = np.concatenate([rows for _, rows in parts]) if parts else np.empty(0)
+            self._all = versions, [key for keys, _ in parts for key in keys], rows
         return self._all[1:]

@@ -11,7 +11,7 @@ _SCRATCH = 200_000_000  # and for the shards and tiles in flight, whatever the c
 
 def memory_needed(corpus: Corpus, shape: Shape) -> int:
     """An upper estimate of a build's peak memory, in bytes."""
-    from ..vectors._cooccurrence import default_dim, most_entries
+    from ..vectors import default_dim, most_entries
 
     a_word = 16 * default_dim(corpus.n_tokens) + 32 * shape.size + 2000
     return LIBRARIES + _SCRATCH + 20 * most_entries(corpus) + a_word * len(corpus.vocabulary)

@@ -1,29 +1,33 @@
 """The model: a corpus, and all that was learned from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy, deepcopy
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from .._errors import warn
 from .._files import PathLike, check_writable, protect_sources
-from .._progress import Report, silent
+from .._progress import Report, ambient
+from ..contexts import COUNTS, Array, Uses, without_revision
 from ..corpus import Corpus, Subset
-from ..edits import Edits, edits_path
+from ..edits import Edits, Unfitted, edits_path, operations
 from ..fields import Fields, Shape
-from ..senses import Unfitted
+from ..senses import Word
 from ..vectors import Vectors
-from . import _container
+from . import _container, _vocabulary_senses
 from ._attached import AttachedTables
 from ._audit import Audit, of_settings, stored
 from ._container import Parts
-from ._inventory import Inventory
+from ._inventory import Inventory, SenseRows
 from ._senses import Books, Senses
 from ._study import edits_to_take
 from ._subset import STILL_TRAINED, Pruned, is_stored_whole, learned_of, to_save
 from ._validation import read_model
+from ._vocabulary_senses import Words
 
-SENSES = "senses."
+_OF_SENSES = "senses.", "contexts.", "found"  # the arrays that the inventory writes
 
 
 class Model:
@@ -36,17 +40,19 @@ class Model:
         record: Mapping[str, Any],
         edits: Edits | None = None,
     ) -> None:
-        parts = Parts(arrays.__getitem__, {name: name for name in arrays})
+        parts = Parts.of(arrays)
         self._arrays, self._record = parts, record
         settings = record["settings"]
         shape = Shape(settings["dim"], settings["layers"], settings["locations"])
         self.edits = edits or Edits()
         self.edits.texts = corpus.texts_checksum
-        inventory = Inventory(corpus._whole, parts["vectors"], parts.under(SENSES), self.edits)
+        inventory = Inventory(corpus.whole, parts, record.get("encoder"), self.edits)
         self.tables, self._inventory = AttachedTables(corpus, self.edits), inventory
-        self.vectors = Vectors(corpus.vocabulary, parts["vectors"], inventory.vector_rows)
+        self.vectors = Vectors(
+            corpus.vocabulary, parts["vectors"], SenseRows(inventory, inventory.vectors_of)
+        )
         self.fields = inventory.fields = Fields(
-            corpus.vocabulary, shape, parts, inventory.field_rows
+            corpus.vocabulary, shape, parts, SenseRows(inventory, inventory.fields_of)
         )
 
     def __repr__(self) -> str:
@@ -66,27 +72,56 @@ class Model:
         return type(self), self._parts
 
     def describe(self) -> dict[str, Any]:
-        """The version, seed and settings that built this model."""
-        return deepcopy(dict(self._record))
+        """The version, seed and settings that built this model; and its encoder, with revision."""
+        named = {"encoder": self._inventory.encoders.name} if "encoder" in self._record else {}
+        return deepcopy(dict(self._record)) | named
+
+    @property
+    def encoder(self) -> str:
+        """The name of what finds senses: the model's encoder, or "counts" if it cannot be had."""
+        encoders = self._inventory.encoders
+        return COUNTS if encoders.missing else without_revision(encoders.name)
+
+    def with_encoder(self, encoder: PathLike, progress: Report | None = None) -> Self:
+        """The model with another encoder, which finds the machine's senses anew.
+
+        Edited words keep their senses, and the user's names and tags, which teach the new encoder.
+        That is an edit, and the two models share their edits. Raises WordfieldError if the
+        encoder cannot be had.
+        """
+        report = progress or ambient
+        name = self._inventory.encoder(encoder, report).name
+        if self._inventory.encoders.is_own(name):
+            return self
+        arrays, record = self._arrays.without(*_OF_SENSES), {**self._record, "encoder": name}
+        moved = type(self)(self.tables.base, arrays, record, self.edits)
+        inventory, new = moved._inventory, moved._inventory.encoders.own(report)
+        for word in filter(None, self._inventory.edited().values()):
+            word = Word(inventory, word.hits, word.entry, word.revision, report)
+            inventory.keep(operations.with_encoder(word, new))
+        return moved
 
     def save(self, path: PathLike, text: bool = True, progress: Report | None = None) -> None:
         """Write the model as one file that holds its edits too, and the edits in a file beside it.
 
         Without `text`, spelling and punctuation are left out. Every word is still there, in
-        order, so such a model is no way to share a book that may not be copied. A model of
-        format 1 first finds its senses. The edits of a model that is at `path` already are taken
-        over. Raises WordfieldError if the path cannot be written, and EditConflict if a word that
-        was edited here has been edited there since.
+        order, so such a model is no way to share a book that may not be copied. The senses found
+        so far are in it, and their last uses are tagged first, unless those are many thousands.
+        The edits of a model that is at `path` already are taken over. Raises WordfieldError if
+        the path cannot be written, and EditConflict if a word that was edited here has been
+        edited there since.
         """
         check_writable(path, "model")
-        if self.corpus._filtered and not is_stored_whole(self.corpus, path):
+        if self.corpus.filtered and not is_stored_whole(self.corpus, path):
             return self.subset().save(path, text, progress)
+        found, record = self._inventory.to_arrays(progress or ambient), self.describe()
+        if "found" in found and "contexts.syntax" not in found:
+            record["encoder"] = self._inventory.encoders.name
         corpus, edits = to_save(self.tables, path)
-        arrays, header = corpus._to_arrays(text)
+        arrays, header = corpus.to_arrays(text)
         named = {f"corpus.{name}": array for name, array in arrays.items()}
-        named |= {SENSES + name: a for name, a in self._inventory.stored(progress).arrays.items()}
-        headers = {"model": self._record, "corpus": header, "edits": edits}
-        return _container.write(path, named | self._arrays.without(SENSES), headers)
+        headers = {"model": record, "corpus": header, "edits": edits}
+        return _container.write(path, named | found | self._arrays.without(*_OF_SENSES), headers)
 
     def subset(self) -> Self:
         """A model of only the documents that pass the filter, from which every file is written.
@@ -94,7 +129,7 @@ class Model:
         It has no word, metadata or edit that only the others have, and positions of its own. Warns
         that it was still trained on them. A model with no filter is its own subset.
         """
-        if not self.corpus._filtered:
+        if not self.corpus.filtered:
             return self
         warn(STILL_TRAINED)
         subset = Subset(self.corpus)
@@ -131,13 +166,33 @@ class Model:
     ) -> Senses:
         """The senses of a word or of any query: the user's if some are kept, else the machine's.
 
-        With `encoder`, they are found by a pretrained model: "english", "multilingual", a name on
-        the Hugging Face Hub, which is downloaded, or a folder. Raises UnknownWordError for a word
-        that is not kept, and WordfieldError for a bad query or encoder.
+        They are found now if need be, and then kept. Another `encoder` than the model's finds other
+        senses, with other letters. `progress` also hears of later work on them, such as tagging.
+        Raises UnknownWordError for a word that is not kept, and WordfieldError for a bad query.
 
         >>> [(sense.key, sense.label) for sense in model.senses("bank")]
         """
-        return Senses(self._inventory.word(word, encoder, progress or silent), self.corpus)
+        inventory, report = self._inventory, progress or ambient
+        if encoder is None:
+            return Senses(inventory.word(word, report), self.corpus)
+        return Senses(inventory.with_encoder(word, encoder, report), self.corpus)
+
+    def find_senses(
+        self, words: Words = 0, progress: Report | None = None, client: Any = None
+    ) -> list[str]:
+        """Find many words' senses and tag all their uses, reading each passage once for them all.
+
+        `words` is a number of the most ambiguous, a list, or "all" that have enough uses. The
+        result lists them, and then those asked for before. A Dask `client` does the reading.
+        """
+        return _vocabulary_senses.find_senses(self._inventory, words, progress or ambient, client)
+
+    def points(self, query: str, positions: Iterable[int], progress: Report | None = None) -> Array:
+        """The encoder's point, of length one, for each of these uses of a query."""
+        report, uses = progress or ambient, self._inventory.blank(self._inventory.spelling(query))
+        rows = Senses(uses, self._inventory.corpus)._rows_at(np.asarray(positions))
+        encoder = self._inventory.encoders.own(report)
+        return encoder.encode(Uses.in_corpus(self._inventory.corpus, uses.hits, rows), report)
 
     def keep(self, senses: Senses | Audit) -> None:
         """Use these senses for their word from now on, in everything; or keep an audit.
@@ -217,34 +272,37 @@ class Model:
         """The parts of the user's edits that this corpus has no place for."""
         return self._inventory.unfitted()
 
-    def polysemy(self, word: str) -> float:
+    def polysemy(self, word: str, progress: Report | None = None) -> float:
         """From 0 to 1: higher for a word with more distinct meanings. Raises UnknownWordError."""
-        return self._inventory.polysemy(word)
+        kept = self.corpus.vocabulary.words[self.corpus.vocabulary.lookup(word)]
+        return _vocabulary_senses.polysemy(self._inventory, kept, progress or ambient)
 
     def most_ambiguous(
         self, topn: int = 20, progress: Report | None = None
     ) -> list[tuple[str, float]]:
-        """(word, polysemy) pairs for the words of highest `polysemy`."""
-        return self._inventory.most_ambiguous(topn, progress)
+        """(word, polysemy) pairs, highest first, among the candidates that counts suggest."""
+        return _vocabulary_senses.most_ambiguous(self._inventory, topn, progress or ambient)
 
-    def _sense(self, text: str) -> tuple[Senses, int] | None:
+    def _sense(self, text: str, progress: Report | None = None) -> tuple[Senses, int] | None:
         """The senses that a key belongs to and its index, or None for any other text."""
-        named = self._inventory.named(text)
+        named = self._inventory.named(text, progress or ambient)
         return named and (Senses(named[0], self.corpus), named[1])
-
-    def _ambiguous(self, progress: Report | None = None) -> list[str]:
-        return self._inventory.ambiguous(progress)
-
-    def _stored(self) -> list[str]:
-        stored = self.corpus.vocabulary.words[: len(self._inventory.stored())]
-        edited = [query for query, word in self._inventory.edited().items() if word]
-        return list(dict.fromkeys([*stored, *edited]))
 
     def _revision(self, word: str) -> str:
         return self._inventory.revision(self._inventory.spelling(word))
 
     def _undoable(self, word: str) -> bool:
         return bool(self.edits.step(self._inventory.spelling(word)))
+
+
+def likely_ambiguous(model: Model, count: int) -> list[str]:
+    """Words that may have several senses, by counts alone."""
+    return _vocabulary_senses.candidates(model._inventory, count)
+
+
+def known_words(model: Model) -> list[str]:
+    """The queries whose senses have been found or edited."""
+    return model._inventory.known()
 
 
 def with_edits(model: Model, edits: Edits) -> Model:

@@ -1,41 +1,119 @@
 """One sense, as a user sees it."""
 
-from collections.abc import Callable
 from functools import cached_property
+from math import isnan
+from typing import Any, cast
 
 import numpy as np
 
+from .._tables import Record
+from ..contexts import CLOSENESS, OFFSETS, Array, Uses
 from ..corpus import Corpus, Passage
 from ..fields import Field, one_peak_places
-from ..senses._entry import SURE
-from ..senses._word import Word
-from ..vectors._contexts import CLOSENESS, OFFSETS, Array
+from ..senses import ASIDE, PENDING, SURE, Word, books_of
+from ._inventory import Inventory
 
 _SHOWN = np.abs(OFFSETS) <= 10  # about as much of a window as a passage shows
 _ALIKE = 0.5  # of their words; two passages that share more are one formula
-_USES_READ = 400
+_CHOICE = 8  # uses, for each passage shown
 
 
-class Sense:
-    """One sense of a word, with its `key`, such as "bank/a", and its `count` of uses.
+class Shown:
+    """A word as a `corpus` shows it. `rows` are its uses that are neither hidden nor set aside."""
 
-    It is `fixed` if it is just a set phrase. `stability` is how well it survives other starts of
-    the search, and resampling.
+    def __init__(self, word: Word, corpus: Corpus) -> None:
+        self.word, self.corpus, self.inventory = word, corpus, cast(Inventory, word.store)
+        self.rows = np.flatnonzero(
+            corpus.included(word.hits.positions) & (word.entry.tags != ASIDE)
+        )
+        self.positions = word.hits.positions[self.rows]
+
+    @cached_property
+    def labels(self) -> Array:
+        return self.word.tags_at(self.rows).astype(np.intp)
+
+    def so_far(self) -> tuple[Array, Array]:
+        """Indices of `rows`, and how many uses each stands for: all, or until then the sample."""
+        self.word.tags_of_sample()
+        if PENDING not in self.word.entry.tags[self.rows]:
+            return np.arange(len(self.rows)), np.ones(len(self.rows))
+        rows, weights = self.word.sample
+        _, shown, sampled = np.intersect1d(self.rows, rows, return_indices=True)
+        return shown, weights[sampled] * len(self.rows) / max(weights[sampled].sum(), 1e-9)
+
+    def in_groups(self, positions: Array, weights: Array | None = None) -> Array:
+        groups = self.corpus.book_groups[self.corpus.books_of(positions)]
+        return np.bincount(groups, weights, len(self.corpus.groups))
+
+    def spread(self, positions: Array, weights: Array | None = None) -> tuple[int, float]:
+        """How many books these uses come from, and the largest one's share of them."""
+        counts = np.bincount(books_of(self.corpus, positions), weights)
+        return int(np.count_nonzero(counts)), float(counts.max(initial=0) / max(counts.sum(), 1e-9))
+
+    @cached_property
+    def fields(self) -> Array:
+        return self.inventory.fields_of(self.word)
+
+    def field(self, senses: list[int]) -> Field:
+        rows, keys = self.fields[senses], [self.word.keys[i] for i in senses]
+        return Field(self.inventory.fields._shape, rows, np.ones(len(senses)), keys)  # type: ignore[union-attr]
+
+    def quote(self, rows: Array, width: int = 12) -> list[Passage]:
+        hits = self.word.hits
+        return self.corpus.passages(hits.positions[rows], width, hits.lengths[rows])
+
+    def first(self, sense: int, rows: Array, count: int) -> Array:
+        """The first `count` of these rows that have a sense. No more is read than that takes."""
+        stop = count
+        while stop < len(rows) and np.sum(self.word.tags_at(rows[:stop]) == sense) < count:
+            stop *= 2
+        return rows[:stop][self.word.tags_at(rows[:stop]) == sense][:count]
+
+    def clearest(self, sense: int, rows: Array, topn: int) -> Array:
+        """Of these rows, the surest so far whose visible words show the sense, without repeats."""
+        word = self.word
+        sampled = np.intersect1d(word.sample.rows[word.tags_of_sample() == sense], rows)
+        rows = word.some(rows[word.entry.tags[rows] == sense], max(len(sampled), _CHOICE * topn))
+        index = self.corpus.vocabulary.index
+        shown = Uses.in_corpus(self.corpus, word.hits, rows).windows(len(index))[:, _SHOWN]
+        keywords = [index.get(keyword, -1) for keyword in word.descriptions[sense].keywords]
+        found = ((shown[:, :, None] == keywords) * CLOSENESS[_SHOWN, None]).max(axis=1)
+        scores = 10 * (word.entry.confidence[rows] / SURE) + found.sum(axis=1)
+        chosen: dict[int, set[int]] = {}
+        for row in np.argsort(-scores, kind="stable").tolist():
+            if len(chosen) == topn:
+                break
+            own = set(shown[row].tolist())
+            if all(len(own & other) <= _ALIKE * len(own | other) for other in chosen.values()):
+                chosen[row] = own
+        return rows[list(chosen)]
+
+
+class Sense(Record):
+    """One sense of a word, with its `key`, such as "bank/a".
+
+    `stability` is how well it survives other samples of the word's uses. Whatever counts its uses
+    waits until they are all tagged.
     """
 
-    def __init__(
-        self, word: Word, index: int, corpus: Corpus, rows: Array, totals: Callable[[], Array]
-    ) -> None:
-        """`rows` are its uses that `corpus` shows, and `totals` the word's in each group."""
-        self._word, self._index, self._corpus, self._rows = word, index, corpus, rows
-        self._totals = totals
-        self.key = word.keys[index]
-        self.count = len(rows)
-        self.fixed = bool(word.entry.fixed(index))
-        self.stability = word.entry.senses[index].stability
+    def __init__(self, shown: Shown, index: int) -> None:
+        self._shown, self._word, self._index = shown, shown.word, index
+        self.key = self._word.keys[index]
+        self.stability = self._word.entry.senses[index].stability
 
     def __repr__(self) -> str:
-        return f"<Sense {self.key}: {self.label}, {self.count:,} uses>"
+        return f"<Sense {self.key}: {self.label}>"
+
+    def record(self) -> dict[str, Any]:
+        """Its row in a table of senses."""
+        names = "key", "label", "count", "share", "n_books", "largest_book_share", "phrase", "fixed"
+        return {
+            "sense": self._index,
+            **{name: getattr(self, name) for name in names},
+            "stability": None if isnan(self.stability) else self.stability,
+            "substitutes": ", ".join(self.substitutes),
+            "words": ", ".join(self.words),
+        }
 
     @property
     def label(self) -> str:
@@ -45,74 +123,67 @@ class Sense:
     @property
     def words(self) -> list[str]:
         """The words that are commoner near this sense than elsewhere."""
-        return self._word.spelled(self._word.description.keywords[self._index])
+        return list(self._word.descriptions[self._index].keywords)
 
     @property
     def substitutes(self) -> list[str]:
-        """Words that could stand in its place."""
-        return self._word.spelled(self._word.description.substitutes[self._index])
+        """Words of this corpus that could stand in its place."""
+        return list(self._word.substitutes[self._index])
 
     @property
     def phrase(self) -> str | None:
         """The word with its most typical neighbour, if it has one."""
-        return self._word.phrase(self._index)
+        return self._word.descriptions[self._index].phrase
+
+    @property
+    def fixed(self) -> bool:
+        """Whether it is a set phrase: nearly all its uses stand in its `phrase`."""
+        return self._word.descriptions[self._index].fixed
+
+    @cached_property
+    def _positions(self) -> Array:
+        return self._shown.positions[self._shown.labels == self._index]
+
+    @property
+    def count(self) -> int:
+        """Its number of uses."""
+        return len(self._positions)
 
     @property
     def share(self) -> float:
         """Its share of the word's uses."""
-        return self.count / max(int(self._totals().sum()), 1)
+        return self.count / max(len(self._shown.rows), 1)
+
+    @property
+    def n_books(self) -> int:
+        """How many books it comes from. In one table, each title or else each row is a book."""
+        return self._shown.spread(self._positions)[0]
+
+    @property
+    def largest_book_share(self) -> float:
+        """The share of its uses that come from the one book that has most."""
+        return self._shown.spread(self._positions)[1]
 
     @cached_property
     def group_shares(self) -> dict[str, float]:
         """Its share of the word's uses in each group of books; zero where the word is absent."""
-        counts = group_counts(self._corpus, self._word.hits.positions[self._rows])
-        shares = counts / np.maximum(self._totals(), 1)
-        return dict(zip(self._corpus.groups, shares.tolist(), strict=True))
+        shown = self._shown
+        shares = shown.in_groups(self._positions) / np.maximum(shown.in_groups(shown.positions), 1)
+        return dict(zip(shown.corpus.groups, shares.tolist(), strict=True))
 
     @property
     def field(self) -> Field:
         """Its field, which has one peak."""
-        return Field(self._word.fields._shape, self._word.rows[[self._index]], [1.0], [self.key])
+        return self._shown.field([self._index])
 
     @property
     def location(self) -> Array | None:
         """The place of its peak."""
-        fields = self._word.source.fields
-        return (
-            None
-            if fields is None
-            else one_peak_places(fields._shape, self._word.rows)[0][self._index]
-        )
+        if (fields := self._shown.inventory.fields) is None:
+            return None
+        return one_peak_places(fields._shape, self._shown.fields)[0][self._index]
 
     @cached_property
     def passages(self) -> list[Passage]:
         """Its five clearest passages."""
-        return self._quote(self._clearest(self._rows, 5))
-
-    def _quote(self, rows: Array) -> list[Passage]:
-        hits = self._word.hits
-        return self._corpus.passages(hits.positions[rows], lengths=hits.lengths[rows])
-
-    def _clearest(self, rows: Array, topn: int) -> Array:
-        """The surest of these uses whose visible words show the sense, without near repeats."""
-        word, contexts = self._word, self._word.source.contexts
-        positions, sure = word.hits.positions[rows], word.entry.confidence[rows] / SURE
-        drawn = contexts.sample(positions, max(topn, 4 * _USES_READ))
-        drawn = drawn[np.argsort(-sure[drawn].round(1), kind="stable")[: max(topn, _USES_READ)]]
-        shown = contexts.windows(positions[drawn], word.hits.lengths[rows[drawn]])[:, _SHOWN]
-        keywords = word.description.keywords[self._index]
-        found = ((shown[:, :, None] == keywords) * CLOSENESS[_SHOWN, None]).max(axis=1)
-        chosen: dict[int, set[int]] = {}
-        for row in np.argsort(-(10 * sure[drawn] + found.sum(axis=1)), kind="stable").tolist():
-            if len(chosen) == topn:
-                break
-            own = set(shown[row].tolist())
-            if all(len(own & other) <= _ALIKE * len(own | other) for other in chosen.values()):
-                chosen[row] = own
-        return rows[drawn[list(chosen)]]
-
-
-def group_counts(corpus: Corpus, positions: Array) -> Array:
-    return np.bincount(
-        corpus._book_groups[corpus._books_of(positions)], minlength=len(corpus.groups)
-    )
+        return self._shown.quote(self._shown.clearest(self._index, self._shown.rows, 5))

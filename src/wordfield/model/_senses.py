@@ -10,24 +10,19 @@ import numpy as np
 
 from .._errors import WordfieldError, require_at_least, some, warn
 from .._files import PathLike
-from .._progress import Report, silent
-from .._tables import Row, write_csv
-from .._workers import ranges
-from ..corpus import Corpus, Passage
-from ..corpus._search import count_forms
-from ..edits import _operations
-from ..edits._edits_format import LETTER
-from ..edits._store import Edits
+from .._progress import Report
+from .._tables import Table
+from .._workers import one_thread, ranges
+from ..contexts import COUNTS, Array, places_of, without_revision
+from ..corpus import Corpus, Passage, UseColumns, count_forms
+from ..edits import LETTER, Edits, Unfitted, operations, unfitted
 from ..fields import Field
-from ..senses._encoder import uses_in
-from ..senses._entry import ASIDE, SURE, Entry, Unfitted
-from ..senses._verdict import verdict
-from ..senses._word import Word
-from ..vectors._contexts import Array, read_only
+from ..senses import ASIDE, PENDING, SURE, Word
 from ._audit import Audit, of_answers
+from ._container import Parts
 from ._inventory import Inventory
 from ._sampling import design_of, draw
-from ._sense import Sense, group_counts
+from ._sense import Sense, Shown
 
 Books = Iterable[str] | str | None
 Which = int | str | Sense  # an index, a key or a label
@@ -48,32 +43,54 @@ class Senses(Sequence[Sense]):
     """
 
     def __init__(self, word: Word, corpus: Corpus) -> None:
-        self._word, self._corpus = word, corpus
-        entry, shown = word.entry, corpus._included(word.hits.positions)
-        self._rows = np.flatnonzero(shown & (entry.tags != ASIDE))
-        self.word = word.hits.query
-        self.positions = word.hits.positions[self._rows]
-        self.labels = entry.tags[self._rows].astype(np.intp)
-        self.confidence = entry.confidence[self._rows] / SURE
-        self.by_user = entry.by_user[self._rows]
-        self.aside = read_only(word.hits.positions[shown & (entry.tags == ASIDE)])
-        self.encoder, self.verdict = entry.encoder, verdict(entry)
-        self.unfitted: list[Unfitted] = list(word.unfitted)
-        self._by_group: Array | None = None
-        self._senses = [
-            Sense(word, i, corpus, self._rows[self.labels == i], self._totals)
-            for i in range(len(entry.senses))
-        ]
+        self._word, self._corpus, self._shown = word, corpus, Shown(word, corpus)
+        self._rows, self.positions = self._shown.rows, self._shown.positions
+        self.word, self.encoder = word.hits.query, without_revision(word.entry.encoder)
+        self.by_user = word.entry.by_user[self._rows]
+        aside = word.hits.positions[word.entry.tags == ASIDE]
+        self.aside = aside[corpus.included(aside)]
+        self._senses = [Sense(self._shown, index) for index in range(len(word.keys))]
 
     def __repr__(self) -> str:
-        parts = " | ".join(f"{sense.label} ({sense.share:.0%})" for sense in self)
-        return f"<Senses of {self.word!r}: {parts}>"
+        rows, weights = self._shown.so_far()
+        counts = np.bincount(self._word.entry.tags[self._rows[rows]], weights, len(self))
+        shares = zip(self, counts / max(counts.sum(), 1), strict=True)
+        return f"<Senses of {self.word!r}: {' | '.join(f'{s.label} ({x:.0%})' for s, x in shares)}>"
 
-    def _totals(self) -> Array:
-        """The word's uses in each group."""
-        if self._by_group is None:
-            self._by_group = group_counts(self._corpus, self._word.hits.positions[self._rows])
-        return self._by_group
+    @property
+    def labels(self) -> Array:
+        """The index of each use's sense. It waits until all are tagged, and so does each count."""
+        return self._shown.labels
+
+    def labels_at(self, positions: Iterable[Use]) -> Array:
+        """The index of the sense at each of these positions. Only these uses are read."""
+        return self._word.tags_at(self._rows_at(positions)).astype(np.intp)
+
+    @cached_property
+    def confidence(self) -> Array:
+        """The probability of each use's tag."""
+        self._word.tags_at(self._rows)
+        return self._word.entry.confidence[self._rows] / SURE
+
+    @property
+    def pending(self) -> int:
+        """How many uses have no tag yet."""
+        return int(np.sum(self._word.entry.tags[self._rows] == PENDING))
+
+    @property
+    def verdict(self) -> str:
+        """What was found and how sure that is; for one sense, the best candidate split."""
+        return self._word.verdict
+
+    @cached_property
+    def unfitted(self) -> list[Unfitted]:
+        """The parts of the user's edits of this word that these texts have no place for."""
+        return unfitted(self._word)
+
+    @property
+    def uses(self) -> "TaggedUses":
+        """A table of every use, with its passage, its sense, and whose tag that is."""
+        return TaggedUses(self)
 
     def __len__(self) -> int:
         return len(self._senses)
@@ -121,8 +138,7 @@ class Senses(Sequence[Sense]):
         return rows
 
     def _quote(self, positions: Sequence[int], width: int) -> list[Passage]:
-        lengths = self._word.hits.lengths[self._rows_at(positions)]
-        return self._corpus.passages(positions, width, lengths)
+        return self._shown.quote(self._rows_at(positions), width)
 
     @cached_property
     def forms(self) -> dict[str, int]:
@@ -131,23 +147,25 @@ class Senses(Sequence[Sense]):
 
     @property
     def unsure(self) -> float:
-        """The share of the tags whose confidence is under 0.7."""
-        return int(np.sum(self.confidence < UNSURE)) / max(len(self.confidence), 1)
+        """The share of the tags whose confidence is under 0.7: the sample's, while some pend."""
+        rows, weights = self._shown.so_far()
+        unsure = self._word.entry.confidence[self._rows[rows]] / SURE < UNSURE
+        return float(weights[unsure].sum() / max(weights.sum(), 1))
 
     @property
     def field(self) -> Field:
         """The sum of the senses' fields: a peak for each."""
-        word = self._word
-        return Field(word.fields._shape, word.rows, np.ones(len(self)), word.keys)
+        return self._shown.field(list(range(len(self))))
 
     def _inside(self, books: Books) -> Array:
         if books is None:
             return np.ones(len(self.positions), bool)
-        return np.isin(self._corpus._books_of(self.positions), self._corpus.select(books))
+        return np.isin(self._corpus.books_of(self.positions), self._corpus.select(books))
 
     def counts(self, books: Books = None) -> list[int]:
         """Each sense's uses in these books or groups."""
-        return np.bincount(self.labels[self._inside(books)], minlength=len(self)).tolist()
+        tags = self._word.tags_at(self._rows[self._inside(books)])
+        return np.bincount(tags, minlength=len(self)).tolist()
 
     def shares(self, books: Books = None) -> list[float]:
         """Each sense's share of the uses in these books or groups; zeros if there are none."""
@@ -162,11 +180,12 @@ class Senses(Sequence[Sense]):
         Raises WordfieldError for an unknown sense or book.
         """
         require_at_least(0, topn=topn, seed=seed or 0)
-        index = self._index(sense)
-        rows, own = self._rows[self._inside(books) & (self.labels == index)], self._senses[index]
+        index, rows, shown = self._index(sense), self._rows[self._inside(books)], self._shown
         if seed is not None:
-            return own._quote(np.sort(np.random.default_rng(seed).permutation(rows)[:topn]))
-        return own._quote(own._clearest(rows, topn)) if len(rows) else []
+            shuffled = np.random.default_rng(seed).permutation(rows)
+            return shown.quote(np.sort(shown.first(index, shuffled, topn)))
+        shown.first(index, self._word.some(rows, len(rows)), topn)  # reads enough to choose from
+        return shown.quote(shown.clearest(index, rows, topn))
 
     def probabilities(self, texts: Iterable[str]) -> Array:
         """(texts, senses): the probability of each sense in each new text.
@@ -184,35 +203,32 @@ class Senses(Sequence[Sense]):
             )
         totals = np.full((len(texts), len(self)), float(len(self) == 1))
         for start, stop in ranges(len(texts), 4096) if len(self) > 1 else ():
-            uses, owners = self._word.encoder.encode_texts(texts[start:stop])
-            np.add.at(totals, start + owners, self._word.tagger.probabilities(uses))
+            points, owners = self._word.points_in(texts[start:stop])
+            with one_thread():
+                np.add.at(
+                    totals, start + owners, self._word.tagger.probabilities(points, len(self))
+                )
         return totals / totals.sum(axis=1, keepdims=True)
 
     def _occurs_in(self, text: str) -> bool:
         if not isinstance(text, str):
             raise TypeError(f"A text must be a string, not {type(text).__name__}.")
-        return bool(len(uses_in(self._corpus.vocabulary.tokenize(text), self._word.hits)[0]))
+        return bool(places_of(self._word.hits, self._corpus.vocabulary.tokenize(text)))
 
     def assign(self, texts: Iterable[str]) -> list[int]:
         """The index of the likeliest sense in each new text."""
         return self.probabilities(texts).argmax(axis=1).tolist()
 
     def to_csv(self, path: PathLike) -> None:
-        """Write every use, with its sense, its passage, and whose tag it is."""
-        write_csv(path, self._records())
+        """Write the table of `uses`."""
+        self.uses.to_csv(path)
 
-    def _records(self) -> Iterator[Row]:
-        for start, stop in ranges(len(self.positions), 1000):
-            for at, passage in enumerate(self[0]._quote(self._rows[start:stop]), start):
-                sense, parts = self[int(self.labels[at])], dict(vars(passage))
-                first = ("book", "group", "line", "position", "before", "word", "after")
-                yield {
-                    **{"sense": int(self.labels[at]), "label": sense.label},
-                    **{name: parts.pop(name) for name in first},
-                    **{"key": sense.key, "confidence": round(self.confidence[at], 3)},
-                    **{"tagged_by": "user" if self.by_user[at] else "machine"},
-                    **parts,
-                }
+    def to_pandas(self) -> Any:
+        """The table of `uses`. `pandas.DataFrame(senses)` has a row for each sense."""
+        return self.uses.to_pandas()
+
+    def _repr_html_(self) -> str | None:
+        return None if self.pending else SenseTable(self)._repr_html_()
 
     def _refuse_key(self, name: str) -> None:
         query, _, letter = name.rpartition("/")
@@ -222,8 +238,8 @@ class Senses(Sequence[Sense]):
                 f"{', '.join(self._word.keys)}."
             )
 
-    def _with(self, entry: Entry) -> "Senses":
-        return Senses(self._word.changed(entry), self._corpus)
+    def _with(self, word: Word) -> "Senses":
+        return Senses(word, self._corpus)
 
     def rename(self, sense: Which, name: str) -> "Senses":
         """Give a sense a label. Raises WordfieldError if it is empty, or another sense's."""
@@ -233,7 +249,7 @@ class Senses(Sequence[Sense]):
             raise WordfieldError(f'"{name}" names another sense of "{self.word}". Merge the two?')
         if (key := f"{self.word}/{name.lower()}") in set(self._word.keys) - {self[index].key}:
             raise WordfieldError(f'"{name}" is the letter of {key}. Choose another name.')
-        return self._with(_operations.rename(self._word.entry, index, name))
+        return self._with(operations.rename(self._word, index, name))
 
     def merge(self, sense: Which, *others: Which) -> "Senses":
         """Make one sense of several. The first keeps its key, and the others' are retired.
@@ -243,7 +259,7 @@ class Senses(Sequence[Sense]):
         merged = list(dict.fromkeys(map(self._index, (sense, *others))))
         if len(merged) < 2:
             raise WordfieldError("Merging takes two different senses, or more.")
-        return self._with(_operations.merge(self._word, merged))
+        return self._with(operations.merge(self._word, merged))
 
     def split(self, sense: Which, into: int = 2) -> "Senses":
         """Cut a sense into parts by its contexts. One part keeps the key, and the user's tags.
@@ -251,7 +267,15 @@ class Senses(Sequence[Sense]):
         Raises WordfieldError if the sense has too few uses for so many parts.
         """
         require_at_least(2, into=into)
-        return self._with(_operations.split(self._word, self._index(sense), into))
+        return self._with(operations.split(self._word, self._index(sense), into))
+
+    def recut(self, count: int) -> "Senses":
+        """So many senses, cut from the same tree. Those that go on keep their keys and names.
+
+        Raises WordfieldError if the word has too few different uses for so many.
+        """
+        require_at_least(1, count=count)
+        return self._with(operations.recut(self._word, count))
 
     def retag(self, positions: Iterable[Use], sense: Which, learn: bool = False) -> "Senses":
         """Give these uses a sense. With `learn`, all the machine's tags are then made again.
@@ -259,14 +283,14 @@ class Senses(Sequence[Sense]):
         Raises WordfieldError for a position at which the word does not stand.
         """
         rows, index = self._rows_at(positions), self._index(sense)
-        return self._with(_operations.retag(self._word, rows, index, learn))
+        return self._with(operations.retag(self._word, rows, index, learn))
 
     def set_aside(self, positions: Iterable[Use]) -> "Senses":
         """Leave these uses out of every sense and count. `retag` brings one back.
 
         Raises WordfieldError if no use would be left.
         """
-        return self._with(_operations.retag(self._word, self._rows_at(positions), ASIDE))
+        return self._with(operations.retag(self._word, self._rows_at(positions), ASIDE))
 
     def teach(
         self,
@@ -292,14 +316,15 @@ class Senses(Sequence[Sense]):
             raise WordfieldError("Two of these names are for one sense.")
         if len(set(given)) < len(given):
             raise WordfieldError("One example is given for two senses.")
-        word = self._word
-        if encoder is None:
-            used = word.encoder
-        else:
-            used = word.source.encoder(word.hits, encoder, True, progress or silent)
-        return Senses(word.changed(_operations.teach(word, used, lessons), used), self._corpus)
+        word = self._word.changed(self._word.entry, progress)
+        used = (
+            word.encoder
+            if encoder is None
+            else self._shown.inventory.encoder(encoder, word.progress)
+        )
+        return self._with(operations.teach(word, used, lessons))
 
-    def _lesson(self, name: str, examples: Iterable[Use | str]) -> _operations.Lesson:
+    def _lesson(self, name: str, examples: Iterable[Use | str]) -> operations.Lesson:
         listed = _listed(examples)
         texts = tuple(dict.fromkeys(each for each in listed if isinstance(each, str)))
         for text in texts:
@@ -310,7 +335,7 @@ class Senses(Sequence[Sense]):
         if not listed and (known is None or not self._word.entry.counts()[known]):
             raise WordfieldError(f'The sense "{name}" needs at least one example.')
         positions = [each for each in listed if not isinstance(each, str)]
-        return _operations.Lesson(known, self._rows_at(positions), texts)
+        return operations.Lesson(known, self._rows_at(positions), texts)
 
     def _check_example(self, example: Use | str) -> None:
         if not isinstance(example, str):
@@ -323,12 +348,10 @@ class Senses(Sequence[Sense]):
     def least_sure(self, count: int = 10) -> Array:
         """The positions of uses that the user has not tagged, and whose tags would teach most."""
         require_at_least(0, count=count)
-        order = np.argsort(self.confidence[~self.by_user], kind="stable")
-        return self.positions[~self.by_user][order[:count]]
-
-    def labels_at(self, positions: Iterable[Use]) -> Array:
-        """The index of the sense at each of these positions."""
-        return self._word.entry.tags[self._rows_at(positions)].astype(np.intp)
+        rows = self._rows[self._shown.so_far()[0]]
+        rows = rows[~self._word.entry.by_user[rows]]
+        order = np.argsort(self._word.entry.confidence[rows], kind="stable")
+        return self._word.hits.positions[rows[order[:count]]]
 
     def sample(
         self,
@@ -355,6 +378,46 @@ class Senses(Sequence[Sense]):
         return of_answers(self, judgments, auditor)
 
 
+class SenseTable(list[Sense], Table):
+    """A row for each sense."""
+
+
+class TaggedUses(Table):
+    """A row for each use of a word."""
+
+    def __init__(self, senses: Senses) -> None:
+        self._senses = senses
+        self._columns = UseColumns(
+            senses._corpus, ["sense", "key", "label", "confidence", "tagged_by"]
+        )
+
+    def __len__(self) -> int:
+        return len(self._senses.positions)
+
+    @property
+    def columns(self) -> list[str]:
+        return self._columns.names
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        senses = self._senses
+        for start, stop in ranges(len(senses.labels), 1000):
+            yield from map(self.record, senses._shown.quote(senses._rows[start:stop]))
+
+    __iter__ = records
+
+    def record(self, passage: Passage) -> dict[str, Any]:
+        """The row of a use that has been tagged."""
+        word = self._senses._word
+        entry, row = word.entry, word.hits.positions.searchsorted(passage.position)
+        sense = self._senses[index := int(entry.tags[row])]
+        return self._columns.record(
+            passage,
+            **{"sense": index, "key": sense.key, "label": sense.label},
+            confidence=round(int(entry.confidence[row]) / SURE, 3),
+            tagged_by="user" if entry.by_user[row] else "machine",
+        )
+
+
 def _listed(given: object) -> list[Any]:
     """One position or text stands for a list of one."""
     return (
@@ -374,6 +437,6 @@ def _checked_name(name: object) -> str:
 
 
 def senses_of(corpus: Corpus, vectors: Array) -> Callable[[str], Senses]:
-    """For a corpus that has no model: a function from a query to its senses, without fields."""
-    inventory = Inventory(corpus._whole, vectors, {}, Edits())
+    """For a corpus that has no model: a function from a query to its senses, by counts."""
+    inventory = Inventory(corpus.whole, Parts.of({"vectors": vectors}), COUNTS, Edits())
     return lambda query: Senses(inventory.word(query), corpus)

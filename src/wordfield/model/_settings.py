@@ -38,7 +38,7 @@ class Settings:
     def require_device(self) -> None:
         """Not a check of the settings themselves: a model opens where its device is missing."""
         if self.device is not None:
-            from ..fields._device import find_device
+            from .._device import find_device
 
             find_device(self.device)
 

@@ -10,7 +10,7 @@ from .._errors import UnknownWordError, WordfieldError
 from .._files import PathLike
 from ..corpus import WITHHELD, Corpus, Subset, search
 from ..edits import Edits, edits_path
-from ..senses._anchors import NOWHERE, Anchors
+from ..senses import NOWHERE, Anchors
 from . import _container
 from ._attached import AttachedTables
 from ._sampling import filter_of
@@ -77,7 +77,7 @@ class Pruned:
     def _word(self, record: Record) -> Record:
         def sense(one: Record) -> Record:
             known = self._subset.secrets.all_shown
-            parts = _without(one, "described") | {
+            parts = _without(one, "described", "substitutes") | {
                 "name": self._allowed(one.get("name", "")) and one.get("name"),
                 "phrases": [pair for pair in one.get("phrases", ()) if known(*pair.values())],
                 "examples": [text for text in one.get("examples", ()) if self._allowed(text)],
@@ -109,8 +109,8 @@ class Pruned:
         return record | parts | {"design": design, "senses": senses} if parts["passages"] else {}
 
 
-def _without(record: Record, name: str) -> Record:
-    return {part: x for part, x in record.items() if part != name}
+def _without(record: Record, *names: str) -> Record:
+    return {part: x for part, x in record.items() if part not in names}
 
 
 def is_stored_whole(corpus: Corpus, path: PathLike) -> bool:

@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from .._errors import WordfieldError
 from .._files import PathLike
 from ..corpus import unpacked_places
-from ..senses._entry import MOST_SENSES
+from ..senses import MOST_SENSES
 from ._container import MALFORMED, File, Parts, damaged
+from ._found import from_array
 from ._settings import Settings
 
 Array = NDArray[Any]
@@ -160,14 +161,13 @@ def _phrases(phrases: Array, file: "ModelFile") -> bool:
     return _between(phrases, -1, 2 * file.sizes["words"] - 1)
 
 
-_SENSE_RULES = {
+_CONTEXT_RULES = {
     "topic_mean": Rule("float32", ("topic",), _bounded(1.001)),
     "topic_axes": Rule("float32", ("topic", "topic"), _bounded(1.001)),
-    "grammar_mean": Rule("float32", ("grammar",), _bounded(4)),
     "neighbours": Rule("int8", ("common words", 4, "grammar")),
     "syntax": Rule("int8", ("words", "syntax")),
-    "topics": Rule("int8", ("common words", "topic")),
-    "grammars": Rule("int8", ("common words", "grammar")),
+}
+_FORMAT_2_RULES = _CONTEXT_RULES | {
     "starts": Rule("int64", ("stored words + 1",), _sense_starts),
     "searches": Rule("float32", ("stored words", 5), _bounded()),
     "stability": Rule("float32", ("senses",), _bounded(1)),
@@ -210,7 +210,14 @@ RULES = {
         "uint8", ("bytes of lemmas",), lambda data, _: _strings(data) is not None, "lemmas"
     ),
     "corpus.lemma_ids": Rule("int32", ("tokens",), _lemma_ids, "lemmas"),
-} | {f"senses.{name}": rule._replace(group="senses") for name, rule in _SENSE_RULES.items()}
+    "found": Rule(
+        "uint8", ("bytes of senses",), lambda data, _: from_array(data) is not None, "found"
+    ),
+} | {
+    f"{group}.{name}": rule._replace(group=group)
+    for group, rules in {"contexts": _CONTEXT_RULES, "senses": _FORMAT_2_RULES}.items()
+    for name, rule in rules.items()
+}
 # A group must be there if all these keys of the corpus's header are true.
 _PROMISED_BY = {
     "": [],
@@ -241,7 +248,7 @@ _INPUT = {
 }
 HEADER = {
     "edits?": dict,
-    "model": {"version": str, "seed": int, "settings": _SETTINGS},
+    "model": {"version": str, "seed": int, "settings": _SETTINGS, "encoder?": str},
     "corpus": {
         "books": [str],
         "groups": [(str, [str])],
@@ -289,10 +296,10 @@ class ModelFile(File):
                 self._check_form(name, rule)
         if not 0 < self.sizes["words"] <= self.sizes["types"] or not self.sizes["dimensions"]:
             raise damaged(path, "its vectors do not fit its words")
-        if "senses" in groups and not (
+        if groups & {"senses", "contexts"} and not (
             0 < self.sizes["topic"] <= self.sizes["dimensions"]
             and 0 < self.sizes["common words"] <= self.sizes["words"]
-            and self.sizes["point"] == self.sizes["topic"] + self.sizes["grammar"]
+            and self.sizes.get("point") in (None, self.sizes["topic"] + self.sizes["grammar"])
         ):
             raise damaged(path, "its senses do not fit its vectors")
 

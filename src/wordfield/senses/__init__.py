@@ -1,5 +1,5 @@
-"""Points to senses: finding, tagging and describing them."""
+"""From points to senses: sampling, clustering, tagging and describing."""
 
-from ._entry import Unfitted
+import lazy_loader
 
-__all__ = ["Unfitted"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,9 +8,8 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from .._workers import ranges
-from ..corpus import Corpus
-from ..corpus._search import Hits, document_bounds
-from ..vectors._contexts import Array
+from ..contexts import Array
+from ..corpus import Corpus, Hits, document_bounds
 
 Anchor = dict[str, Any]
 
@@ -27,7 +26,7 @@ class Anchors:
         self.hashes = np.concatenate([_hashes(texts) for texts in pieces])
         self.order = np.argsort(self.hashes, kind="stable")
         self._sorted = self.hashes[self.order]
-        self._books = corpus._books_of(hits.positions)
+        self._books = corpus.books_of(hits.positions)
 
     def _texts(self, rows: Array) -> list[str]:
         corpus, first = self._corpus, self._hits.positions[rows]

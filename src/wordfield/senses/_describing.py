@@ -1,113 +1,141 @@
-"""Describing senses: the words near each, and those that could stand in its place."""
+"""What shows a sense to a reader: its substitutes, the words near it, and its phrase."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from ..corpus._search import Hits
-from ..vectors import unit
-from ..vectors._compiled_contexts import CompiledContexts
-from ..vectors._contexts import Array, from_bytes, to_bytes
-from ..vectors._forms import function_words, same_stem
-from ._encoder import SAMPLE, BuiltIn
-from ._entry import ASIDE, Description, Entry
-from ._masses import masses_of
-from ._tagger import NO_PHRASE
-from .kernels import _description
-from .kernels._likeness import Candidates, candidates, cosines
+from .._query import best
+from ..contexts import CLOSENESS, REACH, Array, Frequencies, Quote, Uses, is_name
+from ..corpus import Corpus, Hits, count_forms
+from ..vectors import function_words, same_stem, unit
+from ._entry import Description
 
-KEYWORDS, SUBSTITUTES = 10, 4
-
-_CANDIDATES = 400
-_MEANING = 0.55  # its part in choosing the candidates for a label, beside syntax
-_KEYWORDS_IN_A_VECTOR = 40
-_SUBSTITUTES_SHARE, _WORD_SHARE = 0.5, 0.7  # in a sense's vector, beside its keywords
-
-
-def _with_lengths(rows: Array) -> tuple[Array, Array]:
-    return np.array(rows), np.linalg.norm(rows.astype(np.float32), axis=1) + 1e-9
+_KEYWORDS, _KEYWORDS_IN_A_VECTOR, _SUBSTITUTES = 10, 40, 4
+_TYPICAL_LIFT, _TYPICAL_SHARE, _FIXED_SHARE = 5, 0.06, 0.9  # of a phrase, in a sense
+_SUBSTITUTES_SHARE, _WORD_SHARE = 1.0, 0.7  # in a sense's vector, beside its keywords
+_QUOTED = 12  # uses of a sense, to see how it is written
+_UNRELATED = 0.1  # the cosine of two words that this corpus does not use alike
 
 
 class Describer:
-    """`usual` is the grammar of an average place. Threads may share it."""
+    """The senses of a query, by some `rows` among its hits and their `labels`."""
 
-    def __init__(self, contexts: CompiledContexts) -> None:
-        self.contexts, self._corpus, tables = contexts, contexts.corpus, contexts.tables
-        self._profiles = from_bytes(tables["topics"]), from_bytes(tables["grammars"])
-        common = len(tables["topics"])
-        self._syntax = _with_lengths(tables["syntax"][:common])
-        self._meanings = _with_lengths(to_bytes(contexts.vectors[:common, : contexts.topic_size]))
-        self.usual = np.array(tables["grammar_mean"])
-        # A function word is no keyword, however often it stands near.
-        self._content = np.float32(
-            np.arange(contexts.blank + 1) >= function_words(self._corpus.vocabulary)
+    def __init__(
+        self, corpus: Corpus, vectors: Array, hits: Hits, rows: Array, labels: Array, count: int
+    ) -> None:
+        self._corpus, self._vectors, self._hits = corpus, vectors, hits
+        self._words, self._frequencies = corpus.vocabulary.words, Frequencies(corpus.vocabulary)
+        self._uses, self._rows, self._labels = Uses.in_corpus(corpus, hits, rows), rows, labels
+        self._windows = self._uses.windows(self._frequencies.blank)
+        ends = corpus.ids[
+            np.r_[self._uses.positions, self._uses.positions + self._uses.lengths - 1]
+        ]
+        self._own = ends[ends < self._frequencies.blank]
+        self._vector = unit(vectors[self._own].sum(axis=0))
+        self._grammatical = function_words(corpus.vocabulary)
+        self._keywords = [self._near(labels == sense) for sense in range(count)]
+
+    def _near(self, own: Array) -> tuple[Array, Array]:
+        """The words commoner near these uses than in the corpus or near the rest, with scores."""
+        words, places = np.unique(self._windows.ravel(), return_inverse=True)
+        amounts = np.broadcast_to(CLOSENESS, self._windows.shape) * (
+            self._windows < len(self._words)
+        )
+        here, elsewhere = (
+            np.bincount(places, (amounts * part[:, None]).ravel(), len(words))
+            for part in (own, ~own)
+        )
+        chances = np.maximum(
+            self._frequencies.probabilities[words], elsewhere / max(elsewhere.sum(), 1)
+        )
+        expected = here.sum() * chances + 0.02
+        surprise = here * np.log(np.maximum(here / expected, 1)) - np.maximum(here - expected, 0)
+        scores = surprise * self._frequencies.weights(self._windows)[words]
+        scores[(words < self._grammatical) | np.isin(words, self._own)] = 0
+        found = best(scores, min(_KEYWORDS_IN_A_VECTOR, int(np.sum(scores > 0))))
+        return words[found], scores[found]
+
+    def _quotes(self, own: Array) -> list[Quote]:
+        return Uses.in_corpus(self._corpus, self._hits, self._rows[own][:_QUOTED]).quotes()
+
+    def _is_name(self, own: Array) -> bool:
+        """Whether most of these uses have a capital, though the word's others do not."""
+        return all(
+            (2 * sum(map(is_name, quotes := self._quotes(part))) > len(quotes)) == wanted
+            and bool(quotes)
+            for part, wanted in ((own, True), (~own, False))
         )
 
-    def __call__(self, hits: Hits, entry: Entry) -> Description:
-        """The keywords, substitutes, phrases and vectors of senses, however they were made."""
-        word = BuiltIn(self.contexts, hits)
-        return self.of(word, entry, self.candidates(hits), masses_of(word, word.sample))
+    def _context(self, sense: int) -> Array:
+        words, scores = self._keywords[sense]
+        return unit(np.float32(np.sqrt(scores)) @ self._vectors[words])
 
-    def _forms(self, hits: Hits) -> Array:
-        """The ids of the hits' words, once for each of some of the hits."""
-        if hits.word is not None:
-            return np.array([hits.word])
-        some = slice(None, None, 1 + len(hits.positions) // 200)
-        ends = np.concatenate([hits.positions[some], (hits.positions + hits.lengths - 1)[some]])
-        return self._corpus.ids[ends][self._corpus.ids[ends] < self.contexts.blank]
+    def substitutes(self, sense: int, proposed: Array) -> tuple[str, ...]:
+        """Of the words `proposed` for each use, those most often proposed for this sense alone.
 
-    def candidates(self, hits: Hits, meaning: float = 0.0) -> Candidates:
-        """Common words of the same part of speech, or in the part `meaning` of like meaning."""
-        forms = self._forms(hits)
-        own = self.contexts.tables["syntax"][forms].sum(axis=0, dtype=np.float32)
-        syntax = cosines(*self._syntax, unit(own))
-        if meaning:
-            own = self.contexts.vectors[forms, : self.contexts.topic_size].sum(axis=0)
-            syntax += np.float32(meaning) * (cosines(*self._meanings, unit(own)) - syntax)
-        syntax[forms[forms < len(syntax)]] = -1
-        return candidates(syntax, *self._profiles, _CANDIDATES)
+        A pretrained model speaks the language of its own day, so a word counts only as far as this
+        corpus uses it like the target, or in the sense's company.
+        """
+        size, own = len(self._words) + 1, self._labels == sense
+        if self._is_name(own):
+            return ()
+        ranks = np.broadcast_to(1 / (1 + np.arange(proposed.shape[1])), proposed.shape)
+        here, anywhere = (
+            np.bincount(proposed[part].ravel() + 1, ranks[part].ravel(), size)[1:]
+            for part in (own, slice(None))
+        )
+        words = np.flatnonzero(here)
+        if not len(self._own) or self._own.min() >= self._grammatical:
+            words = words[words >= self._grammatical]
+        alike = (self._vectors[words] @ np.array([self._vector, self._context(sense)]).T).max(
+            axis=1
+        )
+        scores = here[words] ** 1.5 / anywhere[words] ** 0.5 * (alike - _UNRELATED)
+        chosen, forms = list[str](), list(self._hits.forms)[:10]
+        for word in (self._words[i] for i in words[best(scores, min(50, int(np.sum(scores > 0))))]):
+            if word.isalpha() and not any(same_stem(word, other) for other in (*forms, *chosen)):
+                chosen.append(word)
+        return tuple(chosen[:_SUBSTITUTES])
 
-    def of(self, word: BuiltIn, entry: Entry, among: Candidates, masses: Array) -> Description:
-        """The same, from what a search has at hand."""
-        rows, windows, sums = word.sample, word.windows, word.sums
-        masses, count = masses[: len(rows)], len(entry.senses)
-        if entry.by_user.any() or ASIDE in entry.tags:
-            rows = np.union1d(rows, np.flatnonzero(entry.by_user)[:SAMPLE])
-            rows = rows[entry.tags[rows] != ASIDE]
-            windows, masses = word.windows_of(rows), masses_of(word, rows)
-            sums = self.contexts.sums(windows, word.weights)
-        labels, chances = entry.tags[rows].astype(np.int64), self.contexts.probabilities
+    def _phrase(self, own: Array) -> tuple[str | None, bool]:
+        """The word with the neighbour that is most typical of these uses, and whether it is set."""
+        found: list[tuple[float, int, int]] = []
+        for side, beside in enumerate(self._windows[:, REACH - 1 : REACH + 1].T):
+            for word, count in zip(*np.unique(beside[own], return_counts=True), strict=True):
+                share, chance = count / own.sum(), self._frequencies.probabilities[word]
+                if chance and count >= 3 and share >= _TYPICAL_SHARE:
+                    lift = share / max(chance, np.sum(beside[~own] == word) / max(np.sum(~own), 1))
+                    found += [(share * np.log(lift) ** 2, side, word)] * bool(lift >= _TYPICAL_LIFT)
+        if not found:
+            return None, False
+        _, side, word = max(found)
+        inside = own & (self._windows[:, REACH - 1 + side] == word)
+        forms = count_forms(self._corpus, self._uses.positions[inside], self._uses.lengths[inside])
+        pair = self._words[word], next(iter(forms))
+        fixed = (
+            not own.all() and word >= self._grammatical and inside.sum() >= _FIXED_SHARE * own.sum()
+        )
+        return " ".join(pair[::-1] if side else pair), bool(fixed)
 
-        keywords = np.full((count, _KEYWORDS_IN_A_VECTOR if count > 1 else KEYWORDS), -1)
-        weights = word.weights * self._content
-        scores = _description.keywords(windows, labels, masses, weights, chances, keywords)
-        ranked, phrases = np.full((count, 4 * SUBSTITUTES), -1), np.full(count, NO_PHRASE)
-        # A rare sense may be of another part of speech than the word mostly is.
-        among = self.candidates(word.hits, _MEANING) if count > 1 else among
-        _description.substitutes(sums, labels, masses, self.usual, among, ranked)
-        _description.typical_phrases(windows, labels, chances, phrases)
-        for sense in range(count):
-            phrases[sense] = [*entry.fixed(sense), phrases[sense]][0]
-        pairs = zip(ranked.tolist(), phrases.tolist(), strict=True)
-        substitutes = np.array([self._distinct(*pair, word.hits) for pair in pairs])
-
-        table = self.contexts.vectors
-        vectors = unit(table[self._forms(word.hits)].sum(axis=0, keepdims=True))
-        if count > 1 or word.hits.word is None:
-            near = unit((np.sqrt(scores)[:, None] @ table[keywords])[:, 0])
+    def description(self, sense: int, substitutes: Sequence[str]) -> Description:
+        vector, index = self._vector, self._corpus.vocabulary.index
+        if len(self._keywords) > 1 or self._hits.word is None:
             alike = unit(
-                ((substitutes[:, None] >= 0).astype(np.float32) @ table[substitutes])[:, 0]
+                self._vectors[[index[word] for word in substitutes if word in index]].sum(0)
             )
-            vectors = unit(near + _SUBSTITUTES_SHARE * alike) + _WORD_SHARE * vectors
-            vectors = from_bytes(to_bytes(vectors))
-        return Description(keywords[:, :KEYWORDS], substitutes, phrases, vectors)
+            vector = unit(
+                unit(self._context(sense) + _SUBSTITUTES_SHARE * alike) + _WORD_SHARE * vector
+            )
+        keywords = tuple(self._words[i] for i in self._keywords[sense][0][:_KEYWORDS])
+        own = self._labels == sense
+        name = self._quotes(own)[0][1].title() if self._is_name(own) else None
+        return Description(keywords, *self._phrase(own), vector, name=name)
 
-    def _distinct(self, ranked: list[int], phrase: int, hits: Hits) -> list[int]:
-        """The best substitutes that are not forms of the word, its neighbour or one another."""
-        words, chosen, taken = self._corpus.vocabulary.words, list[int](), list(hits.forms)[:10]
-        taken += [words[phrase // 2]] * (phrase != NO_PHRASE)
-        for other in ranked:
-            if other < 0 or len(chosen) == SUBSTITUTES:
-                break
-            if not any(same_stem(words[other], each) for each in taken):
-                chosen.append(other)
-                taken.append(words[other])
-        return chosen + [-1] * (SUBSTITUTES - len(chosen))
+
+def label_options(substitutes: Sequence[str], description: Description) -> list[str]:
+    """Shortest first: a name, a set phrase, or the best substitutes and the typical phrase."""
+    words, phrase = list(dict.fromkeys([*substitutes, *description.keywords])), description.phrase
+    ending = f" ({phrase})" if phrase else ""
+    options = [", ".join(words[:size]) + ending for size in range(2, len(words) + 2)]
+    named = [f"the name {description.name}{ending}"] * bool(description.name)
+    return named + [f"{phrase} (set phrase)"] * description.fixed + options

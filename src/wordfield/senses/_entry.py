@@ -1,18 +1,16 @@
-"""One word's senses as plain data: what the inventory stores, and what an edit changes."""
+"""One word's senses as plain data: what a model stores, and what an edit changes."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..vectors._contexts import Array
-from ._encoder import Encoder, in_pieces
+from ..contexts import Array, Encoder
 from ._tagger import Tagger
 
 ENOUGH = 30  # uses of a word, to look for more than one sense
 MOST_SENSES = 100
-ASIDE = 255  # the tag of a use that is set aside
+PENDING, ASIDE = 254, 255  # the tags of a use that has not been read, and of one set aside
 SURE = 255  # a confidence of one
 
 
@@ -32,46 +30,27 @@ class Identity(NamedTuple):
     stability: float = float("nan")
     name: str | None = None
     examples: tuple[str, ...] = ()
-
-
-class Search(NamedTuple):
-    """How the search for senses went: `splits` of its `starts` found more than one."""
-
-    starts: int = 0
-    splits: int = 0
-    margin: float = 0.0  # by which the nearest start missed a split
-    polysemy: float = 0.0
+    substitutes: tuple[str, ...] | None = None
 
 
 class Description(NamedTuple):
-    """For each sense: word ids, padded with -1; a phrase or -1; and a vector among the words'."""
+    """Of a sense. It is `fixed` if its phrase has nearly all its uses."""
 
-    keywords: Array
-    substitutes: Array
-    phrases: Array
-    vectors: Array
-
-
-@dataclass(frozen=True)
-class Unfitted:
-    """A part of the user's edits that this corpus has no place for. It stays in the edits file."""
-
-    word: str
-    sense: str
-    text: str
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{self.sense or self.word}: {self.reason}" + (self.text and f": {self.text}")
+    keywords: tuple[str, ...]
+    phrase: str | None
+    fixed: bool
+    vector: Array  # among the words' vectors
+    field: Array | None = None
+    name: str | None = None  # the word as a proper name, if the sense is one
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
     """`tags`, `confidence` and `by_user` have an item for each hit in the unfiltered corpus.
 
-    What is None is worked out when it is needed. `left_over` has the user's tags that do not
-    fit, and `unfitted` any other remark. `absent` has, by a sense's number, the hash and confidence
-    of uses that it had in texts that this corpus lacks.
+    What is None or PENDING is worked out when it is needed. `left_over` has the user's tags that
+    do not fit. `absent` has, by a sense's number, the hash and confidence of uses that it had in
+    texts that this corpus lacks.
     """
 
     senses: tuple[Identity, ...]
@@ -79,61 +58,51 @@ class Entry:
     confidence: Array
     by_user: Array
     next_number: int
-    search: Search
-    tagger: Tagger | None = None
-    description: Description | None = None
-    rows: Array | None = None
-    encoder: str | None = None
+    encoder: str
     fingerprint: str | None = None  # the encoder's
+    tagger: Tagger | None = None
+    descriptions: tuple[Description, ...] | None = None
     origin: str = "found"  # or "edited", or "taught"
     left_over: tuple[dict[str, Any], ...] = ()
-    unfitted: tuple[Unfitted, ...] = ()
-    absent: Mapping[int, tuple[tuple[int, int], ...]] = field(default_factory=dict)
+    absent: dict[int, tuple[tuple[int, int], ...]] = field(default_factory=dict)
 
     @classmethod
-    def whole(cls, uses: int, stability: float, search: Search) -> Self:
-        """One sense for all uses."""
-        tags, confidence = np.zeros(uses, np.uint8), np.full(uses, SURE, np.uint8)
-        return cls((Identity(0, stability),), tags, confidence, np.zeros(uses, bool), 1, search)
+    def untagged(cls, senses: tuple[Identity, ...], uses: int, encoder: str) -> Self:
+        tags, confidence = np.full(uses, PENDING, np.uint8), np.zeros(uses, np.uint8)
+        return cls(senses, tags, confidence, np.zeros(uses, bool), len(senses), encoder)
 
     def counts(self) -> Array:
-        return np.bincount(self.tags, minlength=ASIDE)[: len(self.senses)]
+        """Of the uses that have a tag so far."""
+        return np.bincount(self.tags, minlength=PENDING)[: len(self.senses)]
 
-    def fixed(self, sense: int) -> list[int]:
-        """The set phrases of a sense, if it has no other uses."""
-        return self.tagger.fixed(sense) if self.tagger else []
+    def tagged(self, rows: Array, tags: Array, confidence: Array) -> Self:
+        """With these tags at those of the `rows` that are pending."""
+        new, whole = self.tags[rows] == PENDING, (self.tags.copy(), self.confidence.copy())
+        whole[0][rows[new]], whole[1][rows[new]] = tags[new], confidence[new]
+        return replace(self, tags=whole[0], confidence=whole[1])
 
-    def renumbered(self, order: Array) -> Self:
-        """With just these senses, in this order. The others must have no uses."""
-        numbers = np.full(ASIDE + 1, -1)
-        numbers[order], numbers[ASIDE] = np.arange(len(order)), ASIDE
-        return replace(
-            self,
-            senses=tuple(self.senses[i] for i in order),
-            tags=numbers.astype(np.uint8)[self.tags],
-            tagger=self.tagger and self.tagger.renumbered(numbers),
-            description=None,
-            rows=None,
+    def with_tagger(self, tagger: Tagger, encoder: Encoder | None = None) -> Self:
+        """With all but the user's tags left for this tagger to make."""
+        tags = np.where(self.by_user, self.tags, np.uint8(PENDING))
+        entry = replace(self, tags=tags, tagger=tagger).undescribed()
+        return (
+            replace(entry, encoder=encoder.name, fingerprint=encoder.fingerprint)
+            if encoder
+            else entry
         )
 
-    def ordered(self) -> Self:
-        """With the commonest sense first."""
-        return self.renumbered(np.argsort(-self.counts(), kind="stable"))
+    def undescribed(self) -> Self:
+        senses = tuple(sense._replace(substitutes=None) for sense in self.senses)
+        return replace(self, senses=senses, descriptions=None)
+
+    def renumbered(self, numbers: Array, senses: tuple[Identity, ...]) -> Self:
+        """With these senses, of which the present sense i becomes `numbers[i]`."""
+        table = np.arange(ASIDE + 1)
+        table[: len(numbers)] = numbers
+        tags, tagger = np.uint8(table)[self.tags], self.tagger and self.tagger.renumbered(table)
+        return replace(self, senses=senses, tags=tags, tagger=tagger, descriptions=None)
 
 
 def as_bytes(probabilities: Array) -> Array:
     """Confidence as it is stored."""
-    return np.rint(SURE * probabilities).astype(np.uint8)
-
-
-def tag_all(encoder: Encoder, tagger: Tagger, uses: int) -> tuple[Array, Array]:
-    """The tag and the confidence of every use."""
-    tags, confidence, at = np.empty(uses, np.uint8), np.empty(uses, np.uint8), 0
-    rest = np.delete(np.arange(uses), encoder.sample)
-    rows = np.concatenate([encoder.sample, rest])
-    for part in ([encoder.encode(encoder.sample)], in_pieces(encoder, rest)):
-        for probabilities in map(tagger.probabilities, part):
-            here, at = rows[at : at + len(probabilities)], at + len(probabilities)
-            tags[here] = probabilities.argmax(axis=1)
-            confidence[here] = as_bytes(probabilities.max(axis=1))
-    return tags, confidence
+    return np.rint(SURE * np.minimum(probabilities, 1)).astype(np.uint8)

@@ -1,85 +1,114 @@
 """The rule that gives a use its sense, in the corpus and in new text alike."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
+from xxhash import xxh3_64_hexdigest
 
+from ..contexts import Array, Geometry
 from ..vectors import unit
-from ..vectors._contexts import Array
 
-NO_PHRASE = -1
+UNLABELLED = -1
+
 _UNEXPLAINED = 0.04  # the share of uses whose context says nothing of their sense
-_PHRASE_ODDS = 200.0  # of a set phrase's sense, where the phrase stands
-
-
-class Encoded(NamedTuple):
-    """Some uses: a point of length one for each, and the phrase that it makes on each side."""
-
-    points: Array
-    phrases: Array
-
-    def take(self, rows: Array) -> "Encoded":
-        return Encoded(self.points[rows], self.phrases[rows])
-
-
-def mean_points(points: Array, labels: Array, count: int, masses: Array | float = 1.0) -> Array:
-    """The direction of each label's points."""
-    return unit(np.float32(labels == np.arange(count)[:, None]) * np.float32(masses) @ points)
+_PRIOR = 0.6  # the power of a sense's share in its odds; at 1, rare senses are missed
+_BORROWED, _ROUNDS = 4, 8  # the examples that a sense's unlabelled uses count for, in each round
+_CORRECTION, _STEPS = 0.05, 15  # how far examples that are tagged wrongly move the centres
 
 
 @dataclass(frozen=True, eq=False)
 class Tagger:
     """A softmax over prototypes, of `sharpness` times a use's cosine with each plus its bias.
 
-    `owners` gives each prototype's sense: a merged sense has several. A prototype with a phrase
-    takes the uses that stand in that phrase, and no others.
+    `owners` gives each prototype's sense, so a merged sense has several. The prototype of a sense
+    that was split has the owner -1, and hands its uses to those whose parent it is. So neither
+    edit moves a use of another sense.
     """
 
     centres: Array
     biases: Array
     owners: Array
-    phrases: Array
+    parents: Array
     sharpness: float
+    space: int
 
     @classmethod
-    def of(
-        cls, centres: Array, biases: Array, sharpness: float, phrases: Array | None = None
-    ) -> Self:
-        """One prototype a sense, rounded as a file will hold it."""
-        phrases = np.full(len(centres), NO_PHRASE) if phrases is None else phrases
-        rounded = centres.astype(np.float16), biases.astype(np.float32)
-        return cls(*rounded, np.arange(len(centres)), phrases, float(np.float32(sharpness)))
+    def fit(cls, points: Array, labels: Array, weights: Array, geometry: Geometry) -> Self:
+        """A prototype for each label: the mean of its points.
 
-    def probabilities(self, uses: Encoded) -> Array:
-        """(uses, senses)"""
-        # A row for each prototype: NumPy is slow along short rows.
-        free = (self.phrases == NO_PHRASE)[:, None]
-        cosines = self.centres.astype(np.float32) @ uses.points.T
-        logits = self.sharpness * (cosines + self.biases[:, None].astype(np.float32))
-        odds = (1 - _UNEXPLAINED) * _softmax(logits, free)
-        odds += np.float32(_UNEXPLAINED / max(free.sum(), 1)) * free
-        if not free.all():
-            matches = uses.phrases.T[self.phrases % 2] == self.phrases[:, None]
-            odds += _PHRASE_ODDS * _softmax(logits, matches & ~free)
-        totals = np.float32(self.owners == np.arange(self.owners.max() + 1)[:, None]) @ odds
-        totals += np.float32(1e-30)
-        return (totals / totals.sum(axis=0)).T
+        Points that are `UNLABELLED` go to the senses that win them. They move a sense that has
+        few examples, and say how common each is.
+        """
+        owners, free = np.unique(labels[labels != UNLABELLED]), labels == UNLABELLED
+        members = np.float32((labels == owners[:, None]) * weights)
+        sums, sizes, sharpness = members @ points, members.sum(axis=1), geometry.sharpness
+        roots = np.full(len(owners), -1)
+        tagger = cls(unit(sums), np.zeros(len(owners)), owners, roots, sharpness, geometry.space)
+        for _ in range(_ROUNDS):
+            chances = tagger._walk(points[free], 0)[0] * np.float32(weights[free])
+            won = chances.sum(axis=1)
+            borrowed = chances @ points[free] / np.maximum(won / _BORROWED, 1)[:, None]
+            biases = np.log((sizes + won) / (sizes + won).sum()) / sharpness
+            tagger = replace(tagger, centres=np.float16(unit(sums + borrowed)), biases=biases)
+        return replace(tagger, biases=_PRIOR * tagger.biases)
+
+    def corrected(self, points: Array, labels: Array) -> Self:
+        """After some steps of logistic regression on the user's examples, held near the start."""
+        start, wanted = np.float32(self.centres), self.owners[:, None] == labels
+        step = 1 / (1 + _CORRECTION * self.sharpness * len(labels) / (12 * (self.owners.max() + 1)))
+        centres = start
+        for _ in range(_STEPS):
+            chances = replace(self, centres=centres)._walk(points)[0]
+            due = chances * wanted / np.maximum((chances * wanted).sum(axis=0), 1e-30)
+            for node in np.flatnonzero(self.parents >= 0)[::-1]:
+                due[self.parents[node]] += due[node]
+            rate = np.where(self.parents[:, None] < 0, 1, (due / (chances + 1e-30))[self.parents])
+            pull = _CORRECTION * np.float32(due - rate * chances) @ points
+            centres = centres + step * (pull + start - centres)
+        return replace(self, centres=np.float16(centres))
+
+    def _walk(self, points: Array, unexplained: float = _UNEXPLAINED) -> tuple[Array, Array]:
+        """The probability of each prototype (a row) for each point, and the one that wins it."""
+        logits = self.sharpness * (
+            np.float32(self.centres) @ points.T + np.float32(self.biases)[:, None]
+        )
+        chances, winners = np.empty_like(logits), np.full(len(points), -1)
+        for parent in np.unique(self.parents):  # A parent comes before its parts.
+            own = np.flatnonzero(self.parents == parent)
+            odds = np.exp(logits[own] - logits[own].max(axis=0))
+            shares = (1 - unexplained) * odds / odds.sum(axis=0) + unexplained / len(own)
+            chances[own] = shares * (chances[parent] if parent >= 0 else 1)
+            winners = np.where(winners == parent, own[odds.argmax(axis=0)], winners)
+        return chances, winners
+
+    def probabilities(self, points: Array, count: int) -> Array:
+        """(points, `count` senses)"""
+        return self._walk(points)[0].T @ np.float32(self.owners[:, None] == np.arange(count))
+
+    def tags(self, points: Array) -> tuple[Array, Array]:
+        """Each point's sense, and its probability."""
+        chances, winners = self._walk(points)
+        tags = self.owners[winners]
+        return tags, (chances * (self.owners[:, None] == tags)).sum(axis=0)
 
     def renumbered(self, numbers: Array) -> Self:
-        """With sense i as `numbers[i]`, or left out where that is negative."""
-        owners = numbers[self.owners]
-        kept = np.flatnonzero(owners >= 0)[np.argsort(owners[owners >= 0], kind="stable")]
-        parts = {name: getattr(self, name)[kept] for name in ("centres", "biases", "phrases")}
-        return replace(self, **parts, owners=owners[kept])
+        """With sense i as `numbers[i]`."""
+        return replace(self, owners=np.where(self.owners < 0, -1, numbers[self.owners]))
 
-    def fixed(self, sense: int) -> list[int]:
-        """The set phrases of a sense, if it has no other uses."""
-        phrases = self.phrases[self.owners == sense].tolist()
-        return [] if NO_PHRASE in phrases else phrases
+    def divided(self, sense: int, parts: Self) -> Self:
+        """With the uses of a sense handed on to another tagger."""
+        own, size = np.flatnonzero(self.owners == sense), len(parts.owners)
+        return replace(
+            self,
+            centres=np.concatenate([self.centres, *[parts.centres] * len(own)]),
+            biases=np.concatenate([self.biases, *[parts.biases] * len(own)]),
+            owners=np.r_[
+                np.where(self.owners == sense, -1, self.owners), *[parts.owners] * len(own)
+            ],
+            parents=np.append(self.parents, own.repeat(size)),
+        )
 
-
-def _softmax(logits: Array, among: Array) -> Array:
-    logits = np.where(among, logits, np.float32(-1e30))
-    odds = np.exp(logits - logits.max(axis=0)) * among
-    return odds / np.maximum(odds.sum(axis=0), 1e-30)
+    @property
+    def digest(self) -> str:
+        return xxh3_64_hexdigest(self.centres.tobytes() + np.int32(self.owners).tobytes())

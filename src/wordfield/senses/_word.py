@@ -1,145 +1,270 @@
 """One word's entry in one model, with whatever the entry leaves to be worked out."""
 
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
-from .._errors import WordfieldError
-from ..corpus._search import Hits, count_forms
-from ..fields import Fields, fit_senses
-from ..vectors._contexts import Array
-from ._anchors import NOWHERE, Anchors
-from ._encoder import Encoder
-from ._entry import ASIDE, Description, Entry, Unfitted, letter_of
-from ._retraining import fitted
-from ._source import Source, one_thread
-from ._tagger import NO_PHRASE, Tagger
+from .._errors import warn
+from .._progress import Progress, Report, ambient
+from .._workers import one_thread, ranges
+from ..contexts import COUNTS, Array, Encoder, Encoders, EncoderUnavailable, Uses, drawn
+from ..corpus import Corpus, Hits
+from ._anchors import Anchors
+from ._clustering import cluster, stabilities
+from ._describing import Describer, label_options
+from ._entry import ENOUGH, PENDING, SURE, Description, Entry, Identity, as_bytes, letter_of
+from ._sampling import SAMPLE, Reading, Sample
+from ._tagger import Tagger
 
-_WORDS_IN_A_LABEL = 2
-_NO_PASSAGE = "none of its passages is in these texts"
-_NOT_HERE = "the passage is not in these texts"
+TAGGING = "Tagging uses"
+
+_USES_AT_ONCE = 1024
+
+
+class Store(Protocol):
+    """What working out senses needs of a model. Its corpus has no filter."""
+
+    corpus: Corpus
+    vectors: Array
+    encoders: Encoders
+    sample: Callable[[Hits], Sample]
+    anchors: Callable[[Hits], Anchors]
+
+    def reading(self, hits: Hits, encoder: str, progress: Report) -> Reading:
+        """Of the word's sample."""
+
+    def tags(self, hits: Hits, tagger: Tagger) -> Array:
+        """A row of the tags that this tagger has given so far, and one of their confidence."""
+
+    def tagging(self, hits: Hits, tagger: Tagger, wait: Report) -> AbstractContextManager[Array]:
+        """The same rows, for one thread at a time to fill in. What it fills in is kept."""
+
+    def letters_used(self, query: str) -> int:
+        """By senses that the user has kept, now or before."""
 
 
 class Word:
-    """`revision` is that of the user's edits from which the entry was read."""
+    """`revision` is that of the user's edits from which the entry was read.
 
-    def __init__(self, source: Source, hits: Hits, entry: Entry, revision: str = "") -> None:
-        self.source, self.hits, self.entry, self.revision = source, hits, entry, revision
+    `entry` gains tags as uses are read. Whatever has to be read reports to `progress`.
+    """
+
+    def __init__(
+        self, store: Store, hits: Hits, entry: Entry, revision: str = "", progress: Report = ambient
+    ) -> None:
+        self.store, self.hits, self.revision, self.progress = store, hits, revision, progress
         self.keys = [f"{hits.query}/{letter_of(sense.number)}" for sense in entry.senses]
+        self.rows = np.arange(len(entry.tags))
+        if len(self.keys) == 1:
+            entry = entry.tagged(
+                self.rows, np.zeros_like(entry.tags), np.full_like(entry.tags, SURE)
+            )
+        elif entry.tagger and PENDING in entry.tags:
+            entry = entry.tagged(self.rows, *store.tags(hits, entry.tagger))
+        self.entry = entry
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (self.source, self.hits, self.entry, self.revision)
+        return type(self), (self.store, self.hits, self.entry, self.revision)
 
-    def changed(self, entry: Entry, encoder: Encoder | None = None) -> "Word":
-        word = Word(self.source, self.hits, entry, self.revision)
-        encoder = encoder or vars(self).get("encoder")
-        if encoder and encoder.name == entry.encoder:
-            word.encoder = encoder
-        if "anchors" in vars(self):
-            word.anchors = self.anchors
-        return word
-
-    @cached_property
-    def encoder(self) -> Encoder:
-        encoder = self.source.encoder(self.hits, self.entry.encoder)
-        if self.entry.fingerprint not in (None, encoder.fingerprint):
-            raise WordfieldError(
-                f'The encoder {encoder.name} has changed since the senses of "{self.hits.query}" '
-                "were made with it. Name it as the encoder to find or teach them again."
-            )
-        return encoder
-
-    @cached_property
-    def tagger(self) -> Tagger:
-        if self.entry.tagger:
-            return self.entry.tagger
-        entry = self.entry
-        rows = np.union1d(self.encoder.sample, np.flatnonzero(entry.by_user))
-        if (entry.tags[rows] == ASIDE).all():
-            rows = np.flatnonzero(entry.tags != ASIDE)
-        no_phrases: list[list[int]] = [[] for _ in entry.senses]
-        return fitted(
-            self.encoder, entry, rows[entry.tags[rows] != ASIDE], no_phrases, entry.counts()
-        )
-
-    @cached_property
-    def description(self) -> Description:
-        if self.entry.description:
-            return self.entry.description
-        finder = self.source.finder
+    @classmethod
+    def found(cls, store: Store, hits: Hits, encoder: Encoder, progress: Report) -> "Word":
+        """The machine's senses, lettered from the commonest."""
+        reading, uses = store.reading(hits, encoder.name, progress), len(hits.positions)
+        points, threshold = reading.points, reading.geometry.threshold
+        labels, stable = np.zeros(len(points), np.intp), np.zeros(1)
         with one_thread():
-            return finder.describer(self.hits, self.entry)
+            if uses >= ENOUGH:
+                labels = cluster(points).cut(threshold)
+                stable = stabilities(points, labels, threshold)
+            tagger = Tagger.fit(points, labels, store.sample(hits).weights, reading.geometry)
+        senses = tuple(map(Identity, range(len(stable)), stable.tolist()))
+        entry = Entry.untagged(senses, uses, encoder.name).with_tagger(tagger, encoder)
+        word = cls(store, hits, entry, "", progress).ordered(reading)
+        senses = tuple(
+            sense._replace(number=number, substitutes=word.substitutes[number])
+            for number, sense in enumerate(word.entry.senses)
+        )
+        return word.changed(replace(word.entry, senses=senses))
+
+    def changed(self, entry: Entry, progress: Report | None = None) -> "Word":
+        return Word(self.store, self.hits, entry, self.revision, progress or self.progress)
+
+    def ordered(self, reading: Reading | None = None) -> "Word":
+        """With the commonest sense first. A `reading` spares the encoder the sample's tags."""
+        if reading and self.entry.tagger:
+            with one_thread():
+                tags, sure = self.entry.tagger.tags(reading.points)
+            self.entry = self.entry.tagged(self.sample.rows, tags, as_bytes(sure))
+        order = np.argsort(-self.shares(), kind="stable")
+        senses = tuple(self.entry.senses[i] for i in order)
+        return self.changed(self.entry.renumbered(order.argsort(), senses))
 
     @property
-    def fields(self) -> Fields:
-        if self.source.fields is None:
-            raise WordfieldError("A sense's field needs a model: call wordfield.build first.")
-        return self.source.fields
+    def sample(self) -> Sample:
+        return self.store.sample(self.hits)
 
-    @cached_property
-    def rows(self) -> Array:
-        """The parameters of each sense's field."""
-        if self.entry.rows is not None:
-            return self.entry.rows
-        vectors = self.description.vectors
-        word = self.source.corpus.vocabulary.index.get(next(iter(self.hits.forms)), -1)
-        return fit_senses(self.fields, self.source.vectors, vectors, [0, len(vectors)], [word])
-
-    def spelled(self, ids: Array) -> list[str]:
-        return [self.source.corpus.vocabulary.words[i] for i in ids.tolist() if i >= 0]
-
-    def phrase(self, sense: int) -> str | None:
-        """A sense's typical neighbour, with the form that most often stands beside it there."""
-        if (code := int(self.description.phrases[sense])) == NO_PHRASE:
-            return None
-        corpus, hits, forms = self.source.corpus, self.hits, self.hits.forms
-        if len(forms) > 1:
-            beside = hits.positions + hits.lengths if code % 2 else hits.positions - 1
-            inside = corpus.ids.take(beside, mode="clip") == code // 2
-            own = inside & (self.entry.tags == sense)
-            rows = own if own.any() else inside
-            forms = count_forms(corpus, hits.positions[rows], hits.lengths[rows]) or forms
-        other, form = corpus.vocabulary.words[code // 2], next(iter(forms))
-        return f"{form} {other}" if code % 2 else f"{other} {form}"
-
-    @cached_property
-    def labels(self) -> list[str]:
-        """The user's name; or a set phrase; or the best substitutes and the typical phrase."""
-        labels = [sense.name or "" for sense in self.entry.senses]
-        for sense in [i for i, label in enumerate(labels) if not label]:
-            keywords, substitutes, *_ = (part[sense] for part in self.description)
-            words = list(dict.fromkeys(self.spelled(substitutes) + self.spelled(keywords)))
-            phrase = self.phrase(sense)
-            ending = f" ({phrase})" if phrase else ""
-            sizes = range(_WORDS_IN_A_LABEL, len(words) + _WORDS_IN_A_LABEL)
-            options = [", ".join(words[:size]) + ending for size in sizes] or [self.hits.query]
-            if self.entry.fixed(sense):
-                options.insert(0, f"{phrase} (set phrase)")
-            # Two senses of a word never share a label, as a label names a sense.
-            labels[sense] = next(x for x in [*options, self.keys[sense]] if x not in labels)
-        return labels
-
-    @cached_property
+    @property
     def anchors(self) -> Anchors:
-        return Anchors(self.source.corpus, self.hits)
+        return self.store.anchors(self.hits)
 
     @property
     def next_number(self) -> int:
         """Of the first letter that no sense has had, even in edits kept since this was read."""
-        return max(self.entry.next_number, self.source.letters_used(self.hits.query))
+        return max(self.entry.next_number, self.store.letters_used(self.hits.query))
 
     @cached_property
-    def unfitted(self) -> list[Unfitted]:
-        entry, query, found = self.entry, self.hits.query, []
-        for key, sense, count in zip(self.keys, entry.senses, entry.counts(), strict=True):
-            if not count and not sense.examples:
-                found.append(Unfitted(query, key, sense.name or "", _NO_PASSAGE))
-        rows = self.anchors.find(entry.left_over) if entry.left_over else []
-        for anchor, row in zip(entry.left_over, rows, strict=True):
-            key, name = anchor.get("sense", ""), anchor.get("name")
-            if key and key not in self.keys:
-                reason = f'its sense "{name}" is gone' if name else "its sense is gone"
-            else:
-                reason = _NOT_HERE if row == NOWHERE else "the passage has another tag of yours"
-            found.append(Unfitted(query, key, anchor["text"], reason))
-        return [*found, *entry.unfitted]
+    def reading(self) -> Reading:
+        return self.store.reading(self.hits, self.entry.encoder, self.progress)
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        try:
+            return self.store.encoders.named(self.entry.encoder, self.progress)
+        except EncoderUnavailable as error:
+            raise EncoderUnavailable(
+                f'This needs the encoder that made the senses of "{self.hits.query}". {error}'
+            ) from None
+
+    def points(self, rows: Array, progress: Report | None = None) -> Array:
+        uses = Uses.in_corpus(self.store.corpus, self.hits, rows)
+        with one_thread():
+            return self.encoder.encode(uses, progress or self.progress)
+
+    def points_in(self, texts: Sequence[str]) -> tuple[Array, Array]:
+        """Of every use in some new texts; and the text of each."""
+        uses, owners = Uses.in_texts(self.store.corpus.vocabulary, self.hits, texts)
+        with one_thread():
+            return self.encoder.encode(uses, self.progress), owners
+
+    def examples(self, rows: Array) -> tuple[Array, Array]:
+        """The points and senses of these tagged uses, and then of the senses' example texts."""
+        texts = [(text, i) for i, sense in enumerate(self.entry.senses) for text in sense.examples]
+        points, owners = self.points_in([text for text, _ in texts])
+        labels = np.r_[self.entry.tags[rows], np.array([i for _, i in texts], np.intp)[owners]]
+        return np.concatenate([self.points(rows), points]), labels
+
+    def some(self, rows: Array, most: int) -> Array:
+        """Up to `most` of these rows: first those of the sample, which have been read."""
+        rest = np.setdiff1d(rows, own := self.sample.rows[np.isin(self.sample.rows, rows)])
+        rest = rest[drawn(self.store.corpus, self.hits.positions[rest], max(most - len(own), 0))]
+        return np.append(own[:most], rest)
+
+    @cached_property
+    def tagger(self) -> Tagger:
+        """The entry's, or if that is of other points, one that the present tags teach."""
+        entry, geometry = self.entry, self.encoder.geometry(self.progress)
+        if entry.tagger and entry.tagger.space == geometry.space:
+            return entry.tagger
+        if entry.fingerprint not in (None, self.encoder.fingerprint):
+            warn(
+                f'The encoder {entry.encoder} has changed since the senses of "{self.hits.query}" '
+                "were made. Their tags stay, and teach it."
+            )
+        each = [self.some(np.flatnonzero(entry.tags == i), SAMPLE) for i in range(len(self.keys))]
+        points, labels = self.examples(np.concatenate(each))
+        sizes = np.bincount(labels, minlength=len(each))
+        weights = (np.maximum(entry.counts(), sizes) / np.maximum(sizes, 1))[labels]
+        with one_thread():
+            return Tagger.fit(points, labels, weights, geometry)
+
+    def in_pieces(self, rows: Array, stage: str = TAGGING) -> Iterator[tuple[Array, Report]]:
+        """The rows in bounded memory, each piece with a report of how far they have all come."""
+        for start, stop in ranges(len(rows), _USES_AT_ONCE):
+
+            def report(step: Progress, start: int = start, size: int = stop - start) -> None:
+                self.progress(Progress(stage, start + size * step.done / step.total, len(rows)))
+
+            report(Progress(stage, 0, 1))
+            yield rows[start:stop], report
+
+    def tags_at(self, rows: Array) -> Array:
+        """The tags of these uses. Those that have none are read now, and what is read is kept."""
+        for piece, report in self.in_pieces(np.unique(rows[self.entry.tags[rows] == PENDING])):
+            with self.store.tagging(self.hits, self.entry.tagger or self.tagger, report) as known:
+                if len(left := piece[known[0, piece] == PENDING]):
+                    tags, sure = self.tagger.tags(self.points(left, report))
+                    known[:, left] = tags, as_bytes(sure)
+            self.entry = self.entry.tagged(piece, *known[:, piece])
+        return self.entry.tags[rows]
+
+    def tags_of_sample(self) -> Array:
+        """With counts, which take no time, this tags every use."""
+        self.tags_at(self.rows if self.entry.encoder == COUNTS else self.sample.rows)
+        return self.entry.tags[self.sample.rows]
+
+    def shares(self) -> Array:
+        """Of each sense: as the sample estimates them, until every use is tagged."""
+        tags, counts = self.tags_of_sample(), self.entry.counts()
+        if PENDING in self.entry.tags:
+            counts = np.bincount(tags, self.sample.weights, PENDING)[: len(self.keys)]
+        return counts / max(counts.sum(), 1)
+
+    def _describer(self, rows: Array, labels: Array, count: int) -> Describer:
+        return Describer(self.store.corpus, self.store.vectors, self.hits, rows, labels, count)
+
+    @cached_property
+    def substitutes(self) -> list[tuple[str, ...]]:
+        found = [sense.substitutes for sense in self.entry.senses]
+        if None in found:
+            with suppress(EncoderUnavailable):
+                proposed = self.reading.substitutes
+                describer = self._describer(self.sample.rows, self.tags_of_sample(), len(found))
+                found = [describer.substitutes(i, proposed) for i in range(len(found))]
+        return [words or () for words in found]
+
+    @cached_property
+    def descriptions(self) -> Sequence[Description]:
+        if self.entry.descriptions:
+            return self.entry.descriptions
+        rows = np.union1d(self.sample.rows, np.flatnonzero(self.entry.by_user)[:SAMPLE])
+        rows = rows[self.tags_at(rows) < PENDING]
+        describer = self._describer(rows, self.entry.tags[rows], len(self.keys))
+        return [describer.description(*pair) for pair in enumerate(self.substitutes)]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """Two senses of a word never share a label, as a label names a sense."""
+        labels = [sense.name or "" for sense in self.entry.senses]
+        for i in [i for i, label in enumerate(labels) if not label]:
+            options = label_options(self.substitutes[i], self.descriptions[i]) or [self.hits.query]
+            labels[i] = next(option for option in [*options, self.keys[i]] if option not in labels)
+        return labels
+
+    @cached_property
+    def verdict(self) -> str:
+        """What was found, and how sure that is."""
+        entry, count, uses = self.entry, len(self.keys), len(self.rows)
+        found = "One sense" if count == 1 else f"{count} senses"
+        if entry.origin != "found":
+            return f"{found}, as you {entry.origin} {'it' if count == 1 else 'them'}."
+        if count == 1 and uses < ENOUGH:
+            return (
+                f"Too little evidence: telling senses apart takes {ENOUGH} occurrences, not {uses}."
+            )
+        if count == 1:
+            return (
+                f"One sense, which does not show that it has no others.{self._candidate()} If you "
+                "expect others, teach them from a few examples."
+            )
+        shaky = [letter_of(sense.number) for sense in entry.senses if sense.stability < 0.6]
+        if len(shaky) == count:
+            return f"{found}, on too little evidence: other samples give other senses."
+        which = f"; too little evidence for sense{'s' * (len(shaky) > 1)} {', '.join(shaky)}"
+        return f"{found}{which * bool(shaky)}."
+
+    def _candidate(self) -> str:
+        with suppress(EncoderUnavailable, IndexError), one_thread():
+            labels, (rows, weights) = cluster(self.reading.points).levels[1], self.sample
+            describer, parts = self._describer(rows, labels, 2), []
+            for i in np.argsort(-(shares := np.bincount(labels, weights) / len(rows))).tolist():
+                words = describer.substitutes(i, self.reading.substitutes)
+                label = [*label_options(words, describer.description(i, words)), self.hits.query][0]
+                parts.append(f"“{label}”, {shares[i]:.0%}")
+            return (
+                f" The best candidate split is {', against '.join(parts)}: recut to 2 to read it."
+            )
+        return ""

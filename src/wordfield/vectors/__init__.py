@@ -1,5 +1,5 @@
-"""Word vectors. Making them, which needs SciPy and Numba, is in `_cooccurrence`."""
+"""Word vectors from co-occurrence. Making them loads SciPy and Numba, and using them does not."""
 
-from ._vectors import Vectors, unit
+import lazy_loader
 
-__all__ = ["Vectors", "unit"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -120,6 +120,25 @@ def next_word_vectors(corpus: Corpus, dim: int, workers: Workers) -> Floats:
     return unit(multiply(rows, context_basis(rows, dim, workers), workers))
 
 
+def neighbour_svd(corpus: Corpus, common: int, dim: int, workers: Workers) -> tuple[Floats, Floats]:
+    """The SVD of the smoothed PPMI of words, and of the `common` words at the four nearest places.
+
+    The results have the shapes (words, dim) and (common, 4, dim).
+    """
+    n_words, blocks = len(corpus.vocabulary), list[csr_array]()
+    for distance in ([1], [0, 1]):
+        pairs = count_pairs(corpus.ids, corpus.spans(), n_words, distance, workers)
+        blocks = [pairs[:common].T.tocsr(), *blocks, pairs[:, :common]]
+    rows = smoothed_ppmi(hstack(blocks, format="csr"))
+    del pairs, blocks
+    values, right = right_singular(rows[:common], dim + 1, workers)
+    # The first component says how common a word is.
+    right = np.pad(right[:, 1:], [(0, 0), (0, dim - len(values[1:]))])
+    values = np.pad(values[1:], (0, dim - len(values[1:])), constant_values=1)
+    places = (right * values**0.5).reshape(4, common, -1).swapaxes(0, 1)
+    return multiply(rows, right * values**-0.5, workers), np.ascontiguousarray(places)
+
+
 def _entries(corpus: Corpus) -> NDArray[np.int64]:
     """For each word, about the most distinct contexts that it can have."""
     counts = corpus.vocabulary.counts

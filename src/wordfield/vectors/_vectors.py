@@ -70,18 +70,20 @@ class Vectors(WordQueries):
         *,
         restrict_vocab: int | None = None,
         senses: bool = False,
+        words: int | None = None,
     ) -> Any:
         """(word, cosine) pairs, nearest first, for the sum of `positive` less `negative`.
 
         Each is a word, a key or a vector, or a list of these and of (term, weight) pairs. The
         words named are left out. `restrict_vocab` ranks only so many of the commonest words, and
-        `senses` ranks senses too. With `topn=None` the result is an array of every word's cosine.
+        `senses` ranks senses too: those found so far, and those of the nearest `words`, by default
+        `topn`. With `topn=None` the result is an array of every word's cosine.
         Raises UnknownWordError, or WordfieldError if the terms cancel out.
 
             model.vectors.most_similar(["king", "woman"], "man", topn=3)
         """
         terms = self._terms(positive, negative)
-        among = self._candidates(terms, topn, restrict_vocab, senses)
+        among = self._candidates(terms, topn, restrict_vocab, senses, words)
         query = np.sum([w * self._vector(term) for term, w in terms], axis=0, dtype=np.float32)
         if len(terms) > 1 and not query.any():
             raise nothing_left()

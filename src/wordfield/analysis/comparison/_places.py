@@ -9,9 +9,7 @@ from ..._query import best
 from ..._workers import Workers
 from ...corpus import Corpus
 from ...model import Model
-from ...vectors import unit
-from ...vectors._cooccurrence import spectral_vectors
-from ...vectors._families import with_families
+from ...vectors import spectral_vectors, unit, with_families
 from .._contexts import Contexts, Means
 from .._permutation import Floats, Integers
 from .._units import FEWEST_UNITS

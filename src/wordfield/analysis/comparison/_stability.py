@@ -9,8 +9,7 @@ from ..._progress import Progress, Report, silent
 from ..._query import best
 from ..._workers import Workers
 from ...corpus import Corpus
-from ...vectors._cooccurrence import spectral_vectors
-from ...vectors._families import with_families
+from ...vectors import spectral_vectors, with_families
 from .._design import FEWEST_TOKENS, between
 
 _LARGE = 10_000_000  # tokens

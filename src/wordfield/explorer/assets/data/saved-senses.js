@@ -1,5 +1,6 @@
 // The senses and the trends that a saved page holds.
 
+import { counted } from "../page/dom.js";
 import { needsServer } from "../page/parts.js";
 import { fromRanges } from "../page/ranges.js";
 import { isQuery } from "./lexicon.js";
@@ -44,7 +45,8 @@ export class SavedSenses {
       throw new Error(needsServer("find the senses of a new query"));
     const word = this.#lexicon.words[this.#lexicon.lookup(text)];
     const spelled = this.held(word);
-    if (!spelled) throw new Error(`“${word}” has too few uses for the model to hold its senses.`);
+    const covered = `This page holds the senses of ${counted(this.all.length, "word")}, and not of “${word}”.`;
+    if (!spelled) throw new Error(`${covered} ${needsServer("find them")}`);
     return spelled;
   }
 }
@@ -82,6 +84,7 @@ export function senseAnswers(inventory, trends, { books, groups }, passagesOf) {
       const senses = found.senses.map((sense) => ({
         ...sense,
         counts: within(sense.counts),
+        spread: on.size === books.length ? sense.spread : null,
         passages: (sense.passages ?? passagesOf(found.word)).filter(({ book }) => names.has(book)),
       }));
       return { ...found, senses, unsure: within(found.unsure) };

@@ -133,6 +133,7 @@
  * @property {boolean} fixed
  * @property {number | null} stability
  * @property {Counts} counts
+ * @property {{books: number, largest: number} | null} spread its books, and the largest one's share
  * @property {Passage[]} passages
  */
 
@@ -143,6 +144,8 @@
  * @property {Sense[]} senses
  * @property {Scored[]} forms
  * @property {string} verdict
+ * @property {string} encoder
+ * @property {number} pending uses with no tag yet; until none are, the counts are estimates
  * @property {Counts} unsure
  * @property {number} aside
  * @property {boolean} edited
@@ -238,6 +241,7 @@
  * @property {[{first: string, second: string, draw: string}, number]} similarity
  * @property {[{x: number, y: number}, Scored[]]} responding
  * @property {[{word: string, books: string, random: number}, Senses]} senses
+ * @property {[{word: string}, number]} tagging
  * @property {[LinesQuestion & {follow: string, tagged: number, start: number, count: number}, Concordance]} concordance
  * @property {[LinesQuestion, Row[]]} hits
  * @property {[CollocatesQuestion & {count: number}, {lists: CollocateList[], method: string}]} collocates

@@ -10,6 +10,7 @@ import { Editor } from "./editor.js";
 /** @import { Page } from "../page/app.js" */
 
 const VIEWS = ["field", "concordance", "teach", "trend"];
+const ABSENT = "It does not occur in the books that are switched on.";
 
 export class SensesPanel {
   /** What is on screen. @type {Senses | null} */
@@ -18,6 +19,7 @@ export class SensesPanel {
   #subjects = new Map();
   #page;
   #load;
+  #tagging = el("div", { class: "tagging" });
 
   /** @param {Omit<Page, "senses">} page */
   constructor(page) {
@@ -31,7 +33,14 @@ export class SensesPanel {
       const failure = message ? [el("h2", {}, "Senses"), note(message)] : [];
       fill(panel, ...(found ? this.#describe(found) : failure));
       this.#open();
+      tag(found?.pending ? found.word : "");
     };
+    // The senses come from a sample, and the other uses are tagged behind them.
+    const tag = latest(this.#tagging, {
+      ask: async (/** @type {string} */ word) => word && source.ask("tagging", { word }),
+      show: (tagged) => tagged && this.#reload(),
+      fail: (message) => fill(this.#tagging, note(message)),
+    });
     this.#load = latest(panel, {
       ask: async (/** @type {string} */ word) => {
         const { random, view } = store.state;
@@ -75,11 +84,16 @@ export class SensesPanel {
       found.verdict,
       total > 0 && found.senses.length > 1 && `${percent(unsure)} of the tags are unsure.`,
       found.aside > 0 && `${counted(found.aside, "passage")} set aside.`,
+      `Encoder: ${found.encoder}.`,
     ];
+    const estimate = `The shares are a sample's, until ${counted(found.pending, "more use")} are tagged.`;
+    fill(this.#tagging, found.pending > 0 && note(estimate));
     return [
       el("h2", {}, "Senses of ", el("i", { dir: "auto" }, found.word)),
       formsNote(found.word, found.forms),
       note(facts.filter(Boolean).join(" ")),
+      this.#tagging,
+      this.#recutting(found),
       this.editor.history(found),
       found.unfitted.length > 0 &&
         el(
@@ -92,9 +106,31 @@ export class SensesPanel {
           ),
           ...found.unfitted.map(note),
         ),
-      total ? this.#sampling(found) : note("It does not occur in the books that are switched on."),
+      total ? this.#sampling(found) : !found.pending && note(ABSENT),
       ...(total ? found.senses.map((sense, i) => this.#item(found, sense, shares[i], total)) : []),
     ];
+  }
+
+  /** Fewer or more senses, from the same tree. @param {Senses} found */
+  #recutting(found) {
+    const { source, store } = this.#page;
+    const { length } = found.senses;
+    /** @param {string} text @param {number} count */
+    const button = (text, count) => {
+      const onclick = () => this.editor.send(found, { action: "recut", count });
+      return el("button", { class: "plain", "data-key": text, disabled: !count, onclick }, text);
+    };
+    const teach = () => store.set({ view: "teach", task: "teach", field: found.word });
+    return (
+      source.live &&
+      el(
+        "div",
+        { class: "recut" },
+        button("Fewer senses", length - 1),
+        button("More senses", length + 1),
+        store.state.view !== "teach" && link("Teach your own", teach, "teach"),
+      )
+    );
   }
 
   /** @param {Senses} found */
@@ -119,14 +155,17 @@ export class SensesPanel {
   /** @param {Senses} found @param {Sense} sense @param {Share[]} shares @param {number} total */
   #item(found, sense, shares, total) {
     const { store, summary } = this.#page;
-    const { key, label, phrase, fixed, stability, passages } = sense;
+    const { key, label, phrase, fixed, stability, spread, passages } = sense;
     const toggle = () => store.set({ sense: store.state.sense === key ? "" : key });
     const rows = shares.map(({ group, share }) => {
       const { name, colour } = summary.groups[group];
       return { label: name, colour, share, value: percent(share) };
     });
     const facts = [
-      counted(uses(sense), "use"),
+      `${found.pending ? "about " : ""}${counted(uses(sense), "use")}`,
+      !found.pending &&
+        spread?.books &&
+        `${counted(spread.books, "book")}${spread.books > 1 ? `, ${percent(spread.largest)} in the largest` : ""}`,
       phrase && !label.includes(phrase) && `“${phrase}”`,
       fixed && "a set phrase or name",
       found.senses.length > 1 && stability !== null && `stability ${stability.toFixed(2)}`,
@@ -178,7 +217,7 @@ export class SensesPanel {
         })),
       ];
     });
-    return { notes, rows };
+    return { notes: [...notes, `Encoder: ${found.encoder}.`], rows };
   }
 }
 

@@ -1,1 +1,0 @@
-"""Compiled code that finds and describes the senses of one word."""

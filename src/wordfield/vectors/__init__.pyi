@@ -1,0 +1,13 @@
+from ._cooccurrence import BASIS_WORDS as BASIS_WORDS
+from ._cooccurrence import default_dim as default_dim
+from ._cooccurrence import most_entries as most_entries
+from ._cooccurrence import neighbour_svd as neighbour_svd
+from ._cooccurrence import next_word_vectors as next_word_vectors
+from ._cooccurrence import repeatable_algebra as repeatable_algebra
+from ._cooccurrence import spectral_vectors as spectral_vectors
+from ._families import family_blend as family_blend
+from ._families import with_families as with_families
+from ._forms import function_words as function_words
+from ._forms import same_stem as same_stem
+from ._vectors import Vectors as Vectors
+from ._vectors import unit as unit
