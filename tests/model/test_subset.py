@@ -31,7 +31,8 @@ def texts(planted_folder, tmp_path_factory):
         rows = [["text", "author", "year", "consent", "zqcolumn"]]
         for k in range(12):
             text = "\n\n".join(paragraphs[12 * k : 12 * k + 12])
-            hidden = f"{text.replace('bank', 'zqcommon bank zqcommon')} Zqrare{'x' * k}, {PASSAGE}."
+            hidden = re.sub("bank|water", r"zqcommon \g<0> zqcommon", text)
+            hidden += f" Zqrare{'x' * k}, {PASSAGE}."
             rows += [[hidden, f"Zqname {k}", 1990 + k, "no", "zqcell"]] * (k % 3 == 1)
             rows += [[text, f"Ann {k}", 1900 + k, "yes", ""]] * (k % 3 != 1)
         csv.writer(file).writerows(rows)
@@ -53,6 +54,7 @@ def whole(texts, tmp_path_factory):
     model.keep(bank.retag(bank.positions[::20], "wet").set_aside(bank.positions[5::40]))
     model.keep(model.senses("zqcommon").rename(0, "hidden"))
     model.keep(model.senses("river|zqrarex").rename(0, "stream"))
+    model.senses("water"), model.senses("zqcommon|loan")
     audit = model.audit("bank", 10, by="author")
     model.keep(audit.answer(dict.fromkeys(audit.positions, True)))
     return model
@@ -89,6 +91,8 @@ def write_all(model, folder):
     wf.bundle(model, folder / "without.zip", False)
     wf.write_word2vec(model.vectors, folder / "vectors.txt.xz")
     wf.write_projector(model.vectors, folder / "projector.tsv")
+    model.senses("water").to_csv(folder / "uses.csv")
+    wf.trend(model, "water", "year").to_csv(folder / "trend.csv")
     for name in ("tagged.csv", "tagged.conllu"):
         wf.write_tagged(model, folder / name)
     (folder / "page.html").write_text(model.to_html(), encoding="utf-8")
@@ -97,6 +101,7 @@ def write_all(model, folder):
 def test_the_search_finds_the_secrets_of_a_model_with_no_filter(whole, tmp_path):
     whole.save(tmp_path / "m.wordfield")
     found = secrets_in(tmp_path)
+    assert "zqcommon" in whole.senses("water")[0].label
     assert found["m.wordfield"] >= {b"zqname", b"zqcell", b"zqrare", b"zqfile", b"zqtown"}
     assert b"otter coin comet" in found["m.wordfield.edits.json"]
 
@@ -135,6 +140,7 @@ def test_the_saved_subset_has_all_else(whole, tmp_path):
             pytest.approx(model.fields["loan"] @ model.fields["cash"]),
             np.array([sense.key for sense in bank])[bank.labels].tolist(),
             bank.by_user.tolist(),
+            [(sense.key, sense.label, sense.count) for sense in model.senses("water")],
             sorted((row.key, row.judged, row.right) for row in model.audits("bank")[0].rows),
         ]
 

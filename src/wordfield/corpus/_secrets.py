@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ._corpus import Corpus
+from ._corpus import Corpus, position_index
 
 WITHHELD = "(withheld)"
 _WORD = re.compile(r"[^\W_]+")
@@ -18,12 +18,14 @@ class Secrets:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
 
-    def within(self, text: str) -> bool:
+    def within(self, text: str, shortest: int = _SHORTEST_PASSAGE) -> bool:
         """Whether a text has a word that only the other documents have, or is a passage of them."""
         if not self._corpus.filtered:
             return False
         tokens = self._corpus.vocabulary.tokenize(text)
-        return not self._hidden.isdisjoint(_words(tokens, text)) or self._is_passage(tokens)
+        if not self._hidden.isdisjoint(_words(tokens, text)):
+            return True
+        return len(tokens) >= shortest and self._is_passage(tokens)
 
     def all_shown(self, text: str) -> bool:
         """Whether the documents in view have every word of a text."""
@@ -37,13 +39,17 @@ class Secrets:
     def _hidden(self) -> set[str]:
         return _all_words(self._corpus.whole) - self._shown
 
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {word: i for i, word in enumerate(self._corpus.vocabulary.types)}
+
     def _is_passage(self, tokens: list[str]) -> bool:
-        types, ids = self._corpus.vocabulary.types, self._corpus.ids
-        if len(tokens) < _SHORTEST_PASSAGE or not all(token in types for token in tokens):
+        ids = [self._ids.get(token, -1) for token in tokens]
+        if min(ids) < 0:
             return False
-        starts = np.flatnonzero(ids[: 1 - len(tokens)] == types.index(tokens[0]))
-        for offset, token in enumerate(tokens):
-            starts = starts[ids[starts + offset] == types.index(token)]
+        starts = position_index(self._corpus).of(max(ids)) - ids.index(max(ids))
+        for offset, wanted in enumerate(ids):
+            starts = starts[self._corpus.ids.take(starts + offset, mode="clip") == wanted]
         return len(starts) > 0 and not self._corpus.included(starts).any()
 
 

@@ -93,9 +93,7 @@ def notebook_html(model: Model) -> str:
 
 
 def _page(model: Model, contents: Contents, progress: Report, client: Any = None) -> Page:
-    shown = model.subset()
-    looked_at = [query for query in known_words(model) if shown._inventory.occurs(query)]
-    shown.find_senses(looked_at, progress, client)
+    shown = model.subset(progress)
     words = shown.find_senses(contents.words, progress, client)
     held = snapshot(shown, contents, progress)
     # As base64, nothing in the books can be taken for markup.

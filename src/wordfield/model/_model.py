@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._errors import warn
+from .._errors import some, warn
 from .._files import PathLike, check_writable, protect_sources
 from .._progress import Report, ambient
 from ..contexts import COUNTS, Array, Uses, without_revision
@@ -23,7 +23,7 @@ from ._container import Parts
 from ._inventory import Inventory, SenseRows
 from ._senses import Books, Senses
 from ._study import edits_to_take
-from ._subset import STILL_TRAINED, Pruned, is_stored_whole, learned_of, to_save
+from ._subset import STILL_TRAINED, Pruned, carry_senses, is_stored_whole, learned_of, to_save
 from ._validation import read_model
 from ._vocabulary_senses import Words
 
@@ -113,7 +113,7 @@ class Model:
         """
         check_writable(path, "model")
         if self.corpus.filtered and not is_stored_whole(self.corpus, path):
-            return self.subset().save(path, text, progress)
+            return self.subset(progress).save(path, text, progress)
         found, record = self._inventory.to_arrays(progress or ambient), self.describe()
         if "found" in found and "contexts.syntax" not in found:
             record["encoder"] = self._inventory.encoders.name
@@ -123,7 +123,7 @@ class Model:
         headers = {"model": record, "corpus": header, "edits": edits}
         return _container.write(path, named | found | self._arrays.without(*_OF_SENSES), headers)
 
-    def subset(self) -> Self:
+    def subset(self, progress: Report | None = None) -> Self:
         """A model of only the documents that pass the filter, from which every file is written.
 
         It has no word, metadata or edit that only the others have, and positions of its own. Warns
@@ -133,8 +133,14 @@ class Model:
             return self
         warn(STILL_TRAINED)
         subset = Subset(self.corpus)
-        edits = Edits(Pruned(self.edits.document(), subset).document)
-        return type(self)(subset.corpus, learned_of(self._arrays, subset), self._record, edits)
+        pruned = Pruned(self.edits.document(), subset)
+        if pruned.withheld:
+            warn(f"Left out too, for words or text of those documents: {some(pruned.withheld)}.")
+        record = {**self._record, "encoder": self._inventory.encoders.name}
+        arrays = learned_of(self._arrays, subset)
+        model = type(self)(subset.corpus, arrays, record, Edits(pruned.document))
+        carry_senses(self._inventory, subset, model._inventory, progress or ambient)
+        return model
 
     def regroup(
         self,

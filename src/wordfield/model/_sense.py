@@ -1,5 +1,6 @@
 """One sense, as a user sees it."""
 
+from dataclasses import replace
 from functools import cached_property
 from math import isnan
 from typing import Any, cast
@@ -8,7 +9,7 @@ import numpy as np
 
 from .._tables import Record
 from ..contexts import CLOSENESS, OFFSETS, Array, Uses
-from ..corpus import Corpus, Passage
+from ..corpus import Corpus, Passage, secrets_of
 from ..fields import Field, one_peak_places
 from ..senses import ASIDE, PENDING, SURE, Word, books_of
 from ._inventory import Inventory
@@ -16,6 +17,25 @@ from ._inventory import Inventory
 _SHOWN = np.abs(OFFSETS) <= 10  # about as much of a window as a passage shows
 _ALIKE = 0.5  # of their words; two passages that share more are one formula
 _CHOICE = 8  # uses, for each passage shown
+
+
+def without_secrets(word: Word, corpus: Corpus) -> Word:
+    """The word, described with no word or phrase that only the documents out of view have."""
+    if not corpus.filtered:
+        return word
+    secrets, senses, descriptions = secrets_of(corpus), [], []
+
+    def shown(*texts: str | None) -> tuple[str, ...]:
+        return tuple(text for text in texts if text and not secrets.within(text, 2))
+
+    for sense, words, old in zip(
+        word.entry.senses, word.substitutes, word.descriptions, strict=True
+    ):
+        phrase, name = (next(iter(shown(text)), None) for text in (old.phrase, old.name))
+        senses.append(sense._replace(substitutes=shown(*words)))
+        new = old._replace(keywords=shown(*old.keywords), phrase=phrase, name=name)
+        descriptions.append(new._replace(fixed=old.fixed and bool(phrase)))
+    return word.changed(replace(word.entry, senses=tuple(senses), descriptions=tuple(descriptions)))
 
 
 class Shown:
@@ -31,6 +51,10 @@ class Shown:
     @cached_property
     def labels(self) -> Array:
         return self.word.tags_at(self.rows).astype(np.intp)
+
+    @cached_property
+    def described(self) -> Word:
+        return without_secrets(self.word, self.corpus)
 
     def so_far(self) -> tuple[Array, Array]:
         """Indices of `rows`, and how many uses each stands for: all, or until then the sample."""
@@ -118,27 +142,29 @@ class Sense(Record):
     @property
     def label(self) -> str:
         """The user's name for it, or else its best substitutes and its typical phrase."""
-        return self._word.entry.senses[self._index].name or self._word.labels[self._index]
+        return (
+            self._word.entry.senses[self._index].name or self._shown.described.labels[self._index]
+        )
 
     @property
     def words(self) -> list[str]:
         """The words that are commoner near this sense than elsewhere."""
-        return list(self._word.descriptions[self._index].keywords)
+        return list(self._shown.described.descriptions[self._index].keywords)
 
     @property
     def substitutes(self) -> list[str]:
         """Words of this corpus that could stand in its place."""
-        return list(self._word.substitutes[self._index])
+        return list(self._shown.described.substitutes[self._index])
 
     @property
     def phrase(self) -> str | None:
         """The word with its most typical neighbour, if it has one."""
-        return self._word.descriptions[self._index].phrase
+        return self._shown.described.descriptions[self._index].phrase
 
     @property
     def fixed(self) -> bool:
         """Whether it is a set phrase: nearly all its uses stand in its `phrase`."""
-        return self._word.descriptions[self._index].fixed
+        return self._shown.described.descriptions[self._index].fixed
 
     @cached_property
     def _positions(self) -> Array:

@@ -2,18 +2,23 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .._errors import UnknownWordError, WordfieldError
 from .._files import PathLike
+from .._progress import Report
+from ..contexts import COUNTS, EncoderUnavailable
 from ..corpus import WITHHELD, Corpus, Subset, search
-from ..edits import Edits, edits_path
-from ..senses import NOWHERE, Anchors
+from ..edits import Edits, edits_path, to_record
+from ..senses import NOWHERE, Anchors, Word
 from . import _container
 from ._attached import AttachedTables
+from ._inventory import Inventory
 from ._sampling import filter_of
+from ._sense import without_secrets
 from ._study import carried_edits
 
 Record = dict[str, Any]
@@ -35,6 +40,33 @@ def learned_of(arrays: Mapping[str, Any], subset: Subset) -> Record:
     }
 
 
+def carry_senses(source: Inventory, subset: Subset, target: Inventory, progress: Report) -> None:
+    """Give a subset's inventory the same senses and tags, and so the same tables."""
+    for query in source.known():
+        edited = "senses" in source.edits.records.get(query, {})
+        if subset.secrets.within(query) or not target.occurs(query):
+            continue
+        word = source.word(query, progress)
+        rows = np.flatnonzero(subset.source.included(word.hits.positions))
+        if word.entry.encoder == COUNTS:  # which has other points there
+            word.tags_at(rows)
+        with suppress(EncoderUnavailable):
+            word = without_secrets(word, subset.source)
+        if len(rows) != len((hits := target.hits(query)).positions):
+            continue  # Lemmas may depend on the texts.
+        parts = {
+            name: getattr(word.entry, name)[rows] for name in ("tags", "confidence", "by_user")
+        }
+        entry = replace(word.entry, **parts, left_over=(), absent={})
+        if not edited and query in source._provisional:
+            target._provisional[query] = entry
+        elif not edited:
+            target.found.put_entry(query, entry)
+        elif record := target.edits.records.get(query):
+            computed = to_record(Word(target, hits, entry))["computed"]
+            target.edits.put(query, record | {"computed": computed})
+
+
 class Pruned:
     """The `document` of the edits that bear on a subset. `lost` counts the parts that do not.
 
@@ -43,6 +75,7 @@ class Pruned:
 
     def __init__(self, document: Mapping[str, Any], subset: Subset) -> None:
         self._subset, self.lost = subset, len(document.get("tables", ()))
+        self.withheld: list[str] = []  # the user's own queries, names and examples
         self.document = {name: x for name, x in document.items() if not isinstance(x, dict)}
         for section, prune in (("words", self._word), ("audits", self._audit)):
             records = document.get(section, {}).items()
@@ -62,6 +95,7 @@ class Pruned:
 
     def _allowed(self, text: str) -> bool:
         self.lost += (betrays := self._subset.secrets.within(text))
+        self.withheld += [f'"{text[:60]}"'] * betrays
         return not betrays
 
     def _passages(self, anchors: list[Record]) -> list[Record]:
@@ -77,7 +111,8 @@ class Pruned:
     def _word(self, record: Record) -> Record:
         def sense(one: Record) -> Record:
             known = self._subset.secrets.all_shown
-            parts = _without(one, "described", "substitutes") | {
+            parts = _without(one, "described") | {
+                "substitutes": [word for word in one.get("substitutes", ()) if known(word)],
                 "name": self._allowed(one.get("name", "")) and one.get("name"),
                 "phrases": [pair for pair in one.get("phrases", ()) if known(*pair.values())],
                 "examples": [text for text in one.get("examples", ()) if self._allowed(text)],
