@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from .._errors import WordfieldError, require_at_least
 from .._files import described, protect_sources
 from .._workers import ranges
-from ..reading import Bin, checked_bin
+from ..reading import checked_bin
 from ._arrangement import Arrangement
 from ._citations import Citations
 from ._column import Classes
@@ -57,11 +57,6 @@ class Corpus:
         self.vocabulary: Vocabulary = (
             like.vocabulary if like else Vocabulary(arrays, header["settings"])
         )
-
-    def __getattr__(self, name: str) -> Any:  # The private names, until all callers have moved.
-        if name[:1] == "_" and (hasattr(Corpus, name[1:]) or name == "_view"):
-            return getattr(self, name[1:])
-        raise AttributeError(name)
 
     def __repr__(self) -> str:
         shown = f"{self.book_sizes.sum():,} of " if self.filtered else ""
@@ -264,10 +259,6 @@ class Corpus:
         """The corpus without its filter."""
         return self.regrouped(where="") if self.filtered else self
 
-    def _column(self, name: str, bin: Any = None) -> Classes:
-        """A column's periods, the empty ones too, or its categories; and each document's."""
-        return self.metadata._column(name).classes(checked_bin(bin))
-
     def included(self, positions: NDArray[Any]) -> NDArray[np.bool_]:
         """Which of these positions the filter lets through."""
         if self.filtered:
@@ -414,6 +405,6 @@ def position_index(corpus: Corpus) -> PositionIndex:
     return corpus._index
 
 
-def binned(corpus: Corpus, name: str, bin: Bin = None) -> Classes:
+def binned(corpus: Corpus, name: str, bin: Any = None) -> Classes:
     """A column's periods, the empty ones too, or its categories; and each document's."""
     return corpus.metadata._column(name).classes(checked_bin(bin))

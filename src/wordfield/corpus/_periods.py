@@ -9,7 +9,7 @@ import numpy as np
 from .._errors import WordfieldError, some, warn
 from ..reading import Bin, checked_bin, column_key
 from ._column import Classes
-from ._corpus import Corpus
+from ._corpus import Corpus, binned
 
 _MOST_CHOSEN = 16  # periods, where the bin is not given
 _WIDTHS = [width * 10**power for power in range(30) for width in (1, 2, 5)]
@@ -44,7 +44,7 @@ class Periods:
                     raise spoiled
                 warn(f'{spoiled} The categories of "{name}" are compared as they are written.')
         self.bin = round_bins(corpus, name)[0] if bin is None else checked_bin(bin)
-        self.labels, codes, self.ordered = corpus._column(name, self._listed() or self.bin)
+        self.labels, codes, self.ordered = binned(corpus, name, self._listed() or self.bin)
         self.codes = codes.astype(np.int64)
         if len(filled := np.unique(codes[codes >= 0])) < 2:
             found = f"only {self.labels[filled[0]]}" if len(filled) else "no value"
@@ -56,10 +56,10 @@ class Periods:
 
     def _listed(self) -> Bin:
         """Edges that begin and end with the texts; or categories such as T1 to T4, in order."""
-        labels, _, ordered = self.corpus._column(self.by)
+        labels, _, ordered = binned(self.corpus, self.by)
         if isinstance(self.bin, int) and labels and all(map(_WHOLE.fullmatch, labels)):
             first, last = int(labels[0]), int(labels[-1])
-            self.corpus._column(self.by, self.bin)  # which refuses too many periods
+            binned(self.corpus, self.by, self.bin)  # which refuses too many periods
             return [first, *range((first // self.bin + 1) * self.bin, last + 1, self.bin), last + 1]
         if ordered or self.bin or role(self.by) or not 2 < len(labels) <= _MOST_CHOSEN:
             return None
@@ -71,7 +71,7 @@ class Periods:
     @cached_property
     def fine(self) -> Classes:
         """The column in its own unit, such as years, unless the periods are finer still."""
-        labels, codes, _ = self.corpus._column(self.by)
+        labels, codes, _ = binned(self.corpus, self.by)
         timed = self.corpus.metadata._column(self.by).values.type != "text"
         if timed and len(labels) > len(self.labels) and codes[self.codes >= 0].min() >= 0:
             # One year may be cut by the edge of a period, if the edges are days.
@@ -111,7 +111,7 @@ class Periods:
 
 def classes(corpus: Corpus, name: str, bin: Bin = None) -> Classes:
     """A column's periods of this `bin`, or without one its very values."""
-    return corpus._column(name, bin) if bin else corpus.metadata._column(name).categories()
+    return binned(corpus, name, bin) if bin else corpus.metadata._column(name).categories()
 
 
 def role(name: str) -> str | None:
@@ -122,7 +122,7 @@ def role(name: str) -> str | None:
 def time_column(corpus: Corpus) -> str | None:
     """The first column of dates or years that has two values."""
     for name, kind in corpus.metadata.types.items():
-        labels = corpus._column(name).labels if kind != "text" else []
+        labels = binned(corpus, name).labels if kind != "text" else []
         named = kind == "date" or column_key(name) in ("year", "date")  # Perhaps years BC.
         if len(labels) > 1 and (named or all(map(_is_year, (labels[0], labels[-1])))):
             return name
@@ -142,7 +142,7 @@ def round_bins(corpus: Corpus, name: str) -> list[Bin]:
     """The narrowest width of 1, 2 or 5 and some zeros that leaves few periods, and wider ones."""
     if corpus.metadata._column(name).values.type == "text":
         return [None]
-    labels = corpus._column(name).labels
+    labels = binned(corpus, name).labels
     try:
         span = float(labels[-1].replace(",", ".")) - float(labels[0].replace(",", "."))
     except (ValueError, IndexError):  # Months or days, which are natural only over a short span.

@@ -138,7 +138,7 @@ class Subset:
 
     def _settings(self) -> dict[str, Any]:
         """The view's filter becomes one of reading, so that methods paragraphs still state it."""
-        header, view = self.source._header, dict(self.source._view or {})
+        header, view = self.source._header, dict(self.source.view or {})
         if not (where := view.get("where")):
             return {"fingerprint": self.source.fingerprint, "view": view or None}
         settings = dict(header["settings"])

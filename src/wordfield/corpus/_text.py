@@ -160,6 +160,3 @@ def _length(found: re.Match[str] | None) -> int:
 def shown_text(text: str) -> str:
     """Stored text on one line, without the marks that reading added."""
     return _BLANKS.sub(" ", _WRAPS.sub("", _MARKS.sub("", text)))
-
-
-_tidy = shown_text  # Until all callers have moved.
