@@ -117,7 +117,7 @@ def coverage() -> None:
                 tokens, rate = uses * 2000, truth / 1000
                 own = rate[periods] * rng.gamma(1 / alike - 1 + 0.4, size=len(uses))
                 hits = rng.poisson(tokens * own / (1 / alike - 1 + 0.4))
-                low, high = intervals(hits[:, None], tokens, periods, PERIODS)
+                low, high = intervals(hits[:, None], tokens, periods, PERIODS, True)
                 rates.append((low[:, 0] <= rate) & (rate <= high[:, 0]))
             name = f"Coverage, {documents} documents a period, correlation {alike}"
             figure = f"shares {np.mean(held):.1%}, uses per million {np.mean(rates):.1%}"

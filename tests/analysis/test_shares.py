@@ -112,6 +112,14 @@ def test_intervals_cover_the_truth_without_being_needlessly_wide():
     assert np.isnan([low[10], high[10]]).all()
 
 
+def test_a_low_rate_does_not_get_the_spread_of_a_high_one():
+    rng, tokens, truth = np.random.default_rng(0), np.full(80, 50_000), np.geomspace(1e-4, 1e-2, 10)
+    draws = rng.poisson(tokens * truth[PERIODS] * rng.gamma(2, 0.5, (100, 80)))
+    ends = np.array([intervals(hits[:, None], tokens, PERIODS, 10, True)[..., 0] for hits in draws])
+    assert 0.92 <= np.mean((ends[:, 0] <= truth) & (truth <= ends[:, 1])) <= 0.98
+    assert np.median(ends[:, 1, 0]) < 2.5 * truth[0]
+
+
 def test_with_one_use_a_document_the_interval_is_wilsons():
     hits = (np.arange(400) < 100).astype(int)[:, None]
     ends = intervals(hits, np.ones(400, int), np.zeros(400, int), 1)

@@ -47,7 +47,7 @@ class OverPeriods:
         ends = np.array([share, share])  # An only kind has all the uses, whatever the documents.
         if counts.shape[1] > 1 and uses.any():
             ends = intervals(counts[uses > 0], uses[uses > 0], groups[uses > 0], size)
-        rates = np.array([rate, *intervals(counts, self._design.tokens, groups, size)])
+        rates = np.array([rate, *intervals(counts, self._design.tokens, groups, size, True)])
         return np.array([share, *ends, *_MILLION * rates])
 
     def _cells(

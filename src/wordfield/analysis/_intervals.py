@@ -6,13 +6,16 @@ from scipy.special import stdtrit
 from ._permutation import Floats, Integers
 
 
-def intervals(hits: Integers, trials: Integers, groups: Integers, size: int) -> Floats:
+def intervals(
+    hits: Integers, trials: Integers, groups: Integers, size: int, rates: bool = False
+) -> Floats:
     """The low and high ends, (2, size, senses), for each of `size` groups; NaN for an empty one.
 
     `hits` is (documents, senses), out of each document's `trials`. The interval is Wilson's, for
     the trials divided by a design effect (Korn and Graubard). That is the larger of the group's
     own, and the one that the likeness within documents, pooled over the groups, predicts: a
-    group of few documents cannot show how much documents differ.
+    group of few documents cannot show how much documents differ. `rates` differ in proportion to
+    their size, so for them the coefficient of variation is what is pooled.
     """
     y, n = hits.astype(float), trials.astype(float)[:, None]
     documents = np.bincount(groups, minlength=size)[:, None]
@@ -24,6 +27,9 @@ def intervals(hits: Integers, trials: Integers, groups: Integers, size: int) -> 
         rho, freedom = _likeness(y, n, np.zeros_like(groups), 1), max(len(n) - 1, 1)
     else:
         rho = _likeness(y, n, groups, size)
+    if rates:
+        usual = (total * share**2).sum(axis=0) / np.maximum((total * share).sum(axis=0), 1)
+        rho = np.minimum(rho * (share + 2 / total) / np.maximum(usual, 1e-300), 1) * (usual > 0)
     scatter = _sums((y - share[groups] * n) ** 2, groups, size)
     own = documents / np.maximum(documents - 1, 1) * scatter / total
     effect = np.maximum(1 + rho * (squares / total - 1), own / np.maximum(share - share**2, 1e-12))
