@@ -69,7 +69,7 @@ class Table:
     @property
     def columns(self) -> list[str]:
         """The names of the columns. A table that can be empty gives them without a row."""
-        return list(next(self.records(), ()))
+        return list(next(iter(self.records()), ()))
 
     def records(self) -> Iterator[dict[str, Any]]:
         """Each row as a dictionary, made as it is asked for."""

@@ -3,6 +3,7 @@ from math import log, log2
 import pytest
 
 import wordfield as wf
+from wordfield.model import known_words
 
 TEXTS = {
     "one": "Zeal: the bank is éclat. Mr. J. Smith's bank, he\nsaid, fell. All ran.\n\nA new day.",
@@ -62,6 +63,26 @@ def test_a_query_is_tagged_by_its_own_senses_and_a_rare_word_is_not(history):
     assert (line.sense, line.confidence) == (senses[senses.labels[0]].key, senses.confidence[0])
     model = wf.build(wf.from_texts(["a b c d e " * 40 + "hapax"], min_count=2))
     assert [(line.word, line.sense) for line in wf.concordance(model, "hapax")] == [("hapax", None)]
+
+
+def test_a_pretrained_encoder_reads_only_the_lines_that_are_looked_at(
+    planted_model, tiny_bert, run, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("WORDFIELD_CACHE", str(tmp_path))
+    monkeypatch.setattr("wordfield.analysis._concordance._MOST_READ", 100)
+    model = planted_model.with_encoder(tiny_bert)
+    model.save(tmp_path / "m.wordfield")
+    printed = run("concordance", tmp_path / "m.wordfield", "bank")
+    assert "bank/" not in printed.out and "--senses" in printed.err
+    wf.collocates(model, "bank")
+    with pytest.warns(wf.WordfieldWarning, match="no tags"):
+        assert wf.concordance(model, "bank").to_pandas().sense.isna().all()
+    assert known_words(model) == []
+    line = next(iter(wf.concordance(model, "bank", senses=True)))
+    senses = model.senses("bank")
+    assert line.sense == senses[senses.labels_at([line])[0]].key
+    assert senses.pending > 100
+    assert all(line.sense for line in wf.concordance(model, "bank", sample=9))
 
 
 def test_a_sample_depends_on_its_seed_and_not_on_the_order(history):

@@ -10,18 +10,43 @@ import pytest
 import wordfield as wf
 from wordfield._tables import write_csv
 
+SIDES = "--group-by party --a Red --b =Blue"
+
+
+def audited(model):
+    audit = model.audit("bank", 2, by="sense")
+    model.keep(audit := audit.answer(dict.fromkeys(audit.positions, True)))
+    return audit
+
+
+# Each result, the command that gives it, and where its rows stand in that command's JSON.
 RESULTS = {
-    "concordance": lambda model: wf.concordance(model, "bank"),
-    "collocates": lambda model: wf.collocates(model, "bank"),
-    "trend": lambda model: wf.trend(model, "bank"),
-    "frequency": lambda model: wf.frequency(model, ["bank", "star"]),
-    "metadata": lambda model: model.corpus.metadata,
+    "concordance": (lambda m: wf.concordance(m, "bank"), "concordance bank", "lines"),
+    "collocates": (lambda m: wf.collocates(m, "bank"), "collocates bank", "rows"),
+    "periods": (lambda m: wf.collocates(m, "bank", by="year"), "collocates bank --by year", "rows"),
+    "keywords": (
+        lambda m: wf.keywords(m.regroup("party"), "Red", "=Blue"),
+        f"keywords {SIDES}",
+        "rows",
+    ),
+    "compare": (
+        lambda m: wf.compare(m.regroup("party"), "Red", "=Blue"),
+        f"compare {SIDES}",
+        "rows",
+    ),
+    "trend": (lambda m: wf.trend(m, "bank"), "trend bank", "rows"),
+    "trends": (wf.trends, "trend", "rows"),
+    "frequency": (lambda m: wf.frequency(m, ["bank", "star"]), "frequency bank star", "rows"),
+    "uses": (lambda m: m.senses("bank").uses, "senses bank", None),
+    "audit": (audited, None, None),
+    "metadata": (lambda m: m.corpus.metadata, None, None),
 }
 
 
 @pytest.mark.parametrize("kind", RESULTS)
-def test_a_result_is_one_table_everywhere(kind, history, table, tmp_path):
-    result = RESULTS[kind](history)
+def test_a_result_is_one_table_everywhere(kind, history, history_file, run, table, tmp_path):
+    make, command, rows = RESULTS[kind]
+    result = make(history)
     frame, records = result.to_pandas(), list(result.records())
     assert len(frame) == len(records) > 0
     pd.testing.assert_frame_equal(pd.DataFrame(result), frame)
@@ -30,10 +55,26 @@ def test_a_result_is_one_table_everywhere(kind, history, table, tmp_path):
     assert kinds <= {str, int, float, bool, type(None)}
     result.to_csv(tmp_path / "rows.csv")
     written = [{k: v.removeprefix("'") for k, v in r.items()} for r in table(tmp_path / "rows.csv")]
-    assert written == [{k: "" if v is None else str(v) for k, v in r.items()} for r in records]
+    expected = [{k: "" if v is None else str(v) for k, v in r.items()} for r in records]
+    slow = 20 * (kind == "compare")  # rows whose senses and passages only the file holds
+    assert (list(written[0]), written[slow:]) == (list(frame), expected[slow:])
+    assert result._repr_html_().startswith("<img" if kind in ("trend", "frequency") else "<table")
+    if command:
+        name, *flags = command.split()
+        printed = run(name, history_file, *flags, "--json", "--csv", tmp_path / "own.csv").json
+        assert (tmp_path / "own.csv").read_bytes() == (tmp_path / "rows.csv").read_bytes()
+        if rows:
+            first = (printed[0] if name == "collocates" else printed)[rows][0]
+            assert set(first) == set(frame)
+            assert first in records or slow
     # Before version 3.1, pandas copies every field of a dataclass, however large.
     if dataclasses.is_dataclass(row := next(iter(result))):
         assert dataclasses.asdict(row) == records[0]
+
+
+def test_senses_have_a_row_each(history):
+    senses = history.senses("bank")
+    assert pd.DataFrame(senses).key.tolist() == [sense.key for sense in senses]
 
 
 def test_uses_carry_their_metadata_unguarded(history):

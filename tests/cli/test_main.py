@@ -122,3 +122,32 @@ def test_a_log_shows_stage_loss_and_time_left(capsys, monkeypatch):
             report(Progress("Training", done, 100, 0.5))
     lines = ["Training: loss 0.5000", "Training: 25%, loss 0.5000, 60 s left"]
     assert capsys.readouterr().err.splitlines() == lines
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "collocates bank --group-by book",
+        "collocates bank --unit book",
+        "concordance bank --seed 3",
+        "concordance bank --group-by book",
+        "concordance bank --scheduler unused",
+        "entropy --seed 3",
+        "entropy --group-by book",
+        "export -o x.txt --passages 1",
+        "plot bank --group-by book",
+        "senses --seed 0",
+        "senses bank --assign bank --top 2",
+        "similar bank --seed 3",
+        "trend bank --no-bands",
+        "compare --greyscale",
+        "walk --group-by book",
+    ],
+)
+def test_a_flag_with_no_effect_is_an_error(line, run, planted_file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    name, *rest = line.split()
+    outcome = run(name, planted_file, *rest)
+    flag = [word for word in rest if word.startswith("--")][-1]
+    assert (outcome.code, outcome.out) == (1, "")
+    assert f"{flag} has no effect" in outcome.err

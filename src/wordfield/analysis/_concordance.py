@@ -4,33 +4,60 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
-from .._errors import WordfieldError, require_at_least
+from .._errors import WordfieldError, require_at_least, warn
 from .._tables import Record, Table
-from .._workers import ranges
+from ..contexts import COUNTS
 from ..corpus import Corpus, Extent, Passage, Positions, UseColumns, quote
-from ..model import Model, Senses
-from ._occurrences import Books, Occurrences, Tag, around, occurrences, require_one_of
+from ..model import Model, Senses, known_words
+from ._occurrences import Books, Occurrences, around, occurrences, require_one_of
 
 _SORTED_WORDS = 5
-_LINES_AT_ONCE = 2000
+_FIRST_LINES, _LINES_AT_ONCE = 32, 2000
+_MOST_READ = 2000  # uses that a pretrained encoder tags unasked: about a minute
 _DETAILS, _LONGEST_DETAIL = 2, 30
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
-class Line(Passage, Record):
-    """A passage with its document's `metadata`, and with its tag.
+class Tag(NamedTuple):
+    sense: str | None = None
+    label: str | None = None
+    confidence: float | None = None
+    tagged_by: str | None = None
 
-    A hit has no sense if the user set it aside, if its word is below the minimum count, or if it
-    is in a bare corpus. The senses of a phrase or a pattern are found when a tag is first read.
+
+class _Batch:
+    """Lines that were asked for together, and that the encoder reads together."""
+
+    def __init__(self, lines: "Concordance", positions: Positions) -> None:
+        self.lines, self._positions = lines, positions
+
+    @cached_property
+    def tags(self) -> dict[int, Tag]:
+        if (senses := self.lines.senses) is None:
+            return {}
+        aside = np.isin(self._positions, senses.aside)
+        kept = self._positions[~aside]
+        own = senses.by_user[senses.positions.searchsorted(kept)]
+        columns = kept, senses.labels_at(kept), senses.confidence_at(kept), own
+        return dict.fromkeys(self._positions[aside].tolist(), Tag(tagged_by="user")) | {
+            at: Tag(senses[k].key, senses[k].label, sure, "user" if by_user else "machine")
+            for at, k, sure, by_user in zip(*(part.tolist() for part in columns), strict=True)
+        }
+
+
+class Line(Passage, Record):
+    """A passage with its document's `metadata`, and with its tag, which is made when it is read.
+
+    A hit has no sense if the user set it aside, or if its concordance has no `senses`.
     """
 
-    def __init__(self, lines: "Concordance", **passage: Any) -> None:
+    def __init__(self, batch: _Batch, **passage: Any) -> None:
         super().__init__(**passage)
-        self._lines = lines
+        self._batch, self._lines = batch, batch.lines
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -39,9 +66,9 @@ class Line(Passage, Record):
         [document] = corpus.documents_of(np.array([self.position]))
         return {name: values[document] for name, values in corpus.metadata.items()}
 
-    @cached_property
+    @property
     def _tag(self) -> Tag:
-        return self._lines._found.tag(self.position)
+        return self._batch.tags.get(self.position, Tag())
 
     @property
     def sense(self) -> str | None:
@@ -86,10 +113,15 @@ class Concordance(Sequence[Line], Table):
     `positions` the first token of each line's hit.
     """
 
-    def __init__(self, found: Occurrences, order: Positions, context: int | Extent) -> None:
-        self._found, self._context = found, context
+    def __init__(
+        self, found: Occurrences, order: Positions, context: int | Extent, tagged: bool | None
+    ) -> None:
+        self._found, self._context, self._tagged = found, context, tagged
         self.query, self.total = found.name, len(found.positions)
         self.positions, self._lengths = found.positions[order], found.lengths[order]
+        self._known = found.model is not None and found.query in known_words(found.model)
+        if self._known and tagged is not False:
+            found.senses  # noqa: B018 (a later edit must not change the tags of these lines)
 
     @property
     def forms(self) -> dict[str, int]:
@@ -97,9 +129,24 @@ class Concordance(Sequence[Line], Table):
         return self._found.forms
 
     @property
+    def tags_ready(self) -> bool:
+        """Whether no pretrained encoder has to find the senses before a tag can be read."""
+        model = self._found.model
+        return model is None or self._known or model.encoder == COUNTS
+
+    @cached_property
     def senses(self) -> Senses | None:
         """Those that tag the lines. There are none in a bare corpus, or for a rare word."""
-        return self._found.senses
+        found, unread = self._found, len(self)
+        if self._tagged is None and found.model and found.model.encoder != COUNTS:
+            unread = min(unread, found.senses.pending) if self._known and found.senses else unread
+            if unread > _MOST_READ:
+                warn(
+                    f"The lines have no tags, since the encoder would have to read {unread:,} "
+                    "uses. Take a sample, or wait for them (--senses). In Python, give senses=True."
+                )
+                return None
+        return None if self._tagged is False else found.senses
 
     def __repr__(self) -> str:
         return f"<Concordance of {self.query!r}: {len(self):,} of {self.total:,} hits>"
@@ -116,8 +163,11 @@ class Concordance(Sequence[Line], Table):
         return lines if isinstance(index, slice) else lines[0]
 
     def __iter__(self) -> Iterator[Line]:
-        for start, stop in ranges(len(self), _LINES_AT_ONCE):
+        start = 0
+        while start < len(self):  # The first lines do not wait for many tags.
+            stop = start + min(max(start, _FIRST_LINES), _LINES_AT_ONCE)
             yield from self[start:stop]
+            start = stop
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Concordance | list) and list(self) == list(other)
@@ -131,7 +181,8 @@ class Concordance(Sequence[Line], Table):
                 passage.update(zip(("before", "word", "after"), parts, strict=True))
         else:
             passages = list(map(vars, corpus.passages(positions, context, lengths)))
-        return [Line(self, **passage) for passage in passages]
+        batch = _Batch(self, positions)
+        return [Line(batch, **passage) for passage in passages]
 
     @cached_property
     def _columns(self) -> UseColumns:
@@ -152,12 +203,14 @@ def concordance(
     sample: int | None = None,
     seed: int = 0,
     context: int | Extent = 12,
+    senses: bool | None = None,
 ) -> Concordance:
     """The hits of a query, or of a sense given by its key, as a sequence of `Line`.
 
     `sort` is "place", "left" or "right" (by the words on that side, nearest first) or
     "confidence" (surest first). `sample` draws that many hits at random, before they are sorted.
-    `context` is the words on each side, "sentence" or "paragraph".
+    `context` is the words on each side, "sentence" or "paragraph". The lines have tags unless a
+    pretrained encoder would have to read over 2,000 of them; `senses` decides that otherwise.
 
     Raises `WordfieldError` for a bad query, sense or option, and `UnknownWordError` for a word
     that the texts lack.
@@ -184,9 +237,10 @@ def concordance(
         rows = np.sort(np.random.default_rng(seed).choice(len(rows), size, replace=False))
     if sort == "confidence":
         rows = rows[_surest_first(found, found.positions[rows])]
+        senses = senses is not False
     elif sort != "place":
         rows = rows[_alphabetical(found.corpus, found.positions[rows], found.lengths[rows], sort)]
-    return Concordance(found, rows, context)
+    return Concordance(found, rows, context, senses)
 
 
 def _surest_first(found: Occurrences, positions: Positions) -> Positions:
@@ -194,8 +248,8 @@ def _surest_first(found: Occurrences, positions: Positions) -> Positions:
         raise WordfieldError("Only a model has senses to be sure of. Build one, or sort otherwise.")
     confidence = np.full(len(positions), -1.0)
     if found.senses is not None:
-        _, here, there = np.intersect1d(positions, found.senses.positions, True, True)
-        confidence[here] = found.senses.confidence[there]
+        kept = ~np.isin(positions, found.senses.aside)
+        confidence[kept] = found.senses.confidence_at(positions[kept])
     return np.argsort(-confidence, kind="stable")
 
 

@@ -4,18 +4,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from .._errors import UnknownWordError, WordfieldError
-from .._workers import ranges
 from ..corpus import Corpus, Positions, count_forms, document_bounds, search
 from ..model import Model, Senses
 
 Books = Iterable[str] | str | None
-
-_CHUNK = 1 << 20
 
 
 def corpus_of(texts: Corpus | Model) -> Corpus:
@@ -28,13 +24,6 @@ def corpus_of(texts: Corpus | Model) -> Corpus:
             "Read the texts first, with wordfield.read or wordfield.from_texts."
         )
     return texts
-
-
-class Tag(NamedTuple):
-    sense: str | None = None
-    label: str | None = None
-    confidence: float | None = None
-    tagged_by: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,15 +48,6 @@ class Occurrences:
             return self.model.senses(self.query) if self.model else None
         return None
 
-    def tag(self, position: int) -> Tag:
-        if (senses := self.senses) is None:
-            return Tag()
-        row = senses.positions.searchsorted(position)
-        if row == len(senses.positions) or senses.positions[row] != position:
-            return Tag(tagged_by="user")  # set aside
-        sense, whose = senses[senses.labels[row]], "user" if senses.by_user[row] else "machine"
-        return Tag(sense.key, sense.label, float(senses.confidence[row]), whose)
-
 
 def occurrences(texts: Corpus | Model, query: str, books: Books) -> Occurrences:
     corpus, model = corpus_of(texts), texts if isinstance(texts, Model) else None
@@ -82,10 +62,7 @@ def occurrences(texts: Corpus | Model, query: str, books: Books) -> Occurrences:
         raise WordfieldError(f'"{query}" was not found. A sense\'s key needs a model: build one.')
     if books is not None:
         kept &= np.isin(corpus.books_of(hits.positions), corpus.select(books))
-    found = Occurrences(corpus, model, name, hits.query, hits.positions[kept], hits.lengths[kept])
-    if model and (named or hits.word is not None or hits.query in model._inventory.edits.records):
-        found.senses  # noqa: B018 (a later edit must not change the tags of these lines)
-    return found
+    return Occurrences(corpus, model, name, hits.query, hits.positions[kept], hits.lengths[kept])
 
 
 def around(corpus: Corpus, positions: Positions, places: Positions) -> Positions:
@@ -97,17 +74,3 @@ def around(corpus: Corpus, positions: Positions, places: Positions) -> Positions
 def require_one_of(name: str, value: object, known: tuple[str, ...]) -> None:
     if value not in known:
         raise WordfieldError(f"{name} must be one of {', '.join(known)}, not {value!r}.")
-
-
-def count_in(corpus: Corpus, spans: Positions) -> Positions:
-    """How often each type occurs in these spans, which do not overlap."""
-    counts = corpus.vocabulary.type_counts
-    lengths = spans[:, 1] - spans[:, 0]
-    if lengths.sum() == len(corpus.ids):
-        return counts.copy()
-    found, ends = np.zeros_like(counts), np.cumsum(lengths)
-    for start, stop in ranges(int(lengths.sum()), _CHUNK):
-        numbers = np.arange(start, stop)
-        span = ends.searchsorted(numbers, "right")
-        found += np.bincount(corpus.ids[numbers + (spans[:, 1] - ends)[span]], minlength=len(found))
-    return found

@@ -1,5 +1,6 @@
 """`wordfield build`: from texts to a model file."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -54,7 +55,9 @@ def build(
     own, *others = map(model.edits_at, [output, *(paths or [edits_file(None)])])
     checkpoint = output.with_name(f".{output.name}.checkpoint")
     with progress_bar() as progress:
-        corpus = reading.corpus(paths, progress, threads)
+        # A saved model needs no reading, so there the cluster only trains.
+        source = replace(reading, scheduler=None) if reading.model_path(paths) else reading
+        corpus = source.corpus(paths, progress, threads)
         memory = memory_needed(corpus, settings.shape)
         needs = f"Building needs up to {memory / 1e9:.1f} GB of memory."
         note(f"Read {corpus.n_tokens:,} tokens. {needs}")

@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +10,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ._books import Books
-from ._output import Csv, Json, Seed, counted, matched, note, progress_bar, say, show_json
+from ._output import (
+    Csv,
+    Json,
+    Seed,
+    counted,
+    matched,
+    note,
+    progress_bar,
+    refuse_idle,
+    say,
+    show_json,
+)
 from ._reading import ReadingFlags, with_reading
 
 if TYPE_CHECKING:
@@ -23,7 +34,7 @@ Texts = Annotated[
 ]
 QUERY_HELP = 'A word, "a phrase", bear|bore, bear*, {bear}, case:May, or a sense such as bank/b.'
 
-_MEASURED = 500  # lines, which set the widths of the columns
+_MEASURED = 256  # lines, which set the widths of the columns
 
 
 def opened(path: Path, reading: ReadingFlags) -> "Model | Corpus":
@@ -45,6 +56,10 @@ def concordance(
     sample: Annotated[
         int | None, typer.Option(min=1, help="Draw this many hits at random.", show_default="all")
     ] = None,
+    senses: Annotated[
+        bool | None,
+        typer.Option(help="Tag the lines with their senses.", show_default="if that is quick"),
+    ] = None,
     books: Books = None,
     seed: Seed = 0,
     as_json: Json = False,
@@ -55,9 +70,14 @@ def concordance(
     """List the hits of a query or a sense, aligned on the word."""
     from .. import analysis
 
+    if sample is None:
+        refuse_idle("without --sample", seed=seed)
+    if not (books or csv or as_json):
+        refuse_idle("without --books, --csv or --json", group_by=reading.group_by, bin=reading.bin)
     width: Any = int(context) if context.isdecimal() else context
     options: dict[str, Any] = {"sort": sort, "sample": sample, "seed": seed, "context": width}
-    lines = analysis.concordance(opened(path, reading), query, books=books or None, **options)
+    options |= {"books": books or None, "senses": senses}
+    lines = analysis.concordance(opened(path, reading), query, **options)
     if csv is not None:
         lines.to_csv(csv)
         note(f"Wrote {counted(len(lines), 'line')} to {csv}.")
@@ -68,12 +88,16 @@ def concordance(
         return
     drawn = f" A sample of {len(lines):,}, with seed {seed}." * (len(lines) < lines.total)
     say(matched(lines.query, lines.forms) + drawn)
+    tagged = lines.tags_ready or senses is not None or csv is not None or sort == "confidence"
+    rows = ((_place(x), _tag(x) if tagged else "", x.before, x.word, x.after) for x in lines)
     if isinstance(width, int):
-        _show_aligned(lines)
-        return
-    for line in lines:
-        say(f"\n{_place(line)}  {_tag(line)}".rstrip())
-        say(f"{line.before}[{line.word}]{line.after}")
+        _show_aligned(rows)
+    else:
+        for place, tag, before, word, after in rows:
+            say(f"\n{place}  {tag}".rstrip())
+            say(f"{before}[{word}]{after}")
+    if not tagged and lines:
+        note("With --senses, the senses of the word are found and the lines are tagged.")
 
 
 def _place(line: "Line") -> str:
@@ -88,12 +112,11 @@ def _tag(line: "Line") -> str:
     return f"{line.sense} {line.confidence:.2f}" if line.sense else ""
 
 
-def _show_aligned(lines: Iterable["Line"]) -> None:
+def _show_aligned(rows: Iterator[Sequence[str]]) -> None:
     """On a terminal the context is cut to fit. In a pipe or a file it is whole."""
     from rich.cells import cell_len, set_cell_size
 
-    rows = ((_place(line), _tag(line), line.before, line.word, line.after) for line in lines)
-    first: Sequence[Sequence[str]] = list(islice(rows, _MEASURED))
+    first = list(islice(rows, _MEASURED))
     place, tag, left, word, _ = (max((cell_len(r[k]) for r in first), default=0) for k in range(5))
     room = shutil.get_terminal_size().columns - place - tag - word - 5
     apart = sys.stdout.isatty() and room < 40  # Long citations then have lines of their own.

@@ -8,7 +8,7 @@ import typer
 
 from .._progress import Progress
 from ._books import Books
-from ._output import Csv, Json, Seed, note, progress_bar, show
+from ._output import Csv, Json, Seed, note, progress_bar, refuse_idle, show
 from ._reading import Paths, ReadingFlags, with_reading
 
 if TYPE_CHECKING:
@@ -47,6 +47,10 @@ def entropy(
     from ..markov import entropy_ladder
 
     by = by or (Part.BOOK if equal else None)
+    if not equal:
+        refuse_idle("without --equal", seed=seed)
+    if not (by or books):
+        reading.refuse_groups("without --books or --by")
     rows: list[dict[str, object]] = []
     with progress_bar() as progress:
         corpus = reading.corpus(paths, progress)

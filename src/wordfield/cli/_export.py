@@ -62,7 +62,8 @@ def export(
     plain, _ = unpacked_name(output)
     kind = kind or _format_of(plain)
     if kind is not Format.html:
-        refuse_idle("on vectors", "Leave it out.", words=words, scheduler=scheduler)
+        of_page = {"passages": passages != 2, "max_share": max_share != 1, "words": words}
+        refuse_idle("on vectors", "Leave it out.", **of_page, scheduler=scheduler)
     loaded = load(model)
     check_writable(output)
     written = str(output)

@@ -136,7 +136,8 @@ class ReadingFlags(GroupingFlags):
 
     def model(self, paths: Sequence[Path] | None) -> "Model | None":
         """The saved model that `paths` name, under the grouping flags; None if they name texts."""
-        path = self.model_path(paths)
+        if path := self.model_path(paths):
+            refuse_idle("on a saved model", scheduler=self.scheduler)
         return self.load(path) if path else None
 
     def model_path(self, paths: Sequence[Path] | None) -> Path | None:

@@ -9,7 +9,18 @@ from .._errors import WordfieldError
 from .._progress import Progress, listening, silent
 from ._edit import query_of, senses_of
 from ._encoding import Encoder
-from ._output import Json, ModelPath, counted, csv_option, note, progress_bar, say, show, show_json
+from ._output import (
+    Json,
+    ModelPath,
+    counted,
+    csv_option,
+    note,
+    progress_bar,
+    refuse_idle,
+    say,
+    show,
+    show_json,
+)
 from ._reading import GroupingFlags, with_grouping
 from ._sense_output import as_record, finish_tagging, note_key, show_passages, show_senses
 
@@ -58,9 +69,13 @@ def senses(
     """Show a word's senses with the passages behind them."""
     from ..edits import edits_path
 
-    for flag, given in {"--assign": assign, "--encoder": encoder, "--random": random}.items():
-        if given and word is None:
-            raise WordfieldError(f"{flag} needs the word: wordfield senses MODEL WORD.")
+    sampling = {"random": random, "seed": seed is not None}
+    if word is None:
+        remedy = "Each needs the word: wordfield senses MODEL WORD."
+        refuse_idle("on the ranking", remedy, assign=assign, encoder=encoder, **sampling)
+        grouping.refuse_groups("on the ranking")
+    elif assign:
+        refuse_idle("with --assign", top=top is not None, **sampling)
     if keep and encoder is None:
         raise WordfieldError("--keep stores the senses that --encoder finds. Give both.")
     loaded = grouping.load(model)

@@ -52,6 +52,8 @@ def similar(
     from ..fields import weighted_words
     from ..model import known_words, load
 
+    if not stability:
+        refuse_idle("without --stability", seed=seed)
     if model.is_dir():
         from ..export import load_firelang
 

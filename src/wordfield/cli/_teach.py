@@ -12,7 +12,7 @@ from .._errors import WordfieldError
 from . import _asking
 from ._edit import Word, for_editing, others_changed, report, senses_of, uses
 from ._encoding import Encoder
-from ._output import Json, ModelPath, note, progress_bar
+from ._output import Json, ModelPath, note, progress_bar, refuse_idle
 from ._reading import GroupingFlags, with_grouping
 from ._sheets import entries
 
@@ -65,6 +65,8 @@ def teach(
     ask = _asking.on_a_terminal() and not as_json if ask is None else ask
     if not (examples or table or encoder or ask):
         raise WordfieldError('Give examples, as in "river=a muddy bank", or --from FILE.')
+    if not (examples or table):
+        refuse_idle("without examples", add=add)
     loaded = for_editing(model, grouping)
     found, done = senses_of(loaded, word), []
     given: Examples = defaultdict(list)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ._books import Books
-from ._output import Json, Seed, note, progress_bar, say, show_json
+from ._output import Json, Seed, note, progress_bar, refuse_idle, say, show_json
 from ._reading import Paths, ReadingFlags, with_reading
 
 
@@ -24,6 +24,8 @@ def walk(
     """Generate text, and say which stretches of it are copied from a book."""
     from ..markov import traced_walk
 
+    if not (books or as_json):
+        refuse_idle("without --books", group_by=reading.group_by, bin=reading.bin)
     with progress_bar() as progress:
         walked = traced_walk(reading.corpus(paths, progress), books or None, order, length, seed)
     if as_json:

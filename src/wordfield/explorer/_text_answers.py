@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import analysis
 from .._errors import UnknownWordError, WordfieldError
-from .._progress import Report
 from ..model import Model
 from ._comparison_answers import Sides
 from ._jobs import Remembered
@@ -45,15 +44,15 @@ class Company(NamedTuple):
 class TextAnswers:
     def __init__(self, model: Model, quotes: Quotes) -> None:
         self._model, self._quotes = model, quotes
-        self._lines = Remembered(4, self._find_lines)
-        self._keywords = Remembered(2, self._find_keywords)
+        self._lines = Remembered(4, lambda lines, _: self._find_lines(lines, True))
+        self._keywords = Remembered(2, lambda sides, _: self._find_keywords(sides))
 
     def concordance(
-        self, lines: Lines, start: int, count: int, follow: str, tagged: bool, progress: Report
+        self, lines: Lines, start: int, count: int, follow: str, tagged: bool
     ) -> Answer:
         """If the sense is gone, `follow` is the position of one of its uses, or "any"."""
         try:
-            found = self._lines(lines, progress=progress)
+            found = self._lines(lines)
         except UnknownWordError:
             if follow and "/" in lines.text:
                 return self._successor(lines.text, follow)
@@ -66,7 +65,7 @@ class TextAnswers:
             "size": len(found),
             "forms": list(found.forms.items()),
             "lines": [self._line(line, bool(senses)) for line in shown],
-            "why": "" if found.total else self._why_none(lines, progress),
+            "why": "" if found.total else self._why_none(lines),
         }
 
     def _successor(self, key: str, follow: str) -> Answer:
@@ -75,21 +74,21 @@ class TextAnswers:
             instead = senses[int(senses.labels_at([int(follow)])[0])].key
         return {"word": senses.word, "instead": instead}
 
-    def _why_none(self, lines: Lines, progress: Report) -> str:
+    def _why_none(self, lines: Lines) -> str:
         everywhere = lines._replace(books=tuple(range(len(self._model.corpus.books))))
-        if total := self._lines(everywhere, progress=progress).total:
+        if total := self._lines(everywhere).total:
             return f"Nothing matches in the books that are switched on. The others have {total:,}."
         return "Nothing matches in these texts."
 
-    def hits(self, lines: Lines, progress: Report) -> list[Answer]:
-        if len(found := self._lines(lines, progress=progress)) > _MOST_DOWNLOADED:
+    def hits(self, lines: Lines) -> list[Answer]:
+        if len(found := self._find_lines(lines, None)) > _MOST_DOWNLOADED:
             raise WordfieldError(
                 f"That is {len(found):,} lines, and the page downloads {_MOST_DOWNLOADED:,} at "
                 "most. Take a sample, or use “wordfield concordance”."
             )
         return list(found.records())
 
-    def _find_lines(self, lines: Lines, progress: Report) -> Concordance:
+    def _find_lines(self, lines: Lines, senses: bool | None) -> Concordance:
         context: Any = 12 if lines.context == "words" else lines.context
         return analysis.concordance(
             self._model,
@@ -99,10 +98,11 @@ class TextAnswers:
             sample=lines.sample or None,
             seed=lines.seed,
             context=context,
+            senses=senses,
         )
 
-    def collocates(self, company: Company, count: int, progress: Report) -> Answer:
-        results, lists = self._find_collocates(company, count, progress), []
+    def collocates(self, company: Company, count: int) -> Answer:
+        results, lists = self._find_collocates(company, count), []
         for found in results:
             for period, total in found.totals.items() if company.by else [("", found.total)]:
                 changed = {
@@ -116,13 +116,11 @@ class TextAnswers:
                 lists.append({"title": title, "total": total, "rows": rows} | changed)
         return {"lists": lists, "method": " ".join(found.method for found in results)}
 
-    def all_collocates(self, company: Company, progress: Report) -> list[Answer]:
-        results = self._find_collocates(company, None, progress)
+    def all_collocates(self, company: Company) -> list[Answer]:
+        results = self._find_collocates(company, None)
         return list(chain(*(found.records() for found in results)))
 
-    def _find_collocates(
-        self, asked: Company, topn: int | None, progress: Report
-    ) -> list[Collocates]:
+    def _find_collocates(self, asked: Company, topn: int | None) -> list[Collocates]:
         options: Answer = {"by": asked.by or None, "bin": asked.bin or None, "sort": asked.score}
         options |= {"books": book_names(self._model.corpus, asked.books)}
         return [
@@ -144,7 +142,7 @@ class TextAnswers:
     def all_keywords(self, sides: Sides) -> list[Answer]:
         return list(self._keywords(sides).records())
 
-    def _find_keywords(self, sides: Sides, progress: Report) -> Keywords:
+    def _find_keywords(self, sides: Sides) -> Keywords:
         return analysis.keywords(self._model, **sides.options(self._model.corpus))
 
     def _line(self, line: Line, tagged: bool) -> Answer:

@@ -66,6 +66,11 @@ class Senses(Sequence[Sense]):
         """The index of the sense at each of these positions. Only these uses are read."""
         return self._word.tags_at(self._rows_at(positions)).astype(np.intp)
 
+    def confidence_at(self, positions: Iterable[Use]) -> Array:
+        """The probability of the tag at each of these positions. Only these uses are read."""
+        self._word.tags_at(rows := self._rows_at(positions))
+        return self._word.entry.confidence[rows] / SURE
+
     @cached_property
     def confidence(self) -> Array:
         """The probability of each use's tag."""

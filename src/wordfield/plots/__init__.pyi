@@ -1,11 +1,11 @@
-from ._course import Course as Course
-from ._course import Plotted as Plotted
+from ._data import Course as Course
 from ._data import Picture as Picture
 from ._data import Step as Step
 from ._data import cited as cited
 from ._fields import plot_fields as plot_fields
 from ._map import plot_map as plot_map
 from ._paths import plot_path as plot_path
+from ._plotted import Plotted as Plotted
 from ._shifts import plot_shifts as plot_shifts
 from ._style import GROUP_COLOURS as GROUP_COLOURS
 from ._style import Size as Size

@@ -1,8 +1,10 @@
-"""What the figures of comparisons are drawn from."""
+"""What the figures of comparisons and trends are drawn from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ..corpus import Passage
@@ -66,3 +68,29 @@ class Step:
         names = ("group", "count", "shift", "significant", "q", "neighbours", "note")
         passage = cited([self.passage]) if self.passage else None
         return {name: getattr(self, name) for name in names} | {"passage": passage}
+
+
+@dataclass(frozen=True)
+class Course:
+    """What is drawn of a trend or of frequencies: a line for each of the `names`.
+
+    `rows` run through the names within each period. `units` counts each period's independent
+    texts. `rise` is a dated change: its name, then its place and the ends of its interval, on an
+    axis that has each period at its index.
+    """
+
+    title: str
+    by: str
+    periods: list[str]
+    ordered: bool
+    names: list[str]
+    rows: Sequence[Any]
+    units: Sequence[int]
+    share_title: str
+    note: str = ""
+    rise: tuple[str, float, float, float] | None = None
+
+    def values(self, *columns: str) -> Floats:
+        """(columns, periods, names), with NaN for what is not known."""
+        cells = [[getattr(row, column, None) for row in self.rows] for column in columns]
+        return np.array(cells, float).reshape(len(columns), len(self.periods), -1)

@@ -15,8 +15,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
 from .._errors import WordfieldError
-from ._course import Course
-from ._data import Floats
+from ._data import Course, Floats
 from ._labels import shortened
 from ._style import FAINT_INK, GROUP_COLOURS, Size, new_figure, styled
 

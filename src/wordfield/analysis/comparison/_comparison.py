@@ -151,6 +151,8 @@ class Shift(_Scored, Record):
         return self._numbers() | {
             "neighbours_a": self.neighbours_a,
             "neighbours_b": self.neighbours_b,
+            "group_a": self._of.name_a,
+            "group_b": self._of.name_b,
             "sense_change": self.sense_change,
             "sense_p": self.sense_p,
             "senses": [asdict(sense) for sense in self.senses],

@@ -1,6 +1,6 @@
 """One word's way through a series of groups, such as decades."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 from ..._errors import UnknownWordError, WordfieldError
 from ..._files import PathLike
 from ..._progress import Progress, Report, silent
-from ..._tables import write_csv
+from ..._tables import Table
 from ..._workers import Workers, one_thread
 from ...corpus import Corpus
 from ...model import Model
@@ -27,7 +27,7 @@ _MOST_GROUPS = 500
 
 
 @dataclass(frozen=True)
-class WordPath:
+class WordPath(Table):
     """A word and its `steps`, one for each group. Made by `trace`.
 
     `p` tests the whole path, and so finds a change that is too slow for any one step.
@@ -43,11 +43,10 @@ class WordPath:
         verdict = "moved" if self.p <= LEVEL else "did not move more than chance allows"
         return f'Over the whole path, "{self.word}" {verdict}: {stated(self.p)}.'
 
-    def to_csv(self, path: PathLike) -> None:
-        """Write a row for each group."""
-        write_csv(path, self.records())
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return iter(self.records())
 
-    def records(self) -> list[dict[str, Any]]:
+    def records(self) -> list[dict[str, Any]]:  # type: ignore[override]
         """The steps as rows of a table, each with the `path_p` of them all."""
         return [step.record() | {"path_p": self.p} for step in self.steps]
 

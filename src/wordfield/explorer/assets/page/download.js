@@ -51,8 +51,9 @@ export async function saveAs(page, name, view, kind) {
     clearTimeout(slow);
     if (page.store.state.view !== asked)
       throw new Error("Nothing was downloaded: you left the view before its result had come.");
-    await attend(byId("notices"), () => save(page, name, view(), kind)).answer;
-    notify("download");
+    const { answer, warnings } = attend(byId("notices"), () => save(page, name, view(), kind));
+    await answer;
+    notify("download", ...warnings.filter((warning) => !warningsShown().includes(warning)));
   } catch (error) {
     notify("download", reason(error));
   }

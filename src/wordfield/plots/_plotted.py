@@ -2,45 +2,16 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass
 from io import BytesIO
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING
 
 from .._errors import WordfieldError
 from .._files import PathLike
+from ._data import Course
 from ._style import Size, finish, styled
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-
-@dataclass(frozen=True)
-class Course:
-    """What is drawn of a trend or of frequencies: a line for each of the `names`.
-
-    `rows` run through the names within each period. `units` counts each period's independent
-    texts. `rise` is a dated change: its name, then its place and the ends of its interval, on an
-    axis that has each period at its index.
-    """
-
-    title: str
-    by: str
-    periods: list[str]
-    ordered: bool
-    names: list[str]
-    rows: Sequence[Any]
-    units: Sequence[int]
-    share_title: str
-    note: str = ""
-    rise: tuple[str, float, float, float] | None = None
-
-    def values(self, *columns: str) -> NDArray[np.float64]:
-        """(columns, periods, names), with NaN for what is not known."""
-        cells = [[getattr(row, column, None) for row in self.rows] for column in columns]
-        return np.array(cells, float).reshape(len(columns), len(self.periods), -1)
 
 
 class Plotted:
