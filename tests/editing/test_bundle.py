@@ -11,13 +11,14 @@ import wordfield as wf
 TABLES = [
     ["senses", "bank"],
     ["senses", "otter|comet"],
+    ["senses", "river"],
     ["trend", "bank", "--by", "year"],
     ["concordance", "bank/b", "--where", "hand = B"],
 ]
 
 
 @pytest.fixture(scope="module")
-def study(book, tmp_path_factory):
+def study(book, tiny_bert, tmp_path_factory):
     """A model with settings of its own, a table, an attached table, edits, an audit and a draft."""
     root = tmp_path_factory.mktemp("study")
     (texts := root / "texts").mkdir()
@@ -26,7 +27,7 @@ def study(book, tmp_path_factory):
     (root / "years.csv").write_text("file,year\ncedar,1800\nash,1850\nbeech,1900\n")
     (root / "hands.csv").write_text("file,hand\nash,A\nbeech,B\ncedar,B\n")
     corpus = wf.read(texts, metadata=root / "years.csv", group_by="year", stop_words=["reed"])
-    model = wf.build(corpus, seed=3, effort=0.02)
+    model = wf.build(corpus, encoder=shutil.copytree(tiny_bert, root / "bert"), seed=3, effort=0.02)
     model.tables.attach(root / "hands.csv")
     bank = model.senses("bank")
     at = bank.positions.tolist()
@@ -44,15 +45,28 @@ def tables(run, path):
     return shown, [(a.answers, a.methods) for a in wf.load(path).audits("bank")]
 
 
+@pytest.fixture
+def leave(study, tmp_path, monkeypatch):
+    """Go to a machine that has neither the encoder nor the cache."""
+    encoder, away = study.parent / "bert", study.parent / "away"
+
+    def leave():
+        monkeypatch.setenv("WORDFIELD_CACHE", str(tmp_path / "another machine"))
+        encoder.rename(away)
+
+    yield leave
+    away.rename(encoder)
+
+
 def contents(path):
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def test_a_bundle_opens_like_its_model(run, study, tmp_path, monkeypatch):
+def test_a_bundle_opens_like_its_model(run, study, tmp_path, leave):
     expected, path = tables(run, study), tmp_path / "study.zip"
     assert "whole text" in run("bundle", study, "-o", path).err
-    monkeypatch.setenv("WORDFIELD_CACHE", str(tmp_path / "another machine"))
+    leave()
     assert tables(run, path) == expected
     whole = path.read_bytes()
     manifest = json.loads(contents(path)["wordfield-bundle.json"])
@@ -66,10 +80,13 @@ def test_a_bundle_opens_like_its_model(run, study, tmp_path, monkeypatch):
     assert path.read_bytes() == whole
 
 
-def test_without_its_model_it_quotes_nothing_and_the_texts_rebuild_it(run, study, tmp_path, book):
+def test_without_its_model_it_quotes_nothing_and_the_texts_rebuild_it(
+    run, study, tmp_path, book, leave
+):
     expected, path, again = tables(run, study), tmp_path / "study.zip", tmp_path / "again"
     run("bundle", study, "-o", path, "--no-model")
-    held = b"".join(contents(path).values()).decode().replace("[bank]", "bank")
+    leave()
+    held = b"".join(contents(path).values()).decode("latin-1").replace("[bank]", "bank")
     words = " ".join(map(book, ("ash", "beech", "cedar"))).split()
     assert not [at for at in range(len(words) - 6) if " ".join(words[at : at + 6]) in held]
     assert "wordfield rebuild" in run("senses", path, "bank").err

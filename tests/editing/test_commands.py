@@ -11,6 +11,7 @@ import wordfield as wf
 from wordfield.cli import _asking
 
 FORMAT_1 = Path(__file__).parents[1] / "model" / "data" / "format-1.wordfield"
+LISTED = "senses", "aside", "audits", "tables", "unfitted"
 RIVER, MONEY = "river=the otter on the bank of the stream", "money=a bank loan in cash"
 
 
@@ -78,6 +79,26 @@ def test_a_mistake_gets_one_message_and_changes_nothing(on, edits_file, argument
     assert (failed.code, failed.out, failed.err.count("\n")) == (1, "", 1)
     assert message in failed.err
     assert not edits_file.exists()
+
+
+def test_a_merge_says_which_name_stays_and_undo_what_it_takes_back(on):
+    on("rename", "bank/a", "money")
+    on("rename", "bank/b", "river")
+    action = 'merging bank/a ("money") into bank/b ("river"), under the name "river"'
+    assert f"Done: {action}" in on("merge", "bank/b", "a").err
+    assert f"Undone: {action}" in on("undo", "bank").err
+    assert listed(on("redo", "bank", "--json")) == [("bank/b", "river", 280)]
+
+
+def test_a_table_is_attached_for_every_later_command(on, write, path):
+    table = write("hands.csv", "file,hand\nash,A\nbeech,B\nyew,C\n")
+    assert '"yew" (line 4)' in on("attach", table).err
+    table.unlink()
+    assert on("senses", "bank", "--where", "hand = B", "--json").code == 0
+    assert '"yew" (line 4)' in on("edits").out
+    on("upgrade")
+    assert on("attach", table, "--remove").code == 0
+    assert "hand" not in wf.load(path).corpus.metadata
 
 
 def test_teaching_takes_texts_and_positions_and_can_add_a_sense(on, bank):
@@ -183,7 +204,7 @@ def test_an_audit_on_a_terminal_counts_the_answers(on, typing, bank):
 def test_building_again_keeps_the_edits_and_lists_what_does_not_fit(
     on, run, path, edits_file, book, write, bank, tmp_path
 ):
-    assert on("edits", "--json").json == {"file": None, "senses": [], "unfitted": []}
+    assert on("edits", "--json").json == {"file": None} | {key: [] for key in LISTED}
     on("rename", "bank/a", "money")
     on("set-aside", "bank", bank.positions[0], bank.positions[-1])
     assert on("upgrade", "--json").json["edited"] == 1
@@ -196,7 +217,10 @@ def test_building_again_keeps_the_edits_and_lists_what_does_not_fit(
     labels = {row["label"]: row["count"] for row in shown["senses"]}
     assert (labels["money"], labels["(set aside)"]) == (40, 1)
     assert [row["label"] for row in rows_of(tmp_path / "edits.csv")] == list(labels)
-    [unfitted] = shown["unfitted"]
+    [unfitted], [aside] = shown["unfitted"], shown["aside"]
+    assert aside["passage"] in on("edits").out
+    assert "restoring 1 passage" in on("restore", "bank", aside["position"]).err
+    assert "No use is set aside" in on("restore", "bank", aside["position"]).err
     assert unfitted["text"] in on("edits").out
     assert unfitted["text"] in on("senses", "bank").err
 

@@ -149,7 +149,7 @@ def test_undo_goes_back_step_by_step_in_any_process(opened, path, bank):
     for name in ("two", "one", bank[0].label):
         opened().undo("bank")
         assert name_in(path) == name
-    assert not opened()._undoable("bank")
+    assert not opened().edits.step("bank")
 
 
 def test_undo_does_not_throw_away_a_change_made_by_hand(opened, path, edits_file):
@@ -292,4 +292,4 @@ def test_an_edit_that_cannot_be_written_is_not_kept(opened, path, monkeypatch):
         with pytest.raises(wf.WordfieldError, match="No space left"):
             rename(model, "two")
     assert model.senses("bank")[0].label == name_in(path) == "one"
-    assert model._undoable("bank")
+    assert model.undo("bank") == 'renaming bank/a to "one"'

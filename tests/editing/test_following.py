@@ -21,7 +21,6 @@ def folder(write, book):
     return write("my books/beech.txt", book("beech")).parent
 
 
-@pytest.mark.filterwarnings("ignore:There are other edits")
 def test_a_build_takes_the_work_of_its_folder_or_model_along(run, folder, tmp_path):
     path, new = tmp_path / "built.wordfield", tmp_path / "new.wordfield"
     run("build", folder, "-o", path, *QUICK)

@@ -143,6 +143,6 @@ def test_the_page_saves_its_offline_copy_and_the_bundle(visit, server, tmp_path)
     assert wf.load(download("#save-bundle")).senses("bank")["bank/a"].label == "shore"
     offline = visit(download("#save-page").as_uri(), BANK, fresh=True)
     assert ("shore" in offline.text("#senses"), offline.text("#copies")) == (True, "")
-    tab.click("#copies-private")
+    tab.click("#copies summary").click("#copies-private")
     with pytest.raises(wf.WordfieldError, match="without its model"):
         wf.load(download("#save-bundle"))

@@ -86,7 +86,7 @@ def test_only_its_own_page_may_change_anything(live, planted_model):
         "Origin": live.rstrip("/"),
         "Wordfield_Stamp": ask(live, "/").getheader("Wordfield-Stamp"),
     }
-    path = f"/api/edit?word=bank&revision={planted_model._revision('bank')}"
+    path = f"/api/edit?word=bank&revision={planted_model.edits.current('bank')[1]}"
     rename = b'{"action": "rename", "sense": 0, "label": "x"}'
     for wrong in ({"Origin": "null"}, {"Wordfield_Stamp": "old"}, {"Sec_Fetch_Site": "same-site"}):
         assert ask(live, path, "POST", rename, **own | wrong).status == 403

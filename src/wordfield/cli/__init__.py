@@ -42,7 +42,18 @@ _COMMANDS = (
 _EDITING = {
     "teach": "teach",
     **dict.fromkeys(
-        ("rename", "merge", "split", "recut", "retag", "set_aside", "undo", "redo", "revert"),
+        (
+            "rename",
+            "merge",
+            "split",
+            "recut",
+            "retag",
+            "set_aside",
+            "restore",
+            "undo",
+            "redo",
+            "revert",
+        ),
         "edit",
     ),
     "audit": "audit",

@@ -69,21 +69,19 @@ def _among(found: "Senses", name: str) -> "Sense":
     return found[found._index(int(name) if name.isdecimal() and len(name) < 4 else name)]
 
 
-def report(model: "Model", path: Path, word: str, done: str, as_json: bool) -> None:
-    """Say where the edit is, and show the senses as they now stand."""
-    from ..edits import edits_path
+def keep(model: "Model", edited: "Senses", as_json: bool) -> None:
+    report(model, edited.word, f"Done: {model.keep(edited)}", as_json)
 
-    note(f"{done}. Saved in {edits_path(path)}.")
+
+def report(model: "Model", word: str, done: str, as_json: bool) -> None:
+    """Say where the edit is, and show the senses as they now stand."""
+    note(f"{done}. Saved in {model.edits.path}.")
     if not model._inventory.occurs(word):
         show([], as_json=as_json)
     elif as_json:
         show_json(as_record(model.senses(word)))
     else:
         show_senses(model.senses(word))
-
-
-def uses(count: int) -> str:
-    return counted(count, "use")
 
 
 def others_changed(before: "Senses", after: "Senses") -> str:
@@ -105,8 +103,7 @@ def rename(
     """Give a sense a name."""
     loaded = for_editing(model)
     found, one = _sense(loaded, sense)
-    loaded.keep(found.rename(one, name))
-    report(loaded, model, found.word, f"Renamed {one.key}", as_json)
+    keep(loaded, found.rename(one, name), as_json)
 
 
 def merge(
@@ -115,15 +112,13 @@ def merge(
     others: Annotated[list[str], typer.Argument(metavar="OTHER", help="The senses that join it.")],
     as_json: Json = False,
 ) -> None:
-    """Make one sense of several. The first keeps its key."""
+    """Make one sense of several. The first keeps its key, and the first name stays."""
     loaded = for_editing(model)
     found, first = _sense(loaded, sense)
     joining = [
         _sense(loaded, other)[1] if "/" in other else _among(found, other) for other in others
     ]
-    loaded.keep(found.merge(first, *joining))
-    done = f"Merged {', '.join(each.key for each in joining)} into {first.key}"
-    report(loaded, model, found.word, done, as_json)
+    keep(loaded, found.merge(first, *joining), as_json)
 
 
 def split(
@@ -135,8 +130,7 @@ def split(
     """Cut a sense into parts by its contexts."""
     loaded = for_editing(model)
     found, one = _sense(loaded, sense)
-    loaded.keep(found.split(one, into))
-    report(loaded, model, found.word, f"Split {one.key}", as_json)
+    keep(loaded, found.split(one, into), as_json)
 
 
 def recut(
@@ -147,9 +141,7 @@ def recut(
 ) -> None:
     """Cut a word into fewer or more senses, along the same tree."""
     loaded = for_editing(model)
-    found = senses_of(loaded, word)
-    loaded.keep(found.recut(count))
-    report(loaded, model, found.word, f"Cut {found.word} into {counted(count, 'sense')}", as_json)
+    keep(loaded, senses_of(loaded, word).recut(count), as_json)
 
 
 def retag(
@@ -164,37 +156,40 @@ def retag(
     """Give some uses of a word another sense."""
     loaded = for_editing(model)
     found, one = _sense(loaded, sense, _TO_ADD)
-    loaded.keep(edited := found.retag(positions, one, learn=learn))
-    done = f"Tagged {uses(len({*positions}))} as {one.key}"
+    done = f"Done: {loaded.keep(edited := found.retag(positions, one, learn=learn))}"
     if learn:
         done += f". {others_changed(found, edited)}"
-    report(loaded, model, found.word, done, as_json)
+    report(loaded, found.word, done, as_json)
 
 
 def set_aside(model: ModelPath, word: Word, positions: Positions, as_json: Json = False) -> None:
-    """Leave some uses of a word out of every sense. `retag` brings them back."""
+    """Leave some uses of a word out of every sense. `restore` brings them back."""
     loaded = for_editing(model)
-    found = senses_of(loaded, word)
-    loaded.keep(found.set_aside(positions))
-    report(loaded, model, found.word, f"Set {uses(len({*positions}))} aside", as_json)
+    keep(loaded, senses_of(loaded, word).set_aside(positions), as_json)
+
+
+def restore(model: ModelPath, word: Word, positions: Positions, as_json: Json = False) -> None:
+    """Bring back uses that were set aside, with the machine's tags. `edits` lists them."""
+    loaded = for_editing(model)
+    keep(loaded, senses_of(loaded, word).restore(positions), as_json)
 
 
 def undo(model: ModelPath, word: Word, as_json: Json = False) -> None:
     """Take back the last edit of a word."""
     loaded = for_editing(model)
     undone = loaded.undo(word := query_of(loaded, word))
-    report(loaded, model, word, f"Undone: {undone}", as_json)
+    report(loaded, word, f"Undone: {undone}", as_json)
 
 
 def redo(model: ModelPath, word: Word, as_json: Json = False) -> None:
     """Make again the edit of a word that `undo` took back."""
     loaded = for_editing(model)
     redone = loaded.redo(word := query_of(loaded, word))
-    report(loaded, model, word, f"Redone: {redone}", as_json)
+    report(loaded, word, f"Redone: {redone}", as_json)
 
 
 def revert(model: ModelPath, word: Word, as_json: Json = False) -> None:
     """Return to the machine's senses of a word. `undo` brings yours back."""
     loaded = for_editing(model)
     loaded.revert(word := query_of(loaded, word))
-    report(loaded, model, word, "Back to the machine's senses", as_json)
+    report(loaded, word, "Back to the machine's senses", as_json)

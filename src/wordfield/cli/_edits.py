@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .._errors import WordfieldError
+from .._errors import WordfieldError, some
 from .._tables import write_csv
 from ._edit import for_editing
 from ._output import Csv, Json, ModelPath, note, say, show, show_json
@@ -16,40 +16,57 @@ if TYPE_CHECKING:
     from ..edits import Edits
 
 _COLUMNS = "word", "origin", "key", "label", "count", "by_user", "examples"
+_HEADINGS = {
+    "aside": "Set aside, until `wordfield restore` brings them back:",
+    "audits": "Audits:",
+    "tables": "Attached tables:",
+    "unfitted": "These do not fit the texts. They are kept, and are tried again after each build:",
+}
 
 
 def edits(model: ModelPath, as_json: Json = False, csv: Csv = None) -> None:
-    """List the senses that you have edited, and the edits that no longer fit the texts."""
+    """List your work: edited senses, passages set aside, tables, and what no longer fits."""
     from ..edits import edits_path
-    from ..model import load
+    from ..model import known_words, load
 
-    loaded, rows = load(model), []
-    for query, word in sorted(loaded._inventory.edited().items()):
-        if word is None:
+    loaded, rows, aside = load(model), [], []
+    for query in known_words(loaded):
+        if "senses" not in (record := loaded.edits.records.get(query, {})):
             continue
-        found, entry = loaded.senses(query), word.entry
+        found, origin = loaded.senses(query), record.get("origin", "edited")
+        examples = {sense["key"]: len(sense.get("examples", ())) for sense in record["senses"]}
         for index, sense in enumerate(found):
-            yours = int(found.by_user[found.labels == index].sum())
-            examples = len(entry.senses[index].examples)
-            rows.append((query, entry.origin, sense.key, sense.label, sense.count, yours, examples))
-        if aside := len(found.aside):
-            rows.append((query, entry.origin, "", "(set aside)", aside, aside, 0))
-    table = [dict(zip(_COLUMNS, row, strict=True)) for row in rows]
-    unfitted, path = [vars(each) for each in loaded.unfitted], edits_path(model)
+            counts = int(found.by_user[found.labels == index].sum()), examples.get(sense.key, 0)
+            rows.append((query, origin, sense.key, sense.label, sense.count, *counts))
+        if count := len(found.aside):
+            rows.append((query, origin, "", "(set aside)", count, count, 0))
+        passages = loaded.corpus.passages(found.aside)
+        aside += [{"word": query, "position": p.position, "passage": str(p)} for p in passages]
+    senses, path = [dict(zip(_COLUMNS, row, strict=True)) for row in rows], edits_path(model)
+    audits = [
+        {
+            "name": name,
+            "word": audit["word"],
+            "answers": sum("answer" in p for p in audit["passages"]),
+        }
+        for name, audit in loaded.edits.section("audits").items()
+    ]
+    tables, unfitted = list(loaded.tables.listed()), list(map(vars, loaded.unfitted))
+    others = {"aside": aside, "audits": audits, "tables": tables, "unfitted": unfitted}
     if csv is not None:
-        write_csv(csv, table, _COLUMNS)
+        write_csv(csv, senses, _COLUMNS)
     if as_json:
-        file = str(path) if path.exists() else None
-        show_json({"file": file, "senses": table, "unfitted": unfitted})
+        show_json({"file": str(path) if path.exists() else None, "senses": senses, **others})
         return
-    show(table)
-    if unfitted:
-        say("\nThese do not fit the texts. They are kept, and are tried again after each build:")
-        show(unfitted)
-    if not table and not unfitted:
-        note("No senses have been edited.")
-    else:
+    show(senses)
+    others["tables"] = [table | {"unmatched": some(table["unmatched"])} for table in tables]
+    for name in filter(others.get, others):
+        say(f"\n{_HEADINGS[name]}")
+        show(others[name])
+    if senses or any(others.values()):
         note(f"The edits are in {path if path.exists() else model}.")
+    else:
+        note("No senses have been edited.")
 
 
 def attach(

@@ -7,7 +7,8 @@ import typer
 
 from .._errors import recorded_warnings
 from ._edits import edits_file
-from ._output import Seed, note, progress_bar, say
+from ._encoding import Encoder
+from ._output import Seed, note, progress_bar, refuse_idle, say
 from ._reading import Paths, ReadingFlags, with_reading
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def explore(
         Path | None,
         typer.Option(help="The file that keeps your work.", show_default="beside the texts"),
     ] = None,
+    encoder: Encoder = None,
     *,
     reading: ReadingFlags,
 ) -> None:
@@ -34,6 +36,7 @@ def explore(
     import webbrowser
     from threading import Thread
 
+    from ..contexts import chosen_encoder
     from ..corpus import SAMPLE_FOLDERS
     from ..explorer._cache import recall_or_read
     from ..explorer._server import Explorer
@@ -45,10 +48,14 @@ def explore(
             return reading.corpus(paths, progress)
 
     files = paths or SAMPLE_FOLDERS
+    if reading.model_path(paths):
+        refuse_idle("on a model", "To change its encoder, use wordfield upgrade.", encoder=encoder)
+    else:
+        chosen_encoder(encoder := encoder or "auto")  # A wrong one is met before the work.
     with recorded_warnings() as warnings:
         texts = reading.model(paths) or recall_or_read(files, reading.given(), seed, read)
         edits = edits or edits_file(paths)
-        explorer = Explorer(texts, port, seed, edits)
+        explorer = Explorer(texts, port, seed, edits, encoder)
     note(f"Your work is kept in {edits}.")
     if port not in (0, explorer.port):
         note(f"Port {port} is taken, so the explorer uses {explorer.port}.")

@@ -10,9 +10,9 @@ import typer
 
 from .._errors import WordfieldError
 from . import _asking
-from ._edit import Word, for_editing, others_changed, report, senses_of, uses
+from ._edit import Word, for_editing, others_changed, report, senses_of
 from ._encoding import Encoder
-from ._output import Json, ModelPath, note, progress_bar, refuse_idle
+from ._output import Json, ModelPath, counted, note, progress_bar, refuse_idle
 from ._reading import GroupingFlags, with_grouping
 from ._sheets import entries
 
@@ -77,21 +77,19 @@ def teach(
     for name, example in [*map(_typed, examples or ()), *(_listed(table, found) if table else ())]:
         given[names.setdefault(column_key(name), name)].append(example)
     if given or encoder:
-        if add or not given:
-            given = {sense.key: [] for sense in found if sense.count} | given
-        elif len(given) == 1:
+        if len(given) == 1 and not add:
             raise WordfieldError(
                 "One sense would take every use. Give examples of another, or --add to keep the "
                 "present senses."
             )
         with progress_bar() as progress:
-            loaded.keep(found.teach(given, encoder, progress))
-        done.append(f"Taught {len(given)} senses")
+            loaded.keep(taught := found.teach(given, encoder, progress, add or not given))
+        done.append(f"Taught {len(taught)} senses")
     if ask and (answered := _session(loaded, found.word)):
-        done.append(f"You tagged {uses(answered)}")
+        done.append(f"You tagged {counted(answered, 'use')}")
     if done:
         done.append(others_changed(found, loaded.senses(found.word)))
-        report(loaded, model, found.word, ". ".join(done), as_json)
+        report(loaded, found.word, ". ".join(done), as_json)
         note(_CAUTION)
     else:
         note("Nothing was changed.")

@@ -65,6 +65,15 @@ def retag(word: Word, rows: Array, sense: int, learn: bool = False) -> Word:
     return word.changed(word.entry.with_tagger(tagger, word.encoder)).ordered()
 
 
+def restore(word: Word, rows: Array) -> Word:
+    """Give uses that were set aside the machine's tags."""
+    tags, by_user = word.entry.tags.copy(), word.entry.by_user.copy()
+    tags[rows], by_user[rows] = PENDING, False
+    word = word.changed(_edited(word.entry, tags=tags, by_user=by_user))
+    word.tags_at(rows)
+    return word.ordered()
+
+
 def _superseded(word: Word, entry: Entry, rows: Array) -> Entry:
     """Without the unfitted tags of uses that the user is tagging anew."""
     found = word.anchors.find(entry.left_over) if entry.left_over else []

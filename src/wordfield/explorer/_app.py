@@ -154,7 +154,11 @@ def _questions(session: Session, q: Question) -> Questions:
         "training": session.training.status,
         "grouping": session.training.tables.view,
         "copy": lambda: session.copies.make(
-            learned().model(), q.text("kind"), bool(q.integer("text")), q.progress
+            learned().model(),
+            q.text("kind"),
+            bool(q.integer("text")),
+            bool(q.integer("more")),
+            q.progress,
         ),
         "summary": lambda: session.summary(grouping),
         "map": lambda: maps().map(books(), q.integer("order"), q.text("weighting")),

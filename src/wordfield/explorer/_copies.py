@@ -20,13 +20,15 @@ class Copies:
     def __init__(self) -> None:
         self._made: dict[str, tuple[Path, TemporaryDirectory[str]]] = {}
 
-    def make(self, model: Model, kind: str, with_text: bool, progress: Report) -> Answer:
+    def make(
+        self, model: Model, kind: str, with_text: bool, more_words: bool, progress: Report
+    ) -> Answer:
         folder, ticket = TemporaryDirectory(prefix="wordfield-"), secrets.token_hex(8)
         if kind == "bundle":
             bundle(model, path := Path(folder.name, "study.zip"), with_text, progress)
             notice = "It holds the whole text." if with_text else "It has no model, and no passage."
         else:
-            page = make_page(model, max_share=int(with_text), progress=progress)
+            page = make_page(model, 2, int(with_text), progress, None if more_words else 0)
             (path := Path(folder.name, "wordfield.html")).write_bytes(page.html.encode())
             notice = page.notice
         self._made[ticket] = path, folder

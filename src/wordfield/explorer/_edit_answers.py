@@ -69,11 +69,8 @@ def _made(model: Model, word: str, revision: str, asked: _Edit) -> str:
         return f"{asked.action.title()}ne: {action}"
     if asked.action == "revert":
         model.revert(word)
-    else:
-        model.keep(_edited(model.senses(word), asked))
-    step = model.edits.step(word)
-    changed = step and model.edits.current(word)[1] != revision
-    return f"Done: {step.action}" if step and changed else "Done"
+        return "Back to the machine's senses"
+    return f"Done: {model.keep(_edited(model.senses(word), asked))}"
 
 
 def _edited(found: Senses, asked: _Edit) -> Senses:
@@ -92,11 +89,12 @@ def _edited(found: Senses, asked: _Edit) -> Senses:
             return found.set_aside([asked.position])
         case "restore":
             return found.restore([asked.position])
+    if not asked.examples:
+        raise WordfieldError("Give a sense a name and an example.")
     if len(examples := dict(asked.examples)) < len(asked.examples):
         raise WordfieldError("Two of those senses have the same name.")
-    if asked.add or len(examples) == 1:  # One sense alone would take every use.
-        examples = {sense.key: [] for sense in found if sense.count} | examples
-    return found.teach(examples)
+    # One sense alone would take every use.
+    return found.teach(examples, add=asked.add or len(examples) == 1)
 
 
 def history(model: Model, word: str) -> Answer:

@@ -27,9 +27,14 @@ class Explorer:
     """Listens from the moment it is made, so a browser may be sent to `url` before `run`."""
 
     def __init__(
-        self, texts: Corpus | Model, port: int, seed: int = 0, edits: Path | None = None
+        self,
+        texts: Corpus | Model,
+        port: int,
+        seed: int = 0,
+        edits: Path | None = None,
+        encoder: str | None = None,
     ) -> None:
-        self._training = Training(texts, seed, edits)
+        self._training = Training(texts, seed, edits, encoder)
         self._session = Session(self._training)
         self._jobs: Jobs[Response] = Jobs()
         config = uvicorn.Config(

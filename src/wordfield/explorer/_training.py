@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from threading import Event, Thread
 
@@ -20,14 +21,21 @@ from ._wording import in_page_terms
 class Training:
     """The model of `texts`, as soon as there is one. `edits` is the file of the user's edits."""
 
-    def __init__(self, texts: Corpus | Model, seed: int = 0, edits: Path | None = None) -> None:
+    def __init__(
+        self,
+        texts: Corpus | Model,
+        seed: int = 0,
+        edits: Path | None = None,
+        encoder: str | None = None,
+    ) -> None:
         self.tables = texts.tables if isinstance(texts, Model) else AttachedTables(texts, Edits())
         self.corpus, self.seed, self.edits = self.tables.base, seed, self.tables.edits
         self.edits.texts = self.corpus.texts_checksum
         if edits:
             self.edits.share(edits.absolute())
         model = texts if isinstance(texts, Model) else cached_model(texts.fingerprint, seed)
-        self._model = model if model is texts else model and with_edits(model, self.edits)
+        self._adapted = partial(with_edits, edits=self.edits, encoder=encoder)
+        self._model = model if model is texts and not encoder else model and self._adapted(model)
         self.ready = model is not None
         self._step = Progress("Waiting for the map", 0, 1)
         self._failure = self.restart = ""
@@ -66,7 +74,7 @@ class Training:
         try:
             first()
             if self._model is None:
-                self._model = with_edits(self._train(), self.edits)
+                self._model = self._adapted(self._train())
             self.ready = True
             _warm_up(self._model)
         except Exception as error:

@@ -13,7 +13,7 @@ from .._errors import WordfieldError
 from .._files import PathLike, cache_folder, replacing, stored_kind
 
 MANIFEST, MODEL = "wordfield-bundle.json", "model.wordfield"
-EDITS, SENSES = "edits.json", "senses.json"
+EDITS, SENSES = "edits.json", "senses.msgpack"
 VERSION = 1
 
 _UNPACKED_KEPT = 3

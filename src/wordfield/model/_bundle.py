@@ -20,12 +20,13 @@ from .._files import PathLike, check_writable
 from .._progress import Report
 from .._version import __version__
 from .._workers import ranges
+from ..contexts import COUNTS, EncoderUnavailable
 from ..corpus import WITHHELD, Corpus, MetadataTable, read, search
 from ..edits import Edits, written
 from ..senses import Anchors
 from . import _archive
 from ._build import build
-from ._model import Model, load, with_edits
+from ._model import Model, known_words, load, with_edits
 from ._study import carried_edits
 
 Json = dict[str, Any]
@@ -44,11 +45,16 @@ def bundle(
     >>> bundle(model, "study.zip")
     """
     check_writable(path, "bundle")
+    audited = {audit["word"] for audit in model.edits.section("audits").values()}
+    for word in {*known_words(model)} & {*model.edits.records, *audited}:
+        with suppress(EncoderUnavailable):  # `save` warns of the uses that have no tag.
+            model.senses(word, progress=progress).counts()
     with TemporaryDirectory(prefix="wordfield-") as folder:
         model.save(file := Path(folder, _archive.MODEL), progress=progress)
         edits = carried_edits(file)
         saved = with_edits(load(file), Edits(edits))
-        members: dict[str, bytes | Path] = {}
+        found = saved._arrays.get("found", np.empty(0))
+        members: dict[str, bytes | Path] = {_archive.SENSES: found.tobytes()}
         if with_model:
             members[_archive.MODEL] = file
         else:
@@ -63,7 +69,8 @@ def _manifest(model: Model) -> Json:
     return {
         "versions": {"wordfield": __version__, "python": platform.python_version()}
         | {name: version(name) for name in _LIBRARIES},
-        "model": model.describe(),
+        "model": {"encoder": model.encoder} | model.describe(),
+        "senses": known_words(model),
         "reading": facts["settings"],
         "regrouped": facts.get("regrouped"),
         "inputs": [{"file": each["file"], "sha256": each["sha256"]} for each in facts["inputs"]],
@@ -149,25 +156,30 @@ def rebuild(
         settings["metadata"] = [tables.pop(n, n) for n in named if n in tables or "{" in n]
         settings["metadata"] += tables.values()
         training = {"seed": manifest["model"]["seed"], **manifest["model"]["settings"]}
-        training["encoder"] = manifest["model"].get("encoder", "counts")
+        found = archive.read(_archive.SENSES)
     if settings.get("where") == WITHHELD:
         raise WordfieldError(
             f"The filter of {path} is withheld, as it named documents that it left out. Ask for "
             "the bundle with its model."
         )
     corpus = read(texts, **settings, threads=threads, progress=progress)
-    _require_same(corpus, manifest, path)
-    built = build(corpus, **training | {"device": None}, threads=threads, progress=progress)
-    model = with_edits(built, Edits(_revealed(edits, corpus)))
+    same = _has_same_tokens(corpus, manifest, path)
+    built = build(
+        corpus, **training | {"device": None, "encoder": COUNTS}, threads=threads, progress=progress
+    )
+    # The senses found name their uses by number, and are the study's whatever encoder is here.
+    arrays = ({"found": np.frombuffer(found, np.uint8)} if found and same else {}) | built._arrays
+    record = built.describe() | {"encoder": manifest["model"]["encoder"]}
+    model = Model(corpus, arrays, record, Edits(_revealed(edits, corpus)))
     return model.regroup(**manifest["regrouped"]) if manifest["regrouped"] else model
 
 
-def _require_same(corpus: Corpus, manifest: Json, path: PathLike) -> None:
+def _has_same_tokens(corpus: Corpus, manifest: Json, path: PathLike) -> bool:
     """Files may differ in ways that change no token, such as their line ends."""
     if lacking := [name for name in manifest["columns"] if name not in corpus.metadata]:
         warn(f"{path} does not have the table that gave the columns {some(lacking)}. Ask for it.")
     if _tokens_checksum(corpus) == manifest["tokens"]:
-        return
+        return True
     ours, theirs = (
         {each["sha256"]: each["file"] for each in facts["inputs"]}
         for facts in (corpus.describe(), manifest)
@@ -183,3 +195,4 @@ def _require_same(corpus: Corpus, manifest: Json, path: PathLike) -> None:
         f"These are the files of {path}, but they give other tokens, so results may differ. Give "
         f"them in the same order, and use wordfield {manifest['versions']['wordfield']}."
     )
+    return False

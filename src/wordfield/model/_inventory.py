@@ -221,12 +221,12 @@ class Inventory:
             f'There is no sense "{spelled}/{letter}". The senses are {", ".join(word.keys)}.'
         )
 
-    def keep(self, word: Word) -> None:
+    def keep(self, word: Word, action: str) -> None:
         query, own = word.hits.query, word.store is self
         if not own:
             self.hits(query)
         record = editing.to_record(word)
-        kept = self.edits.put(query, record, word.revision if own else None)
+        kept = self.edits.put(query, record, word.revision if own else None, action)
         if own:
             word.revision = editing.revision_of(kept)
             if kept == record:
@@ -236,7 +236,7 @@ class Inventory:
         record, revision = self.edits.current(query)
         if "senses" not in (record or {}):
             raise WordfieldError(f'The senses of "{query}" are the machine\'s already.')
-        self.edits.put(query, {}, revision)
+        self.edits.put(query, {}, revision, "returning to the machine's senses")
 
     def as_recorded(self, query: str) -> str:
         """Edits may be of a query that this corpus would spell in another way."""

@@ -10,7 +10,7 @@ import numpy as np
 from .._errors import some, warn
 from .._files import PathLike, check_writable, protect_sources
 from .._progress import Report, ambient
-from ..contexts import COUNTS, Array, Uses, without_revision
+from ..contexts import COUNTS, Array, Uses, chosen_encoder, without_revision
 from ..corpus import Corpus, Subset
 from ..edits import Edits, Unfitted, edits_path, operations
 from ..fields import Fields, Shape
@@ -98,7 +98,7 @@ class Model:
         inventory, new = moved._inventory, moved._inventory.encoders.own(report)
         for word in filter(None, self._inventory.edited().values()):
             word = Word(inventory, word.hits, word.entry, word.revision, report)
-            inventory.keep(operations.with_encoder(word, new))
+            inventory.keep(operations.with_encoder(word, new), "changing the encoder")
         return moved
 
     def save(self, path: PathLike, text: bool = True, progress: Report | None = None) -> None:
@@ -200,19 +200,23 @@ class Model:
         encoder = self._inventory.encoders.own(report)
         return encoder.encode(Uses.in_corpus(self._inventory.corpus, uses.hits, rows), report)
 
-    def keep(self, senses: Senses | Audit) -> None:
+    def keep(self, senses: Senses | Audit) -> str:
         """Use these senses for their word from now on, in everything; or keep an audit.
 
-        `save` stores them. Raises EditConflict if other senses of the word have been kept since
-        these were read.
+        Says what was done. `save` stores it. Raises EditConflict if other senses of the word have
+        been kept since these were read.
         """
         if isinstance(senses, Audit):
-            return senses._keep_in(self.edits)
+            senses._keep_in(self.edits)
+            return f"keeping the audit {senses.name}"
         if not isinstance(senses, Senses):
             raise TypeError(
                 f"keep takes the Senses that an edit returns, not {type(senses).__name__}."
             )
-        return self._inventory.keep(senses._word)
+        action = some(senses._actions, "; ") or f"keeping the senses that {senses.encoder} found"
+        self._inventory.keep(senses._word, action)
+        senses._actions = ()
+        return action
 
     def audit(
         self,
@@ -294,12 +298,6 @@ class Model:
         named = self._inventory.named(text, progress or ambient)
         return named and (Senses(named[0], self.corpus), named[1])
 
-    def _revision(self, word: str) -> str:
-        return self._inventory.revision(self._inventory.spelling(word))
-
-    def _undoable(self, word: str) -> bool:
-        return bool(self.edits.step(self._inventory.spelling(word)))
-
 
 def likely_ambiguous(model: Model, count: int) -> list[str]:
     """Words that may have several senses, by counts alone."""
@@ -311,9 +309,11 @@ def known_words(model: Model) -> list[str]:
     return model._inventory.known()
 
 
-def with_edits(model: Model, edits: Edits) -> Model:
-    """The model with this store in the place of its own."""
-    return Model(*model._parts[:-1], edits)
+def with_edits(model: Model, edits: Edits, encoder: str | None = None) -> Model:
+    """The model with this store in the place of its own; if just built, with another `encoder`."""
+    corpus, arrays, record, _ = model._parts
+    chosen = {"encoder": chosen_encoder(encoder, corpus)} if encoder else {}
+    return Model(corpus, arrays, {**record, **chosen}, edits)
 
 
 def load(path: PathLike) -> Model:

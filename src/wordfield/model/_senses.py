@@ -49,6 +49,7 @@ class Senses(Sequence[Sense]):
         self.by_user = word.entry.by_user[self._rows]
         aside = word.hits.positions[word.entry.tags == ASIDE]
         self.aside = aside[corpus.included(aside)]
+        self._actions: tuple[str, ...] = ()  # the edits that made these, until they are kept
         self._senses = [Sense(self._shown, index) for index in range(len(word.keys))]
 
     def __repr__(self) -> str:
@@ -243,8 +244,14 @@ class Senses(Sequence[Sense]):
                 f"{', '.join(self._word.keys)}."
             )
 
-    def _with(self, word: Word) -> "Senses":
-        return Senses(word, self._corpus)
+    def _with(self, word: Word, action: str) -> "Senses":
+        edited = Senses(word, self._corpus)
+        edited._actions = *self._actions, action
+        return edited
+
+    def _called(self, index: int) -> str:
+        name = self._word.entry.senses[index].name
+        return self._word.keys[index] + (f' ("{name}")' if name else "")
 
     def rename(self, sense: Which, name: str) -> "Senses":
         """Give a sense a label. Raises WordfieldError if it is empty, or another sense's."""
@@ -254,17 +261,23 @@ class Senses(Sequence[Sense]):
             raise WordfieldError(f'"{name}" names another sense of "{self.word}". Merge the two?')
         if (key := f"{self.word}/{name.lower()}") in set(self._word.keys) - {self[index].key}:
             raise WordfieldError(f'"{name}" is the letter of {key}. Choose another name.')
-        return self._with(operations.rename(self._word, index, name))
+        action = f'renaming {self._called(index)} to "{name}"'
+        return self._with(operations.rename(self._word, index, name), action)
 
     def merge(self, sense: Which, *others: Which) -> "Senses":
-        """Make one sense of several. The first keeps its key, and the others' are retired.
+        """Make one sense of several. The first keeps its key, and the first name stays.
 
         Raises WordfieldError unless two different senses are given.
         """
         merged = list(dict.fromkeys(map(self._index, (sense, *others))))
         if len(merged) < 2:
             raise WordfieldError("Merging takes two different senses, or more.")
-        return self._with(operations.merge(self._word, merged))
+        action = (
+            f"merging {some(list(map(self._called, merged[1:])))} into {self._called(merged[0])}"
+        )
+        if names := [name for i in merged if (name := self._word.entry.senses[i].name)]:
+            action += f', under the name "{names[0]}"'
+        return self._with(operations.merge(self._word, merged), action)
 
     def split(self, sense: Which, into: int = 2) -> "Senses":
         """Cut a sense into parts by its contexts. One part keeps the key, and the user's tags.
@@ -272,7 +285,8 @@ class Senses(Sequence[Sense]):
         Raises WordfieldError if the sense has too few uses for so many parts.
         """
         require_at_least(2, into=into)
-        return self._with(operations.split(self._word, self._index(sense), into))
+        action = f"splitting {self._called(index := self._index(sense))} into {into}"
+        return self._with(operations.split(self._word, index, into), action)
 
     def recut(self, count: int) -> "Senses":
         """So many senses, cut from the same tree. Those that go on keep their keys and names.
@@ -280,7 +294,7 @@ class Senses(Sequence[Sense]):
         Raises WordfieldError if the word has too few different uses for so many.
         """
         require_at_least(1, count=count)
-        return self._with(operations.recut(self._word, count))
+        return self._with(operations.recut(self._word, count), f"recutting into {count}")
 
     def retag(self, positions: Iterable[Use], sense: Which, learn: bool = False) -> "Senses":
         """Give these uses a sense. With `learn`, all the machine's tags are then made again.
@@ -288,29 +302,40 @@ class Senses(Sequence[Sense]):
         Raises WordfieldError for a position at which the word does not stand.
         """
         rows, index = self._rows_at(positions), self._index(sense)
-        return self._with(operations.retag(self._word, rows, index, learn))
+        action = f"tagging {_passages(rows)} as {self._called(index)}"
+        return self._with(operations.retag(self._word, rows, index, learn), action)
 
     def set_aside(self, positions: Iterable[Use]) -> "Senses":
-        """Leave these uses out of every sense and count. `retag` brings one back.
+        """Leave these uses out of every sense and count. `restore` or `retag` brings one back.
 
         Raises WordfieldError if no use would be left.
         """
-        return self._with(operations.retag(self._word, self._rows_at(positions), ASIDE))
+        action = f"setting {_passages(rows := self._rows_at(positions))} aside"
+        return self._with(operations.retag(self._word, rows, ASIDE), action)
+
+    def restore(self, positions: Iterable[Use]) -> "Senses":
+        """Give uses that were set aside the machine's tags. Raises WordfieldError for any other."""
+        rows = self._rows_at(positions)
+        if len(others := self._word.hits.positions[rows][self._word.entry.tags[rows] != ASIDE]):
+            raise WordfieldError(f"No use is set aside at position {some([*map(str, others)])}.")
+        return self._with(operations.restore(self._word, rows), f"restoring {_passages(rows)}")
 
     def teach(
         self,
         examples: Mapping[str, Iterable[Use | str]],
         encoder: PathLike | None = None,
         progress: Report | None = None,
+        add: bool = False,
     ) -> "Senses":
         """Exactly these senses, each learned from a few positions or texts that have the word.
 
-        A name that is a present key or label goes on from that sense, and needs no examples.
+        A name that is a present key or label goes on from that sense, and needs no examples. With
+        `add`, so do all the present senses.
         Raises WordfieldError for an example without the word, or one given for two senses.
 
         >>> senses.teach({"river": ["a muddy bank"], "finance": [position, "a bank loan"]})
         """
-        if not isinstance(examples, Mapping) or not examples:
+        if not isinstance(examples, Mapping) or not (examples or add):
             raise WordfieldError(
                 'Give the examples of each sense: {"river": ["a muddy bank"], ...}'
             )
@@ -322,12 +347,17 @@ class Senses(Sequence[Sense]):
         if len(set(given)) < len(given):
             raise WordfieldError("One example is given for two senses.")
         word = self._word.changed(self._word.entry, progress)
+        action = "teaching " + (some([f'"{name}"' for name in lessons]) or "the present senses")
+        if add:
+            kept = [i for i in np.flatnonzero(word.shares()).tolist() if i not in known]
+            none = self._rows_at([])
+            lessons = {word.keys[i]: operations.Lesson(i, none, ()) for i in kept} | lessons
         used = (
             word.encoder
             if encoder is None
             else self._shown.inventory.encoder(encoder, word.progress)
         )
-        return self._with(operations.teach(word, used, lessons))
+        return self._with(operations.teach(word, used, lessons), action)
 
     def _lesson(self, name: str, examples: Iterable[Use | str]) -> operations.Lesson:
         listed = _listed(examples)
@@ -421,6 +451,10 @@ class TaggedUses(Table):
             confidence=round(int(entry.confidence[row]) / SURE, 3),
             tagged_by="user" if entry.by_user[row] else "machine",
         )
+
+
+def _passages(rows: Array) -> str:
+    return f"{(count := len(np.unique(rows))):,} passage{'s' * (count != 1)}"
 
 
 def _listed(given: object) -> list[Any]:

@@ -250,7 +250,7 @@
  * @property {[Sides, Row[]]} allKeywords
  * @property {[{text: string, count: number}, Lesson]} lesson
  * @property {[{}, Partial<Grouping>]} grouping
- * @property {[{kind: string, text: number, at: number}, {ticket: string, name: string, notice: string}]} copy
+ * @property {[{kind: string, text: number, more: number, at: number}, {ticket: string, name: string, notice: string}]} copy
  * @property {[{text: string, books: string, by: string, step: string, seed: number, auditor: string, name: string}, Audit]} audit
  * @property {[Axis & {text: string, earliest: number}, Trend]} trend
  * @property {[Axis & {text: string}, Course & {queries: string[]}]} frequency

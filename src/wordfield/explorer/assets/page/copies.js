@@ -16,7 +16,8 @@ export function mountCopies({ source, trained }) {
       fill(said, "It is being made…");
       await trained;
       const text = Number(!inputById("copies-private").checked);
-      const question = { kind, text, at: Date.now() }; // so that no answer is remembered
+      const more = Number(inputById("copies-more").checked);
+      const question = { kind, text, more, at: Date.now() }; // so that no answer is remembered
       const { answer, warnings } = attend(section, () => source.ask("copy", question));
       try {
         const { ticket, name, notice } = await answer;
