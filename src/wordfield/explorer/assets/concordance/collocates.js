@@ -42,6 +42,7 @@ export function mountCollocates(page) {
       fill(
         panel,
         el("div", { class: "columns" }, ...found.lists.map((list) => column(page, list, score))),
+        !found.lists.length && note(`No hit is in a document that has a ${over}.`),
         over &&
           note(changed ? "A dot marks a change beyond chance." : "None is clearly gained or lost."),
         downloads((kind) => saveAs(page, "collocates", () => shown, kind), link("More", more)),
@@ -95,6 +96,7 @@ function column({ store }, { title, total, rows, gained, lost }, score) {
       (value) => decimal(value, 1),
       choose,
     ),
+    !rows.length && note(total ? "No word stands near it." : "It is not in these books."),
     changed("gained", gained),
     changed("lost", lost),
   );

@@ -75,14 +75,14 @@ function inWords(row, shared) {
 
 /** @param {Page} page @param {Trend | null} trend */
 export function showEarliest({ source, store, senses }, trend) {
-  const parts = (trend?.earliest ?? []).flatMap((passages, i) =>
-    trend && passages.length
-      ? [
-          senseHeading(trend.senses[i]),
-          passageList(passages, (passage) => senses.editor.tags(trend, passage)),
-        ]
-      : [],
-  );
+  const parts = (trend?.earliest ?? []).flatMap((passages, i) => {
+    if (!trend || !(passages.length || source.live)) return [];
+    const list = passageList(passages, (passage) => senses.editor.tags(trend, passage));
+    return [
+      senseHeading(trend.senses[i]),
+      passages.length ? list : note("No dated use is tagged confidently."),
+    ];
+  });
   const { earliest } = store.state;
   const more = link("More", () => store.set({ earliest: earliest + MORE }), "more earliest");
   const all = trend?.earliest.every((passages) => passages.length <= earliest);
