@@ -204,8 +204,8 @@ def _session(weights: Weights, index: int, epsilon: float) -> Any:
 
     def residual(states: str, name: str, skipped: str) -> str:
         product, bias = dense(states, f"{name}.dense")
-        inputs = product, skipped, *weights.norm(f"{layer}{name}.LayerNorm"), bias
-        return node("SkipLayerNormalization", *inputs, domain=_CONTRIBUTED, epsilon=epsilon)
+        summed, norm = node("Add", node("Add", product, bias), skipped), f"{layer}{name}.LayerNorm"
+        return node("LayerNormalization", summed, *weights.norm(norm), epsilon=epsilon)
 
     def at_rows(states: str) -> str:
         return node("Gather", node("Reshape", states, np.array([1, -1, size])), "rows", axis=1)
@@ -233,6 +233,8 @@ def _session(weights: Weights, index: int, epsilon: float) -> Any:
     model = helper.make_model(graph, opset_imports=operators, ir_version=8)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.enable_cpu_mem_arena = 1, False
+    # The optimiser would fuse the layer norm with its sums, into an operator that is slower.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     onnxruntime.disable_telemetry_events()
     return onnxruntime.InferenceSession(
         model.SerializeToString(), options, ["CPUExecutionProvider"]

@@ -7,7 +7,6 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-import zstandard
 from numpy.typing import NDArray
 
 from ._arrangement import Arrangement
@@ -33,6 +32,8 @@ class Citation(NamedTuple):
 
 def packed_places(places: list[str], starts: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
     """The arrays for the places of blocks that start at these positions, if any has a place."""
+    import zstandard
+
     if not any(places):
         return {}
     changes = [k for k, place in enumerate(places) if not k or place != places[k - 1]]
@@ -42,6 +43,8 @@ def packed_places(places: list[str], starts: NDArray[np.int64]) -> dict[str, NDA
 
 def unpacked_places(data: NDArray[np.uint8]) -> list[str]:
     """Raises `ValueError` if the array is not what `packed_places` made."""
+    import zstandard
+
     try:
         return [str(place) for place in json.loads(zstandard.decompress(data.tobytes()))]
     except (zstandard.ZstdError, MemoryError) as error:
