@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
-from browsing import DOWNLOAD
+from browsing import DOWNLOAD, GO
 from serving import serving
 
 import wordfield as wf
 from wordfield._errors import recorded_warnings, warn
-from wordfield._progress import Progress
+from wordfield._progress import Progress, ambient
 from wordfield.explorer import _app, _jobs
 from wordfield.explorer._jobs import Remembered, Stopped
 from wordfield.explorer._wording import in_page_terms
@@ -94,8 +94,11 @@ def test_a_download_waits_for_its_own_result_and_for_no_other(visit, live):
     click(tab, "all-books", "order-up").until_says("#map-caption", "next 2 words")
     assert tab.run("() => document.getElementById('entropy').ariaBusy") == "true"
     assert tab.run(DOWNLOAD, "#save-csv")[0] == "wordfield_map_order-2_probability.csv"
+    tab.page.route("**/api/senses*", lambda route: None)
+    tab.run(GO, "view=concordance&field=bank&order=2")
+    assert "bank" in tab.until_says("#lines", "bank").run(DOWNLOAD, "#save-csv")[0]
     tab.page.route("**/api/map*", lambda route: None)
-    click(tab, "order-up", "save-svg").until_says("#notices", "waits for its result")
+    click(tab, "map-tab", "order-up", "save-svg").until_says("#notices", "waits for its result")
     click(tab, "methods-tab").until_says("#notices", "Nothing was downloaded")
 
 
@@ -110,7 +113,7 @@ def test_a_remembered_result_repeats_its_warnings_and_outlives_a_stop():
 
     def work(key, progress):
         calls.append(key)
-        progress(Progress("Reading", 1, 2))
+        ambient(Progress("Reading", 1, 2))
         warn("Mind it.")
         return key * 2
 

@@ -5,6 +5,7 @@ import math
 import secrets
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import lru_cache
 from threading import Lock, Thread
@@ -12,7 +13,7 @@ from time import monotonic
 from typing import Any, Generic, TypeVar
 
 from .._errors import recorded_warnings, warn
-from .._progress import Progress, Report, listening, silent
+from .._progress import Progress, Report, ambient, listening
 
 Result = TypeVar("Result")
 
@@ -106,18 +107,20 @@ class Remembered(Generic[Result]):
     def __init__(self, size: int, work: Callable[..., Result]) -> None:
         self._work, self._memo = work, lru_cache(size)(lambda key: _Memo())
 
-    def __call__(self, *key: Hashable, progress: Report = silent) -> Result:
+    def __call__(self, *key: Hashable, progress: Report = ambient) -> Result:
         memo = self._memo(key)
+
+        asker = copy_context()
 
         def report(step: Progress) -> None:
             memo.step = step
-            progress(step)
+            asker.run(progress, step)  # where `ambient` is the asker's, and not this function
 
         while not memo.lock.acquire(timeout=0.1):
             progress(memo.step)
         try:
             if memo.found is None:
-                with recorded_warnings() as warnings:
+                with recorded_warnings() as warnings, listening(report):
                     memo.found = self._work(*key, report), warnings
             else:
                 for message in memo.found[1]:

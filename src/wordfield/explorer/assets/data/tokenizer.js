@@ -29,7 +29,13 @@ const OPTIONAL = every(
 );
 const HEBREW_POINTS = every(raw`[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]`);
 const GREEK = every(raw`[\u0370-\u03ff\u1f00-\u1fff][\u0300-\u03ff\u1f00-\u1fff]*`);
-const SEGMENTER = new Intl.Segmenter("en", { granularity: "word" });
+
+/** @param {string} run of a script that has no spaces */
+const segmented = (run) =>
+  Array.from(
+    new Intl.Segmenter("en", { granularity: "word" }).segment(run),
+    (part) => part.segment,
+  );
 
 export class Tokenizer {
   #rules;
@@ -58,11 +64,7 @@ export class Tokenizer {
   tokenize(text) {
     if (this.#rules.exact) return text.match(/\S+/g) ?? [];
     return [...text.matchAll(this.#token)]
-      .flatMap(([word, unspaced]) =>
-        unspaced
-          ? Array.from(SEGMENTER.segment(word.replace(HIDDEN, "")), ({ segment }) => segment)
-          : word,
-      )
+      .flatMap(([word, unspaced]) => (unspaced ? segmented(word.replace(HIDDEN, "")) : word))
       .map((word) => this.normalize(word));
   }
 

@@ -136,6 +136,8 @@ function mountLoading(page, panels, redraw) {
   const load = latest(byId("field-figure"), {
     async ask(/** @type {State} */ state) {
       const [first, second] = panels.map(({ key }) => state[key].trim());
+      // The last word's tagging would share the encoder with this one's first reading.
+      if (first !== panels[0].figure.text) page.senses.about("field", "");
       const [similarity, ...readings] = await Promise.all([
         // If either cannot be read, its own box says why.
         first && second

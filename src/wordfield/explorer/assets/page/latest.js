@@ -92,11 +92,13 @@ export function latest(region, { ask, show, fail, subject }) {
 
 /**
  * Resolves once nothing in sight within `root` waits for an answer, but for regions that stand
- * `data-apart`, with slow results and downloads of their own.
+ * `data-apart`, with slow results that a download does not hold: in every view, or in those named.
  * @param {HTMLElement} root
  */
 export async function answered(root) {
-  const waiting = () => [...root.querySelectorAll("[aria-busy=true]:not(canvas, [data-apart])")];
+  const here = `[data-apart~="${document.body.dataset.view}"]`;
+  const busy = `[aria-busy=true]:not(canvas, [data-apart=""], ${here}, ${here} *)`;
+  const waiting = () => [...root.querySelectorAll(busy)];
   while (waiting().some((region) => region.checkVisibility())) {
     await new Promise((resolve) => setTimeout(resolve, 30));
   }
