@@ -104,21 +104,20 @@ def test_every_type_that_is_returned_can_be_imported():
     assert set(re.findall(r"\w+", str(hints))) & ours <= set(PUBLIC)
 
 
-def array_types(table, prefix=""):
+def array_types(table):
     """A row may name several arrays, with a type for each or one for them all."""
     types = {}
     for names, kinds in re.findall(r"(?m)^\| (`[^|]+)\|([^|]+)", table):
         names, kinds = re.findall(r"[\w.]+", names), re.findall(r"bool|[a-z]+\d+", kinds)
         kinds *= len(names) if len(kinds) == 1 else 1
-        types |= {prefix + name: kind for name, kind in zip(names, kinds, strict=True)}
+        types |= {name: kind for name, kind in zip(names, kinds, strict=True)}
     return types
 
 
 def test_the_file_format_page_lists_what_a_file_holds(planted_file):
     page, (arrays, header) = sections("file-format.md"), _container.read(planted_file)
-    general, _, senses = page["Arrays"].partition("### Senses")
-    listed = array_types(general) | array_types(senses, "senses.")
-    assert listed == {name: rule.dtype for name, rule in RULES.items()}
+    listed = array_types(page["Arrays"])
+    assert listed == {name: rule.dtype for name, rule in RULES.items() if rule.group != "senses"}
     assert listed.items() >= {name: array.dtype.name for name, array in arrays.items()}.items()
     assert {*header, *header["model"], *header["corpus"]} <= set(
         re.findall(r"`(\w+)`", page["Header"] + page["Arrays"])
