@@ -76,6 +76,10 @@ class Found:
     def put_entry(self, query: str, entry: Entry) -> None:
         self._put(SENSES + query, entry)
 
+    def hold_entry(self, query: str, entry: Entry) -> None:
+        """In memory alone: it was not found in this corpus."""
+        self._memory[SENSES + query] = packed(entry)
+
     def reading(self, query: str, rows: Array) -> Reading | None:
         """If it is of these rows."""
         if data := self._get(_READING + query):

@@ -11,7 +11,7 @@ from .._errors import UnknownWordError, WordfieldError
 from .._files import PathLike
 from .._progress import Report
 from ..contexts import COUNTS, EncoderUnavailable
-from ..corpus import WITHHELD, Corpus, Subset, search
+from ..corpus import WITHHELD, Corpus, Subset, position_index, search
 from ..edits import Edits, edits_path, to_record
 from ..senses import NOWHERE, Anchors, Word
 from . import _container
@@ -42,6 +42,8 @@ def learned_of(arrays: Mapping[str, Any], subset: Subset) -> Record:
 
 def carry_senses(source: Inventory, subset: Subset, target: Inventory, progress: Report) -> None:
     """Give a subset's inventory the same senses and tags, and so the same tables."""
+    position_index(source.corpus).sort()
+    position_index(target.corpus).sort()
     for query in source.known():
         edited = "senses" in source.edits.records.get(query, {})
         if subset.secrets.within(query) or not target.occurs(query):
@@ -61,7 +63,7 @@ def carry_senses(source: Inventory, subset: Subset, target: Inventory, progress:
         if not edited and query in source._provisional:
             target._provisional[query] = entry
         elif not edited:
-            target.found.put_entry(query, entry)
+            target.found.hold_entry(query, entry)
         elif record := target.edits.records.get(query):
             computed = to_record(Word(target, hits, entry))["computed"]
             target.edits.put(query, record | {"computed": computed})
