@@ -110,7 +110,7 @@ def array_types(table):
     for names, kinds in re.findall(r"(?m)^\| (`[^|]+)\|([^|]+)", table):
         names, kinds = re.findall(r"[\w.]+", names), re.findall(r"bool|[a-z]+\d+", kinds)
         kinds *= len(names) if len(kinds) == 1 else 1
-        types |= {name: kind for name, kind in zip(names, kinds, strict=True)}
+        types |= dict(zip(names, kinds, strict=True))
     return types
 
 

@@ -27,6 +27,7 @@ from ._subset import STILL_TRAINED, Pruned, carry_senses, is_stored_whole, learn
 from ._validation import read_model
 from ._vocabulary_senses import Words
 
+_LIKELY = 100
 _OF_SENSES = "senses.", "contexts.", "found"  # the arrays that the inventory writes
 
 
@@ -290,7 +291,7 @@ class Model:
     def most_ambiguous(
         self, topn: int = 20, progress: Report | None = None
     ) -> list[tuple[str, float]]:
-        """(word, polysemy) pairs, highest first, among the candidates that counts suggest."""
+        """(word, polysemy) pairs, highest first, among some hundreds of common words."""
         return _vocabulary_senses.most_ambiguous(self._inventory, topn, progress or ambient)
 
     def _sense(self, text: str, progress: Report | None = None) -> tuple[Senses, int] | None:
@@ -300,8 +301,11 @@ class Model:
 
 
 def likely_ambiguous(model: Model, count: int) -> list[str]:
-    """Words that may have several senses, by counts alone."""
-    return _vocabulary_senses.candidates(model._inventory, count)
+    """Words that may have several senses, with no reading: those known to, and then likely ones."""
+    vocabulary, found = model.corpus.vocabulary, model._inventory.found
+    likely = _vocabulary_senses.candidates(vocabulary, _LIKELY)
+    sizes = {word: len(entry.senses) for word in likely if (entry := found.entry(word))}
+    return sorted(likely, key=lambda word: -min(sizes.get(word, 1.5), 2))[:count]
 
 
 def known_words(model: Model) -> list[str]:

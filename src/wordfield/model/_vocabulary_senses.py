@@ -6,69 +6,77 @@ from typing import Any, Literal
 import numpy as np
 
 from .._errors import WordfieldError, require_at_least
-from .._progress import Progress, Report
+from .._progress import Progress, Report, silent
 from .._query import best
 from .._workers import one_thread, ranges, thread_count
 from ..contexts import COUNTS, Array, Pretrained, Uses
-from ..corpus import Hits
+from ..corpus import Hits, Vocabulary, position_index
 from ..senses import ENOUGH, PENDING
 from ..senses import polysemy as polysemy_of
-from ..vectors import function_words, unit
+from ..vectors import function_words
 from ._inventory import Inventory
 
 Words = int | Literal["all"] | Iterable[str]
 
 MOST_AMBIGUOUS = 100  # words, in an output over the whole vocabulary
 
-_LEAST_RANKED_COUNT, _MOST_RANKED = 50, 10_000
-_GLANCE = 40  # uses of a word, to judge its polysemy
-_NEIGHBOURS = 12
-_FEWEST_READ, _READ_FOR_EACH = 100, 2  # candidates, for each word of a ranking
+_LEAST_RANKED_COUNT = 50
+_FIRST_LOOK, _GLANCE = 8, 40  # uses of a word, to shortlist it and to judge its polysemy
+_CANDIDATES = 400  # beside two for each word of a ranking
 _USES_AT_ONCE = 8192
 _A_CORE_SECOND = 50  # passages: about what a laptop reads
 
 
-def polysemy(inventory: Inventory, query: str, progress: Report) -> float:
+def polysemy(inventory: Inventory, query: str, progress: Report, uses: int = _GLANCE) -> float:
     hits = inventory.hits(query)
     rows = inventory.sample(hits).rows
-    if not (reading := inventory.found.reading(query, rows)):
+    if reading := inventory.found.reading(query, rows):
+        geometry, points = reading.geometry, reading.points[:uses]
+    else:
         encoder = inventory.encoders.own(progress)
-        points = encoder.encode(Uses.in_corpus(inventory.corpus, hits, rows[:_GLANCE]), progress)
-    geometry = reading.geometry if reading else encoder.geometry(progress)
+        geometry = encoder.geometry(progress)
+        points = encoder.encode(Uses.in_corpus(inventory.corpus, hits, rows[:uses]), progress)
     with one_thread():
-        return polysemy_of(reading.points[:_GLANCE] if reading else points, geometry.threshold)
+        return polysemy_of(points, geometry.threshold)
 
 
-def candidates(inventory: Inventory, count: int) -> list[str]:
-    """By counts alone: common content words whose nearest words fall into unrelated groups."""
-    vocabulary = inventory.corpus.vocabulary
-    ranked = min(int(np.sum(vocabulary.counts >= _LEAST_RANKED_COUNT)), _MOST_RANKED)
-    vectors, scores = inventory.vectors[:ranked], np.zeros(ranked)
-    near = min(_NEIGHBOURS, ranked - 1)
-    with one_thread():
-        for start, stop in ranges(ranked if near > 0 else 0, 512):
-            cosines = vectors[start:stop] @ vectors.T
-            cosines[np.arange(stop - start), np.arange(start, stop)] = -1
-            nearest = vectors[np.argpartition(-cosines, near - 1, axis=1)[:, :near]]
-            own = np.vecdot(nearest, vectors[start:stop, None])
-            rest = unit(nearest - own[..., None] * vectors[start:stop, None])
-            scores[start:stop] = (rest @ rest.swapaxes(1, 2)).std(axis=(1, 2))
-    rows = best(scores, count, range(min(function_words(vocabulary), ranked)))
-    return [vocabulary.words[row] for row in rows if vocabulary.words[row].isalpha()]
+def candidates(vocabulary: Vocabulary, count: int) -> list[str]:
+    """Content words that are common and short, since those have most meanings (Zipf, 1945)."""
+    ranked = int(np.sum(vocabulary.counts >= _LEAST_RANKED_COUNT))
+    words = [w for w in vocabulary.words[function_words(vocabulary) : ranked] if "'" not in w]
+    if not words:
+        return []
+    lengths, logs = (
+        np.array(list(map(len, words))),
+        np.log([vocabulary.counts[vocabulary.index[w]] for w in words]),
+    )
+    # The very shortest are mostly fragments and interjections.
+    scores = logs / (logs.std() + 1e-9) - np.abs(lengths - np.quantile(lengths, 0.1)) / (
+        lengths.std() + 1e-9
+    )
+    return [words[row] for row in best(scores, count)]
 
 
 def most_ambiguous(
     inventory: Inventory, topn: int, progress: Report, client: Any = None
 ) -> list[tuple[str, float]]:
+    """A few uses of many candidates make a shortlist, and more uses rank that."""
     require_at_least(0, topn=topn)
-    words = candidates(inventory, max(_FEWEST_READ, _READ_FOR_EACH * topn) * bool(topn))
-    wanted = [(hits, inventory.sample(hits).rows[:_GLANCE]) for hits in map(inventory.hits, words)]
-    _read_together(inventory, wanted, "Ranking words", False, progress, client)
-    scores = []
-    for done, word in enumerate(words):
-        progress(Progress("Ranking words", done, len(words)))
-        scores.append(polysemy(inventory, word, progress))
-    return [(words[row], scores[row]) for row in best(np.array(scores), topn)]
+    words = candidates(inventory.corpus.vocabulary, (_CANDIDATES + 2 * topn) * bool(topn))
+    position_index(inventory.corpus).sort()
+    for stage, uses, kept in (
+        ("Screening words", _FIRST_LOOK, topn * 3 // 2 + 20),
+        ("Ranking words", _GLANCE, topn),
+    ):
+        wanted = [(hits, inventory.sample(hits).rows[:uses]) for hits in map(inventory.hits, words)]
+        _read_together(inventory, wanted, stage, False, progress, client)
+        scores = np.zeros(len(words))
+        for done, word in enumerate(words):
+            progress(Progress(stage, done, len(words)))
+            scores[done] = polysemy(inventory, word, silent, uses)
+        order = best(scores, kept)
+        words = [words[row] for row in order]
+    return list(zip(words, scores[order].tolist(), strict=True))
 
 
 def find_senses(inventory: Inventory, words: Words, progress: Report, client: Any) -> list[str]:
@@ -77,7 +85,7 @@ def find_senses(inventory: Inventory, words: Words, progress: Report, client: An
         if words != "all":
             raise WordfieldError(f'words is a number, a list of words or "all", not "{words}".')
         queries = vocabulary.words[: int(np.sum(vocabulary.counts >= ENOUGH))]
-        inventory.corpus.positions_of(np.arange(len(queries)))  # sorts the positions, once for all
+        position_index(inventory.corpus).sort()
     elif isinstance(words, Iterable):
         queries = list(map(inventory.spelling, words))
     else:
