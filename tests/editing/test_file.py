@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -293,3 +294,33 @@ def test_an_edit_that_cannot_be_written_is_not_kept(opened, path, monkeypatch):
             rename(model, "two")
     assert model.senses("bank")[0].label == name_in(path) == "one"
     assert model.undo("bank") == 'renaming bank/a to "one"'
+
+
+STORED = Path(__file__).parents[1] / "model" / "data"
+
+
+def test_format_1_opens_whole_and_becomes_format_2_at_the_next_edit(tmp_path, state):
+    model = wf.load(shutil.copy(STORED / "format-2.wordfield", tmp_path))
+    old = json.loads((STORED / "format-2.wordfield.edits.json").read_bytes())
+    del old["words"]["bank"]["senses"][1]["name"]
+    old["words"]["bank"]["senses"][1]["described"] = "debt, coin"
+    (file := tmp_path / "edits.json").write_text(json.dumps(old))
+    model.use_edits(file)
+    before = model.senses("bank")
+    assert (before["bank/c"].label, before.by_user.sum()) == ("shore", 2)
+    assert before["bank/d"].label.startswith("debt, coin")
+    assert json.loads(file.read_bytes())["wordfield edits"] == 1
+    rename(model, "water", "river")
+    new = json.loads(file.read_bytes())
+    assert (new["wordfield edits"], new["words"]["bank"]) == (2, old["words"]["bank"])
+    assert state(model.senses("bank")) == state(before)
+
+
+@pytest.mark.filterwarnings("ignore:The metadata gives no group")
+def test_every_section_of_format_2_opens(tmp_path):
+    model = wf.load(shutil.copy(STORED / "format-3.wordfield", tmp_path))
+    model.use_edits(shutil.copy(Path(__file__).parent / "data" / "edits-2.json", tmp_path))
+    assert [audit.answers for audit in model.audits("bank")] == [{884: "bank/a"}]
+    assert model.corpus.metadata["hand"] == ["A", "B", None]
+    assert model.tables.view() == {"by": ["hand"]}
+    assert model.edits.section("drafts") == {"bank": {"name 1": "sho"}}

@@ -96,7 +96,7 @@ def from_record(word: Word, record: Record) -> Word:
             stability.get(number, np.nan),
             listed[number].get("name"),
             tuple(listed[number].get("examples", ())),
-            tuple(listed[number].get("substitutes", ())) or None,
+            _substitutes(word, listed[number]) or None,
         )
         for number in dict.fromkeys([*before, *listed])  # commonest first
         if number in listed
@@ -117,6 +117,13 @@ def from_record(word: Word, record: Record) -> Word:
         entry = entry.with_tagger(word.tagger, word.encoder)
         return word.changed(_with_phrases(word, entry, listed)).ordered()
     return word.ordered() if entry.encoder == COUNTS else word
+
+
+def _substitutes(word: Word, sense: Record) -> tuple[str, ...]:
+    """Edits format 1 has only those that stand in the machine's label."""
+    labelled = sense.get("described", "").partition(" (")[0].split(", ")
+    known = word.store.corpus.vocabulary.index.keys() - {word.hits.query} if labelled[0] else ()
+    return tuple(sense.get("substitutes") or (each for each in labelled if each in known))
 
 
 def _indices(entry: Entry, computed: Computed) -> Array:

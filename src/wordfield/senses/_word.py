@@ -213,7 +213,7 @@ class Word:
             with suppress(EncoderUnavailable):
                 proposed = self.reading.substitutes
                 describer = self._describer(self.sample.rows, self.tags_of_sample(), len(found))
-                found = [describer.substitutes(i, proposed) for i in range(len(found))]
+                found = [own or describer.substitutes(i, proposed) for i, own in enumerate(found)]
         return [words or () for words in found]
 
     @cached_property
