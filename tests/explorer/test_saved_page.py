@@ -17,6 +17,7 @@ from wordfield.explorer import _page
 from wordfield.explorer._saved_maps import selections
 from wordfield.explorer._snapshot import Contents, snapshot
 from wordfield.explorer._wire import to_json
+from wordfield.model import known_words
 
 
 def test_passages_are_capped(visit, saved):
@@ -41,7 +42,7 @@ def test_every_stored_sense_and_edit_is_held(visit, planted_file, tmp_path):
     assert "my own name" in tab.written()
     assert "a query's" in tab.type("#field-input", "moon|sword").text("#senses")
     words = {found["word"] for found in held((tmp_path / "page.html").read_text("utf-8"))["senses"]}
-    assert words == {*model._stored(), "moon|sword"} > {"bank", "otter"}
+    assert words == set(known_words(model)) > {"bank", "moon|sword"}
 
 
 def test_four_groups_switch_to_the_one_that_is_clicked(visit, planted_model, tmp_path):
