@@ -11,6 +11,7 @@ from .analysis import Change as Change
 from .analysis import Collocate as Collocate
 from .analysis import Collocates as Collocates
 from .analysis import Concordance as Concordance
+from .analysis import Discovery as Discovery
 from .analysis import Frequency as Frequency
 from .analysis import FrequencyRow as FrequencyRow
 from .analysis import Keyword as Keyword

@@ -74,14 +74,66 @@ def test_a_trend_follows_edits_filters_and_queries(history, banks):
     assert set(either.forms) == {"loan", "debt"}
 
 
-def test_discovery_ranks_the_changed_word_first_and_flags_no_other(history, table, tmp_path):
+def test_discovery_ranks_the_changed_word_first_and_flags_no_other(history, banks, table, tmp_path):
     ranking = wf.trends(history, by="year", bin=10)
     assert [found.word for found in ranking if found.significant] == ["bank"] == [ranking[0].word]
     assert "star" in [found.word for found in ranking]
-    assert ranking[0].p == wf.trend(history, "bank", by="year", bin=10).p
-    assert ranking[0].q == pytest.approx(ranking[0].p * len(ranking), rel=1e-9, abs=0)
+    old, new = (history.senses("bank")[banks[name]].label for name in ("river", "money"))
+    told = f'From "{old}" (100% → 0%) to "{new}" (0% → 100%), at 1950 (1949 to 1950).'
+    assert ranking[0].what == told
+    quoted = ranking[0].senses.labels_at(ranking[0].passages)
+    assert [ranking[0].senses[k].key for k in quoted] == [banks["river"], banks["money"]]
     ranking.to_csv(tmp_path / "all.csv")
     assert table(tmp_path / "all.csv")[0].items() >= {"at": "1950", "kind": "replaced"}.items()
+
+
+def test_the_rate_allows_for_the_words_that_the_screen_passed_over(history):
+    few, every, named = (wf.trends(history, words=words) for words in (2, "all", ["Bank", "star"]))
+    assert (len(few), few.unread, every.unread) == (2, len(every) - 2, 0)
+    assert few[0].q == every[0].q == pytest.approx(few[0].p * len(every), rel=1e-9, abs=0)
+    assert named[0].q == pytest.approx(2 * few[0].p, rel=1e-9, abs=0)
+    with pytest.raises(wf.WordfieldError, match='"all", not "bank"'):
+        wf.trends(history, words="bank")
+
+
+def test_discovery_follows_the_users_senses(history):
+    history.keep(history.senses("bank").merge(0, 1))
+    assert not any(found.significant for found in wf.trends(history))
+
+
+def table_of(write, topics, rows):
+    """A row is a year, and its uses of "bank" beside rivers and beside money."""
+    rng, lines = np.random.default_rng(0), ["year,text"]
+    for year, *uses in rows:
+        names = ["river"] * uses[0] + ["money"] * uses[1]
+        around = (rng.choice(topics[name][:-1], 60).tolist() for name in names)
+        hero = " Tom " + " ".join(rng.choice(topics["sky" if year < 1920 else "war"], 30))
+        text = " ".join(" ".join([*words[:30], "bank", *words[30:]]) for words in around)
+        lines.append(f"{year},{text}{hero * 3}")
+    return wf.read(write("rows.csv", "\n".join(lines)), min_count=5)
+
+
+def test_long_documents_do_not_turn_a_rise_around_and_a_name_is_no_discovery(write, topics):
+    rows = [(1900 + k, 3 * (k < 20), 3 * (k >= 20)) for k in range(40)]
+    model = wf.build(table_of(write, topics, [*rows, (1899, 0, 200), (1940, 200, 0)]))
+    found = wf.trend(model, "bank", bin=[1899, 1920, 1941])
+    assert (found.change.at, found.p < 1e-4) == ("1920", True)
+    assert found.change.before < 0.15 < 0.85 < found.change.after
+    assert 0.5 < found.size < found.change.after - found.change.before
+    assert "raw counts give others" in found.summary
+    assert "tom" not in [each.word for each in wf.trends(model, words="all")]
+    assert wf.trends(model, words=["tom"])[0].significant
+
+
+def test_a_change_that_could_lie_anywhere_is_not_dated(write, topics, tiny_bert):
+    corpus = table_of(write, topics, [(1900, 3, 0)] * 8 + [(1950, 0, 3)] * 8)
+    found = wf.trend(wf.build(corpus), "bank")
+    assert (found.change.at, found.change.after) == (None, 1)
+    assert "rises from 0% to 100% of uses, while" in found.summary
+    assert "It cannot be dated." in found.summary
+    read = wf.trends(wf.build(corpus, encoder=tiny_bert), words=25)
+    assert (len(read), "up to 96 uses" in read.method) == (25, True)
+    assert len(read.to_pandas()) == 25
 
 
 def test_names_stay_text_in_the_figure(history, tmp_path):
@@ -127,7 +179,10 @@ def test_a_column_of_years_that_was_read_as_text_is_named(history, write):
 
 def test_the_methods_state_the_filter_and_who_made_the_senses(history):
     plain = wf.trend(history, "bank").method
-    assert ("found by the machine." in plain, "filter" in plain) == (True, False)
+    assert ("found by the machine with the encoder counts." in plain, "filter" in plain) == (
+        True,
+        False,
+    )
     history.keep(history.senses("bank").teach({"wet": ["mud bank"], "dry": ["loan bank"]}))
     model = history.regroup(where="year < 1960")
     one, ranking = wf.trend(model, "bank").method, wf.trends(model).method
@@ -165,6 +220,8 @@ def test_the_command_prints_draws_and_ranks(run, history_file, banks, table, tmp
     result = run("trend", history_file, "bank", "--where", "year >= 1940", "--json").json
     assert result["earliest"][banks["river"]][0]["time"] == "1940"
     assert run("trend", history_file, "--bin", 10, "--json").json["rows"][0]["word"] == "bank"
-    row = run("trend", history_file).out.splitlines()[3]
-    assert re.search(f"0% → 100% +{banks['river']} .*: 100% → 0%$", row)
+    first, told, *quoted = run("trend", history_file, "--words", 3).out.splitlines()[2:6]
+    assert re.fullmatch(r"1\. bank: shift .*, q = \S+", first)
+    assert told.endswith("(0% → 100%), at 1950 (1949 to 1950).")
+    assert ["bank" in line for line in quoted] == [True, True]
     assert "--figure draws one word" in run("trend", history_file, *files).err

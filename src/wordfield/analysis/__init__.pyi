@@ -4,6 +4,7 @@ from ._collocates import collocates as collocates
 from ._concordance import Concordance as Concordance
 from ._concordance import Line as Line
 from ._concordance import concordance as concordance
+from ._discovery import Discovery as Discovery
 from ._discovery import Trends as Trends
 from ._discovery import trends as trends
 from ._frequency import Frequency as Frequency

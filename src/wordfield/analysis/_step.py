@@ -58,7 +58,8 @@ def standing_out(cells: Cells, counts: Integers) -> Split:
     used = np.unique(cells.group[counts.any(axis=1)])
     fit = _fit(cells, counts, cells.group[:, None] == used)
     best = int(fit.gain.sum(axis=1).argmax())
-    return Split(used[best], *_shares(fit, best, scales(counts)))
+    before, after, size = _shares(fit, best, scales(counts))
+    return Split(used[best], before, after, size, int(np.argmax(after - before)))
 
 
 def _fit(cells: Cells, counts: Integers, marked: Floats) -> Fit:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import WordfieldError, require_at_least, some
+from .._progress import Report
 from .._tables import Record, Table, columns_of
 from .._version import __version__
 from ..corpus import Passage, Periods
@@ -343,7 +344,7 @@ class Trend(OverPeriods, Plotted, Table, Record):
 def _origin(senses: Senses) -> str:
     """Who made the senses, and with what."""
     entry = senses._word.entry
-    encoder = f" with the encoder {senses.encoder}" if senses.encoder else ""
+    encoder = f" with the encoder {entry.encoder}"
     if entry.origin == "taught":
         return f"taught by the user from examples{encoder}"
     how = "edited and partly taught" if any(sense.examples for sense in entry.senses) else "edited"
@@ -366,6 +367,7 @@ def trend(
     *,
     unit: str | None = None,
     within: str | None = None,
+    progress: Report | None = None,
 ) -> Trend:
     """The shares of a query's senses in each period or category of the metadata column `by`.
 
@@ -384,7 +386,7 @@ def trend(
     require_model(model)
     periods, design = along(model.corpus, by, bin, unit, within)
     named = model._sense(query)
-    senses = named[0] if named else model.senses(query)
+    senses = model.senses(named[0].word if named else query, progress=progress)
     if (design.cell_of(senses.positions) < 0).all():
         raise WordfieldError(f'"{senses.word}" occurs in no document that has a {periods.by}.')
     design.warn()

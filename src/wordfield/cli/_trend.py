@@ -9,6 +9,7 @@ import typer
 
 from .._errors import WordfieldError
 from ._concordance import QUERY_HELP
+from ._encoding import words_of
 from ._figure import CourseFlags, with_figure
 from ._output import (
     Csv,
@@ -26,7 +27,7 @@ from ._reading import GroupingFlags, with_grouping
 from ._sense_output import note_key
 
 if TYPE_CHECKING:
-    from ..analysis import Change, FrequencyRow, Trend, TrendRow, Trends
+    from ..analysis import FrequencyRow, Trend, TrendRow, Trends
     from ..corpus import Passage
     from ..model import Model
 
@@ -81,6 +82,14 @@ def trend(
     by: By = None,
     unit: Unit = None,
     within: Within = None,
+    words: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N",
+            help="What a ranking reads: a number of words, all, or words with commas between.",
+            show_default="240",
+        ),
+    ] = None,
     top: Annotated[
         int | None,
         typer.Option(
@@ -103,13 +112,19 @@ def trend(
     if figure and query is None:
         raise WordfieldError("--figure draws one word. Name it: wordfield trend MODEL QUERY.")
     if query is not None:
-        refuse_idle("on one word", "Leave the word out to rank them all.", fdr=fdr is not None)
+        refuse_idle(
+            "on one word", "Leave the word out to rank them all.", fdr=fdr is not None, words=words
+        )
     drawing = look.options(figure)
     loaded, axis = opened(model, by, unit, within, grouping)
     if query is None:
         with progress_bar() as progress:
             ranking = analysis.trends(
-                loaded, **axis, fdr=0.05 if fdr is None else fdr, progress=progress
+                loaded,
+                **axis,
+                words=words_of(words),
+                fdr=0.05 if fdr is None else fdr,
+                progress=progress,
             )
         if csv:
             ranking.to_csv(csv)
@@ -128,36 +143,21 @@ def trend(
 
 def _show_ranking(ranking: "Trends", top: int, as_json: bool) -> None:
     if as_json:
-        flagged = sum(found.significant for found in ranking)
-        head = {
-            "by": ranking.by,
-            "bin": ranking.bin,
-            "tested": len(ranking),
-            "significant": flagged,
-        }
-        show_json(head | {"method": ranking.method, "rows": [t.record() for t in ranking[:top]]})
+        head = {name: getattr(ranking, name) for name in ("by", "bin", "unit", "screened")}
+        head |= {"tested": len(ranking), "significant": sum(t.significant for t in ranking)}
+        rows = [found.record(found.moved) for found in ranking[:top]]
+        show_json(head | {"warning": ranking.warning, "method": ranking.method, "rows": rows})
         return
-    show([_ranked(found) for found in ranking[:top]], title=f"{ranking.summary}.")
+    say(f"{ranking.summary}.")
+    for rank, found in enumerate((each for each in ranking[:top] if each.moved), 1):
+        verdict = "" if found.significant else ", which may be chance"
+        say(f"\n{rank}. {found.word}: shift {found.shift:.2f}, q = {found.q:.2g}{verdict}")
+        say(f"   {found.what}")
+        for passage in found.passages:
+            say(f"     {passage}")
+    if ranking.unread:
+        say(f"\n{ranking.unread:,} words were not read. A larger --words, or all, goes on.")
     say(f"\n{ranking.method}")
-
-
-def _ranked(found: "Trend") -> dict[str, object]:
-    row, step = found.record(), found.change
-    cells = {name: row[name] for name in ("word", "count", "size", "q", "significant")}
-    if not found.ordered:
-        return cells | {"stands out": row["stands_out"]}
-    return cells | {
-        "kind": step and step.kind,
-        "at": step and f"{step.at} ({step.low} to {step.high})",
-        "rising": step and f"{step.rising} {found.senses[step.rising].label}",
-        "share": step and f"{step.before:.0%} → {step.after:.0%}",
-        "dying": _dying(found, step) if step and step.kind in ("dying", "replaced") else None,
-    }
-
-
-def _dying(found: "Trend", step: "Change") -> str:
-    label = found.senses[step.falling].label
-    return f"{step.falling} {label}: {step.falling_before:.0%} → {step.falling_after:.0%}"
 
 
 def _show_text(found: "Trend", passages: int) -> None:

@@ -1,5 +1,7 @@
 """Fields, senses and trends as a saved page holds them, for `assets/data/saved-*.js`."""
 
+from contextlib import suppress
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -53,14 +55,17 @@ def _fields(model: Model, of_senses: list[NDArray[np.float32]]) -> Answer | str:
 def saved_trends(model: Model, quotes: Anthology, progress: Report) -> list[Answer]:
     """Every word's trend along the column that the library chooses, and a few more."""
     answers, held = TrendAnswers(model, quotes), []
-    axes = _axes(model)
+    axes, known = _axes(model), tuple(w for w in known_words(model) if len(model.senses(w)) > 1)
     for done, axis in enumerate(axes):
         progress(Progress("Testing trends", done, len(axes)))
         try:
-            overview = with_warnings(answers.trends, axis)
+            overview = with_warnings(answers.trends, axis, known)
         except WordfieldError:  # the column has one value
             continue
-        words = [_packed(answers.described(found)) for found in answers.tested(axis, 0)]
+        words = []
+        for word in known:
+            with suppress(WordfieldError):  # it occurs in no document that has the column
+                words.append(_packed(answers.trend(word, axis, 0, progress)))
         held.append({"overview": overview, "words": words})
     return held
 

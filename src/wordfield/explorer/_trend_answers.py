@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .. import analysis
 from .._progress import Report, silent
-from ..model import Model
+from ..model import Model, Words
 from ._jobs import Remembered
 from ._quotes import Quotes
 from ._sense_answers import inventory, tagged
@@ -56,10 +56,16 @@ class TrendAnswers:
         drawn = (rng.permutation(found.positions(period, i)) for i in range(len(found.senses)))
         return [self._dated(found, np.sort(p[:_IN_A_PERIOD])) for p in drawn]
 
-    def trends(self, axis: Axis, words: int = 0, progress: Report = silent) -> Answer:
+    def trends(self, axis: Axis, words: Words = 0, progress: Report = silent) -> Answer:
         found = self.tested(axis, words, progress=progress)
-        told = {name: getattr(found, name) for name in ("by", "bin", "summary", "method")}
-        return told | {"unit": "", "rows": list(found.records()), "more": 0}
+        told = {name: getattr(found, name) for name in ("by", "bin", "unit", "summary", "method")}
+        rows = list(found.records())
+        for each, row in zip(found, rows, strict=True):
+            if row["what"]:
+                row["passages"] = self._dated(
+                    each, np.array([p.position for p in each.passages], int)
+                )
+        return told | {"rows": rows, "more": 2 * len(found) * bool(found.unread)}
 
     def described(self, found: Trend, more: int = 0) -> Answer:
         senses = range(len(found.senses) * found.ordered)
@@ -75,8 +81,10 @@ class TrendAnswers:
     def _find_trend(self, text: str, axis: Axis, progress: Report) -> Trend:
         return analysis.trend(self._model, text, **axis.options())
 
-    def _find_trends(self, axis: Axis, words: int, progress: Report) -> Trends:
-        return analysis.trends(self._model, **axis.options(), progress=progress)
+    def _find_trends(self, axis: Axis, words: Words, progress: Report) -> Trends:
+        return analysis.trends(
+            self._model, **axis.options(), words=None if words == 0 else words, progress=progress
+        )
 
 
 def _course(found: Trend | Frequency) -> Answer:

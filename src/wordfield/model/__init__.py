@@ -6,7 +6,15 @@ from ._audit import Audit, audit_of_sheet, evidence
 from ._build import build
 from ._bundle import bundle, rebuild
 from ._container import FORMAT_VERSION, is_model_file
-from ._model import Model, known_words, likely_ambiguous, load, with_edits
+from ._model import (
+    Model,
+    edited_words,
+    known_words,
+    likely_ambiguous,
+    load,
+    sense_threshold,
+    with_edits,
+)
 from ._sense import Sense
 from ._senses import UNSURE, Senses, SenseTable, senses_of
 from ._study import edits_at, edits_to_take
@@ -28,6 +36,7 @@ __all__ = [
     "audit_of_sheet",
     "build",
     "bundle",
+    "edited_words",
     "edits_at",
     "edits_to_take",
     "evidence",
@@ -36,6 +45,7 @@ __all__ = [
     "likely_ambiguous",
     "load",
     "rebuild",
+    "sense_threshold",
     "senses_of",
     "with_edits",
 ]

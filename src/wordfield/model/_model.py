@@ -313,6 +313,16 @@ def known_words(model: Model) -> list[str]:
     return model._inventory.known()
 
 
+def edited_words(model: Model) -> list[str]:
+    """The queries whose senses the user has edited or taught."""
+    return [query for query, word in model._inventory.edited().items() if word]
+
+
+def sense_threshold(model: Model) -> float:
+    """How far apart two clusters of its `points` must be to be two senses."""
+    return model._inventory.encoders.own(ambient).geometry(ambient).threshold
+
+
 def with_edits(model: Model, edits: Edits, encoder: str | None = None) -> Model:
     """The model with this store in the place of its own; if just built, with another `encoder`."""
     corpus, arrays, record, _ = model._parts

@@ -193,7 +193,7 @@
  * @typedef {Inventory & Course & {earliest: Passage[][], rise?: [name: string, at: number, low: number, high: number] | null, queries?: string[]}} Trend
  */
 
-/** @typedef {{word: string, size: number, significant: boolean, at?: string, kind?: string, what?: string, passages?: Passage[]}} Change */
+/** @typedef {{word: string, shift: number, significant: boolean, at?: string, kind?: string, what?: string, passages?: Passage[]}} Change */
 /** @typedef {Used & {rows: Change[], more: number}} Trends `more` words could be asked for, or 0 */
 
 /** @typedef {Evidence & {a: string, b: string, stratum: string}} Sides */

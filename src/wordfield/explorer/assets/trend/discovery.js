@@ -13,7 +13,7 @@ import { AXIS, axisOf, settingsOf } from "./axis.js";
 
 const LISTED = 60;
 const TERMS =
-  "The number is the share of a word's uses that changed sense, less its margin of error. A dot " +
+  "The number is how far a word's meaning moved: 0 is not at all, and 1 to an unrelated one. A dot " +
   "marks a change beyond chance. A new sense was rare before, and a dying one is rare after; " +
   "“replaced” is both, and a “shift” neither.";
 
@@ -63,7 +63,7 @@ export function mountDiscovery(page, tell) {
     fail: invite,
   });
   /** @param {Change} change */
-  const item = ({ word, size, significant, at, kind, what, passages = [] }) =>
+  const item = ({ word, shift, significant, at, kind, what, passages = [] }) =>
     el(
       "li",
       {},
@@ -77,7 +77,7 @@ export function mountDiscovery(page, tell) {
           " ",
           el("small", {}, [kind, at].filter(Boolean).join(", ")),
         ),
-        el("span", { class: significant ? "number sure" : "number" }, size.toFixed(2)),
+        el("span", { class: significant ? "number sure" : "number" }, shift.toFixed(2)),
       ),
       what && note(what),
       passages.length > 0 &&
