@@ -290,7 +290,7 @@ def test_a_sense_added_to_the_machines_takes_few_of_their_uses(named):
     assert named.teach({"money": [], "river": [], "odd": odd})["odd"].count < 20
 
 
-def test_a_set_phrase_of_edits_format_1_keeps_its_uses(path, edits_file):
+def test_a_set_phrase_of_schema_1_keeps_its_uses(path, edits_file):
     phrase = {"key": "bank/x", "name": "phrase", "phrases": [{"before": "the"}]}
     senses = [
         {"key": f"bank/{k}", "examples": EXAMPLES[n]} for k, n in zip("yz", EXAMPLES, strict=True)

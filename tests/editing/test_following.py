@@ -47,7 +47,8 @@ def test_a_build_takes_the_work_of_its_folder_or_model_along(run, folder, tmp_pa
     assert "Took" not in rebuild()
     in_folder("third")
     assert 'keeps its own edits of "bank"' in rebuild()
-    assert name_in(path) == "the model's"
+    with pytest.warns(wf.WordfieldWarning, match="take-edits"):
+        assert name_in(path) == "the model's"
     assert "Both had edits" in run("take-edits", folder, path).err
     assert name_in(path) == "third"
     assert "Undone: taking" in run("undo", path, "bank").err
@@ -86,6 +87,17 @@ def test_nothing_is_said_of_work_that_is_in_use_or_older(run, path, tmp_path):
         again.save(tmp_path / "saved")
         assert name_in(shutil.copy(tmp_path / "saved", tmp_path / "alone")) == "new"
     assert str(tmp_path).encode() not in (tmp_path / "alone").read_bytes()
+
+
+def test_a_filtered_copy_is_not_offered_as_later_work(run, write, book, tmp_path):
+    rows = [f"{k % 2},{text}" for k, text in enumerate(book("ash").split("\n\n")[:-1])]
+    path, texts = tmp_path / "all.wordfield", write("rows.csv", "\n".join(["odd,text", *rows]))
+    run("build", texts, "-o", path, *QUICK)
+    run("set-aside", path, "bank", *wf.load(path).corpus.find("bank")[:4])
+    with pytest.warns(wf.WordfieldWarning, match="still trained"):
+        wf.load(path).regroup(where="odd = 1").save(tmp_path / "odd.wordfield")
+    assert len(wf.load(tmp_path / "odd.wordfield").senses("bank").aside) == 2
+    assert "take-edits" not in run("senses", path, "bank").err
 
 
 def test_edits_are_taken_only_from_where_there_are_some(run, path, tmp_path):

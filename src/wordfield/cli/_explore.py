@@ -38,8 +38,7 @@ def explore(
 
     from ..contexts import chosen_encoder
     from ..corpus import SAMPLE_FOLDERS
-    from ..explorer._cache import recall_or_read
-    from ..explorer._server import Explorer
+    from ..explorer import Explorer, recall_or_read
 
     def read() -> "Corpus":
         from ..corpus import one_off

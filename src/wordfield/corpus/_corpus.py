@@ -368,9 +368,11 @@ class Corpus:
 
     @cached_property
     def texts_checksum(self) -> str:
-        """A hash of the files' contents alone, whatever their names and the settings."""
+        """A hash of the files' contents and of the filter that they were read with, and no more."""
         checksums = sorted(entry["sha256"] for entry in self._header["inputs"])
-        return hashlib.sha256("".join(checksums).encode()).hexdigest()
+        return hashlib.sha256(
+            ascii([checksums, self._header["settings"].get("where")]).encode()
+        ).hexdigest()
 
     @cached_property
     def fingerprint(self) -> str:

@@ -1,9 +1,9 @@
 """The researcher's work: operations on senses, and the store that keeps them."""
 
 from . import _operations as operations
-from ._edits_format import LETTER, revision_of, written
 from ._places import SUFFIX, edits_path
 from ._records import Unfitted, from_record, to_record, unfitted
+from ._schema import LETTER, revision_of, written
 from ._store import EditConflict, Edits, listed
 
 __all__ = [

@@ -9,7 +9,7 @@ from threading import Lock
 from typing import NamedTuple
 
 from .._errors import WordfieldError
-from ._edits_format import Record, revision_of
+from ._schema import Record, revision_of
 
 STEPS_TO_UNDO = 100
 
@@ -53,7 +53,7 @@ class History:
             yield stack.enter_context(steps)
 
     def add(
-        self, word: str, before: Record | None, after: Record, action: str, author: str
+        self, word: str, before: Record | None, after: Record | None, action: str, author: str
     ) -> None:
         row = ascii(word), essence(after), json.dumps(action), author, json.dumps(before or {})
         with suppress(sqlite3.OperationalError, OSError):  # as on a full disk

@@ -18,7 +18,7 @@ from ..senses import (
     number_of,
 )
 from ._computed import Computed, packed, short_hashes, unpacked, uses_digest
-from ._edits_format import Record
+from ._schema import Record
 
 
 @dataclass(frozen=True)

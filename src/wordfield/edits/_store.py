@@ -12,8 +12,10 @@ from typing import Any, NamedTuple
 
 from .._errors import WordfieldError, some, warn
 from ..senses import letter_of, number_of
-from ._edits_file import EditsFile, Home
-from ._edits_format import (
+from ._file import EditsFile, Home
+from ._history import Step, essence
+from ._places import SUFFIX, known_places, note_place
+from ._schema import (
     SECTIONS,
     Key,
     Record,
@@ -23,8 +25,6 @@ from ._edits_format import (
     revision_of,
     to_document,
 )
-from ._history import Step, essence
-from ._places import SUFFIX, known_places, note_place
 
 RESULTS = "words", "audits", "tables"  # the sections on which results depend
 

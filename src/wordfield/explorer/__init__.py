@@ -1,5 +1,5 @@
 """The explorer: one front end, fed by a local server or by data saved inside the page."""
 
-from ._page import make_page, notebook_html, page_html
+import lazy_loader
 
-__all__ = ["make_page", "notebook_html", "page_html"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

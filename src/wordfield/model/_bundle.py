@@ -156,6 +156,7 @@ def rebuild(
         settings["metadata"] = [tables.pop(n, n) for n in named if n in tables or "{" in n]
         settings["metadata"] += tables.values()
         training = {"seed": manifest["model"]["seed"], **manifest["model"]["settings"]}
+        training |= {"device": None, "encoder": COUNTS}
         found = archive.read(_archive.SENSES)
     if settings.get("where") == WITHHELD:
         raise WordfieldError(
@@ -164,9 +165,7 @@ def rebuild(
         )
     corpus = read(texts, **settings, threads=threads, progress=progress)
     same = _has_same_tokens(corpus, manifest, path)
-    built = build(
-        corpus, **training | {"device": None, "encoder": COUNTS}, threads=threads, progress=progress
-    )
+    built = build(corpus, **training, threads=threads, progress=progress)
     # The senses found name their uses by number, and are the study's whatever encoder is here.
     arrays = ({"found": np.frombuffer(found, np.uint8)} if found and same else {}) | built._arrays
     record = built.describe() | {"encoder": manifest["model"]["encoder"]}

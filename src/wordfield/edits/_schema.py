@@ -157,7 +157,7 @@ def from_document(document: Mapping[str, Any], where: object, known: Work | None
 
     Format 1 is format 2 with no section but the words. A model of format 2 holds the bare words.
     """
-    sections = dict(document if _is_document(document) else {"words": document})
+    sections: dict[str, Any] = dict(document if _is_document(document) else {"words": document})
     if sections.pop(_OPENING, 1) > _VERSION:
         raise WordfieldError(f"{where} was written by a newer wordfield. Upgrade wordfield.")
     work: Work = {}

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from .._errors import WordfieldError
 from .._files import check_writable, replacing
-from ._edits_format import Work, damaged, parsed, to_document, written
 from ._history import History
+from ._schema import Work, damaged, parsed, to_document, written
 
 Result = TypeVar("Result")
 
