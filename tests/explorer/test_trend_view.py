@@ -74,9 +74,19 @@ def test_the_ranking_explains_itself_and_survives_a_retag(visit, serve, dated):
     assert len(tab.click("#earliest .link", "More").texts("#earliest li")) > few
     assert tab.click("#changes .link").texts("#changes .word")[0] == "bank"
     assert "A dot marks" in tab.text("#changes")
+    assert wf.trends(dated, "year", 20)[0].what in tab.text("#changes li")
+    assert len(tab.click("#changes summary").texts("#changes .passages li")) == 2
     assert tab.rows("#changes .csv")[0]["method"] in tab.download("#changes .methods")[1]
     tab.click("#earliest .tags [aria-pressed=false]").until_says("#changes", "edited since")
     assert tab.texts("#changes .word")[0] == "bank"
+
+
+def test_a_saved_ranking_keeps_to_the_limit_on_passages(visit, dated, tmp_path):
+    (tmp_path / "page.html").write_text(dated.to_html(passages=0, words=["bank"]), "utf-8")
+    tab = visit((tmp_path / "page.html").as_uri(), "view=trend", fresh=True)
+    [row] = [row for row in tab.rows() if row["word"] == "bank"]
+    assert row["what"] and not [name for name in row if "passage" in name]
+    assert not tab.texts("#changes summary")
 
 
 def test_a_click_on_a_period_opens_its_passages(visit, served):

@@ -62,9 +62,10 @@ class TrendAnswers:
         rows = list(found.records())
         for each, row in zip(found, rows, strict=True):
             if row["what"]:
-                row["passages"] = self._dated(
-                    each, np.array([p.position for p in each.passages], int)
-                )
+                positions = np.array([passage.position for passage in each.passages], int)
+                row["passages"] = self._dated(each, positions)
+            if self._quotes.most is not None:  # A saved page quotes only within its limits.
+                del row["passage_before"], row["passage_after"]
         return told | {"rows": rows, "more": 2 * len(found) * bool(found.unread)}
 
     def described(self, found: Trend, more: int = 0) -> Answer:
