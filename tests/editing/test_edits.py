@@ -315,3 +315,11 @@ def test_a_phrase_has_the_form_that_stands_in_it(book):
     swimming = next(sense for sense in found if "swim" in (sense.phrase or ""))
     assert swimming.phrase == "otters swim"
     assert "otters swim" in swimming.label
+
+
+def test_a_second_edit_of_the_same_stale_senses_is_refused_in_memory_too(model, bank):
+    assert model.keep(tagged := bank.retag(bank.positions[:3], 1)) == "tagging 3 passages as bank/b"
+    with pytest.raises(wf.EditConflict, match="since these were read"):
+        model.keep(bank.rename(0, "money"))
+    assert model.keep(tagged.rename(0, "money")) == 'renaming bank/a to "money"'
+    assert model.senses("bank").by_user.sum() == 3
