@@ -1,22 +1,19 @@
-"""The reference pages are held to the code."""
+"""The manual is held to the code."""
 
-import ast
 import dataclasses
 import inspect
 import re
+import runpy
 from pathlib import Path
 
 import pytest
-import typer
 
 import wordfield as wf
-from wordfield.cli import app
 from wordfield.model import _container
 from wordfield.model._validation import RULES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMMANDS = typer.main.get_command(app).commands
 PUBLIC = {name: getattr(wf, name) for name in wf.__all__}
 # Of a vocabulary, only the members that the page names are public.
 CLASSES = [
@@ -36,55 +33,10 @@ def sections(name):
     return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
-def flags_in(text):
-    return set(re.findall(r"`(--?[a-z][a-z-]*)", text))
-
-
-def call(name, function):
-    """A call as the page writes it: with its defaults, and without its annotations."""
-    given = inspect.signature(function).parameters.values()
-    bare = [each.replace(annotation=each.empty) for each in given if each.name != "self"]
-    return f"`{name}{inspect.Signature(bare)}`".replace("'", '"')
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_a_command_is_documented_with_exactly_its_flags(name):
-    page = sections("commands.md")
-    documented = flags_in(page[name])
-    text = " ".join(page[name].split())
-    if "figure flags" in text:
-        documented |= flags_in(page["Figure flags"])
-    if "reading flags" in text:
-        documented |= flags_in(page["Reading flags"])
-    if "reading flags" in text or "grouping flags" in text:
-        documented |= flags_in(page["Grouping flags"])
-    options = [option for each in COMMANDS[name].params for option in each.opts]
-    options += [option for each in COMMANDS[name].params for option in each.secondary_opts]
-    assert documented == {option for option in options if option.startswith("-")}
-
-
-def test_every_public_name_is_documented_and_every_function_with_its_arguments():
-    page = prose(ROOT / "docs" / "python.md")
-    for name, value in PUBLIC.items():
-        called = inspect.isfunction(value) or value is wf.Markov
-        assert (call(name, value) if called else name) in page
-
-
-@pytest.mark.parametrize("kind", CLASSES, ids=lambda kind: kind.__name__)
-def test_every_public_member_is_documented(kind):
-    (text,) = (t for title, t in sections("python.md").items() if kind.__name__ in title.split())
-    text += sections("python.md")["Tables of results"]
-    ours = [base for base in kind.__mro__ if base.__module__.startswith("wordfield")]
-    names = {name for base in ours for name in vars(base)}
-    if dataclasses.is_dataclass(kind):
-        names |= {field.name for field in dataclasses.fields(kind)}
-    for node in ast.walk(ast.parse(inspect.getsource(kind))):
-        stored = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
-        if stored and ast.unparse(node.value) == "self":
-            names.add(node.attr)
-    members = {name: getattr(kind, name, None) for name in names if not name.startswith("_")}
-    written = [call(n, m) if inspect.isfunction(m) else f"`{n}`" for n, m in members.items()]
-    assert [member for member in written if member not in text] == []
+def test_the_reference_is_up_to_date():
+    generator = runpy.run_path(str(ROOT / "tools" / "make_reference.py"))
+    written = generator["PAGE"].read_text(encoding="utf-8")
+    assert written == generator["page"](), "Run: python tools/make_reference.py"
 
 
 def test_every_type_that_is_returned_can_be_imported():
