@@ -58,6 +58,7 @@ from .model import Precision as Precision
 from .model import Sense as Sense
 from .model import Senses as Senses
 from .model import bundle as bundle
+from .plots import Picture as Picture
 from .plots import Step as Step
 from .plots import plot_fields as plot_fields
 from .plots import plot_map as plot_map

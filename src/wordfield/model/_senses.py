@@ -94,7 +94,7 @@ class Senses(Sequence[Sense]):
         return unfitted(self._word)
 
     @property
-    def uses(self) -> "TaggedUses":
+    def uses(self) -> Table:
         """A table of every use, with its passage, its sense, and whose tag that is."""
         return TaggedUses(self)
 
