@@ -151,3 +151,25 @@ def test_a_flag_with_no_effect_is_an_error(line, run, planted_file, tmp_path, mo
     flag = [word for word in rest if word.startswith("--")][-1]
     assert (outcome.code, outcome.out) == (1, "")
     assert f"{flag} has no effect" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("line", "choices"),
+    [
+        ("build missing -o m --start", "spectral random"),
+        ("entropy missing --by", "book group"),
+        ("export missing -o x --format", "html word2vec word2vec-binary projector"),
+        ("evaluate missing missing --protocol", "default paper"),
+    ],
+)
+def test_flags_take_their_choices_and_no_others(line, choices, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    statuses = [run(*line.split(), choice).code for choice in [*choices.split(), "unheard-of"]]
+    assert statuses == [1] * len(choices.split()) + [2]  # 1 for the missing file, 2 for the flag
+
+
+def test_errors_have_builtin_bases_and_the_version_has_a_flag(run):
+    assert issubclass(wf.WordfieldError, ValueError)
+    assert issubclass(wf.UnknownWordError, KeyError)
+    assert issubclass(wf.WordfieldWarning, UserWarning)
+    assert run("--version").out == f"wordfield {wf.__version__}\n"

@@ -13,8 +13,16 @@ from ._frequency import frequency as frequency
 from ._keywords import Keyword as Keyword
 from ._keywords import Keywords as Keywords
 from ._keywords import keywords as keywords
+from ._permutation import stated as stated
 from ._tagged import write_tagged as write_tagged
 from ._trend import Change as Change
 from ._trend import Trend as Trend
 from ._trend import TrendRow as TrendRow
 from ._trend import trend as trend
+from .comparison import Comparison as Comparison
+from .comparison import SenseChange as SenseChange
+from .comparison import Shift as Shift
+from .comparison import WordPath as WordPath
+from .comparison import compare as compare
+from .comparison import neighbour_stability as neighbour_stability
+from .comparison import trace as trace

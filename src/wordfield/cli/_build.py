@@ -44,10 +44,8 @@ def build(
     """Build a model from texts. If it is interrupted, the same command resumes."""
     from .. import model
     from ..contexts import chosen_encoder
-    from ..model._limits import memory_needed
-    from ..model._settings import Settings
 
-    settings = Settings(dim, layers, locations, start, effort, families, device)
+    settings = model.BuildSettings(dim, layers, locations, start, effort, families, device)
     settings.require_device()
     chosen_encoder(encoder or "auto")  # A wrong one is met before the work.
     check_writable(output, "model")
@@ -58,7 +56,7 @@ def build(
         # A saved model needs no reading, so there the cluster only trains.
         source = replace(reading, scheduler=None) if reading.model_path(paths) else reading
         corpus = source.corpus(paths, progress, threads)
-        memory = memory_needed(corpus, settings.shape)
+        memory = model.memory_needed(corpus, settings.shape)
         needs = f"Building needs up to {memory / 1e9:.1f} GB of memory."
         note(f"Read {corpus.n_tokens:,} tokens. {needs}")
         with client_at(reading.scheduler) as client:

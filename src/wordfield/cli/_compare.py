@@ -26,7 +26,7 @@ from ._reading import Paths, ReadingFlags, with_reading
 from ._trend import Unit, Within
 
 if TYPE_CHECKING:
-    from ..analysis.comparison import Comparison, Shift, WordPath
+    from ..analysis import Comparison, Shift, WordPath
     from ..corpus import Corpus
 
 _QUOTED_ROWS = 3
@@ -84,7 +84,7 @@ def compare(
         refuse_idle("with --word", top=top)
     top = top or 20
 
-    from ..analysis import comparison
+    from .. import analysis
 
     drawing = look.options(figure)
     with progress_bar() as progress:
@@ -101,9 +101,9 @@ def compare(
             model = model and model.regroup(*regrouped)
             corpus = model.corpus if model else corpus.regrouped(*regrouped)
         if trace is not None:
-            way = comparison.trace(model or corpus, trace, through or None, **options)
+            way = analysis.trace(model or corpus, trace, through or None, **options)
         else:
-            result = comparison.compare(model or corpus, *sides(corpus, a, b), **options)
+            result = analysis.compare(model or corpus, *sides(corpus, a, b), **options)
 
     if trace is not None:
         if figure:
@@ -187,7 +187,7 @@ def _show_words(result: "Comparison", words: list[str]) -> None:
 
 
 def _show_evidence(result: "Comparison", row: "Shift", in_full: bool) -> None:
-    from ..analysis._permutation import stated
+    from ..analysis import stated
 
     say(result.explain(row.word))
     for sense in row.senses if in_full else ():

@@ -55,8 +55,7 @@ def export(
     scheduler: Scheduler = None,
 ) -> None:
     """Write the explorer as one offline page, or the vectors for another tool."""
-    from ..export import write_projector, write_word2vec
-    from ..export._packing import unpacked_name, writing
+    from ..export import unpacked_name, write_projector, write_word2vec, writing
     from ..model import load
 
     plain, _ = unpacked_name(output)

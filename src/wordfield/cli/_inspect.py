@@ -29,18 +29,17 @@ def inspect(
     reading: ReadingFlags,
 ) -> None:
     """Show what was read, kept and dropped; of a model, also its settings, seed and checksums."""
+    from .. import model
     from ..corpus import report
 
     made: Entry = {}
     verified = None
     if verify:
-        from ..model import _validation
-
         if not (path := reading.model_path(paths)):
             raise WordfieldError("--verify checks a saved model. Give one, not texts.")
-        verified = _validation.verify(path)
-    if model := reading.model(paths):
-        corpus, made = model.corpus, model.describe()
+        verified = model.verify(path)
+    if saved := reading.model(paths):
+        corpus, made = saved.corpus, saved.describe()
     else:
         with progress_bar() as progress:
             corpus = reading.corpus(paths, progress, threads)

@@ -59,7 +59,7 @@ _MOST_FORMS = 20
 _CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
 
 
-def refuse_idle(when: str, remedy: str = "", **flags: object) -> None:
+def refuse_idle(when: str, remedy: str = "", /, **flags: object) -> None:
     """Call this where the `flags` would have no effect. One that has a true value is an error."""
     if idle := [f"--{name.replace('_', '-')}" for name, value in flags.items() if value]:
         verb = "have" if idle[1:] else "has"
@@ -157,7 +157,7 @@ def show_lists(lists: Sequence[tuple[str, Sequence[Row]]], scores: Mapping[str, 
     for start in range(0, len(lists), across):
         table: list[dict[str, object]] = [{} for _ in range(max(len(rows) for _, rows in lists))]
         for k, (title, rows) in enumerate(lists[start : start + across]):
-            for cells, row in zip_longest(table, rows, fillvalue={}):
+            for cells, row in zip_longest(table, rows, fillvalue=dict[str, Any]()):
                 # Trailing spaces keep the headings of the lists apart.
                 headings = {"word": title, **scores}.items()
                 cells |= {heading + " " * k: row.get(name) for name, heading in headings}

@@ -142,7 +142,7 @@ class ReadingFlags(GroupingFlags):
 
     def model_path(self, paths: Sequence[Path] | None) -> Path | None:
         """The saved model that `paths` name, if they name one."""
-        from ..model._container import is_model_file
+        from ..model import is_model_file
 
         if not paths or not any(map(is_model_file, paths)):
             return None

@@ -131,7 +131,7 @@ def _show_assigned(found: "Senses", texts: list[str], as_json: bool) -> None:
 
 def _show_ranking(model: "Model", top: int, as_json: bool, csv: Path | None) -> None:
     with progress_bar() as progress:
-        ranking, rows = model.most_ambiguous(top, progress=progress), []
+        ranking, rows = model.most_ambiguous(top, progress=progress), list[dict[str, object]]()
         for word, score in ranking:
             progress(Progress("Finding senses", len(rows), len(ranking)))
             with listening(silent):

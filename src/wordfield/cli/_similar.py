@@ -81,7 +81,7 @@ def similar(
             sense = loaded._sense(near) if table._key(near) else None
             row["label"] = sense[0][sense[1]].label if sense else None
     if stability:
-        from ..analysis.comparison import neighbour_stability
+        from ..analysis import neighbour_stability
 
         with progress_bar() as progress:
             shares = neighbour_stability(

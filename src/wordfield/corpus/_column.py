@@ -170,20 +170,17 @@ class Column:
             items = list(dict.fromkeys(items))
             order = [items.index(label) if label in items else -1 for label in labels]
             return Classes(items, spread(order, codes), True)
-        # A number is compared as a date of which only the year is known.
-        keys, edges = (
-            [v if isinstance(v, tuple | None) else (v,) for v in x] for x in (parsed, edges)
-        )
-        if None in edges or any(low >= high for low, high in pairwise(edges)):
+        keys, cuts = (list(map(_as_date, values)) for values in (parsed, edges))
+        if not all(cuts) or any(low >= high for low, high in pairwise(cuts)):
             raise WordfieldError(f"The edges of a bin must rise, and {', '.join(items)} do not.")
-        whole = all(len(edge) == 1 for edge in edges) and all(
-            isinstance(key[0], int) for key in (*edges, *keys) if key
+        whole = all(len(edge) == 1 for edge in cuts) and all(
+            isinstance(key[0], int) for key in (*cuts, *keys) if key
         )
         labels = [
             _range(low[0], high[0] - low[0]) if whole else f"{first} to before {last}"
-            for (low, first), (high, last) in pairwise(zip(edges, items, strict=True))
+            for (low, first), (high, last) in pairwise(zip(cuts, items, strict=True))
         ]
-        steps = [bisect_right(edges, key) - 1 if key and key < edges[-1] else -1 for key in keys]
+        steps = [bisect_right(cuts, key) - 1 if key and key < cuts[-1] else -1 for key in keys]
         found = Classes(labels, spread(steps, self.codes), True)
         return found if gaps else found.filled()
 
@@ -228,6 +225,11 @@ class Column:
                 f'In the column "{self.name}", {large[0]} is not a date. Give a number as the bin.'
             )
         return [None if value is None else (int(value // 1),) for value in numbers]
+
+
+def _as_date(value: Any) -> tuple[Any, ...]:
+    """A number is compared as a date of which only the year is known. A missing value is ()."""
+    return value if isinstance(value, tuple) else () if value is None else (value,)
 
 
 def _leading_number(name: str) -> float | None:

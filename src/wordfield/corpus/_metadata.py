@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,6 @@ Columns = Mapping[str, Callable[[], Column]]
 METADATA_ARRAYS = ("metadata_cells", "metadata_codes")
 
 
-# pandas reads a mapping as columns only if it is a dict.
 @dataclass(frozen=True)
 class MetadataTable:
     """A table to attach. `key` names the column to join on; `quiet` attaches it with no warning."""
@@ -55,7 +54,15 @@ def table_path(source: str | os.PathLike[str]) -> tuple[Path, str | None]:
     return (Path(path), key) if named else (Path(source), None)
 
 
-class Metadata(Mapping[str, list[Any]], dict, Table):  # type: ignore[misc, type-arg]
+if TYPE_CHECKING:
+    _Dict = Mapping[str, list[Any]]
+else:
+
+    class _Dict(Mapping, dict):
+        """pandas reads a mapping as columns only if it is a dict."""
+
+
+class Metadata(_Dict, Table):
     """Maps each column's name to a list with a value for each document, in the order of `spans`.
 
     A value is text, a number, a date as ISO text, or None where it is missing. A name matches in
@@ -67,7 +74,8 @@ class Metadata(Mapping[str, list[Any]], dict, Table):  # type: ignore[misc, type
 
     def __init__(self, columns: Columns) -> None:
         self._columns = {name: cache(column) for name, column in columns.items()}
-        dict.__init__(self, self._columns)  # what tests a dict's size directly must find it
+        # What tests a dict's size directly must find it.
+        dict.__init__(self, self._columns)  # type: ignore[call-overload]
         self._names = {column_key(name): name for name in columns}
         self._lists: dict[str, list[Any]] = {}
 

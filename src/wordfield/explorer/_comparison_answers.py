@@ -13,7 +13,7 @@ from ._quotes import Quotes, hits_at
 from ._wire import Answer, Books, book_names
 
 if TYPE_CHECKING:
-    from ..analysis.comparison import Comparison, Shift
+    from ..analysis import Comparison, Shift
 
 
 class Sides(NamedTuple):
@@ -88,7 +88,7 @@ class ComparisonAnswers:
         return {name: [getattr(shift, name) for shift in found] for name in _NUMBERS}
 
     def _compare(self, sides: Sides, progress: Report) -> Comparison:
-        from ..analysis.comparison import compare  # the first map does not wait for this
+        from ..analysis import compare  # the first map does not wait for this
 
         if len(self._corpus.books) < 2:
             raise WordfieldError(

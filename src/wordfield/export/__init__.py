@@ -1,6 +1,7 @@
 """Vectors and fields in other tools' formats."""
 
 from ._firelang import is_checkpoint, load_firelang
+from ._packing import unpacked_name, writing
 from ._read import read_word2vec
 from ._write import projector_metadata_path, write_projector, write_word2vec
 
@@ -9,6 +10,8 @@ __all__ = [
     "load_firelang",
     "projector_metadata_path",
     "read_word2vec",
+    "unpacked_name",
     "write_projector",
     "write_word2vec",
+    "writing",
 ]

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from .._errors import WordfieldError, needing
 from .._files import PathLike
 from ..corpus import Vocabulary, pack_words
-from ..fields import Fields, Shape
-from ..model._settings import LARGEST_SHAPE
+from ..fields import LARGEST_SHAPE, Fields, Shape
 
 _FILES = _CONFIG, _VOCABULARY, _WEIGHTS = "config.json", "vocab.json", "pytorch_model.bin"
 _LONGEST_EXPRESSION = 500

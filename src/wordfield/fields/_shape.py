@@ -51,3 +51,6 @@ class Shape:
     def _points(self, rows: Floats) -> Floats:
         points = rows[..., self._split : self.size]
         return points.reshape(*rows.shape[:-1], self.n_locations, self.dim + 1)
+
+
+LARGEST_SHAPE = Shape(dim=8, n_layers=32, n_locations=256)

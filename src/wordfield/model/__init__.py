@@ -6,6 +6,7 @@ from ._audit import Audit, audit_of_sheet, evidence
 from ._build import build
 from ._bundle import bundle, rebuild
 from ._container import FORMAT_VERSION, is_model_file
+from ._limits import memory_needed
 from ._model import (
     Model,
     edited_words,
@@ -17,7 +18,9 @@ from ._model import (
 )
 from ._sense import Sense
 from ._senses import UNSURE, Senses, SenseTable, senses_of
+from ._settings import BuildSettings
 from ._study import edits_at, edits_to_take
+from ._validation import verify
 from ._vocabulary_senses import MOST_AMBIGUOUS, Words
 
 __all__ = [
@@ -27,6 +30,7 @@ __all__ = [
     "Agreement",
     "AttachedTables",
     "Audit",
+    "BuildSettings",
     "Model",
     "Precision",
     "Sense",
@@ -44,8 +48,10 @@ __all__ = [
     "known_words",
     "likely_ambiguous",
     "load",
+    "memory_needed",
     "rebuild",
     "sense_threshold",
     "senses_of",
+    "verify",
     "with_edits",
 ]

@@ -12,7 +12,7 @@ from ..corpus import Corpus
 from ._checkpoint import Checkpoint
 from ._limits import check_size
 from ._model import Model
-from ._settings import Settings
+from ._settings import BuildSettings
 
 
 def build(
@@ -45,13 +45,13 @@ def build(
 
     >>> model = wordfield.build(wordfield.read("books"))
     """
-    from ..fields._training import train
+    from ..fields import train
     from ..vectors import repeatable_algebra, spectral_vectors, with_families
 
     if not isinstance(corpus, Corpus):
         raise TypeError("build takes a Corpus: call wordfield.read or wordfield.from_texts first.")
     require_at_least(0, seed=seed)
-    settings = Settings(dim, layers, locations, start, effort, families, device)
+    settings = BuildSettings(dim, layers, locations, start, effort, families, device)
     settings.require_device()
     shape = settings.shape
     if corpus.filtered:

@@ -5,13 +5,11 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from .._errors import WordfieldError, require_at_least
-from ..fields import Shape
-
-LARGEST_SHAPE = Shape(dim=8, n_layers=32, n_locations=256)
+from ..fields import LARGEST_SHAPE, Shape
 
 
 @dataclass(frozen=True)
-class Settings:
+class BuildSettings:
     """See `build` for what each means."""
 
     dim: int

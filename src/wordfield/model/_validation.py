@@ -18,7 +18,7 @@ from ..corpus import unpacked_places
 from ..senses import MOST_SENSES
 from ._container import MALFORMED, File, Parts, damaged
 from ._found import from_array
-from ._settings import Settings
+from ._settings import BuildSettings
 
 Array = NDArray[Any]
 Check = Callable[[Array, "ModelFile"], Any]
@@ -325,7 +325,7 @@ class ModelFile(File):
             return False
         corpus, settings = self.header["corpus"], self.header["model"]["settings"]
         try:
-            field = Settings(**settings).shape.size
+            field = BuildSettings(**settings).shape.size
         except WordfieldError:
             return False
         books = corpus["books"]

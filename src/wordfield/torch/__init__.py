@@ -1,5 +1,5 @@
 """Word fields as a PyTorch layer. This needs the extra `wordfield[torch]`."""
 
-from ..fields._embedding import FieldEmbedding
+from ..fields import FieldEmbedding
 
 __all__ = ["FieldEmbedding"]

@@ -1,0 +1,15 @@
+from ._embedding import FieldEmbedding as FieldEmbedding
+from ._field import Field as Field
+from ._fields import Fields as Fields
+from ._landmarks import Peak as Peak
+from ._landmarks import Region as Region
+from ._landmarks import word_homes as word_homes
+from ._one_peak import one_peak_places as one_peak_places
+from ._phrases import is_search as is_search
+from ._phrases import read_terms as read_terms
+from ._phrases import sentence_weights as sentence_weights
+from ._phrases import weighted_words as weighted_words
+from ._sense_fields import fit_senses as fit_senses
+from ._shape import LARGEST_SHAPE as LARGEST_SHAPE
+from ._shape import Shape as Shape
+from ._training import train as train
