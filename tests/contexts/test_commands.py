@@ -32,7 +32,7 @@ def test_a_study_with_an_encoder_from_build_to_tags(run, planted_folder, tiny_be
     path, table = tmp_path / "own.wordfield", tmp_path / "tags.csv"
     build = "build", planted_folder, "-o", path, "--effort", "0.01", "--json", "--encoder"
     assert "no folder" in run(*build, tmp_path / "missing").err
-    assert run(*build, tiny_bert).json["encoder"] == str(tiny_bert)
+    assert f"by {tiny_bert}." in run(*build, tiny_bert).err
     shown = run("senses", path, "bank")
     assert shown.out.index("about count") < shown.out.index("Sense 0") < shown.out.index("largest")
     assert "Tagging the other" in shown.err and "about count" not in run("senses", path, "bank").out

@@ -75,7 +75,7 @@ def senses(
         refuse_idle("on the ranking", remedy, assign=assign, encoder=encoder, **sampling)
         grouping.refuse_groups("on the ranking")
     elif assign:
-        refuse_idle("with --assign", top=top is not None, **sampling)
+        refuse_idle("with --assign", "", top=top is not None, **sampling)
     if keep and encoder is None:
         raise WordfieldError("--keep stores the senses that --encoder finds. Give both.")
     loaded = grouping.load(model)

@@ -171,7 +171,7 @@ def _hash(path: Path, changed: int, size: int) -> bytes:
     from hashlib import file_digest
 
     with path.open("rb") as file:
-        return file_digest(file, xxh3_128).digest()  # type: ignore[arg-type]
+        return file_digest(file, xxh3_128).digest()
 
 
 def first_line(error: Exception) -> str:

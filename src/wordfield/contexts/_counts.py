@@ -57,7 +57,8 @@ class Frequencies:
 class Counts:
     """A use's point is its topic, and how its grammar differs from that of the word's others."""
 
-    name, fingerprint = COUNTS, None
+    name = COUNTS
+    fingerprint: str | None = None
 
     def __init__(self, corpus: Corpus, vectors: Array, tables: Mapping[str, Array]) -> None:
         self._corpus, self._vectors, self.tables = corpus, vectors, tables
@@ -109,7 +110,7 @@ class Counts:
     def _common(self) -> Array:
         """For each common word, a vector that is near those like it in syntax and in meaning."""
         tables = self.tables["syntax"], self._vectors
-        return np.hstack([unit(np.float32(table[:_COMMON_WORDS])) for table in tables])
+        return np.hstack([unit(table[:_COMMON_WORDS].astype(np.float32)) for table in tables])
 
     def _surroundings(self, windows: Array) -> Array:
         """Topic and grammar, each of length one, whatever word stands between."""

@@ -73,7 +73,7 @@ class Pretrained:
         self._model = self.name, str(self.fingerprint), os.environ.get("WORDFIELD_DEVICE", "")
         with np.load(_FRAME) as fitted:
             self._fitted = str(fitted["fingerprint"]) == self.fingerprint
-            self._frame = (fitted["mean"], np.float32(fitted["axes"])) if self._fitted else None
+            self._frame = (fitted["mean"], fitted["axes"].astype("f4")) if self._fitted else None
 
     @cached_property
     def _reference(self) -> list[Quote]:
@@ -106,7 +106,7 @@ class Pretrained:
         states = np.frombuffer(b"".join(found), "<f2").reshape(len(uses), -1)
         words, outputs = self._candidates
         with one_thread():
-            return best_words(self._head.logits(np.float32(states), outputs), words)
+            return best_words(self._head.logits(states.astype(np.float32), outputs), words)
 
     @cached_property
     def _head(self) -> WordHead | None:

@@ -121,7 +121,7 @@ def places_of(hits: Hits, tokens: list[str]) -> dict[int, int]:
 
 
 def _quote(vocabulary: Vocabulary, texts: Sequence[str], firsts: Array, *tokens: int) -> Quote:
-    owner = firsts.searchsorted(tokens[0], "right") - 1
+    owner = int(firsts.searchsorted(tokens[0], "right")) - 1
     text, (first, position, last, end) = texts[owner], np.subtract(tokens, firsts[owner])
     if not (spans := vocabulary.tokenizer.spans(text)):
         return "", text, ""

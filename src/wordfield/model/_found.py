@@ -20,9 +20,11 @@ SENSES, _READING, _TAGS = "senses:", "reading:", "tags:"
 
 
 def packed(value: object) -> bytes:
-    def parts(array: Array) -> Any:
+    def parts(array: Any) -> Any:
         return (
-            array.item() if np.isscalar(array) else (array.dtype.str, array.shape, array.tobytes())
+            array.item()
+            if isinstance(array, np.generic)
+            else (array.dtype.str, array.shape, array.tobytes())
         )
 
     return msgspec.msgpack.encode(value, enc_hook=parts)

@@ -97,15 +97,13 @@ def find_senses(inventory: Inventory, words: Words, progress: Report, client: An
     queries, pending = list(dict.fromkeys([*queries, *known])), []
     for done, query in enumerate(queries):
         progress(Progress("Finding senses", done, len(queries)))
-        word = inventory.word(
-            query, lambda _, done=done: progress(Progress("Finding senses", done, len(queries)))
-        )  # type: ignore[misc]
+        word = inventory.word(query, silent)
         if len(rows := np.flatnonzero(word.entry.tags == PENDING)):
             pending.append((word.hits, rows))
     _read_together(inventory, pending, "Tagging uses", False, progress, client)
     for done, (hits, rows) in enumerate(pending):
         progress(Progress("Tagging uses", done, len(pending)))
-        inventory.word(hits.query).tags_at(rows)
+        inventory.word(hits.query, silent).tags_at(rows)
     return queries
 
 

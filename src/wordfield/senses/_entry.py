@@ -99,7 +99,7 @@ class Entry:
         """With these senses, of which the present sense i becomes `numbers[i]`."""
         table = np.arange(ASIDE + 1)
         table[: len(numbers)] = numbers
-        tags, tagger = np.uint8(table)[self.tags], self.tagger and self.tagger.renumbered(table)
+        tags, tagger = table.astype("u1")[self.tags], self.tagger and self.tagger.renumbered(table)
         return replace(self, senses=senses, tags=tags, tagger=tagger, descriptions=None)
 
 

@@ -50,12 +50,12 @@ class Tagger:
             won = chances.sum(axis=1)
             borrowed = chances @ points[free] / np.maximum(won / _BORROWED, 1)[:, None]
             biases = np.log((sizes + won) / (sizes + won).sum()) / sharpness
-            tagger = replace(tagger, centres=np.float16(unit(sums + borrowed)), biases=biases)
+            tagger = replace(tagger, centres=unit(sums + borrowed).astype("f2"), biases=biases)
         return replace(tagger, biases=_PRIOR * tagger.biases)
 
     def corrected(self, points: Array, labels: Array) -> Self:
         """After some steps of logistic regression on the user's examples, held near the start."""
-        start, wanted = np.float32(self.centres), self.owners[:, None] == labels
+        start, wanted = self.centres.astype("f4"), self.owners[:, None] == labels
         step = 1 / (1 + _CORRECTION * self.sharpness * len(labels) / (12 * (self.owners.max() + 1)))
         centres = start
         for _ in range(_STEPS):
@@ -66,12 +66,12 @@ class Tagger:
             rate = np.where(self.parents[:, None] < 0, 1, (due / (chances + 1e-30))[self.parents])
             pull = _CORRECTION * np.float32(due - rate * chances) @ points
             centres = centres + step * (pull + start - centres)
-        return replace(self, centres=np.float16(centres))
+        return replace(self, centres=centres.astype("f2"))
 
     def _walk(self, points: Array, unexplained: float = _UNEXPLAINED) -> tuple[Array, Array]:
         """The probability of each prototype (a row) for each point, and the one that wins it."""
         logits = self.sharpness * (
-            np.float32(self.centres) @ points.T + np.float32(self.biases)[:, None]
+            self.centres.astype("f4") @ points.T + self.biases.astype("f4")[:, None]
         )
         chances, winners = np.empty_like(logits), np.full(len(points), -1)
         for parent in np.unique(self.parents):  # A parent comes before its parts.

@@ -31,8 +31,12 @@ class Store(Protocol):
     corpus: Corpus
     vectors: Array
     encoders: Encoders
-    sample: Callable[[Hits], Sample]
-    anchors: Callable[[Hits], Anchors]
+
+    @property
+    def sample(self) -> Callable[[Hits], Sample]: ...
+
+    @property
+    def anchors(self) -> Callable[[Hits], Anchors]: ...
 
     def reading(self, hits: Hits, encoder: str, progress: Report) -> Reading:
         """Of the word's sample."""
@@ -264,7 +268,5 @@ class Word:
                 words = describer.substitutes(i, self.reading.substitutes)
                 label = [*label_options(words, describer.description(i, words)), self.hits.query][0]
                 parts.append(f"“{label}”, {shares[i]:.0%}")
-            return (
-                f" The best candidate split is {', against '.join(parts)}: recut to 2 to read it."
-            )
+            return f" The best candidate split is {', against '.join(parts)}. Recut it to see them."
         return ""

@@ -37,6 +37,7 @@ export function remembering(live, reply) {
       const [known, key, waiter] = [replies, JSON.stringify([name, question]), currentWaiter()];
       const { answer, warnings } = known.get(key) ?? (await reply(name, question, waiter));
       waiter?.warnings.push(...warnings);
+      if (answer?.pending) return answer; // An estimate, until the tagging ends.
       if (name !== "status") remember(known, key, { answer, warnings });
       else if (answer.edits !== edits) [replies, edits] = [new Map(), answer.edits];
       return answer;
