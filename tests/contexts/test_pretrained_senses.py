@@ -139,12 +139,15 @@ def test_a_saved_model_gives_the_same_senses_with_no_encoder(built, elsewhere, t
     model = built("someone/tiny")
     model.keep(model.senses("river|loan").recut(3))
     senses = {word: model.senses(word) for word in ("bank", "river|loan")}
+    changes, ranking = list(wf.trends(model, words=["bank"]).records()), model.polysemy("comet")
     model.save(tmp_path / "model")
     tables = {word: list(each.uses.records()) for word, each in senses.items()}
     more = senses["bank"].recut(3)
     elsewhere()
     opened = wf.load(tmp_path / "model")
     assert {word: list(opened.senses(word).uses.records()) for word in senses} == tables
+    assert list(wf.trends(opened, words=["bank"]).records()) == changes
+    assert (opened.polysemy("comet"), opened.encoder) == (ranking, "someone/tiny")
     found = opened.senses("bank")
     assert len(opened.fields.peaks(found.field)) == 2 and found.encoder == "someone/tiny"
     assert [sense.label for sense in found.recut(3)] == [sense.label for sense in more]

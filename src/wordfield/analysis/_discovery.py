@@ -209,7 +209,7 @@ def _read(
         if senses:
             labels = np.unique(senses.labels_at(positions), return_inverse=True)[1]
         else:
-            labels = cluster(points[:_CLUSTERED]).cut(sense_threshold(model))
+            labels = cluster(points[:_CLUSTERED]).cut(sense_threshold(model, word))
         members = np.float32(labels == np.arange(labels.max() + 1)[:, None])
         centres = members @ points[: len(labels)] / members.sum(axis=1, keepdims=True)
         nearest = (points[len(labels) :] @ centres.T - np.vecdot(centres, centres) / 2).argmax(

@@ -58,11 +58,7 @@ class Encoders:
         self.name, self.tables = name, tables
         self._made: dict[str, Encoder | EncoderUnavailable] = {}
         self._making = Lock()
-
-    @property
-    def missing(self) -> bool:
-        """Whether the model's own encoder has been asked for, and could not be had."""
-        return isinstance(self._made.get(self.name), EncoderUnavailable)
+        self.missing = False  # whether counts have stood in for it
 
     def is_own(self, name: str) -> bool:
         return (
@@ -72,8 +68,10 @@ class Encoders:
     def own(self, progress: Report) -> Encoder:
         """The model's encoder, or with a warning `Counts` if that cannot be had."""
         try:
-            return self.named(self.name, progress)
+            encoder, self.missing = self.named(self.name, progress), False
+            return encoder
         except EncoderUnavailable as error:
+            self.missing = True
             warn(
                 f"{error} Until then, senses are found with counts, which follow topic more than "
                 "meaning, and are not stored as the model's."

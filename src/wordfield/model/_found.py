@@ -12,11 +12,11 @@ import numpy as np
 
 from .._cache import Cache
 from .._progress import Progress, Report
-from ..contexts import Array, from_bytes, to_bytes
+from ..contexts import Array, Geometry, from_bytes, to_bytes
 from ..corpus import Hits
 from ..senses import PENDING, Entry, Reading, Tagger
 
-SENSES, _READING, _TAGS = "senses:", "reading:", "tags:"
+SENSES, _READING, _POINTS, _TAGS = "senses:", "reading:", "points:", "tags:"
 
 
 def packed(value: object) -> bytes:
@@ -38,7 +38,7 @@ def unpacked(data: Any, kind: Any) -> Any:
 
 
 class Found:
-    """Packed values by key: a word's senses, the reading of its sample, and a tagger's tags."""
+    """Packed values by key: a word's senses, its sample, other points, and a tagger's tags."""
 
     def __init__(self, stored: Callable[[], Mapping[str, Any]], cache: Callable[[], Cache]) -> None:
         self._read_stored, self._cache = stored, cache
@@ -63,14 +63,14 @@ class Found:
         self._memory[key] = packed(value)
         self._cache().put({key.encode(errors="replace"): self._memory[key]})
 
-    def queries(self, cached: bool = True) -> list[str]:
+    def queries(self, cached: bool = True, kind: str = SENSES) -> list[str]:
         """Those whose senses have been found."""
         keys = [
             *self._stored,
             *self._memory,
             *map(bytes.decode, self._cache().keys() if cached else ()),
         ]
-        return sorted({key.removeprefix(SENSES) for key in keys if key.startswith(SENSES)})
+        return sorted({key.removeprefix(kind) for key in keys if key.startswith(kind)})
 
     def entry(self, query: str) -> Entry | None:
         return (data := self._get(SENSES + query)) and unpacked(data, Entry)
@@ -93,6 +93,19 @@ class Found:
     def put_reading(self, query: str, rows: Array, reading: Reading) -> None:
         self._put(_READING + query, (rows, reading._replace(points=to_bytes(reading.points))))
 
+    def points(self, query: str) -> tuple[Geometry, Array, Array] | None:
+        """Those asked for outside the sample: their sorted rows, and the points as bytes."""
+        return (data := self._get(_POINTS + query)) and unpacked(
+            data, tuple[Geometry, Array, Array]
+        )
+
+    def add_points(self, query: str, geometry: Geometry, rows: Array, points: Array) -> None:
+        points = to_bytes(points)
+        if (kept := self.points(query)) and kept[0] == geometry:
+            rows, points = np.append(rows, kept[1]), np.concatenate([points, kept[2]])
+        rows, firsts = np.unique(rows, return_index=True)
+        self._put(_POINTS + query, (geometry, rows, points[firsts]))
+
     def tags(self, hits: Hits, tagger: Tagger) -> Array:
         """Another program may have tagged other uses, so each place can add some."""
         key, known = _tags_key(hits, tagger), np.full((2, len(hits.positions)), PENDING, np.uint8)
@@ -111,13 +124,13 @@ class Found:
         finally:
             lock.release()
 
-    def to_array(self, queries: Iterable[str], taggers: Iterable[tuple[Hits, Tagger]]) -> Array:
-        """For a model's file: all that is known of these queries, and these taggers' tags."""
-        items = {
-            key: self._get(key) for query in queries for key in (SENSES + query, _READING + query)
-        }
+    def to_array(self, cached: bool, taggers: Iterable[tuple[Hits, Tagger]]) -> Array | None:
+        """For a model's file: all that is known, but of the tags only these taggers'."""
+        kinds = SENSES, _READING, _POINTS
+        keys = [kind + query for kind in kinds for query in self.queries(cached, kind)]
+        items = {key: self._get(key) for key in keys}
         items |= {_tags_key(*pair): packed(self.tags(*pair)) for pair in taggers}
-        return np.frombuffer(packed({k: items[k] for k in sorted(items) if items[k]}), np.uint8)
+        return np.frombuffer(packed(dict(sorted(items.items()))), np.uint8) if items else None
 
 
 def from_array(array: Array) -> Mapping[str, Any]:

@@ -23,9 +23,11 @@ from ..contexts import (
     Encoder,
     Encoders,
     EncoderUnavailable,
+    Geometry,
     Uses,
     chosen_encoder,
     fingerprint,
+    from_bytes,
 )
 from ..corpus import Corpus, Hits, parse, search
 from ..edits import LETTER, Edits, Unfitted
@@ -104,9 +106,8 @@ class Inventory:
             )
         own = self._encoder == COUNTS and self.encoders.tables
         arrays = {f"contexts.{name}": self.encoders.tables[name] for name in TABLES if own}
-        if queries or edited:
-            arrays["found"] = self.found.to_array({*queries, *edited}, taggers)
-        return arrays
+        found = self.found.to_array(self._arrays.from_file, taggers)
+        return arrays if found is None else arrays | {"found": found}
 
     def spelling(self, query: str) -> str:
         return parse(self.corpus.vocabulary, query)[0]
@@ -147,6 +148,18 @@ class Inventory:
         if keeps:
             self.found.put_reading(hits.query, rows, reading)
         return reading
+
+    def points(self, hits: Hits, rows: Array, progress: Report) -> tuple[Geometry, Array]:
+        """Of some uses, by the model's encoder. They are kept, so that a file can do without it."""
+        kept = None if self.encoders.missing else self.found.points(hits.query)
+        if kept and np.isin(rows, kept[1]).all():
+            return kept[0], from_bytes(kept[2][kept[1].searchsorted(rows)])
+        encoder = self.encoders.own(progress)
+        geometry = encoder.geometry(progress)
+        points = encoder.encode(Uses.in_corpus(self.corpus, hits, rows), progress)
+        if encoder.name != COUNTS:
+            self.found.add_points(hits.query, geometry, rows, points)
+        return geometry, points
 
     def _machine(self, query: str, progress: Report) -> Word:
         hits = self.hits(query)

@@ -10,7 +10,7 @@ import numpy as np
 from .._errors import some, warn
 from .._files import PathLike, check_writable, protect_sources
 from .._progress import Report, ambient
-from ..contexts import COUNTS, Array, Uses, chosen_encoder, without_revision
+from ..contexts import COUNTS, Array, chosen_encoder, without_revision
 from ..corpus import Corpus, Subset
 from ..edits import Edits, Unfitted, edits_path, operations
 from ..fields import Fields, Shape
@@ -198,8 +198,7 @@ class Model:
         """The encoder's point, of length one, for each of these uses of a query."""
         report, uses = progress or ambient, self._inventory.blank(self._inventory.spelling(query))
         rows = Senses(uses, self._inventory.corpus)._rows_at(np.asarray(positions))
-        encoder = self._inventory.encoders.own(report)
-        return encoder.encode(Uses.in_corpus(self._inventory.corpus, uses.hits, rows), report)
+        return self._inventory.points(uses.hits, rows, report)[1]
 
     def keep(self, senses: Senses | Audit) -> str:
         """Use these senses for their word from now on, in everything; or keep an audit.
@@ -318,9 +317,10 @@ def edited_words(model: Model) -> list[str]:
     return [query for query, word in model._inventory.edited().items() if word]
 
 
-def sense_threshold(model: Model) -> float:
-    """How far apart two clusters of its `points` must be to be two senses."""
-    return model._inventory.encoders.own(ambient).geometry(ambient).threshold
+def sense_threshold(model: Model, query: str) -> float:
+    """How far apart two clusters of a query's `points` must be to be two senses."""
+    inventory = model._inventory
+    return inventory.points(inventory.hits(query), np.arange(0), ambient)[0].threshold
 
 
 def with_edits(model: Model, edits: Edits, encoder: str | None = None) -> Model:

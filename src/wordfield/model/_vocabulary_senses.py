@@ -33,9 +33,7 @@ def polysemy(inventory: Inventory, query: str, progress: Report, uses: int = _GL
     if reading := inventory.found.reading(query, rows):
         geometry, points = reading.geometry, reading.points[:uses]
     else:
-        encoder = inventory.encoders.own(progress)
-        geometry = encoder.geometry(progress)
-        points = encoder.encode(Uses.in_corpus(inventory.corpus, hits, rows[:uses]), progress)
+        geometry, points = inventory.points(hits, rows[:uses], progress)
     with one_thread():
         return polysemy_of(points, geometry.threshold)
 
@@ -118,7 +116,12 @@ def _read_together(
     """Fill the encoder's cache in the order of the text, so that words share their passages."""
     if inventory.encoders.name == COUNTS:
         return
-    places = [np.stack([hits.positions[rows], hits.lengths[rows]]) for hits, rows in wanted]
+    places = [
+        np.stack([hits.positions[rows], hits.lengths[rows]])
+        for hits, rows in wanted
+        if substitutes
+        or not ((kept := inventory.found.points(hits.query)) and np.isin(rows, kept[1]).all())
+    ]
     if places and isinstance(encoder := inventory.encoders.own(progress), Pretrained):
         positions, lengths = np.unique(np.hstack(places), axis=1)
         hits, total = Hits("", positions, lengths, {}, None), len(positions)
