@@ -17,20 +17,20 @@ class Cache:
     def get(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
         if self._usable:
-            with self._excused(), self._opened() as database:
+            with self._warning_on_failure(), self._opened() as database:
                 for key in keys:
                     found.update(database.execute("SELECT * FROM cache WHERE key = ?", [key]))
         return found
 
     def keys(self) -> list[bytes]:
         if self._usable:
-            with self._excused(), self._opened() as database:
+            with self._warning_on_failure(), self._opened() as database:
                 return [key for [key] in database.execute("SELECT key FROM cache")]
         return []
 
     def put(self, items: Mapping[bytes, bytes]) -> None:
         if self._usable and items:
-            with self._excused(), self._opened() as database:
+            with self._warning_on_failure(), self._opened() as database:
                 database.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?)", items.items())
 
     @contextmanager
@@ -43,7 +43,7 @@ class Cache:
             yield database
 
     @contextmanager
-    def _excused(self) -> Iterator[None]:
+    def _warning_on_failure(self) -> Iterator[None]:
         try:
             yield
         except (OSError, sqlite3.Error) as error:

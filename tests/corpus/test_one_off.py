@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordfield.corpus._encoder import Encoder
+from wordfield.corpus._encoder import TypeNumbering
 from wordfield.reading._tokenizer import JOIN, Tokenizer
 
 PARTS = st.sampled_from([*"aAbİé1.,'\"-_ \t\n\xa0צה漢字", f"wrap{JOIN}ped"])
@@ -17,7 +17,7 @@ TEXTS = st.lists(st.lists(PARTS, max_size=60).map("".join), max_size=3)
 @pytest.mark.parametrize("tokenizer", [Tokenizer(), Tokenizer(True), Tokenizer(False, True)])
 @given(TEXTS)
 def test_it_numbers_the_same_tokens(tokenizer, texts):
-    compiled, plain = Encoder(tokenizer), Encoder(tokenizer, compiled=False)
+    compiled, plain = TypeNumbering(tokenizer), TypeNumbering(tokenizer, compiled=False)
     for given_text in texts:
         text = given_text.replace(JOIN, "") if tokenizer.exact else given_text  # never wrapped
         assert plain.encode(text).tolist() == compiled.encode(text).tolist()

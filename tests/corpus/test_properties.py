@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import wordfield as wf
-from wordfield.corpus import _encoder, _shard
+from wordfield.corpus import _encoder, _shard, _text
 from wordfield.reading._tokenizer import Tokenizer
 
 pytestmark = pytest.mark.filterwarnings("ignore::wordfield.WordfieldWarning")
@@ -34,7 +34,7 @@ def test_every_token_is_read_and_found_again_on_its_line(text, tokenizer, tokens
     lines = enumerate(text.split("\n"), 1)
     expected = [(word, number) for number, line in lines for word in tokenizer.tokenize(line)]
     assume(expected)
-    with patch.multiple(_shard, _BLOCK=80, FRAME=16, _BATCH=100):
+    with patch.multiple(_shard, _BLOCK=80, _BATCH=100), patch.object(_text, "_FRAME", 16):
         assume(max(map(len, text.split(" "))) < 80)
         corpus = wf.from_texts([text], keep_case=tokenizer.keep_case, tokenized=tokenizer.exact)
     passages = corpus.passages(range(corpus.n_tokens), width=3)

@@ -88,7 +88,7 @@ def test_a_build_resumes_in_another_process_on_other_threads_and_gives_the_same_
     assert [path.name for path in tmp_path.iterdir()] == [".model.checkpoint"]
 
     taken = []
-    monkeypatch.setattr(_checkpoint.Checkpoint, "offer", lambda _, **state: taken.append(state))
+    monkeypatch.setattr(_checkpoint.CheckpointFile, "offer", lambda _, **state: taken.append(state))
     assert run(*build, "--threads=2").code == 0
     assert 0 < len(taken) < len(unbroken.steps)
     assert output.read_bytes() == unbroken.file.read_bytes()

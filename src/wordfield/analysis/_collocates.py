@@ -12,7 +12,7 @@ from ..corpus import Corpus
 from ..model import Model
 from ..reading import Bin
 from ._occurrences import Books, Occurrences, occurrences, require_one_of
-from ._windows import BOUND, DIFFERENT, FEWEST, Array, Counts, Windows, pooled
+from ._windows import BOUND, DIFFERENT, FEWEST, Array, WindowCounts, Windows, pooled
 
 if TYPE_CHECKING:
     from ._design import Design
@@ -114,7 +114,7 @@ def collocates(
     found = occurrences(texts, query, books)
     windows, result = Windows(found, window, books), Collocates(found, window)
 
-    def ranked(counts: Counts) -> list[tuple[int, Any]]:
+    def ranked(counts: WindowCounts) -> list[tuple[int, Any]]:
         """Each collocate's place among the words, and the fields of its row."""
         kept = np.flatnonzero(counts.near >= min_count)
         near, signed = counts.near[kept], counts.signed()[kept]

@@ -29,7 +29,7 @@ class Tag(NamedTuple):
     tagged_by: str | None = None
 
 
-class _Batch:
+class _LineBatch:
     """Lines that were asked for together, and that the encoder reads together."""
 
     def __init__(self, lines: "Concordance", positions: Positions) -> None:
@@ -55,7 +55,7 @@ class Line(Passage, Record):
     A hit has no sense if the user set it aside, or if its concordance has no `senses`.
     """
 
-    def __init__(self, batch: _Batch, **passage: Any) -> None:
+    def __init__(self, batch: _LineBatch, **passage: Any) -> None:
         super().__init__(**passage)
         self._batch, self._lines = batch, batch.lines
 
@@ -181,7 +181,7 @@ class Concordance(Sequence[Line], Table):
                 passage.update(zip(("before", "word", "after"), parts, strict=True))
         else:
             passages = list(map(vars, corpus.passages(positions, context, lengths)))
-        batch = _Batch(self, positions)
+        batch = _LineBatch(self, positions)
         return [Line(batch, **passage) for passage in passages]
 
     @cached_property

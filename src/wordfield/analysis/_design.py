@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from .._errors import WordfieldError, some, warn
 from .._workers import ranges
-from ..corpus import Corpus, Periods, classes, round_bins
+from ..corpus import Corpus, Periods, classes, round_bins, word_counts
 from ..reading import Bin, checked_bin
 from ._confounders import Imbalance, documents_by, imbalances
 from ._permutation import LEVEL, Cells, Floats, Integers, Tally, permutation_test
@@ -21,7 +21,6 @@ Names = Iterable[str] | str
 FEWEST_TOKENS = 100
 MANY_WORDS = 256  # the most units, where every word is tested
 _LARGE = 0.25  # a share of the text that is lost
-_CHUNK = 1 << 22
 
 
 class Design:
@@ -117,17 +116,7 @@ class Design:
 
     def word_counts(self) -> csr_array:
         """(cells, kept words): how often each word occurs in each cell."""
-        ids = self.corpus.ids
-        total = csr_array((len(self.tokens), len(self.corpus.vocabulary.types)), dtype=np.int64)
-        for start, stop in ranges(len(ids), _CHUNK):
-            # A row of ones for each stretch of tokens, which the product sums by cell.
-            edges = np.union1d(self.spans.clip(start, stop), [start, stop])
-            ones = np.ones(stop - start, np.int32), ids[start:stop], edges - start
-            cell = self.cell_of(edges[:-1])
-            pairs = cell[cell >= 0], np.flatnonzero(cell >= 0)
-            members = csr_array((np.ones_like(pairs[0]), pairs), (total.shape[0], len(cell)))
-            total += members @ csr_array(ones, (len(cell), total.shape[1]))
-        return total[:, : len(self.corpus.vocabulary)]
+        return word_counts(self.corpus, self.spans, self.cell, len(self.tokens))
 
     def _stratify(self, lengths: Integers) -> Integers:
         """Each document's stratum, or -1 if that has one group only."""

@@ -13,7 +13,7 @@ def intervals(
 
     `hits` is (documents, senses), out of each document's `trials`. The interval is Wilson's, for
     the trials divided by a design effect (Korn and Graubard). That is the larger of the group's
-    own, and the one that the likeness within documents, pooled over the groups, predicts: a
+    own, and the one that the correlation within documents, pooled over the groups, predicts: a
     group of few documents cannot show how much documents differ. `rates` differ in proportion to
     their size, so for them the coefficient of variation is what is pooled.
     """
@@ -24,9 +24,9 @@ def intervals(
     freedom = len(n) - int(np.count_nonzero(documents))
     if freedom < max(2, len(n) / 10):
         # Hardly a group has two documents, so their differences must stand for the documents'.
-        rho, freedom = _likeness(y, n, np.zeros_like(groups), 1), max(len(n) - 1, 1)
+        rho, freedom = _intraclass_correlation(y, n, np.zeros_like(groups), 1), max(len(n) - 1, 1)
     else:
-        rho = _likeness(y, n, groups, size)
+        rho = _intraclass_correlation(y, n, groups, size)
     if rates:
         usual = (total * share**2).sum(axis=0) / np.maximum((total * share).sum(axis=0), 1)
         rho = np.minimum(rho * (share + 2 / total) / np.maximum(usual, 1e-300), 1) * (usual > 0)
@@ -44,7 +44,7 @@ def _sums(values: Floats, groups: Integers, size: int) -> Floats:
     return np.column_stack([np.bincount(groups, column, size) for column in values.T])
 
 
-def _likeness(y: Floats, n: Floats, groups: Integers, size: int) -> Floats:
+def _intraclass_correlation(y: Floats, n: Floats, groups: Integers, size: int) -> Floats:
     """Each sense's intraclass correlation, by analysis of variance; 1 if nothing shows it."""
     total = np.maximum(_sums(n, groups, size), 1)
     share, documents = _sums(y, groups, size) / total, np.bincount(groups, minlength=size)[:, None]

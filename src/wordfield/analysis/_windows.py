@@ -22,7 +22,7 @@ FEWEST = 3  # times in the windows, for a word to be gained or lost
 BOUND, DIFFERENT = 10.83, 6.63  # G² at p = 0.001 and 0.01
 
 
-class Counts(NamedTuple):
+class WindowCounts(NamedTuple):
     """What the scores need, for some words. The counts of several periods add up."""
 
     near: Array
@@ -40,7 +40,7 @@ class Counts(NamedTuple):
         """Which words are collocates beyond doubt."""
         return (self.near >= FEWEST) & (self.signed() >= BOUND)
 
-    def above(self, other: "Counts") -> Array:
+    def above(self, other: "WindowCounts") -> Array:
         """Which words fill more of these windows than of the other's."""
         both = self.near + other.near, self.inside + other.inside
         return _signed(self.near, self.inside, *both) >= DIFFERENT
@@ -62,7 +62,7 @@ class Windows:
     def _document(self, positions: Array) -> Array:
         return self._documents[:, 0].searchsorted(positions, "right") - 1
 
-    def count(self, design: "Design | None" = None, group: int = 0) -> Counts:
+    def count(self, design: "Design | None" = None, group: int = 0) -> WindowCounts:
         """In all the books, or in one group of a design."""
         chosen, text = np.ones(len(self.positions), bool), self._documents
         if design is not None:
@@ -72,7 +72,7 @@ class Windows:
         wide, own, everywhere = (_count(self.corpus, each) for each in spans)
         parts = wide - own, everywhere - own, everywhere
         totals = parts[0].sum(), parts[1].sum(), chosen.sum()
-        return Counts(*(part[self.words] for part in parts), *totals)
+        return WindowCounts(*(part[self.words] for part in parts), *totals)
 
     def by_cell(self, design: "Design") -> "csr_array":
         """(cells, all types): the tokens in the windows of each cell's hits."""
@@ -88,8 +88,8 @@ class Windows:
         return total
 
 
-def pooled(counts: list[Counts]) -> Counts:
-    return Counts(*map(sum, zip(*counts, strict=True)))  # type: ignore[arg-type]
+def pooled(counts: list[WindowCounts]) -> WindowCounts:
+    return WindowCounts(*map(sum, zip(*counts, strict=True)))  # type: ignore[arg-type]
 
 
 def log_likelihood(observed: Array, inside: Any, frequency: Array, total: Any) -> Array:

@@ -13,7 +13,7 @@ from ._reading import Paths, ReadingFlags, with_reading
 _LISTED_WORDS = 12
 _LONGEST_EXAMPLE = 30
 
-Entry = dict[str, Any]
+Facts = dict[str, Any]
 
 
 @with_reading
@@ -32,7 +32,7 @@ def inspect(
     from .. import model
     from ..corpus import report
 
-    made: Entry = {}
+    made: Facts = {}
     verified = None
     if verify:
         if not (path := reading.model_path(paths)):
@@ -63,7 +63,7 @@ def inspect(
         say(f"\n{verified}")
 
 
-def _show_books(facts: Entry) -> None:
+def _show_books(facts: Facts) -> None:
     several = any(book["documents"] > 1 for book in facts["books"])
     rows = [
         {
@@ -79,7 +79,7 @@ def _show_books(facts: Entry) -> None:
     show(rows)
 
 
-def _show_inputs(facts: Entry, *, with_checksums: bool) -> None:
+def _show_inputs(facts: Facts, *, with_checksums: bool) -> None:
     """Plain UTF-8 from which nothing was removed needs no line, unless checksums are wanted."""
     lines = []
     for entry in facts["inputs"]:
@@ -96,7 +96,7 @@ def _show_inputs(facts: Entry, *, with_checksums: bool) -> None:
         say("\n" + "\n".join(lines))
 
 
-def _show_left_out(facts: Entry) -> None:
+def _show_left_out(facts: Facts) -> None:
     if rows := facts["left_out"]:
         say("")
         show(
@@ -111,7 +111,7 @@ def _show_left_out(facts: Entry) -> None:
         )
 
 
-def _show_columns(facts: Entry) -> None:
+def _show_columns(facts: Facts) -> None:
     rows = []
     for entry in facts["columns"]:
         examples = [example[:_LONGEST_EXAMPLE] for example in entry["examples"]]
@@ -132,7 +132,7 @@ def _show_columns(facts: Entry) -> None:
         say(f"From {source}: {', '.join(names)}")
 
 
-def _show_totals(facts: Entry) -> None:
+def _show_totals(facts: Facts) -> None:
     groups = [f"{name} ({len(books):,})" for name, books in facts["groups"].items()]
     say(f"\nBooks: {len(facts['books']):,}, in the groups {', '.join(groups)}")
     if facts["regrouped"] and (where := facts["regrouped"]["where"]):

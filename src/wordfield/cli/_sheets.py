@@ -14,7 +14,7 @@ _GUARDED = re.compile(
 )  # as `write_csv` keeps a text from being a formula
 
 
-class Entry(NamedTuple):
+class SheetRow(NamedTuple):
     """A row: where it stands, and its cells in the columns that were asked for."""
 
     place: str
@@ -30,7 +30,7 @@ class Entry(NamedTuple):
         return int(re.sub(r"\D", "", whole[1]))
 
 
-def entries(path: Path, needed: Sequence[str], others: Sequence[str]) -> list[Entry]:
+def entries(path: Path, needed: Sequence[str], others: Sequence[str]) -> list[SheetRow]:
     """A column of the `others` that the table lacks has empty cells."""
     from ..reading import column_key, read_table
 
@@ -43,7 +43,7 @@ def entries(path: Path, needed: Sequence[str], others: Sequence[str]) -> list[En
             found = ", ".join(name[:40] for name in names[:30] if name) or "none"
             raise WordfieldError(f'{path} has no column "{name}". Its columns: {found}.')
     return [
-        Entry(
+        SheetRow(
             f"{path}, line {line:,}",
             {
                 name: _GUARDED.sub("", cells[columns[name]].strip()) if name in columns else ""

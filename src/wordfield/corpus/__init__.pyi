@@ -2,6 +2,7 @@ from ._citations import unpacked_places as unpacked_places
 from ._corpus import Corpus as Corpus
 from ._corpus import binned as binned
 from ._corpus import position_index as position_index
+from ._corpus import word_counts as word_counts
 from ._index import PositionIndex as PositionIndex
 from ._index import Positions as Positions
 from ._metadata import Metadata as Metadata

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from ..reading import checked_bin
 from ._filter import passing
-from ._grouping import Books, Inputs, Origin, books_by, columns_to_group_by, names_of
+from ._grouping import Inputs, Origin, Partition, books_by, columns_to_group_by, names_of
 from ._metadata import Metadata, MetadataTable, packed, unpacked
 
 if TYPE_CHECKING:
-    from ._attach import Source
+    from ._attach import MetadataSource
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -32,10 +32,10 @@ class Arrangement:
         self._quiet_filter = self._quiet_groups = True
 
     @cached_property
-    def _as_read(self) -> Books:
+    def _as_read(self) -> Partition:
         starts = np.asarray(self._arrays["document_starts"])[:-1]
         of_documents = np.asarray(self._arrays["book_starts"]).searchsorted(starts, "right") - 1
-        return Books(self._names, {g: list(b) for g, b in self._groups.items()}, of_documents)
+        return Partition(self._names, {g: list(b) for g, b in self._groups.items()}, of_documents)
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -79,7 +79,7 @@ class Arrangement:
         return everything._taken(self.documents) if self._view["where"] else everything
 
     @cached_property
-    def books(self) -> Books:
+    def books(self) -> Partition:
         if not self._view["by"]:
             return self._as_read.taken(self.documents) if self._view["where"] else self._as_read
         columns = [self.metadata._column(name) for name in self._view["by"]]
@@ -88,7 +88,7 @@ class Arrangement:
         return books.taken(np.arange(len(self.documents)))
 
     def changed(
-        self, by: Any, where: str | None, bin: Any, metadata: Sequence["Source"]
+        self, by: Any, where: str | None, bin: Any, metadata: Sequence["MetadataSource"]
     ) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
         """The arrays and the entries of the header that a regrouping replaces."""
         view, header, added = dict(self._view), {}, list[str]()

@@ -11,12 +11,20 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError, some, warn
 from ..reading import NO_FILES, ReadSettings
-from ._attach import Source, attached
+from ._attach import MetadataSource, attached
 from ._column import Column
 from ._corpus import Corpus
 from ._duplicates import duplicates
 from ._filter import passing
-from ._grouping import Books, Inputs, Origin, books_by, columns_to_group_by, default_books, names_of
+from ._grouping import (
+    Inputs,
+    Origin,
+    Partition,
+    books_by,
+    columns_to_group_by,
+    default_books,
+    names_of,
+)
 from ._hyphens import rejoined
 from ._merge import Layout
 from ._metadata import Metadata, packed
@@ -25,7 +33,7 @@ from ._shard import Shard
 
 _MOST_WARNINGS = 30
 
-Entry = dict[str, Any]
+HeaderEntry = dict[str, Any]
 
 
 def assemble(
@@ -33,7 +41,7 @@ def assemble(
     sources: Sequence[Origin],
     settings: ReadSettings,
     passed_over: Sequence[tuple[str, str]] = (),
-    tables: Sequence[Source] = (),
+    tables: Sequence[MetadataSource] = (),
     order: Sequence[str] = (),
 ) -> Corpus:
     """`sources` has one entry an input, `tables` the metadata's, and `order` some groups."""
@@ -140,7 +148,7 @@ def _own_cells(column: Column) -> Column:
     return replace(own, source=column.source)
 
 
-def _skipped(shard: Shard, files: Sequence[str], documents: NDArray[np.int64]) -> list[Entry]:
+def _skipped(shard: Shard, files: Sequence[str], documents: NDArray[np.int64]) -> list[HeaderEntry]:
     read = set(np.unique(shard.inputs[documents]).tolist())
     return [
         {"file": files[k], "reason": record.failure or "it has no words."}
@@ -149,7 +157,7 @@ def _skipped(shard: Shard, files: Sequence[str], documents: NDArray[np.int64]) -
     ]
 
 
-def _accounts(shard: Shard, inputs: Inputs, books: Books) -> list[Entry]:
+def _accounts(shard: Shard, inputs: Inputs, books: Partition) -> list[HeaderEntry]:
     """An entry for each input that gave a document."""
     of_books = np.empty(len(books.names), np.int64)
     of_books[books.of_documents] = inputs.of_documents
@@ -170,7 +178,7 @@ def _accounts(shard: Shard, inputs: Inputs, books: Books) -> list[Entry]:
     return entries
 
 
-def _warn_of_inputs(shard: Shard, files: Sequence[str], skipped: list[Entry]) -> None:
+def _warn_of_inputs(shard: Shard, files: Sequence[str], skipped: list[HeaderEntry]) -> None:
     notes = [f"Skipped {entry['file']}: {entry['reason']}" for entry in skipped]
     for file, record in zip(files, shard.records, strict=True):
         notes += [f"{file}: {warning}" for warning in record.warnings if not record.failure]

@@ -16,15 +16,15 @@ from ._grouping import Inputs
 from ._join import best_join
 from ._metadata import Columns, Metadata, MetadataTable
 
-Source = str | MetadataTable  # A string is a pattern.
+MetadataSource = str | MetadataTable  # A string is a pattern.
 
 _FIELD = re.compile(r"\{([^{}/\\]*)\}")
 _MOST_FIELDS = 8
 
 
-def sources_of(metadata: Any, by: Sequence[str]) -> list[Source]:
+def sources_of(metadata: Any, by: Sequence[str]) -> list[MetadataSource]:
     """The argument `metadata` as patterns and tables. A table's header should have one of `by`."""
-    sources: list[Source] = []
+    sources: list[MetadataSource] = []
     for item in metadata if isinstance(metadata, list | tuple) else [metadata]:
         if isinstance(item, str | os.PathLike):
             is_pattern = _FIELD.search(text := os.fspath(item)) and not Path(item).is_file()
@@ -39,12 +39,12 @@ def sources_of(metadata: Any, by: Sequence[str]) -> list[Source]:
     return sources
 
 
-def files_of(sources: Iterable[Source]) -> list[Path]:
+def files_of(sources: Iterable[MetadataSource]) -> list[Path]:
     return [source.path for source in sources if not isinstance(source, str) and source.path]
 
 
 def attached(
-    metadata: Metadata, keys: Columns, sources: Iterable[Source], inputs: Inputs
+    metadata: Metadata, keys: Columns, sources: Iterable[MetadataSource], inputs: Inputs
 ) -> tuple[Metadata, list[str]]:
     """`metadata` with the columns of these sources, and their names. `keys` help to join."""
     names = []

@@ -12,7 +12,7 @@ from .._progress import Report
 from .._workers import Workers
 from ..reading import ReadSettings, find, read_words
 from ._assemble import assemble
-from ._attach import Source, files_of
+from ._attach import MetadataSource, files_of
 from ._corpus import Corpus
 from ._grouping import Origin
 from ._merge import merge
@@ -39,7 +39,7 @@ def from_files(
     paths: Iterable[Any],
     settings: ReadSettings,
     lists: WordLists,
-    metadata: list[Source],
+    metadata: list[MetadataSource],
     workers: Workers,
     progress: Report,
 ) -> Corpus:

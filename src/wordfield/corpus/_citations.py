@@ -105,14 +105,16 @@ class Citations:
 
         author, title, year, date = cell(*_AUTHOR), cell(*_TITLE), cell(*_YEAR), cell("date")
         if not author and not title:
-            author = cell("speaker", *(n for n in self._telling if n in inputs.columns[number]))
+            author = cell(
+                "speaker", *(n for n in self._name_columns if n in inputs.columns[number])
+            )
         when = date if date.startswith(year) and date else year
         name = ", ".join(filter(None, [author, title or inputs.sources[number].book]))
         return f"{name} ({when})" if when else name
 
     @cached_property
-    def _telling(self) -> list[str]:
-        """The columns that may hold names, and not categories. The most telling is first."""
+    def _name_columns(self) -> list[str]:
+        """The columns that may hold names, and not categories. The most varied is first."""
         columns = map(self._view.metadata._column, self._view.metadata)
         named = [c for c in columns if _are_names(c.cells) and c.values.type == "text"]
         return [column.name for column in sorted(named, key=lambda column: -len(column.cells))]

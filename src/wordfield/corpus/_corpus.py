@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import WordfieldError, require_at_least
+from .._errors import WordfieldError, require_at_least, some
 from .._files import described, protect_sources
 from .._workers import ranges
 from ..reading import checked_bin
@@ -155,7 +155,7 @@ class Corpus:
         close = get_close_matches(typed, list(folded.values()), n=4)
         near = [other for other in folded if folded[other] in close or typed in folded[other]]
         advice = f"Did you mean: {', '.join(near[:6])}? " if near else ""
-        groups = ", ".join(list(self.groups)[:12]) + (", ..." if len(self.groups) > 12 else "")
+        groups = some(list(self.groups))
         raise WordfieldError(f'No book or group is called "{name}". {advice}Groups: {groups}.')
 
     def spans(self, books: Sequence[int] | None = None) -> NDArray[np.int64]:
@@ -171,23 +171,7 @@ class Corpus:
 
     @cached_property
     def _book_counts(self) -> "csr_array":
-        from scipy.sparse import csr_array
-
-        n_types, starts = len(self.vocabulary.type_counts), self.document_starts
-        total = csr_array((len(self.books), n_types), dtype=np.int64)
-        for start, stop in ranges(self.n_tokens, _CHUNK):
-            # A row of ones for each document, a token at a time, which the product sums by book.
-            edges = np.append(start, starts[(start < starts) & (starts < stop)])
-            rows = np.append(edges, stop).astype(np.int64) - start
-            tokens = np.ones(stop - start, np.int32), self.ids[start:stop], rows.astype(np.int32)
-            books = self.books_of(edges)
-            pairs = books[books >= 0].astype(np.int32), np.flatnonzero(books >= 0).astype(np.int32)
-            shape = len(self.books), len(edges)
-            members = csr_array((np.ones(len(pairs[0]), np.int32), pairs), shape)
-            total += members @ csr_array(tokens, (len(edges), n_types))
-        kept = total[:, : len(self.vocabulary)]
-        kept.sort_indices()
-        return kept
+        return word_counts(self, self.spans(), self.document_books, len(self.books))
 
     def positions(self, word: str | int) -> NDArray[np.int64]:
         """Where in `ids` a word occurs, given the word or its id.
@@ -400,6 +384,24 @@ class Corpus:
         text = text and self.has_text
         arrays = {name: self._arrays[name] for name in self._array_names(text)}
         return arrays, {**self._header, "has_text": text, "fingerprint": self.fingerprint}
+
+
+def word_counts(corpus: Corpus, spans: NDArray[Any], rows: NDArray[Any], size: int) -> "csr_array":
+    """(size, kept words): the counts in each of these ordered spans, added to its row."""
+    from scipy.sparse import csr_array
+
+    n_types, ends = len(corpus.vocabulary.type_counts), spans.ravel()
+    total = csr_array((size, n_types), dtype=np.int64)
+    for start, stop in ranges(corpus.n_tokens, _CHUNK):
+        # A row of ones for each stretch between two ends, which the product sums.
+        edges = np.union1d(ends[(start < ends) & (ends < stop)], [start, stop])
+        ones = np.ones(stop - start, np.int32), corpus.ids[start:stop], np.int32(edges - start)
+        passed = ends.searchsorted(edges[:-1], "right")
+        inside = np.flatnonzero(passed % 2)
+        pairs = np.int32(rows[passed[inside] // 2]), np.int32(inside)
+        members = csr_array((np.ones(len(inside), np.int32), pairs), (size, len(passed)))
+        total += members @ csr_array(ones, (len(passed), n_types))
+    return total[:, : len(corpus.vocabulary)].sorted_indices()
 
 
 def position_index(corpus: Corpus) -> PositionIndex:

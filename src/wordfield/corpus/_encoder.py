@@ -27,7 +27,7 @@ def _simplest_bytes(tokenizer: Tokenizer) -> NDArray[np.uint8]:
     return np.frombuffer(plain if cased else plain.lower(), np.uint8).copy()
 
 
-class Encoder:
+class TypeNumbering:
     """Numbers the types of a stream of text in the order in which they first appear."""
 
     def __init__(self, tokenizer: Tokenizer, compiled: bool = True) -> None:

@@ -43,7 +43,7 @@ def passing(metadata: Metadata, where: str, *, quiet: bool = False) -> NDArray[n
     """Which documents the filter lets through. Unless `quiet`, it warns of likely mistakes."""
     if not isinstance(where, str):
         raise TypeError(f'A filter is a string like "year >= 1900", not {type(where).__name__}.')
-    parser = _Parser(metadata, where)
+    parser = _FilterParser(metadata, where)
     truth = parser.whole()
     if unknown := int((truth == 0).sum()):
         parser.notes.append(f"Documents left out for lack of a value to filter by: {unknown:,}.")
@@ -54,7 +54,7 @@ def passing(metadata: Metadata, where: str, *, quiet: bool = False) -> NDArray[n
     return truth > 0
 
 
-class _Parser:
+class _FilterParser:
     """Recursive descent: `or` binds least, then `and`, then `not`."""
 
     def __init__(self, metadata: Metadata, text: str) -> None:

@@ -33,7 +33,9 @@ class Inputs(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Books:
+class Partition:
+    """Documents into books, and books into groups."""
+
     names: list[str]
     groups: dict[str, list[str]]
     of_documents: NDArray[np.int64]
@@ -64,7 +66,7 @@ class Books:
         books = self.of_documents.astype(np.int32)
         return {"book": lambda: Column("book", self.names, books), "group": groups}
 
-    def taken(self, documents: NDArray[np.int64]) -> "Books":
+    def taken(self, documents: NDArray[np.int64]) -> "Partition":
         """The books of some documents, in the order in which they begin."""
         codes = self.of_documents[documents]
         used, firsts = np.unique(codes, return_index=True)
@@ -74,7 +76,7 @@ class Books:
         names = [self.names[k] for k in used.tolist()]
         left = set(names)
         groups = {g: [book for book in books if book in left] for g, books in self.groups.items()}
-        return Books(names, {g: books for g, books in groups.items() if books}, numbers[codes])
+        return Partition(names, {g: books for g, books in groups.items() if books}, numbers[codes])
 
 
 def names_of(by: Any) -> list[str]:
@@ -95,7 +97,7 @@ def columns_to_group_by(by: list[str], bin: Bin, attached: Sequence[str]) -> lis
     return by or ["group"] * ("group" in map(column_key, attached))
 
 
-def default_books(inputs: Inputs, order: Sequence[str]) -> Books:
+def default_books(inputs: Inputs, order: Sequence[str]) -> Partition:
     """Each input is a book."""
     used, of_documents = np.unique(inputs.of_documents, return_inverse=True)
     places = [inputs.sources[k][2:] for k in used.tolist()]
@@ -109,7 +111,7 @@ def books_by(
     *,
     others_stay: bool = False,
     quiet: bool = False,
-) -> Books:
+) -> Partition:
     """The documents of one input that share a group are a book.
 
     With `others_stay`, a file read beside a table keeps the group that its folder gave it.
@@ -162,7 +164,7 @@ def _combined(columns: list[Column], bin: Bin) -> Classes:
 
 def _arranged(
     places: Sequence[tuple[str, str]], of_documents: NDArray[np.int64], order: Sequence[str]
-) -> Books:
+) -> Partition:
     """Put (book, group) pairs in the order of the groups, and let no name mean two things."""
     sizes = Counter(group for _, group in places)
     rank = {group: k for k, group in enumerate(dict.fromkeys([*order, *sizes]))}
@@ -174,4 +176,4 @@ def _arranged(
             book = f"{group}/{book}"
         names[book] = None
         groups.setdefault(group, []).append(book)
-    return Books(list(names), groups, np.argsort(ranked)[of_documents])
+    return Partition(list(names), groups, np.argsort(ranked)[of_documents])

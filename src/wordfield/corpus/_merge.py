@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._workers import ranges
-from ..reading import Record, Token
+from ..reading import ReadLog, Token
 from ._citations import packed_places
 from ._column import spread
-from ._shard import BLOCK, Cells, Shard
+from ._shard import BLOCK, RawColumn, Shard
 from ._spool import Spool
 
 _CHUNK = 1 << 21
@@ -21,7 +21,7 @@ _CHUNK = 1 << 21
 def merge(shards: Iterable[Shard]) -> Shard:
     """One shard for all. Its types are in order of first appearance, however the work was cut."""
     numbers: dict[Token, int] = defaultdict(count().__next__)
-    records, columns, inputs = list[Record](), dict[str, Cells](), Spool(np.int32)
+    records, columns, inputs = list[ReadLog](), dict[str, RawColumn](), Spool(np.int32)
     ids, text = Spool(np.int32), Spool(np.uint8)
     blocks, lines, frames = Spool(BLOCK), Spool(np.int64), Spool(np.int64)
     hyphens, places = Spool(np.int64), list[str]()
@@ -33,7 +33,7 @@ def merge(shards: Iterable[Shard]) -> Shard:
         places += shard.places
         lines.append(shard.lines + np.array([len(ids), 0]))
         for key, cells in shard.columns.items():
-            column = columns.setdefault(key, Cells(cells.name))
+            column = columns.setdefault(key, RawColumn(cells.name))
             column.pad(len(inputs))
             codes = spread(list(map(column.number, cells.numbers)), np.asarray(cells.codes))
             column.codes.frombytes(codes.tobytes())

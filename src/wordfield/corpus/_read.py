@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import WordfieldError
+from .._files import PathLike
 from .._progress import Report, silent
 from .._workers import Workers
 from ..reading import MAX_WORDS, ReadSettings, checked_bin, checked_kinds, checked_language
 from ._corpus import Corpus
 from ._grouping import columns_to_group_by, names_of
 
-PathLike = str | os.PathLike[str]
-Text = str | Iterable[str]
-Words = PathLike | Iterable[str]
+TextOrTokens = str | Iterable[str]
+WordList = PathLike | Iterable[str]
 
 _SAMPLE = Path(__file__).parent / "sample"
 SAMPLE_FOLDERS = (_SAMPLE / "Shakespeare", _SAMPLE / "Bible")
@@ -26,8 +26,8 @@ def read(
     *,
     min_count: int | None = None,
     max_words: int = MAX_WORDS,
-    stop_words: Words | None = None,
-    keep_words: Words | None = None,
+    stop_words: WordList | None = None,
+    keep_words: WordList | None = None,
     keep_case: bool = False,
     tokenized: bool = False,
     encoding: str | None = None,
@@ -112,13 +112,13 @@ def read(
 
 
 def from_texts(
-    texts: Iterable[Text] | Mapping[str, Text],
+    texts: Iterable[TextOrTokens] | Mapping[str, TextOrTokens],
     *,
     groups: Mapping[str, Iterable[str]] | None = None,
     min_count: int | None = None,
     max_words: int = MAX_WORDS,
-    stop_words: Words | None = None,
-    keep_words: Words | None = None,
+    stop_words: WordList | None = None,
+    keep_words: WordList | None = None,
     keep_case: bool = False,
     tokenized: bool = False,
     language: str | None = None,

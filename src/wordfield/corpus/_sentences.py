@@ -21,7 +21,7 @@ _MARKS_AS_SPACES = re.compile("[\n\ufdd0-\ufdd2]")
 _INITIAL = re.compile(r"(?<!\w)[^\W\d]\.\s*\Z")
 
 
-class Stretch(NamedTuple):
+class TextRun(NamedTuple):
     """Some consecutive blocks of one document's text."""
 
     text: str
@@ -29,7 +29,7 @@ class Stretch(NamedTuple):
     spans: NDArray[Any]  # where each token starts and stops in `text`
 
 
-def stretch(corpus: Corpus, first: int, last: int) -> Stretch:
+def stretch(corpus: Corpus, first: int, last: int) -> TextRun:
     """The text of the blocks that hold the tokens from `first` to `last`."""
     store, texts, spans, size = corpus._store, [], [], 0
     numbers = range(store._block_of(first), store._block_of(last) + 1)
@@ -38,7 +38,7 @@ def stretch(corpus: Corpus, first: int, last: int) -> Stretch:
         # Text that came already split has a block for each of its sentences.
         texts.append(block.text + "\n\n" * (OPEN in block.text))
         size += len(texts[-1])
-    return Stretch("".join(texts), int(store._first_tokens[numbers[0]]), np.concatenate(spans))
+    return TextRun("".join(texts), int(store._first_tokens[numbers[0]]), np.concatenate(spans))
 
 
 def edges(text: str, extent: Extent) -> NDArray[np.int64]:

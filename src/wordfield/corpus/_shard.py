@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import zstandard
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError
@@ -18,7 +17,7 @@ from ..reading import (
     LONGEST_TOKEN,
     UNSPACED,
     Document,
-    Record,
+    ReadLog,
     Segment,
     Token,
     Tokenizer,
@@ -27,18 +26,18 @@ from ..reading import (
     pattern,
     split,
 )
-from ._encoder import HYPHEN, LINE_END, Encoder
+from ._encoder import HYPHEN, LINE_END, TypeNumbering
 from ._spool import Spool
+from ._text import compressed
 
 _BLOCK = 4096  # Characters tokenised again for one passage.
-FRAME = 1 << 17  # Bytes unpacked for one passage.
 _BATCH = 1 << 20  # Characters encoded in one call.
 _NO_HALF = rf"{UNSPACED}|[ʼ\u0640\p{{N}}]"
 
 BLOCK = np.dtype([(name, np.int64) for name in ("document", "tokens", "bytes")])
 
 
-class Cells:
+class RawColumn:
     """A column as it is read: its distinct cells, and for each document so far a code or -1."""
 
     def __init__(self, name: str) -> None:
@@ -58,9 +57,9 @@ class Cells:
 class Shard:
     """Its ids index its own `types`. Its blocks follow each other in `ids` and in the text."""
 
-    records: list[Record]
+    records: list[ReadLog]
     inputs: NDArray[np.int32]  # Of each document, as an index into `records`.
-    columns: dict[str, Cells]
+    columns: dict[str, RawColumn]
     types: list[Token]
     ids: NDArray[np.int32]
     blocks: NDArray[np.void]
@@ -77,11 +76,10 @@ class ShardWriter:
     def __init__(self, tokenizer: Tokenizer, compiled: bool = True) -> None:
         self._tokenizer = tokenizer
         self._gap = re.compile(tokenizer.gaps)
-        self._encoder = Encoder(tokenizer, compiled)
-        self._packer = zstandard.ZstdCompressor(level=1, write_checksum=True)
-        self._records: list[Record] = []
+        self._encoder = TypeNumbering(tokenizer, compiled)
+        self._records: list[ReadLog] = []
         self._inputs = array("i")
-        self._columns: dict[str, Cells] = {}
+        self._columns: dict[str, RawColumn] = {}
         self._key = cache(column_key)
         self._waiting_size = 0
         self._waiting: list[tuple[int, Segment]] = []
@@ -91,9 +89,9 @@ class ShardWriter:
         self._frames = array("q")
         self._places: list[str] = []
 
-    def begin(self, include: Sequence[str]) -> Record:
+    def begin(self, include: Sequence[str]) -> ReadLog:
         """Start on the next input."""
-        self._records.append(Record(include=include))
+        self._records.append(ReadLog(include=include))
         return self._records[-1]
 
     def write(self, documents: Iterable[Document]) -> Iterator[int]:
@@ -113,7 +111,7 @@ class ShardWriter:
 
     def _describe(self, document: int, name: str, cell: str) -> None:
         if (column := self._columns.get(key := self._key(name))) is None:
-            column = self._columns[key] = Cells(name)
+            column = self._columns[key] = RawColumn(name)
             check_columns(len(self._columns))
         column.pad(document)
         if len(column.codes) == document:
@@ -164,7 +162,9 @@ class ShardWriter:
         blocks["tokens"], blocks["bytes"] = self._store_tokens(segments), list(map(len, data))
         self._blocks.append(blocks)
         self._places += (segment.place for segment in segments)
-        self._store_text(b"".join(data))
+        for size, frame in compressed(b"".join(data)):
+            self._text.append(np.frombuffer(frame, np.uint8))
+            self._frames.extend([size, len(frame)])
 
     def _store_tokens(self, blocks: tuple[Segment, ...]) -> NDArray[np.int64]:
         """Store ids and lines, and count each block's tokens. A line end leads every block."""
@@ -202,13 +202,6 @@ class ShardWriter:
         marks = np.flatnonzero(ids[ids != LINE_END] == HYPHEN)
         self._hyphens.append(len(self._ids) + marks - np.arange(len(marks)))
         return ids[ids != HYPHEN]
-
-    def _store_text(self, data: bytes) -> None:
-        for start in range(0, len(data), FRAME):
-            frame = data[start : start + FRAME]
-            packed = self._packer.compress(frame)
-            self._text.append(np.frombuffer(packed, np.uint8))
-            self._frames.extend([len(frame), len(packed)])
 
 
 @cache

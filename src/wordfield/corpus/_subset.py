@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import zstandard
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError
@@ -16,7 +15,7 @@ from ._column import Column
 from ._corpus import Corpus
 from ._metadata import Metadata, packed
 from ._secrets import WITHHELD, secrets_of
-from ._shard import FRAME
+from ._text import compressed
 from ._vocabulary import pack_words
 
 Array = NDArray[Any]
@@ -104,14 +103,12 @@ class Subset:
             return {}
         firsts, starts, stops = self._rows(*np.asarray(self._stored["blocks"]))
         text = b"".join(map(self.source._store.between, starts.tolist(), stops.tolist()))
-        packer = zstandard.ZstdCompressor(write_checksum=True)
-        frames = [packer.compress(text[at : at + FRAME]) for at in range(0, len(text), FRAME)]
+        sizes, frames = zip(*compressed(text), strict=True)
         edges = np.append(0, (stops - starts).cumsum())
-        plain = [*range(0, len(text), FRAME), len(text)]
         joins = self._stored["joins"] if self.source._header.get("n_joins") else firsts[:0]
         return {
             "text": np.frombuffer(b"".join(frames), np.uint8),
-            "frames": np.array([plain, np.cumsum([0, *map(len, frames)])], np.int64),
+            "frames": np.cumsum([[0, *sizes], [0, *map(len, frames)]], axis=1, dtype=np.int64),
             "blocks": np.stack([firsts, edges[:-1], edges[1:]]),
             "joins": self._rows(np.asarray(joins))[0],
         }

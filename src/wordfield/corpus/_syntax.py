@@ -75,12 +75,12 @@ def parse(vocabulary: Vocabulary, query: str) -> Query:
     if len(query) > _MOST_CHARACTERS:
         raise WordfieldError(f"A query has at most {_MOST_CHARACTERS:,} characters.")
     tokenizer = vocabulary.tokenizer
-    if (whole := _Parser(vocabulary, tokenizer).token(query)) is not None:
+    if (whole := _QueryParser(vocabulary, tokenizer).token(query)) is not None:
         return Query(whole, [[(Term("word", whole),)]])
     cased = query.lstrip().lower().startswith(CASE)
     text = query.lstrip()[len(CASE) :] if cased else query
     cased &= not (tokenizer.keep_case or tokenizer.exact)
-    parser = _Parser(vocabulary, replace(tokenizer, keep_case=True) if cased else tokenizer)
+    parser = _QueryParser(vocabulary, replace(tokenizer, keep_case=True) if cased else tokenizer)
     try:
         parts = re.split(r"(?<=\s)\||\|(?=\s)", text)
         typed = [parser.choices(part) for part in parts]
@@ -97,7 +97,7 @@ def parse(vocabulary: Vocabulary, query: str) -> Query:
     return Query(CASE * cased + spelling, phrases, cased)
 
 
-class _Parser(NamedTuple):
+class _QueryParser(NamedTuple):
     vocabulary: Vocabulary
     tokenizer: Tokenizer
 

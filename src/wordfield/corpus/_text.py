@@ -15,9 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError
+from .._workers import ranges
 from ..reading import CLOSE, JOIN, MAY_JOIN, OPEN, Tokenizer
 from ._spans import token_spans
 
+_FRAME = 1 << 17  # Bytes unpacked for one passage.
 _MARKED = re.compile(f"{OPEN}[^{CLOSE}]*{CLOSE}")
 _MARKS = re.compile(f"[{JOIN}{OPEN}{CLOSE}\xad{MAY_JOIN}]")
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
@@ -60,6 +62,14 @@ class Passage:
 
     def __str__(self) -> str:
         return f"{self.citation}: {self.text}"
+
+
+def compressed(text: bytes) -> list[tuple[int, bytes]]:
+    """The frames of some text, each with its size before compression."""
+    import zstandard
+
+    packer = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    return [(b - a, packer.compress(text[a:b])) for a, b in ranges(len(text), _FRAME)]
 
 
 class _Block(NamedTuple):

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from .._errors import WordfieldError
-from ..reading import Document, ReadSettings, Record, Segment, marked, naming, prose
+from ..reading import Document, ReadLog, ReadSettings, Segment, marked, naming, prose
 from ._shard import Shard, ShardWriter
 
 _MOST_BOOKS = 1000
@@ -62,7 +62,7 @@ def _own_copy(text: Any) -> Any:
     return text if isinstance(text, str | bytes) or not isinstance(text, Iterable) else list(text)
 
 
-def _documents(texts: Iterable[Any], settings: ReadSettings, record: Record) -> Iterator[Document]:
+def _documents(texts: Iterable[Any], settings: ReadSettings, record: ReadLog) -> Iterator[Document]:
     digest = hashlib.sha256()
 
     def hashed(segments: Iterable[Segment]) -> Iterator[Segment]:
@@ -87,7 +87,7 @@ def _documents(texts: Iterable[Any], settings: ReadSettings, record: Record) -> 
     record.sha256 = digest.hexdigest()
 
 
-def _token_segments(tokens: Any, record: Record) -> Iterator[Segment]:
+def _token_segments(tokens: Any, record: ReadLog) -> Iterator[Segment]:
     if isinstance(tokens, bytes) or not isinstance(tokens, Iterable):
         raise WordfieldError(
             f"a text is a string or a list of tokens, not {type(tokens).__name__}."

@@ -18,7 +18,7 @@ _TABLE = """CREATE TABLE IF NOT EXISTS steps
     (id INTEGER PRIMARY KEY, word, undone, revision, action, author, other)"""
 
 
-class Step(NamedTuple):
+class UndoStep(NamedTuple):
     id: int
     action: str
     author: str
@@ -79,21 +79,21 @@ class History:
                     return steps.execute(query, values).fetchall()
         return []
 
-    def next(self, word: str, present: Record | None, redo: bool) -> Step | None:
+    def next(self, word: str, present: Record | None, redo: bool) -> UndoStep | None:
         """None too if the record has since been changed by other means, such as git."""
         query = "SELECT id, action, author, revision FROM steps WHERE word = ? AND undone = ?"
         order = "ASC" if redo else "DESC"
         rows = self._rows(f"{query} ORDER BY id {order} LIMIT 1", ascii(word), redo)
         if not rows or rows[0][3] != essence(present):
             return None
-        return Step(rows[0][0], json.loads(rows[0][1]), rows[0][2])
+        return UndoStep(rows[0][0], json.loads(rows[0][1]), rows[0][2])
 
     def has(self, word: str, author: str) -> bool:
         query = "SELECT id FROM steps WHERE word = ? AND author = ?"
         return bool(self._rows(query, ascii(word), author))
 
     @contextmanager
-    def crossing(self, step: Step, present: Record | None) -> Iterator[Record]:
+    def crossing(self, step: UndoStep, present: Record | None) -> Iterator[Record]:
         """The record on the step's other side. If the block ends well, the step is turned round."""
         turn = "UPDATE steps SET undone = NOT undone, revision = ?, other = ? WHERE id = ?"
         try:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from .._errors import WordfieldError, some, warn
 from ..senses import letter_of, number_of
 from ._file import EditsFile, Home
-from ._history import Step, essence
+from ._history import UndoStep, essence
 from ._places import SUFFIX, known_places, note_place
 from ._schema import (
     SECTIONS,
@@ -204,7 +204,7 @@ class Edits:
 
         return self.change("words", word, checked, action) or {}
 
-    def step(self, word: str, redo: bool = False) -> Step | None:
+    def step(self, word: str, redo: bool = False) -> UndoStep | None:
         """What an undo, or a redo, would do."""
         return self._home.history.next(word, self.records.get(word), redo)
 

@@ -27,7 +27,7 @@ from ._page import ASSETS
 from ._questions import Question
 from ._sense_answers import senses, senses_of
 from ._session import Grouping, Learned, Session
-from ._text_answers import Company, Lines
+from ._text_answers import CollocateQuery, Lines
 from ._trend_answers import Axis
 from ._wire import stage, to_json
 from ._wording import in_page_terms
@@ -86,7 +86,7 @@ def create_app(session: Session, jobs: Jobs[Response]) -> ASGIApp:
         jobs.drop(job.ticket)
         return job.result.result()
 
-    def apologise(request: Request, error: Exception) -> Response:
+    def report_fault(request: Request, error: Exception) -> Response:
         fault = f"{type(error).__name__}: {error}"
         return PlainTextResponse(f"wordfield failed at this ({fault}). Its terminal has more.", 500)
 
@@ -99,7 +99,7 @@ def create_app(session: Session, jobs: Jobs[Response]) -> ASGIApp:
             Mount("/", StaticFiles(directory=ASSETS, html=True)),
         ],
         middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])],
-        exception_handlers={Exception: apologise},
+        exception_handlers={Exception: report_fault},
     )
     return Guard(app, lambda: session.stamp)
 
@@ -139,8 +139,8 @@ def _questions(session: Session, q: Question) -> Questions:
         order = q.text("sort"), q.text("context"), q.integer("sample"), q.integer("seed")
         return Lines(q.text("text"), books(), *order)
 
-    def company() -> Company:
-        return Company(q.texts("text"), books(), q.text("score"), *optional("over", "step"))
+    def collocation() -> CollocateQuery:
+        return CollocateQuery(q.texts("text"), books(), q.text("score"), *optional("over", "step"))
 
     def sense_panel() -> object:
         model = learned().model()
@@ -181,8 +181,8 @@ def _questions(session: Session, q: Question) -> Questions:
             q.integer("tagged", 1) > 0,
         ),
         "hits": lambda: learned().text.hits(lines()),
-        "collocates": lambda: learned().text.collocates(company(), q.integer("count")),
-        "allCollocates": lambda: learned().text.all_collocates(company()),
+        "collocates": lambda: learned().text.collocates(collocation(), q.integer("count")),
+        "allCollocates": lambda: learned().text.all_collocates(collocation()),
         "keywords": lambda: learned().text.keywords(sides(), q.integer("count")),
         "allKeywords": lambda: learned().text.all_keywords(sides()),
         "lesson": lambda: lesson(learned().model(), q.text("text"), q.integer("count")),

@@ -1,16 +1,15 @@
 """The audit that the page asks about, and the answers that it sends."""
 
-import json
-from typing import Any
+from typing import Any, Literal
 
-from .._errors import WordfieldError
 from ..model import Audit, Model
-from ._questions import Question
+from ._questions import Question, decoded
 from ._quotes import Quotes
 from ._sense_answers import senses_of
 from ._wire import Answer
 
 _WIDTH, _AT_HAND = 30, 20
+_ANSWER = tuple[int, str | bool | None] | Literal["discard"]
 
 
 def _audit(model: Model, q: Question) -> Audit:
@@ -51,16 +50,9 @@ def audit(model: Model, q: Question) -> Answer:
 
 def judge(model: Model, q: Question, body: bytes) -> str:
     """`body` is [position, answer], with null to take one back; or "discard"."""
-    found = _audit(model, q)
-    try:
-        given = json.loads(body)
-        if given == "discard":
-            model.discard(found)
-            return "The audit is deleted."
-        answered = found.answer(dict([given]))
-    except WordfieldError:
-        raise
-    except (TypeError, ValueError) as error:
-        raise WordfieldError(f"That is no answer that the explorer knows ({error!r}).") from error
-    model.keep(answered)
+    found, given = _audit(model, q), decoded(body, _ANSWER, "answer")
+    if given == "discard":
+        model.discard(found)
+        return "The audit is deleted."
+    model.keep(found.answer(dict([given])))
     return f"Saved in {path}." if (path := model.edits.path) else "Kept until the explorer stops."

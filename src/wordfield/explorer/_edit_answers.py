@@ -4,12 +4,12 @@ from collections.abc import Callable
 from threading import Lock
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
 from .._errors import WordfieldError
 from ..edits import EditConflict
 from ..model import Model, Senses
+from ._questions import decoded
 from ._quotes import Quotes
 from ._sense_answers import inventory, senses_of
 from ._wire import Answer
@@ -45,10 +45,7 @@ class Editor:
 
         A passage's tag holds whatever else has changed, since a key never means another sense.
         """
-        try:
-            asked, model = msgspec.json.decode(body, type=_Edit), self._model()
-        except msgspec.DecodeError as error:
-            raise WordfieldError(f"That is no edit that the explorer knows: {error}.") from error
+        asked, model = decoded(body, _Edit, "edit"), self._model()
         with self._lock, model.edits.acting(tab):
             word = model.senses(word).word
             revision, left = model.edits.current(word)[1], self._left.get((tab, word))

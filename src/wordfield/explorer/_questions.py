@@ -1,7 +1,9 @@
 """Reading a request's parameters. Whatever is wrong with one is said in a sentence."""
 
 import re
+from typing import Annotated, Any
 
+from msgspec import DecodeError, Meta, ValidationError, convert, json
 from starlette.datastructures import QueryParams
 
 from .._errors import WordfieldError
@@ -9,8 +11,8 @@ from .._progress import Report
 from ._wire import Books
 
 _LONGEST_TEXT = 1000
-_INTEGER = re.compile(r"[0-9]{1,9}")
-_NUMBER = re.compile(r"-?[0-9]{1,9}(\.[0-9]{1,30})?(e-[0-9]{1,3})?")
+_INTEGER = Annotated[int, Meta(ge=0, lt=10**9)]
+_NUMBER = Annotated[float, Meta(gt=-1e9, lt=1e9)]
 _RANGE = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 
 
@@ -32,10 +34,10 @@ class Question:
     def integer(self, name: str, default: int | None = None) -> int:
         if default is not None and name not in self._parameters:
             return default
-        return int(self._matching(name, _INTEGER, "a whole number"))
+        return self._converted(name, _INTEGER, "a whole number")
 
     def number(self, name: str) -> float:
-        return float(self._matching(name, _NUMBER, "a number"))
+        return self._converted(name, _NUMBER, "a number")
 
     def books(self, name: str, n_books: int) -> Books:
         """Book numbers, from ranges such as 0-36,40."""
@@ -49,12 +51,21 @@ class Question:
             books.update(range(int(found[1]), int(found[2] or found[1]) + 1))
         return tuple(sorted(books))
 
-    def _matching(self, name: str, pattern: re.Pattern[str], kind: str) -> str:
-        if not pattern.fullmatch(text := self._given(name)):
-            raise WordfieldError(f"{name} must be {kind}.")
-        return text
+    def _converted(self, name: str, kind: Any, described: str) -> Any:
+        try:
+            return convert(self._given(name), kind, strict=False)
+        except ValidationError:
+            raise WordfieldError(f"{name} must be {described}.") from None
 
     def _given(self, name: str) -> str:
         if name not in self._parameters:
             raise WordfieldError(f"The parameter {name} is missing.")
         return self._parameters[name]
+
+
+def decoded(body: bytes, kind: Any, what: str) -> Any:
+    """The JSON of a POST as a value of this kind."""
+    try:
+        return json.decode(body, type=kind)
+    except DecodeError as error:
+        raise WordfieldError(f"That is no {what} that the explorer knows: {error}.") from error

@@ -45,14 +45,14 @@ class Quotes:
         return self._corpus.passages([hit["position"] for hit in hits], width, lengths)
 
 
-class _Wish(NamedTuple):
+class _Request(NamedTuple):
     rank: int
     spans: list[tuple[int, int]]  # the tokens that granting it gives away
     item: Answer
     wanted_in: list[Answer]
 
 
-class Anthology(Quotes):
+class SavedQuotes(Quotes):
     """The quotations of a saved page. The lists that it returns are empty until `fill`."""
 
     most: int
@@ -60,7 +60,7 @@ class Anthology(Quotes):
     def __init__(self, corpus: Corpus, most: int) -> None:
         super().__init__(corpus)
         self.most = most
-        self._wishes: list[_Wish] = []
+        self._requests: list[_Request] = []
 
     def __call__(self, hits: Sequence[Answer]) -> list[Answer]:
         passages: list[Answer] = []
@@ -70,7 +70,7 @@ class Anthology(Quotes):
             following = starts.searchsorted(position, "right")
             first = max(position - _SAVED_WIDTH, starts[following - 1])
             stop = min(position + hit.get("length", 1) + _SAVED_WIDTH, starts[following])
-            self._wishes.append(_Wish(rank, [(first, stop)], hit, passages))
+            self._requests.append(_Request(rank, [(first, stop)], hit, passages))
         return passages
 
     def walks(self, walks: Iterable[Answer]) -> list[Answer]:
@@ -80,7 +80,7 @@ class Anthology(Quotes):
             firsts = [copy.pop("position") for copy in walk["copied"]]
             lengths = [copy["stop"] - copy["start"] for copy in walk["copied"]]
             spans = [(first, first + n) for first, n in zip(firsts, lengths, strict=True)]
-            self._wishes.append(_Wish(self.most, spans, walk, kept))
+            self._requests.append(_Request(self.most, spans, walk, kept))
         return kept
 
     def fill(self, max_share: float) -> float:
@@ -91,12 +91,12 @@ class Anthology(Quotes):
         tokens, used = int(self._corpus.book_sizes.sum()), 0
         covered = np.zeros(self._corpus.n_tokens, bool)
         granted = []
-        for wish in sorted(self._wishes, key=lambda wish: wish.rank):
-            new = {at + k for at, stop in wish.spans for k in np.flatnonzero(~covered[at:stop])}
+        for request in sorted(self._requests, key=lambda request: request.rank):
+            new = {at + k for at, stop in request.spans for k in np.flatnonzero(~covered[at:stop])}
             if used + len(new) <= max_share * tokens:
                 covered[list(new)], used = True, used + len(new)
-                granted.append(wish)
-        hits = [wish.item for wish in granted if "position" in wish.item]
+                granted.append(request)
+        hits = [request.item for request in granted if "position" in request.item]
         passages = iter(self._passages(hits, _SAVED_WIDTH))
         for _, _, item, wanted_in in granted:
             told = {

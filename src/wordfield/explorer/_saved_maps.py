@@ -17,7 +17,7 @@ from .._workers import thread_count
 from ..corpus import Corpus, position_index
 from ..markov import WEIGHTINGS, MapView
 from ._map_answers import MapAnswers, evenly, points
-from ._quotes import Anthology, hits_at
+from ._quotes import SavedQuotes, hits_at
 from ._wire import Answer, Books, group_books, naturals, rounded
 
 _MOST_WORDS = 10_000
@@ -48,7 +48,7 @@ def selections(corpus: Corpus) -> list[Books]:
 
 @contextmanager
 def saved_maps(
-    maps: MapAnswers, orders: list[int], quotes: Anthology, progress: Report
+    maps: MapAnswers, orders: list[int], quotes: SavedQuotes, progress: Report
 ) -> Iterator[Callable[[], Answer]]:
     """Start on every state of the map, and give the function that waits for the result."""
     corpus, held = maps.corpus, selections(maps.corpus)
@@ -140,7 +140,7 @@ def _table(ids: NDArray[np.intp], values: NDArray[np.float64], step: float) -> A
     return {"ids": naturals(ids + 1), "values": rounded(values, step)}
 
 
-def _walks(maps: MapAnswers, books: Books, order: int, quotes: Anthology) -> list[Answer]:
+def _walks(maps: MapAnswers, books: Books, order: int, quotes: SavedQuotes) -> list[Answer]:
     """A walk quotes the books, so it goes only where passages may."""
     try:
         seeds = range(1, 1 + _WALKS) if quotes.most else []
@@ -158,7 +158,7 @@ def _group_counts(corpus: Corpus, n_words: int) -> Answer:
     return {name: naturals(part) for name, part in parts.items()}
 
 
-def _passages(corpus: Corpus, n_words: int, quotes: Anthology) -> list[list[Answer]]:
+def _passages(corpus: Corpus, n_words: int, quotes: SavedQuotes) -> list[list[Answer]]:
     """For each word, passages that are evenly spread over its occurrences."""
     positions, bounds = position_index(corpus).by_word
     shown = corpus.included(positions)

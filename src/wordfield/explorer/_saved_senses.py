@@ -11,7 +11,7 @@ from ..corpus import binned
 from ..fields import sentence_weights
 from ..model import Model, known_words
 from ._field_answers import FieldAnswers
-from ._quotes import Anthology
+from ._quotes import SavedQuotes
 from ._sense_answers import senses
 from ._trend_answers import Axis, TrendAnswers
 from ._wire import Answer, floats, with_warnings
@@ -20,7 +20,7 @@ _MOST_AXES, _MOST_CATEGORIES = 3, 16
 _NAMED_IN_ROWS = ("period", "sense", "label")
 
 
-def saved_senses(model: Model, quotes: Anthology, progress: Report) -> Answer:
+def saved_senses(model: Model, quotes: SavedQuotes, progress: Report) -> Answer:
     """The senses found or edited, those with several senses first; and all the fields."""
     words = sorted(known_words(model), key=lambda word: len(model.senses(word)) == 1)
     books, held, rows = tuple(range(len(model.corpus.books))), [], []
@@ -52,7 +52,7 @@ def _fields(model: Model, of_senses: list[NDArray[np.float32]]) -> Answer | str:
     }
 
 
-def saved_trends(model: Model, quotes: Anthology, progress: Report) -> list[Answer]:
+def saved_trends(model: Model, quotes: SavedQuotes, progress: Report) -> list[Answer]:
     """Every word's trend along the column that the library chooses, and a few more."""
     answers, held = TrendAnswers(model, quotes), []
     axes, known = _axes(model), tuple(w for w in known_words(model) if len(model.senses(w)) > 1)

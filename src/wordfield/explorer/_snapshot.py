@@ -11,7 +11,7 @@ from ..markov import MAX_ORDER
 from ..model import MOST_AMBIGUOUS, Model, Words
 from ._comparison_answers import ComparisonAnswers, Sides
 from ._map_answers import MapAnswers
-from ._quotes import Anthology
+from ._quotes import SavedQuotes
 from ._saved_maps import saved_maps, selections, switches
 from ._saved_senses import saved_senses, saved_trends
 from ._wire import Answer, Books, group_books, with_warnings
@@ -34,7 +34,7 @@ class Contents:
 def snapshot(model: Model, contents: Contents, progress: Report) -> Answer:
     """A part that cannot be made is a string: the reason, for the page to show."""
     corpus, maps = model.corpus, MapAnswers(model.corpus)
-    orders, quotes = list(range(1, contents.orders + 1)), Anthology(corpus, contents.passages)
+    orders, quotes = list(range(1, contents.orders + 1)), SavedQuotes(corpus, contents.passages)
     position_index(corpus).sort()
     # The maps are made on other threads meanwhile, and all must agree on BLAS's threads.
     with one_thread(), saved_maps(maps, orders, quotes, progress) as finish_maps:
@@ -69,7 +69,7 @@ def pairs(corpus: Corpus) -> list[tuple[Books, Books]]:
 
 
 def _comparisons(
-    model: Model, quotes: Anthology, split: set[str], progress: Report
+    model: Model, quotes: SavedQuotes, split: set[str], progress: Report
 ) -> list[Answer]:
     """Senses are given only for the words that the page holds as `split`."""
     answers, wanted = ComparisonAnswers(model, quotes), pairs(model.corpus)

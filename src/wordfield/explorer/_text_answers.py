@@ -31,7 +31,7 @@ class Lines(NamedTuple):
     seed: int
 
 
-class Company(NamedTuple):
+class CollocateQuery(NamedTuple):
     """Which collocates: a list for each text, or for each period of the column `by`."""
 
     texts: tuple[str, ...]
@@ -101,10 +101,10 @@ class TextAnswers:
             senses=senses,
         )
 
-    def collocates(self, company: Company, count: int) -> Answer:
-        results, lists = self._find_collocates(company, count), []
+    def collocates(self, collocation: CollocateQuery, count: int) -> Answer:
+        results, lists = self._find_collocates(collocation, count), []
         for found in results:
-            for period, total in found.totals.items() if company.by else [("", found.total)]:
+            for period, total in found.totals.items() if collocation.by else [("", found.total)]:
                 changed = {
                     name: [
                         (word, word in found.significant) for word in words.get(period, [])[:count]
@@ -116,11 +116,11 @@ class TextAnswers:
                 lists.append({"title": title, "total": total, "rows": rows} | changed)
         return {"lists": lists, "method": " ".join(found.method for found in results)}
 
-    def all_collocates(self, company: Company) -> list[Answer]:
-        results = self._find_collocates(company, None)
+    def all_collocates(self, collocation: CollocateQuery) -> list[Answer]:
+        results = self._find_collocates(collocation, None)
         return list(chain(*(found.records() for found in results)))
 
-    def _find_collocates(self, asked: Company, topn: int | None) -> list[Collocates]:
+    def _find_collocates(self, asked: CollocateQuery, topn: int | None) -> list[Collocates]:
         options: Answer = {"by": asked.by or None, "bin": asked.bin or None, "sort": asked.score}
         options |= {"books": book_names(self._model.corpus, asked.books)}
         return [

@@ -21,9 +21,9 @@ from .._version import __version__
 from ..corpus import default_column
 from ..edits import Edits
 from ._accuracy import Agreement, Judged, Precision, agreement, measured
-from ._sampling import Array, Sample, Tagged, design_of, draw, in_frame, sample_with
+from ._sampling import Array, AuditSample, Tagged, design_of, draw, in_frame, sample_with
 
-Record = dict[str, Any]
+Json = dict[str, Any]
 
 NO, NONE = "no", "none"  # The other answers are keys.
 _SPLIT = 0.3  # A sense that has lost this share of its passages to a new one counts as split.
@@ -40,11 +40,11 @@ class Audit(Table):
     From `Senses.audit`, `Model.audit` or `Model.audits`. `Model.keep` stores it under its `name`.
     """
 
-    def __init__(self, senses: Tagged, record: Record, name: str = "") -> None:
+    def __init__(self, senses: Tagged, record: Json, name: str = "") -> None:
         self._senses, self._record = senses, record
         self._unsaved = frozenset[int]()  # the passages whose answers `keep` has to write
         self._unsigned = False  # Nothing tells whose answers these are.
-        self._passages: list[Record] = record["passages"]
+        self._passages: list[Json] = record["passages"]
         self.word, self.auditor, self.design = senses.word, record["auditor"], record["design"]
         sample = [(passage["text"], passage["tag"]) for passage in self._passages]
         self.name = name or f"{self.word}-{_digest([sample, self.design, self.auditor])}"
@@ -55,7 +55,7 @@ class Audit(Table):
     def __str__(self) -> str:
         return self.methods
 
-    def _with(self, record: Record, unsaved: Iterable[int]) -> "Audit":
+    def _with(self, record: Json, unsaved: Iterable[int]) -> "Audit":
         audit = copy(self)
         for name in ("_answered", "unanswered", "_judged", "rows"):
             vars(audit).pop(name, None)
@@ -63,7 +63,7 @@ class Audit(Table):
         audit._unsaved = self._unsaved.union(unsaved)
         return audit
 
-    def _find(self, anchors: list[Record]) -> Array:
+    def _find(self, anchors: list[Json]) -> Array:
         """The position of each, or -1 if it is set aside, filtered out, or not in these texts."""
         word = self._senses._word
         positions = np.append(word.hits.positions, -1)[word.anchors.find(anchors)]
@@ -264,7 +264,7 @@ class Audit(Table):
     def _keep_in(self, edits: Edits) -> None:
         """Only the new answers are written, so that another writer's stay."""
 
-        def merged(stored: Record | None) -> Record:
+        def merged(stored: Json | None) -> Json:
             stored = stored or self._record
             passages = [
                 self._passages[k] if k in self._unsaved else passage
@@ -299,11 +299,11 @@ def _digest(value: object) -> str:
     return xxh3_64_hexdigest(json.dumps(value, sort_keys=True).encode())[:6]
 
 
-def _anchors(senses: Tagged, positions: Any) -> list[Record]:
+def _anchors(senses: Tagged, positions: Any) -> list[Json]:
     return senses._word.anchors.name(senses._rows_at(positions)) if len(positions) else []
 
 
-def _inventory(senses: Tagged) -> tuple[str, list[Record]]:
+def _inventory(senses: Tagged) -> tuple[str, list[Json]]:
     """The present senses, each marked by its clearest passages, and a name for that list."""
     listed = [
         {"key": s.key, "label": s.label, "marks": _anchors(senses, s.passages)} for s in senses
@@ -316,7 +316,7 @@ def _refuse_taught(taught: bool) -> None:
         raise WordfieldError("An audit judges the machine's tags, and some of these are yours.")
 
 
-def _understood(given: Any, passage: Record, inventories: Record) -> str:
+def _understood(given: Any, passage: Json, inventories: Json) -> str:
     """An answer as it is stored."""
     if isinstance(given, bool | np.bool_):
         return passage["tag"] if given else NO
@@ -334,7 +334,7 @@ def _understood(given: Any, passage: Record, inventories: Record) -> str:
     )
 
 
-def begun(senses: Tagged, sample: Sample, auditor: str) -> Audit:
+def begun(senses: Tagged, sample: AuditSample, auditor: str) -> Audit:
     """An audit of this sample, with no answers."""
     name, listed = _inventory(senses)
     here = np.isin(sample.positions, senses.positions[~senses.by_user])

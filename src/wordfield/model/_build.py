@@ -9,7 +9,7 @@ from .._version import __version__
 from .._workers import Workers
 from ..contexts import chosen_encoder
 from ..corpus import Corpus
-from ._checkpoint import Checkpoint
+from ._checkpoint import CheckpointFile
 from ._limits import check_size
 from ._model import Model
 from ._settings import BuildSettings
@@ -61,7 +61,7 @@ def build(
         )
     check_size(corpus, shape)
     record = {"version": __version__, "seed": int(seed), "settings": settings.as_json()}
-    kept = Checkpoint(checkpoint, {"corpus": corpus.fingerprint, **record})
+    kept = CheckpointFile(checkpoint, {"corpus": corpus.fingerprint, **record})
     report, record["encoder"] = progress or silent, chosen_encoder(encoder, corpus)
 
     with Workers(threads, client) as anywhere, repeatable_algebra(anywhere.threads) as workers:

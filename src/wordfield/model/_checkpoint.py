@@ -14,7 +14,7 @@ from . import _container
 SECONDS_BETWEEN_WRITES = 10.0
 
 
-class Checkpoint:
+class CheckpointFile:
     """`saved` holds what an earlier run of the same `job` left. With no path, nothing is kept."""
 
     def __init__(self, path: PathLike | None, job: dict[str, Any]) -> None:

@@ -122,7 +122,7 @@ class Parts(Mapping[str, NDArray[Any]]):
         return Parts(self._fetch, names)
 
 
-class Entry(NamedTuple):
+class ArrayLayout(NamedTuple):
     """An array's form, and its bytes' place after the header."""
 
     dtype: np.dtype[Any]
@@ -219,12 +219,12 @@ def _head(file: BinaryIO) -> bytes:
     return length + file.read(size if size <= _LONGEST_HEADER else 0)
 
 
-def _entry(dtype: str, shape: list[int], data_offsets: list[int]) -> Entry:
+def _entry(dtype: str, shape: list[int], data_offsets: list[int]) -> ArrayLayout:
     start, stop = data_offsets
     counted = all(type(number) is int and number >= 0 for number in (*shape, start, stop))
     if not counted or math.prod(shape) * _DTYPES[dtype].itemsize != stop - start:
         raise ValueError("An array's shape does not fit its bytes.")
-    return Entry(_DTYPES[dtype], tuple(shape), start, stop)
+    return ArrayLayout(_DTYPES[dtype], tuple(shape), start, stop)
 
 
 def _checksum(array: NDArray[Any]) -> str:

@@ -306,7 +306,7 @@ def _unpickled(
     return inventory
 
 
-class SenseRows:
+class InventoryRows:
     """The senses' rows for one of the model's tables, as `_query.SenseRows` asks for them."""
 
     def __init__(self, inventory: Inventory, rows_of: Callable[[Word], Array]) -> None:

@@ -20,7 +20,7 @@ from . import _container, _vocabulary_senses
 from ._attached import AttachedTables
 from ._audit import Audit, of_settings, stored
 from ._container import Parts
-from ._inventory import Inventory, SenseRows
+from ._inventory import Inventory, InventoryRows
 from ._senses import Books, Senses
 from ._study import edits_to_take
 from ._subset import STILL_TRAINED, Pruned, carry_senses, is_stored_whole, learned_of, to_save
@@ -50,10 +50,10 @@ class Model:
         inventory = Inventory(corpus.whole, parts, record.get("encoder"), self.edits)
         self.tables, self._inventory = AttachedTables(corpus, self.edits), inventory
         self.vectors = Vectors(
-            corpus.vocabulary, parts["vectors"], SenseRows(inventory, inventory.vectors_of)
+            corpus.vocabulary, parts["vectors"], InventoryRows(inventory, inventory.vectors_of)
         )
         self.fields = inventory.fields = Fields(
-            corpus.vocabulary, shape, parts, SenseRows(inventory, inventory.fields_of)
+            corpus.vocabulary, shape, parts, InventoryRows(inventory, inventory.fields_of)
         )
 
     def __repr__(self) -> str:

@@ -33,7 +33,7 @@ class Tagged(Protocol):
     def _rows_at(self, uses: Any) -> Array: ...
 
 
-class Sample(NamedTuple):
+class AuditSample(NamedTuple):
     """`design` has the settings of the draw, and `tagged` the uses that the user had tagged."""
 
     design: dict[str, Any]
@@ -43,7 +43,7 @@ class Sample(NamedTuple):
 
 
 # `Senses.sample` gives bare positions, and `Senses.audit` has to know how they were drawn.
-_recent: deque[tuple[tuple[str, int], Sample]] = deque(maxlen=100)
+_recent: deque[tuple[tuple[str, int], AuditSample]] = deque(maxlen=100)
 
 
 def design_of(
@@ -99,7 +99,7 @@ def _periods_at(corpus: Corpus, design: dict[str, Any], positions: Array) -> Arr
     return codes[corpus.documents_of(positions)]
 
 
-def draw(senses: Tagged, design: dict[str, Any]) -> Sample:
+def draw(senses: Tagged, design: dict[str, Any]) -> AuditSample:
     """A stratified sample, in an order in which every beginning is one too."""
     rng, count, corpus = np.random.default_rng(design["seed"]), design["count"], senses._corpus
     inside = in_frame(corpus, design, senses.positions)
@@ -121,7 +121,9 @@ def draw(senses: Tagged, design: dict[str, Any]) -> Sample:
         for k, position in enumerate(drawn.tolist())
     ]
     _, positions, weights = np.reshape(sorted(rows), (-1, 3)).T
-    sample = Sample(design, positions.astype(np.int64), weights, senses.positions[senses.by_user])
+    sample = AuditSample(
+        design, positions.astype(np.int64), weights, senses.positions[senses.by_user]
+    )
     _recent.append(((senses.word, corpus.n_tokens), sample))
     return sample
 
@@ -135,7 +137,7 @@ def _first_tags(senses: Tagged, uses: Array, wanted: list[int], count: int, most
     return tags
 
 
-def sample_with(senses: Tagged, positions: Array) -> Sample:
+def sample_with(senses: Tagged, positions: Array) -> AuditSample:
     """The latest sample that held these uses. Failing that, they are taken as drawn by sense."""
     for source, sample in reversed(_recent.copy()):
         same = source == (senses.word, senses._corpus.n_tokens)
@@ -147,4 +149,4 @@ def sample_with(senses: Tagged, positions: Array) -> Sample:
     tags = senses.labels_at(positions)
     weights = 1 + sizes[tags] / np.bincount(tags)[tags]
     design = {"where": where} if (where := filter_of(senses._corpus)) else {}
-    return Sample(design, positions, weights, senses.positions[senses.by_user])
+    return AuditSample(design, positions, weights, senses.positions[senses.by_user])

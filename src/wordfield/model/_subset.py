@@ -21,7 +21,7 @@ from ._sampling import filter_of
 from ._sense import without_secrets
 from ._study import carried_edits
 
-Record = dict[str, Any]
+Json = dict[str, Any]
 
 STILL_TRAINED = (
     "The documents that the filter leaves out are not in what is written, nor are their words. "
@@ -30,7 +30,7 @@ STILL_TRAINED = (
 )
 
 
-def learned_of(arrays: Mapping[str, Any], subset: Subset) -> Record:
+def learned_of(arrays: Mapping[str, Any], subset: Subset) -> Json:
     """The vectors and fields of the subset's words."""
     rows = {name: arrays[name][subset.words] for name in ("vectors", "parameters", "levels")}
     reference = np.flatnonzero(np.isin(subset.words, arrays["reference"]))
@@ -96,11 +96,11 @@ class Pruned:
         return False
 
     def _allowed(self, text: str) -> bool:
-        self.lost += (betrays := self._subset.secrets.within(text))
-        self.withheld += [f'"{text[:60]}"'] * betrays
-        return not betrays
+        self.lost += (leaks := self._subset.secrets.within(text))
+        self.withheld += [f'"{text[:60]}"'] * leaks
+        return not leaks
 
-    def _passages(self, anchors: list[Record]) -> list[Record]:
+    def _passages(self, anchors: list[Json]) -> list[Json]:
         """Those that are in the subset, named as they are there."""
         (before, after), rows = self._hits, np.array(self._anchors[0].find(anchors), int)
         moved = np.where(rows == NOWHERE, -1, self._subset.moved(before.positions[rows]))
@@ -110,8 +110,8 @@ class Pruned:
         rest = (_without(anchors[k], "copy") for k in np.flatnonzero(inside))
         return [old | new for old, new in zip(rest, names, strict=True)]
 
-    def _word(self, record: Record) -> Record:
-        def sense(one: Record) -> Record:
+    def _word(self, record: Json) -> Json:
+        def sense(one: Json) -> Json:
             known = self._subset.secrets.all_shown
             parts = _without(one, "described") | {
                 "substitutes": [word for word in one.get("substitutes", ()) if known(word)],
@@ -126,8 +126,8 @@ class Pruned:
         parts |= {name: self._passages(record.get(name, [])) for name in ("aside", "unfitted")}
         return {name: x for name, x in parts.items() if x}
 
-    def _audit(self, record: Record) -> Record:
-        def offered(sense: Record) -> Record:
+    def _audit(self, record: Json) -> Json:
+        def offered(sense: Json) -> Json:
             label = (
                 sense["label"] if self._subset.secrets.all_shown(sense["label"]) else sense["key"]
             )
@@ -146,7 +146,7 @@ class Pruned:
         return record | parts | {"design": design, "senses": senses} if parts["passages"] else {}
 
 
-def _without(record: Record, *names: str) -> Record:
+def _without(record: Json, *names: str) -> Json:
     return {part: x for part, x in record.items() if part not in names}
 
 
@@ -174,7 +174,7 @@ def is_stored_whole(corpus: Corpus, path: PathLike) -> bool:
     return False
 
 
-def to_save(tables: AttachedTables, path: PathLike) -> tuple[Corpus, Record]:
+def to_save(tables: AttachedTables, path: PathLike) -> tuple[Corpus, Json]:
     """Write the edits beside `path`, and give the corpus and the edits for the model itself.
 
     A corpus that was read with a filter still has the others' text, and its edits may come from

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct, ValidationError, convert
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError
@@ -228,52 +229,84 @@ _PROMISED_BY = {
     "places": ["has_places"],
 }
 
-# A dict gives the form under each key, a list that of every item, and a tuple of each in turn.
-# A key that ends in "?" may be missing or null.
-_SETTINGS = {
-    **dict.fromkeys(["dim", "layers", "locations"], int),
-    **{"start": str, "effort": float | int, "families": bool, "device?": str},
-}
-_READING = {
-    **dict.fromkeys(["min_count", "max_words"], int),
-    **dict.fromkeys(["keep_case", "tokenized", "lemma"], bool),
-    **{"stop_words": [str], "keep_words": [str], "include?": [str], "bin": int | str | None},
-    **dict.fromkeys(["encoding", "text_column", "metadata"], str | None),
-    **{"group_by": str | list | None, "where?": str, "language?": str, "rules?": int},
-}
-_INPUT = {
-    **dict.fromkeys(["file", "format", "sha256"], str),
-    **{"encoding": str | None, "books": [str], "removed": dict, "warnings": [str]},
-    **{"name?": str, "columns?": [str], "paged?": bool},
-}
-HEADER = {
-    "edits?": dict,
-    "model": {"version": str, "seed": int, "settings": _SETTINGS, "encoder?": str},
-    "corpus": {
-        "books": [str],
-        "groups": [(str, [str])],
-        "n_tokens": int,
-        "has_text": bool,
-        "fingerprint": str,
-        "settings": _READING,
-        "inputs": [_INPUT],
-        "side_files?": [{"file": str, "sha256": str}],
-        "skipped": [{"file": str, "reason": str}],
-        "columns?": [{"name": str, "cells": (int, int), "places": dict}],
-        "view?": {"by": list | None, "bin": int | str | None, "where": str | None},
-    },
-}
+
+class _Reading(Struct):
+    min_count: int
+    max_words: int
+    keep_case: bool
+    tokenized: bool
+    lemma: bool
+    stop_words: list[str]
+    keep_words: list[str]
+    encoding: str | None
+    text_column: str | None
+    metadata: str | None
+    group_by: str | list[str] | None
+    bin: int | str | None
+    where: str | None = None
+    language: str | None = None
+    include: list[str] | None = None
+    rules: int = 1
 
 
-def _has_form(value: Any, form: Any) -> bool:
-    if isinstance(form, dict):
-        given = [key for key in form if not key.endswith("?") or value.get(key[:-1]) is not None]
-        return all(_has_form(value[key.removesuffix("?")], form[key]) for key in given)
-    if isinstance(form, list):
-        return isinstance(value, list) and all(_has_form(item, form[0]) for item in value)
-    if isinstance(form, tuple):
-        return all(_has_form(*pair) for pair in zip(value, form, strict=True))
-    return isinstance(value, form)
+class _SideFile(Struct):
+    file: str
+    sha256: str
+
+
+class _Input(_SideFile):
+    format: str
+    encoding: str | None
+    books: list[str]
+    removed: dict[str, int]
+    warnings: list[str]
+    name: str | None = None
+    columns: tuple[str, ...] = ()
+    paged: bool = False
+
+
+class _Skipped(Struct):
+    file: str
+    reason: str
+
+
+class _Column(Struct):
+    name: str
+    cells: tuple[int, int]
+    places: dict[str, str]
+
+
+class _View(Struct):
+    by: list[str] | None
+    bin: int | str | None
+    where: str | None
+
+
+class _CorpusHeader(Struct):
+    books: list[str]
+    groups: list[tuple[str, list[str]]]
+    n_tokens: int
+    has_text: bool
+    fingerprint: str
+    settings: _Reading
+    inputs: list[_Input]
+    skipped: list[_Skipped]
+    side_files: tuple[_SideFile, ...] = ()
+    columns: tuple[_Column, ...] = ()
+    view: _View | None = None
+
+
+class _ModelHeader(Struct):
+    version: str
+    seed: int
+    settings: BuildSettings
+    encoder: str | None = None
+
+
+class _Header(Struct):
+    model: _ModelHeader
+    corpus: _CorpusHeader
+    edits: dict[str, Any] | None = None
 
 
 class ModelFile(File):
@@ -316,23 +349,18 @@ class ModelFile(File):
                 return
         except WordfieldError:
             raise
-        except MALFORMED as error:
+        except (*MALFORMED, ValidationError) as error:
             raise damaged(self.path, fault) from error
         raise damaged(self.path, fault)
 
     def _check_header(self) -> bool:
-        if not _has_form(self.header, HEADER):
-            return False
-        corpus, settings = self.header["corpus"], self.header["model"]["settings"]
-        try:
-            field = BuildSettings(**settings).shape.size
-        except WordfieldError:
-            return False
-        books = corpus["books"]
-        self.sizes = {"tokens": corpus["n_tokens"], "books": len(books), "field": field}
-        grouped = [book for members in dict(corpus["groups"]).values() for book in members]
-        read = [book for entry in corpus["inputs"] for book in entry["books"]]
-        return len(set(books)) == len(books) and set(grouped) == set(read) == set(books)
+        header = convert(self.header, _Header)
+        corpus, books = header.corpus, header.corpus.books
+        field = header.model.settings.shape.size
+        self.sizes = {"tokens": corpus.n_tokens, "books": len(books), "field": field}
+        grouped = {book for members in dict(corpus.groups).values() for book in members}
+        read = {book for entry in corpus.inputs for book in entry.books}
+        return len(set(books)) == len(books) and grouped == read == set(books)
 
     def _check_form(self, name: str, rule: Rule) -> None:
         if name not in self.entries:

@@ -34,7 +34,7 @@ _UNCLIPPED: Look = {"clip_on": False, "in_layout": False, "zorder": 3}
 _SMALL: Look = {"size": 6.5, "color": FAINT_INK}
 
 
-class Panel(NamedTuple):
+class _Measure(NamedTuple):
     title: str
     values: Floats  # (3, periods, names): the value, and the ends of its interval
     is_share: bool
@@ -78,14 +78,14 @@ def course_figure(
     return figure
 
 
-def _panels(course: Course, measure: str | None, titles: list[str], bands: bool) -> list[Panel]:
+def _panels(course: Course, measure: str | None, titles: list[str], bands: bool) -> list[_Measure]:
     """An only line has all the uses, so its shares are drawn only if they are asked for."""
-    share = Panel(course.share_title, course.values("share", "low", "high"), True)
+    share = _Measure(course.share_title, course.values("share", "low", "high"), True)
     corrected = course.values("corrected", "corrected_low", "corrected_high")
     if not np.isnan(corrected).all():
-        share = Panel(f"{share.title}, corrected", corrected, True, share.values[0])
+        share = _Measure(f"{share.title}, corrected", corrected, True, share.values[0])
     rates = course.values("per_million", "per_million_low", "per_million_high")
-    both = {"share": share, "rate": Panel("Uses per million words", rates, False)}
+    both = {"share": share, "rate": _Measure("Uses per million words", rates, False)}
     panels = [both[measure]] if measure else list(both.values())[len(course.names) == 1 :]
     if len(titles) > len(panels):
         raise WordfieldError(f"ylabel has {len(titles)} titles, and the figure only {len(panels)}.")
@@ -96,7 +96,7 @@ def _panels(course: Course, measure: str | None, titles: list[str], bands: bool)
 
 
 def _over_time(
-    course: Course, panels: list[Panel], looks: list[Look], xlabel: str, size: Size
+    course: Course, panels: list[_Measure], looks: list[Look], xlabel: str, size: Size
 ) -> Figure:
     heights = [3, 2][: len(panels)]
     figure = new_figure(size, (_WIDTH, 1.2 + 0.7 * sum(heights) + 0.09 * len(looks)))
@@ -152,7 +152,7 @@ def _offsets(lines: int) -> Floats:
     return np.linspace(-0.5, 0.5, lines + 2)[1:-1]
 
 
-def _top(panel: Panel) -> float:
+def _top(panel: _Measure) -> float:
     """The wide interval of a thin period must not flatten all the others."""
     if panel.is_share:
         return 1
@@ -161,7 +161,7 @@ def _top(panel: Panel) -> float:
 
 
 def _by_category(
-    course: Course, panels: list[Panel], looks: list[Look], label: str, size: Size
+    course: Course, panels: list[_Measure], looks: list[Look], label: str, size: Size
 ) -> Figure:
     """A row for each category, or for those with the most uses."""
     uses = course.values("count")[0].sum(axis=1).astype(int)
@@ -192,7 +192,7 @@ def _by_category(
     return figure
 
 
-def _draw_key(figure: Figure, course: Course, panels: list[Panel], looks: list[Look]) -> None:
+def _draw_key(figure: Figure, course: Course, panels: list[_Measure], looks: list[Look]) -> None:
     key: list[Any] = [Line2D([], [], markersize=4, linewidth=1, **look) for look in looks]
     if panels[0].tagged is not None:
         mark: Look = {} if course.ordered else {"marker": "|", "linestyle": "none"}

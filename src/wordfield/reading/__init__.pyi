@@ -7,7 +7,7 @@ from ._decoding import open_text as open_text
 from ._documents import HYPHENS as HYPHENS
 from ._documents import MAY_JOIN as MAY_JOIN
 from ._documents import Document as Document
-from ._documents import Record as Record
+from ._documents import ReadLog as ReadLog
 from ._documents import Segment as Segment
 from ._documents import Token as Token
 from ._documents import marked as marked

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from ._documents import MAY_JOIN, Record, line_ends_of
+from ._documents import MAY_JOIN, ReadLog, line_ends_of
 from ._tokenizer import WRAP
 
 LONGEST_NOTE = 20_000
@@ -67,7 +67,7 @@ def with_initial(letter: str, text: str) -> str:
     return text[: len(text) - len(rest)] + letter + link + rest
 
 
-def without_apparatus(text: str, record: Record) -> str:
+def without_apparatus(text: str, record: ReadLog) -> str:
     def removed(found: re.Match[str]) -> str:
         if not record.leaves_out(str(found.lastgroup)):
             return found[0]
@@ -84,7 +84,7 @@ def without_apparatus(text: str, record: Record) -> str:
     return _without_verse_numbers(text, _LEFT_MARGIN, record)
 
 
-def _without_notes(text: str, record: Record) -> str:
+def _without_notes(text: str, record: ReadLog) -> str:
     """A paragraph that opens with [1] is a note if a word before it bears that mark."""
     marks = {found[0]: found.start() for found in reversed(list(_ATTACHED.finditer(text)))}
 
@@ -99,7 +99,7 @@ def _ends_word(found: re.Match[str]) -> bool:
     return not found.string[found.end() : found.end() + 1].isalnum()
 
 
-def _without_verse_numbers(text: str, margin: re.Pattern[str], record: Record) -> str:
+def _without_verse_numbers(text: str, margin: re.Pattern[str], record: ReadLog) -> str:
     """Numbers in a margin count lines if most rise by five or ten, with no others between."""
     found = list(margin.finditer(text))
     counting = sum(

@@ -8,7 +8,7 @@ from ._apparatus import LONGEST_NOTE, without_apparatus, without_emphasis
 from ._documents import (
     Document,
     Part,
-    Record,
+    ReadLog,
     Segment,
     before_broken_word,
     boundary,
@@ -62,7 +62,9 @@ _WRAP = rf"\n(?<=[^\n]{{9}}{UNSPACED}\p{{M}}*\n)(?:[ \t\u3000]*\n)?[ \t\u3000]*(
 _TO_LINE_END = re.compile(f"[^\n{JOIN}]*+[\n{JOIN}]|[^\n{JOIN}]+")
 
 
-def prose(texts: Iterable[str], record: Record, *, exact: bool, line: int = 1) -> Iterator[Segment]:
+def prose(
+    texts: Iterable[str], record: ReadLog, *, exact: bool, line: int = 1
+) -> Iterator[Segment]:
     """A whole file's text as segments. Text that is `exact` loses nothing."""
     cleaner = _Cleaner(record)
     for chunk in _chunks(texts, exact):
@@ -70,7 +72,7 @@ def prose(texts: Iterable[str], record: Record, *, exact: bool, line: int = 1) -
         line += chunk.count("\n")
 
 
-def cleaned(parts: Iterable[Part], record: Record, *, exact: bool) -> Iterator[Segment]:
+def cleaned(parts: Iterable[Part], record: ReadLog, *, exact: bool) -> Iterator[Segment]:
     """A segment for each part. They are cleaned as one text, since a licence may span several."""
     ahead, behind = tee(parts)
     whole = prose((f"{part.text}\n" for part in ahead), record, exact=exact)
@@ -91,7 +93,7 @@ def cleaned(parts: Iterable[Part], record: Record, *, exact: bool) -> Iterator[S
 
 
 def spoken(
-    parts: Iterable[Part], record: Record, cells: Sequence[tuple[str, str]] = (), *, exact: bool
+    parts: Iterable[Part], record: ReadLog, cells: Sequence[tuple[str, str]] = (), *, exact: bool
 ) -> Iterator[Document]:
     """A document for each turn of a speaker, and for the text between turns."""
     filled = (part for part in parts if part.text.strip())
@@ -101,7 +103,7 @@ def spoken(
 
 
 def paged(
-    pages: Iterable[str], record: Record, *, exact: bool, first: int = 1
+    pages: Iterable[str], record: ReadLog, *, exact: bool, first: int = 1
 ) -> Iterator[Segment]:
     """Pages as segments whose "lines" are the numbers of the pages."""
     record.paged, page = True, first
@@ -145,7 +147,7 @@ def _chunk_end(text: str, start: int, stop: int, exact: bool) -> int:
 class _Cleaner:
     """Cleans the chunks of one document, in order."""
 
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: ReadLog) -> None:
         self._record, self._removed = record, record.removed
         self._first = True
         self._in_licence = self._aozora = self._gutenberg = False

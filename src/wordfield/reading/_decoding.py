@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import IO
 
 from .._errors import WordfieldError, some, warn
-from ._documents import Record
+from ._documents import ReadLog
 from ._limits import MB, UnreadableError
 from ._unpacking import blocks, naming, open_bytes
 
 _NOT_TEXT = {b"%PDF-": "a PDF", b"{\\rtf": "RTF"}
 
 
-def decode(data: Iterable[bytes], encoding: str | None, record: Record) -> Iterator[str]:
+def decode(data: Iterable[bytes], encoding: str | None, record: ReadLog) -> Iterator[str]:
     """Decode strictly, with every kind of line end as a newline and no byte-order mark."""
     rest = iter(data)
     head = next(rest, b"")
@@ -97,7 +97,7 @@ def open_text(path: str | os.PathLike[str], encoding: str | None = None) -> Iter
     """Open a list or a table, as its lines, each with its newline."""
     if encoding is not None:
         check_encoding(encoding)
-    record = Record()
+    record = ReadLog()
 
     def named_lines(stream: IO[bytes]) -> Iterator[str]:
         with naming(path):

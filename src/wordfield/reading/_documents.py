@@ -48,7 +48,7 @@ class Document(NamedTuple):
 
 
 @dataclass
-class Record:
+class ReadLog:
     """What was found while one input was read."""
 
     format: str = "text"

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ._documents import Record
+from ._documents import ReadLog
 
 _NEAR = 6  # Pages each way. A head changes with the chapter, and left and right pages differ.
 _DEEPEST = 3  # Lines at one edge.
@@ -15,7 +15,7 @@ _ROMAN = re.compile(r"\W*((?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3}))\W*")
 _ROMAN_DIGITS = {"i": 1, "v": 5, "x": 10, "l": 50}
 
 
-class _Line(NamedTuple):
+class _EdgeLine(NamedTuple):
     place: int
     words: str
     numbers: tuple[int, ...]
@@ -23,7 +23,7 @@ class _Line(NamedTuple):
     apart: bool  # Set off from the body by a blank line, wide spaces or capitals.
 
 
-def without_heads(text: str, record: Record) -> str:
+def without_heads(text: str, record: ReadLog) -> str:
     """Blank the running heads and the numbers of the pages between form feeds."""
     pages = [page.split("\n") for page in text.split("\f")]
     edges = [[_edge(lines, k, step) for step in (1, -1)] for k, lines in enumerate(pages)]
@@ -33,7 +33,7 @@ def without_heads(text: str, record: Record) -> str:
         found = {line.place: line for side in (0, 1) for line in _heads(edges[k][side], side, near)}
         wordy = sum(bool(_LETTERS.search(line)) for line in lines)
         for line in found.values():
-            # A page that would be left with no words has no head, unless a number vouches for it.
+            # A page that would be left with no words has no head, unless it stands apart.
             if (
                 line.words
                 and wordy <= sum(bool(x.words) for x in found.values())
@@ -45,7 +45,7 @@ def without_heads(text: str, record: Record) -> str:
     return "\f".join("\n".join(lines) for lines in pages)
 
 
-def _edge(lines: list[str], page: int, step: int) -> list[_Line]:
+def _edge(lines: list[str], page: int, step: int) -> list[_EdgeLine]:
     """The outermost lines, from the top if `step` is 1, and from the bottom if it is -1."""
     filled = [k for k, line in enumerate(lines) if line.strip()][::step]
     edge = []
@@ -59,12 +59,14 @@ def _edge(lines: list[str], page: int, step: int) -> list[_Line]:
         gap = place + 1 < len(filled) and abs(filled[place + 1] - k) > 1
         apart = (gap or "  " in line or line.isupper()) and line[-1] not in "?!:\"'”’"
         words = "".join(_LETTERS.findall(line)).casefold()
-        edge.append(_Line(k, words, tuple(map(int, _NUMBER.findall(line))), ends, apart))
+        edge.append(_EdgeLine(k, words, tuple(map(int, _NUMBER.findall(line))), ends, apart))
     return edge
 
 
-def _heads(edge: list[_Line], side: int, near: dict[int, list[list[_Line]]]) -> list[_Line]:
-    heads: list[_Line] = []
+def _heads(
+    edge: list[_EdgeLine], side: int, near: dict[int, list[list[_EdgeLine]]]
+) -> list[_EdgeLine]:
+    heads: list[_EdgeLine] = []
     for depth, line in enumerate(edge):
         repeats = sum(
             any(_same(line, other, distance) for other in edges[side][: _DEEPEST + 1])
@@ -86,7 +88,7 @@ def _heads(edge: list[_Line], side: int, near: dict[int, list[list[_Line]]]) -> 
     return heads if len(heads) <= _DEEPEST else [line for line in heads[:1] if not line.words]
 
 
-def _same(line: _Line, other: _Line, distance: int) -> bool:
+def _same(line: _EdgeLine, other: _EdgeLine, distance: int) -> bool:
     """The same words, with numbers that stay as they are or count the pages."""
     if line.words != other.words or len(line.numbers) != len(other.numbers):
         return False

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .._errors import WordfieldError, warn
 from ._decoding import decode, lines
-from ._documents import Record
+from ._documents import ReadLog
 from ._settings import ReadSettings
 from ._sources import suffix_of
 from ._table import Row
@@ -25,9 +25,9 @@ def require_file(path: Path) -> None:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[Iterable[bytes], Record]]:
+def _opened(path: Path) -> Iterator[tuple[Iterable[bytes], ReadLog]]:
     require_file(path)
-    record = Record()
+    record = ReadLog()
     with open_bytes(path) as stream, naming(path):
         yield blocks(stream, path.stat().st_size), record
     for warning in record.warnings:

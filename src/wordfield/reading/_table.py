@@ -18,7 +18,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-class Table(NamedTuple):
+class RawTable(NamedTuple):
     columns: list[str]
     rows: Iterator[Row]
 
@@ -85,7 +85,7 @@ def _has_numbers(cells: Iterable[str]) -> bool:
     return any(cell.strip()[:1].isdigit() for cell in cells)
 
 
-def table_of(rows: Iterator[Row], wanted: Sequence[str]) -> Table:
+def table_of(rows: Iterator[Row], wanted: Sequence[str]) -> RawTable:
     """Find the header, and give every row below it a cell for each column."""
     head = list(islice(filter(filled, rows), HEAD_LINES))
     if head and _lacks_row_names(head):
@@ -103,7 +103,7 @@ def table_of(rows: Iterator[Row], wanted: Sequence[str]) -> Table:
                     )
                 yield Row(row.line, row.cells[:width] + [""] * (width - len(row.cells)))
 
-    return Table([cell.strip() for cell in header.cells], body())
+    return RawTable([cell.strip() for cell in header.cells], body())
 
 
 def _lacks_row_names(rows: Sequence[Row]) -> bool:

@@ -28,13 +28,13 @@ def unpacked(raw: IO[bytes], name: str) -> IO[bytes]:
     suffix = Path(name).suffix.lower()
     if suffix not in UNPACKERS:
         return raw
-    return UNPACKERS[suffix](raw if suffix == ".gz" else _Generous(raw))
+    return UNPACKERS[suffix](raw if suffix == ".gz" else _LargeReads(raw))
 
 
-class _Generous:
+class _LargeReads:
     """Gives a decompressor far more than the 8 kB that it asks for, which it keeps.
 
-    After each helping it must wait for the interpreter's lock, and so small ones stall threads.
+    After each read it must wait for the interpreter's lock, and so small ones stall threads.
     """
 
     def __init__(self, raw: IO[bytes]) -> None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from .._apparatus import is_note_mark
 from .._cleaning import paged
-from .._documents import Document, Record
+from .._documents import Document, ReadLog
 from .._limits import check_pages
 from ._markup import Element, name_of
 
@@ -21,11 +21,11 @@ _LABEL = re.compile(
 _COMPOUND = re.compile(r"(?<!\w)(?=(\w+-\w+))")
 
 
-def alto_document(root: Element, record: Record, *, exact: bool) -> Document:
+def alto_document(root: Element, record: ReadLog, *, exact: bool) -> Document:
     record.format = "ALTO"
     pages = root.findall("{*}Layout/{*}Page")
     check_pages(len(pages))
-    reader = _Reader(root, record)
+    reader = _AltoReader(root, record)
     texts = ("".join(reader.lines(page)) for page in pages)
     return Document(paged(texts, record, exact=exact, first=_number(pages[0]) if pages else 1))
 
@@ -39,8 +39,8 @@ def _number(page: Element) -> int:
     return max(int(number) + own, 1)
 
 
-class _Reader:
-    def __init__(self, root: Element, record: Record) -> None:
+class _AltoReader:
+    def __init__(self, root: Element, record: ReadLog) -> None:
         self._record = record
         tags = {t.get("ID"): _LABEL.search(t.get("LABEL", "")) for t in root.findall("{*}Tags/*")}
         self._kinds = {tag: found.lastgroup for tag, found in tags.items() if found}

@@ -2,7 +2,7 @@
 
 import re
 
-from .._documents import Record
+from .._documents import ReadLog
 
 _TAG = re.compile(
     r"<!--.{0,1000}?-->|<(/?)([A-Za-z][A-Za-z0-9:]{0,20}+)"
@@ -17,7 +17,7 @@ _INLINE = (
 )
 
 
-def without_markup(cell: str, record: Record) -> str:
+def without_markup(cell: str, record: ReadLog) -> str:
     """Only the tags and entities that HTML has are markup: a bare < or & hides nothing."""
     if "<" not in cell and ("&" not in cell or ";" not in cell):
         return cell

@@ -8,7 +8,7 @@ from typing import Any
 
 from .._cleaning import prose
 from .._dates import Date, date, date_text, day_comes_first
-from .._documents import Document, Record
+from .._documents import Document, ReadLog
 
 _DIRECTION = "\u200e\u200f\u202a-\u202e\u2066-\u2069"
 _D = f"[{_DIRECTION}]?"
@@ -62,7 +62,7 @@ def is_whatsapp(head: str) -> bool:
     return 3 * sum(named) >= len(named)
 
 
-def whatsapp_documents(text: str, record: Record) -> Iterator[Document]:
+def whatsapp_documents(text: str, record: ReadLog) -> Iterator[Document]:
     record.format = "WhatsApp"
     stamps = list(_STAMP.finditer(text))
     dates = _dates(stamps, record)
@@ -83,7 +83,7 @@ def whatsapp_documents(text: str, record: Record) -> Iterator[Document]:
         line += message.count("\n")
 
 
-def _dates(stamps: list[re.Match[str]], record: Record) -> list[Date | None]:
+def _dates(stamps: list[re.Match[str]], record: ReadLog) -> list[Date | None]:
     """Day and month are in the order that some date shows, or in which time never runs back."""
     written = [_in_full(*filter(None, stamp.groups()[:8])) for stamp in stamps]
     days = list(dict.fromkeys(written))

@@ -9,7 +9,7 @@ from typing import IO
 from ..._errors import WordfieldError
 from .._cleaning import paged, prose, spoken
 from .._decoding import decode, lines
-from .._documents import Document, Record
+from .._documents import Document, ReadLog
 from .._limits import UnreadableError, check_parsed
 from .._opening import Archives, Beside, opened, read_beside
 from .._settings import ReadSettings
@@ -49,7 +49,7 @@ _PARSED = (*_XML, ".html", ".htm", ".xhtml", ".hocr", ".epub", ".docx", ".pdf", 
 def read_input(
     source: InputFile,
     settings: ReadSettings,
-    record: Record,
+    record: ReadLog,
     archive: Archives,
     take: Callable[[Iterable[Document], IO[bytes]], None],
 ) -> None:
@@ -78,7 +78,7 @@ def read_input(
 
 
 def _documents(
-    stream: IO[bytes], source: InputFile, settings: ReadSettings, record: Record, beside: Beside
+    stream: IO[bytes], source: InputFile, settings: ReadSettings, record: ReadLog, beside: Beside
 ) -> Iterable[Document]:
     """The documents of one file, read as they are asked for."""
     suffix, data = source.suffix, blocks(stream, source.size)
@@ -95,7 +95,7 @@ def _documents(
     return _running(texts, record, exact=settings.tokenized)
 
 
-def _running(texts: Iterable[str], record: Record, *, exact: bool) -> Iterable[Document]:
+def _running(texts: Iterable[str], record: ReadLog, *, exact: bool) -> Iterable[Document]:
     """One document, unless the text begins as an export of messages or articles does."""
     rest = iter(texts)
     head = next(rest, "")
@@ -109,7 +109,7 @@ def _running(texts: Iterable[str], record: Record, *, exact: bool) -> Iterable[D
 
 
 def _parsed(
-    data: bytes, name: str, suffix: str, settings: ReadSettings, record: Record, beside: Beside
+    data: bytes, name: str, suffix: str, settings: ReadSettings, record: ReadLog, beside: Beside
 ) -> Iterable[Document]:
     """The libraries are slow to import, so each waits for its first file."""
     exact = settings.tokenized

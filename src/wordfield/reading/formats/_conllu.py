@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from .._limits import UnreadableError
-from ._split_text import Place, Word
+from ._split_text import SentencePlace, SplitWord
 
 _COLUMNS = 10
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:\s*$|[ _]id\b)")
@@ -18,8 +18,8 @@ _OF_A_SENTENCE = re.compile(
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
 
 
-def conllu_words(lines: Iterable[str]) -> Iterator[tuple[Place, Word]]:
-    place, comments, rows = Place(0, {}, 0), list[str](), list[list[str]]()
+def conllu_words(lines: Iterable[str]) -> Iterator[tuple[SentencePlace, SplitWord]]:
+    place, comments, rows = SentencePlace(0, {}, 0), list[str](), list[list[str]]()
     for number, line in enumerate(chain(lines, [""]), 1):
         if line.strip() and line[0] != "#":
             if not rows:
@@ -28,14 +28,14 @@ def conllu_words(lines: Iterable[str]) -> Iterator[tuple[Place, Word]]:
             continue
         if rows:
             if any(map(_NEW_DOCUMENT.match, comments)):
-                place = Place(place.line, _described(comments), place.line)
+                place = SentencePlace(place.line, _described(comments), place.line)
             text = next((found[1] for found in map(_TEXT.match, comments) if found), "")
             yield from ((place, word) for word in _sentence(rows, text))
             comments, rows = [], []
         comments += [line] * line.startswith("#")
 
 
-def _sentence(rows: list[list[str]], text: str) -> Iterator[Word]:
+def _sentence(rows: list[list[str]], text: str) -> Iterator[SplitWord]:
     """The words, spelled and spaced as in the sentence's `text` as far as that agrees with them."""
     rest, spaced, text = (row for row in rows if "." not in row[0]), True, f" {text}"
     for row in rest:
@@ -51,7 +51,9 @@ def _sentence(rows: list[list[str]], text: str) -> Iterator[Word]:
         text = text.lstrip()[len(row[1]) :] if agrees else ""
         for (_, form, lemma, part_of_speech, *_), shown in zip(words, written, strict=False):
             known = lemma != "_" or form == "_"
-            yield Word(form, lemma if known else None, part_of_speech == "PUNCT", spaced, shown)
+            yield SplitWord(
+                form, lemma if known else None, part_of_speech == "PUNCT", spaced, shown
+            )
             spaced = False
         spaced = "SpaceAfter=No" not in row[9] + "".join(word[9] for word in words[-1:])
 

@@ -8,13 +8,13 @@ from contextlib import suppress
 from itertools import chain, count, islice
 
 from .._limits import LARGEST_PARSED, UnreadableError
-from .._table import HEAD_LINES, Row, Table, header_of, rank, table_of
+from .._table import HEAD_LINES, RawTable, Row, header_of, rank, table_of
 
 _ONE_COLUMN = "\x1f"  # A separator that no text holds.
 _SPACED = re.compile(r'"[^"]*"(?: "[^"]*")+')  # The header of R's write.table.
 
 
-def delimited(lines: Iterator[str], wanted: Sequence[str]) -> Table:
+def delimited(lines: Iterator[str], wanted: Sequence[str]) -> RawTable:
     """CSV or TSV, whose header should have a `wanted` column."""
     head = list(islice(lines, HEAD_LINES))
     separator = separator_of(head, wanted, spaces=bool(head and _SPACED.fullmatch(head[0].strip())))

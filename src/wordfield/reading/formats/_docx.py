@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 from .._apparatus import is_note_mark
 from .._cleaning import on_one_line
-from .._documents import Record
+from .._documents import ReadLog
 from .._tokenizer import WRAP
 from .._unpacking import member, open_container
 from ._markup import Element, name_of, parse_xml, short_text
@@ -20,11 +20,11 @@ _NOTES |= {"commentReference": "comment"}
 _NOT_TEXT = ("pPr", "rPr", "trPr", "Fallback")
 
 
-def docx_text(data: bytes, record: Record) -> str:
+def docx_text(data: bytes, record: ReadLog) -> str:
     """The main text, tables included, as it reads with every tracked change accepted."""
     record.format = "Word"
     with open_container(data) as archive:
-        reader = _Reader(archive, record)
+        reader = _DocxReader(archive, record)
         # Word on the web calls the main part document2.xml.
         main = _parts(archive, "document*")[:1] or [parse_xml(member(archive, "word/document.xml"))]
         heads = [part for part in _parts(archive, "header*", "footer*") if short_text(part) != ""]
@@ -43,8 +43,8 @@ def _attribute(element: Element, name: str) -> str | None:
     return next((value for key, value in found if key.rpartition("}")[2] == name), None)
 
 
-class _Reader:
-    def __init__(self, archive: ZipFile, record: Record) -> None:
+class _DocxReader:
+    def __init__(self, archive: ZipFile, record: ReadLog) -> None:
         self._record = record
         self._held: list[Element] = []  # Asked for, and read at the end of the paragraph.
         self._styles = {

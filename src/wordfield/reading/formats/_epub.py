@@ -10,7 +10,7 @@ from zipfile import ZipFile
 from .._cleaning import cleaned
 from .._dates import date_cells
 from .._decoding import decode
-from .._documents import Document, Part, Record
+from .._documents import Document, Part, ReadLog
 from .._limits import UnreadableError, check_parsed
 from .._unpacking import member, open_container
 from ._html import html_dialect, parse_html
@@ -41,7 +41,7 @@ _CONTENTS = (
 Target = tuple[str, str]  # A file, and the id of an element in it or else nothing.
 
 
-def epub_documents(data: bytes, record: Record, *, exact: bool) -> Iterator[Document]:
+def epub_documents(data: bytes, record: ReadLog, *, exact: bool) -> Iterator[Document]:
     record.format = "EPUB"
     with open_container(data) as archive:
         container = parse_xml(member(archive, "META-INF/container.xml"))
@@ -59,7 +59,7 @@ def _target(file: str, link: str) -> Target:
     return posixpath.normpath(posixpath.join(posixpath.dirname(file), path)), fragment
 
 
-def _chapters(package: Element, items: dict[str, Element], record: Record) -> list[str]:
+def _chapters(package: Element, items: dict[str, Element], record: ReadLog) -> list[str]:
     """In reading order."""
     pages = {
         item.get("id"): path
@@ -75,7 +75,7 @@ def _chapters(package: Element, items: dict[str, Element], record: Record) -> li
 
 
 def _page(data: bytes) -> Element:
-    return parse_html("".join(decode([data], None, Record())))
+    return parse_html("".join(decode([data], None, ReadLog())))
 
 
 def _contents(archive: ZipFile, items: dict[str, Element], title: str) -> dict[Target, str]:
@@ -105,7 +105,7 @@ def _listed(contents: dict[Target, str], file: str, html: Dialect, element: Elem
 
 
 def _parts(
-    archive: ZipFile, chapters: list[str], contents: dict[Target, str], record: Record
+    archive: ZipFile, chapters: list[str], contents: dict[Target, str], record: ReadLog
 ) -> Iterator[Part]:
     if "META-INF/encryption.xml" in archive.namelist():
         locks = parse_xml(archive.read("META-INF/encryption.xml")).iter("{*}CipherReference")
@@ -122,7 +122,7 @@ def _parts(
             line += part.text.count("\n")
 
 
-def _cells(package: Element, record: Record) -> list[tuple[str, str]]:
+def _cells(package: Element, record: ReadLog) -> list[tuple[str, str]]:
     def entries(name: str) -> list[str]:
         """Not a translator or an illustrator, unless that person is the author too."""
         found = package.iter(_DUBLIN_CORE + name, _DUBLIN_CORE + name.title())
@@ -147,7 +147,7 @@ def _roles(entry: Element, package: Element) -> list[str]:
     return re.findall(r"\w+", " ".join(roles).lower())
 
 
-def _date(package: Element, transcribed: bool, record: Record) -> dict[str, str]:
+def _date(package: Element, transcribed: bool, record: ReadLog) -> dict[str, str]:
     """The work's date. What the standard asks for is the e-book's, which may be far later."""
     dated = [
         (cells, entry.get(f"{_PACKAGE}event") or entry.get("property", ""))

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._limits import UnreadableError
-from .._table import HEAD_LINES, Row, Table, cell_text, filled, header_of, rank, table_of
+from .._table import HEAD_LINES, RawTable, Row, cell_text, filled, header_of, rank, table_of
 from .._unpacking import open_container
 
 
-def workbook(data: bytes, wanted: Sequence[str], notes: list[str]) -> Table:
+def workbook(data: bytes, wanted: Sequence[str], notes: list[str]) -> RawTable:
     """The first sheet of an Excel file whose header has a `wanted` column."""
     import openpyxl
 

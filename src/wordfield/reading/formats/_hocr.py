@@ -5,7 +5,7 @@ from functools import partial
 
 from .._apparatus import is_note_mark
 from .._cleaning import paged
-from .._documents import Document, Record
+from .._documents import Document, ReadLog
 from .._limits import check_pages
 from ._html import BLOCKS, NOT_TEXT
 from ._markup import Element, name_of, names, short_text
@@ -20,7 +20,7 @@ def hocr_pages(root: Element) -> list[Element]:
     return root.xpath(f"//{page}[not(ancestor::{page})]")
 
 
-def hocr_document(pages: list[Element], record: Record, *, exact: bool) -> Document:
+def hocr_document(pages: list[Element], record: ReadLog, *, exact: bool) -> Document:
     record.format = "hOCR"
     check_pages(len(pages))
     # Tesseract gives the class of a running head to every heading.

@@ -6,13 +6,13 @@ from itertools import chain, islice, zip_longest
 from typing import Any
 
 from .._limits import DEEPEST_STRUCTURE, UnreadableError, check_columns, check_depth, check_parsed
-from .._table import HEAD_LINES, Row, Table, cell_text, column_key
+from .._table import HEAD_LINES, RawTable, Row, cell_text, column_key
 from ._chats import as_message, telegram_messages
 
-Entry = dict[str, Any]
+Member = dict[str, Any]
 
 
-def json_table(lines: Iterable[str], wanted: Sequence[str]) -> Table:
+def json_table(lines: Iterable[str], wanted: Sequence[str]) -> RawTable:
     """The table's columns grow as later objects bring new ones."""
     entries = ((line, dict(_cells(entry, "", 1))) for line, entry in _objects(lines, wanted))
     head = list(islice(entries, HEAD_LINES))
@@ -26,10 +26,10 @@ def json_table(lines: Iterable[str], wanted: Sequence[str]) -> Table:
             check_columns(len(columns))
             yield Row(line, [entry.get(key, "") for key in columns])
 
-    return Table(columns, rows())
+    return RawTable(columns, rows())
 
 
-def _objects(lines: Iterable[str], wanted: Sequence[str]) -> Iterator[tuple[int, Entry]]:
+def _objects(lines: Iterable[str], wanted: Sequence[str]) -> Iterator[tuple[int, Member]]:
     """Each with its line, or in a file that is one value, with its place."""
     numbered = enumerate(lines, 1)
     filled = (entry for entry in numbered if entry[1].strip())
@@ -108,7 +108,7 @@ def _all(kind: type, items: Any) -> bool:
     return isinstance(items, list) and bool(items) and all(isinstance(i, kind) for i in items)
 
 
-def _cells(entry: Entry, prefix: str, depth: int) -> Iterator[tuple[str, str]]:
+def _cells(entry: Member, prefix: str, depth: int) -> Iterator[tuple[str, str]]:
     """An object within gives columns such as user.name. A list is a text's words or sentences."""
     check_depth(depth)
     for key, value in entry.items():

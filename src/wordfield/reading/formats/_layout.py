@@ -12,7 +12,7 @@ from statistics import median, median_low
 from typing import NamedTuple
 
 from .._apparatus import is_initial, is_note_mark, with_initial
-from .._documents import Record
+from .._documents import ReadLog
 
 _GUTTER = 0.7  # The narrowest space between columns.
 _COLUMN = 5  # The narrowest column of prose: anything less is a table's, or a margin.
@@ -55,10 +55,10 @@ class _Run:
         self.main = max(self.pieces, key=lambda piece: (len(piece.text), piece.height))
 
 
-Row = list[_Run]
+Runs = list[_Run]
 
 
-def page_text(pieces: list[Piece], record: Record) -> str:
+def page_text(pieces: list[Piece], record: ReadLog) -> str:
     """A blank line sets off the top and the bottom line, where the page does."""
     em = median(piece.height for piece in pieces) or 1
     backward = 2 * sum(bool(_RIGHT_TO_LEFT.match(p.text)) for p in pieces) > len(pieces)
@@ -104,8 +104,8 @@ def _with_initials(runs: list[_Run], em: float) -> list[_Run]:
     return runs
 
 
-def _rows(runs: list[_Run], em: float) -> list[Row]:
-    rows: list[Row] = []
+def _rows(runs: list[_Run], em: float) -> list[Runs]:
+    rows: list[Runs] = []
     for run in sorted(runs, key=lambda run: -run.main.middle):
         first = rows[-1][0].main if rows else run.main
         reach = 0.45 * min(em, max(first.height, run.main.height))
@@ -116,7 +116,7 @@ def _rows(runs: list[_Run], em: float) -> list[Row]:
     return rows
 
 
-def _line(row: Row, em: float, backward: bool) -> Row:
+def _line(row: Runs, em: float, backward: bool) -> Runs:
     """In the order of reading. Runs that were drawn apart but stand together become one."""
     first, *others = sorted(row, key=lambda run: run.left, reverse=backward)
     groups, before = [(list(first.pieces), first.initial)], first
@@ -132,11 +132,11 @@ def _line(row: Row, em: float, backward: bool) -> Row:
     return [_Run(*group) for group in groups]
 
 
-def _gap(upper: Row, lower: Row) -> float:
+def _gap(upper: Runs, lower: Runs) -> float:
     return min(run.main.bottom for run in upper) - max(run.main.top for run in lower)
 
 
-def _in_order(rows: list[Row], em: float, backward: bool, most: int) -> list[Row]:
+def _in_order(rows: list[Runs], em: float, backward: bool, most: int) -> list[Runs]:
     """Cut at the gutter that has the most text beside it, then look for more in each part."""
     runs = [run for row in rows for run in row]
     edges = Counter(round(run.left - _GUTTER * em / 2) for run in runs).most_common(8)
@@ -159,7 +159,7 @@ def _in_order(rows: list[Row], em: float, backward: bool, most: int) -> list[Row
     return ordered
 
 
-def _stretches(rows: list[Row], x: float, em: float) -> Iterator[tuple[bool, list[Row]]]:
+def _stretches(rows: list[Runs], x: float, em: float) -> Iterator[tuple[bool, list[Runs]]]:
     """The rows, parted where they cross `x`, and whether each part is two columns."""
     for crossing, group in groupby(rows, lambda row: any(r.left <= x <= r.right for r in row)):
         part = list(group)
@@ -174,7 +174,7 @@ def _stretches(rows: list[Row], x: float, em: float) -> Iterator[tuple[bool, lis
             yield gutter > (_GUTTER if lines > 2 else 2) * em, part
 
 
-def _without_notes(lines: list[Row], record: Record) -> Iterator[str]:
+def _without_notes(lines: list[Runs], record: ReadLog) -> Iterator[str]:
     """A footnote begins with a mark that stands above it, and small type then ends its column."""
     marks: set[str] = set()
     left_out = False
@@ -188,7 +188,7 @@ def _without_notes(lines: list[Row], record: Record) -> Iterator[str]:
             yield "    ".join(with_initial(*text) if text[0] else text[1] for text in texts)
 
 
-def _small_to_the_foot(lines: list[Row]) -> list[bool]:
+def _small_to_the_foot(lines: list[Runs]) -> list[bool]:
     """Whether each line, and all below it in its column, is in smaller type than the body."""
     heights = [max((run.main.height for run in line), default=0) for line in lines]
     # Notes may fill most of a page, and headings never do.
@@ -202,7 +202,7 @@ def _small_to_the_foot(lines: list[Row]) -> list[bool]:
     return flags
 
 
-def _words(run: _Run, marks: set[str], record: Record) -> Iterator[str]:
+def _words(run: _Run, marks: set[str], record: ReadLog) -> Iterator[str]:
     """Adds the run's note marks to `marks`."""
     main = run.main
     for k, piece in enumerate(run.pieces):

@@ -5,7 +5,7 @@ from typing import Any
 from lxml import etree
 
 from ..._errors import WordfieldError
-from .._documents import Record
+from .._documents import ReadLog
 from .._limits import DEEPEST_MARKUP, UnreadableError
 
 Element = Any
@@ -66,7 +66,7 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Element:
         raise UnreadableError(f"it is not well-formed XML ({error.msg}). {advice}") from None
 
 
-def leave_undated(digital: dict[str, str], record: Record) -> None:
+def leave_undated(digital: dict[str, str], record: ReadLog) -> None:
     record.warnings.append(
         f"it has no year: its only date, {digital['date']}, is that of the digital edition. "
         "Give the work's year in a --metadata table."

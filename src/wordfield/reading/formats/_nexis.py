@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from .._cleaning import cleaned
 from .._dates import date_cells
-from .._documents import Document, Part, Record
+from .._documents import Document, Part, ReadLog
 
 _COLUMNS = {
     **dict.fromkeys(["byline", "autor", "auteur"], "byline"),
@@ -60,7 +60,7 @@ def is_nexis(head: str) -> bool:
     return any(_START.fullmatch(x) or _END.fullmatch(x) or _BODY.fullmatch(x) for x in lines)
 
 
-def nexis_documents(text: str, record: Record) -> Iterator[Document]:
+def nexis_documents(text: str, record: ReadLog) -> Iterator[Document]:
     """Whatever is not a headline or a body is counted as a notice."""
     record.format = f"Nexis ({record.format})"
     lines = list(_lines(text))

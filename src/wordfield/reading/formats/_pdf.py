@@ -13,7 +13,7 @@ from pypdfium2 import raw
 
 from ..._errors import WordfieldError, some
 from ..._files import FIGURE_CREATOR
-from .._documents import Record
+from .._documents import ReadLog
 from .._limits import MOST_ON_A_PAGE, UnreadableError, check_pages, check_parsed
 from ._layout import Piece, page_text
 
@@ -24,7 +24,7 @@ _PIECE = re.compile(rf"\d+(?:,\d+)*|[*†‡]+|[^\s\d*†‡{_HYPHEN}]+{_HYPHEN}
 _OCR = "Run OCR on it, for example with OCRmyPDF."
 
 
-def pdf_pages(data: bytes, record: Record) -> Iterator[str]:
+def pdf_pages(data: bytes, record: ReadLog) -> Iterator[str]:
     record.format = "PDF"
     with _ONE_THREAD:
         document = _opened(data)
@@ -67,7 +67,7 @@ def _damaged(what: str) -> UnreadableError:
     return UnreadableError(f"{what} is damaged, or not what its name says. Fetch or save it again.")
 
 
-def _text(document: Any, number: int, record: Record) -> str | None:
+def _text(document: Any, number: int, record: ReadLog) -> str | None:
     """None for a page that has a picture and no text."""
     try:
         with (
@@ -98,7 +98,7 @@ def _characters(layer: Any, number: int) -> str:
     return "".join(chr(code) if 0 < code < 0x110000 else " " for code in codes)
 
 
-def _pieces(layer: Any, characters: str, shown: Any, record: Record) -> list[list[Piece]]:
+def _pieces(layer: Any, characters: str, shown: Any, record: ReadLog) -> list[list[Piece]]:
     """Those of each direction of writing, turned upright. The commonest direction is first."""
     turned: dict[int, list[Piece]] = {}
     sizes: Counter[int] = Counter()

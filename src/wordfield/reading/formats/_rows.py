@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from .._cleaning import on_one_line, prose
 from .._decoding import decode, lines
-from .._documents import Document, Record, Segment
+from .._documents import Document, ReadLog, Segment
 from .._settings import ReadSettings
-from .._table import Table
+from .._table import RawTable
 from .._unpacking import whole
 from ._cells import without_markup
 from ._csv import delimited
@@ -23,12 +23,8 @@ _TEXT_COLUMNS = ("text", "content", "body", "full_text")
 
 
 def open_table(
-    data: Iterable[bytes],
-    suffix: str,
-    wanted: Sequence[str],
-    encoding: str | None,
-    record: Record,
-) -> Table:
+    data: Iterable[bytes], suffix: str, wanted: Sequence[str], encoding: str | None, record: ReadLog
+) -> RawTable:
     """Read a table whose header should name one of the `wanted` columns."""
     record.format = TABLES.get(suffix, "CSV")
     if record.format == "Excel":
@@ -38,7 +34,7 @@ def open_table(
 
 
 def row_documents(
-    data: Iterable[bytes], suffix: str, settings: ReadSettings, record: Record
+    data: Iterable[bytes], suffix: str, settings: ReadSettings, record: ReadLog
 ) -> Iterator[Document]:
     wanted = [settings.text_column] if settings.text_column else _TEXT_COLUMNS
     table = open_table(data, suffix, wanted, settings.encoding, record)

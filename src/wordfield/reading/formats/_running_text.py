@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from lxml import etree
 
 from .._apparatus import with_initial
-from .._documents import HYPHENS, Part, Record
+from .._documents import HYPHENS, Part, ReadLog
 from .._tokenizer import WRAP
 from ._markup import Element
 from ._outline import Division, Outline
@@ -45,14 +45,14 @@ class Treatment(NamedTuple):
 Dialect = Callable[[Element], Treatment]
 
 
-def running_text(root: Element, dialect: Dialect, record: Record) -> Iterator[Part]:
+def running_text(root: Element, dialect: Dialect, record: ReadLog) -> Iterator[Part]:
     """The text under `root`, line for line as in the source, cut at each new speaker or place."""
     for part in _parts(root, dialect, record, Outline()):
         yield part._replace(text=part.text.replace(UNCOUNTED, _GAP).replace(_GAP, f" {WRAP}"))
 
 
 def paragraphs(
-    root: Element, dialect: Dialect, record: Record, outline: Outline | None = None
+    root: Element, dialect: Dialect, record: ReadLog, outline: Outline | None = None
 ) -> Iterator[Part]:
     """The text under `root`, with a paragraph to a line. The parts' own lines are not counted."""
     for part in _parts(root, dialect, record, outline):
@@ -62,7 +62,7 @@ def paragraphs(
 
 
 def _parts(
-    root: Element, dialect: Dialect, record: Record, outline: Outline | None
+    root: Element, dialect: Dialect, record: ReadLog, outline: Outline | None
 ) -> Iterator[Part]:
     page, around, speakers = _Page(root.sourceline or 1, outline), list[Treatment](), [""]
     walk = etree.iterwalk(root, events=("start", "end"))
@@ -105,7 +105,7 @@ def _parts(
 def _follow(outline: Outline, how: Treatment, dialect: Dialect) -> None:
     if how.division:
         head = how.division.head
-        parts = () if head is None else paragraphs(head, dialect, Record())
+        parts = () if head is None else paragraphs(head, dialect, ReadLog())
         outline.open(how.division, "".join(part.text for part in parts))
     if how.page is not None:
         outline.page = how.page

@@ -5,13 +5,13 @@ from functools import lru_cache
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from .._documents import Document, Record, Segment, Token, marked, unmarked
+from .._documents import Document, ReadLog, Segment, Token, marked, unmarked
 from .._settings import ReadSettings
 
 _LONGEST_SEGMENT = 500  # Words.
 
 
-class Word(NamedTuple):
+class SplitWord(NamedTuple):
     form: str
     lemma: str | None
     punctuation: bool = False
@@ -19,7 +19,7 @@ class Word(NamedTuple):
     written: str | None = None  # In a contraction: all of it for the first word, then nothing.
 
 
-class Place(NamedTuple):
+class SentencePlace(NamedTuple):
     """Where a word stands: in which document, with what metadata, and in which sentence."""
 
     document: int
@@ -28,12 +28,12 @@ class Place(NamedTuple):
 
 
 def split_documents(
-    words: Iterable[tuple[Place, Word]], settings: ReadSettings, record: Record
+    words: Iterable[tuple[SentencePlace, SplitWord]], settings: ReadSettings, record: ReadLog
 ) -> Iterator[Document]:
     """A segment for each sentence. Its text shows the forms, even when its tokens are lemmas."""
     spelled = lru_cache(1 << 16)(settings.tokenizer.normalize)
 
-    def segments(document: Iterable[tuple[Place, Word]]) -> Iterator[Segment]:
+    def segments(document: Iterable[tuple[SentencePlace, SplitWord]]) -> Iterator[Segment]:
         for line, entries in groupby(document, lambda entry: entry[0].line):
             while sentence := [word for _, word in islice(entries, _LONGEST_SEGMENT)]:
                 yield _segment(sentence, line, spelled, settings, record)
@@ -45,11 +45,11 @@ def split_documents(
 
 
 def _segment(
-    words: list[Word],
+    words: list[SplitWord],
     line: int,
     spelled: Callable[[str], str],
     settings: ReadSettings,
-    record: Record,
+    record: ReadLog,
 ) -> Segment:
     shown, tokens = list[str](), list[Token]()
     for word in words:

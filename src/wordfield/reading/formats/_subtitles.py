@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .._dates import date_cells
-from .._documents import Part, Record
+from .._documents import Part, ReadLog
 from .._limits import UnreadableError
 from .._tokenizer import pattern
 
@@ -37,7 +37,7 @@ def recording_cells(name: str) -> list[tuple[str, str]]:
     return list(date_cells(found[1]).items()) if found else []
 
 
-def subtitle_parts(source: str, record: Record) -> Iterator[Part]:
+def subtitle_parts(source: str, record: ReadLog) -> Iterator[Part]:
     """A part for each cue, or for each voice within it. Its place is the time of the cue."""
     cues = list(_cues(source, record))
     labels = Counter(found[1] for cue in cues if (found := _LABEL.match(cue.text)))
@@ -60,7 +60,7 @@ def _is_name(label: str) -> bool:
     return not label[0].islower() and not label.split()[-1][0].islower()
 
 
-def _cues(source: str, record: Record) -> Iterator[Part]:
+def _cues(source: str, record: ReadLog) -> Iterator[Part]:
     lines = source.split("\n")
     web = source.lstrip().startswith("WEBVTT")
     record.format = "WebVTT" if web else "SubRip"
@@ -87,7 +87,7 @@ def _cues(source: str, record: Record) -> Iterator[Part]:
         yield Part("\n".join(cue) + " \n", start + 2, place=time)
 
 
-def _voices(cue: Part, record: Record) -> Iterator[Part]:
+def _voices(cue: Part, record: ReadLog) -> Iterator[Part]:
     def unless_left_out(found: re.Match[str]) -> str:
         left_out = record.leaves_out(str(found.lastgroup))
         return (

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from .._apparatus import is_note_mark
 from .._cleaning import spoken
-from .._documents import Document, Record
+from .._documents import Document, ReadLog
 from .._limits import UnreadableError
 from ._markup import Element, follows_closely, name_of, names, short_text
 from ._running_text import Dialect, Treatment, running_text
@@ -38,7 +38,7 @@ _INHERITED = ("author", "language")
 _MEMBERS = ("{*}TEI", "{*}TEI.2")
 
 
-def tei_documents(root: Element, record: Record, *, exact: bool) -> Iterator[Document]:
+def tei_documents(root: Element, record: ReadLog, *, exact: bool) -> Iterator[Document]:
     record.format = "TEI"
     record.removed["TEI headers"] += sum(1 for _ in root.iter("{*}teiHeader"))
     if not name_of(root).lower().startswith("tei"):  # A chapter in a file of its own.
@@ -49,7 +49,7 @@ def tei_documents(root: Element, record: Record, *, exact: bool) -> Iterator[Doc
         members = list(root.iter(*_MEMBERS)) or [root]
         texts = [(member, text) for member in members for text in _texts(member)]
     read = partial(_treatment, speakers(root), cache(_chosen))
-    described = cache(lambda part: header_cells(part, record if part in members else Record()))
+    described = cache(lambda part: header_cells(part, record if part in members else ReadLog()))
     for member, text in texts:
         parts = running_text(text, partial(_located, read, landmarks(text)), record)
         cells = dict(described(member))

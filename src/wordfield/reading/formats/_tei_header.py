@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from .._dates import date_cells
-from .._documents import Record
+from .._documents import ReadLog
 from ._markup import FIRST_DIGITAL_YEAR, Element, leave_undated, name_of, names
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -33,7 +33,7 @@ _WIDEST_SPAN = 20  # Years.
 _NOT_OF_A_NAME = ("idno", "note", "affiliation", "email", "birth", "death", "date")
 
 
-def header_cells(member: Element, record: Record) -> list[tuple[str, str]]:
+def header_cells(member: Element, record: ReadLog) -> list[tuple[str, str]]:
     own = _headers(member)
     authors = _all(own, "titleStmt/author") or _all(own, "sourceDesc//author")[:1]
     titles = sorted(_all(own, "titleStmt/title"), key=lambda t: t.get("type", "main") != "main")
@@ -71,7 +71,7 @@ def _all(headers: list[Element], path: str) -> list[Element]:
     return found
 
 
-def _date(headers: list[Element], record: Record) -> dict[str, str]:
+def _date(headers: list[Element], record: ReadLog) -> dict[str, str]:
     """The earliest in the best place that has any. That of a digital edition is never taken."""
     others = []
     for path in (*_DATES, "publicationStmt//date"):

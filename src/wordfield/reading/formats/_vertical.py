@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from .._limits import check_columns, check_depth
-from ._split_text import Place, Word
+from ._split_text import SentencePlace, SplitWord
 
 _HEAD = 2000  # Lines from which the column of lemmas is told.
 _TAG = re.compile(r"<(/?)([^\W\d][\w:.-]*+)((?:\s[^\n]*?)?)(/?)>")
@@ -20,11 +20,11 @@ _PART_OF_SPEECH = re.compile(r"(?<=.)-[a-z]$")  # As in Sketch Engine's "fox-n".
 _CLOSING = re.compile(r"[.,;:!?)\]]+")
 
 
-def vertical_words(lines: Iterable[str]) -> Iterator[tuple[Place, Word]]:
+def vertical_words(lines: Iterable[str]) -> Iterator[tuple[SentencePlace, SplitWord]]:
     rest = (line.strip(" \n") for line in lines)
     head = list(islice(rest, _HEAD))
     lemma_of = _lemma_column(head)
-    structure, place, spaced = _Structure(), Place(0, {}, 0), True
+    structure, place, spaced = _Structure(), SentencePlace(0, {}, 0), True
     for number, line in enumerate(chain(head, rest), 1):
         if tag := _tag(line):
             closing, name, attributes, empty = tag.groups()
@@ -32,7 +32,7 @@ def vertical_words(lines: Iterable[str]) -> Iterator[tuple[Place, Word]]:
             if not empty and (
                 structure.close(name) if closing else structure.open(name, attributes)
             ):
-                place = Place(number, structure.cells(), 0)
+                place = SentencePlace(number, structure.cells(), 0)
             elif name in _SENTENCES:
                 place = place._replace(line=0)
         elif not line.strip():
@@ -42,7 +42,7 @@ def vertical_words(lines: Iterable[str]) -> Iterator[tuple[Place, Word]]:
                 place = place._replace(line=number)
             cells = _unescaped(line).split("\t")
             spaced &= not _CLOSING.fullmatch(cells[0])
-            yield place, Word(cells[0], lemma_of(cells), spaced=spaced)
+            yield place, SplitWord(cells[0], lemma_of(cells), spaced=spaced)
             spaced = True
 
 

@@ -11,7 +11,7 @@ from lxml import etree
 
 from ..._errors import WordfieldError
 from .._decoding import decode
-from .._documents import Record
+from .._documents import ReadLog
 from .._limits import DEEPEST_INCLUDE, MB, MOST_INCLUDES, UnreadableError, check_parsed
 from .._opening import Beside
 from ._markup import Element, name_of
@@ -27,13 +27,15 @@ _POINTER = re.compile(
 _MOST_REPEATS = 10  # How many times the size of its files a document may become.
 
 
-def include(root: Element, beside: Beside, parse: Callable[[str], Element], record: Record) -> None:
+def include(
+    root: Element, beside: Beside, parse: Callable[[str], Element], record: ReadLog
+) -> None:
     """Fill each xi:include with what it names, which then counts as standing on that one line."""
     _Includer(beside, parse, record).fill(root, "", 0)
 
 
 class _Includer:
-    def __init__(self, beside: Beside, parse: Callable[[str], Element], record: Record) -> None:
+    def __init__(self, beside: Beside, parse: Callable[[str], Element], record: ReadLog) -> None:
         self._beside, self._record = beside, record
         self._source, self._parse = cache(self._read), cache(parse)
         self._count = self._size = self._read_size = 0
@@ -105,7 +107,7 @@ class _Includer:
         self._record.parts.append(place)
         self._read_size += len(data)
         check_parsed(self._read_size)
-        return "".join(decode([data], None, Record()))
+        return "".join(decode([data], None, ReadLog()))
 
 
 def _pointed_at(root: Element, pointer: str) -> Element:

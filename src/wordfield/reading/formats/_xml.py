@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from html.entities import html5
 
 from .._cleaning import spoken
-from .._documents import Document, Record
+from .._documents import Document, ReadLog
 from .._opening import Beside
 from ._alto import alto_document
 from ._hocr import hocr_document, hocr_pages
@@ -29,7 +29,7 @@ _CHARACTERS = {name[:-1]: text for name, text in html5.items() if name.endswith(
 _PARAGRAPH = Treatment("block", unit="paragraph")
 
 
-def html_documents(source: str, record: Record, *, exact: bool) -> Iterable[Document]:
+def html_documents(source: str, record: ReadLog, *, exact: bool) -> Iterable[Document]:
     root = parse_html(source)
     if "ocr_page" in source and (pages := hocr_pages(root)):
         return [hocr_document(pages, record, exact=exact)]
@@ -38,7 +38,7 @@ def html_documents(source: str, record: Record, *, exact: bool) -> Iterable[Docu
 
 
 def xml_documents(
-    source: str, record: Record, beside: Beside, *, exact: bool
+    source: str, record: ReadLog, beside: Beside, *, exact: bool
 ) -> Iterable[Document]:
     root = _parsed(source)
     name = name_of(root).lower()
