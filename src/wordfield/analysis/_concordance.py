@@ -18,7 +18,6 @@ from ._occurrences import Books, Occurrences, around, occurrences, require_one_o
 _SORTED_WORDS = 5
 _FIRST_LINES, _LINES_AT_ONCE = 32, 2000
 _MOST_READ = 2000  # uses that a pretrained encoder tags unasked: about a minute
-_DETAILS, _LONGEST_DETAIL = 2, 30
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -94,16 +93,6 @@ class Line(Passage, Record):
         """The line as a row of a table."""
         tag = self._tag._replace(confidence=self.confidence and round(self.confidence, 3))
         return self._lines._columns.record(self, **tag._asdict())
-
-    def _details(self) -> str:
-        """The first few short values of the metadata that the citation does not give."""
-        values = (str(value) for value in self.metadata.values() if value is not None)
-        new = [
-            v
-            for v in dict.fromkeys(values)
-            if v not in f"{self.citation} {self.book}" and len(v) <= _LONGEST_DETAIL
-        ]
-        return ", ".join(new[:_DETAILS])
 
 
 class Concordance(Sequence[Line], Table):

@@ -95,7 +95,7 @@ class Discovery(Trend):
         for side, kind in zip(self._sides(split), kinds, strict=True):
             typical = points[side] @ points[labels == kind].sum(axis=0)
             chosen.append(positions[side[np.lexsort((typical, labels[side] == kind))[-1]]])
-        return self.senses._quote(chosen, 12)
+        return self.senses.passages_at(chosen)
 
     def record(self, described: bool = False) -> dict[str, Any]:
         """The word and its test; and its change, if it is `described` or among the first 20."""

@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from .._errors import UnknownWordError, WordfieldError
+from .._query import word_of
 from ..corpus import Corpus, Positions, count_forms, document_bounds, search
-from ..model import Model, Senses
+from ..model import Model, Senses, sense_named
 
 Books = Iterable[str] | str | None
 
@@ -51,13 +52,11 @@ class Occurrences:
 
 def occurrences(texts: Corpus | Model, query: str, books: Books) -> Occurrences:
     corpus, model = corpus_of(texts), texts if isinstance(texts, Model) else None
-    named = model._sense(query) if model and isinstance(query, str) else None
-    hits = search(corpus, named[0].word if named else query)
+    named = sense_named(model, query) if model and isinstance(query, str) else None
+    hits = search(corpus, word_of(named.key) if named else query)
     name, kept = hits.query, np.ones(len(hits.positions), bool)
     if named:
-        senses, index = named
-        name = senses[index].key
-        kept &= np.isin(hits.positions, senses.positions[senses.labels == index])
+        name, kept = named.key, np.isin(hits.positions, named.positions)
     elif not model and not len(kept) and "/" in query:
         raise WordfieldError(f'"{query}" was not found. A sense\'s key needs a model: build one.')
     if books is not None:

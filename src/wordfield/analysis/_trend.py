@@ -12,7 +12,7 @@ from .._progress import Report
 from .._tables import Record, Table, columns_of
 from .._version import __version__
 from ..corpus import Passage, Periods
-from ..model import UNSURE, Audit, Model, Senses
+from ..model import UNSURE, Audit, Model, Senses, origin_of, query_of
 from ..plots import Course, Plotted
 from ..reading import Bin
 from ._correction import CORRECTION, corrected
@@ -208,7 +208,7 @@ class Trend(OverPeriods, Plotted, Table, Record):
         return self.senses.positions[here if sense is None else here & self._of(sense)]
 
     def _of(self, sense: int | str) -> Any:
-        return self.senses.labels == self.senses._index(sense)
+        return self.senses.labels == self.senses.index(sense)
 
     def earliest(self, sense: int | str, topn: int = 3) -> list[Passage]:
         """The first confident passages of a sense, each the surest of another document.
@@ -216,7 +216,7 @@ class Trend(OverPeriods, Plotted, Table, Record):
         Confident is 0.9 or more, or the surer half of the sense's tags if that is more of them.
         Raises WordfieldError for an unknown sense.
         """
-        return self.senses._quote(self._earliest(sense, topn).tolist(), 12)
+        return self.senses.passages_at(self._earliest(sense, topn))
 
     def _earliest(self, sense: int | str, topn: int) -> Integers:
         require_at_least(0, topn=topn)
@@ -300,7 +300,7 @@ class Trend(OverPeriods, Plotted, Table, Record):
             design.caution.strip(),
             f'wordfield {__version__} counted {uses:,} uses of "{self.word}"{forms} in '
             f"{sum(self._holding[0]):,} of {len(np.unique(design.documents)):,} documents, in "
-            f"{self._periods.describe()}. Senses: {len(senses)}, {_origin(senses)}. The user set "
+            f"{self._periods.describe()}. Senses: {len(senses)}, {origin_of(senses)}. The user set "
             f"{own:,} of the tags, and the machine the rest; {self.unsure:.0%} have a confidence "
             f"under {UNSURE:g}.",
             f"Uses left out: {' and '.join(left)}." * bool(left),
@@ -341,16 +341,6 @@ class Trend(OverPeriods, Plotted, Table, Record):
         )
 
 
-def _origin(senses: Senses) -> str:
-    """Who made the senses, and with what."""
-    entry = senses._word.entry
-    encoder = f" with the encoder {entry.encoder}"
-    if entry.origin == "taught":
-        return f"taught by the user from examples{encoder}"
-    how = "edited and partly taught" if any(sense.examples for sense in entry.senses) else "edited"
-    return f"found by the machine{encoder}" + f" and {how} by the user" * (entry.origin == "edited")
-
-
 def require_model(model: object) -> None:
     if not isinstance(model, Model):
         raise WordfieldError(
@@ -385,8 +375,7 @@ def trend(
     """
     require_model(model)
     periods, design = along(model.corpus, by, bin, unit, within)
-    named = model._sense(query)
-    senses = model.senses(named[0].word if named else query, progress=progress)
+    senses = model.senses(query_of(model, query), progress=progress)
     if (design.cell_of(senses.positions) < 0).all():
         raise WordfieldError(f'"{senses.word}" occurs in no document that has a {periods.by}.')
     design.warn()

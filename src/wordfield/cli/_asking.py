@@ -24,7 +24,7 @@ def ask(found: "Senses", position: int, heading: str, menu: str, keys: Container
     from rich.console import Console
     from rich.text import Text
 
-    [passage] = found._quote([position], _WIDTH)
+    [passage] = found.passages_at([position], _WIDTH)
     note(f"\n{heading}  {passage.citation}, position {position}")
     parts = [part.translate(_CONTROLS) for part in (passage.before, passage.word, passage.after)]
     Console(stderr=True).print(Text.assemble(parts[0], (f"[{parts[1]}]", "bold reverse"), parts[2]))

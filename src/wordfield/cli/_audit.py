@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from .. import model as library
 from .._errors import WordfieldError, some
 from .._tables import write_csv
 from . import _asking
 from ._books import Books
-from ._edit import Word, for_editing, senses_of
+from ._edit import Word, for_editing
 from ._output import Json, ModelPath, counted, csv_option, note, refuse_idle, say, show, show_json
 from ._reading import GroupingFlags, with_grouping
 from ._sheets import entries
@@ -69,7 +70,7 @@ def audit(
         )
     bin = None if grouping.group_by and not by else grouping.bin
     loaded = for_editing(model, grouping if bin is None else replace(grouping, bin=None))
-    found = senses_of(loaded, word)
+    found = library.senses_of(loaded, word)
     if discard:
         kept = {one.name: one for one in loaded.audits(found.word)}
         if discard not in kept:
@@ -95,7 +96,7 @@ def _write(model: "Model", found: "Senses", audit: "Audit", path: Path, as_json:
     rows = [
         {"right": "", "key": tags[passage.position][0], "label": tags[passage.position][1]}
         | {name: getattr(passage, name) for name in _OF_A_PASSAGE}
-        for passage in found._quote(audit.positions, 25)
+        for passage in found.passages_at(audit.positions, 25)
     ]
     write_csv(path, rows)
     model.keep(audit)

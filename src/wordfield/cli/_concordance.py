@@ -34,6 +34,7 @@ Texts = Annotated[
 ]
 QUERY_HELP = 'A word, "a phrase", bear|bore, bear*, {bear}, case:May, or a sense such as bank/b.'
 
+_DETAILS, _LONGEST_DETAIL = 2, 30
 _MEASURED = 256  # lines, which set the widths of the columns
 
 
@@ -101,9 +102,13 @@ def concordance(
 
 
 def _place(line: "Line") -> str:
-    """It begins with the position, for `retag`."""
-    details = line._details()
-    return f"{line.position}  {line.citation}" + f" ({details})" * bool(details)
+    """Its position, for `retag`; its citation; and a few short values of its other metadata."""
+    values = dict.fromkeys(str(value) for value in line.metadata.values() if value is not None)
+    told = f"{line.citation} {line.book}"
+    details = [value for value in values if value not in told and len(value) <= _LONGEST_DETAIL]
+    return f"{line.position}  {line.citation}" + f" ({', '.join(details[:_DETAILS])})" * bool(
+        details
+    )
 
 
 def _tag(line: "Line") -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from .. import model as library
 from .._errors import UnknownWordError, WordfieldError
 from ._output import Json, ModelPath, counted, note, show, show_json
 from ._reading import GroupingFlags
@@ -34,17 +35,6 @@ def for_editing(path: Path, grouping: GroupingFlags | None = None) -> "Model":
     return model
 
 
-def senses_of(model: "Model", text: str) -> "Senses":
-    """Those of a query, or those that a key is one of."""
-    return model.senses(query_of(model, text))
-
-
-def query_of(model: "Model", text: str) -> str:
-    """A key stands for its word. Any other text may be of a word that is gone."""
-    named = model._sense(text)
-    return named[0].word if named else text
-
-
 def _sense(model: "Model", text: str, advice: str = "") -> tuple["Senses", "Sense"]:
     """A word or a name may have a slash of its own."""
     slashes = [at for at, char in enumerate(text) if char == "/"]
@@ -64,9 +54,9 @@ def _sense(model: "Model", text: str, advice: str = "") -> tuple["Senses", "Sens
 def _among(found: "Senses", name: str) -> "Sense":
     """By its letter, its label or its index."""
     for each in (f"{found.word}/{name.lower()}", name):
-        if (index := found._known(each)) is not None:
-            return found[index]
-    return found[found._index(int(name) if name.isdecimal() and len(name) < 4 else name)]
+        with suppress(WordfieldError):
+            return found[each]
+    return found[found.index(int(name) if name.isdecimal() and len(name) < 4 else name)]
 
 
 def keep(model: "Model", edited: "Senses", as_json: bool) -> None:
@@ -85,13 +75,7 @@ def report(model: "Model", word: str, done: str, as_json: bool) -> None:
 
 
 def others_changed(before: "Senses", after: "Senses") -> str:
-    """How many of the machine's tags have another key after an edit, in all the texts."""
-    old, new = before._word, after._word
-    machine = new.rows[~new.entry.by_user]
-    pairs = zip(old.tags_at(machine).tolist(), new.tags_at(machine).tolist(), strict=True)
-    was = dict(enumerate(old.keys))  # A use that was set aside had no key.
-    changed = sum(was.get(a) != new.keys[b] for a, b in pairs)
-    return f"{counted(changed, 'other tag')} changed"
+    return f"{counted(library.changed_tags(before, after), 'other tag')} changed"
 
 
 def rename(
@@ -141,7 +125,7 @@ def recut(
 ) -> None:
     """Cut a word into fewer or more senses, along the same tree."""
     loaded = for_editing(model)
-    keep(loaded, senses_of(loaded, word).recut(count), as_json)
+    keep(loaded, library.senses_of(loaded, word).recut(count), as_json)
 
 
 def retag(
@@ -165,31 +149,31 @@ def retag(
 def set_aside(model: ModelPath, word: Word, positions: Positions, as_json: Json = False) -> None:
     """Leave some uses of a word out of every sense. `restore` brings them back."""
     loaded = for_editing(model)
-    keep(loaded, senses_of(loaded, word).set_aside(positions), as_json)
+    keep(loaded, library.senses_of(loaded, word).set_aside(positions), as_json)
 
 
 def restore(model: ModelPath, word: Word, positions: Positions, as_json: Json = False) -> None:
     """Bring back uses that were set aside, with the machine's tags. `edits` lists them."""
     loaded = for_editing(model)
-    keep(loaded, senses_of(loaded, word).restore(positions), as_json)
+    keep(loaded, library.senses_of(loaded, word).restore(positions), as_json)
 
 
 def undo(model: ModelPath, word: Word, as_json: Json = False) -> None:
     """Take back the last edit of a word."""
     loaded = for_editing(model)
-    undone = loaded.undo(word := query_of(loaded, word))
+    undone = loaded.undo(word := library.query_of(loaded, word))
     report(loaded, word, f"Undone: {undone}", as_json)
 
 
 def redo(model: ModelPath, word: Word, as_json: Json = False) -> None:
     """Make again the edit of a word that `undo` took back."""
     loaded = for_editing(model)
-    redone = loaded.redo(word := query_of(loaded, word))
+    redone = loaded.redo(word := library.query_of(loaded, word))
     report(loaded, word, f"Redone: {redone}", as_json)
 
 
 def revert(model: ModelPath, word: Word, as_json: Json = False) -> None:
     """Return to the machine's senses of a word. `undo` brings yours back."""
     loaded = for_editing(model)
-    loaded.revert(word := query_of(loaded, word))
+    loaded.revert(word := library.query_of(loaded, word))
     report(loaded, word, "Back to the machine's senses", as_json)

@@ -1,9 +1,10 @@
 """A word's senses as the commands print them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import isnan
 from typing import TYPE_CHECKING, Any
 
+from .. import model as library
 from .._progress import listening
 from ._output import matched, note, progress_bar, say, show
 
@@ -39,7 +40,7 @@ def as_record(found: "Senses", passages: int = 0, seed: int | None = None) -> di
 
 
 def _uses(found: "Senses", passages: Sequence["Passage"]) -> list[dict[str, Any]]:
-    uses = found.uses
+    uses: Any = found.uses
     return [uses.record(passage) | {"text": passage.text} for passage in passages]
 
 
@@ -49,23 +50,24 @@ def finish_tagging(found: "Senses") -> None:
         found.counts()
 
 
-def show_senses(found: "Senses", groups: bool = False) -> None:
-    """The verdict and the table. With `groups`, the shares in each group of books too."""
-    by_group = _shares_by_group(found) if groups and len(found._corpus.groups) > 1 else {}
+def show_senses(found: "Senses", groups: Collection[str] = ()) -> None:
+    """The verdict and the table. Given the corpus's `groups`, the shares in each of them too."""
+    so_far, about = library.estimates(found), "about " * bool(found.pending)
+    totals, rows = sum((own.uses for own in so_far[1:]), so_far[0].uses), []
+    by_group = {
+        group: [f"{own.uses[k] / totals[k]:.0%}" if totals[k] else None for own in so_far]
+        for k, group in enumerate(groups if len(groups) > 1 else ())
+    }
     columns = by_group if len(by_group) <= _GROUPS_AS_COLUMNS else {}
-    read, weights = found._shown.so_far()
-    positions, rows = found.positions[read], []
-    tags, about = found.labels_at(positions), "about " * bool(found.pending)
-    for index, sense in enumerate(found):
-        own = weights[tags == index]
-        books, largest = found._shown.spread(positions[tags == index], own)
+    for index, (sense, own) in enumerate(zip(found, so_far, strict=True)):
+        spread = {"books": own.n_books, "largest": f"{own.largest_book_share:.0%}"}
         rows.append(
             {
                 **{"sense": index, "key": sense.key, "label": sense.label},
-                f"{about}count": round(own.sum()),
-                "share": f"{own.sum() / max(weights.sum(), 1):.0%}",
-                **{f"in {group}": shares[index] for group, (_, shares) in columns.items()},
-                **({} if about else {"books": books, "largest": f"{largest:.0%}"}),
+                f"{about}count": round(own.uses.sum()),
+                "share": f"{own.uses.sum() / max(totals.sum(), 1):.0%}",
+                **{f"in {group}": shares[index] for group, shares in columns.items()},
+                **({} if about else spread),
                 "stability": None if isnan(sense.stability) else f"{sense.stability:.2f}",
             }
         )
@@ -79,28 +81,18 @@ def show_senses(found: "Senses", groups: bool = False) -> None:
         keys = [sense.key for sense in found]
         show(
             [
-                {"group": group, "uses": uses, **dict(zip(keys, shares, strict=True))}
-                for group, (uses, shares) in by_group.items()
+                {"group": group, "uses": round(uses), **dict(zip(keys, shares, strict=True))}
+                for uses, (group, shares) in zip(totals, by_group.items(), strict=True)
             ]
         )
     note_unfitted(found.unfitted)
 
 
-def _shares_by_group(found: "Senses") -> dict[str, tuple[int, Sequence[str | None]]]:
-    """The word's uses in each group, and each sense's share of them, if there are any."""
-    totals = found._shown.in_groups(found.positions).tolist()
-    return {
-        group: (uses, [f"{sense.group_shares[group]:.0%}" if uses else None for sense in found])
-        for group, uses in zip(found._corpus.groups, totals, strict=True)
-    }
-
-
 def _remarks(found: "Senses") -> str:
-    from ..model import UNSURE
-
     yours, aside = int(found.by_user.sum()), len(found.aside)
     remarks = {
-        f"Unsure (confidence under {UNSURE}): {found.unsure:.0%} of the tags.": len(found) > 1,
+        f"Unsure (confidence under {library.UNSURE}): {found.unsure:.0%} of the tags.": len(found)
+        > 1,
         f"Tagged by you: {yours:,}.": yours,
         f"Set aside: {aside:,}.": aside,
         f"Estimated from a sample: {found.pending:,} uses have no tag yet.": found.pending,
@@ -111,10 +103,9 @@ def _remarks(found: "Senses") -> str:
 
 def note_key(model: "Model", text: str) -> None:
     """For a command that takes a key for its word."""
-    if named := model._sense(text):
-        found, index = named
+    if named := library.sense_named(model, text):
         note(
-            f'{found[index].key} is one sense of "{found.word}", and all are shown. '
+            f'{named.key} is one sense of "{named.key.rpartition("/")[0]}", and all are shown. '
             "`wordfield concordance` lists the uses of one."
         )
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from .. import model as library
 from .._errors import WordfieldError
 from .._progress import Progress, listening, silent
-from ._edit import query_of, senses_of
 from ._encoding import Encoder
 from ._output import (
     Json,
@@ -85,9 +85,9 @@ def senses(
     if keep:
         loaded.use_edits(edits_path(model))
     found = (
-        senses_of(loaded, word)
+        library.senses_of(loaded, word)
         if encoder is None
-        else loaded.senses(query_of(loaded, word), encoder)
+        else loaded.senses(library.query_of(loaded, word), encoder)
     )
     note_key(loaded, word)
     if keep:
@@ -111,7 +111,7 @@ def senses(
             show_passages(found, passages, seed)
             say()
             finish_tagging(found)
-        show_senses(found, groups=True)
+        show_senses(found, loaded.corpus.groups)
         if not early:
             show_passages(found, passages, seed)
 

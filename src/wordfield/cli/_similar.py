@@ -50,7 +50,7 @@ def similar(
 ) -> None:
     """List the words nearest to a word."""
     from ..fields import weighted_words
-    from ..model import known_words, load
+    from ..model import known_words, load, sense_named
 
     if not stability:
         refuse_idle("without --stability", seed=seed)
@@ -78,8 +78,8 @@ def similar(
     rows = _rows(found)
     if senses:
         for row, (near, _) in zip(rows, found, strict=True):
-            sense = loaded._sense(near) if table._key(near) else None
-            row["label"] = sense[0][sense[1]].label if sense else None
+            sense = sense_named(loaded, near) if table._key(near) else None
+            row["label"] = sense and sense.label
     if stability:
         from ..analysis import neighbour_stability
 

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from .. import model as library
 from .._errors import WordfieldError
 from . import _asking
-from ._edit import Word, for_editing, others_changed, report, senses_of
+from ._edit import Word, for_editing, others_changed, report
 from ._encoding import Encoder
 from ._output import Json, ModelPath, counted, note, progress_bar, refuse_idle
 from ._reading import GroupingFlags, with_grouping
@@ -68,7 +69,7 @@ def teach(
     if not (examples or table):
         refuse_idle("without examples", add=add)
     loaded = for_editing(model, grouping)
-    found, done = senses_of(loaded, word), []
+    found, done = library.senses_of(loaded, word), []
     given: Examples = defaultdict(list)
     # A spreadsheet capitalises some cells and not others: River is river.
     names = {

@@ -17,6 +17,7 @@ from starlette.types import ASGIApp
 from .._errors import UnknownWordError, WordfieldError, recorded_warnings
 from .._progress import Report
 from ..edits import EditConflict
+from ..model import senses_of
 from ._audit_answers import audit, judge
 from ._comparison_answers import Sides
 from ._edit_answers import history, lesson, set_aside
@@ -25,7 +26,7 @@ from ._jobs import Job, Jobs
 from ._map_answers import MapAnswers
 from ._page import ASSETS
 from ._questions import Question
-from ._sense_answers import senses, senses_of
+from ._sense_answers import senses
 from ._session import Grouping, Learned, Session
 from ._text_answers import CollocateQuery, Lines
 from ._trend_answers import Axis

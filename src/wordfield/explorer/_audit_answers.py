@@ -2,10 +2,9 @@
 
 from typing import Any, Literal
 
-from ..model import Audit, Model
+from ..model import Audit, Model, senses_of
 from ._questions import Question, decoded
 from ._quotes import Quotes
-from ._sense_answers import senses_of
 from ._wire import Answer
 
 _WIDTH, _AT_HAND = 30, 20
@@ -28,7 +27,7 @@ def audit(model: Model, q: Question) -> Answer:
     """The next passages, without their tags; the results so far; and the word's other audits."""
     found = _audit(model, q)
     senses, answers = model.senses(found.word), found.answers
-    quotes, passages = Quotes(model.corpus), senses._quote(found.unanswered[:_AT_HAND], _WIDTH)
+    quotes, passages = Quotes(model.corpus), senses.passages_at(found.unanswered[:_AT_HAND], _WIDTH)
     others = [
         {"name": other.name, "auditor": other.auditor, "drawn": other.drawn}
         | {"answered": len(other.answers)}

@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from .._errors import WordfieldError
 from ..edits import EditConflict
-from ..model import Model, Senses
+from ..model import Model, Senses, senses_of
 from ._questions import decoded
 from ._quotes import Quotes
-from ._sense_answers import inventory, senses_of
+from ._sense_answers import inventory
 from ._wire import Answer
 
 _WIDTH, _NARROW = 30, 12
@@ -116,5 +116,5 @@ def lesson(model: Model, text: str, count: int) -> Answer:
 
 
 def _passage(model: Model, found: Senses, position: int, width: int = _WIDTH) -> Answer:
-    [passage] = found._quote([position], width)
+    [passage] = found.passages_at([position], width)
     return Quotes(model.corpus).quoted(passage) | {"position": int(position)}

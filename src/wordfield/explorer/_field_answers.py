@@ -7,7 +7,7 @@ from .._errors import WordfieldError
 from .._query import word_of
 from ..corpus import search
 from ..fields import Field, Fields, is_search, read_terms, word_homes
-from ..model import Model, likely_ambiguous
+from ..model import Model, likely_ambiguous, sense_named
 from ._wire import Answer, floats
 
 _NEAREST = 10
@@ -64,8 +64,8 @@ class FieldAnswers:
 
     def _peaks(self, field: Field) -> list[Answer]:
         def label(key: str | None) -> str:
-            named = self._model._sense(key) if key else None
-            return named[0][named[1]].label if named else ""
+            named = sense_named(self._model, key) if key else None
+            return named.label if named else ""
 
         return [asdict(peak) | {"label": label(peak.sense)} for peak in self._fields.peaks(field)]
 

@@ -15,7 +15,6 @@ from weakref import WeakKeyDictionary
 from .._errors import WordfieldError, WordfieldWarning
 from .._progress import Report, silent
 from ..model import Model, Words, known_words
-from ._sense_answers import edits_revision
 from ._snapshot import Contents, snapshot
 from ._wire import to_json
 
@@ -85,7 +84,7 @@ def notebook_html(model: Model) -> str:
             "<code>wordfield explore</code>, or write <code>to_html()</code> to a file.</p>"
         )
     revision, page = _SHOWN.get(model, (None, ""))
-    if revision != (now := repr([edits_revision(model), known_words(model)])):
+    if revision != (now := repr([model.edits.revision, known_words(model)])):
         page = html.escape(_page(model, _IN_A_NOTEBOOK, silent).html)
         _SHOWN[model] = now, page
     style = "width: 100%; height: 720px; border: 1px solid #8884"

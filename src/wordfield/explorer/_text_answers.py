@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import analysis
 from .._errors import UnknownWordError, WordfieldError
-from ..model import Model
+from ..model import Model, sense_named
 from ._comparison_answers import Sides
 from ._jobs import Remembered
 from ._quotes import Quotes
@@ -129,8 +129,8 @@ class TextAnswers:
 
     def _name(self, query: str) -> str:
         """A sense goes by its label."""
-        named = self._model._sense(query)
-        return named[0][named[1]].label if named else query
+        named = sense_named(self._model, query)
+        return named.label if named else query
 
     def keywords(self, sides: Sides, count: int) -> Answer:
         found = self._keywords(sides)

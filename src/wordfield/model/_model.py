@@ -21,6 +21,7 @@ from ._attached import AttachedTables
 from ._audit import Audit, of_settings, stored
 from ._container import Parts
 from ._inventory import Inventory, InventoryRows
+from ._sense import Sense
 from ._senses import Books, Senses
 from ._study import edits_to_take
 from ._subset import STILL_TRAINED, Pruned, carry_senses, is_stored_whole, learned_of, to_save
@@ -235,7 +236,7 @@ class Model:
         years, or with none, or `by="sense"`, each sense. A key audits one sense. A second person
         gets the first one's sample.
         """
-        senses, one = self._sense(query) or (self.senses(query), None)
+        senses, one = senses_of(self, query), sense_named(self, query)
         return of_settings(self.edits, senses, auditor, count, one, seed, by, bin, books)
 
     def audits(self, word: str) -> list[Audit]:
@@ -293,10 +294,22 @@ class Model:
         """(word, polysemy) pairs, highest first, among some hundreds of common words."""
         return _vocabulary_senses.most_ambiguous(self._inventory, topn, progress or ambient)
 
-    def _sense(self, text: str, progress: Report | None = None) -> tuple[Senses, int] | None:
-        """The senses that a key belongs to and its index, or None for any other text."""
-        named = self._inventory.named(text, progress or ambient)
-        return named and (Senses(named[0], self.corpus), named[1])
+
+def sense_named(model: Model, text: str) -> Sense | None:
+    """The sense that bank/b or bank/river names, or None for any other text."""
+    named = model._inventory.named(text)
+    return named and Senses(named[0], model.corpus)[named[1]]
+
+
+def query_of(model: Model, text: str) -> str:
+    """A key stands for its word. Any other text is left as it is, even of a word that is gone."""
+    named = model._inventory.named(text)
+    return named[0].hits.query if named else text
+
+
+def senses_of(model: Model, text: str) -> Senses:
+    """The senses of a query, or those that a key is one of."""
+    return model.senses(query_of(model, text))
 
 
 def likely_ambiguous(model: Model, count: int) -> list[str]:

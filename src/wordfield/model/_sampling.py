@@ -29,7 +29,7 @@ class Tagged(Protocol):
     def __len__(self) -> int: ...
     def __iter__(self) -> Iterator[Sense]: ...
     def labels_at(self, positions: Any) -> Array: ...
-    def _index(self, sense: Any) -> int: ...
+    def index(self, sense: Any) -> int: ...
     def _rows_at(self, uses: Any) -> Array: ...
 
 
@@ -65,7 +65,7 @@ def design_of(
     design = {
         "count": int(count),
         "seed": int(seed),
-        "sense": None if sense is None else list(senses)[senses._index(sense)].key,
+        "sense": None if sense is None else list(senses)[senses.index(sense)].key,
         "by": periods and periods.by,
         "bin": periods and periods.bin,
         "books": chosen if len(chosen) < len(corpus.books) else None,
@@ -104,7 +104,7 @@ def draw(senses: Tagged, design: dict[str, Any]) -> AuditSample:
     rng, count, corpus = np.random.default_rng(design["seed"]), design["count"], senses._corpus
     inside = in_frame(corpus, design, senses.positions)
     uses = rng.permutation(senses.positions[inside & ~senses.by_user])
-    one = [senses._index(design["sense"])] if "sense" in design else None
+    one = [senses.index(design["sense"])] if "sense" in design else None
     periods = _periods_at(corpus, design, uses) if "by" in design else np.zeros(len(uses))
     strata: list[tuple[Array, float]] = []
     for own in (uses[periods == period] for period in np.unique(periods)):

@@ -167,13 +167,14 @@ class Sense(Record):
         return self._shown.described.descriptions[self._index].fixed
 
     @cached_property
-    def _positions(self) -> Array:
+    def positions(self) -> Array:
+        """Where its uses stand."""
         return self._shown.positions[self._shown.labels == self._index]
 
     @property
     def count(self) -> int:
         """Its number of uses."""
-        return len(self._positions)
+        return len(self.positions)
 
     @property
     def share(self) -> float:
@@ -183,18 +184,18 @@ class Sense(Record):
     @property
     def n_books(self) -> int:
         """How many books it comes from. In one table, each title or else each row is a book."""
-        return self._shown.spread(self._positions)[0]
+        return self._shown.spread(self.positions)[0]
 
     @property
     def largest_book_share(self) -> float:
         """The share of its uses that come from the one book that has most."""
-        return self._shown.spread(self._positions)[1]
+        return self._shown.spread(self.positions)[1]
 
     @cached_property
     def group_shares(self) -> dict[str, float]:
         """Its share of the word's uses in each group of books; zero where the word is absent."""
         shown = self._shown
-        shares = shown.in_groups(self._positions) / np.maximum(shown.in_groups(shown.positions), 1)
+        shares = shown.in_groups(self.positions) / np.maximum(shown.in_groups(shown.positions), 1)
         return dict(zip(shown.corpus.groups, shares.tolist(), strict=True))
 
     @property

@@ -72,6 +72,10 @@ class Senses(Sequence[Sense]):
         self._word.tags_at(rows := self._rows_at(positions))
         return self._word.entry.confidence[rows] / SURE
 
+    def lengths_at(self, positions: Iterable[Use]) -> Array:
+        """How many tokens each of these uses has: more than one for a phrase."""
+        return self._word.hits.lengths[self._rows_at(positions)]
+
     @cached_property
     def confidence(self) -> Array:
         """The probability of each use's tag."""
@@ -106,7 +110,7 @@ class Senses(Sequence[Sense]):
     @overload
     def __getitem__(self, index: slice) -> list[Sense]: ...
     def __getitem__(self, index: int | str | slice) -> Sense | list[Sense]:
-        return self._senses[self._index(index) if isinstance(index, str) else index]
+        return self._senses[self.index(index) if isinstance(index, str) else index]
 
     def _known(self, name: str) -> int | None:
         """The sense that has this key, or else this label."""
@@ -115,7 +119,8 @@ class Senses(Sequence[Sense]):
             return self._word.keys.index(name)
         return next((i for i, sense in enumerate(self._senses) if sense.label == name), None)
 
-    def _index(self, sense: Which) -> int:
+    def index(self, sense: Which) -> int:  # type: ignore[override]
+        """The index of a sense that is given by its key, its label or its index, or as itself."""
         name = sense.key if isinstance(sense, Sense) else sense
         if isinstance(name, str):
             found = self._known(name)
@@ -143,7 +148,8 @@ class Senses(Sequence[Sense]):
             raise WordfieldError(f'There is no use of "{self.word}" at position {some(wrong)}.')
         return rows
 
-    def _quote(self, positions: Sequence[int], width: int) -> list[Passage]:
+    def passages_at(self, positions: Iterable[Use], width: int = 12) -> list[Passage]:
+        """The passage of each of these uses, with up to `width` words on each side."""
         return self._shown.quote(self._rows_at(positions), width)
 
     @cached_property
@@ -186,7 +192,7 @@ class Senses(Sequence[Sense]):
         Raises WordfieldError for an unknown sense or book.
         """
         require_at_least(0, topn=topn, seed=seed or 0)
-        index, rows, shown = self._index(sense), self._rows[self._inside(books)], self._shown
+        index, rows, shown = self.index(sense), self._rows[self._inside(books)], self._shown
         if seed is not None:
             shuffled = np.random.default_rng(seed).permutation(rows)
             return shown.quote(np.sort(shown.first(index, shuffled, topn)))
@@ -255,7 +261,7 @@ class Senses(Sequence[Sense]):
 
     def rename(self, sense: Which, name: str) -> "Senses":
         """Give a sense a label. Raises WordfieldError if it is empty, or another sense's."""
-        index, name = self._index(sense), _checked_name(name)
+        index, name = self.index(sense), _checked_name(name)
         self._refuse_key(name)
         if self._known(name) not in (None, index):
             raise WordfieldError(f'"{name}" names another sense of "{self.word}". Merge the two?')
@@ -269,7 +275,7 @@ class Senses(Sequence[Sense]):
 
         Raises WordfieldError unless two different senses are given.
         """
-        merged = list(dict.fromkeys(map(self._index, (sense, *others))))
+        merged = list(dict.fromkeys(map(self.index, (sense, *others))))
         if len(merged) < 2:
             raise WordfieldError("Merging takes two different senses, or more.")
         action = (
@@ -285,7 +291,7 @@ class Senses(Sequence[Sense]):
         Raises WordfieldError if the sense has too few uses for so many parts.
         """
         require_at_least(2, into=into)
-        action = f"splitting {self._called(index := self._index(sense))} into {into}"
+        action = f"splitting {self._called(index := self.index(sense))} into {into}"
         return self._with(operations.split(self._word, index, into), action)
 
     def recut(self, count: int) -> "Senses":
@@ -301,7 +307,7 @@ class Senses(Sequence[Sense]):
 
         Raises WordfieldError for a position at which the word does not stand.
         """
-        rows, index = self._rows_at(positions), self._index(sense)
+        rows, index = self._rows_at(positions), self.index(sense)
         action = f"tagging {_passages(rows)} as {self._called(index)}"
         return self._with(operations.retag(self._word, rows, index, learn), action)
 
@@ -475,7 +481,7 @@ def _checked_name(name: object) -> str:
     return unicodedata.normalize("NFC", tidy)
 
 
-def senses_of(corpus: Corpus, vectors: Array) -> Callable[[str], Senses]:
+def senses_by_counts(corpus: Corpus, vectors: Array) -> Callable[[str], Senses]:
     """For a corpus that has no model: a function from a query to its senses, by counts."""
     inventory = Inventory(corpus.whole, Parts.of({"vectors": vectors}), COUNTS, Edits())
     return lambda query: Senses(inventory.word(query), corpus)

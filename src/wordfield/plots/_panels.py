@@ -7,7 +7,7 @@ import numpy as np
 
 from .._errors import WordfieldError
 from ..fields import Field, Fields, Peak, is_search, weighted_words
-from ..model import Model, Sense, Senses
+from ..model import Model, Sense, Senses, sense_named
 
 Subjects = str | Senses | Iterable[str | Senses] | Mapping[str, Field | Senses]
 
@@ -67,8 +67,7 @@ def _senses_in(model: Model | None, field: Field) -> list[Sense]:
     """The model's senses among a field's terms. One from an edit that was not kept is not."""
     senses = []
     for key, row in zip(field._keys, field._rows, strict=True):
-        if found := model and key and model.fields._key(key) and model._sense(key):
-            sense = found[0][found[1]]
-            if np.array_equal(sense.field._rows[0], row):
-                senses.append(sense)
+        sense = sense_named(model, key) if model and key and model.fields._key(key) else None
+        if sense and np.array_equal(sense.field._rows[0], row):
+            senses.append(sense)
     return senses

@@ -15,7 +15,7 @@ from ..._tables import Record, Table, write_csv
 from ..._version import __version__
 from ..._workers import Workers, one_thread
 from ...corpus import Corpus, Passage
-from ...model import Model, Senses, senses_of
+from ...model import Model, Senses, senses_by_counts
 from ...plots import Picture, Size, cited
 from ...reading import Bin
 from .._contexts import WINDOW, Contexts, Means
@@ -224,7 +224,7 @@ class Comparison(Sequence[Shift], Table):
     @cached_property
     def _senses(self) -> Callable[[str], Senses]:
         texts = self._texts
-        return texts.senses if isinstance(texts, Model) else senses_of(texts, self._vectors)
+        return texts.senses if isinstance(texts, Model) else senses_by_counts(texts, self._vectors)
 
     def __len__(self) -> int:
         return len(self._rows)
