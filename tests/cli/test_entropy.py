@@ -2,6 +2,8 @@ import csv
 
 import pytest
 
+import wordfield as wf
+
 
 @pytest.fixture
 def folder(tmp_path):
@@ -39,3 +41,10 @@ def test_a_text_shorter_than_the_order_says_so(run, tmp_path):
     outcome = run("entropy", tmp_path / "short.txt", "--json")
     assert [row["held_out"] for row in outcome.json] == [None] * 3
     assert "long enough for order 3" in outcome.err
+
+
+def test_a_filtered_model_is_measured_on_the_documents_that_pass(run, planted_file):
+    last = wf.load(planted_file).corpus.books[-1]
+    filtered = run("entropy", planted_file, "--where", f"book = '{last}'", "--order", 1, "--json")
+    alone = run("entropy", planted_file, "--books", last, "--order", 1, "--json")
+    assert filtered.json == alone.json

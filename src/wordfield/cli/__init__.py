@@ -1,4 +1,4 @@
-"""The `wordfield` command. Each command imports the library only when it runs."""
+"""The `wordfield` command. The packages load their modules only when a command uses them."""
 
 import os
 import sys
@@ -17,48 +17,29 @@ from ._output import Log, note
 
 _INTERRUPTED = 130  # Typer's exit status after Ctrl-C
 
-# Each name is a function in the module of that name, listed in the order of --help.
-_COMMANDS = (
-    "explore",
-    "build",
-    "inspect",
-    "similar",
-    "compare",
-    "senses",
-    "concordance",
-    "collocates",
-    "keywords",
-    "trend",
-    "frequency",
-    "entropy",
-    "walk",
-    "plot",
-    "export",
-    "tag",
-    "evaluate",
-    "upgrade",
-)
-# The same for the commands that correct senses and keep the work, with the module of each.
-_EDITING = {
-    "teach": "teach",
-    **dict.fromkeys(
-        (
-            "rename",
-            "merge",
-            "split",
-            "recut",
-            "retag",
-            "set_aside",
-            "restore",
-            "undo",
-            "redo",
-            "revert",
-        ),
-        "edit",
-    ),
-    "audit": "audit",
-    **dict.fromkeys(("edits", "attach", "take_edits"), "edits"),
-    **dict.fromkeys(("bundle", "rebuild"), "bundle"),
+# For each panel of --help: its modules, and the commands in each.
+_COMMANDS = {
+    None: {
+        "_explore": "explore",
+        "_build": "build upgrade",
+        "_inspect": "inspect",
+        "_similar": "similar",
+        "_senses": "senses",
+        "_concordance": "concordance collocates",
+        "_compare": "compare keywords",
+        "_trend": "trend frequency",
+        "_markov": "entropy walk",
+        "_plot": "plot",
+        "_export": "export tag",
+        "_evaluate": "evaluate",
+    },
+    "Your work on a study": {
+        "_teach": "teach",
+        "_edit": "rename merge split recut retag set_aside restore undo redo revert",
+        "_audit": "audit",
+        "_edits": "edits attach take_edits",
+        "_bundle": "bundle rebuild",
+    },
 }
 
 app = typer.Typer(
@@ -68,11 +49,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _name in _COMMANDS:
-    app.command(_name)(getattr(import_module(f"._{_name}", __name__), _name))
-for _name, _module in _EDITING.items():
-    _command = getattr(import_module(f"._{_module}", __name__), _name)
-    app.command(rich_help_panel="Your work on a study")(_command)
+for _panel, _modules in _COMMANDS.items():
+    for _module, _names in _modules.items():
+        for _name in _names.split():
+            _command = getattr(import_module(f".{_module}", __name__), _name)
+            app.command(rich_help_panel=_panel)(_command)
 
 
 def _print_version(asked: bool) -> None:

@@ -11,9 +11,9 @@ from .. import model as library
 from .._errors import WordfieldError, some
 from .._tables import write_csv
 from . import _asking
-from ._books import Books
 from ._edit import Word, for_editing
-from ._output import Json, ModelPath, counted, csv_option, note, refuse_idle, say, show, show_json
+from ._flags import Books, Json, ModelPath, csv_option, refuse_idle
+from ._output import counted, note, say, show, show_json
 from ._reading import GroupingFlags, with_grouping
 from ._sheets import entries
 
@@ -110,13 +110,13 @@ def _write(model: "Model", found: "Senses", audit: "Audit", path: Path, as_json:
 
 def _read(model: "Model", found: "Senses", path: Path, auditor: str | None) -> "Audit":
     """Unless somebody is named, a sheet stands for a person."""
-    from ..model import audit_of_sheet
-
     rows = entries(path, ["right", "position", "key"], [])
     if not (answered := [row for row in rows if row.cells["right"]]):
         raise WordfieldError("No passage was judged.")
     tags = {row.position: row.cells["key"] for row in answered}
-    audit = audit_of_sheet(model.edits, found, tags, path.stem if auditor is None else auditor)
+    audit = library.audit_of_sheet(
+        model.edits, found, tags, path.stem if auditor is None else auditor
+    )
     given: dict[int, Any] = {}
     for row in answered:
         answer = _VERDICTS.get(row.cells["right"].lower(), row.cells["right"])

@@ -1,4 +1,4 @@
-"""`wordfield build`: from texts to a model file."""
+"""`wordfield build` and `upgrade`: from texts to a model file, and to the present format."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from .. import model as library
 from .._files import check_writable
-from ._cluster import client_at
 from ._edits import carry, edits_file
-from ._encoding import Encoder
-from ._output import Json, Seed, Threads, counted, note, progress_bar, say, show_json
+from ._flags import EncoderFlag, Json, ModelPath, Seed, Threads, client_at
+from ._output import counted, note, progress_bar, say, show_json
 from ._reading import Paths, ReadingFlags, with_reading
 from ._sense_output import note_unfitted
 
@@ -25,7 +25,7 @@ def build(
     output: Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")],
     paths: Paths = None,
     text: Annotated[bool, typer.Option(help="Keep the text in the model, for passages.")] = True,
-    encoder: Encoder = "auto",
+    encoder: EncoderFlag = "auto",
     dim: Annotated[int, _option("Dimensions of the fields' space (D).", min=1)] = 2,
     layers: Annotated[int, _option("Layers of a field (L).", min=1)] = 4,
     locations: Annotated[int, _option("Locations of a word (K).", min=1)] = 10,
@@ -42,25 +42,24 @@ def build(
     as_json: Json = False,
 ) -> None:
     """Build a model from texts. If it is interrupted, the same command resumes."""
-    from .. import model
     from ..contexts import chosen_encoder
 
-    settings = model.BuildSettings(dim, layers, locations, start, effort, families, device)
+    settings = library.BuildSettings(dim, layers, locations, start, effort, families, device)
     settings.require_device()
     chosen_encoder(encoder or "auto")  # A wrong one is met before the work.
     check_writable(output, "model")
     # A damaged edits file is met before the work.
-    own, *others = map(model.edits_at, [output, *(paths or [edits_file(None)])])
+    own, *others = map(library.edits_at, [output, *(paths or [edits_file(None)])])
     checkpoint = output.with_name(f".{output.name}.checkpoint")
     with progress_bar() as progress:
         # A saved model needs no reading, so there the cluster only trains.
         source = replace(reading, scheduler=None) if reading.model_path(paths) else reading
         corpus = source.corpus(paths, progress, threads)
-        memory = model.memory_needed(corpus, settings.shape)
+        memory = library.memory_needed(corpus, settings.shape)
         needs = f"Building needs up to {memory / 1e9:.1f} GB of memory."
         note(f"Read {corpus.n_tokens:,} tokens. {needs}")
         with client_at(reading.scheduler) as client:
-            built = model.build(
+            built = library.build(
                 corpus,
                 encoder=encoder or "auto",
                 seed=seed,
@@ -76,7 +75,7 @@ def build(
     checkpoint.unlink(missing_ok=True)
     if own.revision:
         note(f"The edits in {own.path} apply to the new model.")
-        note_unfitted(model.load(output).unfitted)
+        note_unfitted(library.load(output).unfitted)
     note(f"Senses are found when you ask for them, by {built.encoder}.")
     size = {"books": len(corpus.books), "tokens": corpus.n_tokens, "words": len(corpus.vocabulary)}
     if as_json:
@@ -84,3 +83,22 @@ def build(
     else:
         books = counted(size["books"], "book")
         say(f"Wrote {output}: {size['words']:,} words from {books}.")
+
+
+def upgrade(model: ModelPath, encoder: EncoderFlag = None, as_json: Json = False) -> None:
+    """Put the senses found so far, and your edits, in the model. --encoder changes its encoder."""
+    loaded = library.load(model)
+    edited = sum("senses" in record for record in loaded.edits.records.values())
+    with progress_bar() as progress:
+        loaded = loaded if encoder is None else loaded.with_encoder(encoder, progress)
+        loaded.save(model, progress=progress)
+    facts = {"words": len(library.known_words(loaded)), "edited": edited, "encoder": loaded.encoder}
+    if as_json:
+        show_json({"model": str(model), "format": library.FORMAT_VERSION, **facts})
+    else:
+        say(
+            f"Wrote {model} in format {library.FORMAT_VERSION}, with the senses of "
+            + counted(len(library.known_words(loaded)), "word")
+            + f" and your edits of {edited:,}" * bool(edited)
+            + f". Encoder: {loaded.encoder}."
+        )

@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
+from .. import model as library
 from .._files import check_writable
-from ._output import ModelPath, Threads, note, progress_bar
+from ._flags import ModelPath, Threads
+from ._output import note, progress_bar
 from ._reading import GroupingFlags, with_grouping
 from ._sense_output import note_unfitted
 
@@ -23,8 +25,6 @@ def bundle(
     grouping: GroupingFlags,
 ) -> None:
     """Write a study as one file for a reviewer: edits, audits, metadata, senses and the model."""
-    from .. import model as library
-
     with progress_bar() as progress:
         library.bundle(grouping.load(model), output, with_model, progress)
     if with_model:
@@ -40,8 +40,6 @@ def rebuild(
     threads: Threads = None,
 ) -> None:
     """Build the study in a bundle again, from the same texts."""
-    from .. import model as library
-
     check_writable(output, "model")
     with progress_bar() as progress:
         rebuilt = library.rebuild(bundle, paths, threads, progress)

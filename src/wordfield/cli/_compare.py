@@ -1,29 +1,19 @@
-"""`wordfield compare`: which words moved between groups of books."""
+"""`wordfield compare` and `keywords`: how the words of two groups of books differ."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .._errors import UnknownWordError, WordfieldError
+from .. import analysis
+from .._errors import UnknownWordError, WordfieldError, some
 from ._figure import FigureFlags, with_figure
-from ._output import (
-    Fdr,
-    Figure,
-    Json,
-    Seed,
-    Threads,
-    csv_option,
-    progress_bar,
-    refuse_idle,
-    say,
-    show,
-    show_json,
-)
+from ._flags import Fdr, Figure, Json, Seed, Threads, Unit, Within, csv_option, refuse_idle
+from ._output import progress_bar, say, show, show_json
 from ._reading import Paths, ReadingFlags, with_reading
-from ._trend import Unit, Within
 
 if TYPE_CHECKING:
     from ..analysis import Comparison, Shift, WordPath
@@ -84,8 +74,6 @@ def compare(
         refuse_idle("with --word", top=top)
     top = top or 20
 
-    from .. import analysis
-
     drawing = look.options(figure)
     with progress_bar() as progress:
         options: dict[str, Any] = {"seed": seed, "fdr": fdr, "min_each": min_each}
@@ -103,7 +91,7 @@ def compare(
         if trace is not None:
             way = analysis.trace(model or corpus, trace, through or None, **options)
         else:
-            result = analysis.compare(model or corpus, *sides(corpus, a, b), **options)
+            result = analysis.compare(model or corpus, *_sides(corpus, a, b), **options)
 
     if trace is not None:
         if figure:
@@ -128,7 +116,7 @@ def _is_text(corpus: "Corpus", column: str) -> bool:
     return not classes(corpus, column).ordered
 
 
-def sides(
+def _sides(
     corpus: "Corpus", a: list[str] | None, b: list[str] | None
 ) -> tuple[Sequence[str], Sequence[str]]:
     """The sides as named. One that is left out is everything else."""
@@ -147,10 +135,10 @@ def sides(
             "There is only one book to compare. Give two folders or files, or form groups "
             "with --group-by."
         )
-    some = ", ".join(names[:12]) + (", ..." if len(names) > 12 else "")
     raise WordfieldError(
-        f"There are {len(names)} {kind}: {some}. Choose two sides with --a NAME and --b NAME, "
-        "form groups with --metadata and --group-by, or follow one word with compare --trace WORD."
+        f"There are {len(names)} {kind}: {some(names)}. Choose two sides with --a NAME and "
+        "--b NAME, form groups with --metadata and --group-by, or follow one word with "
+        "compare --trace WORD."
     )
 
 
@@ -187,13 +175,11 @@ def _show_words(result: "Comparison", words: list[str]) -> None:
 
 
 def _show_evidence(result: "Comparison", row: "Shift", in_full: bool) -> None:
-    from ..analysis import stated
-
     say(result.explain(row.word))
     for sense in row.senses if in_full else ():
         say(f"  sense {sense}")
     if in_full and row.sense_p is not None:
-        say(f"  sense change {row.sense_change:.0%}, {stated(row.sense_p)}")
+        say(f"  sense change {row.sense_change:.0%}, {analysis.stated(row.sense_p)}")
     for name, count, near, quoted in (
         (result.name_a, row.count_a, row.neighbours_a, row.passages_a),
         (result.name_b, row.count_b, row.neighbours_b, row.passages_b),
@@ -246,3 +232,54 @@ def _show_path(way: "WordPath", as_json: bool, csv: Path | None) -> None:
     for step in way.steps:
         for line in filter(None, (step.passage, step.note)):
             say(f"{step.group}: {line}")
+
+
+@with_reading
+def keywords(
+    paths: Paths = None,
+    a: SideA = None,
+    b: SideB = None,
+    top: Annotated[int, typer.Option(min=1, help="How many words to show for each side.")] = 20,
+    least: Annotated[int, typer.Option(min=1, help="The uses that a word needs in all.")] = 5,
+    unit: Unit = None,
+    within: Within = None,
+    fdr: Fdr = 0.05,
+    csv: Annotated[Path | None, csv_option("Also write every word to this CSV file.")] = None,
+    as_json: Json = False,
+    *,
+    reading: ReadingFlags,
+) -> None:
+    """Find the words that one group of books uses more than another."""
+    bin = None
+    if within:
+        bin, reading = reading.bin, replace(reading, bin=None)
+    with progress_bar() as progress:
+        corpus = reading.corpus(paths, progress)
+    found = analysis.keywords(
+        corpus, *_sides(corpus, a, b), unit=unit, within=within, bin=bin, min_count=least, fdr=fdr
+    )
+    if csv:
+        found.to_csv(csv)
+    lists = {found.name_a: found.of("a")[:top], found.name_b: found.of("b")[:top]}
+    if as_json:
+        told = {name: getattr(found, name) for name in ("unit", "summary", "method", "warning")}
+        rows = map(vars, chain(*lists.values()))
+        show_json({"a": found.name_a, "b": found.name_b, **told, "rows": rows})
+        return
+    say(f"a: {found.name_a}; b: {found.name_b}. {found.summary}")
+    for side, (name, words) in zip("ab", lists.items(), strict=True):
+        table = [
+            {
+                "word": row.word,
+                "in a": row.count_a,
+                "in b": row.count_b,
+                "log ratio": row.log_ratio,
+                f"{found.unit}s in {side}": getattr(row, f"units_{side}"),
+                f"dispersion in {side}": getattr(row, f"dispersion_{side}"),
+                "q": row.q,
+                "significant": row.significant,
+            }
+            for row in words
+        ]
+        show(table, title=f"\nCommoner in {name}")
+    say(f"\n{found.method}")

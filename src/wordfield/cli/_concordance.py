@@ -1,44 +1,35 @@
-"""`wordfield concordance`: every hit of a query or a sense, aligned on the word."""
+"""`wordfield concordance` and `collocates`: the hits of a query, and the words near them."""
 
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from dataclasses import replace
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ._books import Books
-from ._output import (
-    Csv,
-    Json,
-    Seed,
-    counted,
-    matched,
-    note,
-    progress_bar,
-    refuse_idle,
-    say,
-    show_json,
-)
+from .. import analysis
+from .._tables import write_csv
+from ._flags import QUERY_HELP, Books, Csv, Json, Seed, Unit, csv_option, refuse_idle
+from ._output import counted, matched, note, progress_bar, say, show_json, show_lists
 from ._reading import ReadingFlags, with_reading
 
 if TYPE_CHECKING:
-    from ..analysis import Line
+    from ..analysis import Collocates, Line
     from ..corpus import Corpus
     from ..model import Model
 
 Texts = Annotated[
     Path, typer.Argument(metavar="MODEL", help="A model; or a file or folder, which has no senses.")
 ]
-QUERY_HELP = 'A word, "a phrase", bear|bore, bear*, {bear}, case:May, or a sense such as bank/b.'
 
 _DETAILS, _LONGEST_DETAIL = 2, 30
 _MEASURED = 256  # lines, which set the widths of the columns
 
 
-def opened(path: Path, reading: ReadingFlags) -> "Model | Corpus":
+def _model_or_corpus(path: Path, reading: ReadingFlags) -> "Model | Corpus":
     """The model at a path, or else the texts there."""
     if model := reading.model([path]):
         return model
@@ -69,8 +60,6 @@ def concordance(
     reading: ReadingFlags,
 ) -> None:
     """List the hits of a query or a sense, aligned on the word."""
-    from .. import analysis
-
     if sample is None:
         refuse_idle("without --sample", seed=seed)
     if not (books or csv or as_json):
@@ -78,7 +67,7 @@ def concordance(
     width: Any = int(context) if context.isdecimal() else context
     options: dict[str, Any] = {"sort": sort, "sample": sample, "seed": seed, "context": width}
     options |= {"books": books or None, "senses": senses}
-    lines = analysis.concordance(opened(path, reading), query, **options)
+    lines = analysis.concordance(_model_or_corpus(path, reading), query, **options)
     if csv is not None:
         lines.to_csv(csv)
         note(f"Wrote {counted(len(lines), 'line')} to {csv}.")
@@ -137,3 +126,88 @@ def _show_aligned(rows: Iterator[Sequence[str]]) -> None:
         head = where + " " * (place - cell_len(where) + 2) + sense + " " * (tag - cell_len(sense))
         indent = " " * (0 if side else left - cell_len(before))
         say(f"{head}  {indent}{before}{hit}{after}".rstrip())
+
+
+_SCORES = {"count": "count", "log_dice": "logDice", "log_likelihood": "G²"}
+
+
+@with_reading
+def collocates(
+    path: Texts,
+    queries: Annotated[
+        list[str],
+        typer.Argument(metavar="QUERY...", help=f"{QUERY_HELP} Several stand side by side."),
+    ],
+    window: Annotated[int, typer.Option(min=1, help="The words on each side.")] = 5,
+    sort: Annotated[str, typer.Option(help="log-dice, log-likelihood or count.")] = "log-dice",
+    least: Annotated[
+        int, typer.Option(min=1, help="The times that a word must stand in the windows.")
+    ] = 1,
+    top: Annotated[int, typer.Option(min=1, help="How many words to show.")] = 20,
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="A list for each period (see --bin) or category."),
+    ] = None,
+    unit: Unit = None,
+    books: Books = None,
+    as_json: Json = False,
+    csv: Annotated[Path | None, csv_option("Also write every collocate to this CSV file.")] = None,
+    *,
+    reading: ReadingFlags,
+) -> None:
+    """Rank the words near a query or a sense, by logDice or log-likelihood."""
+    options: dict[str, Any] = {"books": books or None, "sort": sort.replace("-", "_")}
+    options |= {"min_count": least, "topn": None if csv else top}
+    if by is None:
+        refuse_idle("without --by", unit=unit)
+        if not books:
+            reading.refuse_groups("without --books", "To set lists side by side, use --by COLUMN.")
+    else:
+        if not books and by not in ("group", "book"):
+            refuse_idle("beside --by", group_by=reading.group_by)
+        if not reading.group_by:
+            options["bin"], reading = reading.bin, replace(reading, bin=None)
+        options |= {"by": by, "unit": unit}
+    texts = _model_or_corpus(path, reading)
+    lists = [analysis.collocates(texts, query, window, **options) for query in queries]
+    if csv is not None:
+        write_csv(csv, chain(*(found.records() for found in lists)), lists[0].columns)
+    if as_json:
+        show_json([_as_json(found, top, periods=bool(by)) for found in lists])
+    elif by:
+        for found in lists:
+            _show_periods(found, top, options["sort"])
+    else:
+        for found in lists:
+            say(matched(found.query, found.forms))
+        columns = [(f"near {found.query}", _tops(found, top).get(None, [])) for found in lists]
+        show_lists(columns, _SCORES)
+
+
+def _tops(found: "Collocates", top: int) -> dict[str | None, list[dict[str, Any]]]:
+    """The first rows of each period, or under None those of the whole."""
+    periods = groupby(found.records(), lambda row: row.get("period"))
+    return {period: list(rows)[:top] for period, rows in periods}
+
+
+def _as_json(found: "Collocates", top: int, periods: bool) -> dict[str, Any]:
+    names = ["query", "total", "forms", "method", *["totals", "gained", "lost"] * periods]
+    return {name: getattr(found, name) for name in names} | {
+        "rows": chain(*_tops(found, top).values())
+    }
+
+
+def _show_periods(found: "Collocates", top: int, sort: str) -> None:
+    say(matched(found.query, found.forms))
+    tops = _tops(found, top)
+    lists = [(f"{name} ({hits:,})", tops.get(name, [])) for name, hits in found.totals.items()]
+    show_lists(lists, {sort: _SCORES[sort]})
+    say("\nCollocates gained and lost. A * marks a change beyond chance, across the texts.")
+    for period in found.periods:
+        for name, words in (("gained", found.gained[period]), ("lost", found.lost[period])):
+            if words:
+                marked = [word + "*" * (word in found.significant) for word in words[:top]]
+                say(f"  {period} {name}: {', '.join(marked)}" + ", ..." * (len(words) > top))
+    if not any([*found.gained.values(), *found.lost.values()]):
+        say("  None: no collocate differs clearly. Wider periods give more evidence.")
+    say(f"\n{found.method}")

@@ -8,7 +8,8 @@ import typer
 
 from .. import model as library
 from .._errors import UnknownWordError, WordfieldError
-from ._output import Json, ModelPath, counted, note, show, show_json
+from ._flags import Json, ModelPath
+from ._output import counted, note, show, show_json
 from ._reading import GroupingFlags
 from ._sense_output import as_record, show_senses
 

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from .. import model as library
 from .._errors import WordfieldError, some
 from .._tables import write_csv
 from ._edit import for_editing
-from ._output import Csv, Json, ModelPath, note, say, show, show_json
+from ._flags import Csv, Json, ModelPath
+from ._output import note, say, show, show_json
 
 if TYPE_CHECKING:
     from ..edits import Edits
@@ -27,10 +29,9 @@ _HEADINGS = {
 def edits(model: ModelPath, as_json: Json = False, csv: Csv = None) -> None:
     """List your work: edited senses, passages set aside, tables, and what no longer fits."""
     from ..edits import edits_path
-    from ..model import known_words, load
 
-    loaded, rows, aside = load(model), [], []
-    for query in known_words(loaded):
+    loaded, rows, aside = library.load(model), [], []
+    for query in library.known_words(loaded):
         if "senses" not in (record := loaded.edits.records.get(query, {})):
             continue
         found, origin = loaded.senses(query), record.get("origin", "edited")
@@ -93,12 +94,11 @@ def take_edits(
 ) -> None:
     """Bring the work done on one model or folder of texts to another."""
     from ..edits import SUFFIX, listed
-    from ..model import edits_at, edits_to_take
 
     if not target.exists() and not target.name.endswith(SUFFIX):
         raise WordfieldError(f"{target} does not exist.")
-    own = edits_at(target)
-    brought, clashes = own.take(edits_to_take(source), overruling=True)
+    own = library.edits_at(target)
+    brought, clashes = own.take(library.edits_to_take(source), overruling=True)
     if clashes:
         note(f"Both had edits of {listed(clashes)}. `wordfield undo` brings a word's senses back.")
     if brought or clashes:

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .._tables import Row, write_csv
-from ._output import Csv, Json, note, progress_bar, say, show, show_json
+from ._flags import Csv, Json
+from ._output import note, progress_bar, say, show, show_json
 
 if TYPE_CHECKING:
     from ..evaluation import Score

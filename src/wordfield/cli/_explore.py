@@ -7,8 +7,8 @@ import typer
 
 from .._errors import recorded_warnings
 from ._edits import edits_file
-from ._encoding import Encoder
-from ._output import Seed, note, progress_bar, refuse_idle, say
+from ._flags import EncoderFlag, Seed, refuse_idle
+from ._output import note, progress_bar, say
 from ._reading import Paths, ReadingFlags, with_reading
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def explore(
         Path | None,
         typer.Option(help="The file that keeps your work.", show_default="beside the texts"),
     ] = None,
-    encoder: Encoder = None,
+    encoder: EncoderFlag = None,
     *,
     reading: ReadingFlags,
 ) -> None:

@@ -1,4 +1,4 @@
-"""`wordfield export`: a model as one web page, or its vectors for other tools."""
+"""`wordfield export` and `tag`: a model as a page, as vectors, or as its tagged corpus."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -6,11 +6,14 @@ from typing import Annotated
 
 import typer
 
+from .. import analysis
+from .. import model as library
 from .._errors import WordfieldError
 from .._files import check_writable
-from ._cluster import client_at
-from ._encoding import Scheduler, WordsFlag, note_covered, words_of
-from ._output import ModelPath, note, progress_bar, refuse_idle
+from ._flags import ModelPath, Scheduler, WordsFlag, client_at, refuse_idle, words_of
+from ._output import counted, note, progress_bar
+from ._reading import GroupingFlags, with_grouping
+from ._sense_output import note_covered
 
 
 class Format(StrEnum):
@@ -56,14 +59,13 @@ def export(
 ) -> None:
     """Write the explorer as one offline page, or the vectors for another tool."""
     from ..export import unpacked_name, write_projector, write_word2vec, writing
-    from ..model import load
 
     plain, _ = unpacked_name(output)
     kind = kind or _format_of(plain)
     if kind is not Format.html:
         of_page = {"passages": passages != 2, "max_share": max_share != 1, "words": words}
         refuse_idle("on vectors", "Leave it out.", **of_page, scheduler=scheduler)
-    loaded = load(model)
+    loaded = library.load(model)
     check_writable(output)
     written = str(output)
     if kind is Format.html:
@@ -89,3 +91,27 @@ def _format_of(output: Path) -> Format:
             ".txt or .bin (word2vec) or .tsv (Embedding Projector), or give --format."
         )
     return _BY_SUFFIX[output.suffix.lower()]
+
+
+@with_grouping
+def tag(
+    model: ModelPath,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The file to write: .csv or .conllu.")
+    ],
+    words: WordsFlag = None,
+    scheduler: Scheduler = None,
+    *,
+    grouping: GroupingFlags,
+) -> None:
+    """Write every word of the corpus with its sense, and whose tag that is.
+
+    With a pretrained encoder, the default is the senses of the 100 most ambiguous words.
+    """
+    loaded = grouping.load(model)
+    with progress_bar() as progress, client_at(scheduler) as client:
+        covered = analysis.write_tagged(
+            loaded, output, words=words_of(words), progress=progress, client=client
+        )
+    note(f"Wrote {counted(loaded.corpus.book_sizes.sum(), 'word')} to {output}.")
+    note_covered(covered, loaded.encoder)

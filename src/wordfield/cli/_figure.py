@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from .._errors import WordfieldError
-from ._output import refuse_idle
+from ._flags import refuse_idle
 from ._reading import with_flags
 
 _SIZE = re.compile(r"(\d+\.?\d*) *[x×] *(\d+\.?\d*) *(in|cm|mm|)")

@@ -5,9 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
+from .. import model as library
 from .._errors import WordfieldError
 from .._tables import write_csv
-from ._output import Csv, Json, Threads, progress_bar, say, show, show_json
+from ._flags import Csv, Json, Threads
+from ._output import progress_bar, say, show, show_json
 from ._reading import Paths, ReadingFlags, with_reading
 
 _LISTED_WORDS = 12
@@ -29,7 +31,6 @@ def inspect(
     reading: ReadingFlags,
 ) -> None:
     """Show what was read, kept and dropped; of a model, also its settings, seed and checksums."""
-    from .. import model
     from ..corpus import report
 
     made: Facts = {}
@@ -37,7 +38,7 @@ def inspect(
     if verify:
         if not (path := reading.model_path(paths)):
             raise WordfieldError("--verify checks a saved model. Give one, not texts.")
-        verified = model.verify(path)
+        verified = library.verify(path)
     if saved := reading.model(paths):
         corpus, made = saved.corpus, saved.describe()
     else:

@@ -9,61 +9,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
-from .._errors import WordfieldError
 from .._progress import Progress, Report
-from .._tables import Row, Table, check_csv_path, shown, write_csv
-
-
-def _checked_csv(path: Path | None) -> Path | None:
-    """Someone who takes --csv for a switch, as --json is, has named their input here."""
-    if path is not None:
-        check_csv_path(path)
-        if path.exists() and path.suffix.lower() != ".csv":
-            raise WordfieldError(
-                f"{path} exists and is not a .csv file. After --csv, name the file to write."
-            )
-    return path
-
-
-def _checked_figure(path: Path | None) -> Path | None:
-    if path is not None:
-        from ..plots import check_figure_path
-
-        check_figure_path(path)
-    return path
-
-
-def csv_option(help: str) -> Any:
-    """The --csv flag, whose destination is checked before the command starts."""
-    return typer.Option("--csv", help=help, callback=_checked_csv)
-
-
-Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")]
-Csv = Annotated[Path | None, csv_option("Also write the table to this CSV file.")]
-Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
-Threads = Annotated[int | None, typer.Option(min=1, help="Threads to use.", show_default="all")]
-Figure = Annotated[
-    Path | None,
-    typer.Option(help="Also draw a figure: .png, .svg or .pdf.", callback=_checked_figure),
-]
-Fdr = Annotated[float, typer.Option(help="The false-discovery rate.")]
-ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A file made by `build`.")]
+from .._tables import Row, Table, shown, write_csv
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 _MOST_FORMS = 20
 # Control characters in a book or a file name must not reach the terminal as commands.
 _CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
-
-
-def refuse_idle(when: str, remedy: str = "", /, **flags: object) -> None:
-    """Call this where the `flags` would have no effect. One that has a true value is an error."""
-    if idle := [f"--{name.replace('_', '-')}" for name, value in flags.items() if value]:
-        verb = "have" if idle[1:] else "has"
-        raise WordfieldError(f"{' and '.join(idle)} {verb} no effect {when}. {remedy}".rstrip())
 
 
 def note(text: str) -> None:

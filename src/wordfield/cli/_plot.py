@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from .._errors import WordfieldError
-from ._books import Books
 from ._figure import FigureFlags, with_figure
-from ._output import note, progress_bar, refuse_idle
+from ._flags import Books, refuse_idle
+from ._output import note, progress_bar
 from ._reading import ReadingFlags, with_reading
 
 

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from .. import model as library
 from .._errors import WordfieldError
 from .._progress import Report
-from ._cluster import client_at
-from ._output import note, refuse_idle
+from ._flags import client_at, refuse_idle
+from ._output import note
 
 if TYPE_CHECKING:
     from ..corpus import Corpus
@@ -60,9 +61,7 @@ class GroupingFlags:
 
     def load(self, path: Path) -> "Model":
         """A saved model, regrouped if the flags ask for that."""
-        from ..model import load
-
-        model = load(path)
+        model = library.load(path)
         if not self.group_by and not self.metadata and self.where is self.bin is None:
             return model
         model = model.regroup(self.group_by or None, self.where, self.bin, self.metadata or None)
@@ -142,9 +141,7 @@ class ReadingFlags(GroupingFlags):
 
     def model_path(self, paths: Sequence[Path] | None) -> Path | None:
         """The saved model that `paths` name, if they name one."""
-        from ..model import is_model_file
-
-        if not paths or not any(map(is_model_file, paths)):
+        if not paths or not any(map(library.is_model_file, paths)):
             return None
         if len(paths) > 1:
             raise WordfieldError("Give either one model or texts, not several models or both.")

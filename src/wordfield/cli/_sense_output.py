@@ -5,8 +5,9 @@ from math import isnan
 from typing import TYPE_CHECKING, Any
 
 from .. import model as library
+from .._errors import some
 from .._progress import listening
-from ._output import matched, note, progress_bar, say, show
+from ._output import counted, matched, note, progress_bar, say, show
 
 if TYPE_CHECKING:
     from ..corpus import Passage
@@ -89,10 +90,9 @@ def show_senses(found: "Senses", groups: Collection[str] = ()) -> None:
 
 
 def _remarks(found: "Senses") -> str:
-    yours, aside = int(found.by_user.sum()), len(found.aside)
+    yours, aside, least = int(found.by_user.sum()), len(found.aside), library.UNSURE
     remarks = {
-        f"Unsure (confidence under {library.UNSURE}): {found.unsure:.0%} of the tags.": len(found)
-        > 1,
+        f"Unsure (confidence under {least}): {found.unsure:.0%} of the tags.": len(found) > 1,
         f"Tagged by you: {yours:,}.": yours,
         f"Set aside: {aside:,}.": aside,
         f"Estimated from a sample: {found.pending:,} uses have no tag yet.": found.pending,
@@ -130,3 +130,8 @@ def show_passages(found: "Senses", count: int, seed: int | None) -> None:
 
 def quoted(passage: "Passage") -> str:
     return f"{passage.citation}: {passage.before}[{passage.word}]{passage.after}"
+
+
+def note_covered(words: Sequence[str], encoder: str) -> None:
+    listed = f": {some(words)}" * bool(words)
+    note(f"It has the senses of {counted(len(words), 'word')}{listed}. Encoder: {encoder}.")

@@ -8,19 +8,8 @@ import typer
 from .. import model as library
 from .._errors import WordfieldError
 from .._progress import Progress, listening, silent
-from ._encoding import Encoder
-from ._output import (
-    Json,
-    ModelPath,
-    counted,
-    csv_option,
-    note,
-    progress_bar,
-    refuse_idle,
-    say,
-    show,
-    show_json,
-)
+from ._flags import EncoderFlag, Json, ModelPath, csv_option, refuse_idle
+from ._output import counted, note, progress_bar, say, show, show_json
 from ._reading import GroupingFlags, with_grouping
 from ._sense_output import as_record, finish_tagging, note_key, show_passages, show_senses
 
@@ -54,7 +43,7 @@ def senses(
     seed: Annotated[
         int | None, typer.Option(min=0, help="Draw other random passages.", show_default="0")
     ] = None,
-    encoder: Encoder = None,
+    encoder: EncoderFlag = None,
     keep: Annotated[
         bool, typer.Option("--keep", help="Use the encoder's senses of this word from now on.")
     ] = False,

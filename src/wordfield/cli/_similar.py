@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from .._errors import WordfieldError
-from ._encoding import note_covered
-from ._output import Csv, Json, Seed, progress_bar, refuse_idle, show
+from ._flags import Csv, Json, Seed, refuse_idle
+from ._output import progress_bar, show
+from ._sense_output import note_covered
 
 _BY_FIELDS = "Ranked by the fields (--vectors ranks by the spectral vectors)"
 _BY_VECTORS = "Ranked by the spectral vectors (the default is the fields)"

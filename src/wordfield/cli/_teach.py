@@ -12,8 +12,8 @@ from .. import model as library
 from .._errors import WordfieldError
 from . import _asking
 from ._edit import Word, for_editing, others_changed, report
-from ._encoding import Encoder
-from ._output import Json, ModelPath, counted, note, progress_bar, refuse_idle
+from ._flags import EncoderFlag, Json, ModelPath, refuse_idle
+from ._output import counted, note, progress_bar
 from ._reading import GroupingFlags, with_grouping
 from ._sheets import entries
 
@@ -49,7 +49,7 @@ def teach(
     add: Annotated[
         bool, typer.Option("--add", help="Keep the present senses that are not named, too.")
     ] = False,
-    encoder: Encoder = None,
+    encoder: EncoderFlag = None,
     ask: Annotated[
         bool | None,
         typer.Option(help="Then offer the least sure passages.", show_default="on a terminal"),

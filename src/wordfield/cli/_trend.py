@@ -1,4 +1,4 @@
-"""`wordfield trend`: the shares of a word's senses over time, or the words whose shares change."""
+"""`wordfield trend` and `frequency`: senses, words and phrases over time."""
 
 from dataclasses import replace
 from itertools import groupby
@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from .. import analysis
 from .._errors import WordfieldError
-from ._concordance import QUERY_HELP
-from ._encoding import words_of
 from ._figure import CourseFlags, with_figure
-from ._output import (
+from ._flags import (
+    QUERY_HELP,
+    By,
     Csv,
     Figure,
     Json,
     ModelPath,
-    matched,
-    progress_bar,
+    Unit,
+    Within,
     refuse_idle,
-    say,
-    show,
-    show_json,
+    words_of,
 )
+from ._output import matched, progress_bar, say, show, show_json
 from ._reading import GroupingFlags, with_grouping
 from ._sense_output import note_key
 
@@ -32,31 +32,7 @@ if TYPE_CHECKING:
     from ..model import Model
 
 
-Unit = Annotated[
-    str | None,
-    typer.Option(
-        metavar="COLUMN",
-        help="What counts as one piece of evidence: a column such as the author, or document.",
-        show_default="chosen",
-    ),
-]
-Within = Annotated[
-    str | None,
-    typer.Option(
-        metavar="COLUMN", help="Compare like with like: inside each value, or each --bin, of it."
-    ),
-]
-By = Annotated[
-    str | None,
-    typer.Option(
-        metavar="COLUMN",
-        help="The column of times or categories. --bin sets its periods.",
-        show_default="the first of dates or years, or else the groups",
-    ),
-]
-
-
-def opened(
+def _with_axis(
     path: Path, by: str | None, unit: str | None, within: str | None, grouping: GroupingFlags
 ) -> tuple["Model", dict[str, Any]]:
     """The model, and the arguments that sort it into periods. --group-by may stand for --by."""
@@ -107,8 +83,6 @@ def trend(
     grouping: GroupingFlags,
 ) -> None:
     """Show when a word's senses rose and fell, or find the words whose senses did."""
-    from .. import analysis
-
     if figure and query is None:
         raise WordfieldError("--figure draws one word. Name it: wordfield trend MODEL QUERY.")
     if query is not None:
@@ -116,7 +90,7 @@ def trend(
             "on one word", "Leave the word out to rank them all.", fdr=fdr is not None, words=words
         )
     drawing = look.options(figure)
-    loaded, axis = opened(model, by, unit, within, grouping)
+    loaded, axis = _with_axis(model, by, unit, within, grouping)
     if query is None:
         with progress_bar() as progress:
             ranking = analysis.trends(
@@ -169,7 +143,7 @@ def _show_text(found: "Trend", passages: int) -> None:
         rows = list(group)
         cells = {found.by: period, "documents": rows[0].documents, "units": rows[0].units}
         cells["unsure"] = None if rows[0].unsure is None else f"{rows[0].unsure:.0%}"
-        table.append(cells | {row.sense: cell(row) for row in rows})
+        table.append(cells | {row.sense: _cell(row) for row in rows})
         if rows[0].corrected is not None:
             audited.append({found.by: period} | {row.sense: _corrected(row) for row in rows})
     show(table, title="\nFor each sense: count, share (95% interval), uses per million words.")
@@ -183,7 +157,7 @@ def _show_text(found: "Trend", passages: int) -> None:
     say(f"\n{found.method}")
 
 
-def cell(row: "TrendRow | FrequencyRow") -> str | None:
+def _cell(row: "TrendRow | FrequencyRow") -> str | None:
     if row.share is None:
         return None if row.per_million is None else f"{0:>5}"
     ends = f"({row.low:.0%}–{row.high:.0%})"
@@ -221,3 +195,40 @@ def _show_json(found: "Trend", passages: int) -> None:
     }
     parts = {"changes": list(map(vars, found.changes)), "rows": list(map(vars, found.rows))}
     show_json({name: getattr(found, name) for name in names} | parts | {"earliest": earliest})
+
+
+@with_grouping
+@with_figure(CourseFlags)
+def frequency(
+    model: ModelPath,
+    queries: Annotated[list[str], typer.Argument(help=QUERY_HELP)],
+    by: By = None,
+    unit: Unit = None,
+    within: Within = None,
+    figure: Figure = None,
+    csv: Csv = None,
+    as_json: Json = False,
+    *,
+    look: CourseFlags,
+    grouping: GroupingFlags,
+) -> None:
+    """Show how often some words, phrases or senses occur in each period."""
+    drawing = look.options(figure)
+    loaded, axis = _with_axis(model, by, unit, within, grouping)
+    found = analysis.frequency(loaded, queries, **axis)
+    if csv:
+        found.to_csv(csv)
+    if figure:
+        found.plot(figure, **drawing)
+    if as_json:
+        names = ("queries", "by", "bin", "unit", "p", "share_p", "summary", "warning", "method")
+        show_json({name: getattr(found, name) for name in names} | {"rows": found})
+        return
+    table = []
+    for period, group in groupby(found.rows, lambda row: row.period):
+        rows = list(group)
+        cells = {found.by: period, "documents": rows[0].documents, "units": rows[0].units}
+        table.append(cells | {f'"{row.query}"': _cell(row) for row in rows})
+    title = "For each: count, share of their sum (95% interval), uses per million words."
+    show(table, title=found.caution + title)
+    say(f"\n{found.summary.removeprefix(found.caution)}\n\n{found.method}")

@@ -1,14 +1,13 @@
-"""`wordfield entropy`: how predictable the texts are, order by order."""
+"""`wordfield entropy` and `walk`: how predictable the texts are, and text made from them."""
 
 from dataclasses import asdict
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from .._progress import Progress
-from ._books import Books
-from ._output import Csv, Json, Seed, note, progress_bar, refuse_idle, show
+from ._flags import Books, Csv, Json, Seed, refuse_idle
+from ._output import note, progress_bar, say, show, show_json
 from ._reading import Paths, ReadingFlags, with_reading
 
 if TYPE_CHECKING:
@@ -20,17 +19,14 @@ _TITLE = (
 )
 
 
-class Part(StrEnum):
-    BOOK = "book"
-    GROUP = "group"
-
-
 @with_reading
 def entropy(
     paths: Paths = None,
     books: Books = None,
     order: Annotated[int, typer.Option(min=0, max=8, help="The highest order to list.")] = 8,
-    by: Annotated[Part | None, typer.Option(help="Give each book or group its own rows.")] = None,
+    by: Annotated[
+        Literal["book", "group"] | None, typer.Option(help="Give each book or group its own rows.")
+    ] = None,
     equal: Annotated[
         bool,
         typer.Option(
@@ -46,7 +42,7 @@ def entropy(
     """Measure how well each word is predicted by the words before it."""
     from ..markov import entropy_ladder
 
-    by = by or (Part.BOOK if equal else None)
+    by = by or ("book" if equal else None)
     if not equal:
         refuse_idle("without --equal", seed=seed)
     if not (by or books):
@@ -55,13 +51,15 @@ def entropy(
     with progress_bar() as progress:
         corpus = reading.corpus(paths, progress)
         parts = _parts(corpus, books, by)
-        sizes = {name: _size(corpus, members) for name, members in parts.items()}
+        sizes = {
+            name: int(corpus.book_sizes[corpus.select(own)].sum()) for name, own in parts.items()
+        }
         smallest = min(sizes, key=sizes.__getitem__)
         sample = sizes[smallest] if equal else None
         for done, (name, members) in enumerate(parts.items()):
             progress(Progress("Measuring entropy", done, len(parts)))
             ladder = entropy_ladder(corpus, members, order, sample=sample, seed=seed)
-            part = {by.value: name, "tokens": sample or sizes[name]} if by else {}
+            part = {by: name, "tokens": sample or sizes[name]} if by else {}
             rows += [part | asdict(rung) for rung in ladder]
             if len(ladder) <= order:
                 note(f"{name}: no document is long enough for order {len(ladder)} or more.")
@@ -72,17 +70,39 @@ def entropy(
     show(rows, as_json=as_json, csv=csv, title=_TITLE)
 
 
-def _parts(corpus: "Corpus", books: list[str] | None, by: Part | None) -> dict[str, list[str]]:
+def _parts(corpus: "Corpus", books: list[str] | None, by: str | None) -> dict[str, list[str]]:
     """The enabled books: all together, one by one, or by group."""
     enabled = {corpus.books[book]: None for book in corpus.select(books or None)}
     if by is None:
         return {"The text": list(enabled)}
-    if by is Part.BOOK:
+    if by == "book":
         return {book: [book] for book in enabled}
     groups = {name: [b for b in members if b in enabled] for name, members in corpus.groups.items()}
     return {name: members for name, members in groups.items() if members}
 
 
-def _size(corpus: "Corpus", books: list[str]) -> int:
-    starts = corpus.book_starts
-    return sum(int(starts[book + 1] - starts[book]) for book in corpus.select(books))
+@with_reading
+def walk(
+    paths: Paths = None,
+    books: Books = None,
+    order: Annotated[int, typer.Option(min=0, max=8, help="Words of context.")] = 2,
+    length: Annotated[int, typer.Option(min=1, max=100_000, help="Words to generate.")] = 50,
+    seed: Seed = 0,
+    as_json: Json = False,
+    *,
+    reading: ReadingFlags,
+) -> None:
+    """Generate text, and say which stretches of it are copied from a book."""
+    from ..markov import traced_walk
+
+    if not (books or as_json):
+        refuse_idle("without --books", group_by=reading.group_by, bin=reading.bin)
+    with progress_bar() as progress:
+        walked = traced_walk(reading.corpus(paths, progress), books or None, order, length, seed)
+    if as_json:
+        show_json(asdict(walked))
+        return
+    say(" ".join(walked.words))
+    for stretch in walked.copied:
+        copied = " ".join(walked.words[stretch.start : stretch.stop])
+        note(f"Copied from {stretch.work}, {stretch.place}: {copied}")
