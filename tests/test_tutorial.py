@@ -21,15 +21,15 @@ def download(folder, topics):
     """The files as the source has them. The early addresses are mostly Republican."""
     folder.mkdir(parents=True)
     (folder / "file_list.json").write_text("[]", encoding="utf-8")
-    for year in range(1900, 1980, 2):
+    for year in range(1900, 1980):
         rng, late = np.random.default_rng(year), year >= 1946
         themes = [VIGOUR.split() + ["energy"] * (not late), FUEL.split() + ["energy"] * late]
         lines = [
             rng.choice([*words, "the", "and"], 30) for words in [*themes, *topics.values()] * 3
         ]
-        party = "Democratic" if (year >= 1940) != (year % 20 == 0) else "Republican"
+        party = "Democratic" if (year >= 1940) != (year % 20 < 4) else "Republican"
         text = " ".join(" ".join(line).capitalize() + "." for line in lines)
-        address = {"year": year, "name": f"Speaker {year // 8}", "party": party, "text": text}
+        address = {"year": year, "name": f"Speaker {year // 4}", "party": party, "text": text}
         (folder / f"{year}_speaker.json").write_text(json.dumps(address), encoding="utf-8")
 
 
@@ -49,14 +49,15 @@ def test_the_tutorial_finds_and_dates_the_planted_change(
     with (tmp_path / "changes.csv").open(encoding="utf-8-sig", newline="") as file:
         flagged = [row["word"] for row in csv.DictReader(file) if row["significant"] == "True"]
     assert flagged[0] == "energy"
-    *_, trend, plain, like = outcomes
+    *_, trend, frequency, _, plain, like = outcomes
     rise = r'"fuel", rises from \d% to (9\d|100)% of uses at 1946 '
     assert re.search(rise, trend.out)
     assert (tmp_path / "energy.pdf").read_bytes().startswith(b"%PDF")
     assert [outcome for outcome in outcomes if "Warning" in outcome.err] == [plain]
     assert "--within year" in plain.err
-    assert re.search(r"^energy .* yes ", plain.out, re.MULTILINE)
-    assert not re.search(r"^energy .* yes ", like.out, re.MULTILINE)
+    assert ("were not found to differ" in plain.out, "not found" in like.out) == (False, True)
+    assert "The unit of evidence is the name" in trend.out
+    assert "1946-2021" in frequency.out
 
     exec(example, {})
     summary, *lines = capsys.readouterr().out.splitlines()
