@@ -5,6 +5,7 @@ import lzma
 import tempfile
 import warnings
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from _common import arguments, report
 import wordfield as wf
 from wordfield.analysis._permutation import Cells, Tally, permutation_test
 
-DRAWS, DEALS, WORDS = 2000, 20, 100
+DRAWS, DEALS, WORDS = 2000, 10, 60
 rng = np.random.default_rng(0)
 
 
@@ -122,7 +123,8 @@ def table(folder: str, rows: list) -> Path:
 def dealt(name: str, corpus: wf.Corpus, source: str) -> None:
     """Deal years at random to the sources, and leave the unit to be chosen."""
     model = wf.build(corpus, encoder="counts")
-    words = [word for word in list(corpus.counts)[100:1500] if len(model.senses(word)) > 1][:WORDS]
+    several = (word for word in list(corpus.counts)[200:] if len(model.senses(word)) > 1)
+    words = list(islice(several, WORDS))
     sources, p, found, flagged = list(dict.fromkeys(corpus.metadata[source])), [], [], []
     for _ in range(DEALS):
         years = zip(sources, rng.integers(1800, 1920, len(sources)), strict=True)

@@ -27,7 +27,7 @@ def download(folder, topics):
         lines = [
             rng.choice([*words, "the", "and"], 30) for words in [*themes, *topics.values()] * 3
         ]
-        party = "Democratic" if (year >= 1940) != (year % 20 < 4) else "Republican"
+        party = "Democratic" if (year >= 1940) != (8 <= year % 20 < 12) else "Republican"
         text = " ".join(" ".join(line).capitalize() + "." for line in lines)
         address = {"year": year, "name": f"Speaker {year // 4}", "party": party, "text": text}
         (folder / f"{year}_speaker.json").write_text(json.dumps(address), encoding="utf-8")

@@ -222,7 +222,7 @@ def _read(
         means = counts / np.maximum(uses, 1) @ centres
         found = contrast(contrasts(design), 2 * uses / (uses + 1), means[:, None])
         shifts = (found.distance - _CHANCE * found.noise) / np.maximum(found.lengths, 1e-6)
-        shift = round(float(np.where(found.units >= SIDE, shifts, 0).max(initial=0)), 6)
+        shift = round(float(np.where(found.units >= SIDE, shifts, 0).clip(0, 1).max()), 6)
         if not test:
             return _Reading(shift)
         outcome = permutation_test(design.cells, Tally.of_kinds(counts), many=True)
