@@ -7,15 +7,17 @@ import runpy
 from pathlib import Path
 
 import pytest
+import typer
 
 import wordfield as wf
+from wordfield.cli import app
 from wordfield.model import _container
 from wordfield.model._validation import RULES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PUBLIC = {name: getattr(wf, name) for name in wf.__all__}
-# Of a vocabulary, only the members that the page names are public.
+# Few members of a vocabulary are public.
 CLASSES = [
     kind
     for kind in PUBLIC.values()
@@ -25,12 +27,6 @@ CLASSES = [
 
 def prose(page):
     return re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
-
-
-def sections(name):
-    """Each second-level heading of a page, with the text under it."""
-    parts = re.split(r"(?m)^## (.*)", prose(ROOT / "docs" / name))
-    return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
 def test_the_reference_is_up_to_date():
@@ -66,14 +62,28 @@ def array_types(table):
     return types
 
 
-def test_the_file_format_page_lists_what_a_file_holds(planted_file):
-    page, (arrays, header) = sections("file-format.md"), _container.read(planted_file)
-    listed = array_types(page["Arrays"])
+def test_the_manual_lists_what_a_model_file_holds(planted_file):
+    page = prose(ROOT / "docs" / "development.md").partition("## The model file")[2]
+    arrays, header = _container.read(planted_file)
+    listed = array_types(page)
     assert listed == {name: rule.dtype for name, rule in RULES.items() if rule.group != "senses"}
     assert listed.items() >= {name: array.dtype.name for name, array in arrays.items()}.items()
-    assert {*header, *header["model"], *header["corpus"]} <= set(
-        re.findall(r"`(\w+)`", page["Header"] + page["Arrays"])
-    )
+    assert {*header, *header["model"], *header["corpus"]} <= set(re.findall(r"`(\w+)`", page))
+
+
+def test_commands_in_examples_exist_with_their_flags():
+    commands = typer.main.get_command(app).commands
+    text = "\n".join(page.read_text(encoding="utf-8") for page in [*PAGES, ROOT / "CHANGELOG.md"])
+    code = "".join(re.findall(r"(?ms)^```sh\n.*?^```|`wordfield [a-z][^`]*`", text))
+    examples = re.findall(r"(?m)(?:^|`)wordfield ([a-z-]+)([^`#\n]*)", code)
+    unknown = [
+        (name, flag)
+        for name, rest in examples
+        for flag in re.findall(r" (--?[a-z][a-z-]*)", rest)
+        if not any(flag in each.opts + each.secondary_opts for each in commands[name].params)
+    ]
+    assert len(examples) > 50
+    assert unknown == []
 
 
 def anchors(page):

@@ -149,7 +149,7 @@ def python() -> Iterator[str]:
         described = {call(name, each) for name, each in inherited.items()}
         own = {name: each for name, each in found.items() if call(name, each) not in described}
         attributes, methods = listed(own, summary(kind))
-        parent = "".join(f" A `{b.__name__}`." for b in kind.__bases__ if b in classes)
+        parent = "".join(f" A `{b.__name__}`." for b in bases(kind)[1:] if b in classes)
         yield f"**{call(kind.__name__, kind)}** {summary(kind)}{parent}{attributes}"
         yield methods
     yield "### Shared members"

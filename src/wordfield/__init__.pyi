@@ -6,6 +6,7 @@ from ._errors import UnknownWordError as UnknownWordError
 from ._errors import WordfieldError as WordfieldError
 from ._errors import WordfieldWarning as WordfieldWarning
 from ._progress import Progress as Progress
+from ._tables import Table as Table
 from ._version import __version__ as __version__
 from .analysis import Change as Change
 from .analysis import Collocate as Collocate

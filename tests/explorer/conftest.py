@@ -82,7 +82,9 @@ def hostile_model():
 
 def program(*names):
     if not (found := next(filter(None, map(shutil.which, names)), None)):
-        advice = f"Put {names[0]} on PATH to run this test: docs/explorer.md says where to get it."
+        advice = (
+            f"Put {names[0]} on PATH to run this test: docs/development.md says where to get it."
+        )
         (pytest.fail if "CI" in os.environ else pytest.skip)(advice)
     return found
 

@@ -115,8 +115,8 @@ def test_the_example_in_the_docs_raises_a_held_out_score(planted_model, topics, 
     scores = [5.0 * (a // 2 == b // 2) for a, b in drawn.tolist()]
     (tmp_path / "STS.input.held.txt").write_text("".join(f"{a}\t{b}\n" for a, b in pairs[160:]))
     (tmp_path / "STS.gs.held.txt").write_text("".join(f"{score}\n" for score in scores[160:]))
-    page, example = (Path(__file__).parents[2] / "docs/torch.md").read_text(encoding="utf-8"), {}
-    exec(page.split("```python")[1].split("```")[0], example)
+    page, example = (Path(__file__).parents[2] / "docs/fields.md").read_text(encoding="utf-8"), {}
+    exec(page.split("```python")[-1].split("```")[0], example)
     torch.manual_seed(0)
     tuned = example["fine_tune"](planted_model, pairs[:160], scores[:160], epochs=12)
     before, after = (wf.evaluate(f, tmp_path)[0].score for f in (planted_model.fields, tuned))
