@@ -49,7 +49,8 @@ def test_a_result_is_one_table_everywhere(kind, history, history_file, run, tabl
     result = make(history)
     frame, records = result.to_pandas(), list(result.records())
     assert len(frame) == len(records) > 0
-    pd.testing.assert_frame_equal(pd.DataFrame(result), frame)
+    # Older versions of pandas sort the columns of rows that are mappings.
+    pd.testing.assert_frame_equal(pd.DataFrame(result), frame, check_like=pd.__version__ < "3.1")
     assert {tuple(row) for row in records} == {tuple(frame.columns)}
     kinds = {type(value) for row in records for value in row.values()}
     assert kinds <= {str, int, float, bool, type(None)}

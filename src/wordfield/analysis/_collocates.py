@@ -1,6 +1,7 @@
 """The words that stand near a query or a sense, by logDice and log-likelihood."""
 
 from dataclasses import dataclass
+from itertools import starmap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -136,7 +137,8 @@ def collocates(
     changes = _Changes(windows, design, periods.ordered)
     changes.describe(result, periods.describe())
     for k, (period, counts) in enumerate(zip(result.periods, changes.counts, strict=True)):
-        result.extend(PeriodCollocate(*row, period, *changes.of(k, w)) for w, row in ranked(counts))
+        cells = ((*row, period, *changes.of(k, word)) for word, row in ranked(counts))
+        result.extend(starmap(PeriodCollocate, cells))
     return result
 
 

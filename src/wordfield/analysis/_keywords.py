@@ -137,4 +137,4 @@ def _dispersion(design: Design, hits: csr_array, side: NDArray[np.bool_]) -> tup
     used, sizes, words = (members @ hits).tocoo(), members @ design.tokens, hits.shape[1]
     shares = np.minimum(used.data / used.sum(axis=0)[used.col], sizes[used.row] / sizes.sum())
     units = np.bincount(used.col, minlength=words)
-    return units, np.where(units > 0, np.bincount(used.col, shares, words).astype(object), None)
+    return units, np.where(units > 0, np.bincount(used.col, shares, words), np.array(None))

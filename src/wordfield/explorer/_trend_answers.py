@@ -56,7 +56,9 @@ class TrendAnswers:
         drawn = (rng.permutation(found.positions(period, i)) for i in range(len(found.senses)))
         return [self._dated(found, np.sort(p[:_IN_A_PERIOD])) for p in drawn]
 
-    def trends(self, axis: Axis, words: Words = 0, progress: Report = silent) -> Answer:
+    def trends(
+        self, axis: Axis, words: int | tuple[str, ...] = 0, progress: Report = silent
+    ) -> Answer:
         found = self.tested(axis, words, progress=progress)
         told = {name: getattr(found, name) for name in ("by", "bin", "unit", "summary", "method")}
         rows = list(found.records())

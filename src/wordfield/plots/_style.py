@@ -111,7 +111,7 @@ def check_figure_path(path: PathLike) -> str:
     return kind
 
 
-def new_figure(size: Size, default: tuple[float, float], layout: str = "constrained") -> "Figure":
+def new_figure(size: Size, default: tuple[float, float], layout: Any = "constrained") -> "Figure":
     """An empty figure. Type keeps its size in points, whatever the figure's."""
     from matplotlib.figure import Figure
 

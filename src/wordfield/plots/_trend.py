@@ -141,7 +141,8 @@ def _draw_line(
     marker, width = (3.5, 1.0) if len(x) <= _MOST_MARKED else (1.2, 0.5)
     look = look | _UNCLIPPED | {"markersize": marker, "linewidth": width}
     axes.plot(x, value, **look)
-    axes.plot(x[single], value[single], **look | {"linestyle": "none", "mfc": "white"})
+    look |= {"linestyle": "none", "markerfacecolor": "white"}
+    axes.plot(x[single], value[single], **look)
     if not np.isnan(high).all():
         axes.fill_between(x, low, high, banded.tolist(), color=colour, alpha=0.14, linewidth=0)
         axes.vlines(x[~banded] + offset, low[~banded], high[~banded], colour, alpha=0.4, lw=0.5)
