@@ -55,9 +55,9 @@ export function mountDiscovery(page, tell) {
         panel,
         note(`${found.summary}.`),
         stale,
-        el("ol", { class: "changes ranking" }, ...found.rows.slice(0, LISTED).map(item)),
         found.rows.length > 0 && note(TERMS),
         downloads((kind) => saveAs(page, "changes", view, kind), more),
+        el("ol", { class: "changes ranking" }, ...found.rows.slice(0, LISTED).map(item)),
       );
     },
     fail: invite,
