@@ -38,6 +38,12 @@ def summary(thing: Any) -> str:
     return text((inspect.getdoc(thing) or "").partition("\n")[0].partition(" Raises ")[0])
 
 
+def description(kind: type) -> str:
+    """The first two paragraphs of a class's docstring, the second of which explains attributes."""
+    paragraphs = (inspect.getdoc(kind) or "").split("\n\n")[:2]
+    return text(" ".join(paragraphs)).partition(" Raises ")[0]
+
+
 def spelling(option: Any) -> str:
     return "/".join(f"`{name}`" for name in [*option.opts, *option.secondary_opts])
 
@@ -106,7 +112,7 @@ def bases(kind: type) -> list[type]:
 
 def members(kind: type) -> dict[str, Any]:
     """What a class itself defines: its fields, what it assigns to `self`, properties, methods."""
-    names = [*inspect.get_annotations(kind)]
+    names = [n for n, hint in inspect.get_annotations(kind).items() if "Callable" not in str(hint)]
     for node in ast.walk(ast.parse(textwrap.dedent(inspect.getsource(kind)))):
         stored = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
         if stored and ast.unparse(node.value) == "self":
@@ -148,9 +154,9 @@ def python() -> Iterator[str]:
             (inherited if elsewhere else found).update(members(base))
         described = {call(name, each) for name, each in inherited.items()}
         own = {name: each for name, each in found.items() if call(name, each) not in described}
-        attributes, methods = listed(own, summary(kind))
+        attributes, methods = listed(own, description(kind))
         parent = "".join(f" A `{b.__name__}`." for b in bases(kind)[1:] if b in classes)
-        yield f"**{call(kind.__name__, kind)}** {summary(kind)}{parent}{attributes}"
+        yield f"**{call(kind.__name__, kind)}** {description(kind)}{parent}{attributes}"
         yield methods
     yield "### Shared members"
     common: dict[str, dict[str, Any]] = defaultdict(dict)
