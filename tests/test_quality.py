@@ -3,6 +3,8 @@
 Each threshold lies between what the product gives and what it gives with one stage switched off.
 """
 
+from itertools import islice
+
 import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
@@ -89,7 +91,8 @@ def test_words_of_one_meaning_are_left_whole(model):
 
 def test_a_passage_is_most_similar_to_the_field_of_its_own_sense(model):
     own, other, texts = [], [], []
-    for senses in map(model.senses, model._ambiguous()[::4][:20]):
+    found = map(model.senses, model.fields.index_to_key[100:1000:5])
+    for senses in islice((senses for senses in found if len(senses) > 1), 20):
         for index, sense in enumerate(senses):
             for passage in model.corpus.passages(senses.sample(5, index)):
                 own.append(sense.field)

@@ -21,6 +21,7 @@ from .analysis import Keywords as Keywords
 from .analysis import Line as Line
 from .analysis import SenseChange as SenseChange
 from .analysis import Shift as Shift
+from .analysis import Step as Step
 from .analysis import Trend as Trend
 from .analysis import TrendRow as TrendRow
 from .analysis import Trends as Trends
@@ -45,9 +46,9 @@ from .edits import EditConflict as EditConflict
 from .edits import Unfitted as Unfitted
 from .evaluation import Score as Score
 from .evaluation import evaluate as evaluate
-from .export import load_firelang as load_firelang
-from .export import write_projector as write_projector
-from .export import write_word2vec as write_word2vec
+from .exchange import load_firelang as load_firelang
+from .exchange import write_projector as write_projector
+from .exchange import write_word2vec as write_word2vec
 from .fields import Field as Field
 from .fields import Fields as Fields
 from .fields import Peak as Peak
@@ -60,7 +61,6 @@ from .model import Sense as Sense
 from .model import Senses as Senses
 from .model import bundle as bundle
 from .plots import Picture as Picture
-from .plots import Step as Step
 from .plots import plot_fields as plot_fields
 from .plots import plot_map as plot_map
 from .vectors import Vectors as Vectors

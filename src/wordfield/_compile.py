@@ -6,9 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+LINE = 16  # floats in a cache line
 
 
 def kernel(*inlined: str, **options: Any) -> Callable[[Function], Function]:
@@ -29,3 +33,11 @@ def kernel(*inlined: str, **options: Any) -> Callable[[Function], Function]:
             return njit(nogil=True, **options)(function)
 
     return compiled
+
+
+def aligned_zeros(*shape: int) -> NDArray[np.float32]:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    size = int(np.prod(shape))
+    raw = np.zeros(size + LINE, np.float32)
+    skip = -raw.ctypes.data % (4 * LINE) // 4
+    return raw[skip : skip + size].reshape(shape)

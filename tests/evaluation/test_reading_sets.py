@@ -177,6 +177,7 @@ def test_coarsewsd_pools_the_splits_of_a_word(tmp_path):
         ({"STS.input.news.txt": "a b\n", "STS.gs.news.txt": "1\n"}, "line 1: expected 2 columns"),
         ({"STS.input.news.txt": "a\tb\n"}, "STS.gs.news.txt is missing"),
         ({"test.data.txt": WIC["dev.data.txt"]}, "test.gold.txt is missing"),
+        (WIC | {"dev.data.txt": "go\tV\t0-3\tGo on .\tWe go .\n"}, "not a word's position"),
         (WIC | {"dev.gold.txt": "maybe\n"}, "expected T or F"),
         (WSD | {"bank/test.data.txt": "9\tthe bank\n"}, "not a word's position"),
     ],

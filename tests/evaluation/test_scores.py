@@ -117,6 +117,51 @@ def test_the_planted_ambiguous_word_ranks_first(planted_scores):
     assert (score.score, score.covered, score.total) == (1, 5, 6)
 
 
+def test_the_polysemy_of_fields_is_their_number_of_peaks(planted_model, planted_scores):
+    bank, *plain = (
+        len(planted_model.fields.peaks(w)) for w in ["bank", "otter", "coin", "comet", "spear"]
+    )
+    expected = np.mean(np.sign(bank - np.array(plain)) + 1) / 2
+    assert planted_scores["polysemy", "fields", "AUC"].score == expected
+
+
+def wic(folder, pairs):
+    """Each of `pairs` is two sentences whose word is starred, and the answer."""
+    lines = []
+    for *texts, _ in pairs:
+        places = "-".join(str(text[: text.index("*")].count(" ")) for text in texts)
+        lines.append("\t".join(["bank", "N", places, *texts]).replace("*", ""))
+    (folder / "a.data.txt").write_text("\n".join(lines))
+    (folder / "a.gold.txt").write_text("\n".join(answer for *_, answer in pairs))
+    return folder / "a.data.txt"
+
+
+def test_contexts_compare_the_marked_uses_in_any_form(planted_model, topics, tmp_path):
+    river, money = (
+        " ".join(sorted(set(topics[name]) - {"bank"})[:6]) for name in ("river", "money")
+    )
+    # One sentence has both senses, so only the position tells the answer.
+    both = f"Well , {river} {{}}bank {river} {'the ' * 30}{money} {{}}bank {money}"
+    first, second, other = both.format("*", ""), both.format("", "*"), f"{river} *Banks {river}"
+    path = wic(
+        tmp_path,
+        [(first, other, "T"), (second, other, "F"), (other, first, "T"), (other, second, "F")],
+    )
+    scores = {score.model: score.score for score in wf.evaluate(planted_model, path)}
+    assert scores["contexts"] == 1
+
+
+def test_a_pretrained_encoder_reads_a_sample_and_says_so(planted_model, tiny_bert, tmp_path, run):
+    model = planted_model.with_encoder(tiny_bert)
+    path = wic(tmp_path, [("a *bank", f"the {'old ' * n}*bank", "FT"[n % 2]) for n in range(10)])
+    with pytest.warns(wf.WordfieldWarning, match="random sample"):
+        scores = wf.evaluate(model, path, passages=8)
+    assert {s.model: s.covered for s in scores} == {"fields": 10, "vectors": 10, "contexts": 4}
+    model.save(tmp_path / "m.wordfield")
+    table = run("evaluate", tmp_path / "m.wordfield", path, "--passages", 8).out.splitlines()
+    assert [row.split()[-3:-1] for row in table[-2:]] == [["10", "10"], ["4", "10"]]
+
+
 @pytest.mark.parametrize("part", ["fields", "vectors"])
 def test_the_default_scores_what_users_get(planted_model, sets, tmp_path, part):
     table = getattr(planted_model, part)
@@ -143,7 +188,7 @@ def test_exported_vectors_score_as_the_model_does(planted_model, sets, tmp_path)
 def test_fields_alone_have_no_senses(planted_model, sets):
     with pytest.warns(wf.WordfieldWarning, match="senses need the text"):
         tasks = [score.task for score in wf.evaluate(planted_model.fields, sets)]
-    assert tasks == ["word similarity", "sentence similarity", "word in context"]
+    assert tasks == ["word similarity", "sentence similarity", "word in context", *["polysemy"] * 2]
 
 
 @pytest.mark.parametrize("protocol", ["default", "paper"])

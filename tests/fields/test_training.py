@@ -10,16 +10,17 @@ import pytest
 import twin
 
 import wordfield as wf
+from wordfield._compile import aligned_zeros
 from wordfield._workers import Workers
 from wordfield.fields import Shape
-from wordfield.fields._examples import GROUP, Neighbourhoods, Runs
+from wordfield.fields._examples import GROUP, Neighbourhoods, Runs, word_ranges
 from wordfield.fields._moves import move
 from wordfield.fields._planar import field_values, two_way_integrals
 from wordfield.fields._start import spectral_start
 from wordfield.fields._teacher import teacher_vectors
 from wordfield.fields.kernels import _peak_axis
 from wordfield.fields.kernels._blocks import constants, padded
-from wordfield.fields.kernels._lanes import aligned_zeros, constant
+from wordfield.fields.kernels._lanes import constant
 from wordfield.fields.kernels._training import (
     FITTING,
     SKIP_GRAM,
@@ -41,6 +42,8 @@ def words(shape):
     """Random parameters and teacher's vectors, each with a last row for the blank."""
     rng = np.random.default_rng(0)
     rows = rng.normal(0, 0.7, (WORDS + 1, shape.size)).astype(np.float32)
+    shape.weights(rows)[:] = abs(shape.weights(rows))
+    shape.weights(rows)[::3, 0] = 0  # which must still get a gradient
     teacher = rng.normal(size=(WORDS + 1, 8))
     teacher = np.rint(teacher / np.linalg.norm(teacher, axis=1)[:, None] * TEACHER_UNIT)
     return rows, teacher.astype(np.int16)
@@ -144,6 +147,13 @@ def test_no_run_of_words_crosses_from_one_document_to_the_next():
     assert all(run <= set("abc") or run <= set("xyz") for run in seen)
 
 
+def test_a_word_of_one_passage_has_a_narrower_range_than_one_as_common_throughout():
+    text = ["name"] * 100 + (["plain"] + ["the"] * 98) * 100
+    corpus = wf.from_texts([text], min_count=1, tokenized=True)
+    found = dict(zip(corpus.vocabulary.words, word_ranges(corpus).tolist(), strict=True))
+    assert found == {"name": 10, "plain": 100, "the": 990}
+
+
 def clusters(n, size):
     """Unit vectors, `size` of them about each of n directions at right angles."""
     noise = np.random.default_rng(0).normal(0, 0.03, (n * size, n))
@@ -196,10 +206,7 @@ def test_the_teacher_parts_words_of_one_topic_by_what_follows_them():
     assert not teacher[index["alone"]].any()
 
 
-def test_the_larger_groups_of_a_large_vocabulary_learn_alike_on_any_threads(
-    planted_corpus, topics, monkeypatch
-):
-    monkeypatch.setattr("wordfield.fields._training._MANY_WORDS", 0)
+def test_fields_are_the_same_on_any_threads(planted_corpus, topics):
     one, three = (wf.build(planted_corpus, threads=threads).fields for threads in (1, 3))
     assert np.array_equal(one._table, three._table)
     assert all(set(dict(one.most_similar(name, topn=5))) <= set(topics[name]) for name in topics)

@@ -35,7 +35,7 @@ def pair_losses(sims: Floats, cosines: Floats, labels: Ids, objective: Objective
     slope, level, clip = map(float, objective)
     if not slope:
         return np.log(1 + np.exp(sims)) - labels * sims
-    errors = sims - slope * (cosines - level)
+    errors = sims - slope * (cosines - cosines**2 / 2 - level)
     beyond = clip * (errors * np.sign(errors.real) - clip / 2)
     huber = np.where(abs(errors.real) < clip, errors**2 / 2, beyond)
     return np.where((cosines < BARELY_RELATED) & (errors.real < 0), huber / 2, huber)

@@ -6,15 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from scipy.linalg import orthogonal_procrustes
-from scipy.sparse import csr_array, random_array
+from scipy.sparse import csr_array
 
 import wordfield as wf
 from wordfield.markov import WEIGHTINGS, MapCache
-from wordfield.markov._blocks import WIDTH
 from wordfield.markov._counts import count_pairs
 from wordfield.markov._followers import add_followers
-from wordfield.markov._gram import times
-from wordfield.markov._lanczos import decompose
 from wordfield.markov._text import Text
 
 
@@ -28,24 +25,6 @@ def exact_points(corpus, books, order, weighting):
 def named(corpus, view, values):
     words = [corpus.vocabulary.words[word] for word in view.word_ids]
     return dict(zip(words, values.tolist(), strict=True))
-
-
-def test_the_kernel_is_two_sparse_products():
-    rng = np.random.default_rng(0)
-    matrix = random_array((50, 70), density=0.05, format="csr", dtype=np.float32, rng=rng)
-    block = rng.random((70, WIDTH), np.float32)
-    assert times(matrix, block) == pytest.approx(matrix @ block, rel=1e-5)
-    assert times(matrix, block, gram=True) == pytest.approx(matrix.T @ (matrix @ block), rel=1e-5)
-
-
-@pytest.mark.parametrize("rank", [0, 1, 5, 32, 40, 70])
-def test_right_vectors_stop_where_the_rank_does(rank):
-    rng = np.random.default_rng(rank)
-    dense = (rng.normal(size=(90, rank)) @ rng.normal(size=(rank, 80))).astype(np.float32)
-    _, basis = decompose(csr_array(dense))
-    sigma = np.linalg.svd(dense, compute_uv=False)[:WIDTH]
-    assert np.linalg.norm(dense @ basis, axis=0) == pytest.approx(sigma, rel=1e-3, abs=1e-3)
-    assert basis.T @ basis == pytest.approx(np.diag(np.arange(WIDTH) < rank) * 1.0, abs=1e-3)
 
 
 def test_counts_grown_by_distance_are_the_plain_counts(planted_corpus):

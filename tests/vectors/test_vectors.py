@@ -4,47 +4,11 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array, random_array
 
 import wordfield as wf
-from wordfield._workers import Workers
 from wordfield.vectors import _cooccurrence, unit
 from wordfield.vectors._cooccurrence import spectral_vectors
 from wordfield.vectors._families import with_families
-from wordfield.vectors._svd import multiply, right_singular
-
-
-@pytest.fixture
-def workers():
-    with Workers(2) as pool:
-        yield pool
-
-
-def test_the_sparse_product_is_scipys(workers):
-    # Several bands of columns, several pieces of rows, and rows with no entry.
-    rng = np.random.default_rng(0)
-    matrix = random_array((1100, 1300), density=0.01, dtype=np.float32, rng=rng).toarray()
-    matrix[5], matrix[6] = 0, 1
-    dense = rng.standard_normal((1300, 19), np.float32)
-    assert np.allclose(multiply(csr_array(matrix), dense, workers), matrix @ dense, atol=1e-3)
-
-
-def test_the_svd_agrees_with_an_exact_one(workers):
-    rng = np.random.default_rng(1)
-    left, right = (np.linalg.qr(rng.normal(size=(n, 120)))[0] for n in (300, 200))
-    matrix = ((left / np.arange(1, 121)) @ right.T).astype(np.float32)
-    _, exact_values, exact = np.linalg.svd(matrix)
-    values, vectors = right_singular(csr_array(matrix), 8, workers)
-    assert values == pytest.approx(exact_values[:8], rel=1e-3)
-    assert np.abs(exact[:8] @ vectors) == pytest.approx(np.eye(8), abs=0.01)
-    assert np.array_equal(vectors.max(axis=0), np.abs(vectors).max(axis=0))
-
-
-def test_the_svd_invents_no_axes_beyond_the_rank(workers):
-    matrix = csr_array(np.diag(np.array([2, 0, 3, 0, 0], np.float32)))
-    values, vectors = right_singular(matrix, 4, workers)
-    assert values == pytest.approx([3, 2], rel=1e-5)
-    assert vectors == pytest.approx(np.eye(5)[:, [2, 0]], abs=1e-5)
 
 
 def test_vectors_have_length_one_and_similarity_is_their_cosine(planted_model):

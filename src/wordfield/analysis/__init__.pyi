@@ -22,6 +22,7 @@ from ._trend import trend as trend
 from .comparison import Comparison as Comparison
 from .comparison import SenseChange as SenseChange
 from .comparison import Shift as Shift
+from .comparison import Step as Step
 from .comparison import WordPath as WordPath
 from .comparison import compare as compare
 from .comparison import neighbour_stability as neighbour_stability

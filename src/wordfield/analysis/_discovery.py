@@ -16,11 +16,11 @@ from .._workers import one_thread
 from ..contexts import COUNTS
 from ..corpus import Passage, Periods, parse
 from ..model import Model, Senses, Words, edited_words, sense_threshold
-from ..plots import cited
 from ..reading import Bin
 from ..senses import cluster
 from ._course import OverPeriods
 from ._design import MANY_WORDS, Design, along
+from ._occurrences import cited
 from ._permutation import TEST, Integers, Tally, permutation_test, require_rate
 from ._sampling import sample_size, sampled_tags
 from ._screen import FEWEST_USES, SIDE, contrast, contrasts, screen, without_names

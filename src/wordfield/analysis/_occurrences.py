@@ -9,7 +9,7 @@ import numpy as np
 
 from .._errors import UnknownWordError, WordfieldError
 from .._query import word_of
-from ..corpus import Corpus, Positions, count_forms, document_bounds, search
+from ..corpus import Corpus, Passage, Positions, count_forms, document_bounds, search
 from ..model import Model, Senses, sense_named
 
 Books = Iterable[str] | str | None
@@ -73,3 +73,8 @@ def around(corpus: Corpus, positions: Positions, places: Positions) -> Positions
 def require_one_of(name: str, value: object, known: tuple[str, ...]) -> None:
     if value not in known:
         raise WordfieldError(f"{name} must be one of {', '.join(known)}, not {value!r}.")
+
+
+def cited(passages: list[Passage]) -> str:
+    """Passages with their citations, for one cell of a table."""
+    return " | ".join(f"{p.text} ({p.citation})" for p in passages)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from enum import StrEnum
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -49,10 +49,13 @@ def evaluate(
     encoding: Annotated[
         str | None, typer.Option(help="The encoding of the sets.", show_default="detected")
     ] = None,
+    passages: Annotated[
+        int, typer.Option(help="The most passages that a pretrained encoder reads for a task.")
+    ] = 4000,
     as_json: Json = False,
     csv: Csv = None,
 ) -> None:
-    """Score fields and vectors on public evaluation sets, or on word pairs of your own."""
+    """Score fields, vectors and senses on public evaluation sets, or on word pairs of your own."""
     from .. import evaluation
     from ..model import load
 
@@ -64,6 +67,7 @@ def evaluate(
             protocol=protocol.value,
             corpus=counted,
             encoding=encoding,
+            passages=passages,
             progress=progress,
         )
     records = [asdict(score) for score in scores]
@@ -89,20 +93,19 @@ def _show_tasks(scores: list[Score]) -> None:
 
 
 def _side_by_side(scores: list[Score]) -> list[Row]:
-    """One row for each set and measure, with fields and vectors in columns of their own."""
-    rows: list[Row] = []
-    by_model = [list(own) for _, own in groupby(scores, key=lambda score: score.model)]
-    for alike in zip(*by_model, strict=True):
-        first = alike[0]
-        rows.append(
-            {
-                "set": first.name,
-                "measure": first.measure,
-                **{score.model: score.score for score in alike},
-                "baseline": first.baseline,
-                "covered": first.covered,
-                "of": first.total,
-                "known words": first.known_words,
+    """A row for each set, measure and sample of items, with a column for each model."""
+    rows: dict[tuple[object, ...], dict[str, Any]] = {}
+    for _, own in groupby(scores, key=lambda score: score.model):
+        for at, score in enumerate(own):
+            blank = {
+                "set": score.name,
+                "measure": score.measure,
+                **{each.model: "" for each in scores},
+                "baseline": score.baseline,
+                "covered": score.covered,
+                "of": score.total,
+                "known words": score.known_words,
             }
-        )
-    return rows
+            row = rows.setdefault((at, score.covered, score.known_words), blank)
+            row[score.model] = score.score
+    return list(rows.values())

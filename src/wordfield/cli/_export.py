@@ -58,7 +58,7 @@ def export(
     scheduler: Scheduler = None,
 ) -> None:
     """Write the explorer as one offline page, or the vectors for another tool."""
-    from ..export import unpacked_name, write_projector, write_word2vec, writing
+    from ..exchange import unpacked_name, write_projector, write_word2vec, writing
 
     plain, _ = unpacked_name(output)
     kind = kind or _format_of(plain)

@@ -54,7 +54,7 @@ def plot(
 ) -> None:
     """Draw the senses of words side by side, or with no words the map."""
     from .. import plots
-    from ..export import is_checkpoint, load_firelang
+    from ..exchange import is_checkpoint, load_firelang
 
     plots.check_figure_path(output)
     options, paths = look.options(), [Path(path) for path in (model, *(words or [])) if path]

@@ -56,7 +56,7 @@ def similar(
     if not stability:
         refuse_idle("without --stability", seed=seed)
     if model.is_dir():
-        from ..export import load_firelang
+        from ..exchange import load_firelang
 
         if vectors or stability or senses:
             raise WordfieldError(

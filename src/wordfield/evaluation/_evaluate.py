@@ -1,7 +1,6 @@
 """Scoring a model on every set under a path."""
 
 import os
-import warnings
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -9,17 +8,17 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from .._errors import WordfieldError, WordfieldWarning
+from .._errors import WordfieldError, require_at_least, warn
 from .._files import PathLike
 from .._progress import Progress, Report, silent
 from ..corpus import Corpus
-from ..export import load_firelang, read_word2vec
+from ..exchange import load_firelang, read_word2vec
 from ..fields import Fields
 from ..model import Model, is_model_file, load
 from ..vectors import Vectors
 from ._lexicon import OutsideLexicon
-from ._sets import ContextPairs, SenseCounts, SenseLabels, Set, read_sets
-from ._subjects import FieldSubject, Subject, VectorSubject
+from ._sets import ContextPairs, SenseCounts, SenseLabels, read_sets
+from ._subjects import ContextSubject, FieldSubject, Subject, VectorSubject
 from ._tasks import TASKS, Score, Trial
 
 Protocol = Literal["default", "paper"]
@@ -32,17 +31,19 @@ def evaluate(
     protocol: Protocol = "default",
     corpus: Corpus | None = None,
     encoding: str | None = None,
+    passages: int = 4000,
     progress: Report | None = None,
 ) -> list[Score]:
     """Score `model` on the evaluation set at `path`, or on every set under that folder.
 
-    `model` is a Model (its fields and its vectors are both scored), `model.fields`,
+    `model` is a Model (its fields, vectors and contexts are all scored), `model.fields`,
     `model.vectors`, gensim's KeyedVectors, or the path of a saved model, a firelang checkpoint,
     or a word2vec or GloVe file. The default protocol scores the similarities that users get;
     "paper" is the FIRE authors'. Other tools' vectors take their word counts from `corpus`, and
     without one from the order of their words. `encoding` is that of the sets, where it is not
-    detected rightly. Returns a `Score` for each set and measure. Raises WordfieldError for a
-    model or a set that cannot be read.
+    detected rightly. A pretrained encoder reads up to `passages` for each task, and so may score
+    a sample. Returns a `Score` for each set and measure. Raises WordfieldError for a model or a
+    set that cannot be read.
 
         for score in wf.evaluate(model, "word-similarity/"):
             print(score.name, score.model, score.score)
@@ -51,33 +52,40 @@ def evaluate(
         raise WordfieldError(f'The protocol is "default" or "paper", not {protocol!r}.')
     if is_model_file(path):
         raise WordfieldError(f"{path} is a model. The model comes first, and the set second.")
-    report = progress or silent
-    sets = read_sets(Path(path), encoding)
-    subjects = _subjects(model, corpus)
-    scores = []
-    for kind, task in TASKS.items():
+    require_at_least(1, passages=passages)
+    report, paper = progress or silent, protocol == "paper"
+    sets, scores = read_sets(Path(path), encoding), []
+    if isinstance(model, str | os.PathLike) and is_model_file(model):
+        model = load(model)
+    static = _subjects(model, corpus)
+    for kind in TASKS:
         chosen = [one for one in sets if isinstance(one, kind)]
+        subjects: list[Any] = [s for s in static if kind is not SenseLabels or s.name != "fields"]
+        # The paper's protocols are for fields and vectors, and have none for sense induction.
+        read = kind is SenseLabels or (kind in (ContextPairs, SenseCounts) and not paper)
+        if chosen and read and isinstance(model, Model):
+            place = len(subjects) if kind is ContextPairs else 0
+            subjects.insert(place, ContextSubject(model, report))
+        if chosen and not subjects:
+            warn(f"Left out {TASKS[kind]}: senses need the text. Score the model, not its fields.")
         for subject in subjects if chosen else ():
-            scores += _task(task, chosen, subject, protocol == "paper", report)
+            scores += _task(chosen, subject, paper, passages / len(chosen), report)
     return scores
 
 
 def _subjects(model: Any, corpus: Corpus | None) -> list[Subject]:
     if isinstance(model, str | os.PathLike):
-        if is_model_file(model):
-            model = load(model)
-        elif Path(model).is_dir():
-            model = load_firelang(model)
-        else:
+        if not Path(model).is_dir():
             words, vectors = read_word2vec(model)
             return [VectorSubject(OutsideLexicon(words, corpus), vectors)]
+        model = load_firelang(model)
     if isinstance(model, Model | Fields | Vectors) and corpus is not None:
         raise WordfieldError(
             "A model or a checkpoint has its own word counts. A corpus is only for other tools' "
             "vectors: leave it out."
         )
     if isinstance(model, Model):
-        return [FieldSubject(model.fields, model), *_subjects(model.vectors, None)]
+        return [FieldSubject(model.fields), *_subjects(model.vectors, None)]
     if isinstance(model, Fields):
         return [FieldSubject(model)]
     if isinstance(model, Vectors):
@@ -91,25 +99,18 @@ def _subjects(model: Any, corpus: Corpus | None) -> list[Subject]:
     )
 
 
-def _task(task: str, sets: list[Set], subject: Subject, paper: bool, report: Report) -> list[Score]:
+def _task(
+    sets: list[Any], subject: Any, paper: bool, passages: float, report: Report
+) -> list[Score]:
     """The scores on the sets of one task, then their mean."""
-    needs_senses = isinstance(sets[0], SenseLabels if paper else SenseLabels | SenseCounts)
-    if needs_senses and not subject.has_senses:
-        warnings.warn(
-            f"Left out {task}: senses need the text. Score the model, and not its fields alone.",
-            WordfieldWarning,
-            stacklevel=3,
-        )
-        return []
-    stage = f"Scoring {task}" if needs_senses else f"Scoring {subject.name} on {task}"
-    scores = []
+    stage, scores = f"Scoring {subject.name} on {TASKS[type(sets[0])]}", []
     for done, one in enumerate(sets):
 
         def advance(share: float, done: int = done) -> None:
             report(Progress(stage, done + share, len(sets)))
 
         advance(0)
-        scores += Trial(subject, paper, advance).score(one)
+        scores += Trial(subject, paper, passages, advance).score(one)
     report(Progress(stage, len(sets), len(sets)))
     # WiC's files are splits of one set, and counts of senses have several measures.
     averaged = len(sets) > 1 and not isinstance(sets[0], ContextPairs | SenseCounts)

@@ -21,7 +21,7 @@ _SHAPE = "Each row needs two words and a score, or one word and its number of se
 
 
 @dataclass(frozen=True)
-class Table:
+class Ratings:
     """One or two words, and a number, for each row."""
 
     words: list[tuple[str, ...]]
@@ -29,7 +29,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class _Row:
+class _SetLine:
     line: int
     cells: list[str]
 
@@ -43,7 +43,7 @@ def number(cell: str) -> float | None:
     return None if value is None else float(value)
 
 
-def parse_table(lines: Sequence[str], path: Path) -> Table:
+def parse_table(lines: Sequence[str], path: Path) -> Ratings:
     """Find the words and the number in each line. A row that lacks one is reported."""
     sample = [line[:1000] for line in lines[:500] if not line.startswith("# ")]
     delimiter = reading.separator_of(sample, spaces=True)
@@ -66,20 +66,20 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return [cell.strip() for cell in row]
 
 
-def _rows(lines: Sequence[str], delimiter: str, path: Path) -> list[_Row]:
+def _rows(lines: Sequence[str], delimiter: str, path: Path) -> list[_SetLine]:
     try:
-        rows = [_Row(at, _cells(line, delimiter)) for at, line in enumerate(lines, 1)]
+        rows = [_SetLine(at, _cells(line, delimiter)) for at, line in enumerate(lines, 1)]
     except csv.Error as error:
         raise WordfieldError(f"{path} is not a table: {error}. {_SHAPE}") from error
     return [row for row in rows if any(row.cells)]
 
 
-def _columns(rows: list[_Row], header: _Row | None, path: Path) -> tuple[list[int], int]:
+def _columns(rows: list[_SetLine], header: _SetLine | None, path: Path) -> tuple[list[int], int]:
     """The columns of the words and of the score: by their headings, else by what they hold."""
     width = median_low(len(row.cells) for row in rows)
     filled = [at for at in range(width) if 2 * sum(bool(row[at]) for row in rows) >= len(rows)]
     numeric = [at for at in filled if _is_numeric(rows, at)]
-    headings = header or _Row(0, [])
+    headings = header or _SetLine(0, [])
     words = [at for at in filled if _WORD_HEADING.fullmatch(headings[at])]
     if len(words) != 2:
         # Parts of speech and names of relations repeat; words vary.
@@ -93,18 +93,20 @@ def _columns(rows: list[_Row], header: _Row | None, path: Path) -> tuple[list[in
     return words, (named or after or scores[::-1])[0]
 
 
-def _is_numeric(rows: list[_Row], column: int) -> bool:
+def _is_numeric(rows: list[_SetLine], column: int) -> bool:
     return 2 * sum(number(row[column]) is not None for row in rows) > len(rows)
 
 
-def _numbers_rows(rows: list[_Row], column: int) -> bool:
+def _numbers_rows(rows: list[_SetLine], column: int) -> bool:
     """Whether a column is an index: the first one, counting up from 0 or 1."""
     cells = [row[column] for row in rows if row[column].isdecimal()]
     counting = ([str(at) for at in range(first, first + len(cells))] for first in (0, 1))
     return column == 0 and len(cells) > 1 and cells in counting
 
 
-def _split_header(rows: list[_Row], words: list[int], score: int) -> tuple[_Row | None, list[_Row]]:
+def _split_header(
+    rows: list[_SetLine], words: list[int], score: int
+) -> tuple[_SetLine | None, list[_SetLine]]:
     """The row of headings, if there is one, and the rows of data. Titles above them go."""
     first = next(at for at, row in enumerate(rows) if number(row[score]) is not None)
     above = [row for row in rows[:first] if all(row[at] for at in words)]
@@ -117,7 +119,9 @@ def _split_header(rows: list[_Row], words: list[int], score: int) -> tuple[_Row 
     return header, [row for row in above if row.line > start] + rows[first:]
 
 
-def _refuse_split_decimals(header: _Row | None, body: list[_Row], score: int, path: Path) -> None:
+def _refuse_split_decimals(
+    header: _SetLine | None, body: list[_SetLine], score: int, path: Path
+) -> None:
     """In `cat,dog,7,5` the score may be 7 or 7.5, unless the last column has a heading."""
     if header and header[score + 1]:
         return
@@ -130,7 +134,7 @@ def _refuse_split_decimals(header: _Row | None, body: list[_Row], score: int, pa
             )
 
 
-def _collect(body: list[_Row], words: list[int], score: int, path: Path) -> Table:
+def _collect(body: list[_SetLine], words: list[int], score: int, path: Path) -> Ratings:
     found, numbers, faulty = [], [], []
     for row in body:
         entry, value = tuple(row[at] for at in words), number(row[score])
@@ -149,7 +153,7 @@ def _collect(body: list[_Row], words: list[int], score: int, path: Path) -> Tabl
             WordfieldWarning,
             stacklevel=2,
         )
-    return Table(_untagged(found), numbers)
+    return Ratings(_untagged(found), numbers)
 
 
 def _untagged(entries: list[tuple[str, ...]]) -> list[tuple[str, ...]]:

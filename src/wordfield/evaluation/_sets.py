@@ -41,11 +41,16 @@ class SentencePairs:
 
 @dataclass(frozen=True)
 class ContextPairs:
-    """WiC: pairs of sentences, and whether the word that they share has one sense in both."""
+    """WiC: pairs of sentences, and whether the word that they share has one sense in both.
+
+    `positions` has the index of the word in each sentence, as that is cut at its spaces.
+    """
 
     name: str
     pairs: list[tuple[str, ...]]
     gold: list[bool]
+    words: list[str]
+    positions: list[tuple[int, ...]]
 
 
 @dataclass(frozen=True)
@@ -202,26 +207,34 @@ def _sts(file: Path, lines: list[str], root: Path) -> SentencePairs:
 
 def _wic(file: Path, lines: list[str], root: Path) -> ContextPairs:
     answers = _answers(file, _DATA, _DATA_GOLD)
-    pairs, gold = [], []
+    found = ContextPairs(_name(file, root, file.name.partition(_DATA)[0]), [], [], [], [])
     for at, cells, answer in _answered(file, lines, answers, 5):
         if answer.upper() not in ("T", "F"):
             raise WordfieldError(f"{answers}, line {at}: expected T or F, not {answer[:40]!r}.")
-        pairs.append(tuple(cells[3:5]))
-        gold.append(answer.upper() == "T")
-    return ContextPairs(_name(file, root, file.name.partition(_DATA)[0]), pairs, gold)
+        first, _, second = cells[2].partition("-")
+        found.positions.append(
+            (_position(first, cells[3], file, at), _position(second, cells[4], file, at))
+        )
+        found.words.append(cells[0])
+        found.pairs.append(tuple(cells[3:5]))
+        found.gold.append(answer.upper() == "T")
+    return found
+
+
+def _position(cell: str, text: str, file: Path, line: int) -> int:
+    if not cell.isdecimal() or int(cell) > text.count(" "):
+        raise WordfieldError(f"{file}, line {line}: {cell[:40]!r} is not a word's position.")
+    return int(cell)
 
 
 def _coarsewsd(file: Path, lines: list[str]) -> SenseLabels:
     answers = _answers(file, _DATA, _DATA_GOLD)
     sentences, positions, gold = [], [], []
     for at, (position, text, *_), answer in _answered(file, lines, answers, 2):
-        tokens = text.split(" ")
-        if not position.isdecimal() or int(position) >= len(tokens):
-            raise WordfieldError(f"{file}, line {at}: {position[:40]!r} is not a word's position.")
+        positions.append(_position(position, text, file, at))
         if not answer:
             raise WordfieldError(f"{answers}, line {at}: the sense is missing.")
-        sentences.append(tokens)
-        positions.append(int(position))
+        sentences.append(text.split(" "))
         gold.append(answer)
     # In a few published lines the position is a word or two off.
     word = mode(tokens[at] for tokens, at in zip(sentences, positions, strict=True))

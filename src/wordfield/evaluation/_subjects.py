@@ -1,6 +1,7 @@
-"""Fields and vectors behind one face, so that each protocol is written once."""
+"""Fields, vectors and contexts behind one interface, so that each protocol is written once."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,16 +11,19 @@ from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 
+from .._progress import Report, silent
 from .._query import best
 from .._workers import one_thread, ranges
+from ..contexts import COUNTS, Uses
+from ..corpus import search
 from ..fields import Fields, sentence_weights
-from ..model import Model
+from ..model import Model, encoder_of
 from ..vectors import unit
 from ._lexicon import Lexicon
-from ._sets import SenseLabels
 
 Array = NDArray[Any]
 Rows = Sequence[int] | Array
+Use = tuple[list[str], int]  # a sentence's tokens, and the index of the word among them
 
 _CONTEXT_WIDTH = 10
 _NEIGHBOURS = 20
@@ -39,15 +43,13 @@ def mixtures(lexicon: Lexicon, sentences: Sequence[Array]) -> csr_array:
 
 
 class FieldSubject:
-    """Fields, asked just as a user asks them. Senses need the `model` that they belong to."""
+    """Fields, asked just as a user asks them."""
 
     name = "fields"
 
-    def __init__(self, fields: Fields, model: Model | None = None) -> None:
+    def __init__(self, fields: Fields) -> None:
         self.lexicon: Lexicon = fields._vocabulary
         self._fields = fields
-        self._model = model
-        self.has_senses = model is not None
 
     def word_similarities(self, first: Rows, second: Rows) -> Array:
         return self._fields.pair_similarities(self._words(first), self._words(second))
@@ -66,13 +68,7 @@ class FieldSubject:
         return sims
 
     def polysemy(self, row: int) -> float:
-        assert self._model is not None
-        return self._model.polysemy(self.lexicon.words[row])
-
-    def sense_labels(self, labelled: SenseLabels) -> Array:
-        assert self._model is not None
-        texts = [" ".join(tokens) for tokens in labelled.sentences]
-        return np.asarray(self._model.senses(labelled.word).assign(texts))
+        return len(self._fields.peaks(self.lexicon.words[row]))
 
     def neighbourhood(self, row: int, among: Array, size: int) -> Array:
         """The places of the words on which this word's field is highest.
@@ -95,7 +91,6 @@ class VectorSubject:
     """Vectors, compared by cosine and composed by weighted means."""
 
     name = "vectors"
-    has_senses = True
 
     def __init__(self, lexicon: Lexicon, vectors: Array) -> None:
         self.lexicon = lexicon
@@ -118,14 +113,11 @@ class VectorSubject:
         near = best(self._units @ self._units[row], _NEIGHBOURS, without=[row])
         return 1.0 - float(self.raw_similarities(near).mean())
 
-    def sense_labels(self, labelled: SenseLabels) -> Array:
+    def sense_labels(self, word: str, uses: Sequence[Use], senses: int) -> Array:
         """k-means on the mean vector of each context, told the true number of senses."""
-        contexts = [
-            self.lexicon.encode(" ".join(_around(tokens, at)))
-            for tokens, at in zip(labelled.sentences, labelled.positions, strict=True)
-        ]
+        contexts = [self.lexicon.encode(" ".join(_around(*use))) for use in uses]
         with one_thread():
-            kmeans = KMeans(len(set(labelled.gold)), n_init=10, random_state=0)
+            kmeans = KMeans(senses, n_init=10, random_state=0)
             return kmeans.fit_predict(self._means(contexts))
 
     def neighbourhood(self, row: int, among: Array, size: int) -> Array:
@@ -137,6 +129,34 @@ class VectorSubject:
 
     def _means(self, sentences: Sequence[Array]) -> Array:
         return unit(mixtures(self.lexicon, sentences) @ self._vectors)
+
+
+class ContextSubject:
+    """What a model's encoder makes of the passages that a word stands in."""
+
+    name = "contexts"
+
+    def __init__(self, model: Model, progress: Report) -> None:
+        self.lexicon = model.corpus.vocabulary
+        self._model, self._encoder = model, encoder_of(model, progress)
+        self.slow = self._encoder.name != COUNTS
+
+    def polysemy(self, row: int) -> float:
+        return self._model.polysemy(self.lexicon.words[row], silent)
+
+    def sense_labels(self, word: str, uses: Sequence[Use], senses: int) -> Array:
+        """The model's own senses, whatever their true number."""
+        return np.asarray(self._model.senses(word).assign([" ".join(use[0]) for use in uses]))
+
+    def points(self, word: str, uses: Sequence[Use]) -> Array:
+        """A point for each use of the word, which may be in any of its forms."""
+        tokenize, hits = self.lexicon.tokenize, search(self._model.corpus, word)
+        forms = {form: 1 for tokens, at in uses for form in tokenize(tokens[at])[:1]}
+        texts = [" ".join(tokens) for tokens, _ in uses]
+        found, owners = Uses.in_texts(self.lexicon, replace(hits, forms=forms), texts)
+        wanted = np.array([len(tokenize(" ".join(tokens[:at]))) for tokens, at in uses])
+        order = np.lexsort([abs(found.positions - found.starts - wanted[owners]), owners])
+        return self._encoder.encode(found, silent)[order[owners.searchsorted(range(len(uses)))]]
 
 
 def _around(tokens: list[str], at: int) -> list[str]:

@@ -4,9 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
+from .._errors import warn
+from ..model import GLANCE
 from . import _paper
 from ._measures import (
     above_median,
@@ -17,7 +20,7 @@ from ._measures import (
     spearman,
 )
 from ._sets import ContextPairs, SenseCounts, SenseLabels, SentencePairs, Set, WordPairs
-from ._subjects import Array, FieldSubject, Subject
+from ._subjects import Array, ContextSubject
 
 TASKS = {
     WordPairs: "word similarity",
@@ -51,10 +54,14 @@ class Score:
 
 @dataclass(frozen=True)
 class Trial:
-    """One model under one protocol. `advance` is told the share of a set that is done."""
+    """One subject under one protocol. `advance` is told the share of a set that is done.
 
-    subject: Subject
+    A pretrained encoder reads no more than `passages` for a set.
+    """
+
+    subject: Any
     paper: bool
+    passages: float
     advance: Callable[[float], None]
 
     def score(self, data: Set) -> list[Score]:
@@ -95,7 +102,10 @@ class Trial:
         return [result("Pearson", pearson(predicted, gold), pearson(overlap, gold))]
 
     def _context_pairs(self, data: ContextPairs) -> list[Score]:
-        predicted, known, ids = self._sentences(data.pairs, _paper.standardised)
+        if isinstance(self.subject, ContextSubject):
+            predicted, known, ids = self._uses(data)
+        else:
+            predicted, known, ids = self._sentences(data.pairs, _paper.standardised)
         gold = np.array(data.gold, dtype=bool)[known]
         majority = np.full(len(gold), 2 * gold.sum() > len(gold))
         result = self._reporter(data, "majority class", known, ids)
@@ -105,7 +115,7 @@ class Trial:
 
     def _sense_counts(self, data: SenseCounts) -> list[Score]:
         rows = self._rows(data.words)
-        known = rows >= 0
+        known = self._sampled(rows >= 0, GLANCE)
         predicted = self._polysemy(rows[known])
         frequency = np.log(self.subject.lexicon.counts[rows[known]])
         senses = np.array(data.gold)[known]
@@ -127,9 +137,10 @@ class Trial:
 
     def _sense_labels(self, data: SenseLabels) -> list[Score]:
         lexicon, gold = self.subject.lexicon, np.array(data.gold)
-        known = np.full(len(gold), lexicon.find(data.word) is not None)
+        known = self._sampled(np.full(len(gold), lexicon.find(data.word) is not None), 1)
         ids = lexicon.encode(" ".join(token for tokens in data.sentences for token in tokens))
-        predicted = self.subject.sense_labels(data) if known.any() else np.empty(0)
+        uses = list(compress(zip(data.sentences, data.positions, strict=True), known))
+        predicted = self.subject.sense_labels(data.word, uses, len(set(gold))) if uses else gold[:0]
         guesses = (predicted, np.zeros(len(predicted)))
         result = self._reporter(data, "one sense", known, ids)
         return [result("ARI", *(adjusted_rand(x, gold[known]) for x in guesses))]
@@ -155,6 +166,32 @@ class Trial:
             )
         return predicted, known, np.concatenate([ids for pair in encoded for ids in pair])
 
+    def _uses(self, data: ContextPairs) -> tuple[Array, Array, Array]:
+        """Like `_sentences`, by the cosine of the points of the word's two uses."""
+        rows, cosines = self._rows(data.words), np.zeros(len(data.words))
+        known = self._sampled(rows >= 0, 2)
+        for done, row in enumerate(words := np.unique(rows[known])):
+            self.advance(done / len(words))
+            own = np.flatnonzero(known & (rows == row))
+            uses = [
+                (data.pairs[i][j].split(" "), data.positions[i][j]) for i in own for j in (0, 1)
+            ]
+            points = self.subject.points(self.subject.lexicon.words[row], uses)
+            cosines[own] = np.vecdot(points[::2], points[1::2])
+        return cosines[known], known, rows
+
+    def _sampled(self, known: Array, each: int) -> Array:
+        """The known items, or a sample of them that can be read, at `each` passages an item."""
+        slow = isinstance(self.subject, ContextSubject) and self.subject.slow
+        if not slow or known.sum() * each <= self.passages:
+            return known
+        warn(
+            "The encoder is slow, so contexts are scored on a random sample of the larger sets. "
+            "To read more, raise --passages."
+        )
+        drawn = np.random.default_rng(0).permutation(np.flatnonzero(known))
+        return np.isin(np.arange(len(known)), drawn[: max(int(self.passages / each), 1)])
+
     def _polysemy(self, rows: Array) -> Array:
         values = np.empty(len(rows))
         for at, row in enumerate(rows):
@@ -172,17 +209,11 @@ class Trial:
     def _reporter(
         self, data: Set, baseline_name: str, known: Array, ids: Array
     ) -> Callable[..., Score]:
-        # A model's polysemy and senses use no field. The paper's count of senses does.
-        of_senses = isinstance(data, SenseLabels) or (
-            isinstance(data, SenseCounts) and not self.paper
-        )
-        from_contexts = of_senses and isinstance(self.subject, FieldSubject)
-
         def result(measure: str, score: float | None, baseline: float | None) -> Score:
             return Score(
                 task=TASKS[type(data)],
                 name=data.name,
-                model="contexts" if from_contexts else self.subject.name,
+                model=self.subject.name,
                 measure=measure,
                 score=score,
                 baseline=baseline,

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._compile import aligned_zeros
 from .._errors import WordfieldError
 from .._workers import Workers
 from ._shape import Floats, Shape
 from .kernels import _peak_axis
 from .kernels._blocks import constants, padded
-from .kernels._lanes import LANES, aligned_zeros, constant
+from .kernels._lanes import LANES, constant
 from .kernels._training import Ids, Objective, Scratch, descend, set_gradients, teacher_table
 
 Draw = Callable[[np.random.Generator, int], Ids]  # n sets of words, to fill a plan's slots
@@ -22,7 +23,7 @@ Draw = Callable[[np.random.Generator, int], Ids]  # n sets of words, to fill a p
 _FREE = np.inf
 # Each kind of parameter's rate, floor and ceiling. A bound on narrowness rules out needles.
 _LAYER, _LOCATION, _WEIGHT = (0.2, -_FREE, _FREE), (0.07, -_FREE, _FREE), (0.015, 0, _FREE)
-_LOCATION_ON_AXIS, _WEIGHT_ON_AXIS = (0.35, -_FREE, _FREE), (0.037, 0, _FREE)
+_LOCATION_ON_AXIS, _WEIGHT_ON_AXIS = (0.5, -_FREE, _FREE), (0.037, 0, _FREE)
 _NARROWNESS, _PLACE, _DIRECTION = (0.2, 0.3, 2), (0.2, -_FREE, _FREE), (0.017, -_FREE, _FREE)
 _PEAK = _peak_axis.AxisPeak(
     _NARROWNESS, (0.2, -1, 1), _PLACE, height=(1.5, 0, _FREE), level=(0.07, -_FREE, _FREE)

@@ -14,7 +14,7 @@ from .._workers import Workers
 from ._descent import Descent, Stage, diverged
 from ._shape import Floats, Shape
 from .kernels import _peak_axis
-from .kernels._training import BARELY_RELATED, DECAY, TINY, Ids, Objective
+from .kernels._training import BARELY_RELATED, DECAY, TINY, Ids, Objective, concave
 
 with needing("torch", "Training on a device"):
     import torch
@@ -71,7 +71,7 @@ class DeviceDescent(Descent):
         vectors = self._vectors[words]
         cosines = (vectors @ vectors.mT)[:, first, second]
         slope, level, clip = map(float, objective)
-        targets = slope * (cosines - level)
+        targets = slope * (concave(cosines) - level)
         care = counted * (1 - 0.5 * ((cosines < BARELY_RELATED) & (sims < targets)))
         return care * functional.huber_loss(sims, targets, reduction="none", delta=clip)
 

@@ -15,9 +15,24 @@ _MOST_TOKENS = 30_000_000  # a longer text is sampled, in stretches
 _STRETCH = 100_000
 _DRAWS = 1 << 20
 _ANCHORS, _JOINS = 3000, 40  # and how many of them a word joins, on average
-_REACH, _RANK_POWER = 0.05, 3  # a word joins the anchor at rank reach * anchors * uniform ** power
-_COMMON, _COUNT_POWER = 2000, 0.4  # a word is drawn by this power of its count, up to that count
+_REACH, _RANK_POWER = 0.05, 2  # a word joins the anchor at rank reach * anchors * uniform ** power
+_PARTS, _WIDE, _RANGE_POWER = (
+    1000,
+    400,
+    0.7,
+)  # a word is drawn by its range up to that, to this power
 _ID_BITS, _GRAIN = 14, 1 << 16
+
+
+def word_ranges(corpus: Corpus) -> NDArray[np.int64]:
+    """Each word's *range*: in how many of a thousand equal parts of the text it stands.
+
+    Fields are fitted best where that is wide. A count would favour the names of one passage.
+    """
+    found = np.zeros(len(corpus.vocabulary) + 1, np.int64)
+    for part in np.array_split(corpus.ids, _PARTS):
+        found[np.minimum(part, len(found) - 1)] += 1  # once, however often it is there
+    return found[:-1]
 
 
 class Drawing:
@@ -64,12 +79,13 @@ class Neighbourhoods:
 
     Anchors are words taken at random. Each word joins some of its nearest, the nearer oftener.
     So a rare word meets rare neighbours too, with no search among all pairs of words.
+    `spread` has the words' ranges.
     """
 
     def __init__(
-        self, teacher: Floats, counts: NDArray[np.int64], rng: np.random.Generator, workers: Workers
+        self, teacher: Floats, spread: NDArray[np.int64], rng: np.random.Generator, workers: Workers
     ) -> None:
-        n, weights = len(teacher), np.minimum(counts, _COMMON) ** _COUNT_POWER
+        n, weights = len(teacher), spread.clip(1, _WIDE) ** _RANGE_POWER
         shares = weights / weights.sum()
         anchors = teacher[rng.choice(n, min(n, _ANCHORS), replace=False, p=shares)]
         size = max(round(_REACH * len(anchors)), min(n, GROUP))
@@ -92,7 +108,7 @@ class Neighbourhoods:
         self._sizes = np.bincount(joined)
         self._starts = np.cumsum(self._sizes) - self._sizes
 
-    def __call__(self, rng: np.random.Generator, n: int, size: int = GROUP) -> Ids:
+    def __call__(self, rng: np.random.Generator, n: int) -> Ids:
         anchors = self._anchors[rng.integers(len(self._anchors), size=(n, 1))]
-        places = (rng.random((n, size)) * self._sizes[anchors]).astype(np.intp)
-        return self._members[self._starts[anchors] + places]
+        places = rng.integers(1 << 32, size=(n, GROUP)) * self._sizes[anchors] >> 32
+        return self._members.take(self._starts[anchors] + places)

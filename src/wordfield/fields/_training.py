@@ -14,7 +14,7 @@ from .._workers import Workers, ranges
 from ..corpus import Corpus
 from ._calibration import calibration, reference_words
 from ._descent import Descent, Stage, diverged
-from ._examples import GROUP, Drawing, Neighbourhoods, Runs
+from ._examples import GROUP, Drawing, Neighbourhoods, Runs, word_ranges
 from ._moves import move
 from ._shape import Floats, Shape
 from ._start import random_start, spectral_start
@@ -26,9 +26,10 @@ from .kernels._training import FITTING, SKIP_GRAM
 Arrays = dict[str, NDArray[Any]]
 
 _WINDOW = 5
-_MANY_WORDS, _MOST_WORDS_A_STEP = 20_000, 8192
+_MOST_WORDS_A_STEP = 8192
+_PAIRS_A_TOKEN, _MOST_PAIRS_A_WORD, _FEWEST_PAIRS_A_WORD = 9, 3200, 2200
 _MOVES = (0.12, True), (0.35, False)  # when in training locations move, and whether peaks do too
-_EVENING, _LEAST_CAUGHT = 0.25, 0.1
+_EVENING, _LEAST_CAUGHT = 0.2, 0.1
 _STARTING = "Starting the fields"
 
 
@@ -39,13 +40,15 @@ class Checkpoint(Protocol):
 
 
 def _fitting(teacher: Floats, corpus: Corpus, rng: np.random.Generator, workers: Workers) -> Stage:
-    """Every pair within two groups, so that about half are related and half are random."""
-    groups = Neighbourhoods(teacher, corpus.vocabulary.counts, rng, workers)
-    # Larger groups make more pairs of each word that is fetched from memory.
-    size = 2 * GROUP if len(teacher) > _MANY_WORDS else GROUP
-    plan = np.array([(i, j, 0) for i, j in combinations(range(2 * size), 2)], np.int32)
+    """Two groups of related words: every pair within each, and half of the random pairs across."""
+    groups = Neighbourhoods(teacher, word_ranges(corpus), rng, workers)
+    pairs = combinations(range(2 * GROUP), 2)
+    plan = [(i, j, 0) for i, j in pairs if i // GROUP == j // GROUP or (i + j) % 4 < 2]
     return Stage(
-        "Fitting fields", FITTING, plan, lambda rng, n: groups(rng, 2 * n, size).reshape(n, -1)
+        "Fitting fields",
+        FITTING,
+        np.array(plan, np.int32),
+        lambda rng, n: groups(rng, 2 * n).reshape(n, -1),
     )
 
 
@@ -66,8 +69,10 @@ def _skip_gram(corpus: Corpus, rng: np.random.Generator) -> Stage:
 def _schedule(corpus: Corpus, stage: Stage, effort: float) -> tuple[int, int]:
     """The number of steps, and of sets of words in each."""
     n_words = len(corpus.vocabulary)
-    fewest = 3000 * np.clip(n_words, 300, 8000)
-    pairs = effort * max(fewest, min(22 * corpus.n_tokens, 8000 * n_words))
+    fewest = _FEWEST_PAIRS_A_WORD * np.clip(n_words, 300, 8000)
+    pairs = effort * max(
+        fewest, min(_PAIRS_A_TOKEN * corpus.n_tokens, _MOST_PAIRS_A_WORD * n_words)
+    )
     # Few words should be in a step twice, as their gradients would be stale.
     slots = 1 + int(stage.plan[:, 1].max())
     n_sets = 32 * max(min(n_words // 2, _MOST_WORDS_A_STEP) // (32 * slots), 1)

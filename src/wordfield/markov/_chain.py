@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from .._errors import WordfieldError, require_at_least
+from .._workers import one_thread
 from ..corpus import Corpus
 from ._entropy import rungs
-from ._spectrum import u_sigma
+from ._svd import WIDTH, signs, truncated_svd
 from ._text import Books, Text, check_order
 from ._walk import walk_ids
 from ._weighting import weighted
@@ -65,7 +66,11 @@ class Markov:
         WordfieldError for any other, or at order 0.
         """
         require_at_least(1, dim=dim)
-        return u_sigma(weighted(self.counts, weighting), dim)
+        matrix = weighted(self.counts, weighting)
+        rank = min(dim, *matrix.shape)
+        with one_thread():
+            points = matrix @ truncated_svd(matrix, rank, 1e-11, width=max(rank, WIDTH))[1]
+        return np.pad(points * signs(points), ((0, 0), (0, dim - rank)))
 
     def entropy(self) -> float:
         """H(order): the entropy of a word given the `order` words before it, in bits."""

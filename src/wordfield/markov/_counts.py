@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -14,21 +14,23 @@ from .._compile import kernel
 from .._progress import Progress, Report, silent
 from .._workers import Workers, ranges
 
+Ints = NDArray[np.int32]
+
 _SHARD_TOKENS = 2_000_000  # with weights that sum to under 500, a shard's counts fit 32 bits
-_BUFFER = 1024
+_BATCH = 32
 
 
-class _Shard(NamedTuple):
+class _TextShard(NamedTuple):
     """A stretch of text. Pairs begin in `ids[first:last]`; the rest is there as their context."""
 
-    ids: NDArray[np.int32]
+    ids: Ints
     first: int
     last: int
     bounds: NDArray[np.int64]  # where documents begin and end in ids
 
 
 def count_pairs(
-    ids: NDArray[np.int32],
+    ids: Ints,
     spans: NDArray[np.int64],
     n_words: int,
     weights: Sequence[int] | NDArray[np.integer],
@@ -66,12 +68,34 @@ def count_pairs(
 
 def _sum(a: csr_array, b: csr_array) -> csr_array:
     """Counts take four bytes each for as long as they fit."""
-    if int(a.data.max(initial=0)) + int(b.data.max(initial=0)) > np.iinfo(np.int32).max:
-        a = a.astype(np.int64)
-    return a + b
+    fits = int(a.data.max(initial=0)) + int(b.data.max(initial=0)) <= np.iinfo(np.int32).max
+    room = a.nnz + b.nnz  # Pages that are never written take no memory.
+    values, columns = np.empty(room, np.int32 if fits else np.int64), np.empty(room, np.int32)
+    rows = np.zeros(len(a.indptr), np.int32)
+    _merge(*((each.data, each.indices, each.indptr) for each in (a, b)), values, columns, rows)
+    return csr_array((values[: rows[-1]], columns[: rows[-1]], rows), shape=a.shape)
 
 
-def _shards(ids: NDArray[np.int32], spans: NDArray[np.int64], reach: int) -> Iterator[_Shard]:
+@kernel()
+def _merge(a: Any, b: Any, values: NDArray[Any], columns: Ints, rows: Ints) -> None:
+    """SciPy's sum branches on which column comes next, which no processor can foresee."""
+    i = j = filled = np.uint64(0)
+    for row in range(1, len(rows)):
+        while i < np.uint64(a[2][row]) and j < np.uint64(b[2][row]):
+            from_a, from_b = np.int64(a[1][i] <= b[1][j]), np.int64(b[1][j] <= a[1][i])
+            columns[filled] = min(a[1][i], b[1][j])
+            values[filled] = from_a * a[0][i] + from_b * b[0][j]
+            i, j, filled = i + np.uint64(from_a), j + np.uint64(from_b), filled + np.uint64(1)
+        while i < np.uint64(a[2][row]):
+            columns[filled], values[filled] = a[1][i], a[0][i]
+            i, filled = i + np.uint64(1), filled + np.uint64(1)
+        while j < np.uint64(b[2][row]):
+            columns[filled], values[filled] = b[1][j], b[0][j]
+            j, filled = j + np.uint64(1), filled + np.uint64(1)
+        rows[row] = filled
+
+
+def _shards(ids: Ints, spans: NDArray[np.int64], reach: int) -> Iterator[_TextShard]:
     """Cut the spans, laid end to end, into shards that overlap by `reach` tokens."""
     edges = np.concatenate([[0], np.cumsum(spans[:, 1] - spans[:, 0])])
     for start, stop in ranges(int(edges[-1]), _SHARD_TOKENS):
@@ -81,36 +105,38 @@ def _shards(ids: NDArray[np.int32], spans: NDArray[np.int64], reach: int) -> Ite
         shifts = spans[first:last, 0] - edges[first:last]
         pieces = zip(bounds[:-1] + shifts, bounds[1:] + shifts, strict=True)
         text = np.concatenate([ids[a:b] for a, b in pieces], dtype=np.int32)
-        yield _Shard(text, int(start - low), int(stop - low), bounds - low)
+        yield _TextShard(text, int(start - low), int(stop - low), bounds - low)
 
 
 def _count_shard(
-    shard: _Shard, low: int, shape: tuple[int, int], weights: NDArray[np.int64], both_ways: bool
+    shard: _TextShard, low: int, shape: tuple[int, int], weights: NDArray[np.int64], both_ways: bool
 ) -> csr_array:
     room = min((shard.last - shard.first) * len(weights) * (1 + both_ways), shape[0] * shape[1])
     # Pages of these two that are never written take no memory.
     values, columns = np.empty(room, np.int32), np.empty(room, np.int32)
     rows = np.zeros(shape[0] + 1, np.int32)
-    _count(*shard, low, weights, both_ways, shape[1], values, columns, rows)
+    _count(
+        *shard, low, np.r_[weights[::-1], 0, weights], both_ways, shape[1], values, columns, rows
+    )
     return csr_array((values[: rows[-1]], columns[: rows[-1]], rows), shape=shape)
 
 
 @kernel()
 def _count(
-    ids: NDArray[np.int32],
+    ids: Ints,
     first: int,
     last: int,
     bounds: NDArray[np.int64],
     low: int,
-    weights: NDArray[np.int64],
+    around: NDArray[np.int64],
     both_ways: bool,
     n_contexts: int,
-    values: NDArray[np.int32],
-    columns: NDArray[np.int32],
-    rows: NDArray[np.int32],
+    values: Ints,
+    columns: Ints,
+    rows: Ints,
 ) -> None:
     """Visit one word's occurrences at a time, so that its row is summed in the cache."""
-    n_words, reach = len(rows) - 1, len(weights)
+    n_words, reach = len(rows) - 1, len(around) // 2
     ends = np.zeros(n_words + 1, np.int64)
     for at in range(first, last):
         if 0 <= ids[at] - low < n_words:
@@ -130,38 +156,28 @@ def _count(
 
     row = np.zeros(n_contexts + 1, np.int32)  # the last cell takes what is not counted
     touched = np.zeros(n_contexts // 64 + 1, np.uint64)
-    others, amounts = (
-        np.empty(_BUFFER + 2 * reach, np.uint32),
-        np.empty(_BUFFER + 2 * reach, np.int32),
-    )
-    filled = slot = 0
+    filled = 0
     for word in range(n_words):
-        while slot < ends[word]:
-            # Fetching many contexts before adding any lets the cache misses overlap.
-            n = 0
-            while slot < ends[word] and n < _BUFFER:
-                at, back, ahead = places[slot] >> 16, places[slot] >> 8 & 255, places[slot] & 255
-                for sign, far in ((-1, back), (1, ahead)):
-                    for step in range(far):
-                        others[np.uint64(n)] = min(
-                            ids[np.uint64(at + sign * (step + 1))], n_contexts
-                        )
-                        amounts[np.uint64(n)] = weights[step]
-                        n += 1
-                slot += 1
-            for i in range(n):
-                other = np.uint64(others[i])
-                row[other] += amounts[i]
-                touched[other >> np.uint64(6)] |= np.uint64(1) << (other & np.uint64(63))
+        for batch in range(ends[word - 1] if word else 0, ends[word], _BATCH):
+            some = places[batch : min(batch + _BATCH, ends[word])]
+            for place in some:  # Read in a loop of their own, they miss the cache side by side.
+                at, back, ahead = place >> 16, place >> 8 & 255, place & 255
+                row[n_contexts] |= ids[np.uint64(at - back)] | ids[np.uint64(at + ahead)]
+            for place in some:
+                at, back, ahead = place >> 16, place >> 8 & 255, place & 255
+                for step in range(-back, ahead + 1):
+                    other = np.uint64(min(ids[np.uint64(at + step)], n_contexts))
+                    row[other] += around[np.uint64(reach + step)]
+                    touched[other >> np.uint64(6)] |= np.uint64(1) << (other & np.uint64(63))
         # Reading the bits from the lowest up gives the columns in order, with no sort.
         for block in range(len(touched)):
             bits = touched[block]
             touched[block] = 0
             while bits:
-                column = 64 * block + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
+                column = np.uint64(64 * block) + trailing_zeros(bits)  # type: ignore[call-arg]
                 bits &= bits - np.uint64(1)
-                if column < n_contexts and row[column]:
-                    values[filled], columns[filled] = row[column], column
+                if column < np.uint64(n_contexts) and row[column]:
+                    values[np.uint64(filled)], columns[np.uint64(filled)] = row[column], column
                     filled += 1
                 row[column] = 0
         rows[word + 1] = filled

@@ -13,10 +13,8 @@ from scipy.sparse import csr_array
 from .._query import best
 from .._workers import one_thread, ranges
 from ..corpus import Corpus
-from ._blocks import Block
-from ._lanczos import decompose
 from ._sources import label_ranks, sources
-from ._spectrum import signs
+from ._svd import WIDTH, Block, signs, truncated_svd
 from ._text import Books, Text, check_order
 from ._weighting import WEIGHTINGS, check_weighting, weighted
 
@@ -27,6 +25,7 @@ _Enabled = tuple[int, ...]
 
 _ROWS_REMEMBERED = 1_000_000  # over all states: about 300 MB
 _TOKENS_REMEMBERED = 20_000_000  # over all matrices of counts: about 200 MB
+_TOLERANCE = 0.02  # of the SVD: enough for a picture
 _ROWS_AT_ONCE = 96
 _WORDS_AN_END = 4
 _WEAKEST_LOADING = 0.15  # of the strongest on its axis
@@ -51,6 +50,17 @@ class _State(NamedTuple):
     basis: Block  # V, as the SVD gave it
     points: Block  # U Sigma without component 1, aligned; zero for the other words
     loadings: Block  # xy = (the weighted matrix) @ loadings
+
+
+def decompose(matrix: csr_array, guess: Block | None = None) -> tuple[Block, Block]:
+    """U S and V. With no `guess` at V it uses no kernel, so a first map waits for no compiling."""
+    if guess is None:
+        right = truncated_svd(matrix, WIDTH, _TOLERANCE)[1]
+        return matrix @ right, right
+    from ._products import gram, multiply
+
+    right = truncated_svd(matrix, WIDTH, _TOLERANCE, guess=guess, gram=gram)[1]
+    return multiply(matrix, right), right
 
 
 class MapCache:

@@ -12,6 +12,7 @@ from ._container import is_model_file as is_model_file
 from ._limits import memory_needed as memory_needed
 from ._model import Model as Model
 from ._model import edited_words as edited_words
+from ._model import encoder_of as encoder_of
 from ._model import known_words as known_words
 from ._model import likely_ambiguous as likely_ambiguous
 from ._model import load as load
@@ -35,5 +36,6 @@ from ._settings import BuildSettings as BuildSettings
 from ._study import edits_at as edits_at
 from ._study import edits_to_take as edits_to_take
 from ._validation import verify as verify
+from ._vocabulary_senses import GLANCE as GLANCE
 from ._vocabulary_senses import MOST_AMBIGUOUS as MOST_AMBIGUOUS
 from ._vocabulary_senses import Words as Words

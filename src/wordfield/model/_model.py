@@ -10,7 +10,7 @@ import numpy as np
 from .._errors import some, warn
 from .._files import PathLike, check_writable, protect_sources
 from .._progress import Report, ambient
-from ..contexts import COUNTS, Array, chosen_encoder, without_revision
+from ..contexts import COUNTS, Array, Encoder, chosen_encoder, without_revision
 from ..corpus import Corpus, Subset
 from ..edits import Edits, Unfitted, edits_path, operations
 from ..fields import Fields, Shape
@@ -318,6 +318,11 @@ def likely_ambiguous(model: Model, count: int) -> list[str]:
     likely = _vocabulary_senses.candidates(vocabulary, _LIKELY)
     sizes = {word: len(entry.senses) for word in likely if (entry := found.entry(word))}
     return sorted(likely, key=lambda word: -min(sizes.get(word, 1.5), 2))[:count]
+
+
+def encoder_of(model: Model, progress: Report) -> Encoder:
+    """The model's encoder, which is fetched if need be."""
+    return model._inventory.encoders.own(progress)
 
 
 def known_words(model: Model) -> list[str]:

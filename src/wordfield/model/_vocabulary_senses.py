@@ -21,13 +21,13 @@ Words = int | Literal["all"] | Iterable[str]
 MOST_AMBIGUOUS = 100  # words, in an output over the whole vocabulary
 
 _LEAST_RANKED_COUNT = 50
-_FIRST_LOOK, _GLANCE = 8, 40  # uses of a word, to shortlist it and to judge its polysemy
+_FIRST_LOOK, GLANCE = 8, 40  # uses of a word, to shortlist it and to judge its polysemy
 _CANDIDATES = 400  # beside two for each word of a ranking
 _USES_AT_ONCE = 8192
 _A_CORE_SECOND = 50  # passages: about what a laptop reads
 
 
-def polysemy(inventory: Inventory, query: str, progress: Report, uses: int = _GLANCE) -> float:
+def polysemy(inventory: Inventory, query: str, progress: Report, uses: int = GLANCE) -> float:
     hits = inventory.hits(query)
     rows = inventory.sample(hits).rows
     if reading := inventory.found.reading(query, rows):
@@ -64,7 +64,7 @@ def most_ambiguous(
     position_index(inventory.corpus).sort()
     for stage, uses, kept in (
         ("Screening words", _FIRST_LOOK, topn * 3 // 2 + 20),
-        ("Ranking words", _GLANCE, topn),
+        ("Ranking words", GLANCE, topn),
     ):
         wanted = [(hits, inventory.sample(hits).rows[:uses]) for hits in map(inventory.hits, words)]
         _read_together(inventory, wanted, stage, False, progress, client)

@@ -1,7 +1,6 @@
 from ._data import Course as Course
 from ._data import Picture as Picture
-from ._data import Step as Step
-from ._data import cited as cited
+from ._data import Waypoint as Waypoint
 from ._fields import plot_fields as plot_fields
 from ._map import plot_map as plot_map
 from ._paths import plot_path as plot_path

@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..corpus import Passage
-
 Floats = NDArray[Any]
 Point = tuple[float, float]
 
@@ -36,25 +34,14 @@ class Picture:
         return (self.background_a + self.background_b) / 2
 
 
-def cited(passages: list[Passage]) -> str:
-    """Passages with their citations, for one cell of a table."""
-    return " | ".join(f"{p.text} ({p.citation})" for p in passages)
-
-
 @dataclass(frozen=True)
-class Step:
-    """The word in one group. Where it is too rare to have a place, `note` says so.
-
-    `shift`, `significant` and `q` are what `compare` gives for this group and the one before.
-    """
+class Waypoint:
+    """What is drawn of a word in one group of its path."""
 
     group: str
     count: int
     shift: float | None = None
     significant: bool | None = None
-    q: float | None = None
-    passage: Passage | None = None
-    note: str = ""
     xy: Point | None = None
     landmarks: tuple[tuple[str, Point], ...] = ()  # the neighbours, in the same plane
 
@@ -62,12 +49,6 @@ class Step:
     def neighbours(self) -> list[str]:
         """The nearest words in this group."""
         return [word for word, _ in self.landmarks]
-
-    def record(self) -> dict[str, Any]:
-        """The step as a row of a table."""
-        names = ("group", "count", "shift", "significant", "q", "neighbours", "note")
-        passage = cited([self.passage]) if self.passage else None
-        return {name: getattr(self, name) for name in names} | {"passage": passage}
 
 
 @dataclass(frozen=True)

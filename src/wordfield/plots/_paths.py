@@ -1,5 +1,6 @@
 """One word's path through a series of groups, among its neighbours in each."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -7,14 +8,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .._files import PathLike
-from ._data import Step
+from ._data import Waypoint
 from ._labels import Labeller, settle, shortened
 from ._shifts import arrow, arrow_key, frame, listing, table
 from ._style import FAINT_INK, GROUP_COLOURS, SHARED_COLOUR, Size, finish, new_figure, styled
 
 
 def plot_path(
-    word: str, steps: list[Step], path: PathLike | None, size: Size = None, greyscale: bool = False
+    word: str,
+    steps: Sequence[Waypoint],
+    path: PathLike | None,
+    size: Size = None,
+    greyscale: bool = False,
 ) -> Figure:
     """Draw a word's path and save it."""
     texts = [text for step in steps for text in (step.group, *step.neighbours)]
@@ -22,7 +27,7 @@ def plot_path(
         return finish(path_figure(word, steps, size), path, greyscale)
 
 
-def path_figure(word: str, steps: list[Step], size: Size = None) -> Figure:
+def path_figure(word: str, steps: Sequence[Waypoint], size: Size = None) -> Figure:
     """The path, and under it a row for each group."""
     key_height = 0.155 * (len(steps) + 1.5)
     figure = new_figure(size, (6, 4.4 + key_height))
@@ -56,7 +61,7 @@ def path_figure(word: str, steps: list[Step], size: Size = None) -> Figure:
     return figure
 
 
-def _landmarks(steps: list[Step]) -> dict[str, tuple[float, float]]:
+def _landmarks(steps: Sequence[Waypoint]) -> dict[str, tuple[float, float]]:
     """Each neighbour once, at its mean place among the groups where it is a neighbour."""
     seen: dict[str, list[tuple[float, float]]] = {}
     for step in steps:
@@ -65,7 +70,7 @@ def _landmarks(steps: list[Step]) -> dict[str, tuple[float, float]]:
     return {word: tuple(np.mean(points, axis=0)) for word, points in seen.items()}
 
 
-def _key(axes: Axes, steps: list[Step]) -> None:
+def _key(axes: Axes, steps: Sequence[Waypoint]) -> None:
     rows = [
         (
             shortened(step.group, 20),

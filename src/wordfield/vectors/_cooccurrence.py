@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +13,10 @@ from scipy.sparse import csr_array, hstack
 from .._progress import Progress, Report, silent
 from .._workers import Workers, one_thread, ranges
 from ..corpus import Corpus
-from ..markov._counts import count_pairs
-from ._svd import Floats, multiply, right_singular
+from ..markov import count_pairs, gram, multiply, truncated_svd
 from ._vectors import unit
+
+Floats = NDArray[Any]
 
 WINDOW = (10, 9, 8, 7, 6, 5, 4, 3, 2, 1)  # the weight of a context word at distance 1, 2, ...
 CONTEXTS = 20_000  # only this many of the most frequent words serve as context
@@ -22,6 +25,7 @@ _NEXT_WORDS = 3000  # the contexts of `next_word_vectors`
 _BAND_ENTRIES = 30_000_000
 _CONTEXT_POWER = 0.75  # keeps rare contexts from a high PMI by chance
 _SHIFT = 4  # association counts from about this many times chance
+_TOLERANCE = 0.1  # of the SVD
 _DAMPING = 0.25  # the power of the singular values in a vector
 
 
@@ -71,12 +75,17 @@ def smoothed_ppmi(counts: csr_array, context_totals: NDArray[np.int64] | None = 
     return csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
 
 
+def _axes(rows: csr_array, dim: int, workers: Workers) -> tuple[Floats, Floats]:
+    """Up to `dim` singular values and vectors after the first, which says how common a word is."""
+    values, right = truncated_svd(rows, dim + 1, _TOLERANCE, gram=partial(gram, workers=workers))
+    real = np.flatnonzero(values)[1:]
+    return values[real], right[:, real]
+
+
 def context_basis(rows: csr_array, dim: int, workers: Workers) -> Floats:
-    """The matrix that takes rows of `smoothed_ppmi` to U Sigma^0.25, less the first component."""
-    values, right = right_singular(
-        rows[:BASIS_WORDS] if rows.shape[0] > BASIS_WORDS else rows, dim + 1, workers
-    )
-    return (right * values ** (_DAMPING - 1))[:, 1:]
+    """The matrix that takes rows of `smoothed_ppmi` to U Sigma^0.25."""
+    values, right = _axes(rows[:BASIS_WORDS] if rows.shape[0] > BASIS_WORDS else rows, dim, workers)
+    return right * values ** (_DAMPING - 1)
 
 
 def spectral_vectors(
@@ -131,10 +140,9 @@ def neighbour_svd(corpus: Corpus, common: int, dim: int, workers: Workers) -> tu
         blocks = [pairs[:common].T.tocsr(), *blocks, pairs[:, :common]]
     rows = smoothed_ppmi(hstack(blocks, format="csr"))
     del pairs, blocks
-    values, right = right_singular(rows[:common], dim + 1, workers)
-    # The first component says how common a word is.
-    right = np.pad(right[:, 1:], [(0, 0), (0, dim - len(values[1:]))])
-    values = np.pad(values[1:], (0, dim - len(values[1:])), constant_values=1)
+    values, right = _axes(rows[:common], dim, workers)
+    right = np.pad(right, [(0, 0), (0, dim - len(values))])
+    values = np.pad(values, (0, dim - len(values)), constant_values=1)
     places = (right * values**0.5).reshape(4, common, -1).swapaxes(0, 1)
     return multiply(rows, right * values**-0.5, workers), np.ascontiguousarray(places)
 

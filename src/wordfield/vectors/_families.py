@@ -4,10 +4,9 @@ No language is built in. A pair of endings counts if many words take both, and t
 as a rule used alike.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,15 +41,25 @@ def family_blend(words: Sequence[str], vectors: NDArray[np.float32]) -> csr_arra
 @lru_cache(1)  # a build asks twice
 def _alternations(words: tuple[str, ...]) -> list[NDArray[np.int64]]:
     """For each common pair of endings, the (n, 2) ids of the words that differ by just that."""
-    forms = defaultdict(list)
-    for index, word in enumerate(words):
-        if not any(map(str.isdigit, word)):
-            for cut in range(max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING), len(word) + 1):
-                forms[word[:cut]].append((word[cut:], index))
-    examples = defaultdict(list)
-    for family in forms.values():
-        if 1 < len(family) < _MOST_FORMS:
-            for (one, i), (other, j) in combinations(sorted(family), 2):
-                if one[:1] != other[:1]:  # else the two have a longer stem
-                    examples[one, other].append((i, j))
-    return [np.array(pairs) for pairs in examples.values() if len(pairs) >= _FEWEST_EXAMPLES]
+    stems: dict[str, int] = {}
+    endings: dict[str, int] = {}
+    cuts = (
+        (stems.setdefault(word[:at], len(stems)), endings.setdefault(word[at:], len(endings)), row)
+        for row, word in enumerate(words)
+        if word.isalpha() or not any(map(str.isdigit, word))
+        for at in range(max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING), len(word) + 1)
+    )
+    forms = np.fromiter(chain.from_iterable(cuts), np.int64).reshape(-1, 3)
+    forms = forms[np.bincount(forms[:, 0])[forms[:, 0]] < _MOST_FORMS]
+    forms = forms[np.bincount(forms[:, 1])[forms[:, 1]] >= _FEWEST_EXAMPLES]
+    stem, ending, word = forms[np.lexsort((forms[:, 1], forms[:, 0]))].T
+    gaps = (
+        np.flatnonzero(stem[gap:] == stem[:-gap]) + np.c_[[0, gap]] for gap in range(1, _MOST_FORMS)
+    )
+    pairs = np.hstack(list(gaps)).T
+    initials = np.array([ord(text[0]) if text else -1 for text in endings])[ending[pairs]]
+    pairs = pairs[initials[:, 0] != initials[:, 1]]  # else the two have a longer stem
+    kinds = ending[pairs] @ [len(endings), 1]
+    _, starts, sizes = np.unique(np.sort(kinds), return_index=True, return_counts=True)
+    examples, common = word[pairs[kinds.argsort(kind="stable")]], sizes >= _FEWEST_EXAMPLES
+    return [examples[at : at + n] for at, n in zip(starts[common], sizes[common], strict=True)]

@@ -16,11 +16,11 @@ from ..._version import __version__
 from ..._workers import Workers, one_thread
 from ...corpus import Corpus, Passage
 from ...model import Model, Senses, senses_by_counts
-from ...plots import Picture, Size, cited
+from ...plots import Picture, Size
 from ...reading import Bin
 from .._contexts import WINDOW, Contexts, Means
 from .._design import Names, between
-from .._occurrences import corpus_of
+from .._occurrences import cited, corpus_of
 from .._permutation import (
     TEST,
     Floats,

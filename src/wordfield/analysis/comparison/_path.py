@@ -12,18 +12,36 @@ from ..._files import PathLike
 from ..._progress import Progress, Report, silent
 from ..._tables import Table
 from ..._workers import Workers, one_thread
-from ...corpus import Corpus
+from ...corpus import Corpus, Passage
 from ...model import Model
-from ...plots import Size, Step
+from ...plots import Size, Waypoint
 from .._contexts import Contexts
 from .._design import Names, between
-from .._occurrences import corpus_of
+from .._occurrences import cited, corpus_of
 from .._permutation import LEVEL, permutation_test, stated
 from .._units import FEWEST_UNITS
 from ._comparison import Comparison, require_settings
 from ._places import Places, plane, vectors_of
 
 _MOST_GROUPS = 500
+
+
+@dataclass(frozen=True)
+class Step(Waypoint):
+    """The word in one group. Where it is too rare to have a place, `note` says so.
+
+    `shift`, `significant` and `q` are what `compare` gives for this group and the one before.
+    """
+
+    q: float | None = None
+    passage: Passage | None = None
+    note: str = ""
+
+    def record(self) -> dict[str, Any]:
+        """The step as a row of a table."""
+        names = ("group", "count", "shift", "significant", "q", "neighbours", "note")
+        passage = cited([self.passage]) if self.passage else None
+        return {name: getattr(self, name) for name in names} | {"passage": passage}
 
 
 @dataclass(frozen=True)

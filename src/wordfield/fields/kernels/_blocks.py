@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from ..._compile import LINE, aligned_zeros
 from .._shape import Floats, Shape
-from ._formulas import QUERY_TERMS, Layer, Step, forward, planar
-from ._lanes import LANES, LINE, Lanes, Memory, aligned_zeros, constant, emitted, transpose
+from ._formulas import QUERY_TERMS, Layer, LayerPass, forward, planar
+from ._lanes import LANES, Lanes, Memory, constant, emitted, transpose
 
 
 def constants(shape: Shape) -> tuple[tuple[bool, ...], ...]:
@@ -62,7 +63,7 @@ def spread(table: Memory, rows: Callable[[int], Any], block: Memory, *shape: int
 
 def steps_of(
     function: Memory, measure: Memory, terms: int, dim: int, n_layers: int, count: int
-) -> Iterator[tuple[Any, list[Step]]]:
+) -> Iterator[tuple[Any, list[LayerPass]]]:
     """Loop over the measure's locations k, with each one's steps through the function's layers.
 
     A point's tanh must wait for the one before, and each ends in a slow division. So they are all

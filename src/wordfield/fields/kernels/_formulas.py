@@ -25,7 +25,7 @@ class Layer(NamedTuple):
     b: Number
 
 
-class Step(NamedTuple):
+class LayerPass(NamedTuple):
     """What the backward pass needs to know of a layer's forward pass."""
 
     x: Vector  # the layer's input
@@ -80,7 +80,7 @@ def planar(layer: Layer, x: Vector, terms: int) -> tuple[Number, Vector]:
     return t, plus(x, t, layer.u)
 
 
-def forward(layers: Sequence[Layer], path: Sequence[tuple[Vector, Number]]) -> Iterator[Step]:
+def forward(layers: Sequence[Layer], path: Sequence[tuple[Vector, Number]]) -> Iterator[LayerPass]:
     """Carry the Jacobian along a point's path, which is each layer's input and tanh.
 
     f is -(the last trace) / D.
@@ -92,12 +92,12 @@ def forward(layers: Sequence[Layer], path: Sequence[tuple[Vector, Number]]) -> I
         r = [dot(v, column) for column in zip(*jacobian, strict=True)]
         hr = [h * r_j for r_j in r]
         trace = dot(hr, u, trace)
-        yield Step(x, jacobian, t, h, hr, trace)
+        yield LayerPass(x, jacobian, t, h, hr, trace)
         jacobian = [plus(row, u_i, hr) for row, u_i in zip(jacobian, u, strict=True)]
 
 
 def backward(
-    layers: Sequence[Layer], steps: Sequence[Step], scale: Number, sums: Sequence[Layer]
+    layers: Sequence[Layer], steps: Sequence[LayerPass], scale: Number, sums: Sequence[Layer]
 ) -> Iterator[tuple[Layer, Vector]]:
     """Differentiate scale * trace, last layer first.
 

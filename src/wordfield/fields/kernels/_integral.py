@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._compile import kernel
+from ..._compile import aligned_zeros, kernel
 from ..._workers import Workers, ranges
 from .._shape import Floats, Shape
 from ._blocks import constants, gather, padded, similarity
-from ._lanes import LANES, aligned_zeros
+from ._lanes import LANES
 
 Ids = NDArray[np.int32]
 

@@ -12,19 +12,16 @@ from contextlib import AbstractContextManager, contextmanager
 from itertools import chain, product
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
 # LLVM would split sixteen lanes to fit any processor, but without AVX-512 run out of registers.
 _ASKED = config.CPU_FEATURES  # type: ignore[attr-defined]
 _FEATURES = get_host_cpu_features() if _ASKED is None else _ASKED
 LANES = 16 if "+avx512bw" in _FEATURES else 8
-LINE = 16  # floats in a cache line
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _intrinsic: Any = intrinsic  # its own types would have callers pass the typing context
 _FUSE = ("contract",)  # a * b + c may become one instruction; nothing is reordered
@@ -243,11 +240,3 @@ def transpose(rows: list[Lanes]) -> list[Lanes]:
         ways = low, [lane + step for lane in low]
         rows = [rows[i & ~step].shuffle(rows[i | step], ways[bool(i & step)]) for i in lanes]
     return rows
-
-
-def aligned_zeros(*shape: int) -> NDArray[np.float32]:
-    """An array that starts on a cache line, so that no vector straddles two."""
-    size = int(np.prod(shape))
-    raw = np.zeros(size + LINE, np.float32)
-    skip = -raw.ctypes.data % (4 * LINE) // 4
-    return raw[skip : skip + size].reshape(shape)

@@ -4,49 +4,70 @@
 gradient needs from `compare` waits on a tape until the error is known.
 """
 
+import math
+from typing import Any
+
 from .._shape import Shape
 from ._blocks import layers_of, location, steps_of
 from ._formulas import TRAINING_TERMS, Vector, backward, dot, plus
 from ._lanes import Lanes, Memory, emitted
-from ._peak_axis import LEVEL, STEEPNESS, Line, by_parameters, lines, named, respond
+from ._peak_axis import (
+    BELL,
+    LEVEL,
+    STEEPNESS,
+    Crest,
+    by_parameters,
+    falloffs,
+    lines,
+    named,
+    responses,
+)
 
-_LINE = 6  # a `Line`, and the gradient of f by the point for each unit of its slope
-_LINES_AT_ONCE = 2  # the sums of more would not stay in registers
+_LINE = 6  # a `Crest`, and the gradient of f by the point for each unit of its slope
+_LIGHTEST = 1e-6  # what a weight of zero is taken for, so that it still has a gradient
 
 
 def scratch_sizes(shape: Shape) -> tuple[int, int]:
     """The vectors in a word's `prepared` form, and on a pair's tape."""
     n_layers, count = shape.n_layers, shape.n_locations
-    return _LINE * n_layers + 2 * count + 1, 2 * max(shape.size, 2 * n_layers * count)
+    return _LINE * n_layers + count + 1, 2 * max(shape.size, 2 * n_layers * (count + 1))
 
 
 def _rows(block: Memory, n_layers: int) -> list[Vector]:
     return [block.at(layer, 5).read(5) for layer in range(n_layers)]
 
 
+def _weight(block: Memory, k: Any, n_layers: int) -> Lanes:
+    return location(block, k, 2, n_layers)[2].clip(_LIGHTEST, math.inf)
+
+
 @emitted
 def prepare(prepared: Memory, block: Memory, on_axis: int, *shape: int) -> None:
-    """What all of a word's pairs share: its lines, its level, and weight times location."""
+    """What all of a word's pairs share: its lines, its level, and its weights' fourth roots."""
     if not on_axis:
         return
-    dim, n_layers, count = shape
+    _, n_layers, count = shape
     for at, line in enumerate(lines(*named(_rows(block, n_layers)))):
         prepared.at(at, _LINE).write(line, [each * (STEEPNESS * line.height) for each in line[:2]])
     level = prepared.at(n_layers, _LINE)
     level[0] = block[LEVEL]
     with block.loop(count) as k:
-        x, y, weight = location(block, k, dim, n_layers).read(3)
-        level.at(1).at(k, 2).write([weight * x, weight * y])
+        level.at(k)[1] = BELL**2 * (_weight(block, k, n_layers) ** 0.5) ** 0.5
 
 
 @emitted
 def finish(gradient: Memory, block: Memory, on_axis: int, *shape: int) -> None:
-    """Turn the sums that `learn` left for each line into the gradient by the parameters."""
-    if on_axis:
-        sums = [Line(*row[:4]) for row in _rows(gradient, shape[1])]
-        by_level = gradient[LEVEL]
-        gradient.write(*by_parameters(*named(_rows(block, shape[1])), sums))
-        gradient[LEVEL] = by_level
+    """Turn the sums that `learn` left into the gradient by the parameters."""
+    if not on_axis:
+        return
+    dim, n_layers, count = shape
+    sums = [Crest(*row[:4]) for row in _rows(gradient, n_layers)]
+    by_level = gradient[LEVEL]
+    gradient.write(*by_parameters(*named(_rows(block, n_layers)), sums))
+    gradient[LEVEL] = by_level
+    with block.loop(count) as k:
+        by_point = location(gradient, k, dim, n_layers)
+        by_point[dim] = by_point[dim] / _weight(block, k, n_layers)
 
 
 @emitted
@@ -65,8 +86,8 @@ def compare(
     tapes = tape, tape.at(half)
     if on_axis:
         total[0] = 0.0 - (prepared_a[_LINE * shape[1]] + prepared_b[_LINE * shape[1]])
-        _axis_integral(total, tapes[0], prepared_a, b, *shape)
-        _axis_integral(total, tapes[1], prepared_b, a, *shape)
+        _axis_integral(total, tapes[0], prepared_a, b, prepared_b, *shape)
+        _axis_integral(total, tapes[1], prepared_b, a, prepared_a, *shape)
     else:
         total[0] = 0.0
         _integral(total, a, b, *tapes, *shape)
@@ -89,13 +110,12 @@ def learn(
 ) -> None:
     """Add the error times the gradient of the last `compare` to the blocks `by_a` and `by_b`."""
     scale, half = error[0], scratch_sizes(Shape(*shape))[1] // 2
-    sides = (tape, by_a, by_b, prepared_a, prepared_b, b)
-    others = (tape.at(half), by_b, by_a, prepared_b, prepared_a, a)
-    for side, by_function, by_measure, function, moments, measure in (sides, others):
+    sides = (tape, by_a, by_b, prepared_a, b)
+    others = (tape.at(half), by_b, by_a, prepared_b, a)
+    for side, by_function, by_measure, function, measure in (sides, others):
         if on_axis:
             by_function[LEVEL] = by_function[LEVEL] - scale
-            _by_lines(by_function, scale, side, measure, moments, *shape)
-            _by_locations(by_measure, scale, side, function, measure, *shape)
+            _axis_gradient(by_function, by_measure, scale, side, function, measure, *shape)
         else:
             size = Shape(*shape).size
             by_function.write(by_function[i] + scale * side[i] for i in range(size))
@@ -124,45 +144,50 @@ def _integral(
 
 
 def _axis_integral(
-    out: Memory, tape: Memory, function: Memory, measure: Memory, *shape: int
+    out: Memory, tape: Memory, function: Memory, measure: Memory, prepared: Memory, *shape: int
 ) -> None:
-    """Add the integral of f + 1 to `out`. The tape gets each point's slopes, parts and f + 1."""
+    """Add the integral of f + 1 to `out`. The tape gets each point's slopes and its share of the
+    integral, and then the sums of the slopes and of the peaks' parts.
+
+    In one loop a point's chain of operations would be too long for the next point's to overlap it.
+    """
     dim, n_layers, count = shape
-    with out.loop(count) as k:
-        *point, weight = location(measure, k, dim, n_layers).read(3)
-        own = [Line(*function.at(at, _LINE).read(4)) for at in range(n_layers)]
-        rise, parts, slopes = respond(own, point)
-        tape.at(k, 2 * n_layers).write(slopes, parts, [rise])
-        out[0] = out[0] + weight * rise
-
-
-def _by_lines(
-    by_function: Memory, scale: Lanes, tape: Memory, measure: Memory, prepared: Memory, *shape: int
-) -> None:
-    dim, n_layers, count = shape
-    for first in range(0, n_layers, _LINES_AT_ONCE):
-        some = range(first, min(first + _LINES_AT_ONCE, n_layers))
-        sums = {at: tape.temporary(4) for at in some}
-        for total in sums.values():
-            total.write([0.0] * 4)
-        with tape.loop(count) as k:
-            weight, kept = location(measure, k, dim, n_layers)[dim], tape.at(k, 2 * n_layers)
-            moments = [*prepared.at(_LINE * n_layers + 1).at(k, 2).read(2), weight]
-            for at, total in sums.items():
-                part = [total[3] + kept[n_layers + at] * weight] if at + 1 < n_layers else []
-                total.write(plus(total.read(3), kept[at], moments), part)
-        for at, total in sums.items():
-            row, size = by_function.at(at, 5), 4 if at + 1 < n_layers else 3
-            row.write(plus(row.read(size), scale, total.read(size)))
-
-
-def _by_locations(
-    by_measure: Memory, scale: Lanes, tape: Memory, function: Memory, measure: Memory, *shape: int
-) -> None:
-    dim, n_layers, count = shape
-    steepness = [[function.at(at, _LINE)[4 + i] for at in range(n_layers)] for i in range(dim)]
+    size = 2 * n_layers - 1
     with tape.loop(count) as k:
-        kept, by_point = tape.at(k, 2 * n_layers), location(by_measure, k, dim, n_layers)
-        uphill = [dot(kept.read(n_layers), column) for column in steepness]
-        by_place = plus(by_point.read(2), scale * location(measure, k, dim, n_layers)[dim], uphill)
-        by_point.write(by_place, [by_point[dim] + scale * kept[2 * n_layers - 1]])
+        own = [Crest(*function.at(at, _LINE).read(4)) for at in range(n_layers)]
+        point, root = location(measure, k, dim, n_layers).read(2), prepared.at(n_layers, _LINE)
+        tape.at(k, size).write(*falloffs(own, point, root.at(k)[1]))
+    heights, sums = [function.at(at, _LINE)[3] for at in range(n_layers - 1)], tape.temporary(size)
+    sums.write([0.0] * size)
+    with tape.loop(count) as k:
+        kept = tape.at(k, size).read(size)
+        slopes, parts, rise = responses(heights, kept[:n_layers], kept[n_layers:])
+        tape.at(k, size).write(slopes, [rise])
+        sums.write(plus(sums.read(size), 1, [*slopes, *parts]))
+    tape.at(count, size).write(sums.read(size))
+    out[0] = out[0] + dot(heights, sums.read(size)[n_layers:])
+
+
+def _axis_gradient(
+    by_function: Memory,
+    by_measure: Memory,
+    scale: Lanes,
+    tape: Memory,
+    function: Memory,
+    measure: Memory,
+    *shape: int,
+) -> None:
+    dim, n_layers, count = shape
+    size, moments = 2 * n_layers - 1, tape.temporary(2 * n_layers)
+    moments.write([0.0] * 2 * n_layers)
+    with tape.loop(count) as k:
+        *slopes, rise = tape.at(k, size).read(n_layers + 1)
+        point, by_point = (location(block, k, dim, n_layers) for block in (measure, by_measure))
+        for at, slope in enumerate(slopes):
+            moments.at(at, 2).write(plus(moments.at(at, 2).read(2), slope, point.read(2)))
+        steepness = [[function.at(at, _LINE)[4 + i] for at in range(n_layers)] for i in range(dim)]
+        uphill = [dot(slopes, column) for column in steepness]
+        by_point.write(plus(by_point.read(3), scale, [*uphill, rise]))
+    for at in range(n_layers):
+        sums = [*moments.at(at, 2).read(2), *tape.at(count, size).read(size)[at::n_layers]]
+        by_function.at(at, 5).write(plus(by_function.at(at, 5).read(len(sums)), scale, sums))

@@ -45,7 +45,7 @@ class PeakAxis(NamedTuple):
     narrowness: Number
 
 
-class Line(NamedTuple):
+class Crest(NamedTuple):
     """z = (x, y).point + b, which is zero along the axis, or across it through a peak."""
 
     x: Number
@@ -65,14 +65,14 @@ def _frame(axis: PeakAxis) -> tuple[Vector, Vector, Number]:
     return [dx, dy], [0.0 - dy, dx], factor
 
 
-def lines(peaks: Sequence[AxisPeak], axis: PeakAxis) -> list[Line]:
+def lines(peaks: Sequence[AxisPeak], axis: PeakAxis) -> list[Crest]:
     along, across, _ = _frame(axis)
     origin, result = [axis.x, axis.y], []
     for narrowness, slant, place, height, _ in peaks:
         v = plus([narrowness * each for each in along], slant, across)
-        result.append(Line(v[0], v[1], 0.0 - dot(v, origin, narrowness * place), height))
+        result.append(Crest(v[0], v[1], 0.0 - dot(v, origin, narrowness * place), height))
     v = [axis.narrowness * each for each in across]
-    return [*result, Line(v[0], v[1], 0.0 - dot(v, origin), 1.0)]
+    return [*result, Crest(v[0], v[1], 0.0 - dot(v, origin), 1.0)]
 
 
 def layers(peaks: Sequence[AxisPeak], axis: PeakAxis) -> list[Vector]:
@@ -110,23 +110,28 @@ def _reciprocals(values: Vector) -> Vector:
     return [values[1] * inverse, values[0] * inverse, *_reciprocals(values[2:])]
 
 
-def respond(lines: Sequence[Line], point: Vector) -> tuple[Number, Vector, Vector]:
-    """f + 1 at a point; each peak's part in that, for a height of one; and each line's slope.
+def falloffs(lines: Sequence[Crest], point: Vector, root: Number) -> tuple[Vector, Vector]:
+    """With r = 1 / (z^2 + BELL) at a point: each line's z r, and each peak's part to the 1/4.
 
-    The derivative of f by a line's z is STEEPNESS * height * slope.
+    `root` is BELL^2 times the fourth root of the point's weight, which thus costs nothing later.
     """
     zs = [dot(line[:2], point, line.b) for line in lines]
     rs = _reciprocals([z * z + BELL for z in zs])
-    parts, on_axis = [], rs[-1] * BELL**2
-    for r in rs[:-1]:
-        root = r * on_axis
-        square = root * root
-        parts.append(square * square)
-    rise = dot([line.height for line in lines[:-1]], parts)
-    return rise, parts, [z * r * part for z, r, part in zip(zs, rs, [*parts, rise], strict=True)]
+    on_axis = rs[-1] * root
+    return [z * r for z, r in zip(zs, rs, strict=True)], [r * on_axis for r in rs[:-1]]
 
 
-def by_parameters(peaks: Sequence[AxisPeak], axis: PeakAxis, sums: Sequence[Line]) -> list[Vector]:
+def responses(heights: Vector, zrs: Vector, roots: Vector) -> tuple[Vector, Vector, Number]:
+    """From `falloffs`, each times the weight: the lines' slopes, the peaks' parts, and f + 1.
+
+    A part is for a height of one. The derivative of f by a line's z is STEEPNESS * height * slope.
+    """
+    parts = [square * square for square in (root * root for root in roots)]
+    rise = dot(heights, parts)
+    return [zr * part for zr, part in zip(zrs, [*parts, rise], strict=True)], parts, rise
+
+
+def by_parameters(peaks: Sequence[AxisPeak], axis: PeakAxis, sums: Sequence[Crest]) -> list[Vector]:
     """The gradient by the peaks and the axis.
 
     For each line, `sums` has the weighted sums over points of slope * (x, y, 1), and of its part.

@@ -11,10 +11,10 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from ..._compile import kernel
+from ..._compile import LINE, aligned_zeros, kernel
 from .._shape import Floats, Shape
 from ._blocks import gather, spread
-from ._lanes import LANES, LINE, Memory, aligned_zeros, dot_products, emitted, prefetch
+from ._lanes import LANES, Memory, dot_products, emitted, prefetch
 from ._pairs import compare, finish, learn, prepare, scratch_sizes
 
 Ids = NDArray[np.int32]
@@ -27,7 +27,7 @@ _ROWS, _COLUMNS = LANES // 4, 4  # the part of a set's cosines that is found at 
 
 
 class Objective(NamedTuple):
-    """sim is fitted to slope * (the teacher's cosine - level), by Huber's loss up to `clip`.
+    """sim is fitted to slope * (concave(teacher's cosine) - level), by Huber's loss to `clip`.
 
     With a slope of zero there is no teacher, and the loss is skip-gram's on the plan's labels.
     """
@@ -37,8 +37,13 @@ class Objective(NamedTuple):
     clip: np.float32
 
 
-FITTING = Objective(*np.array([6, 0.22, 2.5], np.float32))
+FITTING = Objective(*np.array([8.2, 0.19, 2.5], np.float32))
 SKIP_GRAM = Objective(*np.zeros(3, np.float32))
+
+
+def concave(cosine: Any) -> Any:
+    """Flat at one. Few numbers cannot hold the highest cosines, and would be spent on trying."""
+    return cosine - 0.5 * cosine * cosine
 
 
 class Scratch(NamedTuple):
@@ -165,7 +170,7 @@ def _fitting_loss(lanes: Memory, product: Memory) -> None:
     """Huber's. It is halved if a barely related pair scores too low, which harms no ranking."""
     sim, _, cost, counted, slope, level, clip = lanes.read(7)
     cosine = product[0] * (1 / TEACHER_UNIT**2)
-    excess = sim - slope * (cosine - level)
+    excess = sim - slope * (concave(cosine) - level)
     error = excess.clip(0.0 - clip, clip)
     care = counted * (1.0 - 0.5 * cosine.below(BARELY_RELATED) * error.below(0))
     lanes.at(1).write([care * error, cost + care * error * (excess - 0.5 * error)])

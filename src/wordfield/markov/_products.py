@@ -1,5 +1,8 @@
-"""A X and A' (A X) for a sparse A and a block X of 32 columns, in one pass over A."""
+"""A X and A' (A X) for a sparse A in single precision, each in one pass for 32 columns of X."""
 
+from functools import reduce
+from itertools import pairwise
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -10,25 +13,45 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from .._compile import kernel
-from ._blocks import WIDTH, Block
+from .._compile import aligned_zeros, kernel
+from .._workers import Workers, ranges
+from ._svd import WIDTH, Block
 
+_ENTRIES_A_COLUMN = 100  # in a piece of work, which adds up a product of its own
 _ROW = ir.VectorType(ir.FloatType(), WIDTH)
 
 
-def times(matrix: csr_array, block: Block, gram: bool = False) -> Block:
-    """`matrix @ block`, or with `gram` `matrix.T @ (matrix @ block)`, for a float32 matrix."""
-    source, product = _aligned_zeros(len(block)), _aligned_zeros(matrix.shape[gram])
-    source[:] = block
-    _add_rows(matrix.indptr, matrix.indices, matrix.data, source, product, gram)
+def multiply(matrix: csr_array, dense: Block, workers: Workers | None = None) -> Block:
+    """`matrix @ dense`"""
+    out = np.empty((matrix.shape[0], dense.shape[1]), np.float32)
+
+    def columns(piece: tuple[int, int]) -> None:
+        part = _product(matrix, _aligned(dense[:, slice(*piece)]), (0, len(out)), False)
+        out[:, slice(*piece)] = part[:, : piece[1] - piece[0]]
+
+    list((workers.map if workers else map)(columns, ranges(dense.shape[1], WIDTH)))
+    return out
+
+
+def gram(matrix: csr_array, block: Block, workers: Workers | None = None) -> Block:
+    """`matrix.T @ (matrix @ block)`. The pieces of work do not depend on the threads."""
+    source, size = _aligned(block), max(_ENTRIES_A_COLUMN * len(block), 1 << 19)
+    cuts = [0, *matrix.indptr.searchsorted(range(size, matrix.nnz, size)).tolist(), matrix.shape[0]]
+    run = workers.map if workers else map
+    parts = run(lambda rows: _product(matrix, source, rows, True), pairwise(cuts))
+    return reduce(iadd, parts)
+
+
+def _aligned(block: Block) -> Block:
+    source = aligned_zeros(len(block), WIDTH)
+    source[:, : block.shape[1]] = block
+    return source
+
+
+def _product(matrix: csr_array, source: Block, rows: tuple[int, int], gram: bool) -> Block:
+    product, starts = aligned_zeros(matrix.shape[gram], WIDTH), matrix.indptr[rows[0] : rows[1] + 1]
+    _add_rows(starts, matrix.indices, matrix.data, source, product, gram)
     return product
-
-
-def _aligned_zeros(rows: int) -> Block:
-    """Zeros whose rows begin on cache lines."""
-    room = np.zeros(rows * WIDTH + 16, np.float32)
-    skip = -room.ctypes.data % 64 // 4
-    return room[skip : skip + rows * WIDTH].reshape(rows, WIDTH)
 
 
 @intrinsic
@@ -50,10 +73,10 @@ def _add_row(_: Any, first: Any, last: Any, arrays: Any, own: Any) -> Any:
             scale = builder.load(builder.gep(values, [at]))
             lane = builder.insert_element(ir.Constant(_ROW, None), scale, ir.IntType(32)(0))
             zeros = ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), None)
-            term = builder.fmul(
-                builder.shuffle_vector(lane, lane, zeros), builder.load(source, align=4)
-            )
-            builder.store(builder.fadd(builder.load(target, align=4), term), target, align=4)
+            scales, fused = builder.shuffle_vector(lane, lane, zeros), ("contract",)
+            term = builder.fmul(scales, builder.load(source, align=4), flags=fused)
+            total = builder.fadd(builder.load(target, align=4), term, flags=fused)
+            builder.store(total, target, align=4)
 
         def row(array: Any, at: Any) -> Any:
             column = builder.load(builder.gep(columns, [at]))

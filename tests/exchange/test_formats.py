@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import wordfield as wf
-from wordfield.export import read_word2vec
+from wordfield.exchange import read_word2vec
 
 WORDS = ["the", "café", "किताब", "nan", "007", "=1+1"]
 ARRAY = np.random.default_rng(0).normal(size=(len(WORDS), 3)).astype(np.float32)

@@ -65,7 +65,7 @@ def test_a_bad_destination(run, planted_file, tmp_path, name, message):
 def test_the_model_is_not_written_over(run, planted_file):
     before = planted_file.read_bytes()
     outcome = run("export", planted_file, "-o", planted_file, "--format", "word2vec")
-    assert "the model itself" in outcome.err
+    assert "is a model" in outcome.err
     assert planted_file.read_bytes() == before
 
 

@@ -1,4 +1,4 @@
-"""Vectors and fields in other tools' formats."""
+"""Reading and writing vectors and fields in other tools' formats."""
 
 from ._firelang import is_checkpoint, load_firelang
 from ._packing import unpacked_name, writing

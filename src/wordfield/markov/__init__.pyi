@@ -1,0 +1,14 @@
+from ._chain import Markov as Markov
+from ._counts import count_pairs as count_pairs
+from ._entropy import entropy_ladder as entropy_ladder
+from ._map_cache import MapCache as MapCache
+from ._map_cache import MapView as MapView
+from ._products import gram as gram
+from ._products import multiply as multiply
+from ._svd import truncated_svd as truncated_svd
+from ._text import MAX_ORDER as MAX_ORDER
+from ._text import Text as Text
+from ._walk import trace as trace
+from ._walk import traced_walk as traced_walk
+from ._weighting import WEIGHTINGS as WEIGHTINGS
+from ._weighting import weighted as weighted
