@@ -62,7 +62,7 @@ def protect_sources(header: Mapping[str, Any], folder: Path | None = None) -> No
 
 def described(paths: Iterable[Path]) -> list[dict[str, str]]:
     """These files as the `side_files` of a corpus's header."""
-    return [{"file": path.name, "sha256": _checksum(path)} for path in paths]
+    return [{"file": path.name, "sha256": file_checksum(path)} for path in paths]
 
 
 def check_writable(path: PathLike, kind: Kind = None) -> None:
@@ -93,7 +93,7 @@ def _objection(target: Path, kind: Kind) -> str | None:
         return None if found == kind else f"is {_STORED[found][0]}"
     if kind:
         return f"exists and is not {_STORED[kind][0]}"
-    if _input_checksums and _checksum(target) in _input_checksums:
+    if _input_checksums and file_checksum(target) in _input_checksums:
         return "is a file that the corpus was read from"
     place = _place(target)
     named = any(place[start:] in _input_places for start in range(len(place)))
@@ -114,7 +114,7 @@ def _place(path: PathLike) -> tuple[str, ...]:
     return Path(unicodedata.normalize("NFC", os.fspath(path)).casefold()).parts
 
 
-def _checksum(file: Path) -> str:
+def file_checksum(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
@@ -185,3 +185,9 @@ def cache_folder() -> Path:
     folder = Path(os.environ.get("WORDFIELD_CACHE") or user_cache_path("wordfield"))
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def prune_cache(pattern: str, kept: int) -> None:
+    """Delete all but the newest `kept` of the cache's files that match a pattern."""
+    for old in sorted(cache_folder().glob(pattern), key=os.path.getmtime)[:-kept]:
+        old.unlink(missing_ok=True)

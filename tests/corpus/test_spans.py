@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from wordfield.corpus._spans import token_spans
+from wordfield.corpus._text import token_spans
 from wordfield.reading._tokenizer import JOIN, Tokenizer
 
 PIECES = [

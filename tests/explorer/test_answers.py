@@ -12,7 +12,7 @@ from wordfield._errors import recorded_warnings, warn
 from wordfield._progress import Progress, ambient
 from wordfield.explorer import _app, _jobs
 from wordfield.explorer._jobs import Remembered, Stopped
-from wordfield.explorer._wording import in_page_terms
+from wordfield.explorer._wire import in_page_terms
 
 pytestmark = pytest.mark.filterwarnings("ignore:Mind")
 

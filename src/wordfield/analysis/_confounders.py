@@ -60,10 +60,8 @@ def imbalances(
         )
         one, rest = table[:, group], table.sum(axis=1) - table[:, group]
         shares = np.array([one / sizes[group], rest / (sizes.sum() - sizes[group])])
-        apart, most = (
-            np.abs(one / one.sum() - rest / rest.sum()).sum() / 2,
-            np.ptp(shares, 0).argmax(),
-        )
+        apart = np.abs(one / one.sum() - rest / rest.sum()).sum() / 2
+        most = np.ptp(shares, 0).argmax()
         shared = bool(
             min(side[one * rest > 0].sum() / side.sum() for side in (one, rest)) >= _SHARED
         )

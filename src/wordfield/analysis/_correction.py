@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model import Audit, Senses, evidence
+from ..model import Audit, Senses, Z, evidence, wilson
 
 Array = NDArray[Any]
 
@@ -21,7 +21,6 @@ CORRECTION = (
     "interval for the tagging error with that for the sampling of texts. Tests and dates use the "
     "uncorrected tags."
 )
-_Z = 1.959964
 _BY_CHANCE = 1.5  # the design effect that independent uses often show
 _WEAKEST = 0.2  # squared correlation of tags and answers that is allowed for
 
@@ -56,10 +55,8 @@ def corrected(
                 parts.append((uses, np.full(len(uses), k), judged.weights[own], said))
                 earlier &= tagged[here]
         if parts:
-            answers, tags = (
-                Answers(*map(np.concatenate, zip(*parts, strict=True))),
-                senses.labels[here],
-            )
+            answers = Answers(*map(np.concatenate, zip(*parts, strict=True)))
+            tags = senses.labels[here]
             # Tags that were taught from these very passages do not predict them: then the answers
             # alone stand for all the uses that they were drawn from.
             taught = by_user[answers.uses].any()
@@ -76,17 +73,14 @@ def in_a_period(tags: Array, strata: Array, answers: Answers, shares: Array) -> 
     """
     share, low, high = _among_these_uses(tags, strata, answers)
     p, end = shares[0], np.where(shares[0] > 0.5, shares[1], shares[2])
-    effect = (end - p) ** 2 / np.maximum(end * (1 - end), 1e-12) * len(tags) / _Z**2
+    effect = (end - p) ** 2 / np.maximum(end * (1 - end), 1e-12) * len(tags) / Z**2
     # Errors hide a part of how far texts differ (Spearman's attenuation).
     both = np.eye(len(p))[tags[answers.uses]], answers.senses[:, 0]
     x, y = (v - np.average(v, axis=0, weights=answers.weights) for v in both)
     xx, xy, yy = (answers.weights @ v + 1e-9 for v in (x * x, x * y, y * y))
     effect += (effect - _BY_CHANCE).clip(0) * (1 / (xy**2 / xx / yy).clip(_WEAKEST, 1) - 1)
-    k = _Z**2 * effect / len(tags)  # Wilson's interval, about the corrected share
-    centre = (share + k / 2) / (1 + k)
-    half = np.sqrt(k * (share * (1 - share)).clip(0) + k * k / 4) / (1 + k)
-    below = np.hypot(share - low, share - centre + half)
-    above = np.hypot(high - share, centre + half - share)
+    least, most = wilson(share, Z**2 * effect / len(tags))
+    below, above = np.hypot(share - low, share - least), np.hypot(high - share, most - share)
     return np.array([share, share - below, share + above]).clip(0, 1)
 
 
@@ -128,6 +122,6 @@ def _margin(p: Array, weights: Array, n: Array) -> Array:
         m = np.exp(middle := (low + high) / 2)
         a = np.outer(weights / n, m)
         fall = weights @ (p - 2 * p / (1 + a + np.sqrt((1 - a) ** 2 + 4 * a * (1 - p).clip(0))))
-        short = m * fall < _Z**2
+        short = m * fall < Z**2
         low, high = np.where(short, middle, low), np.where(short, high, middle)
     return fall

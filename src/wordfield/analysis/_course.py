@@ -25,17 +25,13 @@ class OverPeriods:
     def __init__(self, periods: Periods, design: Design) -> None:
         self._periods, self._design = periods, design
         self.periods, self.ordered = periods.labels, periods.ordered
-        self.by, self.bin, self.unit, self.within = (
-            periods.by,
-            periods.bin,
-            design.unit,
-            design.within,
-        )
-        self.caution, self.warning, self.confounder = (
-            design.caution,
-            design.warning,
-            design.confounder,
-        )
+        self.by = periods.by
+        self.bin = periods.bin
+        self.unit = design.unit
+        self.within = design.within
+        self.caution = design.caution
+        self.warning = design.warning
+        self.confounder = design.confounder
 
     def _numbers(self, counts: Integers) -> Floats:
         """(6, periods, kinds), from (cells, kinds): share, low, high; and the same per million."""

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from .._errors import WordfieldError, some, warn
@@ -75,7 +77,7 @@ class Design:
         self.cells = Cells(groups[first], units[first], strata[first], self._ordered)
         self.tokens = np.bincount(self.cell, self.spans[:, 1] - self.spans[:, 0])
 
-    def regrouped(self, codes: Integers) -> "Design":
+    def regrouped(self, codes: NDArray[Any]) -> "Design":
         """The same units and strata, under other groups of the documents."""
         other = copy(self)
         other._sort(
@@ -120,16 +122,16 @@ class Design:
 
     def _stratify(self, lengths: Integers) -> Integers:
         """Each document's stratum, or -1 if that has one group only."""
-        self._lost, self._strata, codes = 0.0, [], self._codes
+        self._lost, self._strata, codes = 0.0, list[str](), self._codes
         if self.within is None:
             if self.bin is not None:
                 raise WordfieldError("bin sets the periods of within. Name that column too.")
             return np.zeros(len(codes), np.int64)
-        tried = []  # The narrowest step that loses little is taken.
+        tried: list[Any] = []  # The narrowest step that loses little is taken.
         for bin in [self.bin] if self.bin else round_bins(self.corpus, self.within):
-            labels, strata, _ = classes(self.corpus, self.within, bin)
-            shared = (documents_by(strata, codes, len(labels)) > 0).sum(axis=1) > 1
-            strata = np.where(np.append(shared, False)[strata], strata, -1).astype(np.int64)
+            labels, values, _ = classes(self.corpus, self.within, bin)
+            shared = (documents_by(values, codes, len(labels)) > 0).sum(axis=1) > 1
+            strata = np.where(np.append(shared, False)[values], values, -1).astype(np.int64)
             lost = lengths[(codes >= 0) & (strata < 0)].sum() / lengths[codes >= 0].sum()
             # One stratum of all times would hold nothing equal.
             if not tried or len(labels) > 2:

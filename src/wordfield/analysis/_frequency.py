@@ -57,10 +57,8 @@ class Frequency(OverPeriods, Plotted, Table):
         counts = design.count(np.concatenate([each.positions for each in found]), kinds, len(found))
         rates = [Tally.of_rates(hits[:, None], design.tokens) for hits in counts.T]
         shares = [Tally.of_rates(hits[:, None], counts.sum(axis=1)) for hits in counts.T]
-        self._counts, self._outcomes = (
-            counts,
-            [permutation_test(design.cells, t) for t in rates + shares],
-        )
+        self._counts = counts
+        self._outcomes = [permutation_test(design.cells, t) for t in rates + shares]
         p = [float(np.nan_to_num(outcome.p[0], nan=1)) for outcome in self._outcomes]
         self.p, self.share_p = (
             dict(zip(self.queries, p[k:], strict=False)) for k in (0, len(found))

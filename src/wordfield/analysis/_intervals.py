@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import stdtrit
 
+from ..model import wilson
 from ._permutation import Floats, Integers
 
 
@@ -33,9 +34,7 @@ def intervals(
     scatter = _sums((y - share[groups] * n) ** 2, groups, size)
     own = documents / np.maximum(documents - 1, 1) * scatter / total
     effect = np.maximum(1 + rho * (squares / total - 1), own / np.maximum(share - share**2, 1e-12))
-    k = stdtrit(freedom, 0.975) ** 2 * effect / total
-    half = np.sqrt(k * (share - share**2) + k * k / 4)
-    low, high = (share + k / 2 - half) / (1 + k), (share + k / 2 + half) / (1 + k)
+    low, high = wilson(share, stdtrit(freedom, 0.975) ** 2 * effect / total)
     ends = np.array([np.clip(low, 0, share), np.clip(high, share, 1)])
     return np.where(documents > 0, ends, np.nan)
 

@@ -274,10 +274,8 @@ def _columns(cells: Cells, used: Integers) -> tuple[Floats, Floats]:
     if len(used) == 2:
         return (rank != rank[0])[:, None], np.ones(1)  # the same if the two change places
     size = min(len(used), _MOST_COLUMNS) if cells.ordered else len(used)
-    x, importance = (
-        (rank * size // len(used))[:, None] == np.arange(size),
-        np.full(size, size**-0.5),
-    )
+    x = (rank * size // len(used))[:, None] == np.arange(size)
+    importance = np.full(size, size**-0.5)
     if not cells.ordered:
         return x, importance
     return np.column_stack([x, cells.group / used[-1]]), np.append(importance, 1)
@@ -294,10 +292,8 @@ def _shuffles(sizes: tuple[int, ...], count: int, seed: int) -> Integers:
 @lru_cache(1024)
 def _all_orders(sizes: tuple[int, ...], kinds: tuple[int, ...]) -> Integers:
     """An order for each way to arrange rows of these kinds inside their blocks."""
-    orders, keys = (
-        np.arange(len(kinds))[None],
-        np.random.default_rng(0).integers(2**40, size=len(kinds)),
-    )
+    orders = np.arange(len(kinds))[None]
+    keys = np.random.default_rng(0).integers(2**40, size=len(kinds))
     for start, size in zip(np.cumsum(sizes) - sizes, sizes, strict=True):
         # Put each row in every place so far, and keep one of the orders that come out alike.
         for row in range(start + 1, start + size):

@@ -34,11 +34,10 @@ def contrasts(design: Design) -> Floats:
     groups = design.cells.group
     used = np.unique(groups)
     if not design.cells.ordered:
-        return np.float32(
-            groups == used[np.argsort(-np.bincount(groups)[used]), None][:_MOST_CONTRASTS]
-        )
+        largest = used[np.argsort(-np.bincount(groups)[used])][:_MOST_CONTRASTS]
+        return (groups == largest[:, None]).astype(np.float32)
     step = -(-len(used) // _MOST_CONTRASTS)
-    return np.float32(groups >= used[step::step, None])
+    return (groups >= used[step::step, None]).astype(np.float32)
 
 
 def contrast(marked: Floats, weights: Floats, means: Floats) -> Contrast:
@@ -81,7 +80,7 @@ def without_names(model: Model, design: Design, words: Integers) -> Iterator[str
 
     def has_capital(word: int) -> bool:
         quoted = corpus.passages(design.spread(corpus.positions(word))[:_QUOTED], 0)
-        return np.mean([passage.word[:1].isupper() for passage in quoted]) >= _NAMED
+        return bool(np.mean([passage.word[:1].isupper() for passage in quoted]) >= _NAMED)
 
     tried = np.sort(words)[:: len(words) // _TRIED + 1].tolist()
     marks_names = sum(map(has_capital, tried)) < _NOUNS * len(tried)

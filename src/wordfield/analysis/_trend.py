@@ -267,10 +267,8 @@ class Trend(OverPeriods, Plotted, Table, Record):
 
     def _sides(self, split: Split) -> tuple[Integers, Integers]:
         """Which of the tested uses come before a step, and which after it."""
-        design, codes = (
-            self._design,
-            self._periods.fine.codes if self.ordered else self._periods.codes,
-        )
+        design = self._design
+        codes = self._periods.fine.codes if self.ordered else self._periods.codes
         times = np.append(codes[design.documents], -1)[design.piece_of(self._tags[0])]
         later = times >= split.at if self.ordered else times == split.at
         return np.flatnonzero(~later & (times >= 0)), np.flatnonzero(later)

@@ -98,18 +98,13 @@ def _show_inputs(facts: Facts, *, with_checksums: bool) -> None:
 
 
 def _show_left_out(facts: Facts) -> None:
-    if rows := facts["left_out"]:
-        say("")
-        show(
-            [
-                {
-                    "left out": row["what"],
-                    "count": row["count"],
-                    "read it with": f"--include {row['kind']}",
-                }
-                for row in rows
-            ]
-        )
+    rows = [
+        {"left out": row["what"], "count": row["count"], "read it with": f"--include {row['kind']}"}
+        for row in facts["left_out"]
+    ]
+    if rows:
+        say()
+        show(rows)
 
 
 def _show_columns(facts: Facts) -> None:

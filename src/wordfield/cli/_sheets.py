@@ -9,9 +9,8 @@ from .._errors import WordfieldError
 
 # A spreadsheet may give a number separators between its thousands, or decimals.
 _WHOLE = re.compile(r"(\d{1,18}|\d{1,3}(?:[,. '’\u00a0\u202f]\d{3}){1,5})(?:[.,]0{1,2})?")
-_GUARDED = re.compile(
-    r"^'(?=\s*[=+\-@＝＋－＠])"
-)  # as `write_csv` keeps a text from being a formula
+# The apostrophe with which `write_csv` keeps a text from being a formula.
+_GUARDED = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")
 
 
 class SheetRow(NamedTuple):
@@ -34,8 +33,8 @@ def entries(path: Path, needed: Sequence[str], others: Sequence[str]) -> list[Sh
     """A column of the `others` that the table lacks has empty cells."""
     from ..reading import column_key, read_table
 
-    with read_table(path, needed[:1]) as (names, rows, _):
-        columns = {column_key(name): k for k, name in enumerate(names)}
+    names, rows = read_table(path, needed[:1])
+    columns = {column_key(name): k for k, name in enumerate(names)}
     for name in [*needed, *others]:
         if f"{name} (2)" in columns:
             raise WordfieldError(f'{path} has two columns "{name}". Rename one.')

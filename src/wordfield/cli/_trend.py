@@ -173,19 +173,8 @@ def _earliest(found: "Trend", key: str, topn: int) -> list[tuple[str, "Passage"]
 
 
 def _show_json(found: "Trend", passages: int) -> None:
-    names = (
-        "word",
-        "forms",
-        "by",
-        "bin",
-        "unit",
-        "p",
-        "size",
-        "unsure",
-        "summary",
-        "warning",
-        "method",
-    )
+    names = "word", "forms", "by", "bin", "unit", "p", "size", "unsure"
+    told = {name: getattr(found, name) for name in (*names, "summary", "warning", "method")}
     earliest = {
         sense.key: [
             {"time": time, **vars(passage), "text": passage.text}
@@ -194,7 +183,7 @@ def _show_json(found: "Trend", passages: int) -> None:
         for sense in (found.senses if found.ordered else ())
     }
     parts = {"changes": list(map(vars, found.changes)), "rows": list(map(vars, found.rows))}
-    show_json({name: getattr(found, name) for name in names} | parts | {"earliest": earliest})
+    show_json(told | parts | {"earliest": earliest})
 
 
 @with_grouping

@@ -40,8 +40,8 @@ class MetadataTable:
         from ..reading import read_table
 
         path, key = table_path(source)
-        with read_table(path, wanted or ["group"]) as (names, rows, _):
-            return cls(path.name, names, [r.cells for r in rows], key, [r.line for r in rows], path)
+        names, rows = read_table(path, wanted or ["group"])
+        return cls(path.name, names, [r.cells for r in rows], key, [r.line for r in rows], path)
 
     def line(self, row: int) -> int:
         return self.lines[row] if self.lines else row + 2

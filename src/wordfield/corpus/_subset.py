@@ -41,10 +41,8 @@ class Subset:
         columns = [view._stored._column(name).taken(view.documents) for name in view._stored]
         columns = [_own(column) for column in columns if (column.codes >= 0).any()]
         of_metadata, entries = packed(Metadata({})._with(columns))
-        header = {
-            **{
-                name: x for name, x in source._header.items() if name not in ("fingerprint", "view")
-            },
+        header = {k: x for k, x in source._header.items() if k not in ("fingerprint", "view")}
+        header |= {
             "books": books.names,
             "groups": list(books.groups.items()),
             "columns": entries,

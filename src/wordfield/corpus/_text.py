@@ -9,6 +9,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from string import ascii_letters, digits
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,8 +17,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from .._workers import ranges
-from ..reading import CLOSE, JOIN, MAY_JOIN, OPEN, Tokenizer
-from ._spans import token_spans
+from ..reading import CLOSE, JOIN, MAY_JOIN, OPEN, OUTSIDE_WORDS, Tokenizer
 
 _FRAME = 1 << 17  # Bytes unpacked for one passage.
 _MARKED = re.compile(f"{OPEN}[^{CLOSE}]*{CLOSE}")
@@ -28,6 +28,11 @@ _WIDE = "[\u3001-\u9fff\uff01-\uff60]"
 _WRAPS = re.compile(rf"(?<=\w-)(?:\n| +\v)[ \t]*|(?<={_WIDE})\n\s*(?={_WIDE}|\Z)")
 _OPENING = re.compile(r"[\"'‘“«„(\[¿¡「『（《]*\Z")
 _CLOSING = re.compile(r"[\"'’”»)\].,;:!?…。，、；：！？」』）》।]{0,4}")
+# The kinds of character, by which `token_spans` finds plain tokens.
+_OTHER, _SPACE, _PUNCTUATION, _STOP, _LETTER, _DIGIT = range(6)
+_KINDS = np.full(129, _OTHER, np.uint8)  # The last stands for all that is not ASCII.
+_KINDS[list(b" \n")], _KINDS[list(OUTSIDE_WORDS)], _KINDS[list(b".,")] = _SPACE, _PUNCTUATION, _STOP
+_KINDS[list(ascii_letters.encode())], _KINDS[list(digits.encode())] = _LETTER, _DIGIT
 
 
 @dataclass(frozen=True)
@@ -109,12 +114,10 @@ class TextStore:
                 if 0 <= (k := token - self._first_tokens[number]) < len(block.spans):
                     edges[token] = (block.spans[k] + len(text)).tolist()
             text += block.text
-        start, left, right, stop = (
-            edges[first][0],
-            edges[position][0],
-            edges[end][1],
-            edges[last][1],
-        )
+        start = edges[first][0]
+        left = edges[position][0]
+        right = edges[end][1]
+        stop = edges[last][1]
         if not self._tokenizer.exact:
             start -= _length(_OPENING.search(text, max(start - 4, 0), start))
             stop += _length(_CLOSING.match(text, stop))
@@ -170,3 +173,24 @@ def _length(found: re.Match[str] | None) -> int:
 def shown_text(text: str) -> str:
     """Stored text on one line, without the marks that reading added."""
     return _BLANKS.sub(" ", _WRAPS.sub("", _MARKS.sub("", text)))
+
+
+def token_spans(tokenizer: Tokenizer, text: str) -> NDArray[np.int64]:
+    """`tokenizer.spans(text)`, as an array.
+
+    Between two spaces, plain ASCII has a token for each run of letters and digits. Only the
+    rest goes through the tokeniser.
+    """
+    if tokenizer.exact:
+        return np.array(tokenizer.spans(text), np.int64).reshape(-1, 2)
+    codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
+    kinds = _KINDS.take(codes, mode="clip")
+    unusual = kinds == _OTHER
+    unusual[1:-1] |= (kinds[1:-1] == _STOP) & (kinds[:-2] == _DIGIT) & (kinds[2:] == _DIGIT)
+    chunks = (kinds == _SPACE).cumsum()
+    hard = np.bincount(chunks[unusual], minlength=len(text) + 1)[chunks] > 0
+    plain = np.flatnonzero(np.diff((kinds >= _LETTER) & ~hard, prepend=False, append=False))
+    rest = np.array(tokenizer.spans(codes[hard].tobytes().decode("utf-32-le")), np.int64)
+    past = np.arange(2)  # A span stops past its last letter.
+    others = np.flatnonzero(hard)[rest.reshape(-1, 2) - past] + past
+    return np.sort(np.concatenate([plain, others.ravel()]), kind="stable").reshape(-1, 2)

@@ -1,7 +1,7 @@
 """The researcher's work: operations on senses, and the store that keeps them."""
 
 from . import _operations as operations
-from ._places import SUFFIX, edits_path
+from ._file import SUFFIX, edits_path
 from ._records import Unfitted, from_record, to_record, unfitted
 from ._schema import LETTER, revision_of, written
 from ._store import EditConflict, Edits, listed

@@ -1,14 +1,21 @@
-"""Where work is held: in memory, or in an edits file that several programs share."""
+"""Where work is held: in memory, or in an edits file that several programs share.
 
+A list of the edits files of the same texts lets a copied or renamed model say where its work was
+left. It is in the cache, since a model that is handed on must not tell its maker's paths.
+"""
+
+import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import RLock
 from typing import TypeVar
 
+from xxhash import xxh3_64_hexdigest
+
 from .._errors import WordfieldError
-from .._files import check_writable, replacing
+from .._files import PathLike, cache_folder, check_writable, replacing
 from ._history import History
 from ._schema import Work, damaged, parsed, to_document, written
 
@@ -17,6 +24,7 @@ Result = TypeVar("Result")
 _LARGEST = 200_000_000
 _SECONDS_TO_WAIT = 30
 _PAUSES = 0.01, 0.05, 0.2, 0.5  # seconds
+SUFFIX = ".edits.json"
 
 
 class Home:
@@ -107,3 +115,26 @@ def _patiently(action: Callable[[], Result]) -> Result:
                 raise
         time.sleep(pause)
     return action()
+
+
+def edits_path(source: PathLike) -> Path:
+    """The edits file that belongs beside a model or a text, or in a folder of texts."""
+    path = Path(source).absolute()
+    return path / f"wordfield{SUFFIX}" if path.is_dir() else Path(f"{path}{SUFFIX}")
+
+
+def note_place(texts: str, path: Path) -> None:
+    with suppress(OSError):
+        note = cache_folder() / "edits" / texts / xxh3_64_hexdigest(os.fsencode(path))
+        if not note.exists():
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.write_bytes(os.fsencode(path))
+
+
+def known_places(texts: str) -> list[Path]:
+    """The edits files that were used with these texts, the one last written first."""
+    with suppress(OSError):
+        notes = (cache_folder() / "edits" / texts).iterdir()
+        paths = (Path(os.fsdecode(note.read_bytes())) for note in notes)
+        return sorted(filter(os.path.isfile, paths), key=os.path.getmtime, reverse=True)
+    return []

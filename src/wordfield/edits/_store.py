@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 
 from .._errors import WordfieldError, some, warn
 from ..senses import letter_of, number_of
-from ._file import EditsFile, Home
+from ._file import SUFFIX, EditsFile, Home, known_places, note_place
 from ._history import UndoStep, essence
-from ._places import SUFFIX, known_places, note_place
 from ._schema import (
     SECTIONS,
     Key,

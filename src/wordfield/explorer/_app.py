@@ -30,8 +30,7 @@ from ._sense_answers import senses
 from ._session import Grouping, Learned, Session
 from ._text_answers import CollocateQuery, Lines
 from ._trend_answers import Axis
-from ._wire import stage, to_json
-from ._wording import in_page_terms
+from ._wire import in_page_terms, stage, to_json
 
 _LARGEST_BODY = 50_000_000
 _WAIT_S = 0.25

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import WordfieldError, recorded_warnings, warn
-from .._files import cache_folder, replacing
+from .._files import cache_folder, file_checksum, prune_cache, replacing
 from .._version import __version__
 from ..corpus import Corpus, table_path
 from ..model import Model, load
@@ -31,7 +31,7 @@ def cached_model(fingerprint: str, seed: int) -> Model | None:
 
 
 def forget_old_models() -> None:
-    _prune("explorer-*", _MODELS_KEPT)
+    prune_cache("explorer-*", _MODELS_KEPT)
 
 
 def recall_or_read(
@@ -57,7 +57,7 @@ def recall_or_read(
     with suppress(OSError, WordfieldError):
         with replacing(note) as temporary:
             temporary.write_text(json.dumps([corpus.fingerprint, messages]), encoding="ascii")
-        _prune("read-*.json", _NOTES_KEPT)
+        prune_cache("read-*.json", _NOTES_KEPT)
     return corpus
 
 
@@ -70,11 +70,5 @@ def _checksum(paths: Sequence[Path], options: Mapping[str, Any]) -> str:
     for path in dict.fromkeys([*side_files, *(source.path for source in sources)]):
         if not path.is_file():
             raise WordfieldError(f"{path} is not an ordinary file.")  # a pipe gives its bytes once
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
+        digest.update(file_checksum(path).encode())
     return digest.hexdigest()[:32]
-
-
-def _prune(pattern: str, kept: int) -> None:
-    for old in sorted(cache_folder().glob(pattern), key=os.path.getmtime)[:-kept]:
-        old.unlink()

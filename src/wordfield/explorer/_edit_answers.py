@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from threading import Lock
-from typing import Literal
 
 from msgspec import Struct
 
@@ -19,10 +18,7 @@ _MOST_LISTED = 500
 
 
 class _Edit(Struct):
-    action: Literal[
-        "rename", "merge", "split", "recut", "retag", "correct", "aside", "restore", "teach",
-        "undo", "redo", "revert",
-    ]  # fmt: skip
+    action: str
     sense: str | int = ""
     other: str = ""
     label: str = ""
@@ -67,31 +63,31 @@ def _made(model: Model, word: str, revision: str, asked: _Edit) -> str:
     if asked.action == "revert":
         model.revert(word)
         return "Back to the machine's senses"
-    return f"Done: {model.keep(_edited(model.senses(word), asked))}"
+    if (edit := _EDITS.get(asked.action)) is None:
+        raise WordfieldError(f"That is no edit that the explorer knows: {asked.action!r}.")
+    return f"Done: {model.keep(edit(model.senses(word), asked))}"
 
 
-def _edited(found: Senses, asked: _Edit) -> Senses:
-    match asked.action:
-        case "rename":
-            return found.rename(asked.sense, asked.label)
-        case "merge":
-            return found.merge(asked.sense, asked.other)
-        case "split":
-            return found.split(asked.sense, into=2)
-        case "recut":
-            return found.recut(asked.count)
-        case "retag" | "correct":
-            return found.retag([asked.position], asked.sense, learn=asked.action == "correct")
-        case "aside":
-            return found.set_aside([asked.position])
-        case "restore":
-            return found.restore([asked.position])
+def _taught(found: Senses, asked: _Edit) -> Senses:
     if not asked.examples:
         raise WordfieldError("Give a sense a name and an example.")
     if len(examples := dict(asked.examples)) < len(asked.examples):
         raise WordfieldError("Two of those senses have the same name.")
     # One sense alone would take every use.
     return found.teach(examples, add=asked.add or len(examples) == 1)
+
+
+_EDITS: dict[str, Callable[[Senses, _Edit], Senses]] = {
+    "rename": lambda found, asked: found.rename(asked.sense, asked.label),
+    "merge": lambda found, asked: found.merge(asked.sense, asked.other),
+    "split": lambda found, asked: found.split(asked.sense, into=2),
+    "recut": lambda found, asked: found.recut(asked.count),
+    "retag": lambda found, asked: found.retag([asked.position], asked.sense),
+    "correct": lambda found, asked: found.retag([asked.position], asked.sense, learn=True),
+    "aside": lambda found, asked: found.set_aside([asked.position]),
+    "restore": lambda found, asked: found.restore([asked.position]),
+    "teach": _taught,
+}
 
 
 def history(model: Model, word: str) -> Answer:

@@ -6,13 +6,12 @@ import html
 import json
 import posixpath
 import re
-import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from .._errors import WordfieldError, WordfieldWarning
+from .._errors import WordfieldError, warn
 from .._progress import Report, silent
 from ..model import Model, Words, known_words
 from ._snapshot import Contents, snapshot
@@ -72,7 +71,7 @@ def page_html(
     """The text of `make_page`, with a warning if it has no cap and quotes most of the text."""
     page = make_page(model, passages, max_share, progress, words)
     if max_share == 1 and page.share > _MOST_OF_THE_TEXT:
-        warnings.warn(f"{page.notice} max_share sets a limit.", WordfieldWarning, stacklevel=3)
+        warn(f"{page.notice} max_share sets a limit.")
     return page.html
 
 

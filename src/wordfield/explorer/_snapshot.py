@@ -14,8 +14,7 @@ from ._map_answers import MapAnswers
 from ._quotes import SavedQuotes
 from ._saved_maps import saved_maps, selections, switches
 from ._saved_senses import saved_senses, saved_trends
-from ._wire import Answer, Books, group_books, with_warnings
-from ._wording import in_page_terms
+from ._wire import Answer, Books, group_books, in_page_terms, with_warnings
 
 _MOST_SIDES = 4
 

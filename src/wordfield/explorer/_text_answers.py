@@ -147,13 +147,7 @@ class TextAnswers:
 
     def _line(self, line: Line, tagged: bool) -> Answer:
         quoted = self._quotes.quoted(line) | {"position": line.position}
-        return (
-            quoted
-            if not tagged
-            else quoted
-            | {
-                "sense": line.sense,
-                "confidence": line.confidence or 0,
-                "byUser": line.tagged_by == "user",
-            }
-        )
+        if not tagged:
+            return quoted
+        by_user = line.tagged_by == "user"
+        return quoted | {"sense": line.sense, "confidence": line.confidence or 0, "byUser": by_user}

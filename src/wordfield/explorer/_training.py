@@ -14,8 +14,7 @@ from ..edits import Edits
 from ..model import AttachedTables, Model, build, with_edits
 from ._cache import cached_model, forget_old_models, model_path
 from ._jobs import Stopped
-from ._wire import Answer, stage
-from ._wording import in_page_terms
+from ._wire import Answer, in_page_terms, stage
 
 
 class Training:

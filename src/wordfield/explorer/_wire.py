@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -11,10 +12,29 @@ from numpy.typing import ArrayLike, NDArray
 from .._errors import recorded_warnings
 from .._progress import Progress
 from ..corpus import Corpus
-from ._wording import in_page_terms
 
 Answer = dict[str, Any]
 Books = tuple[int, ...]
+_CONTROLS = {
+    "--bin": "“in steps of”",
+    "--by": "“by”",
+    "--books": "the switches under “Books”",
+    "--group-by": "“Group by”",
+    "--metadata": "“Attach a metadata file”, under “Group and filter”",
+    "--unit": "“unit”",
+    "--where": "“Only where”",
+    "--within": "“within”",
+    "`wordfield senses`": "The panel of senses",
+    "`wordfield undo`": "“Undo”",
+    "`wordfield inspect`": "“Books”",
+}
+_FLAG = r"(?<![\w-])--[a-z]+(?:-[a-z]+)*"
+_PARTS = re.compile(
+    r'(?P<quoted>"[^"]*")'  # the user's own text
+    rf"|(?P<aside> \({_FLAG}(?:(?:,| or) {_FLAG})*\)"
+    r"| (?:In Python|To compare like with like)\b.*?\.(?= [A-Z]|$))"
+    rf"|{_FLAG}|`wordfield [a-z]+`"
+)
 
 
 def floats(values: ArrayLike) -> Answer:
@@ -82,3 +102,16 @@ def group_counts(corpus: Corpus, positions: NDArray[Any]) -> list[tuple[int, int
         return []
     groups, counts = np.unique(corpus.book_groups[corpus.books_of(positions)], return_counts=True)
     return list(zip(groups.tolist(), counts.tolist(), strict=True))
+
+
+def in_page_terms(message: str) -> str:
+    """A message of the library's, with the page's controls in the place of flags and commands."""
+
+    def reworded(found: re.Match[str]) -> str:
+        if found["aside"]:
+            return ""
+        if found[0] in _CONTROLS or not found[0].startswith("--"):
+            return _CONTROLS.get(found[0], found[0])
+        return f"the “{found[0][2:]}” option of the command that starts the explorer"
+
+    return _PARTS.sub(reworded, message)

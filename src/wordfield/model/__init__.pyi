@@ -1,5 +1,7 @@
 from ._accuracy import Agreement as Agreement
 from ._accuracy import Precision as Precision
+from ._accuracy import Z as Z
+from ._accuracy import wilson as wilson
 from ._attached import AttachedTables as AttachedTables
 from ._audit import Audit as Audit
 from ._audit import audit_of_sheet as audit_of_sheet
@@ -30,7 +32,6 @@ from ._overview import shown_uses as shown_uses
 from ._sense import Sense as Sense
 from ._senses import UNSURE as UNSURE
 from ._senses import Senses as Senses
-from ._senses import SenseTable as SenseTable
 from ._senses import senses_by_counts as senses_by_counts
 from ._settings import BuildSettings as BuildSettings
 from ._study import edits_at as edits_at

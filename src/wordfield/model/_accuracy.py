@@ -1,8 +1,8 @@
 """From judged passages to precision, recall and the agreement of two people."""
 
 from dataclasses import dataclass
-from math import nan, sqrt
-from typing import NamedTuple
+from math import nan
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -66,15 +66,24 @@ def measured(key: str, label: str, index: int, judged: Judged, complete: bool) -
     weights = judged.weights / (judged.weights[tagged].max(initial=0) or 1)  # so 3 of 4 is 0.75
     own, others = weights * tagged, weights * ~tagged
     precision = recall = nan, nan, nan
-    if tagged.any() and 2 * own @ (possible & ~certain) <= own.sum():
-        hits = [own @ right for right in (likely, certain, possible)]
+    hits = [own @ right for right in (likely, certain, possible)]
+    mostly_certain = 2 * own @ (possible & ~certain) <= own.sum()
+    if tagged.any() and mostly_certain:
         precision = _proportion(hits, [own.sum() - hit for hit in hits], own, own)
-    if complete and weights @ likely > 0 and 2 * own @ (possible & ~certain) <= own.sum():
-        hits = [own @ right for right in (likely, certain, possible)]
+    if complete and weights @ likely > 0 and mostly_certain:
         misses = [others @ missed for missed in (likely, possible, certain)]
         recall = _proportion(hits, misses, own, others)
     counts = int(tagged.sum()), int(np.sum(tagged & certain))
     return Precision(key, label, *counts, *precision, *recall)
+
+
+def wilson(share: Any, k: Any) -> Array:
+    """The two ends of Wilson's interval, where `k` is z² over the effective number of trials.
+
+    SciPy's takes only whole counts, which weights and design effects do not give.
+    """
+    half = np.sqrt(k * np.maximum(share * (1 - share), 0) + k * k / 4)
+    return np.array([share + k / 2 - half, share + k / 2 + half]) / (1 + k)
 
 
 def _proportion(
@@ -90,7 +99,7 @@ def _proportion(
     for hit, miss, side in zip(hits, misses, (0, -1, 1), strict=True):
         share = hit / (hit + miss) if hit + miss else max(side, 0)
         k = Z**2 * ((1 - share) * (a or b) + share * (b or a)) / max(hit + miss, 1e-9) * abs(side)
-        ends.append((share + k / 2 + side * sqrt(k * share * (1 - share) + k * k / 4)) / (1 + k))
+        ends.append(wilson(share, k)[max(side, 0)])
     estimate, low, high = np.clip(ends, 0, 1).tolist()
     return estimate, low, high
 

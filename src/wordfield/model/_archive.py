@@ -10,7 +10,7 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from .._errors import WordfieldError
-from .._files import PathLike, cache_folder, replacing, stored_kind
+from .._files import PathLike, cache_folder, prune_cache, replacing, stored_kind
 
 MANIFEST, MODEL = "wordfield-bundle.json", "model.wordfield"
 EDITS, SENSES = "edits.json", "senses.msgpack"
@@ -63,9 +63,7 @@ def unpacked_model(path: PathLike) -> Path:
         member = archive.getinfo(MODEL)
         copy = cache_folder() / f"bundled-{member.CRC:08x}-{member.file_size}.wordfield"
         if not copy.exists():
-            others = sorted(copy.parent.glob("bundled-*"), key=lambda each: each.stat().st_mtime)
-            for old in others[: 1 - _UNPACKED_KEPT]:
-                old.unlink(missing_ok=True)
+            prune_cache("bundled-*", _UNPACKED_KEPT - 1)
             with replacing(copy, "model") as partial, partial.open("wb") as out:
                 shutil.copyfileobj(archive.open(member), out)
     return copy

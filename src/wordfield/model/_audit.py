@@ -270,10 +270,8 @@ class Audit(Table):
                 self._passages[k] if k in self._unsaved else passage
                 for k, passage in enumerate(stored["passages"])
             ]
-            inventories, used = (
-                self._record["senses"] | stored["senses"],
-                {p["senses"] for p in passages},
-            )
+            inventories = self._record["senses"] | stored["senses"]
+            used = {p["senses"] for p in passages}
             return stored | {
                 "senses": {n: inventories[n] for n in sorted(used)},
                 "passages": passages,

@@ -5,15 +5,15 @@ from ._dates import date_text as date_text
 from ._dates import day_comes_first as day_comes_first
 from ._decoding import open_text as open_text
 from ._documents import HYPHENS as HYPHENS
+from ._documents import KINDS as KINDS
 from ._documents import MAY_JOIN as MAY_JOIN
 from ._documents import Document as Document
 from ._documents import ReadLog as ReadLog
 from ._documents import Segment as Segment
 from ._documents import Token as Token
+from ._documents import checked_kinds as checked_kinds
 from ._documents import marked as marked
 from ._documents import split as split
-from ._kinds import KINDS as KINDS
-from ._kinds import checked_kinds as checked_kinds
 from ._languages import checked_language as checked_language
 from ._limits import LONGEST_TOKEN as LONGEST_TOKEN
 from ._limits import MB as MB

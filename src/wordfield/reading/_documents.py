@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ._kinds import KINDS
+from .._errors import WordfieldError
 from ._tokenizer import BREAK, CLOSE, JOIN, OPEN, Tokenizer, pattern
 
 MAY_JOIN = "\u2060"  # Unseen, and at a line's end a hyphen like any other.
@@ -16,6 +16,25 @@ _OUR_MARKS = JOIN + OPEN + CLOSE + BREAK
 _NOT_LINE_END = re.compile(r"[^\n\f]+")
 
 Token = str | tuple[str, str]  # A word, or a word with its lemma.
+# Text that is not the author's, and is left out unless it is asked for: the name that --include
+# takes, and the one under which reports count it.
+KINDS = {
+    "notes": "notes",
+    "numbers": "note marks, page and line numbers",
+    "heads": "running heads",
+    "speakers": "speakers' names",
+    "stage": "stage directions",
+    "variants": "alternative readings",
+    "deletions": "deletions",
+    "hidden": "hidden text",
+    "ruby": "ruby annotations",
+    "illustrations": "illustrations",
+    "front": "front and back matter",
+    "non-linear": "non-linear items",
+    "menus": "navigation menus",
+    "notices": "notices and fields of exports",
+    "markup": "tags and entities in cells",
+}
 
 
 class Segment(NamedTuple):
@@ -119,3 +138,12 @@ def boundary(text: str, start: int, stop: int, exact: bool) -> int:
     # The last tokens may be cut short, so step back a few.
     places = [place for span in spans for place in span if 0 < place < stop - origin - 32]
     return origin + places[-1] if places else stop
+
+
+def checked_kinds(include: str | Iterable[str] | None) -> tuple[str, ...]:
+    """Kinds may come as a list, or with commas between them."""
+    given = [include] if isinstance(include, str) else include or ()
+    kinds = {kind.strip().lower() for item in given for kind in str(item).split(",")}
+    if unknown := sorted(kinds - {*KINDS, "all"}):
+        raise WordfieldError(f'--include takes {", ".join(KINDS)} or all, not "{unknown[0]}".')
+    return tuple(kind for kind in KINDS if kinds & {kind, "all"})

@@ -2,12 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from .._errors import WordfieldError, warn
-from ._decoding import decode, lines
+from ._decoding import open_text
 from ._documents import ReadLog
 from ._settings import ReadSettings
 from ._sources import suffix_of
@@ -19,19 +18,9 @@ _COMMENT = re.compile(r"(?:^|\s)[#|].*")
 _LISTED_WORD = re.compile(r'[^\s,;"]+')
 
 
-def require_file(path: Path) -> None:
+def _require_file(path: Path) -> None:
     if not path.is_file():
         raise WordfieldError(f"There is no file called {path}. Check the path.")
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple[Iterable[bytes], ReadLog]]:
-    require_file(path)
-    record = ReadLog()
-    with open_bytes(path) as stream, naming(path):
-        yield blocks(stream, path.stat().st_size), record
-    for warning in record.warnings:
-        warn(f"{path.name}: {warning}")
 
 
 def read_words(
@@ -39,8 +28,8 @@ def read_words(
 ) -> tuple[str, ...]:
     """A word list, spelled as the corpus will be."""
     if isinstance(words, str | os.PathLike):
-        with _opened(Path(words)) as (data, record):
-            text = lines(decode(data, None, record))
+        _require_file(Path(words))
+        with open_text(words) as text:
             words = [word for line in text for word in _listed(line, settings.tokenized)]
     listed = [] if words is None else list(words)
     if not all(isinstance(word, str) for word in listed):
@@ -52,14 +41,14 @@ def _listed(line: str, exact: bool) -> list[str]:
     return line.split() if exact else _LISTED_WORD.findall(_COMMENT.sub("", line))
 
 
-@contextmanager
-def read_table(
-    path: Path, wanted: Sequence[str]
-) -> Iterator[tuple[list[str], list[Row], list[str]]]:
-    """A metadata table's column names and rows, and a list for warnings about it."""
-    with _opened(path) as (data, record):
+def read_table(path: Path, wanted: Sequence[str]) -> tuple[list[str], list[Row]]:
+    """The column names and the rows of a table, whose header should have a `wanted` column."""
+    _require_file(path)
+    record = ReadLog()
+    with open_bytes(path) as stream, naming(path):
+        data = blocks(stream, path.stat().st_size)
         table = open_table(data, suffix_of(path.name), wanted, None, record)
-        rows = list(table.rows)
-        names = table.names()
-        padded = [Row(line, cells + [""] * (len(names) - len(cells))) for line, cells in rows]
-        yield names, padded, record.warnings
+        rows, names = list(table.rows), table.names()
+    for warning in record.warnings:
+        warn(f"{path.name}: {warning}")
+    return names, [Row(line, cells + [""] * (len(names) - len(cells))) for line, cells in rows]

@@ -16,7 +16,6 @@ from ._entry import letter_of as letter_of
 from ._entry import number_of as number_of
 from ._sampling import SAMPLE as SAMPLE
 from ._sampling import Reading as Reading
-from ._sampling import Sample as Sample
 from ._sampling import books_of as books_of
 from ._sampling import sample_of as sample_of
 from ._tagger import UNLABELLED as UNLABELLED

@@ -46,10 +46,8 @@ class Anchors:
 
     def _alike(self, hashes: Array) -> list[Array]:
         """For each hash, the rows of the uses with those words, in order."""
-        starts, stops = (
-            self._sorted.searchsorted(hashes),
-            self._sorted.searchsorted(hashes, "right"),
-        )
+        starts = self._sorted.searchsorted(hashes)
+        stops = self._sorted.searchsorted(hashes, "right")
         return [self.order[a:b] for a, b in zip(starts.tolist(), stops.tolist(), strict=True)]
 
     def name(self, rows: Array) -> list[Anchor]:

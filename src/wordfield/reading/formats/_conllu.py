@@ -15,6 +15,7 @@ _OF_A_SENTENCE = re.compile(
     r"(?:sent[_ ]|s_|newpar|global\.|translit|text\[).*|text(?:_(?!id)[a-z]{2,3}|_english|_ortho)?"
     r"|speaker|addressee"
 )
+_CONTRACTION = re.compile(r"([0-9]{1,6})-([0-9]{1,6})")  # Its words follow it.
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
 
 
@@ -39,9 +40,7 @@ def _sentence(rows: list[list[str]], text: str) -> Iterator[SplitWord]:
     """The words, spelled and spaced as in the sentence's `text` as far as that agrees with them."""
     rest, spaced, text = (row for row in rows if "." not in row[0]), True, f" {text}"
     for row in rest:
-        span = re.fullmatch(
-            r"([0-9]{1,6})-([0-9]{1,6})", row[0]
-        )  # A contraction: its words follow.
+        span = _CONTRACTION.fullmatch(row[0])
         words = list(islice(rest, max(int(span[2]) - int(span[1]) + 1, 0))) if span else [row]
         written = [word[1] for word in words]
         if "".join(written) != row[1]:
