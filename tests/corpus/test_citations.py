@@ -35,6 +35,13 @@ def test_author_title_and_year_come_from_any_metadata(write):
     )
 
 
+def test_a_paragraph_is_never_cited_as_a_line(write):
+    text = f"{LONG}\n\n{LONG}\n\n\n{LONG} oak"
+    assert cited(wf.read(write("a.txt", text)), "oak") == "a, paragraph 3"
+    body = "<body><p><r><t>elm</t></r></p><p/><p><r><t>oak</t></r></p></body>"
+    assert cited(wf.read(write("a.docx", {"word/document.xml": body})), "oak") == "a, paragraph 2"
+
+
 def test_a_citation_outlives_regrouping_and_saving_and_reaches_the_csv(write, tmp_path):
     def novel(title, year, word):
         about = f"<titleStmt><title>{title}</title><author>Bell</author></titleStmt>"

@@ -126,3 +126,14 @@ def test_one_year_for_a_speaker_does_not_redate_the_speeches(write):
     metadata = wf.read(write("talks.csv", TALKS), metadata=table).metadata
     assert metadata["year"] == [1950, 1950, 1951, 1952]
     assert metadata["year (people)"] == [1901, 1902, 1902, None]
+
+
+def test_a_catalogue_of_pdfs_describes_their_texts(tags):
+    table = "File Attachments,tag\nC:\\Zotero\\A; or B.pdf; C:\\x.html,x\n/home/b.PDF,y"
+    assert tags(["A; or B.txt", "b.txt"], table) == "x y"
+
+
+def test_a_table_without_a_header_is_refused(tags):
+    with pytest.raises(wf.WordfieldError, match=r'its header has the file "a\.txt"'):
+        tags(["a.txt", "b.txt"], "a.txt,Bell\nb.txt,Eliot")
+    assert tags(["a.txt", "b.txt", "name.txt"], "name,tag\na,x") == "x - -"

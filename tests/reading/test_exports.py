@@ -31,6 +31,7 @@ def documents(write, tokens):
         ("{}/4/21, 9:15 p. m. - ", "<Multimedia omitido>"),
         ("{:02}-04-2021 21:15 - ", "locatie: https://maps.google.com/?q=52.1,4.3"),
         ("2021-04-{:02} 21 h 15\xa0-\xa0", "Ce message a été supprimé"),
+        ("21/04/{:02}, 21:15 - ", "POLL:\nOPTION: (2 votes)"),
         ("{}.4.2021 klo 21.15 - ", "<Media jätettiin pois>"),
         ("2021/4/{} 下午9:15 - ", "<省略影音内容>"),
         ("2021. 4. {}. 오후 9:15 - ", "null"),
@@ -63,10 +64,16 @@ def test_the_order_of_day_and_month_in_a_chat_is_never_a_guess(documents, write,
     assert lines_of(write("a.txt", chat)) == "one:1 two:2 three:3"
     with pytest.warns(wf.WordfieldWarning, match="order of day and month"):
         assert documents("a.txt", chat.split("\n")[0], "date") == [("one", 2021)]
+    chat = "23-11-14 09:15 - A: one\n23-11-28 09:15 - B: two\n"
+    assert documents("a.txt", f"{chat}24-01-13 09:15 - A: three", "date")[2][1] == "2024-01-13"
+    with pytest.warns(wf.WordfieldWarning, match="year first"):
+        assert documents("a.txt", chat, "date")[0] == ("one", "2023-11-14")
 
 
 def test_what_only_resembles_an_export_loses_nothing(words_of):
     assert words_of("a.txt", "14/03/2021, 09:15 - Rain.").endswith("2021 09 15 rain")
+    log = "".join(f"14/03/2021, 09:15 - {line}\n" for line in ("Fog.", "Wind: west", "Rain."))
+    assert {"fog", "wind", "rain"} <= {*words_of("a.txt", log).split()}
     assert words_of("a.txt", "Oar\nLength: 2 m\nEnd of it") == "oar length 2 m end of it"
     chat = "14/03/2021, 09:15 - A: <Media omitted>"
     assert words_of("a.txt", chat, include="notices") == "media omitted"
@@ -221,3 +228,5 @@ def test_an_article_is_cited_by_its_paper(write):
     [passage] = corpus.passages(corpus.find("tolls"))
     assert passage.citation == "Ann Lee, Bridge opens (2011-03-04), The Mill Post, NEWS; Pg. 6"
     assert passage.line == 11
+    corpus = wf.read(write("a.txt", UNI.replace("Graphic", "Section: two\nGraphic")))
+    assert corpus.metadata["section"][0] == "NEWS; Pg. 6"

@@ -96,3 +96,5 @@ def test_a_transcripts_names_are_its_speakers(write, tokens):
     by_turns = wf.read(write("a.vtt", cues(*["Ann: one", "two", "王明：three", "four"] * 3)))
     assert tokens(by_turns) == ["one", "two", "three", "four"] * 3
     assert by_turns.metadata["speaker"] == ["Ann", "王明"] * 3
+    shared = wf.read(write("a.vtt", cues("ZOË: one", "- ИВАН: two\n- LI: three")))
+    assert shared.metadata["speaker"] == ["ZOË", "ИВАН", "LI"]

@@ -41,6 +41,9 @@ def test_a_date_in_a_header():
         "58 av. J.-C.": "-58",
         "AD 79": "79",
         "London, 1847": "1847",
+        "um 1810": "1810",
+        "Stockholm, år 1792": "1792",
+        "Paris, en 1830": "1830",
         "Washington, D.C., 1901": "1901",
         "Victoria, B.C., 1912": "1912",
         "[c1903]": "1903",
@@ -72,6 +75,9 @@ def test_a_date_in_a_header():
         ("x", "2.1|2.10", "text", [2.1, 2.1]),
         ("x", "Report 1901|Report 1902|1984", "text", None),
         ("x", "1810-1819|1820-1829", "text", None),
+        ("year", "1803-05|1811-12|1820", "number", [1803, 1811, 1820]),
+        ("Publication Year", "1799-1801|1871/1872|1820", "number", [1799, 1871, 1820]),
+        ("year", "1810-1819|1820s", "text", None),
         ("x", "C101|C102|[3]", "text", None),
     ],
 )
@@ -101,6 +107,13 @@ def test_the_cell_that_spoils_a_column_is_named(write, cell):
         assert read(write, "year", ["1801", cell, "1850"]).metadata.types["year"] == "text"
     with pytest.raises(wf.WordfieldError, match=f'"{re.escape(cell)}" in a.tsv on line 3'):
         read(write, "year", ["1801", cell, "1850"], group_by="year", bin=10)
+
+
+@pytest.mark.parametrize("cells", ["180-?|18--|1820", "Mar-51|Dec-21", "44197|44561"])
+def test_a_column_named_for_dates_is_never_silently_something_else(write, cells):
+    cells = cells.split("|")
+    with pytest.warns(wf.WordfieldWarning, match=f'"{re.escape(cells[0])}" in a.tsv on line 2'):
+        assert read(write, "Date", cells).metadata.types["Date"] == "text"
 
 
 def test_times_and_codes_in_bins_and_filters(write):

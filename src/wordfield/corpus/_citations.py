@@ -60,7 +60,7 @@ class Citations:
         self._arrays, self._header, self._view = arrays, header, view
         self._firsts, self._lines = np.asarray(arrays["lines"])
         self._work = lru_cache(1 << 12)(self._describe)
-        self._cell_lines = lru_cache(1 << 6)(self._lines_of)
+        self._lines_in = lru_cache(1 << 6)(self._lines_of)
 
     def of(self, position: int, document: int) -> Citation:
         """Of the token at `position`, which is in this `document`."""
@@ -68,7 +68,11 @@ class Citations:
         line = int(self._lines[self._firsts.searchsorted(position, "right") - 1])
         unit = "page" if entry.get("paged") else _UNITS.get(entry["format"], "line")
         place = self._place(position) or f"{unit} {line}"
-        if place.startswith("row ") and entry.get("columns"):
+        if entry["format"] in ("text", "Word") and place == f"{unit} {line}" and unit != "page":
+            lines, kind = self._lines_in(document)
+            if "paragraph" in (unit, kind):  # A reader does not count the empty ones.
+                place = f"paragraph {lines.searchsorted(line) + 1}"
+        elif place.startswith("row ") and entry.get("columns"):
             place += self._within_cell(document, line)
         page = _PAGE.search(place)
         return Citation(self._work(document), place, line, int(page[1]) if page else None)
@@ -83,7 +87,7 @@ class Citations:
         return unpacked_places(self._arrays["places"])
 
     def _within_cell(self, document: int, line: int) -> str:
-        lines, unit = self._cell_lines(document)
+        lines, unit = self._lines_in(document)
         number = lines.searchsorted(line) if unit == "paragraph" else line - lines[0]
         return f", {unit} {number + 1}" if len(lines) > 1 else ""
 

@@ -19,6 +19,7 @@ from ._metadata import Metadata, MetadataTable
 _ROW_NUMBERS = re.compile(r"\W*\d?|unnamed: \d+|x|(?:n[or°º]?|num|number|row|index|idx)\.?")
 # Zotero lists the attachments of an item in one cell.
 _ATTACHMENTS = re.compile(r"(?:(?<=\.\w{2})|(?<=\.\w{3})|(?<=\.\w{4})); *|; *(?=[/\\]|\w:)")
+_EXTENSION = re.compile(r"(?i)(.+)\.(?:pdf|epub|docx?|html?|xml|rtf|odt|txt)")
 _INTEGER = re.compile(r"([0-9]+)(?:\.0)?")
 
 
@@ -49,7 +50,10 @@ class Join:
 
     @property
     def name(self) -> str:
-        return " and ".join(f'"{self.table.columns[k] or k + 1}"' for k in self.columns)
+        names = self.table.columns
+        return " and ".join(
+            f'"{names[k]}"' if names[k] else f"column {k + 1}" for k in self.columns
+        )
 
     @property
     def unmatched(self) -> list[str]:
@@ -180,6 +184,8 @@ def _by_file(table: MetadataTable, inputs: Inputs) -> Iterator[Join]:
         for start in range(len(key)):
             if units := index.get(key[start:]):
                 return units, not start or len(key) - start > 1
+        if converted := _EXTENSION.fullmatch(path.strip()):  # A catalogue lists the PDF of a text.
+            return meant(converted[1])[0], False
         integer = _INTEGER.fullmatch(path.strip()[:30])  # A spreadsheet turns 001 into 1.
         return numbered.get(int(integer[1]), []) if integer else [], False
 
@@ -189,6 +195,9 @@ def _by_file(table: MetadataTable, inputs: Inputs) -> Iterator[Join]:
         ]
         claimed = {unit for cell in cells for _, units, sure in cell if sure for unit in units}
         join = Join(table, [k], inputs.of_documents, [], files)
+        is_row = "." in table.columns[k] or any(map(number, table.columns))
+        if is_row and {*meant(table.columns[k])[0]} - claimed:
+            join.error = f'its header has the file "{table.columns[k]}". Name the columns above it.'
         for at, cell in enumerate(cells):
             join.named.append([])
             for path, units, sure in cell:

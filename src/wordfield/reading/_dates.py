@@ -148,7 +148,10 @@ def _in_words(text: str) -> Date | None:
 
 @lru_cache(4096)
 def _month(text: str) -> int | None:
-    if not re.search(r"[^\W\d]", text) or (text.isalnum() and "13" not in text):  # As ENG1872.
+    """dateparser takes short words for months: "um" is Portuguese for 1, "år" a Turkish "Ar"."""
+    if not re.search(r"[^\W\d]{3}|\b(?:[IVX]+|[ivx]+)\b", text):
+        return None
+    if text.isalnum() and "13" not in text:  # As ENG1872.
         return None
     found = _parser().get_date_data(text).date_obj
     return found.month if found and found.year == 2000 else None

@@ -32,6 +32,8 @@ _TIME_NAME = re.compile(
     r"|zeit|timestamp|ts|year|jahr|when|created|modified|posted|published|sent|epoch|unix\w*|utc|at)"
     r"(?![a-z])"
 )
+_DATE_NAME = re.compile(r"(?i)(?:.*[\W_])?(?:(?P<year>year|jahr|année|año|anno)|date|datum|fecha)")
+_PERIOD = re.compile(r"[0-9]{3}0(?:'?s|[-–][0-9]{1,4})")
 _NO_CENTURY = re.compile(r"(?:\d\d?([-/])(?:\d\d?|[A-Za-z]{3})\1|\d\d\.\d\d\.)\d\d(?:,? .*)?")
 _EPOCH = datetime.date(1970, 1, 1)
 _YEARS = range(500, 2200)
@@ -77,7 +79,7 @@ def interpret(cells: Sequence[str], name: str = "") -> Values:
     for cell in cells:
         numbers.append(number(cell))
         if numbers[-1] is None and not _NO_NUMBER.fullmatch(cell):
-            return _as_dates(cells)
+            return _as_dates(cells, name)
     if all(value is None for value in numbers):
         return Values("text", numbers if not cells else None, 0, _NEITHER)
     if times := _as_times(numbers, name):
@@ -97,6 +99,9 @@ def _as_times(numbers: Sequence[float | None], name: str) -> Values | None:
     known, named = [value for value in numbers if value], _TIME_NAME.match(name)
     if known and re.search("(?i)year|date", name) and all(value in _YEARS for value in known):
         return Values("number", [value or None for value in numbers])
+    if known and _DATE_NAME.fullmatch(name) and all(10_000 < value < 80_000 for value in known):
+        reason = "may be a spreadsheet's count of days, and is no date"
+        return Values("text", None, numbers.index(known[0]), reason, "times")
     if not known or (largest := max(map(abs, known))) < 100_000:
         return None
     if not named and not all(14e6 < value < 21e6 for value in known):
@@ -113,18 +118,21 @@ def _as_times(numbers: Sequence[float | None], name: str) -> Values | None:
     return Values("text", None, odd[0], "is not a date", "times") if spoiled else None
 
 
-def _as_dates(cells: Sequence[str]) -> Values:
-    """Dates or years. Where half the cells plainly are, a year is also found among other words."""
+def _as_dates(cells: Sequence[str], name: str) -> Values:
+    """Dates or years, where the name or half the cells say so, even if among other words."""
     tried = [c for c in cells[:: len(cells) // _CELLS_TRIED + 1] if not _NO_NUMBER.fullmatch(c)]
     plain = [c for c in tried if _is_numeric(c) or _is_time(c)]
-    if 2 * len(plain) < len(tried) or not plain:
+    named = _DATE_NAME.fullmatch(name)
+    # Decades are categories, whatever their column is called.
+    timed = named and any(re.search(r"\d\d", c) and not _PERIOD.fullmatch(c) for c in tried)
+    if not timed and (2 * len(plain) < len(tried) or not plain):
         others = (k for k, c in enumerate(cells) if number(c) is None and not date(c))
         first = next((k for k in others if not _NO_NUMBER.fullmatch(cells[k])), 0)
         return Values("text", None, first, _NEITHER)
     day_first = day_comes_first(cells)
     filled = [k for k, cell in enumerate(cells) if not _NO_NUMBER.fullmatch(cell)]
     exact = {k: date(cells[k], day_first) for k in filled}
-    mostly = _mostly(plain)
+    mostly = "times" if timed else _mostly(plain)
     within = date_within if mostly == "times" else doubted_date
     dates = {k: exact[k] or doubted_date(cells[k]) or within(cells[k]) for k in filled}
     if unread := [k for k in filled if not dates[k]]:
@@ -138,8 +146,8 @@ def _as_dates(cells: Sequence[str]) -> Values:
     doubtful = (k for k in filled if day_first is None and exact[k] != date(cells[k], True))
     odd = next(doubtful, None)
     # Among years, 1803-05 may as well end in 1805 as fall in May.
-    spans = 2 * len(finer) <= len(filled) and all(first_of_span(cells[k]) for k in finer)
-    if odd is None and spans:
+    among_years = (named and named["year"]) or 2 * len(finer) <= len(filled)
+    if odd is None and among_years and all(first_of_span(cells[k]) for k in finer):
         years = [(dates.get(k) or [None])[0] for k in range(len(cells))]
         return Values("number", years, approximate=sorted({*approximate, *finer}))
     parsed = [dates.get(k) for k in range(len(cells))]

@@ -41,6 +41,7 @@ _NOTICE = (
     r"|(?<!\S)\u200e?<[^\W\d][^<>\n]{2,200}> *$"  # <Media omitted>, <This message was edited>
     rf"|\A[^\n]{{1,200}}(?:\.(?:{_FILES})|-WA\d+\.) \([^()\n]{{3,40}}\) *$"  # (file attached)
     r"|^[^\n]{0,200}: https://maps\.google\.com/\?q=\S+"
+    r"|^\u200e?(?-i:POLL|OPTION):| \(\u200e?\d+ votes?\)$"
 )
 _NOTICES = {
     "Android": re.compile(_NOTICE),
@@ -50,16 +51,21 @@ _NOTICES = {
 _MESSENGER_NOTICE = re.compile(
     r".{1,60} sent (?:an attachment|a (?:photo|video|sticker|GIF|voice message|live location))\."
     r"|(?:.{1,60} r|R)eacted \S+ to your message ?|Liked a message"
+    r"|You are now connected on Messenger\.?"
 )
 
 
 def is_whatsapp(head: str) -> bool:
-    """Whether a text starts with dated lines, of which a good part name who wrote them."""
+    """Whether a text starts with dated lines, of which half have a name, or a third if names recur.
+
+    A diary or a log has such lines too, and now and then a colon.
+    """
     first = _STAMP.search(head, 0, 1000)
     if not first or len(head[: first.start()].strip().splitlines()) > 3:
         return False
-    named = [stamp["name"] is not None for stamp in _STAMP.finditer(head)]
-    return 3 * sum(named) >= len(named)
+    names = [stamp["name"] for stamp in _STAMP.finditer(head)]
+    named = list(filter(None, names))
+    return (3 if 2 * len({*named}) <= len(named) else 2) * len(named) >= len(names)
 
 
 def whatsapp_documents(text: str, record: ReadLog) -> Iterator[Document]:
@@ -85,7 +91,9 @@ def whatsapp_documents(text: str, record: ReadLog) -> Iterator[Document]:
 
 def _dates(stamps: list[re.Match[str]], record: ReadLog) -> list[Date | None]:
     """Day and month are in the order that some date shows, or in which time never runs back."""
-    written = [_in_full(*filter(None, stamp.groups()[:8])) for stamp in stamps]
+    parts = [tuple(filter(None, stamp.groups()[:8])) for stamp in stamps]
+    year_first = _year_comes_first([*dict.fromkeys(parts)], record)
+    written = [_in_full(*part, year_first=year_first) for part in parts]
     days = list(dict.fromkeys(written))
     if (order := day_comes_first(days)) is None:
         rising = [
@@ -103,9 +111,20 @@ def _dates(stamps: list[re.Match[str]], record: ReadLog) -> list[Date | None]:
     return [known[day] for day in written]
 
 
-def _in_full(first: str, separator: str, second: str, third: str) -> str:
+def _year_comes_first(days: list[tuple[str, ...]], record: ReadLog) -> bool:
+    """As in 21/03/25. A chat has more days than years, and none is from before 2009."""
+    firsts, months, lasts = ([int(day[k]) for day in days] for k in (0, 2, 3))
+    if not (12 < min(firsts) <= max(firsts) < 50 and max(months) <= 12 and max(lasts) <= 31):
+        return False
+    found = min(lasts) < 9 or (len({*firsts}) < len({*lasts}) and firsts == sorted(firsts))
+    if found and min(lasts) >= 9 and lasts == sorted(lasts):
+        record.warnings.append("its dates were read with the year first, but it may come last.")
+    return found
+
+
+def _in_full(first: str, separator: str, second: str, third: str, *, year_first: bool) -> str:
     """With its century and in ASCII digits. Thai and Persian years cannot be those of a chat."""
-    numbers, at = [int(first), int(second), int(third)], 0 if len(first) == 4 else 2
+    numbers, at = [int(first), int(second), int(third)], 0 if year_first or first[3:] else 2
     numbers[at] += 2000 * (numbers[at] < 100)
     return separator.join(map(str, numbers)) + "?" * (not 2009 <= numbers[at] < 2050)
 

@@ -139,5 +139,5 @@ def _described(
         if (name := _COLUMNS.get(field)) == "title":
             headline = lines
         elif name:
-            cells[name] = _BY.sub("", " ".join(line.text for line in lines))
+            cells.setdefault(name, _BY.sub("", " ".join(line.text for line in lines)))
     return {"title": " ".join(line.text for line in headline), **cells}, headline

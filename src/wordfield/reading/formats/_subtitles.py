@@ -40,7 +40,8 @@ def recording_cells(name: str) -> list[tuple[str, str]]:
 def subtitle_parts(source: str, record: ReadLog) -> Iterator[Part]:
     """A part for each cue, or for each voice within it. Its place is the time of the cue."""
     cues = list(_cues(source, record))
-    labels = Counter(found[1] for cue in cues if (found := _LABEL.match(cue.text)))
+    labelled = (found for cue in cues for found in _LABEL.finditer(cue.text))
+    labels = Counter(found[1] for found in labelled if not found.start() or found[1].isupper())
     # Zoom starts each cue with a name. Other transcripts name a speaker once for each turn.
     in_each_cue = 2 * labels.total() > len(cues) > 1
     names = {n for n, uses in labels.items() if in_each_cue or (uses > 2 and _is_name(n))}
