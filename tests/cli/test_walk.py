@@ -10,7 +10,7 @@ def test_a_copy_is_reported_with_its_book(run, planted_folder):
     arguments = "walk", planted_folder, "--books", "two", "--order", 8, "--length", 12
     [copy] = run(*arguments, "--json").json["copied"]
     assert (copy["start"], copy["stop"], copy["book"]) == (0, 12, "two")
-    assert f"Copied from two, line {copy['line']}" in run(*arguments).err
+    assert f"Copied from two, {copy['place']}: " in run(*arguments).err
 
 
 def test_an_order_longer_than_the_text_is_one_message(run, tmp_path):

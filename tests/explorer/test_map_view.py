@@ -149,7 +149,7 @@ def test_the_walk_is_written_traced_and_its_copies_marked(visit, either, planted
     copies = [" ".join(walk.words[copy.start : copy.stop]) for copy in walk.copied]
     assert copies
     assert tab.texts("#walk mark")[0] == copies[0]
-    assert tab.texts("#walk li")[0] == f"{walk.copied[0].book}, line {walk.copied[0].line:,}"
+    assert tab.texts("#walk li")[0] == f"{walk.copied[0].book}, {walk.copied[0].place}"
     steps = [path for path in tab.shapes("path") if path.get("opacity")]
     assert len(steps) == len(walk.words) - 1
 
