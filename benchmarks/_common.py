@@ -62,10 +62,8 @@ def run(command: list[Any], threads: int) -> tuple[float, int]:
     return time.perf_counter() - start, memory
 
 
-def train_gensim(
-    corpus: wf.Corpus, threads: int, dim: int = 50, epochs: int = 5
-) -> tuple[Any, float]:
-    """The peer's vectors from the corpus's own tokens, and the seconds of training alone."""
+def train_gensim(corpus: wf.Corpus, threads: int, dim: int = 50) -> tuple[Any, float, float]:
+    """The peer's vectors from the corpus's tokens, and its training's seconds and CPU seconds."""
     from gensim.models import Word2Vec
 
     types = np.array(corpus.vocabulary.types, dtype=object)
@@ -85,10 +83,10 @@ def train_gensim(
                 for at in range(start, stop, _WORDS_A_LINE):
                     print(*types[corpus.ids[at : min(at + _WORDS_A_LINE, stop)]], file=file)
         peer.build_vocab(corpus_file=str(path))
-        _, seconds = timed(
-            lambda: peer.train(corpus_file=str(path), total_words=corpus.n_tokens, epochs=epochs)
-        )
-    return peer.wv, seconds
+        start = time.process_time()
+        job = {"corpus_file": str(path), "total_words": corpus.n_tokens, "epochs": 5}
+        _, seconds = timed(lambda: peer.train(**job))
+    return peer.wv, seconds, time.process_time() - start
 
 
 def report(name: str, figure: str, target: str = "", met: bool | None = None) -> None:

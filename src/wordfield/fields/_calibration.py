@@ -5,10 +5,15 @@ that the model's sharpest words have with themselves. No training pair is a word
 that overlap is set to one. Sums of words are compared by the cosine that these overlaps define.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
+from .._progress import Progress, Report, silent
 from .._query import nothing_left
+from .._workers import ranges
 from ._shape import Floats
 
 _REFERENCE_WORDS, _AMONG_THE_FIRST = 256, 10_000
@@ -18,22 +23,25 @@ COMMON = 0.2
 _SHORTEST = 0.02
 
 
-def reference_words(n_words: int) -> NDArray[np.int64]:
-    """Words spread evenly through the frequent part of the vocabulary."""
-    return np.unique(
-        np.linspace(0, min(n_words, _AMONG_THE_FIRST) - 1, _REFERENCE_WORDS).astype(int)
-    )
+def calibration(
+    table: Floats, sim: Callable[[Any, Any], Floats], progress: Report = silent
+) -> dict[str, NDArray[Any]]:
+    """The arrays of a `Fields`. `sim` gives the integrals of the table's rows, by their indices.
 
-
-def calibration(means: Floats, with_self: Floats) -> tuple[Floats, Floats]:
-    """Each word's level, and the model's [offset, unit].
-
-    `means` are the words' mean integrals with the reference words, and a level is that mean less
-    the offset. Over the reference words, then, overlaps average zero.
+    A word's level is its mean integral with the reference words, less the model's offset. Over
+    those words, which are spread evenly through the frequent ones, overlaps then average zero.
     """
-    offset = means[reference_words(len(means))].mean() / 2
-    unit = np.quantile(with_self - 2 * (means - offset), 0.999)
-    return means - offset, np.array([offset, max(unit, 1e-6)])
+    words = np.arange(len(table), dtype=np.int32)
+    last = min(len(table), _AMONG_THE_FIRST) - 1
+    reference, means = np.unique(np.linspace(0, last, _REFERENCE_WORDS).astype(int)), []
+    for start, stop in ranges(len(table), 16_384):
+        means.append(sim(words[start:stop, None], words[reference]).mean(axis=1))
+        progress(Progress("Calibrating", stop, len(table)))
+    levels = np.concatenate(means)
+    levels -= (offset := levels[reference].mean() / 2)
+    scale = np.array([offset, max(np.quantile(sim(words, words) - 2 * levels, 0.999), 1e-6)])
+    levels = levels.astype(np.float32)
+    return {"parameters": table, "levels": levels, "scale": scale, "reference": reference}
 
 
 def overlaps(raw: Floats, levels: Floats, same: NDArray[np.bool], unit: float) -> Floats:

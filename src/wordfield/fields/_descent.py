@@ -45,8 +45,6 @@ class Descent:
     `rows` come from the spectral start of the `teacher`, or without one from the random start.
     """
 
-    steps_at_once = 1
-
     def __init__(
         self, shape: Shape, rows: Floats, teacher: Floats | None, workers: Workers
     ) -> None:

@@ -28,8 +28,6 @@ with needing("torch", "Training on a device"):
 class DeviceDescent(Descent):
     """`state` stays in the machine's memory, and visits the device for some steps at a time."""
 
-    steps_at_once = 32
-
     def __init__(
         self, shape: Shape, rows: Floats, teacher: Floats | None, workers: Workers, device: str
     ) -> None:
@@ -72,8 +70,8 @@ class DeviceDescent(Descent):
         cosines = (vectors @ vectors.mT)[:, first, second]
         slope, level, clip = map(float, objective)
         targets = slope * (concave(cosines) - level)
-        care = counted * (1 - 0.5 * ((cosines < BARELY_RELATED) & (sims < targets)))
-        return care * functional.huber_loss(sims, targets, reduction="none", delta=clip)
+        weights = counted * (1 - 0.5 * ((cosines < BARELY_RELATED) & (sims < targets)))
+        return weights * functional.huber_loss(sims, targets, reduction="none", delta=clip)
 
     def _sims(self, rows: Tensor) -> Tensor:
         """Of each two words in a set: (sets, slots, slots) from (sets, slots, size)."""

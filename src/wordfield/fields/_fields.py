@@ -1,7 +1,7 @@
 """The fields of a whole vocabulary, and the queries on them."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from .._query import SenseRows, WordQueries, at_most_one, best
 from .._workers import ranges
 from ..corpus import Vocabulary
 from . import _landmarks
-from ._calibration import COMMON, calibrated, calibration, length, overlaps, reference_words
+from ._calibration import COMMON, calibrated, calibration, length, overlaps
 from ._field import Field, total
 from ._integrals import integrals
 from ._phrases import read_sentence, sentence_words, weighted_words
@@ -47,12 +47,7 @@ class Fields(WordQueries):
         """Fields from bare parameters, a row for each word."""
         if not np.isfinite(table).all():
             raise WordfieldError("Some parameters of these fields are not finite numbers.")
-        words, reference = np.arange(len(table)), reference_words(len(table))
-        pieces = (words[slice(*piece), None] for piece in ranges(len(words), 16_384))
-        means = [integrals(shape, table, some, reference).mean(axis=1) for some in pieces]
-        levels, scale = calibration(np.concatenate(means), integrals(shape, table, words, words))
-        arrays = {"parameters": table, "levels": levels, "scale": scale, "reference": reference}
-        return cls(vocabulary, shape, arrays)
+        return cls(vocabulary, shape, calibration(table, partial(integrals, shape, table)))
 
     def __repr__(self) -> str:
         return f"<Fields: {len(self):,} words, {self._shape.size} parameters each>"

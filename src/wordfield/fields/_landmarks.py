@@ -82,15 +82,15 @@ def word_homes(fields: Plane, count: int = COMMON_WORDS) -> tuple[Floats, Floats
 def regions(fields: Plane, frame: Frame) -> list[Region]:
     """Take the place where most words are at home, name it, set it aside, and repeat."""
     homes, strengths = word_homes(fields, 3000)
-    liking = _keyword_weights(fields)
+    weights = _keyword_weights(fields)
     distances = np.linalg.norm(homes[:, None] - homes, axis=-1) / reach(frame)
-    crowd = np.exp(-(distances**2)) @ (np.maximum(strengths, 1e-9) * liking[: len(homes)])
+    density = np.exp(-(distances**2)) @ (np.maximum(strengths, 1e-9) * weights[: len(homes)])
     found: list[Region] = []
-    while len(found) < _MOST_REGIONS and crowd.max() > 0:
-        centre = crowd.argmax()
-        crowd[distances[centre] < 3.2] = 0
+    while len(found) < _MOST_REGIONS and density.max() > 0:
+        centre = density.argmax()
+        density[distances[centre] < 3.2] = 0
         found.append(
-            Region(homes[centre].astype(float), _names(fields, frame, homes[centre], liking, []))
+            Region(homes[centre].astype(float), _names(fields, frame, homes[centre], weights, []))
         )
     return found
 
@@ -157,8 +157,8 @@ def _climb(field: Field, points: Floats, step: float) -> Floats:
     return points
 
 
-def _names(fields: Plane, frame: Frame, place: Floats, liking: Floats, own: list[str]) -> list[str]:
-    """The words whose weight and field are both at a place, with a mild liking for the familiar.
+def _names(fields: Plane, frame: Frame, place: Floats, priors: Floats, own: list[str]) -> list[str]:
+    """The words whose weight and field are both at a place, with a mild preference for common ones.
 
     No two are forms of one word, and none is a form of one of `own`.
     """
@@ -166,7 +166,7 @@ def _names(fields: Plane, frame: Frame, place: Floats, liking: Floats, own: list
     gaps = sum((values - at) ** 2 for values, at in axes) / reach(frame) ** 2
     weight = (fields.weights[:COMMON_WORDS] / (1 + gaps) ** 2).sum(axis=1)
     height = np.maximum(rises(fields._shape, fields.layers[:COMMON_WORDS], place), 0.01)
-    scores = liking * weight * height / (np.arange(len(weight)) + 300) ** 0.5
+    scores = priors * weight * height / (np.arange(len(weight)) + 300) ** 0.5
     names = list(own)
     for word in (fields.index_to_key[row] for row in best(scores, 4 * _NAMES)):
         if not any(same_stem(word, name) for name in names):

@@ -31,7 +31,7 @@ _HEIGHTS = 0.3, 9
 
 def move(shape: Shape, rows: Floats, teacher: Floats, workers: Workers, peaks: bool) -> None:
     """Choose anew, in place, each word's lightest locations, and all `peaks` but its highest."""
-    if not shape.weights(rows).any():
+    if not shape.weights(rows).any() or not np.isfinite(rows).all():  # The next step tells that.
         return
     sites = _Grid.of(shape, rows[:_POOL])
     probes = np.unique(np.linspace(0, min(len(rows), _POOL) - 1, _PROBES).astype(int))

@@ -111,11 +111,11 @@ def _places(fields: Fields) -> Floats:
     best = np.argsort(-strengths, kind="stable")[:, : _POOL // len(points)]
     words = np.arange(len(points))[:, None]
     axes = np.ascontiguousarray(points[words, best].reshape(-1, len(low)).T)
-    worth = strengths[words, best].ravel() ** 2
-    claims = worth * np.float32(((high - low) ** 2).sum())
+    weights = strengths[words, best].ravel() ** 2
+    scores = weights * np.float32(((high - low) ** 2).sum())
     chosen: list[np.intp] = []
-    while len(chosen) < _SITES and claims[at := claims.argmax()] > 0:
+    while len(chosen) < _SITES and scores[at := scores.argmax()] > 0:
         chosen.append(at)
-        claims = np.minimum(claims, worth * ((axes - axes[:, at, None]) ** 2).sum(axis=0))
+        scores = np.minimum(scores, weights * ((axes - axes[:, at, None]) ** 2).sum(axis=0))
     spare = np.linspace(low, high, _SPARE_SITES + 4, dtype=np.float32)[2:-2]
     return np.concatenate([axes.T[chosen], spare])

@@ -76,13 +76,13 @@ def _peaks(homes: Floats, amounts: Floats, shape: Shape) -> Floats:
     offsets = homes - homes[:, :1]
     d = unit(offsets[words, second])
     along = np.einsum("wkx,wx->wk", offsets, d)
-    fresh = np.minimum(gaps[:, 0], gaps[words, second]) > _APART
-    worth = amounts * np.exp((along**2 - gaps[:, 0] ** 2) / 2) * np.where(fresh, 1, 0.25)
-    worth[words, 0], worth[words, second] = amounts[:, 0], amounts[words, second]
-    priority = worth.copy()
+    apart = np.minimum(gaps[:, 0], gaps[words, second]) > _APART
+    gain = amounts * np.exp((along**2 - gaps[:, 0] ** 2) / 2) * np.where(apart, 1, 0.25)
+    gain[words, 0], gain[words, second] = amounts[:, 0], amounts[words, second]
+    priority = gain.copy()
     priority[words, 0], priority[words, second] = 3, 2
     chosen = np.argsort(-priority, kind="stable")[:, : shape.n_layers - 1]
-    place, amount = (np.take_along_axis(each, chosen, axis=1) for each in (along, worth))
+    place, amount = (np.take_along_axis(each, chosen, axis=1) for each in (along, gain))
     peaks = _peak_axis.AxisPeak(_NARROWNESS, 0.0, place, _HEIGHT * amount, _LEVEL)
     axis = _peak_axis.PeakAxis(homes[:, :1, 0], homes[:, :1, 1], d[:, :1], d[:, 1:], _NARROWNESS)
     return np.concatenate([np.stack(np.broadcast_arrays(*part), -1) for part in (peaks, axis)], 1)

@@ -12,7 +12,7 @@ from ..vectors import BASIS_WORDS, family_blend, next_word_vectors, unit
 from ._shape import Floats
 
 _NEXT_WORDS_WEIGHT = 0.7
-_HALF_TRUST = 20  # what follows a word of this count gets half that weight
+_HALF_COUNT = 20  # what follows a word of this count gets half that weight
 _NEXT_WORDS_DIM = 3 / 8  # of the dimensions of the vectors
 
 
@@ -24,7 +24,7 @@ def teacher_vectors(corpus: Corpus, vectors: Floats, families: bool, workers: Wo
         following = unit(family_blend(corpus.vocabulary.words, vectors) @ following)
 
     counts = corpus.vocabulary.counts[:, None].astype(np.float32)
-    following = following * (_NEXT_WORDS_WEIGHT * counts / (counts + _HALF_TRUST))
+    following = following * (_NEXT_WORDS_WEIGHT * counts / (counts + _HALF_COUNT))
 
     def joined(rows: slice) -> Floats:
         return unit(np.hstack([vectors[rows], following[rows]]))

@@ -1,8 +1,9 @@
 """Training: a start, then stochastic gradient descent.
 
-Each step takes its random numbers from the seed and its own number, so a run resumes from any step.
+Each few steps take their random numbers from the seed and the first's number, so a run can resume.
 """
 
+from functools import partial
 from itertools import combinations, pairwise
 from typing import Any, Protocol
 
@@ -10,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._progress import Progress, Report
-from .._workers import Workers, ranges
+from .._workers import Workers
 from ..corpus import Corpus
-from ._calibration import calibration, reference_words
+from ._calibration import calibration
 from ._descent import Descent, Stage, diverged
 from ._examples import GROUP, Drawing, Neighbourhoods, Runs, word_ranges
 from ._moves import move
@@ -26,10 +27,11 @@ from .kernels._training import FITTING, SKIP_GRAM
 Arrays = dict[str, NDArray[Any]]
 
 _WINDOW = 5
-_MOST_WORDS_A_STEP = 8192
+_MOST_WORDS_A_STEP, _STEPS_AT_ONCE = 16_384, 16
 _PAIRS_A_TOKEN, _MOST_PAIRS_A_WORD, _FEWEST_PAIRS_A_WORD = 9, 3200, 2200
+_WITHOUT_TEACHER = 2.5  # times as many pairs
 _MOVES = (0.12, True), (0.35, False)  # when in training locations move, and whether peaks do too
-_EVENING, _LEAST_CAUGHT = 0.2, 0.1
+_EQUALISING, _LEAST_OVERLAP = 0.2, 0.1
 _STARTING = "Starting the fields"
 
 
@@ -73,6 +75,7 @@ def _schedule(corpus: Corpus, stage: Stage, effort: float) -> tuple[int, int]:
     pairs = effort * max(
         fewest, min(_PAIRS_A_TOKEN * corpus.n_tokens, _MOST_PAIRS_A_WORD * n_words)
     )
+    pairs *= 1 if stage.objective.slope else _WITHOUT_TEACHER
     # Few words should be in a step twice, as their gradients would be stale.
     slots = 1 + int(stage.plan[:, 1].max())
     n_sets = 32 * max(min(n_words // 2, _MOST_WORDS_A_STEP) // (32 * slots), 1)
@@ -121,50 +124,35 @@ def train(
     steps, n_sets = _schedule(corpus, stage, effort)
     moves = {int(share * steps): peaks for share, peaks in _MOVES if descent.on_axis}
     done = int(checkpoint.saved.get("steps", [0])[0])
-    edges = sorted({*range(0, steps, descent.steps_at_once), *moves, steps})
+    edges = sorted({*range(0, steps, _STEPS_AT_ONCE), *moves, steps})
     for start, stop in pairwise(edge for edge in edges if edge >= done):
         if start and start in moves and teacher is not None:
             move(shape, descent.rows, teacher, workers, peaks=moves[start])
-        some = range(start, stop)
-        sets = (stage.draw(np.random.default_rng([seed, 2, step]), n_sets) for step in some)
-        loss = descent.learn(stage, zip(sets, (1 - step / steps for step in some), strict=True))
+        sets = stage.draw(np.random.default_rng([seed, 2, start]), n_sets * (stop - start))
+        paces = (1 - step / steps for step in range(start, stop))
+        loss = descent.learn(stage, zip(np.split(sets, stop - start), paces, strict=True))
         checkpoint.offer(state=descent.state, steps=np.array([stop]))
         progress(Progress(stage.name, stop, steps, loss))
     table = descent.rows.copy()
     if descent.on_axis:
-        table = as_layers(shape, _evened(shape, table, workers))
-    return _calibrated(shape, table, workers, progress)
+        table = as_layers(shape, _equalised(shape, table, workers))
+    sim = partial(compiled_integrals, shape, table, threads=workers.threads)
+    arrays = calibration(table, sim, progress)
+    if not all(np.isfinite(array).all() for array in arrays.values()):
+        raise diverged()
+    return arrays
 
 
-def _evened(shape: Shape, rows: Floats, workers: Workers) -> Floats:
-    """Strengthen the words of which the fields catch least, as one would normalise a projection.
+def _equalised(shape: Shape, rows: Floats, workers: Workers) -> Floats:
+    """Scale up the words that overlap themselves least, as one would normalise a projection.
 
     Scaling a word's heights and weights alike scales its overlap with every other word.
     """
     words, weights = np.arange(len(rows), dtype=np.int32), shape.weights(rows)
     raw = compiled_integrals(shape, as_layers(shape, rows), words, words, workers.threads)
-    caught = (raw + 2 * (weights.sum(axis=1) - rows[:, LEVEL])) / FITTING.slope + FITTING.level
-    factors = np.maximum(caught, _LEAST_CAUGHT)[:, None] ** -_EVENING
+    own = (raw + 2 * (weights.sum(axis=1) - rows[:, LEVEL])) / FITTING.slope + FITTING.level
+    factors = np.maximum(own, _LEAST_OVERLAP)[:, None] ** -_EQUALISING
     factors /= factors.mean()
     weights *= factors
     AxisPeak(*np.moveaxis(shape.layers(rows)[:, :-1], -1, 0)).height[:] *= factors
     return rows
-
-
-def _calibrated(shape: Shape, table: Floats, workers: Workers, progress: Report) -> Arrays:
-    words, reference = np.arange(len(table), dtype=np.int32), reference_words(len(table))
-    means = []
-    for start, stop in ranges(len(table), 16_384):
-        a, b = np.broadcast_arrays(words[start:stop, None], words[reference])
-        means.append(compiled_integrals(shape, table, a, b, workers.threads).mean(axis=1))
-        progress(Progress("Calibrating", stop, len(table)))
-    with_self = compiled_integrals(shape, table, words, words, workers.threads)
-    levels, scale = calibration(np.concatenate(means), with_self)
-    if not all(np.isfinite(array).all() for array in (table, levels, scale)):
-        raise diverged()
-    return {
-        "parameters": table,
-        "levels": levels.astype(np.float32),
-        "scale": scale,
-        "reference": reference,
-    }

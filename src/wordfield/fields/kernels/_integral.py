@@ -17,7 +17,8 @@ Ids = NDArray[np.int32]
 def compiled_integrals(
     shape: Shape, table: Floats, a: Ids, b: Ids, threads: int | None = None
 ) -> NDArray[np.float64]:
-    """sim of rows a and b of the table, which are index arrays of one shape."""
+    """sim of rows a and b of the table, which are index arrays that are broadcast."""
+    a, b = np.broadcast_arrays(a, b)
     rows, out = padded(shape, table), np.empty(a.size)
 
     def work(piece: tuple[int, int]) -> None:

@@ -111,7 +111,7 @@ def set_gradients(
             gather((blocks[slot], table, rows, d, n, k))
             prepare((prepared[slot], blocks[slot], on_axis, d, n, k))
         if objective.slope:
-            _ask_teacher(teacher, sets[first : first + LANES], products, sims)
+            _teacher_cosines(teacher, sets[first : first + LANES], products, sims)
         costs[:] = 0
         coming = (first + LANES) * slots
         last = min(coming + slots * LANES, len(everyone))
@@ -140,7 +140,7 @@ def set_gradients(
 
 
 @njit(inline="always")
-def _ask_teacher(teacher: Floats, sets: Ids, products: Floats, found: Floats) -> None:
+def _teacher_cosines(teacher: Floats, sets: Ids, products: Floats, found: Floats) -> None:
     """A set at a time, so that its few vectors stay in the first-level cache."""
     for lane in range(LANES):
         words = sets[lane]
@@ -172,8 +172,8 @@ def _fitting_loss(lanes: Memory, product: Memory) -> None:
     cosine = product[0] * (1 / TEACHER_UNIT**2)
     excess = sim - slope * (concave(cosine) - level)
     error = excess.clip(0.0 - clip, clip)
-    care = counted * (1.0 - 0.5 * cosine.below(BARELY_RELATED) * error.below(0))
-    lanes.at(1).write([care * error, cost + care * error * (excess - 0.5 * error)])
+    weight = counted * (1.0 - 0.5 * cosine.below(BARELY_RELATED) * error.below(0))
+    lanes.at(1).write([weight * error, cost + weight * error * (excess - 0.5 * error)])
 
 
 @njit(inline="always")
