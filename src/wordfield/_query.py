@@ -38,44 +38,45 @@ class WordQueries:
     most_similar: Callable[..., Any]
 
     def __init__(self, vocabulary: Vocabulary, senses: SenseRows | None = None) -> None:
-        self._vocabulary = vocabulary
+        self.vocabulary = vocabulary
         self._senses = senses
 
     @property
     def index_to_key(self) -> list[str]:
         """The words, most frequent first."""
-        return self._vocabulary.words
+        return self.vocabulary.words
 
     @property
     def key_to_index(self) -> dict[str, int]:
         """Each word's row."""
-        return self._vocabulary.index
+        return self.vocabulary.index
 
     def __len__(self) -> int:
-        return len(self._vocabulary)
+        return len(self.vocabulary)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.index_to_key)
 
     def __contains__(self, word: object) -> bool:
         return isinstance(word, str) and (
-            self._vocabulary.find(word) is not None or self._sense(word) is not None
+            self.vocabulary.find(word) is not None or self._sense(word) is not None
         )
 
     def _sense(self, text: object) -> tuple[str, NDArray[Any]] | None:
         """The key and the row of the sense that `text` names. A kept word wins a clash."""
         if self._senses is None or not isinstance(text, str) or "/" not in text:
             return None
-        spellings = text, self._vocabulary.tokenizer.normalize(text.strip())
+        spellings = text, self.vocabulary.tokenizer.normalize(text.strip())
         is_word = any(spelling in self.key_to_index for spelling in spellings)
         return None if is_word else self._senses.find(text.strip())
 
-    def _key(self, text: str) -> str | None:
+    def sense_key(self, text: str) -> str | None:
+        """The key of the sense that a text such as "bank/river" names, or None."""
         sense = self._sense(text)
         return sense[0] if sense else None
 
     def _lookup(self, word: str) -> int:
-        return word_row(word, self._vocabulary)
+        return word_row(word, self.vocabulary)
 
     def _is_learned(self, row: int) -> bool:
         """False for a word that never stands near another."""
@@ -112,7 +113,7 @@ class WordQueries:
         require_at_least(0, topn=topn or 0, restrict_vocab=first or 0)
         words = self.index_to_key[:first]
         named = {
-            word_of(key) if (key := self._key(term)) else self.index_to_key[self._lookup(term)]
+            word_of(key) if (key := self.sense_key(term)) else self.index_to_key[self._lookup(term)]
             for term, _ in terms
             if isinstance(term, str)
         }

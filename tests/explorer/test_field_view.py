@@ -43,7 +43,7 @@ def test_a_sum_stands_beside_a_word_with_their_similarity(visit, either, planted
     rows = tab.rows()
     for typed in ("Bank", text):
         field = fields.parse(typed)
-        terms, _ = read_terms(typed, planted_model.corpus.vocabulary, fields._key)
+        terms, _ = read_terms(typed, planted_model.corpus.vocabulary, fields.sense_key)
         assert "".join("+" if weight > 0 else "-" for _, weight in terms) == SIGNS.get(typed, "+")
         nearest = fields.most_similar(terms, senses=True)
         listed = of_kind(rows, "nearest word", typed)

@@ -60,7 +60,7 @@ def test_no_similarity_is_above_one(fields):
     fields._shape.weights(table)[-1] *= 30
     arrays = {name: fields._arrays[name] for name in ("scale", "reference")}
     arrays |= {"parameters": table, "levels": fields._levels_of(table, exact=True)}
-    heavy = wf.Fields(fields._vocabulary, fields._shape, arrays)
+    heavy = wf.Fields(fields.vocabulary, fields._shape, arrays)
     twin = heavy.index_to_key[-1]
     assert heavy._scores(heavy["river"], table, arrays["levels"])[-1] > 1
     assert heavy.similarity("river", twin) == heavy.pair_similarities([twin], ["river"])[0] == 1

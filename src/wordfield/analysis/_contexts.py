@@ -21,7 +21,7 @@ WINDOW = 5
 _OFFSETS = np.r_[-WINDOW:0, 1 : WINDOW + 1]
 _NEARNESS = (WINDOW + 1 - np.abs(_OFFSETS)).astype(np.float32)
 _MOST_IN_CELL = 50  # occurrences that are read
-_ALIKE = 0.2  # the intraclass correlation that weighs a cell in a mean
+_CORRELATION = 0.2  # the intraclass correlation that weighs a cell in a mean
 _ANCHORS, _STEADY = 1000, 0.9  # the most frequent words; and the share of them that show style
 _RIDGE = 2.0
 _BATCH_CELLS, _BATCH_OCCURRENCES = 30_000, 1_000_000
@@ -39,7 +39,7 @@ class Means(NamedTuple):
     @property
     def weights(self) -> Floats:
         """What each cell's occurrences are worth: a burst counts for five at most."""
-        return self.read / (1 + _ALIKE * (self.read - 1))
+        return self.read / (1 + _CORRELATION * (self.read - 1))
 
     def places(self, members: Floats) -> Floats:
         """(groups, words, dimensions): the weighted mean of the cells that each row marks."""

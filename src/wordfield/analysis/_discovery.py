@@ -133,12 +133,10 @@ class Trends(list[Discovery], Table):
         fdr: float,
     ) -> None:
         self._model, self._periods, self._design, self._fdr = model, periods, design, fdr
-        self.by, self.bin, self.unit, self.warning = (
-            periods.by,
-            periods.bin,
-            design.unit,
-            design.warning,
-        )
+        self.by = periods.by
+        self.bin = periods.bin
+        self.unit = design.unit
+        self.warning = design.warning
         self.screened, self.unread = screened, unread
         self._least = min((each.least for each in readings.values() if each.least), default=0)
         found = [Discovery(model, *pair, periods, design) for pair in readings.items()]

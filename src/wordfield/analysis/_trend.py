@@ -216,18 +216,20 @@ class Trend(OverPeriods, Plotted, Table, Record):
         Confident is 0.9 or more, or the surer half of the sense's tags if that is more of them.
         Raises WordfieldError for an unknown sense.
         """
-        return self.senses.passages_at(self._earliest(sense, topn))
-
-    def _earliest(self, sense: int | str, topn: int) -> Integers:
         require_at_least(0, topn=topn)
         own = self._of(sense) & (self._codes >= 0)
         positions, confidence = self.senses.positions[own], self.senses.confidence[own]
         if not len(positions):
-            return positions
+            return []
         sure = confidence >= max(min(_CONFIDENT, np.median(confidence)), UNSURE)
         documents = self._design.documents[self._design.piece_of(positions[sure])]
         order = np.lexsort((-confidence[sure], documents, self._periods.fine.codes[documents]))
-        return positions[sure][order[np.diff(documents[order], prepend=-1) != 0][:topn]]
+        firsts = order[np.diff(documents[order], prepend=-1) != 0]
+        return self.senses.passages_at(positions[sure][firsts[:topn]])
+
+    def time_of(self, position: int) -> str:
+        """The date of the document that holds a position, as finely as the column gives it."""
+        return self._periods.time_of(position)
 
     @property
     def summary(self) -> str:

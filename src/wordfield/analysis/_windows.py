@@ -72,7 +72,7 @@ class Windows:
         wide, own, everywhere = (_count(self.corpus, each) for each in spans)
         parts = wide - own, everywhere - own, everywhere
         totals = parts[0].sum(), parts[1].sum(), chosen.sum()
-        return WindowCounts(*(part[self.words] for part in parts), *totals)
+        return WindowCounts._make([*(part[self.words] for part in parts), *totals])
 
     def by_cell(self, design: "Design") -> "csr_array":
         """(cells, all types): the tokens in the windows of each cell's hits."""
@@ -89,7 +89,7 @@ class Windows:
 
 
 def pooled(counts: list[WindowCounts]) -> WindowCounts:
-    return WindowCounts(*map(sum, zip(*counts, strict=True)))  # type: ignore[arg-type]
+    return WindowCounts._make(map(sum, zip(*counts, strict=True)))
 
 
 def log_likelihood(observed: Array, inside: Any, frequency: Array, total: Any) -> Array:

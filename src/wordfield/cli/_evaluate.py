@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from enum import StrEnum
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -16,11 +15,6 @@ from ._output import note, progress_bar, say, show, show_json
 
 if TYPE_CHECKING:
     from ..evaluation import Score
-
-
-class Protocol(StrEnum):
-    default = "default"
-    paper = "paper"
 
 
 def evaluate(
@@ -35,9 +29,9 @@ def evaluate(
         typer.Argument(help="Word pairs, STS, WiC, WordNet-542 or CoarseWSD: a file or a folder."),
     ],
     protocol: Annotated[
-        Protocol,
+        Literal["default", "paper"],
         typer.Option(help="Score the similarities that users get, or follow the FIRE paper."),
-    ] = Protocol.default,
+    ] = "default",
     corpus: Annotated[
         Path | None,
         typer.Option(
@@ -64,7 +58,7 @@ def evaluate(
         scores = evaluation.evaluate(
             model,
             path,
-            protocol=protocol.value,
+            protocol=protocol,
             corpus=counted,
             encoding=encoding,
             passages=passages,

@@ -64,13 +64,13 @@ def similar(
                 f"{model} is a folder, and a firelang checkpoint has only fields."
             )
         fields = load_firelang(model)
-        found = fields.most_similar(weighted_words(word, fields._vocabulary), topn=top)
+        found = fields.most_similar(weighted_words(word, fields.vocabulary), topn=top)
         show(_rows(found), as_json=as_json, csv=csv, title="Ranked by the checkpoint's fields")
         return
     loaded = load(model)
     table = loaded.vectors if vectors or stability else loaded.fields
-    terms = weighted_words(word, loaded.corpus.vocabulary, table._key)
-    if stability and (len(terms) > 1 or senses or table._key(terms[0][0])):
+    terms = weighted_words(word, loaded.corpus.vocabulary, table.sense_key)
+    if stability and (len(terms) > 1 or senses or table.sense_key(terms[0][0])):
         raise WordfieldError("--stability takes a single word: no sum, sentence or senses.")
     refuse_idle("without --senses", "Add it.", words=words is not None and not senses)
     found = table.most_similar(terms, topn=top, senses=senses, words=words)
@@ -79,7 +79,7 @@ def similar(
     rows = _rows(found)
     if senses:
         for row, (near, _) in zip(rows, found, strict=True):
-            sense = sense_named(loaded, near) if table._key(near) else None
+            sense = sense_named(loaded, near) if table.sense_key(near) else None
             row["label"] = sense and sense.label
     if stability:
         from ..analysis import neighbour_stability

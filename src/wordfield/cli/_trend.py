@@ -169,7 +169,7 @@ def _corrected(row: "TrendRow") -> str:
 
 
 def _earliest(found: "Trend", key: str, topn: int) -> list[tuple[str, "Passage"]]:
-    return [(found._periods.time_of(p.position), p) for p in found.earliest(key, topn)]
+    return [(found.time_of(p.position), p) for p in found.earliest(key, topn)]
 
 
 def _show_json(found: "Trend", passages: int) -> None:

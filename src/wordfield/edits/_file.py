@@ -63,7 +63,7 @@ class EditsFile(Home):
     def read(self, surely: bool = False) -> Work:
         """The same dict until the file changes. With `surely`, it is read in any case."""
         try:
-            return _patiently(lambda: self._read(surely))
+            return _with_retries(lambda: self._read(surely))
         except (FileNotFoundError, NotADirectoryError):
             return self._work
         except OSError as error:
@@ -96,7 +96,7 @@ class EditsFile(Home):
         data = written(to_document(work))
         if len(data) > _LARGEST:
             raise WordfieldError(f"An edits file holds up to {_LARGEST // 10**6} MB.")
-        _patiently(lambda: _replace(self.path, data))
+        _with_retries(lambda: _replace(self.path, data))
         self._last = None, data, work
 
 
@@ -105,7 +105,7 @@ def _replace(path: Path, data: bytes) -> None:
         partial.write_bytes(data)
 
 
-def _patiently(action: Callable[[], Result]) -> Result:
+def _with_retries(action: Callable[[], Result]) -> Result:
     """Windows neither replaces a file that is being read, nor opens one that is being replaced."""
     for pause in _PAUSES:
         try:

@@ -24,7 +24,7 @@ class UndoStep(NamedTuple):
     author: str
 
 
-def essence(record: Record | None) -> str:
+def content_hash(record: Record | None) -> str:
     """A record's hash without its count of letters, which an undo does not take back."""
     return revision_of({name: value for name, value in (record or {}).items() if name != "next"})
 
@@ -55,7 +55,7 @@ class History:
     def add(
         self, word: str, before: Record | None, after: Record | None, action: str, author: str
     ) -> None:
-        row = ascii(word), essence(after), json.dumps(action), author, json.dumps(before or {})
+        row = ascii(word), content_hash(after), json.dumps(action), author, json.dumps(before or {})
         with suppress(sqlite3.OperationalError, OSError):  # as on a full disk
             try:
                 self._add(row)
@@ -84,7 +84,7 @@ class History:
         query = "SELECT id, action, author, revision FROM steps WHERE word = ? AND undone = ?"
         order = "ASC" if redo else "DESC"
         rows = self._rows(f"{query} ORDER BY id {order} LIMIT 1", ascii(word), redo)
-        if not rows or rows[0][3] != essence(present):
+        if not rows or rows[0][3] != content_hash(present):
             return None
         return UndoStep(rows[0][0], json.loads(rows[0][1]), rows[0][2])
 
@@ -100,7 +100,7 @@ class History:
             with self._steps() as steps:
                 [[text]] = steps.execute("SELECT other FROM steps WHERE id = ?", [step.id])
                 other = json.loads(text)
-                steps.execute(turn, (essence(other), json.dumps(present or {}), step.id))
+                steps.execute(turn, (content_hash(other), json.dumps(present or {}), step.id))
                 yield other
         except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
             raise WordfieldError(f"Cannot use the history in {self._path}: {error}.") from error

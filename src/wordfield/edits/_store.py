@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from .._errors import WordfieldError, some, warn
 from ..senses import letter_of, number_of
 from ._file import SUFFIX, EditsFile, Home, known_places, note_place
-from ._history import UndoStep, essence
+from ._history import UndoStep, content_hash
 from ._schema import (
     SECTIONS,
     Key,
@@ -173,7 +173,7 @@ class Edits:
             home.write(present | changes)
             self._unsaved |= set() if home.path else set(changes)
         for key, record in words.items():
-            if action and essence(record) != essence(present.get(key)):
+            if action and content_hash(record) != content_hash(present.get(key)):
                 home.history.add(key[1], present.get(key), record, action, _AUTHOR.get(self._name))
         return present | changes
 
@@ -264,7 +264,7 @@ class Edits:
         if mine | (theirs := file.read(surely=True)) | changed == theirs:
             return theirs
         with file.locked() as theirs:
-            base = {key: essence(record) for key, record in (agreed or {}).items()}
+            base = {key: content_hash(record) for key, record in (agreed or {}).items()}
             clashes = _clashes(changed, theirs, base)
             if clashes and agreed is not None:
                 raise _conflict(clashes, "Save under another name to keep both.")
@@ -274,7 +274,7 @@ class Edits:
                     "model's. `wordfield undo` brings a word's senses back."
                 )
             missing = {key: record for key, record in mine.items() if key not in theirs}
-            changes = missing | _sparing(changed, theirs, clashes)
+            changes = missing | _keeping_overwritten(changed, theirs, clashes)
             return self._commit(file, theirs, changes, "saving a model's edits here")
 
     def lacking(self, other: "Edits") -> Taken:
@@ -286,7 +286,7 @@ class Edits:
             key: record
             for key, record in other._home.read().items()
             if key[0] != "taken"
-            and essence(record) not in (base.get(key, ""), essence(mine.get(key)))
+            and content_hash(record) not in (base.get(key, ""), content_hash(mine.get(key)))
         }
         clashes = _clashes(news, mine, base)
         return Taken([key for key in news if key not in clashes], clashes)
@@ -302,11 +302,11 @@ class Edits:
         with home.locked() as mine:
             brought, clashes = taken = self.lacking(other)
             changes = {key: theirs[key] for key in brought + clashes * overruling}
-            changes = _sparing(changes, mine, clashes * overruling)
+            changes = _keeping_overwritten(changes, mine, clashes * overruling)
             for section, name in theirs:
                 if section != "taken" and (overruling or (section, name) not in clashes):
                     noted = changes.get(("taken", section)) or mine.get(("taken", section)) or {}
-                    changes["taken", section] = noted | {name: essence(theirs[section, name])}
+                    changes["taken", section] = noted | {name: content_hash(theirs[section, name])}
             self._commit(home, mine, changes, "taking the edits of another file")
         return taken
 
@@ -318,15 +318,15 @@ def _clashes(changes: Work, present: Work, base: Mapping[Key, str]) -> list[Key]
         for key, record in changes.items()
         if key[0] in RESULTS
         and key in present
-        and essence(present[key]) not in (base.get(key, ""), essence(record))
+        and content_hash(present[key]) not in (base.get(key, ""), content_hash(record))
     ]
 
 
-def _sparing(changes: Work, present: Work, clashes: list[Key]) -> Work:
+def _keeping_overwritten(changes: Work, present: Work, clashes: list[Key]) -> Work:
     """An audit or a table has no undo, so one that is overwritten stays under another name."""
     spared = [(key, present[key]) for key in clashes if key[0] != "words" and present[key]]
     return {
-        (s, f"{name} ({essence(record)[:4]})"): record for (s, name), record in spared
+        (s, f"{name} ({content_hash(record)[:4]})"): record for (s, name), record in spared
     } | changes
 
 

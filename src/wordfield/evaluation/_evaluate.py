@@ -89,7 +89,7 @@ def _subjects(model: Any, corpus: Corpus | None) -> list[Subject]:
     if isinstance(model, Fields):
         return [FieldSubject(model)]
     if isinstance(model, Vectors):
-        return [VectorSubject(model._vocabulary, model.vectors)]
+        return [VectorSubject(model.vocabulary, model.vectors)]
     if hasattr(model, "index_to_key") and hasattr(model, "vectors"):
         lexicon = OutsideLexicon(list(model.index_to_key), corpus)
         return [VectorSubject(lexicon, np.asarray(model.vectors))]

@@ -1,12 +1,11 @@
 """What scoring needs to know of a model's words, and how to know it of a file of vectors."""
 
-import warnings
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import WordfieldWarning
+from .._errors import warn
 from ..corpus import Corpus
 from ..reading import Tokenizer
 
@@ -57,12 +56,10 @@ class OutsideLexicon:
 def _zipf(words: list[str]) -> NDArray[np.float64]:
     """Counts by Zipf's law, 1 / rank: word2vec, GloVe and fastText list frequent words first."""
     if len(words) >= _SURELY_SORTED and words == sorted(words):
-        warnings.warn(
+        warn(
             "The vectors are in alphabetical order, so the frequency of a word cannot be told "
             "from its place. Scores for sentences and senses will be off, unless you give a "
-            "corpus to count the words in (--corpus).",
-            WordfieldWarning,
-            stacklevel=2,
+            "corpus to count the words in (--corpus)."
         )
     return len(words) / np.arange(1, len(words) + 1)
 

@@ -3,14 +3,13 @@
 import csv
 import re
 import unicodedata
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median_low
 
 from .. import reading
-from .._errors import WordfieldError, WordfieldWarning
+from .._errors import WordfieldError, some, warn
 
 _WORD_HEADING = re.compile(r"#? ?(word|term|lemma|w)[ _]?[12ab]?", re.IGNORECASE)
 _SCORE_HEADING = re.compile(r"sim|score|rating|relatedness|mean|average|gold|senses", re.IGNORECASE)
@@ -146,12 +145,10 @@ def _collect(body: list[_SetLine], words: list[int], score: int, path: Path) -> 
     if not found:
         raise WordfieldError(f"{path} has no whole row. {_SHAPE}")
     if faulty:
-        where = ", ".join(map(str, faulty[:10])) + (", ..." if len(faulty) > 10 else "")
-        warnings.warn(
+        where = some(list(map(str, faulty)))
+        warn(
             f"{path}: left out {len(faulty):,} of {len(found) + len(faulty):,} rows "
-            f"for want of a word or a number (line {where}).",
-            WordfieldWarning,
-            stacklevel=2,
+            f"for want of a word or a number (line {where})."
         )
     return Ratings(_untagged(found), numbers)
 

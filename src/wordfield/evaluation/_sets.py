@@ -1,14 +1,13 @@
 """The evaluation sets: finding them under a path, and reading their public formats."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 from statistics import mode
 
-from .._errors import WordfieldError, WordfieldWarning
+from .._errors import WordfieldError, warn
 from ..reading import open_text
 from ._pairs import number, parse_table
 
@@ -87,7 +86,7 @@ def read_sets(path: Path, encoding: str | None = None) -> list[Set]:
         try:
             sets.append(_read(file, path, encoding))
         except WordfieldError as error:
-            warnings.warn(f"Left out: {error}", WordfieldWarning, stacklevel=2)
+            warn(f"Left out: {error}")
     if not sets:
         raise WordfieldError(
             f"{path} holds no evaluation set. Sets are .csv, .tsv or .txt files of word pairs "
@@ -103,8 +102,7 @@ def _candidates(folder: Path) -> list[Path]:
         if hidden or not file.is_file() or _NOT_A_SET.search(file.name):
             continue
         if file.suffix.lower() not in _SUFFIXES:
-            message = f"Left out: {file} is not a .csv, .tsv or .txt file."
-            warnings.warn(message, WordfieldWarning, stacklevel=2)
+            warn(f"Left out: {file} is not a .csv, .tsv or .txt file.")
         elif not _holds_scores(file):
             files.add(_questions(file))
     return sorted(files, key=lambda file: file.as_posix())

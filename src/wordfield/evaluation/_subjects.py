@@ -48,7 +48,7 @@ class FieldSubject:
     name = "fields"
 
     def __init__(self, fields: Fields) -> None:
-        self.lexicon: Lexicon = fields._vocabulary
+        self.lexicon: Lexicon = fields.vocabulary
         self._fields = fields
 
     def word_similarities(self, first: Rows, second: Rows) -> Array:

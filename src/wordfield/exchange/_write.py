@@ -47,7 +47,7 @@ def write_projector(vectors: Vectors, path: PathLike) -> Path:
         file.writelines(row + b"\n" for row in _decimals(vectors.vectors, "\t"))
         # The Projector takes the first line for a header if and only if it holds a tab.
         words.write(b"word\tcount\n")
-        counted = zip(labels, vectors._vocabulary.counts, strict=True)
+        counted = zip(labels, vectors.vocabulary.counts, strict=True)
         words.writelines(b"%s\t%d\n" % row for row in counted)
         file.flush()  # a full disk shows before either file is replaced
     return metadata

@@ -44,7 +44,7 @@ class FieldAnswers:
             drawn = "one sense"
         else:
             drawn = "word field" if draw == "word" and word in self._fields else "senses"
-        field = self._model.senses(word).field if drawn == "senses" else self._fields._sum(terms)
+        field = self._model.senses(word).field if drawn == "senses" else self._fields.sum(terms)
         parts = ("layers", "coefficients", "locations", "weights")
         return {
             "word": word,
@@ -56,7 +56,7 @@ class FieldAnswers:
         }
 
     def similarity(self, first: str, second: str, draw: str) -> float:
-        a, b = (self._fields._sum(self._read(text, draw)[0]) for text in (first, second))
+        a, b = (self._fields.sum(self._read(text, draw)[0]) for text in (first, second))
         return self._fields.similarity(a, b)
 
     def responding(self, x: float, y: float) -> list[tuple[str, float]]:
@@ -73,7 +73,7 @@ class FieldAnswers:
         """The terms of a text, the words left out, and the word or query whose senses it has."""
         if query := self._query(text, draw):
             return [(sense.key, 1.0) for sense in self._model.senses(query)], [], query
-        terms, unknown = read_terms(text, self._model.corpus.vocabulary, self._fields._key)
+        terms, unknown = read_terms(text, self._model.corpus.vocabulary, self._fields.sense_key)
         if len(terms) > _MOST_TERMS:
             raise WordfieldError(f"That is {len(terms)} words. Keep it to {_MOST_TERMS}.")
         if len(terms) > 1 or terms[0][1] != 1:

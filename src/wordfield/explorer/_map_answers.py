@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from ..corpus import Corpus
-from ..markov import MAX_ORDER, WEIGHTINGS, MapCache, MapView, Text, entropy_ladder, trace
+from ..markov import MAX_ORDER, WEIGHTINGS, MapCache, MapView, Text, entropy_ladder, traced_walk_of
 from ..plots import GROUP_COLOURS
 from ._quotes import Quotes, hits_at
 from ._wire import Answer, Books, book_names, floats, group_books, group_counts, in_books, naturals
@@ -107,7 +107,7 @@ class MapAnswers:
 
     def walk(self, books: Books, order: int, seed: int) -> Answer:
         self._names(books)
-        return asdict(trace(self.corpus, self._text(books), order, _WALK_LENGTH, seed))
+        return asdict(traced_walk_of(self.corpus, self._text(books), order, _WALK_LENGTH, seed))
 
     def _names(self, books: Books) -> list[str]:
         if not books:

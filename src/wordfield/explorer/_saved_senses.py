@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from .._errors import WordfieldError
 from .._progress import Progress, Report
 from ..corpus import binned
-from ..fields import sentence_weights
+from ..fields import bare_arrays, sentence_weights
 from ..model import Model, known_words
 from ._field_answers import FieldAnswers
 from ._quotes import SavedQuotes
@@ -34,20 +34,14 @@ def saved_senses(model: Model, quotes: SavedQuotes, progress: Report) -> Answer:
 
 def _fields(model: Model, of_senses: list[NDArray[np.float32]]) -> Answer | str:
     """The words' parameters and then the senses'; or why there are none."""
-    fields = model.fields
     try:
         plane = FieldAnswers(model).plane()
     except WordfieldError as reason:
         return str(reason)
-    table = np.concatenate([fields._table, *of_senses])
-    levels = np.r_[fields._levels, fields._levels_of(table[len(fields) :], exact=False)]
-    return {
+    arrays, unit = bare_arrays(model.fields, of_senses)
+    return {name: floats(array) for name, array in arrays.items()} | {
         "plane": plane,
-        "layers": floats(fields._shape.layers(table)),
-        "locations": floats(fields._shape.locations(table)),
-        "weights": floats(fields._shape.weights(table)),
-        "levels": floats(levels),
-        "unit": fields._unit,
+        "unit": unit,
         "inSentence": floats(sentence_weights(model.corpus.vocabulary.counts)),
     }
 

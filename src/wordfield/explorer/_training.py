@@ -11,6 +11,7 @@ from .._files import check_writable
 from .._progress import Progress
 from ..corpus import Corpus
 from ..edits import Edits
+from ..fields import warm_up
 from ..model import AttachedTables, Model, build, with_edits
 from ._cache import cached_model, forget_old_models, model_path
 from ._jobs import Stopped
@@ -75,7 +76,7 @@ class Training:
             if self._model is None:
                 self._model = self._adapted(self._train())
             self.ready = True
-            _warm_up(self._model)
+            warm_up(self._model.fields)
         except Exception as error:
             # On this thread nobody else would hear of it, and the page would wait for ever.
             self._failure = f"The fields could not be trained. {error}"
@@ -103,12 +104,6 @@ class Training:
         except (OSError, WordfieldError) as error:
             _warn_uncached(error)
         return model
-
-
-def _warm_up(model: Model) -> None:
-    """Load the kernels now, and not while somebody types."""
-    model.fields._compiled = True
-    model.fields.most_similar(model.fields.index_to_key[0])
 
 
 def _warn_uncached(error: Exception) -> None:

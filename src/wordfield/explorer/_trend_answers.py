@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from .. import analysis
 from .._progress import Report, silent
+from ..corpus import Passage
 from ..model import Model, Words
 from ._jobs import Remembered
 from ._quotes import Quotes
@@ -64,22 +65,24 @@ class TrendAnswers:
         rows = list(found.records())
         for each, row in zip(found, rows, strict=True):
             if row["what"]:
-                positions = np.array([passage.position for passage in each.passages], int)
-                row["passages"] = self._dated(each, positions)
+                row["passages"] = self._quoted(each, each.passages)
             if self._quotes.most is not None:  # A saved page quotes only within its limits.
                 del row["passage_before"], row["passage_after"]
         return told | {"rows": rows, "more": 2 * len(found) * bool(found.unread)}
 
     def described(self, found: Trend, more: int = 0) -> Answer:
         senses = range(len(found.senses) * found.ordered)
-        earliest = [self._dated(found, found._earliest(i, _EARLIEST + more)) for i in senses]
+        earliest = [self._quoted(found, found.earliest(i, _EARLIEST + more)) for i in senses]
         rise = found._drawn().rise
         return inventory(found.senses) | _course(found) | {"earliest": earliest, "rise": rise}
+
+    def _quoted(self, found: Trend, passages: list[Passage]) -> list[Answer]:
+        return self._dated(found, np.array([passage.position for passage in passages], int))
 
     def _dated(self, found: Trend, positions: NDArray[np.int64]) -> list[Answer]:
         """Passages that say when they are from."""
         hits = tagged(found.senses, positions)
-        return self._quotes([h | {"details": found._periods.time_of(h["position"])} for h in hits])
+        return self._quotes([h | {"details": found.time_of(h["position"])} for h in hits])
 
     def _find_trend(self, text: str, axis: Axis, progress: Report) -> Trend:
         return analysis.trend(self._model, text, **axis.options())

@@ -1,6 +1,8 @@
 from ._embedding import FieldEmbedding as FieldEmbedding
 from ._field import Field as Field
 from ._fields import Fields as Fields
+from ._fields import bare_arrays as bare_arrays
+from ._fields import warm_up as warm_up
 from ._landmarks import Peak as Peak
 from ._landmarks import Region as Region
 from ._landmarks import word_homes as word_homes

@@ -84,7 +84,7 @@ class FieldEmbedding(nn.Module):
         shape = fields._shape
         with torch.random.fork_rng(devices=[]):
             layer = cls(1, shape.dim, shape.n_layers, shape.n_locations, sparse)
-        layer.shape, layer._vocabulary = shape, fields._vocabulary
+        layer.shape, layer._vocabulary = shape, fields.vocabulary
         layer.units = _units(shape, fields._table).to(layer.units)
         layer.table = nn.Parameter(torch.tensor(fields._table).to(layer.units) / layer.units)
         return layer

@@ -39,7 +39,7 @@ class Fields(WordQueries):
         self._table, self._levels = arrays["parameters"], arrays["levels"]
         self._offset, self._unit = map(float, arrays["scale"])
         self._reference = arrays["reference"]
-        self._compiled = False  # a server sets this, as it asks small questions without end
+        self._compiled = False  # see `warm_up`
         self._sense_levels: tuple[Floats, Floats] | None = None  # rows, and their levels
 
     @classmethod
@@ -85,8 +85,8 @@ class Fields(WordQueries):
         Raises UnknownWordError if no word is known.
         """
         if isinstance(text, str) and "/" in text:
-            return self._sum(read_sentence(text, self._vocabulary, self._key)[0])
-        return self._sum(sentence_words(text, self._vocabulary))
+            return self.sum(read_sentence(text, self.vocabulary, self.sense_key)[0])
+        return self.sum(sentence_words(text, self.vocabulary))
 
     def parse(self, text: str) -> Field:
         """The field of a word, a key, a sentence, or a sum such as "bank/b + 0.5 * boat".
@@ -94,9 +94,10 @@ class Fields(WordQueries):
         Warns of a sentence's unknown words. Raises UnknownWordError for any other unknown word,
         and WordfieldError for a sum that is ill formed.
         """
-        return self._sum(weighted_words(text, self._vocabulary, self._key))
+        return self.sum(weighted_words(text, self.vocabulary, self.sense_key))
 
-    def _sum(self, terms: Sequence[tuple[str | Field, float]]) -> Field:
+    def sum(self, terms: Sequence[tuple[str | Field, float]]) -> Field:
+        """The sum of (term, weight) pairs, each term a word, a key or a field."""
         return total(weight * self._field(term) for term, weight in terms)
 
     def _field(self, term: str | Field) -> Field:
@@ -176,7 +177,7 @@ class Fields(WordQueries):
         """
         terms = self._terms(positive, negative)
         among = self._candidates(terms, topn, restrict_vocab, senses, words)
-        query = self._sum(terms)
+        query = self.sum(terms)
         table, levels = self._table[: among.n_words], self._levels[: among.n_words]
         if among.sense_rows is not None:
             table = np.concatenate([table, among.sense_rows])
@@ -271,6 +272,20 @@ class Fields(WordQueries):
         values = -self._shape.rest * field_values(self.layers, np.asarray(point, np.float32))
         rows = best(values, topn)
         return [(self.index_to_key[row], float(values[row])) for row in rows]
+
+
+def bare_arrays(fields: Fields, senses: Sequence[Floats]) -> tuple[dict[str, Floats], float]:
+    """All that similarity needs, of the words and then of these senses' rows; and its unit."""
+    table, shape = np.concatenate([fields._table, *senses]), fields._shape
+    levels = np.r_[fields._levels, fields._levels_of(table[len(fields) :], exact=False)]
+    parts = {name: getattr(shape, name)(table) for name in ("layers", "locations", "weights")}
+    return parts | {"levels": levels}, fields._unit
+
+
+def warm_up(fields: Fields) -> None:
+    """For a server, which asks small questions without end: use kernels, and load them now."""
+    fields._compiled = True
+    fields.most_similar(fields.index_to_key[0])
 
 
 def _require_lists(*sides: object) -> None:

@@ -164,11 +164,9 @@ def _move_locations(
 ) -> None:
     equations, words = fit.weights, np.arange(len(rows))
     locations, weights = shape.locations(rows), shape.weights(rows)
-    slopes, at, (places, heights) = (
-        vectors @ equations.targets,
-        sites.at(locations),
-        _peaks_of(shape, rows),
-    )
+    slopes = vectors @ equations.targets
+    at = sites.at(locations)
+    (places, heights) = _peaks_of(shape, rows)
     _subtract(slopes, equations.own, at, weights)
     _subtract(slopes, equations.other, sites.at(places), heights)
     for k in np.argsort(weights, kind="stable").T[: round(_MOVED * shape.n_locations)]:

@@ -118,7 +118,7 @@ def _descend(
 
 def _neutral_passage(fields: Fields, words: Indices, chosen: Indices) -> Floats:
     """The chosen columns' overlaps with a passage of the word among words drawn at random."""
-    sites, counts = _sites[fields], fields._vocabulary.counts
+    sites, counts = _sites[fields], fields.vocabulary.counts
     places = sites.places[chosen % len(sites.places)]
     own = overlaps(fields, words, places[:, :-1], places[:, -1:], sites.width)
     weights = sentence_weights(counts)

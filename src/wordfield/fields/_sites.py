@@ -49,7 +49,7 @@ class Sites:
             parts = (words[slice(*piece)] for piece in ranges(len(words), 8))
             return np.vstack([overlaps(fields, w, places, places[None], width) for w in parts])
 
-        probes, shares, in_text = _probes(fields._vocabulary.counts)
+        probes, shares, in_text = _probes(fields.vocabulary.counts)
         raw, levels = columns_of(probes), columns_of(fields._reference).mean(axis=0)
         text = (in_text[:, None] * raw).sum(axis=0) - levels
         columns = np.column_stack([_centred(raw, shares), _TEXT**0.5 * text])

@@ -8,12 +8,12 @@ from scipy.sparse import csr_array
 
 from .._compile import kernel
 
-Table = tuple[NDArray[np.intp], NDArray[np.float64]]  # columns, -1 for none, and their values
+TopEntries = tuple[NDArray[np.intp], NDArray[np.float64]]  # columns, -1 for none, and their values
 
 _RUN = 64
 
 
-def largest(rows: csr_array | NDArray[np.float32], topn: int) -> Table:
+def largest(rows: csr_array | NDArray[np.float32], topn: int) -> TopEntries:
     """Largest first, and of equal values the first column. Minus infinity is no entry."""
     if isinstance(rows, np.ndarray):
         values, columns = rows.ravel(), np.zeros(0, np.int32)

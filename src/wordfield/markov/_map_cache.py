@@ -19,7 +19,7 @@ from ._text import Books, Text, check_order
 from ._weighting import WEIGHTINGS, check_weighting, weighted
 
 Ids = Sequence[int] | NDArray[np.integer]
-Table = tuple[NDArray[np.intp], NDArray[np.float64]]  # word ids, -1 for none, and their values
+TopEntries = tuple[NDArray[np.intp], NDArray[np.float64]]  # word ids, -1 for none, and their values
 Ends = tuple[list[str], list[str]]
 _Enabled = tuple[int, ...]
 
@@ -98,7 +98,7 @@ class MapCache:
         """The nearest words, by cosine in all components but the first; none if it is absent."""
         return self._named(self.neighbour_table([word_id], books, order, weighting, topn))
 
-    def next_word_table(self, word_ids: Ids, books: Books, order: int, topn: int) -> Table:
+    def next_word_table(self, word_ids: Ids, books: Books, order: int, topn: int) -> TopEntries:
         """`next_words` for many words, as two arrays of (words, topn)."""
         from ._largest import largest
 
@@ -112,7 +112,7 @@ class MapCache:
 
     def neighbour_table(
         self, word_ids: Ids, books: Books, order: int, weighting: str, topn: int
-    ) -> Table:
+    ) -> TopEntries:
         """`neighbours` for many words, as two arrays of (words, topn)."""
         from ._largest import largest
 
@@ -137,7 +137,7 @@ class MapCache:
         check_weighting(weighting)
         return tuple(self._corpus.select(books)), order, weighting
 
-    def _named(self, table: Table) -> list[tuple[str, float]]:
+    def _named(self, table: TopEntries) -> list[tuple[str, float]]:
         pairs = zip(table[0][0].tolist(), table[1][0].tolist(), strict=True)
         return [(self._corpus.vocabulary.words[word], value) for word, value in pairs if word >= 0]
 

@@ -40,10 +40,12 @@ def traced_walk(
 
     Such runs may overlap, since one book may take over in the middle of another's words.
     """
-    return trace(corpus, Text(corpus, corpus.spans(corpus.select(books))), order, length, seed)
+    return traced_walk_of(
+        corpus, Text(corpus, corpus.spans(corpus.select(books))), order, length, seed
+    )
 
 
-def trace(corpus: Corpus, text: Text, order: int, length: int, seed: int) -> Walk:
+def traced_walk_of(corpus: Corpus, text: Text, order: int, length: int, seed: int) -> Walk:
     check_order(order)
     walk = walk_ids(text, order, length, seed)
     copied = []

@@ -230,7 +230,7 @@ _PROMISED_BY = {
 }
 
 
-class _Reading(Struct):
+class _ReadingHeader(Struct):
     min_count: int
     max_words: int
     keep_case: bool
@@ -276,7 +276,7 @@ class _Column(Struct):
     places: dict[str, str]
 
 
-class _View(Struct):
+class _ViewHeader(Struct):
     by: list[str] | None
     bin: int | str | None
     where: str | None
@@ -288,12 +288,12 @@ class _CorpusHeader(Struct):
     n_tokens: int
     has_text: bool
     fingerprint: str
-    settings: _Reading
+    settings: _ReadingHeader
     inputs: list[_Input]
     skipped: list[_Skipped]
     side_files: tuple[_SideFile, ...] = ()
     columns: tuple[_Column, ...] = ()
-    view: _View | None = None
+    view: _ViewHeader | None = None
 
 
 class _ModelHeader(Struct):

@@ -44,10 +44,8 @@ def candidates(vocabulary: Vocabulary, count: int) -> list[str]:
     words = [w for w in vocabulary.words[function_words(vocabulary) : ranked] if "'" not in w]
     if not words:
         return []
-    lengths, logs = (
-        np.array(list(map(len, words))),
-        np.log([vocabulary.counts[vocabulary.index[w]] for w in words]),
-    )
+    lengths = np.array(list(map(len, words)))
+    logs = np.log([vocabulary.counts[vocabulary.index[w]] for w in words])
     # The very shortest are mostly fragments and interjections.
     scores = logs / (logs.std() + 1e-9) - np.abs(lengths - np.quantile(lengths, 0.1)) / (
         lengths.std() + 1e-9

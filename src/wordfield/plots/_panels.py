@@ -51,15 +51,15 @@ def panels_of(source: Model | Fields, subjects: Subjects, word_fields: bool) -> 
 
 def _read(fields: Fields, model: Model | None, text: str) -> tuple[Field | Senses, list[str]]:
     """With a model, a word or a search stands for its senses. A key or a sum is as written."""
-    if is_search(text, fields._vocabulary):
+    if is_search(text, fields.vocabulary):
         if model is None:
             raise WordfieldError(f'"{text}" is a search: it has senses, but no word field.')
         return model.senses(text), []
-    terms = weighted_words(text, fields._vocabulary, fields._key)
+    terms = weighted_words(text, fields.vocabulary, fields.sense_key)
     fields._require_learned([term for term, _ in terms])
     (word, weight), *others = terms
-    if model is None or others or weight != 1 or fields._key(word):
-        return fields._sum(terms), [term for term, _ in terms] if others else []
+    if model is None or others or weight != 1 or fields.sense_key(word):
+        return fields.sum(terms), [term for term, _ in terms] if others else []
     return model.senses(word), []
 
 
@@ -67,7 +67,7 @@ def _senses_in(model: Model | None, field: Field) -> list[Sense]:
     """The model's senses among a field's terms. One from an edit that was not kept is not."""
     senses = []
     for key, row in zip(field._keys, field._rows, strict=True):
-        sense = sense_named(model, key) if model and key and model.fields._key(key) else None
+        sense = sense_named(model, key) if model and key and model.fields.sense_key(key) else None
         if sense and np.array_equal(sense.field._rows[0], row):
             senses.append(sense)
     return senses

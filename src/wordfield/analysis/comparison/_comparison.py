@@ -1,9 +1,10 @@
 """The result of comparing two groups of books, and the function that makes it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any, overload
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 from scipy.stats import false_discovery_control
@@ -138,10 +139,8 @@ class Shift(_Scored, Record):
         row |= {"group_a": self._of.name_a, "group_b": self._of.name_b}
         if not evidence:
             return row | dict.fromkeys(_EVIDENCE)
-        senses, quoted = (
-            "; ".join(map(str, self.senses)),
-            map(cited, (self.passages_a, self.passages_b)),
-        )
+        senses = "; ".join(map(str, self.senses))
+        quoted = map(cited, (self.passages_a, self.passages_b))
         return row | dict(
             zip(_EVIDENCE, (self.sense_change, senses, *quoted, self.sense_p), strict=True)
         )
@@ -161,7 +160,7 @@ class Shift(_Scored, Record):
         }
 
 
-class Comparison(Sequence[Shift], Table):
+class Comparison(list[Shift], Table):
     """The words that could be scored: the significant first, each part by shift. Made by `compare`.
 
     `name_a` and `name_b` name the sides, `unit` what counts as one piece of evidence, and
@@ -198,10 +197,8 @@ class Comparison(Sequence[Shift], Table):
                     )
                     # With the usual length too, or words of no company in particular would lead.
                     lengths = ((np.array(fit[:2]) - contexts.centre) ** 2).sum()
-                    shift[word], p[word] = (
-                        beyond / (2 / 3 * (lengths + contexts.spread)),
-                        outcome.p[0],
-                    )
+                    shift[word] = beyond / (2 / 3 * (lengths + contexts.spread))
+                    p[word] = outcome.p[0]
                     least[word] = outcome.least
 
         places.locate(workers, progress, score)
@@ -214,27 +211,17 @@ class Comparison(Sequence[Shift], Table):
         q = false_discovery_control(np.where(shift < _NEGLIGIBLE, 1, p))
         self._least = float(least[scored].min())
         columns = scored, shift, q <= fdr, p, q, *places.counts[:, scored]
-        rows = zip(
-            *(column[np.lexsort((p, -shift, q > fdr))].tolist() for column in columns), strict=True
-        )
-        self._by_id = {k: Shift(self._vocabulary.words[k], *[*row, k, self]) for k, *row in rows}
-        self._rows = list(self._by_id.values())
+        order = np.lexsort((p, -shift, q > fdr))
+        ids, *numbers = (column[order].tolist() for column in columns)
+        words = [self._vocabulary.words[k] for k in ids]
+        super().__init__(map(Shift, words, *numbers, ids, repeat(self)))
+        self._by_id = dict(zip(ids, self, strict=True))
         self.unscored = int(np.count_nonzero(places.counts.sum(axis=0))) - len(self)
 
     @cached_property
     def _senses(self) -> Callable[[str], Senses]:
         texts = self._texts
         return texts.senses if isinstance(texts, Model) else senses_by_counts(texts, self._vectors)
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    @overload
-    def __getitem__(self, index: int) -> Shift: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Shift]: ...
-    def __getitem__(self, index: int | slice) -> Shift | list[Shift]:
-        return self._rows[index]
 
     def __repr__(self) -> str:
         return f"<Comparison of {self.name_a} with {self.name_b}: {self.summary}>"

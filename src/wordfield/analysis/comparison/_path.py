@@ -141,10 +141,8 @@ def _no_path(word: str, min_each: int, found: int) -> WordfieldError:
 
 def _steps(places: Places, placed: list[int], word: int, min_each: int) -> list[Step]:
     """The word and its neighbours in one plane, in each group in which it is `placed`."""
-    spelling, near = (
-        places.contexts.corpus.vocabulary.words,
-        [places.nearest(word, g) for g in placed],
-    )
+    spelling = places.contexts.corpus.vocabulary.words
+    near = [places.nearest(word, g) for g in placed]
     clouds = [places.places[g, [word, *rows]] for g, rows in zip(placed, near, strict=True)]
     way = places.places[placed, word]
     axes = plane(way - way.mean(axis=0), np.vstack(clouds) - way.mean(axis=0))
