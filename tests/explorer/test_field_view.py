@@ -139,7 +139,7 @@ def test_each_peak_is_a_named_sense_and_a_click_opens_it(visit, either, planted_
         own = planted_model.corpus.passages(senses.positions[senses.labels == index])
         cited = tab.texts("[aria-expanded=true] + div cite")
         assert len(cited) > 1
-        assert set(cited) <= {passage.citation for passage in own}
+        assert {text.partition(" · ")[0] for text in cited} <= {p.citation for p in own}
     assert "its word field" in tab.click("#draw [value=word]").written()
 
 

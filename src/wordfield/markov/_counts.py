@@ -72,7 +72,7 @@ def _sum(a: csr_array, b: csr_array) -> csr_array:
     room = a.nnz + b.nnz  # Pages that are never written take no memory.
     values, columns = np.empty(room, np.int32 if fits else np.int64), np.empty(room, np.int32)
     rows = np.zeros(len(a.indptr), np.int32)
-    _merge(*((each.data, each.indices, each.indptr) for each in (a, b)), values, columns, rows)
+    _merge((a.data, a.indices, a.indptr), (b.data, b.indices, b.indptr), values, columns, rows)
     return csr_array((values[: rows[-1]], columns[: rows[-1]], rows), shape=a.shape)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._errors import WordfieldError, WordfieldWarning
+from .._errors import WordfieldError, warn
 from .._files import FIGURE_CREATOR, PathLike, check_writable, replacing
 
 if TYPE_CHECKING:
@@ -93,11 +93,9 @@ def _fonts_for(texts: Iterable[str]) -> list[str]:
             families.append(family)
             missing = left
     if missing:
-        warnings.warn(
+        warn(
             f"No installed font has {' '.join(sorted(missing)[:8])}, so the figure shows boxes. "
-            "Install a font for this script, such as one of the Noto fonts.",
-            WordfieldWarning,
-            stacklevel=2,
+            "Install a font for this script, such as one of the Noto fonts."
         )
     return families
 
