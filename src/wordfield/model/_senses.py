@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from numbers import Integral
+from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
@@ -429,7 +430,7 @@ class TaggedUses(Table):
     def __init__(self, senses: Senses) -> None:
         self._senses = senses
         self._columns = UseColumns(
-            senses._corpus, ["sense", "key", "label", "confidence", "tagged_by"]
+            senses._corpus, ["sense", "key", "label", "confidence", "tagged_by", "encoder"]
         )
 
     def __len__(self) -> int:
@@ -456,6 +457,7 @@ class TaggedUses(Table):
             **{"sense": index, "key": sense.key, "label": sense.label},
             confidence=round(int(entry.confidence[row]) / SURE, 3),
             tagged_by="user" if entry.by_user[row] else "machine",
+            encoder=Path(self._senses.encoder).name,
         )
 
 

@@ -11,7 +11,7 @@ from .._query import best
 from .._workers import one_thread, ranges, thread_count
 from ..contexts import COUNTS, Array, Pretrained, Uses
 from ..corpus import Hits, Vocabulary, position_index
-from ..senses import ENOUGH, PENDING
+from ..senses import ENOUGH, PENDING, SAMPLE
 from ..senses import polysemy as polysemy_of
 from ..vectors import function_words
 from ._inventory import Inventory
@@ -85,6 +85,12 @@ def find_senses(inventory: Inventory, words: Words, progress: Report, client: An
     elif isinstance(words, Iterable):
         queries = list(map(inventory.spelling, words))
     else:
+        if words and inventory.encoders.name != COUNTS:
+            # A common word has about as many uses again as its sample.
+            passages = _FIRST_LOOK * _CANDIDATES + 2 * SAMPLE * words
+            progress(
+                Progress(f"The senses of {words:,} words: {_estimate(passages, client)}", 0, 1)
+            )
         queries = [word for word, _ in most_ambiguous(inventory, words, progress, client)]
     known = inventory.known()
     new = map(inventory.hits, sorted(set(queries) - set(known)))
@@ -101,6 +107,12 @@ def find_senses(inventory: Inventory, words: Words, progress: Report, client: An
         progress(Progress("Tagging uses", done, len(pending)))
         inventory.word(hits.query, silent).tags_at(rows)
     return queries
+
+
+def _estimate(passages: int, client: Any) -> str:
+    cores = thread_count() if client is None else sum(client.nthreads().values())
+    minutes = passages / (60 * _A_CORE_SECOND * max(cores, 1))
+    return f"about {max(round(minutes), 1):,} min if none is cached"
 
 
 def _read_together(
@@ -123,9 +135,7 @@ def _read_together(
     if places and isinstance(encoder := inventory.encoders.own(progress), Pretrained):
         positions, lengths = np.unique(np.hstack(places), axis=1)
         hits, total = Hits("", positions, lengths, {}, None), len(positions)
-        cores = thread_count() if client is None else sum(client.nthreads().values())
-        minutes = len(np.unique(positions // 8)) / (60 * _A_CORE_SECOND * max(cores, 1))
-        stage = f"{purpose}: {total:,} uses, about {max(round(minutes), 1):,} min if none is cached"
+        stage = f"{purpose}: {total:,} uses, {_estimate(len(np.unique(positions // 8)), client)}"
         for start, stop in ranges(total, _USES_AT_ONCE):
 
             def report(step: Progress, start: int = start, size: int = stop - start) -> None:
