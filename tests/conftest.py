@@ -7,6 +7,7 @@ import shutil
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
+from importlib.util import find_spec
 from string import ascii_lowercase
 
 import numpy as np
@@ -14,6 +15,10 @@ import pytest
 from hypothesis import settings
 
 import wordfield as wf
+
+# These test the extras. The other tests that need PyTorch skip by themselves.
+NEED_TORCH = ["exchange/test_firelang.py", "fields/test_embedding.py", "fields/test_device.py"]
+collect_ignore = [] if find_spec("torch") else NEED_TORCH
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
