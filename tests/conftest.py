@@ -6,8 +6,8 @@ import os
 import shutil
 import zipfile
 from dataclasses import dataclass
-from pathlib import Path
 from importlib.util import find_spec
+from pathlib import Path
 from string import ascii_lowercase
 
 import numpy as np
