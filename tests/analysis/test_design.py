@@ -91,6 +91,14 @@ def test_groups_of_different_ages_get_the_strongest_warning(corpus_with):
     assert thin.method.startswith("90% of the text was left out")
 
 
+def test_a_column_that_much_of_the_text_lacks_is_said_first(corpus_with):
+    corpus = corpus_with(year=1900 + K, printed=np.where(K % 4, "", 1900 + K))
+    said = '75% of the text was left out, since it has no "printed". '
+    with pytest.warns(wf.WordfieldWarning, match=said.strip()):
+        assert wf.frequency(corpus, "tea", by="printed").summary.startswith(said)
+    assert not wf.frequency(corpus, "tea", by="year", bin=[1900, 1910, 1920]).caution
+
+
 def test_a_confounder_is_given_its_share_of_all_the_documents(corpus_with):
     halls = ["north"] * 12 + ["south"] * 3 + [""] * 30 + ["north"] * 2 + ["south"] * 13
     corpus = corpus_with(party=np.where(K < 30, "Red", "Blue"), hall=halls)

@@ -19,7 +19,7 @@ class OverPeriods:
 
     `unit` names what counts as one piece of evidence. Where categories differ strongly in another
     column, `warning` says so, and `confounder` is the `within` and `bin` that would allow for it.
-    `caution` is a sentence if strata left out much of the text.
+    `caution` is a sentence if much of the text was left out.
     """
 
     def __init__(self, periods: Periods, design: Design) -> None:

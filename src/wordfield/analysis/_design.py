@@ -30,7 +30,8 @@ class Design:
 
     `codes` has each document's group among the `names`, or -1; `tested` are the columns that made
     those. The unit is a column, "document" or "block", or is chosen. A group with under `fewest`
-    documents is cut into blocks. Beyond `most` units, neighbours are joined.
+    documents is cut into blocks. Beyond `most` units, neighbours are joined. If the groups are
+    those of the column `by`, a large loss of text that lacks it is reported.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class Design:
         codes: Integers,
         tested: Sequence[str] = (),
         *,
+        by: str | None = None,
         ordered: bool = False,
         unit: str | None = None,
         within: str | None = None,
@@ -52,6 +54,8 @@ class Design:
         spans = corpus.spans()
         lengths = spans[:, 1] - spans[:, 0]
         self._codes = codes = np.where(lengths > 0, codes, -1)
+        lacking = lengths[classes(corpus, by).codes < 0].sum() / lengths.sum() if by else 0
+        self._lacking = lacking, f'it has no "{by}"'
         strata = self._stratify(lengths)
         codes = np.where(strata < 0, -1, codes)
         self.unit, values = units_of(corpus, unit, codes, self._tested, ordered, within, fewest)
@@ -151,9 +155,11 @@ class Design:
     @property
     def caution(self) -> str:
         """What must be said before any result: that much of the text was left out."""
-        why = f'no other group shares its "{self.within}"'
-        return f"{self._lost:.0%} of the text was left out, since {why}. " * bool(
-            self._lost > _LARGE
+        losses = self._lacking, (self._lost, f'no other group shares its "{self.within}"')
+        return "".join(
+            f"{share:.0%} of the text was left out, since {why}. "
+            for share, why in losses
+            if share > _LARGE
         )
 
     def too_few(self, least: float, level: float = LEVEL) -> str:
@@ -239,6 +245,7 @@ def along(
         periods.labels,
         periods.codes,
         tested,
+        by=periods.by,
         ordered=periods.ordered,
         unit=unit,
         within=within,
