@@ -54,6 +54,7 @@ def test_tables_and_the_grouping_are_listed_kept_replaced_and_removed(visit, ser
     reloading(tab, lambda: attach("hands.csv", "one,A\ntwo,B\nthree,A\nfour,B\nfive,C"))
     assert '1 row matched nothing: "five" (line 6)' in tab.text("#attached")
     assert "faulty" not in tab.text("#attached")
+    tab.until_says("#notices", "hands.csv: no file was found")
     tab.click("#metadata summary").click("#group-by [value=hand]").page.fill(
         "#where", "book != two"
     )

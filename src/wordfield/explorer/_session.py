@@ -9,7 +9,7 @@ from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
-from .._errors import WordfieldError
+from .._errors import WordfieldError, recorded_warnings, warn
 from ..corpus import Corpus, MetadataTable
 from ..model import Model
 from ._comparison_answers import ComparisonAnswers
@@ -70,6 +70,7 @@ class Session:
         self.fingerprint = training.corpus.fingerprint[:16]
         self.editor, self.copies = Editor(training.model), Copies()
         self._lock = Lock()
+        self._doubts: dict[str, list[str]] = {}  # the warnings of attaching each table
         self._start_afresh(self._tables.corpus)
 
     def _start_afresh(self, corpus: Corpus) -> None:
@@ -89,6 +90,10 @@ class Session:
         return self.training.status() | {"edits": self._revision()}
 
     def summary(self, grouping: Grouping) -> Answer:
+        # A page loads again once a table is attached, and so misses the warnings of that answer.
+        for table in self.training.edits.section("tables"):
+            for warning in self._doubts.get(table, ()):
+                warn(warning)
         drafts = self.training.edits.section("drafts").items()
         return self.maps(grouping).summary() | {
             "fingerprint": self.fingerprint,
@@ -113,7 +118,9 @@ class Session:
                 table = MetadataTable.read(path)
             except (OSError, ValueError) as error:
                 raise WordfieldError(str(error).replace(str(path), path.name)) from error
-        self._tables.attach(replace(table, key=key or None), replacing)
+        with recorded_warnings() as warnings:
+            self._tables.attach(replace(table, key=key or None), replacing)
+        self._doubts[table.name] = warnings
         self._follow_tables()
 
     def detach(self, name: str) -> None:
