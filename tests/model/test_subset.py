@@ -14,6 +14,8 @@ import pytest
 import zstandard
 
 import wordfield as wf
+from wordfield.explorer._field_answers import FieldAnswers
+from wordfield.explorer._wire import to_json
 
 pytestmark = pytest.mark.filterwarnings("ignore::wordfield.WordfieldWarning")
 
@@ -110,6 +112,26 @@ def test_no_file_from_a_filtered_model_has_a_secret(whole, tmp_path):
     with pytest.warns(wf.WordfieldWarning, match="still trained on them"):
         write_all(whole.regroup("author", f"{WHERE} and author != 'Zqname 1'"), tmp_path)
     assert secrets_in(tmp_path) == {}
+
+
+def test_nor_does_a_picture_of_its_fields(whole):
+    def shown(model):
+        answers = FieldAnswers(model)
+        drawn = [answers.field(word, "word") for word in ("bank", "water", "loan")]
+        home = whole.fields.peaks("zqcommon")[0].location
+        return [
+            bool(SECRET.search(to_json(part)))
+            for part in (
+                answers.plane()["regions"],
+                [each["peaks"] for each in drawn],
+                [each["nearest"] for each in drawn],
+                answers.responding(*home),
+            )
+        ]
+
+    assert all(shown(whole))
+    assert not any(shown(filtered := whole.regroup(where=WHERE)))
+    assert all(shown(filtered.regroup(where="")))
 
 
 def test_nor_does_one_that_was_read_with_the_filter(whole, texts, tmp_path_factory, tmp_path):

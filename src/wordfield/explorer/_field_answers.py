@@ -5,13 +5,12 @@ from dataclasses import asdict
 
 from .._errors import WordfieldError
 from .._query import word_of
-from ..corpus import search
+from ..corpus import search, secrets_of
 from ..fields import Field, Fields, is_search, read_terms, word_homes
 from ..model import Model, likely_ambiguous, sense_named
 from ._wire import Answer, floats
 
-_NEAREST = 10
-_RESPONDING = 10
+_LISTED, _CANDIDATES = 10, 50
 _MOST_TERMS = 60
 _EXAMPLES = 12
 _FEWEST_USES = 5  # of a phrase, for it to be drawn by its senses and not as a sentence
@@ -52,7 +51,9 @@ class FieldAnswers:
             "unknown": unknown,
             "field": {name: floats(getattr(field, name)) for name in parts},
             "peaks": self._peaks(field),
-            "nearest": self._fields.most_similar(terms, topn=_NEAREST, senses=True, words=0),
+            "nearest": self._shown(
+                self._fields.most_similar(terms, topn=_CANDIDATES, senses=True, words=0)
+            ),
         }
 
     def similarity(self, first: str, second: str, draw: str) -> float:
@@ -60,7 +61,12 @@ class FieldAnswers:
         return self._fields.similarity(a, b)
 
     def responding(self, x: float, y: float) -> list[tuple[str, float]]:
-        return self._fields.responding([x, y], _RESPONDING)
+        return self._shown(self._fields.responding([x, y], _CANDIDATES))
+
+    def _shown(self, ranked: list[tuple[str, float]]) -> list[tuple[str, float]]:
+        """The first words that the filter lets through, since the view can be downloaded."""
+        hidden = secrets_of(self._model.corpus).within
+        return [pair for pair in ranked if not hidden(word_of(pair[0]) or pair[0])][:_LISTED]
 
     def _peaks(self, field: Field) -> list[Answer]:
         def label(key: str | None) -> str:

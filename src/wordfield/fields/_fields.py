@@ -1,6 +1,7 @@
 """The fields of a whole vocabulary, and the queries on them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._errors import WordfieldError, require_at_least
 from .._query import SenseRows, WordQueries, at_most_one, best
 from .._workers import ranges
-from ..corpus import Vocabulary
+from ..corpus import Corpus, Vocabulary, secrets_of
 from . import _landmarks
 from ._calibration import COMMON, calibrated, calibration, length, overlaps
 from ._field import Field, total
@@ -41,6 +42,16 @@ class Fields(WordQueries):
         self._reference = arrays["reference"]
         self._compiled = False  # see `warm_up`
         self._sense_levels: tuple[Floats, Floats] | None = None  # rows, and their levels
+        self._withheld: Callable[[str], bool] = _never
+
+    def _named_from(self, corpus: Corpus) -> "Fields":
+        """The same fields, with no landmark named by a word that the corpus's filter hides."""
+        if not corpus.filtered and self._withheld is _never:
+            return self
+        fields = copy(self)
+        fields._withheld = secrets_of(corpus).within
+        vars(fields).pop("regions", None)
+        return fields
 
     @classmethod
     def _calibrating(cls, vocabulary: Vocabulary, shape: Shape, table: Floats) -> "Fields":
@@ -286,6 +297,10 @@ def warm_up(fields: Fields) -> None:
     """For a server, which asks small questions without end: use kernels, and load them now."""
     fields._compiled = True
     fields.most_similar(fields.index_to_key[0])
+
+
+def _never(word: str) -> bool:
+    return False
 
 
 def _require_lists(*sides: object) -> None:

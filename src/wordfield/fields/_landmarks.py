@@ -1,7 +1,8 @@
 """What makes the plane readable: its extent, its named regions, and the peaks of a field."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import product
+from itertools import filterfalse, islice, product
 from typing import Protocol
 
 import numpy as np
@@ -49,6 +50,7 @@ class Plane(Protocol):
     """What is needed here of `Fields`."""
 
     _shape: Shape
+    _withheld: Callable[[str], bool]
 
     @property
     def index_to_key(self) -> list[str]: ...
@@ -168,7 +170,8 @@ def _names(fields: Plane, frame: Frame, place: Floats, priors: Floats, own: list
     height = np.maximum(rises(fields._shape, fields.layers[:COMMON_WORDS], place), 0.01)
     scores = priors * weight * height / (np.arange(len(weight)) + 300) ** 0.5
     names = list(own)
-    for word in (fields.index_to_key[row] for row in best(scores, 4 * _NAMES)):
+    ranked = (fields.index_to_key[row] for row in best(scores, len(scores)))
+    for word in islice(filterfalse(fields._withheld, ranked), 4 * _NAMES):
         if not any(same_stem(word, name) for name in names):
             names.append(word)
     return names[len(own) :][:_NAMES]

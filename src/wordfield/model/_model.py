@@ -53,9 +53,10 @@ class Model:
         self.vectors = Vectors(
             corpus.vocabulary, parts["vectors"], InventoryRows(inventory, inventory.vectors_of)
         )
-        self.fields = inventory.fields = Fields(
+        inventory.fields = Fields(
             corpus.vocabulary, shape, parts, InventoryRows(inventory, inventory.fields_of)
         )
+        self.fields = inventory.fields._named_from(corpus)
 
     def __repr__(self) -> str:
         return f"<Model: {len(self.vectors):,} words from {self.corpus.n_tokens:,} tokens>"
@@ -160,6 +161,7 @@ class Model:
         """
         regrouped = copy(self)
         regrouped.tables = self.tables.regrouped(by, where, bin, metadata)
+        regrouped.fields = self.fields._named_from(regrouped.corpus)
         regrouped.vectors = copy(self.vectors)
         regrouped.vectors._subset = regrouped.subset
         return regrouped
