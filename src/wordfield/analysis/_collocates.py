@@ -9,10 +9,10 @@ import numpy as np
 from .._errors import WordfieldError, require_at_least
 from .._tables import Table, columns_of
 from .._version import __version__
-from ..corpus import Corpus
+from ..corpus import Books, Corpus
 from ..model import Model
 from ..reading import Bin
-from ._occurrences import Books, Occurrences, occurrences, require_one_of
+from ._occurrences import Occurrences, occurrences, require_one_of
 from ._windows import BOUND, DIFFERENT, FEWEST, Array, WindowCounts, Windows, pooled
 
 if TYPE_CHECKING:

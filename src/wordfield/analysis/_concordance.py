@@ -11,9 +11,9 @@ import numpy as np
 from .._errors import WordfieldError, require_at_least, warn
 from .._tables import Record, Table
 from ..contexts import COUNTS
-from ..corpus import Corpus, Extent, Passage, Positions, UseColumns, quote
+from ..corpus import Books, Corpus, Extent, Passage, Positions, UseColumns, quote
 from ..model import Model, Senses, known_words
-from ._occurrences import Books, Occurrences, around, occurrences, require_one_of
+from ._occurrences import Occurrences, around, occurrences, require_one_of
 
 _SORTED_WORDS = 5
 _FIRST_LINES, _LINES_AT_ONCE = 32, 2000

@@ -1,6 +1,5 @@
 """The hits of a query or of one sense, in some of the books."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,10 +8,8 @@ import numpy as np
 
 from .._errors import UnknownWordError, WordfieldError
 from .._query import word_of
-from ..corpus import Corpus, Passage, Positions, count_forms, document_bounds, search
+from ..corpus import Books, Corpus, Passage, Positions, count_forms, document_bounds, search
 from ..model import Model, Senses, sense_named
-
-Books = Iterable[str] | str | None
 
 
 def corpus_of(texts: Corpus | Model) -> Corpus:

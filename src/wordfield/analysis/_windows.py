@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._workers import ranges
-from ..corpus import Corpus
-from ._occurrences import Books, Occurrences
+from ..corpus import Books, Corpus
+from ._occurrences import Occurrences
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -11,7 +11,7 @@ from .. import model as library
 from .._errors import WordfieldError, some
 from .._tables import write_csv
 from . import _asking
-from ._edit import Word, for_editing
+from ._edit import WordArg, for_editing
 from ._flags import Books, Json, ModelPath, csv_option, refuse_idle
 from ._output import counted, note, say, show, show_json
 from ._reading import GroupingFlags, with_grouping
@@ -29,7 +29,7 @@ _OF_A_PASSAGE = "before", "word", "after", "citation", "book", "line", "position
 @with_grouping
 def audit(
     model: ModelPath,
-    word: Word,
+    word: WordArg,
     sample: Annotated[
         int | None, typer.Option(min=1, help="Passages of each period or sense.", show_default="20")
     ] = None,

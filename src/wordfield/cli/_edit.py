@@ -16,7 +16,7 @@ from ._sense_output import as_record, show_senses
 if TYPE_CHECKING:
     from ..model import Model, Sense, Senses
 
-Word = Annotated[str, typer.Argument(help="A word, or any query.")]
+WordArg = Annotated[str, typer.Argument(help="A word, or any query.")]
 Key = Annotated[
     str, typer.Argument(metavar="SENSE", help="A key, bank/a, or the word and a name, bank/river.")
 ]
@@ -120,7 +120,7 @@ def split(
 
 def recut(
     model: ModelPath,
-    word: Word,
+    word: WordArg,
     count: Annotated[int, typer.Argument(min=1, help="The number of senses.")],
     as_json: Json = False,
 ) -> None:
@@ -147,33 +147,33 @@ def retag(
     report(loaded, found.word, done, as_json)
 
 
-def set_aside(model: ModelPath, word: Word, positions: Positions, as_json: Json = False) -> None:
+def set_aside(model: ModelPath, word: WordArg, positions: Positions, as_json: Json = False) -> None:
     """Leave some uses of a word out of every sense. `restore` brings them back."""
     loaded = for_editing(model)
     keep(loaded, library.senses_of(loaded, word).set_aside(positions), as_json)
 
 
-def restore(model: ModelPath, word: Word, positions: Positions, as_json: Json = False) -> None:
+def restore(model: ModelPath, word: WordArg, positions: Positions, as_json: Json = False) -> None:
     """Bring back uses that were set aside, with the machine's tags. `edits` lists them."""
     loaded = for_editing(model)
     keep(loaded, library.senses_of(loaded, word).restore(positions), as_json)
 
 
-def undo(model: ModelPath, word: Word, as_json: Json = False) -> None:
+def undo(model: ModelPath, word: WordArg, as_json: Json = False) -> None:
     """Take back the last edit of a word."""
     loaded = for_editing(model)
     undone = loaded.undo(word := library.query_of(loaded, word))
     report(loaded, word, f"Undone: {undone}", as_json)
 
 
-def redo(model: ModelPath, word: Word, as_json: Json = False) -> None:
+def redo(model: ModelPath, word: WordArg, as_json: Json = False) -> None:
     """Make again the edit of a word that `undo` took back."""
     loaded = for_editing(model)
     redone = loaded.redo(word := library.query_of(loaded, word))
     report(loaded, word, f"Redone: {redone}", as_json)
 
 
-def revert(model: ModelPath, word: Word, as_json: Json = False) -> None:
+def revert(model: ModelPath, word: WordArg, as_json: Json = False) -> None:
     """Return to the machine's senses of a word. `undo` brings yours back."""
     loaded = for_editing(model)
     loaded.revert(word := library.query_of(loaded, word))

@@ -11,7 +11,7 @@ import typer
 from .. import model as library
 from .._errors import WordfieldError
 from . import _asking
-from ._edit import Word, for_editing, others_changed, report
+from ._edit import WordArg, for_editing, others_changed, report
 from ._flags import EncoderFlag, Json, ModelPath, refuse_idle
 from ._output import counted, note, progress_bar
 from ._reading import GroupingFlags, with_grouping
@@ -33,7 +33,7 @@ _CAUTION = (
 @with_grouping
 def teach(
     model: ModelPath,
-    word: Word,
+    word: WordArg,
     examples: Annotated[
         list[str] | None,
         typer.Argument(

@@ -1,4 +1,5 @@
 from ._citations import unpacked_places as unpacked_places
+from ._corpus import Books as Books
 from ._corpus import Corpus as Corpus
 from ._corpus import binned as binned
 from ._corpus import position_index as position_index

@@ -143,9 +143,9 @@ def _own_cells(column: Column) -> Column:
     """Without the values of documents that were left out."""
     if len(np.unique(column.codes[column.codes >= 0])) == len(column.cells):
         return column
-    own = Column.of(column.name, column.cells, column.codes)
+    own = column.trimmed()
     own.places = {cell: place for cell, place in column.places.items() if cell in own.cells}
-    return replace(own, source=column.source)
+    return own
 
 
 def _skipped(shard: Shard, files: Sequence[str], documents: NDArray[np.int64]) -> list[HeaderEntry]:

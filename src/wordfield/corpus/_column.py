@@ -81,6 +81,10 @@ class Column:
             column.values = self.values
         return column
 
+    def trimmed(self) -> "Column":
+        """Without the cells that none of its documents has, and with no `places`."""
+        return replace(Column.of(self.name, self.cells, self.codes), source=self.source)
+
     def _shown(self) -> list[Any]:
         """Each cell's value, as users are given it."""
         kind, parsed = self.values[:2]

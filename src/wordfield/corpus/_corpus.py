@@ -31,6 +31,8 @@ from ._vocabulary import Vocabulary
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+Books = Iterable[str] | str | None  # The names of books or groups; None is all.
+
 _CHUNK = 1 << 22
 _WORD_ARRAYS = ("ids", "words", "other_words", "counts", "document_starts", "book_starts", "lines")
 _TEXT_ARRAYS = ("text", "frames", "blocks")
@@ -127,7 +129,7 @@ class Corpus:
         """Whether passages have their original spelling: a model can be saved without it."""
         return bool(self._header["has_text"])
 
-    def select(self, names: Iterable[str] | str | None) -> list[int]:
+    def select(self, names: Books) -> list[int]:
         """The sorted indices of the books that these book or group names cover; None is all.
 
         Raises `WordfieldError`, with near names, for a name that is neither.

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from ._citations import packed_places, unpacked_places
-from ._column import Column
 from ._corpus import Corpus
 from ._metadata import Metadata, packed
 from ._secrets import WITHHELD, secrets_of
@@ -39,7 +37,7 @@ class Subset:
         changes = np.flatnonzero(np.diff(books.of_documents, prepend=-1, append=-1))
         arrays |= {"document_starts": self._starts, "book_starts": self._starts[changes]}
         columns = [view._stored._column(name).taken(view.documents) for name in view._stored]
-        columns = [_own(column) for column in columns if (column.codes >= 0).any()]
+        columns = [column.trimmed() for column in columns if (column.codes >= 0).any()]
         of_metadata, entries = packed(Metadata({})._with(columns))
         header = {k: x for k, x in source._header.items() if k not in ("fingerprint", "view")}
         header |= {
@@ -146,10 +144,6 @@ class Subset:
                 own |= {"bin": None} | ({"by": []} if own is view else {})
         grouped = view["by"] and all(name in self.corpus.metadata for name in view["by"])
         return {"settings": settings, "view": view | {"where": None} if grouped else None}
-
-
-def _own(column: Column) -> Column:
-    return replace(Column.of(column.name, column.cells, column.codes), source=column.source)
 
 
 def _renumbered(ids: Array, order: Array) -> NDArray[np.int32]:

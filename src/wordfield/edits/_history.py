@@ -9,7 +9,7 @@ from threading import Lock
 from typing import NamedTuple
 
 from .._errors import WordfieldError
-from ._schema import Record, revision_of
+from ._schema import Json, revision_of
 
 STEPS_TO_UNDO = 100
 
@@ -24,7 +24,7 @@ class UndoStep(NamedTuple):
     author: str
 
 
-def content_hash(record: Record | None) -> str:
+def content_hash(record: Json | None) -> str:
     """A record's hash without its count of letters, which an undo does not take back."""
     return revision_of({name: value for name, value in (record or {}).items() if name != "next"})
 
@@ -53,7 +53,7 @@ class History:
             yield stack.enter_context(steps)
 
     def add(
-        self, word: str, before: Record | None, after: Record | None, action: str, author: str
+        self, word: str, before: Json | None, after: Json | None, action: str, author: str
     ) -> None:
         row = ascii(word), content_hash(after), json.dumps(action), author, json.dumps(before or {})
         with suppress(sqlite3.OperationalError, OSError):  # as on a full disk
@@ -79,7 +79,7 @@ class History:
                     return steps.execute(query, values).fetchall()
         return []
 
-    def next(self, word: str, present: Record | None, redo: bool) -> UndoStep | None:
+    def next(self, word: str, present: Json | None, redo: bool) -> UndoStep | None:
         """None too if the record has since been changed by other means, such as git."""
         query = "SELECT id, action, author, revision FROM steps WHERE word = ? AND undone = ?"
         order = "ASC" if redo else "DESC"
@@ -93,7 +93,7 @@ class History:
         return bool(self._rows(query, ascii(word), author))
 
     @contextmanager
-    def crossing(self, step: UndoStep, present: Record | None) -> Iterator[Record]:
+    def crossing(self, step: UndoStep, present: Json | None) -> Iterator[Json]:
         """The record on the step's other side. If the block ends well, the step is turned round."""
         turn = "UPDATE steps SET undone = NOT undone, revision = ?, other = ? WHERE id = ?"
         try:

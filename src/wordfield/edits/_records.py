@@ -18,7 +18,7 @@ from ..senses import (
     number_of,
 )
 from ._computed import Computed, packed, short_hashes, unpacked, uses_digest
-from ._schema import Record
+from ._schema import Json
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def unfitted(word: Word) -> list[Unfitted]:
     return found
 
 
-def to_record(word: Word) -> Record:
+def to_record(word: Word) -> Json:
     senses = []
     for index, sense in enumerate(word.entry.senses):
         own = word.entry.by_user & (word.entry.tags == index)
@@ -80,11 +80,11 @@ def to_record(word: Word) -> Record:
     return {name: value for name, value in record.items() if value}
 
 
-def _number(sense: Record) -> int:
+def _number(sense: Json) -> int:
     return number_of(sense["key"].rpartition("/")[2])
 
 
-def from_record(word: Word, record: Record) -> Word:
+def from_record(word: Word, record: Json) -> Word:
     """The record's senses over the uses of `word`, whose own entry is not looked at."""
     computed = unpacked(record["computed"]) if "computed" in record else None
     before: list[int] = computed.numbers.tolist() if computed else []
@@ -119,7 +119,7 @@ def from_record(word: Word, record: Record) -> Word:
     return word.ordered() if entry.encoder == COUNTS else word
 
 
-def _substitutes(word: Word, sense: Record) -> tuple[str, ...]:
+def _substitutes(word: Word, sense: Json) -> tuple[str, ...]:
     """Edits format 1 has only those that stand in the machine's label."""
     labelled = sense.get("described", "").partition(" (")[0].split(", ")
     known = word.store.corpus.vocabulary.index.keys() - {word.hits.query} if labelled[0] else ()
@@ -153,7 +153,7 @@ def _with_machines_tags(word: Word, entry: Entry, computed: Computed) -> Entry:
     return replace(entry, tagger=tagger, absent=absent)
 
 
-def _with_phrases(word: Word, entry: Entry, listed: dict[int, Record]) -> Entry:
+def _with_phrases(word: Word, entry: Entry, listed: dict[int, Json]) -> Entry:
     """In edits format 1 a sense may claim the uses that have a word before or after them."""
     corpus, hits = word.store.corpus, word.hits
     for index, sense in enumerate(entry.senses):
@@ -167,7 +167,7 @@ def _with_phrases(word: Word, entry: Entry, listed: dict[int, Record]) -> Entry:
     return entry
 
 
-def _with_users_tags(word: Word, entry: Entry, record: Record) -> Entry:
+def _with_users_tags(word: Word, entry: Entry, record: Json) -> Entry:
     """What did not fit before is tried again, as its book or its sense may be back."""
     keys = (f"{word.hits.query}/{letter_of(sense.number)}" for sense in entry.senses)
     indices = {None: ASIDE} | {key: i for i, key in enumerate(keys)}

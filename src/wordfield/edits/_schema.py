@@ -13,9 +13,9 @@ from .._errors import WordfieldError
 from ..senses import MOST_SENSES
 from ._computed import unpacked
 
-Record = dict[str, Any]
+Json = dict[str, Any]
 Key = tuple[str, str]  # a section, and a name in it
-Work = dict[Key, Record | None]  # None marks a deletion, which a model may still hold.
+Work = dict[Key, Json | None]  # None marks a deletion, which a model may still hold.
 
 LETTER = re.compile("[a-z]{1,3}")
 
@@ -145,7 +145,7 @@ def revision_of(record: object) -> str:
 
 
 def to_document(work: Work) -> dict[str, Any]:
-    sections: dict[str, Record] = {section: {} for section in SECTIONS}
+    sections: dict[str, Json] = {section: {} for section in SECTIONS}
     for (section, name), record in work.items():
         sections[section][name] = record
     sections["words"] = dict(sorted(sections["words"].items()))
@@ -178,7 +178,7 @@ def _is_document(value: object) -> bool:
     return isinstance(value, dict) and isinstance(value.get(_OPENING), int)
 
 
-def check(key: Key, record: Record | None) -> None:
+def check(key: Key, record: Json | None) -> None:
     section, name = key
     try:
         if record is not None or section == "words":

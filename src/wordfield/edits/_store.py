@@ -16,8 +16,8 @@ from ._file import SUFFIX, EditsFile, Home, known_places, note_place
 from ._history import UndoStep, content_hash
 from ._schema import (
     SECTIONS,
+    Json,
     Key,
-    Record,
     Work,
     check,
     from_document,
@@ -53,7 +53,7 @@ class _Sections:
 
     def __init__(self, work: Work) -> None:
         self.work, self.hashes = work, dict[str, str]()
-        self.records: dict[str, dict[str, Record]] = {section: {} for section in SECTIONS}
+        self.records: dict[str, dict[str, Json]] = {section: {} for section in SECTIONS}
         for (section, name), record in work.items():
             if record is not None:
                 self.records[section][name] = record
@@ -127,15 +127,15 @@ class Edits:
         """The file to which each change is written at once, if there is one."""
         return self._home.path
 
-    def section(self, name: str) -> Mapping[str, Record]:
+    def section(self, name: str) -> Mapping[str, Json]:
         return self._sections.records[name]
 
     @property
-    def records(self) -> Mapping[str, Record]:
+    def records(self) -> Mapping[str, Json]:
         """Those of the words. One without "senses" stands for the machine's."""
         return self.section("words")
 
-    def current(self, word: str) -> tuple[Record | None, str]:
+    def current(self, word: str) -> tuple[Json | None, str]:
         """A word's record, and a text that changes with it."""
         known = self._sections
         if (record := known.records["words"].get(word)) and word not in known.hashes:
@@ -181,9 +181,9 @@ class Edits:
         self,
         section: str,
         name: str,
-        new: Callable[[Record | None], Record | None],
+        new: Callable[[Json | None], Json | None],
         action: str = "an edit",
-    ) -> Record | None:
+    ) -> Json | None:
         """Replace a record by what `new` makes of it, with no other writer in between.
 
         None stands for no record. Returns the record as it is kept.
@@ -193,11 +193,11 @@ class Edits:
             return self._commit(home, work, {key: new(work.get(key))}, action).get(key)
 
     def put(
-        self, word: str, record: Record, revision: str | None = None, action: str = "an edit"
-    ) -> Record:
+        self, word: str, record: Json, revision: str | None = None, action: str = "an edit"
+    ) -> Json:
         """Replace a word's record, if it is still the `revision` that was edited."""
 
-        def checked(present: Record | None) -> Record:
+        def checked(present: Json | None) -> Json:
             _require_unchanged(word, present, revision)
             return record
 
@@ -342,7 +342,7 @@ def _conflict(keys: Iterable[Key], advice: str) -> EditConflict:
     return EditConflict(f"The edits of {listed(keys)} were changed elsewhere. {advice}")
 
 
-def _require_unchanged(word: str, present: Record | None, revision: str | None) -> None:
+def _require_unchanged(word: str, present: Json | None, revision: str | None) -> None:
     if revision not in (None, revision_of(present)):
         raise EditConflict(
             f'The senses of "{word}" were changed elsewhere, or by another edit, since these were '
@@ -350,7 +350,7 @@ def _require_unchanged(word: str, present: Record | None, revision: str | None) 
         )
 
 
-def _with_letters(record: Record, present: Record | None) -> Record:
+def _with_letters(record: Json, present: Json | None) -> Json:
     """A letter that has been given out is never free again."""
     used = max(number_of(each.get("next", "a")) for each in (record, present or {}))
     return {**record, "next": letter_of(used)}

@@ -21,14 +21,14 @@ from ._sets import ContextPairs, SenseCounts, SenseLabels, read_sets
 from ._subjects import ContextSubject, FieldSubject, Subject, VectorSubject
 from ._tasks import TASKS, Score, Trial
 
-Protocol = Literal["default", "paper"]
+ProtocolName = Literal["default", "paper"]
 
 
 def evaluate(
     model: Any,
     path: PathLike,
     *,
-    protocol: Protocol = "default",
+    protocol: ProtocolName = "default",
     corpus: Corpus | None = None,
     encoding: str | None = None,
     passages: int = 4000,
@@ -48,7 +48,7 @@ def evaluate(
         for score in wf.evaluate(model, "word-similarity/"):
             print(score.name, score.model, score.score)
     """
-    if protocol not in get_args(Protocol):
+    if protocol not in get_args(ProtocolName):
         raise WordfieldError(f'The protocol is "default" or "paper", not {protocol!r}.')
     if is_model_file(path):
         raise WordfieldError(f"{path} is a model. The model comes first, and the set second.")

@@ -14,7 +14,7 @@ from .._errors import WordfieldError
 from .._files import PathLike
 from ..reading import open_bytes, open_text
 
-Entry = tuple[str, NDArray[np.float32]]
+WordRow = tuple[str, NDArray[np.float32]]
 
 MAX_DIMENSIONS = 100_000
 
@@ -64,7 +64,7 @@ def _is_binary(start: bytes) -> bool:
     return bool(_CONTROL.search(start)) or not _DECIMALS.match(start)
 
 
-def _binary_entries(start: bytes, stream: IO[bytes], width: int, file: Path) -> Iterator[Entry]:
+def _binary_entries(start: bytes, stream: IO[bytes], width: int, file: Path) -> Iterator[WordRow]:
     """A word, a space and `width` floats; some writers add a newline."""
     data, at = start, 0
     while True:
@@ -83,7 +83,7 @@ def _binary_entries(start: bytes, stream: IO[bytes], width: int, file: Path) -> 
             return
 
 
-def _text_entries(lines: Iterable[tuple[int, str]], width: int, file: Path) -> Iterator[Entry]:
+def _text_entries(lines: Iterable[tuple[int, str]], width: int, file: Path) -> Iterator[WordRow]:
     """The numbers are counted from the right, because some of GloVe's words hold a space."""
     for at, line in lines:
         word, *numbers = line.rsplit(maxsplit=width)
@@ -101,7 +101,7 @@ def _text_entries(lines: Iterable[tuple[int, str]], width: int, file: Path) -> I
 
 
 def _gather(
-    entries: Iterable[Entry], promised: int | None, file: Path
+    entries: Iterable[WordRow], promised: int | None, file: Path
 ) -> tuple[list[str], NDArray[np.float32]]:
     words, numbers = [], array("f")
     for word, vector in entries:

@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 
 from .._errors import WordfieldError, require_at_least
 from .._workers import one_thread
-from ..corpus import Corpus
+from ..corpus import Books, Corpus
 from ._entropy import rungs
 from ._svd import WIDTH, signs, truncated_svd
-from ._text import Books, Text, check_order
+from ._text import Text, check_order
 from ._walk import walk_ids
 from ._weighting import weighted
 

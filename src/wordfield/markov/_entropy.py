@@ -1,6 +1,6 @@
 """Shannon's entropy ladder, and beside it the two figures that show memorising.
 
-Places are kept in groups that share their context. Splitting each group by its next word gives
+PlaceIds are kept in groups that share their context. Splitting each group by its next word gives
 the counts of this order and the groups of the next. A context seen once predicts its one word
 with certainty and says nothing of any other place, so it is dropped, and the work soon shrinks.
 """
@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError, require_at_least
-from ..corpus import Corpus
-from ._text import MAX_ORDER, Books, Places, Text, check_order
+from ..corpus import Books, Corpus
+from ._text import MAX_ORDER, PlaceIds, Text, check_order
 
 _HELD_OUT_EVERY = 10
 _LONGEST_STRETCH = 200
@@ -31,10 +31,10 @@ class Rung:
 class _Grams(NamedTuple):
     """Each distinct (context, next word), for the contexts that occur more than once."""
 
-    places: Places  # of the next word, gram by gram
+    places: PlaceIds  # of the next word, gram by gram
     starts: NDArray[np.intp]  # where each gram begins in `places`
     counts: NDArray[np.intp]
-    contexts: Places  # a number for each gram's context
+    contexts: PlaceIds  # a number for each gram's context
 
 
 def entropy_ladder(
@@ -84,7 +84,7 @@ def _grams(text: Text, max_order: int) -> Iterator[_Grams]:
         groups = np.r_[0, grams.counts[repeated].cumsum()].astype(np.int32)
 
 
-def _split(text: Text, places: Places, groups: Places) -> _Grams:
+def _split(text: Text, places: PlaceIds, groups: PlaceIds) -> _Grams:
     """Split each group by the word at its places. A document's end is no word."""
     by_word = text.by_word(places, groups)
     size = by_word.indptr[text.end]

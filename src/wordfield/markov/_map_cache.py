@@ -12,10 +12,10 @@ from scipy.sparse import csr_array
 
 from .._query import best
 from .._workers import one_thread, ranges
-from ..corpus import Corpus
+from ..corpus import Books, Corpus
 from ._sources import label_ranks, sources
 from ._svd import WIDTH, Block, signs, truncated_svd
-from ._text import Books, Text, check_order
+from ._text import Text, check_order
 from ._weighting import WEIGHTINGS, check_weighting, weighted
 
 Ids = Sequence[int] | NDArray[np.integer]

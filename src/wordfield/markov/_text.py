@@ -1,6 +1,6 @@
 """The enabled books as one run of tokens, with a way to find any word or phrase in it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,8 +10,7 @@ from scipy.sparse import csc_array, csr_array
 from .._errors import WordfieldError
 from ..corpus import Corpus, PositionIndex
 
-Books = Iterable[str] | str | None
-Places = NDArray[np.int32]
+PlaceIds = NDArray[np.int32]
 
 MAX_ORDER = 8
 
@@ -60,7 +59,7 @@ class Text:
                 "Lower the order, or enable more books."
             )
 
-    def by_word(self, places: Places, groups: Places) -> csc_array:
+    def by_word(self, places: PlaceIds, groups: PlaceIds) -> csc_array:
         """Sort places, which come in groups that begin at `groups`, by word and then by group.
 
         In the result `data` is the places, `indices` their groups, and `indptr` where each word
@@ -70,12 +69,12 @@ class Text:
         return csr_array((places, self.tokens[places], groups), shape=shape).tocsc()
 
     @cached_property
-    def index(self) -> tuple[Places, Places]:
+    def index(self) -> tuple[PlaceIds, PlaceIds]:
         """All places sorted by word, and where each word begins among them."""
         return PositionIndex(self.tokens, self.end + 1).by_word
 
     @cached_property
-    def documents_in_index(self) -> Places:
+    def documents_in_index(self) -> PlaceIds:
         """The document of each place of `index`."""
         documents = np.arange(len(self.lengths), dtype=np.int32)
         return documents.repeat(self.lengths + MAX_ORDER)[self.index[0]]
@@ -96,7 +95,7 @@ class Text:
             np.add.at(lost, self.tokens[ends[lengths >= back] - back], order + 1 - back)
         return lost
 
-    def find(self, phrase: Sequence[int]) -> Places:
+    def find(self, phrase: Sequence[int]) -> PlaceIds:
         """The place just after each occurrence of a phrase of one or more words."""
         places, bounds = self.index
         rarest = int(np.argmin([bounds[word + 1] - bounds[word] for word in phrase]))

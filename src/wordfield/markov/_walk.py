@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from .._errors import require_at_least
-from ..corpus import Corpus
-from ._text import Books, Places, Text, check_order
+from ..corpus import Books, Corpus
+from ._text import PlaceIds, Text, check_order
 
 _SHORTEST_COPY = 6
 
@@ -71,7 +71,7 @@ def walk_ids(text: Text, order: int, length: int, seed: int) -> list[int]:
         return text.tokens[stop - order - 1 : stop].tolist()
 
     @lru_cache(maxsize=1024)
-    def followers(context: tuple[int, ...]) -> Places:
+    def followers(context: tuple[int, ...]) -> PlaceIds:
         words = text.tokens[text.find(context)]
         return words[words != text.end]
 

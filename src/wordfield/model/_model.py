@@ -11,7 +11,7 @@ from .._errors import some, warn
 from .._files import PathLike, check_writable, protect_sources
 from .._progress import Report, ambient
 from ..contexts import COUNTS, Array, Encoder, chosen_encoder, without_revision
-from ..corpus import Corpus, Subset
+from ..corpus import Books, Corpus, Subset
 from ..edits import Edits, Unfitted, edits_path, operations
 from ..fields import Fields, Shape
 from ..senses import Word
@@ -22,7 +22,7 @@ from ._audit import Audit, of_settings, stored
 from ._container import Parts
 from ._inventory import Inventory, InventoryRows
 from ._sense import Sense
-from ._senses import Books, Senses
+from ._senses import Senses
 from ._study import edits_to_take
 from ._subset import STILL_TRAINED, Pruned, carry_senses, is_stored_whole, learned_of, to_save
 from ._validation import read_model

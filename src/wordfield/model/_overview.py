@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..contexts import Array
+from ..corpus import Books
 from ..senses import SURE
-from ._senses import UNSURE, Books, Senses
+from ._senses import UNSURE, Senses
 
 
 class Estimate(NamedTuple):

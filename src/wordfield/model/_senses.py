@@ -15,7 +15,7 @@ from .._progress import Report
 from .._tables import Table
 from .._workers import one_thread, ranges
 from ..contexts import COUNTS, Array, places_of, without_revision
-from ..corpus import Corpus, Passage, UseColumns, count_forms
+from ..corpus import Books, Corpus, Passage, UseColumns, count_forms
 from ..edits import LETTER, Edits, Unfitted, operations, unfitted
 from ..fields import Field
 from ..senses import ASIDE, PENDING, SURE, Word
@@ -25,7 +25,6 @@ from ._inventory import Inventory
 from ._sampling import design_of, draw
 from ._sense import Sense, Shown
 
-Books = Iterable[str] | str | None
 Which = int | str | Sense  # an index, a key or a label
 Use = int | Passage  # a position, or the passage at one
 
