@@ -243,16 +243,16 @@ model.save(sys.argv[2])
 
 @posix
 def test_a_full_disk_leaves_the_old_file_and_nothing_else(planted_file, tmp_path):
-    child = save_with_little_room(planted_file, tmp_path / "old", "SIG_IGN")
+    child = save_with_little_room(planted_file, tmp_path / "old.wordfield", "SIG_IGN")
     assert "WordfieldError: Cannot write" in child.stderr
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"the old model"]
 
 
 @posix
 def test_a_kill_during_saving_leaves_the_old_file(planted_file, tmp_path):
-    child = save_with_little_room(planted_file, tmp_path / "old", "SIG_DFL")
+    child = save_with_little_room(planted_file, tmp_path / "old.wordfield", "SIG_DFL")
     assert child.returncode == -signal.SIGXFSZ
-    assert (tmp_path / "old").read_bytes() == b"the old model"
+    assert (tmp_path / "old.wordfield").read_bytes() == b"the old model"
 
 
 @posix
