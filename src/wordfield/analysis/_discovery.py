@@ -78,11 +78,13 @@ class Discovery(Trend):
             f'"{self.senses[k].label}" ({split.before[k]:.0%} → {split.after[k]:.0%})'
             for k in (int(change.argmin()), split.sense)
         )
+        cut = " The model counts these as one sense, until you recut it in two."
+        cut *= len(self._model.senses(self.word)) < len(self.senses)
         if not self.ordered:
-            return f"From {old} to {new}, in {self.periods[split.at]}."
+            return f"From {old} to {new}, in {self.periods[split.at]}.{cut}"
         step = self._change(split)
         when = f"at {step.at} ({step.low} to {step.high})" if step.at else "at no clear date"
-        return f"From {old} to {new}, {when}."
+        return f"From {old} to {new}, {when}.{cut}"
 
     @cached_property
     def passages(self) -> list[Passage]:

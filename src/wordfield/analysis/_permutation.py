@@ -132,7 +132,7 @@ class Regression:
     weights are blind to the groups, and so the same in every shuffle.
     """
 
-    def __init__(self, cells: Cells, tally: Tally, x: Floats) -> None:
+    def __init__(self, cells: Cells, tally: Tally, x: Floats, dating: bool = False) -> None:
         used = tally.counts > 0
         counts, sums, squares = (np.asarray(part[used], float) for part in tally)
         unit, stratum, x = cells.unit[used], cells.stratum[used], x[used].astype(float)
@@ -161,7 +161,9 @@ class Regression:
             )
             own = _between(counts, means, within, inside)
             # Weighed as units are: or a few steady authors would hide a change between generations.
-            weights = _weights(counts, between + own, within)
+            # In `dating`, cells are single years, and share their unit's weight among them.
+            shared = share[spanning] * weights.sum()
+            weights = shared if dating else _weights(counts, between + own, within)
             parts.append((inside, x, means, weights, own + within / counts[:, None]))
         joined = [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
         order = joined[0].argsort(kind="stable")

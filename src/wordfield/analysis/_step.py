@@ -63,7 +63,7 @@ def standing_out(cells: Cells, counts: Integers) -> Split:
 
 
 def _fit(cells: Cells, counts: Integers, marked: Floats) -> Fit:
-    return Regression(cells, Tally.of_kinds(counts), marked).fit()
+    return Regression(cells, Tally.of_kinds(counts), marked, cells.ordered).fit()
 
 
 def _shares(fit: Fit, column: int, scale: Floats) -> tuple[Floats, Floats, float]:

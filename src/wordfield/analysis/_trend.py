@@ -252,6 +252,8 @@ class Trend(OverPeriods, Plotted, Table, Record):
                 said += (
                     " These shares weigh each unit as the test does, and raw counts give others."
                 )
+        if self._tested and self._audits and self._shares[2]:
+            said += " That is by the tags as they stand; the rows also have corrected shares."
         return self._design.caution + said + self._thin(self._holding[1])
 
     def _told(self, step: Change) -> str:
