@@ -45,6 +45,11 @@ def protect(path: PathLike) -> None:
     _input_places.add(_place(Path(path).resolve()))
 
 
+def protect_named(*names: str) -> None:
+    """Protect files that were read at some time, and are known only by their names."""
+    _input_places.update(map(_place, names))
+
+
 def protect_sources(header: Mapping[str, Any], folder: Path | None = None) -> None:
     """Protect the files that a corpus was read from, given its header and its model's folder.
 
@@ -57,7 +62,7 @@ def protect_sources(header: Mapping[str, Any], folder: Path | None = None) -> No
         home, places = _place(folder.resolve()), [_place(entry["file"]) for entry in texts]
         _input_places.update(place if len(place) > 1 else home + place for place in places)
         tables = (header["settings"].get("metadata") or "").split(", ")
-        _input_places.update(map(_place, [*tables, *(entry["file"] for entry in others)]))
+        protect_named(*tables, *(entry["file"] for entry in others))
 
 
 def described(paths: Iterable[Path]) -> list[dict[str, str]]:

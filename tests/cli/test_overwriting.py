@@ -67,6 +67,12 @@ def test_an_input_is_not_written_over(run, here, command):
     assert "Give the output another name" in failed.err
 
 
+def test_nor_is_a_table_that_was_attached_earlier(run, here):
+    assert run("attach", "m.wordfield", "meta.csv").code == 0
+    start_afresh()
+    assert "is an input" in run("concordance", "m.wordfield", "bank", "--csv", "meta.csv").err
+
+
 @pytest.mark.parametrize(
     "command",
     [

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from .._errors import WordfieldError, some, warn
-from .._files import PathLike
+from .._files import PathLike, protect_named
 from ..corpus import Corpus, MetadataTable
 from ..edits import Edits
 
@@ -32,6 +32,7 @@ class AttachedTables:
         return AttachedTables(self.corpus.regrouped(*view), self.edits, self._last[0])
 
     def _with(self, tables: Tables) -> Corpus:
+        protect_named(*tables)
         corpus = self.base
         for name, record in tables.items():
             try:
