@@ -8,7 +8,7 @@ from wordfield.senses import UNLABELLED, Tagger, cluster
 from wordfield.senses._clustering import distances
 from wordfield.vectors import unit
 
-GEOMETRY = Geometry(space=1, threshold=0.2, sharpness=17)
+GEOMETRY = Geometry(space=1, threshold=0.2, sharpness=17, borrowed=4)
 
 
 def cloud(means, sizes, noise=1.0):

@@ -25,7 +25,7 @@ from ._uses import CLOSENESS, REACH, Array, Uses, drawn
 
 TABLES = "topic_mean", "topic_axes", "neighbours", "syntax"
 
-_THRESHOLD, _SHARPNESS = 0.65, 14.0
+_THRESHOLD, _SHARPNESS, _BORROWED = 0.65, 14.0, 4.0
 _TOPIC_SIZE, _GRAMMAR_SIZE, _SYNTAX_SIZE = 128, 32, 64
 _GRAMMAR = 0.45  # the length of a point's grammar, beside a topic of length one
 _NEIGHBOUR_WEIGHTS = np.array([0.5, 1, 1, 0.5], np.float32)
@@ -67,7 +67,7 @@ class Counts:
         self._profiles = cache(self._profile)
 
     def geometry(self, progress: Report) -> Geometry:
-        return Geometry(counts_space(self.tables), _THRESHOLD, _SHARPNESS)
+        return Geometry(counts_space(self.tables), _THRESHOLD, _SHARPNESS, _BORROWED)
 
     @cached_property
     def _topics(self) -> Array:

@@ -290,7 +290,8 @@ def _retrained(word: Word, carried: Sequence[int]) -> Word:
         labels[: len(present)][np.isin(nearest[: len(present)], new)] = UNLABELLED
         weights = np.r_[weights[free], np.ones(len(senses))]
         tagger = Tagger.fit(points, labels, weights, word.reading.geometry)
-        tagger = tagger.corrected(examples, senses)
+        if (tagger.tags(examples)[0] != senses).any():
+            tagger = tagger.corrected(examples, senses)
     return word.changed(entry.with_tagger(tagger, word.encoder)).ordered()
 
 

@@ -13,7 +13,7 @@ UNLABELLED = -1
 
 _UNEXPLAINED = 0.04  # the share of uses whose context says nothing of their sense
 _PRIOR = 0.6  # the power of a sense's share in its odds; at 1, rare senses are missed
-_BORROWED, _ROUNDS = 4, 8  # the examples that a sense's unlabelled uses count for, in each round
+_ROUNDS = 8  # of estimating the shares from unlabelled uses
 _CORRECTION, _STEPS = 0.05, 15  # how far examples that are tagged wrongly move the centres
 
 
@@ -37,8 +37,8 @@ class Tagger:
     def fit(cls, points: Array, labels: Array, weights: Array, geometry: Geometry) -> Self:
         """A prototype for each label: the mean of its points.
 
-        Points that are `UNLABELLED` go to the senses that win them. They move a sense that has
-        few examples, and say how common each is.
+        Points that are `UNLABELLED` go to the senses that win them. They say how common each is,
+        and may move a sense that has few examples.
         """
         owners, free = np.unique(labels[labels != UNLABELLED]), labels == UNLABELLED
         members = np.float32((labels == owners[:, None]) * weights)
@@ -48,10 +48,14 @@ class Tagger:
         for _ in range(_ROUNDS):
             chances = tagger._walk(points[free], 0)[0] * np.float32(weights[free])
             won = chances.sum(axis=1)
-            borrowed = chances @ points[free] / np.maximum(won / _BORROWED, 1)[:, None]
+            borrowed = (
+                chances @ points[free] * np.minimum(geometry.borrowed / (won + 1e-9), 1)[:, None]
+            )
             biases = np.log((sizes + won) / (sizes + won).sum()) / sharpness
             tagger = replace(tagger, centres=unit(sums + borrowed).astype("f2"), biases=biases)
-        return replace(tagger, biases=_PRIOR * tagger.biases)
+        # Where points are clear, a few examples tell the senses apart with less help from shares.
+        power = _PRIOR / 2 if free.any() and not geometry.borrowed else _PRIOR
+        return replace(tagger, biases=power * tagger.biases)
 
     def corrected(self, points: Array, labels: Array) -> Self:
         """After some steps of logistic regression on the user's examples, held near the start."""
