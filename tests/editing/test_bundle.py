@@ -107,3 +107,16 @@ def test_a_damaged_bundle_or_another_zip_is_named(run, study, tmp_path, write):
     other = write("texts.zip", {"a.txt": "a b"})
     assert "not a bundle" in run("rebuild", other, other, "-o", tmp_path / "m").err
     assert "is not a bundle" in run("bundle", study, "-o", other).err
+
+
+def test_an_audited_word_is_bundled_though_the_cache_has_lost_it(
+    study, leave, tmp_path, monkeypatch
+):
+    model = wf.load(shutil.copy(study, tmp_path))
+    model.use_edits(tmp_path / "m.wordfield.edits.json")
+    audit = model.audit("loan", 2)
+    model.keep(audit.answer(dict.fromkeys(audit.positions, True)))
+    monkeypatch.setenv("WORDFIELD_CACHE", str(tmp_path / "cleared"))
+    wf.bundle(wf.load(tmp_path / "m.wordfield"), tmp_path / "study.zip")
+    leave()
+    assert wf.load(tmp_path / "study.zip").senses("loan").encoder == model.senses("loan").encoder

@@ -46,7 +46,8 @@ def bundle(
     """
     check_writable(path, "bundle")
     audited = {audit["word"] for audit in model.edits.section("audits").values()}
-    for word in {*known_words(model)} & {*model.edits.records, *audited}:
+    edited = {*known_words(model)} & {*model.edits.records}
+    for word in sorted(edited.union(filter(model._inventory.occurs, audited))):
         with suppress(EncoderUnavailable):  # `save` warns of the uses that have no tag.
             model.senses(word, progress=progress).counts()
     with TemporaryDirectory(prefix="wordfield-") as folder:
