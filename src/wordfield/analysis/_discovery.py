@@ -1,6 +1,6 @@
 """The words whose meaning changed most: all are screened, and the encoder reads the likeliest."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from .._version import __version__
 from .._workers import one_thread
 from ..contexts import COUNTS
 from ..corpus import Passage, Periods, parse
-from ..model import Model, Senses, Words, edited_words, sense_threshold
+from ..model import Audit, Model, Senses, Words, edited_words, sense_threshold
 from ..reading import Bin
 from ..senses import cluster
 from ._course import OverPeriods
@@ -54,7 +54,7 @@ class Discovery(Trend):
         OverPeriods.__init__(self, periods, design)
         self._model, self._described = model, False
         self.moved = reading.shift > 0 and reading.p < 1
-        self.word, self._audits = word, model.audits(word)
+        self.word = word
         self.shift, self.p, self.q, self.significant = reading.shift, reading.p, 1.0, False
 
     @cached_property
@@ -62,6 +62,10 @@ class Discovery(Trend):
         """The senses that are counted. A word that changed is cut in two at least."""
         senses = self._model.senses(self.word)
         return senses.recut(2) if len(senses) == 1 and self.moved else senses
+
+    @cached_property
+    def _audits(self) -> Sequence[Audit]:  # type: ignore[override]
+        return self._model.audits(self.word)
 
     @cached_property
     def _tags(self) -> tuple[Integers, Integers]:
