@@ -29,6 +29,7 @@ from ._trend import DATING, Change, Trend, require_model
 _CANDIDATES, _DESCRIBED = 240, 20
 _GLANCE, _KEPT = 24, 4  # uses that are read first; then one word in so many is read on
 _CHANCE = 0.5  # times the squared distance that chance adds, which is taken off besides
+_LIKELY = 0.01  # the p-value of a word that comes before the rest, though not significant
 _CLUSTERED = 300  # points
 
 
@@ -155,7 +156,9 @@ class Trends(list[Discovery], Table):
         ):
             each.q, each.significant = q, q <= fdr
         super().__init__(
-            sorted(found, key=lambda t: (not t.significant, not t.moved, -t.shift, t.p))
+            sorted(
+                found, key=lambda t: (not t.significant, not t.moved, t.p > _LIKELY, -t.shift, t.p)
+            )
         )
         for each in self[:_DESCRIBED]:
             each._described = each.moved
