@@ -42,6 +42,7 @@ def named(prefix, numbers):
         ),
         ({"year": 1900 + K, "bishop": named("B", K // 5), "see": named("S", K // 20)}, "bishop"),
         ({"year": 1900 + K, "author": ["Austen"] * 60}, "document"),
+        ({"year": 1900 + K, "genre": [*["sermon", "novel"] * 9, *[""] * 42]}, "document"),
     ],
 )
 def test_the_unit_is_chosen_and_named(corpus_with, columns, unit):
@@ -158,3 +159,7 @@ def test_a_flag_without_effect_is_an_error(run, history_file, flags):
     outcome = run(command, history_file, *rest)
     assert outcome.code
     assert "no effect" in outcome.err
+
+
+def test_a_bin_for_collocates_asks_for_its_column(run, history_file):
+    assert "no effect without --by" in run("collocates", history_file, "bank", "--bin", "20").err

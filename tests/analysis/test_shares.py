@@ -92,6 +92,17 @@ def test_one_long_document_does_not_hide_a_clear_difference():
     assert permutation_test(cells(groups), Tally.of_rates(hits, tokens)).p[0] < 0.001
 
 
+@pytest.mark.parametrize("holders", [1, 2, 3])
+def test_a_word_of_a_few_texts_does_not_stand_out_among_the_shorter(holders):
+    rows = np.arange(40)
+    tokens = np.where(rows < 20, 300, 3000) + 3 * rows
+    hits = np.column_stack([30.0 * (rows < holders), tokens // 100, 3.0 * (rows < 20)])
+    cells = Cells(rows // 20, rows, 0 * rows)
+    p = permutation_test(cells, Tally.of_rates(hits, tokens), many=True).p
+    assert p[0] > 0.5 ** (holders + 1)  # by chance they are all in that group twice as often
+    assert p[2] < 1e-3
+
+
 def test_the_tail_gives_finer_p_values_and_stays_honest():
     rng, tokens = np.random.default_rng(0), np.full(40, 10_000)
     hits = rng.poisson(rng.gamma(1, 5, (40, 4000)))

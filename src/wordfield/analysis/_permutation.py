@@ -189,6 +189,12 @@ class Regression:
         noise += 1e-12 * self._weights**2 @ self._variances
         return (np.einsum("swd,swd->sw", scores, scores) / noise).reshape(-1, len(orders), words)
 
+    def carriers(self) -> Floats:
+        """How many rows each word's variation rests on: Kish's effective number."""
+        squares = self._weights[:, None] ** 2 * (self._residuals**2).sum(axis=2)
+        shares = squares / (squares.sum(axis=0) + _TINY**2)
+        return 1 / ((shares**2).sum(axis=0) + _TINY)
+
     def fit(self) -> Fit:
         """The difference that each column of zeros and ones makes to the first word."""
         x = self._designs(np.arange(len(self.x))[None])[:, 0]
@@ -259,12 +265,26 @@ def permutation_test(cells: Cells, tally: Tally, *, many: bool = False, seed: in
         unreached = (shuffled < reach) | (same & (same.sum(axis=0) <= 2 + 8 * len(same) / ways))
         tail = np.minimum(p, _tail(np.where(same, 0, shuffled), seen))
         p = np.where(unreached.all(axis=0), np.maximum(tail, 1e-300 if many else 2 / ways), p)
+    p = np.maximum(p, _together(groups, np.maximum(regression.carriers(), seen / importance.sum())))
     return Outcome(
         np.where(np.ptp(shuffled, axis=0) > 1e-7 * (seen + 1), p, np.nan),
         least,
         float(seen[0]),
         regression,
     )
+
+
+def _together(groups: Integers, carriers: Floats) -> Floats:
+    """The chance that so many cells all lie in one group, of the lower median size.
+
+    No p-value may be less. The statistic of a word that few units have hardly varies, so shuffles
+    would rank it by the weights alone, and it would always stand out among the shorter texts.
+    """
+    sizes = np.sort(np.unique(groups, return_counts=True)[1])
+    size, total = sizes[(len(sizes) - 1) // 2], len(groups)
+    k = np.minimum(carriers, size + 1)
+    inside, anywhere = (gammaln(n + 1) - gammaln(n + 1 - k) for n in (size, total))
+    return np.exp(inside - anywhere)
 
 
 def _columns(cells: Cells, used: Integers) -> tuple[Floats, Floats]:

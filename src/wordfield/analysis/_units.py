@@ -47,7 +47,8 @@ def units_of(
             continue
         # The books of a table are its files or its groups, and no titles.
         kind = None if labels == corpus.books else role(name)
-        effect, many = _inflation(units, groups, ordered), len(sizes) >= _MANY_VALUES
+        effect = _inflation(units, groups, ordered)
+        many = len(np.unique(values[used & (values >= 0)])) >= _MANY_VALUES
         if kind == "author":
             found.append((5 * max(effect, 1), kind, name, values))
         elif kind and effect > 1:

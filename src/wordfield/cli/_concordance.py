@@ -159,7 +159,7 @@ def collocates(
     options: dict[str, Any] = {"books": books or None, "sort": sort.replace("-", "_")}
     options |= {"min_count": least, "topn": None if csv else top}
     if by is None:
-        refuse_idle("without --by", unit=unit)
+        refuse_idle("without --by", unit=unit, bin=not reading.group_by and reading.bin)
         if not books:
             reading.refuse_groups("without --books", "To set lists side by side, use --by COLUMN.")
     else:

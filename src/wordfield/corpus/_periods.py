@@ -48,7 +48,7 @@ class Periods:
         self.codes = codes.astype(np.int64)
         if len(filled := np.unique(codes[codes >= 0])) < 2:
             found = f"only {self.labels[filled[0]]}" if len(filled) else "no value"
-            remedy = "a narrower bin, or another" if bin else "another"
+            remedy = "a bin that divides its values, or another" if bin else "another"
             raise WordfieldError(
                 f'The column "{name}" gives {found}, and a trend needs two periods or categories. '
                 f"Choose {remedy} column. The columns: {some(list(corpus.metadata))}."
