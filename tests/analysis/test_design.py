@@ -163,3 +163,9 @@ def test_a_flag_without_effect_is_an_error(run, history_file, flags):
 
 def test_a_bin_for_collocates_asks_for_its_column(run, history_file):
     assert "no effect without --by" in run("collocates", history_file, "bank", "--bin", "20").err
+
+
+def test_the_books_of_a_sense_are_the_rows_of_a_table_under_any_grouping(history):
+    whole, grouped = (model.senses("bank")[0] for model in (history, history.regroup("party")))
+    assert grouped.n_books == whole.n_books > 2
+    assert grouped.largest_book_share == whole.largest_book_share

@@ -40,7 +40,7 @@ def _column(corpus: Corpus, kind: str) -> Array | None:
 
 def books_of(corpus: Corpus, positions: Array) -> Array:
     """A number for each position's book. In one table, each title or else each row is a book."""
-    if len(corpus.books) > 1:
+    if len(corpus.books) > 1 and len(corpus.describe()["inputs"]) != 1:
         return corpus.books_of(positions)
     titles, documents = _column(corpus, "title"), corpus.documents_of(positions)
     return documents if titles is None else titles[documents]
