@@ -102,6 +102,16 @@ def test_links_lead_somewhere(page):
     assert broken == []
 
 
+def test_the_readme_quotes_its_figures_from_the_results():
+    headline = prose(ROOT / "README.md").partition("## Results")[2].partition("\n## ")[0]
+    quoted, measured = (
+        set(re.findall(r"\b\d+(?:\.\d+)?\b", text))
+        for text in (headline, prose(ROOT / "docs" / "results.md"))
+    )
+    assert quoted
+    assert quoted <= measured
+
+
 def test_the_readme_lists_every_page():
     readme, *others = PAGES
     assert [page.name for page in others if f"(docs/{page.name})" not in prose(readme)] == []
