@@ -32,7 +32,7 @@ from wordfield.fields.kernels._peak_axis import Crest, as_layers, falloffs, resp
 from wordfield.fields.kernels._training import FITTING, Scratch, set_gradients
 from wordfield.vectors import unit
 
-SHAPE, WORDS, SETS, SLOTS = Shape(2, 4, 10), 56_000, 1024, 16
+SHAPE, WORDS, SETS, SLOTS = Shape(2, 4, 10), 56_000, 512, 16
 ROUNDS, STEPS = 20, 16
 
 

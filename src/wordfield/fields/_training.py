@@ -27,7 +27,7 @@ from .kernels._training import FITTING, SKIP_GRAM
 Arrays = dict[str, NDArray[Any]]
 
 _WINDOW = 5
-_MOST_WORDS_A_STEP, _STEPS_AT_ONCE = 16_384, 16
+_MOST_WORDS_A_STEP, _STEPS_AT_ONCE = 8192, 16
 _PAIRS_A_TOKEN, _MOST_PAIRS_A_WORD, _FEWEST_PAIRS_A_WORD = 9, 3200, 2200
 _WITHOUT_TEACHER = 2.5  # times as many pairs
 _MOVES = (0.12, True), (0.35, False)  # when in training locations move, and whether peaks do too
