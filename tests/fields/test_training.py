@@ -161,9 +161,9 @@ def clusters(n, size):
 
 
 def test_a_neighbourhood_keeps_to_its_cluster_and_rare_words_come_up_too():
-    rng, counts = np.random.default_rng(0), np.tile([10_000, 5], 40)
-    groups = Neighbourhoods(clusters(4, 20), counts, rng, Workers(1))(rng, 500)
-    assert groups.shape == (500, GROUP)
+    rng, counts = np.random.default_rng(0), np.tile([1000, 5], 40)
+    groups = Neighbourhoods(clusters(4, 20), counts, rng, Workers(1))(rng, 5000)
+    assert groups.shape == (5000, GROUP)
     assert (groups // 20 == groups[:, :1] // 20).all()
     drawn = np.bincount(groups.ravel(), minlength=80)
     assert drawn.all()

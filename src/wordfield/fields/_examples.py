@@ -17,7 +17,7 @@ _DRAWS = 1 << 20
 _ANCHORS, _JOINS = 3000, 40  # and how many of them a word joins, on average
 _REACH, _RANK_POWER = 0.05, 2  # a word joins the anchor at rank reach * anchors * uniform ** power
 _PARTS = 1000
-_RANGES, _RANGE_POWER = (10, 400), 0.7  # a word is drawn by this power of its range, within those
+_WIDE, _RANGE_POWER = 400, 0.7  # a word is drawn by this power of its range, up to that range
 _ID_BITS, _GRAIN = 14, 1 << 16
 
 
@@ -82,7 +82,7 @@ class Neighbourhoods:
     def __init__(
         self, teacher: Floats, spread: NDArray[np.int64], rng: np.random.Generator, workers: Workers
     ) -> None:
-        n, weights = len(teacher), spread.clip(*_RANGES) ** _RANGE_POWER
+        n, weights = len(teacher), spread.clip(1, _WIDE) ** _RANGE_POWER
         shares = weights / weights.sum()
         anchors = teacher[rng.choice(n, min(n, _ANCHORS), replace=False, p=shares)]
         size = max(round(_REACH * len(anchors)), min(n, GROUP))

@@ -28,9 +28,9 @@ Arrays = dict[str, NDArray[Any]]
 
 _WINDOW = 5
 _MOST_WORDS_A_STEP, _STEPS_AT_ONCE = 8192, 16
-_PAIRS_A_TOKEN, _MOST_PAIRS_A_WORD, _FEWEST_PAIRS_A_WORD = 9, 3200, 2200
-_WITHOUT_TEACHER = 2.5  # times as many pairs
-_MOVES = (0.12, True), (0.35, False)  # when in training locations move, and whether peaks do too
+_PAIRS_A_TOKEN, _MOST_PAIRS_A_WORD, _FEWEST_PAIRS_A_WORD = 13, 4800, 2200
+_WITHOUT_TEACHER = 1.7  # times as many pairs
+_MOVES = (0.08, True), (0.2, True), (0.4, False)  # when locations move, and whether peaks do too
 _EQUALISING, _LEAST_OVERLAP = 0.2, 0.1
 _STARTING = "Starting the fields"
 
