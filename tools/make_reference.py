@@ -24,8 +24,12 @@ COMMANDS = typer.main.get_command(app).commands
 PUBLIC = {name: getattr(wf, name) for name in wf.__all__ if not name.startswith("_")}
 # Flags that always go together, each set known by one of its members.
 FLAG_SETS = {"reading": "--min-count", "grouping": "--where", "figure": "--measure"}
-# The other members of a vocabulary serve the packages, and are not public.
-VOCABULARY = ["words", "types", "tokenize"]
+# Members that serve the other packages, and are not public.
+INTERNAL = {
+    "Corpus": "view regrouped unmatched whole included quote to_arrays",
+    "Vocabulary": "language tokenizer stop_words index type_counts counts encode find lookup",
+    "WordQueries": "vocabulary sense_key",
+}
 
 
 def text(words: str) -> str:
@@ -34,8 +38,8 @@ def text(words: str) -> str:
 
 
 def summary(thing: Any) -> str:
-    """The first line of a docstring, without what it raises."""
-    return text((inspect.getdoc(thing) or "").partition("\n")[0].partition(" Raises ")[0])
+    """The first sentence of a docstring."""
+    return text(re.split(r"\n|(?<=\.) ", inspect.getdoc(thing) or "")[0])
 
 
 def description(kind: type) -> str:
@@ -117,8 +121,9 @@ def members(kind: type) -> dict[str, Any]:
         stored = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
         if stored and ast.unparse(node.value) == "self":
             names.append(node.attr)
-    names = VOCABULARY if kind is wf.Vocabulary else [*names, *vars(kind)]
-    return {name: vars(kind).get(name) for name in names if name[0] != "_"}
+    internal = INTERNAL.get(kind.__name__, "").split()
+    public = [name for name in [*names, *vars(kind)] if name[0] != "_" and name not in internal]
+    return {name: vars(kind).get(name) for name in public}
 
 
 def listed(found: dict[str, Any], said: str = "") -> tuple[str, str]:
