@@ -80,6 +80,8 @@ def from_objects(
 def _groups_of_books(names: list[str], groups: Mapping[str, Iterable[str]]) -> dict[str, str]:
     group_of: dict[str, str] = {}
     known = set(names)
+    if not isinstance(groups, Mapping):
+        raise TypeError('groups maps each group to its books, as in {"plays": ["Hamlet"]}.')
     for group, books in groups.items():
         for book in map(str, [books] if isinstance(books, str) else books):
             if book not in known:
