@@ -25,7 +25,7 @@ def test_two_folders_give_a_table_a_csv_and_a_figure(run, folders, tmp_path):
     moved = re.findall(r"^ ?(\w+) .* yes ", outcome.out, re.MULTILINE)
     assert set(moved) == set(SWAP)
     assert "false-discovery rate of 5%" in outcome.out
-    assert ", line " in outcome.out
+    assert ", paragraph " in outcome.out
     assert len(table.read_text(encoding="utf-8-sig").splitlines()) > 50
     assert figure.read_bytes().startswith(b"%PDF")
 

@@ -16,7 +16,7 @@ def test_the_table_has_shares_by_group_and_passages_follow(run, planted_file):
     assert result.code == 0
     assert result.out.startswith("bank: 2 senses.")
     assert "in early" in result.out
-    assert result.out.count(", line ") == 4
+    assert result.out.count(", paragraph ") == 4
 
 
 def test_json_holds_what_python_gives(run, planted_file, planted_model):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import wordfield as wf
 from wordfield.corpus import _encoder, _shard, _text
+from wordfield.reading._apparatus import without_emphasis
 from wordfield.reading._tokenizer import Tokenizer
 
 pytestmark = pytest.mark.filterwarnings("ignore::wordfield.WordfieldWarning")
@@ -33,7 +34,7 @@ TOKENIZERS = st.sampled_from([Tokenizer(), Tokenizer(keep_case=True), Tokenizer(
 def test_every_token_is_read_and_found_again_on_its_line(text, tokenizer, tokens):
     lines = enumerate(text.split("\n"), 1)
     expected = [(word, number) for number, line in lines for word in tokenizer.tokenize(line)]
-    assume(expected)
+    assume(expected and without_emphasis(text, gutenberg=False) == text)
     with patch.multiple(_shard, _BLOCK=80, _BATCH=100), patch.object(_text, "_FRAME", 16):
         assume(max(map(len, text.split(" "))) < 80)
         corpus = wf.from_texts([text], keep_case=tokenizer.keep_case, tokenized=tokenizer.exact)

@@ -38,9 +38,9 @@ def server(planted_file, tmp_path):
 
 
 def reloading(tab, act):
-    tab.run("() => { window.old = true; }")
-    act()
-    return tab.until("() => !window.old").settle()
+    with tab.page.expect_event("load", timeout=120_000):
+        act()
+    return tab.settle()
 
 
 @pytest.mark.filterwarnings("ignore:hands.csv")

@@ -123,7 +123,11 @@ def _read_vocabulary(saved: dict[str, Any]) -> tuple[int, list[int], Vocabulary]
     arrays: dict[str, Any] = {"words": pack_words(words), "other_words": pack_words([])}
     arrays["counts"] = counts[rows]
     cased = any(word != word.lower() for word in words)
-    return len(ids), rows, Vocabulary(arrays, {"keep_case": cased, "tokenized": False})
+    return (
+        len(ids),
+        rows,
+        Vocabulary(arrays, {"keep_case": cased, "tokenized": False, "stop_words": []}),
+    )
 
 
 def _read_tensors(path: Path) -> dict[str, NDArray[np.float32]]:

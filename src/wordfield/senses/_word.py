@@ -262,9 +262,12 @@ class Word:
 
     def _candidate(self) -> str:
         with suppress(EncoderUnavailable, IndexError), one_thread():
-            labels, (rows, weights) = cluster(self.reading.points).levels[1], self.sample
+            (geometry, points, _), (rows, weights) = self.reading, self.sample
+            labels = Tagger.fit(points, cluster(points).levels[1], weights, geometry).tags(points)[
+                0
+            ]
             describer, parts = self._describer(rows, labels, 2), []
-            for i in np.argsort(-(shares := np.bincount(labels, weights) / len(rows))).tolist():
+            for i in np.argsort(-(shares := np.bincount(labels, weights, 2) / len(rows))).tolist():
                 words = describer.substitutes(i, self.reading.substitutes)
                 label = [*label_options(words, describer.description(i, words)), self.hits.query][0]
                 parts.append(f"“{label}”, {shares[i]:.0%}")
