@@ -91,9 +91,11 @@ def test_a_word_that_is_in_every_document_keeps_its_senses(passages, embedded):
     assert embedded(texts).senses("line").counts() == [130, 120, 110, 100]
 
 
-def test_a_word_of_one_topic_in_many_short_texts_stays_whole(passages, embedded):
-    texts = [text for t in range(12) for text in passages(t, 30)] + passages(0, 900, "when")
-    assert len(embedded(texts).senses("when")) == 1
+def test_function_words_stay_whole_in_a_table_of_short_texts(sample_corpus):
+    starts = np.random.default_rng(0).integers(sample_corpus.n_tokens, size=5000)
+    rows = sorted({passage.text for passage in sample_corpus.passages(starts, width=9)})
+    model = wf.build(wf.from_texts(rows), effort=0.001)
+    assert [len(model.senses(word)) for word in ("in", "when", "if", "of", "but")] == [1] * 5
 
 
 def test_no_book_dominates_the_sample_and_its_weights_give_the_true_shares(passages):

@@ -35,6 +35,7 @@ _NEGLIGIBLE = 0.025  # of the weightiest word of a window
 _DAMPING = 0.35  # the power of its variance that an axis is divided by; 0.5 would whiten it
 _COMMON_WORDS = 8000  # that have a grammar, and may be substitutes
 _CANDIDATES, _IN_A_PROFILE = 100, 40  # for a word's substitutes, and the uses read of each
+_FUNCTION_RANKS = 100  # the commonest words, among which most conjunctions and the like fall
 _USES, _BACKGROUND = 800, 3000  # that stand for a word, and for the corpus
 
 
@@ -98,11 +99,26 @@ class Counts:
             self._words[hits] = weights, self._grammars(windows).mean(axis=0)
         return self._words[hits]
 
+    def _is_function_word(self, word: int | None) -> bool:
+        """Whether it is common, and one of the three nearest to it in syntax is very common.
+
+        Such a word goes with any topic and any construction. So its uses all get its usual grammar,
+        which holds them together.
+        """
+        # In a small vocabulary, ranks say nothing of this.
+        if word is None or word >= 3 * _FUNCTION_RANKS or len(self._vectors) < 10 * _FUNCTION_RANKS:
+            return False
+        syntax = self._common[:, : self.tables["syntax"].shape[1]]
+        return bool(best(syntax @ syntax[word], 3, [word]).min() < _FUNCTION_RANKS)
+
     def encode(self, uses: Uses, progress: Report) -> Array:
         windows, (weights, usual) = uses.windows(self._frequencies.blank), self._word(uses.hits)
         factors = weights[windows] * CLOSENESS
         factors *= factors > np.float32(_NEGLIGIBLE) * factors.max(axis=1, keepdims=True)
-        grammars = unit(self._grammars(windows) - usual) * (uses.lengths > 0)[:, None]
+        grammars = self._grammars(windows) - usual
+        if self._is_function_word(uses.hits.word):
+            grammars[:] = usual
+        grammars = unit(grammars) * (uses.lengths > 0)[:, None]
         points = np.hstack([unit(_sums(windows, factors, self._topics)), _GRAMMAR * grammars])
         return points * np.float32((1 + _GRAMMAR**2) ** -0.5)
 
