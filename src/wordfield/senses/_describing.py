@@ -84,7 +84,8 @@ class Describer:
             np.bincount(proposed[part].ravel() + 1, ranks[part].ravel(), size)[1:]
             for part in (own, slice(None))
         )
-        words = np.flatnonzero(here)
+        # A word that suits the other senses better would mislead, however often it is proposed.
+        words = np.flatnonzero((here > 0) & (here >= anywhere * own.mean() - 1e-6))
         if not len(self._own) or self._own.min() >= self._grammatical:
             words = words[words >= self._grammatical]
         alike = (self._vectors[words] @ np.array([self._vector, self._context(sense)]).T).max(
