@@ -39,3 +39,18 @@ def listening(report: Report) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+def in_stages(
+    total: int, size: int, stage: str, progress: Report
+) -> Iterator[tuple[slice, Report]]:
+    """Slices of at most `size`, each with a report that tells how far the whole has come."""
+    for start in range(0, total, size):
+        part = slice(start, min(start + size, total))
+
+        def report(step: Progress, part: slice = part) -> None:
+            done = part.start + (part.stop - part.start) * step.done / step.total
+            progress(Progress(stage, done, total))
+
+        report(Progress(stage, 0, 1))
+        yield part, report

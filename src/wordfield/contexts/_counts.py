@@ -67,7 +67,7 @@ class Counts:
         self._words: WeakKeyDictionary[Hits, tuple[Array, Array]] = WeakKeyDictionary()
         self._profiles = cache(self._profile)
 
-    def geometry(self, progress: Report) -> Geometry:
+    def geometry(self) -> Geometry:
         return Geometry(counts_space(self.tables), _THRESHOLD, _SHARPNESS, _BORROWED)
 
     @cached_property

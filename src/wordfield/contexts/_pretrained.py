@@ -89,7 +89,7 @@ class Pretrained:
         """Integers and floats give slightly different points, and a run must not mix them."""
         return Cache(f"points-{self._space:016x}" + "-torch" * bool(self._model[2]))
 
-    def geometry(self, progress: Report) -> Geometry:
+    def geometry(self) -> Geometry:
         threshold = _FITTED_THRESHOLD if self._fitted else _STANDARD_THRESHOLD
         return Geometry(self._space, threshold, _SHARPNESS)
 

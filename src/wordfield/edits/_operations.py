@@ -144,9 +144,7 @@ def split(word: Word, sense: int, into: int) -> Word:
     points = word.points(word.some(rows, max(sampled, 10 * into)))
     with one_thread():
         labels = _level(points, into, "This sense")
-        parts = Tagger.fit(
-            points, labels, np.ones(len(labels)), word.encoder.geometry(word.progress)
-        )
+        parts = Tagger.fit(points, labels, np.ones(len(labels)), word.encoder.geometry())
     examples, senses = word.examples(np.flatnonzero((entry.tags == sense) & entry.by_user))
     votes = np.bincount(np.r_[labels, parts.tags(examples[senses == sense])[0].repeat(len(labels))])
     parts = parts.renumbered(np.r_[sense, count : count + into - 1][(-votes).argsort().argsort()])

@@ -139,7 +139,7 @@ class Inventory:
             if kept:
                 return kept
             raise
-        geometry, uses = reader.geometry(progress), Uses.in_corpus(self.corpus, hits, rows)
+        geometry, uses = reader.geometry(), Uses.in_corpus(self.corpus, hits, rows)
         if kept and kept.geometry.space == geometry.space:
             return kept._replace(geometry=geometry)
         with one_thread():
@@ -155,7 +155,7 @@ class Inventory:
         if kept and np.isin(rows, kept[1]).all():
             return kept[0], from_bytes(kept[2][kept[1].searchsorted(rows)])
         encoder = self.encoders.own(progress)
-        geometry = encoder.geometry(progress)
+        geometry = encoder.geometry()
         points = encoder.encode(Uses.in_corpus(self.corpus, hits, rows), progress)
         if encoder.name != COUNTS:
             self.found.add_points(hits.query, geometry, rows, points)

@@ -6,9 +6,9 @@ from typing import Any, Literal
 import numpy as np
 
 from .._errors import WordfieldError, require_at_least
-from .._progress import Progress, Report, silent
+from .._progress import Progress, Report, in_stages, silent
 from .._query import best
-from .._workers import one_thread, ranges, thread_count
+from .._workers import one_thread, thread_count
 from ..contexts import COUNTS, Array, Pretrained, Uses
 from ..corpus import Hits, Vocabulary, position_index
 from ..senses import ENOUGH, PENDING, SAMPLE
@@ -136,11 +136,6 @@ def _read_together(
         positions, lengths = np.unique(np.hstack(places), axis=1)
         hits, total = Hits("", positions, lengths, {}, None), len(positions)
         stage = f"{purpose}: {total:,} uses, {_estimate(len(np.unique(positions // 8)), client)}"
-        for start, stop in ranges(total, _USES_AT_ONCE):
-
-            def report(step: Progress, start: int = start, size: int = stop - start) -> None:
-                progress(Progress(stage, start + size * step.done / step.total, total))
-
-            report(Progress(stage, 0, 1))
-            quotes = Uses.in_corpus(inventory.corpus, hits, np.arange(start, stop)).quotes()
+        for part, report in in_stages(total, _USES_AT_ONCE, stage, progress):
+            quotes = Uses.in_corpus(inventory.corpus, hits, np.r_[part]).quotes()
             encoder.read(quotes, substitutes, report, client)

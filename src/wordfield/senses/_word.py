@@ -9,8 +9,8 @@ from typing import Protocol
 import numpy as np
 
 from .._errors import warn
-from .._progress import Progress, Report, ambient
-from .._workers import one_thread, ranges
+from .._progress import Report, ambient, in_stages
+from .._workers import one_thread
 from ..contexts import COUNTS, Array, Encoder, Encoders, EncoderUnavailable, Uses, drawn
 from ..corpus import Corpus, Hits
 from ._anchors import Anchors
@@ -19,8 +19,6 @@ from ._describing import Describer, label_options
 from ._entry import ENOUGH, PENDING, SURE, Description, Entry, Identity, as_bytes, letter_of
 from ._sampling import SAMPLE, Reading, Sample
 from ._tagger import Tagger
-
-TAGGING = "Tagging uses"
 
 _USES_AT_ONCE = 1024
 
@@ -160,7 +158,7 @@ class Word:
     @cached_property
     def tagger(self) -> Tagger:
         """The entry's, or if that is of other points, one that the present tags teach."""
-        entry, geometry = self.entry, self.encoder.geometry(self.progress)
+        entry, geometry = self.entry, self.encoder.geometry()
         if entry.tagger and entry.tagger.space == geometry.space:
             return entry.tagger
         if entry.fingerprint not in (None, self.encoder.fingerprint):
@@ -175,15 +173,10 @@ class Word:
         with one_thread():
             return Tagger.fit(points, labels, weights, geometry)
 
-    def in_pieces(self, rows: Array, stage: str = TAGGING) -> Iterator[tuple[Array, Report]]:
+    def in_pieces(self, rows: Array) -> Iterator[tuple[Array, Report]]:
         """The rows in bounded memory, each piece with a report of how far they have all come."""
-        for start, stop in ranges(len(rows), _USES_AT_ONCE):
-
-            def report(step: Progress, start: int = start, size: int = stop - start) -> None:
-                self.progress(Progress(stage, start + size * step.done / step.total, len(rows)))
-
-            report(Progress(stage, 0, 1))
-            yield rows[start:stop], report
+        for part, report in in_stages(len(rows), _USES_AT_ONCE, "Tagging uses", self.progress):
+            yield rows[part], report
 
     def tags_at(self, rows: Array) -> Array:
         """The tags of these uses. Those that have none are read now, and what is read is kept."""
