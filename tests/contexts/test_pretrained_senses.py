@@ -167,6 +167,16 @@ def test_counts_stand_in_for_an_encoder_that_cannot_be_had(built, elsewhere, tmp
     assert wf.load(tmp_path / "model").senses("bank").encoder == "someone/tiny"
 
 
+def test_stand_in_senses_go_once_the_encoder_can_be_had(built, elsewhere, tmp_path):
+    elsewhere()
+    model = built("someone/tiny")
+    with pytest.warns(wf.WordfieldWarning, match="found with counts"):
+        assert model.senses("bank").encoder == "counts"
+    (tmp_path / "online").touch()
+    model.senses("comet", encoder="someone/tiny")  # Naming it tries the download again.
+    assert model.senses("bank").encoder == "someone/tiny"
+
+
 def test_another_encoder_takes_over_with_the_users_names_and_tags(model, tiny_bert, topics):
     senses = model.senses("bank")
     river = senses.assign([RIVER])[0]

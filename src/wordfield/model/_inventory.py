@@ -167,7 +167,8 @@ class Inventory:
             self.corpus.vocabulary.lookup(query)  # says why the word is not kept
         if not (entry := self.found.entry(query)):
             encoder = self.encoders.own(progress)
-            entry = self._provisional.get(query) or Word.found(self, hits, encoder, progress).entry
+            kept = self._provisional.get(query) if self.encoders.missing else None
+            entry = kept or Word.found(self, hits, encoder, progress).entry
             if self.encoders.missing:
                 self._provisional[query] = entry
             else:
