@@ -28,7 +28,10 @@ FLAG_SETS = {"reading": "--min-count", "grouping": "--where", "figure": "--measu
 INTERNAL = {
     "Corpus": "view regrouped unmatched whole included quote to_arrays",
     "Vocabulary": "language tokenizer stop_words index type_counts counts encode find lookup",
-    "WordQueries": "vocabulary sense_key",
+    "WordQueries": "vocabulary sense_key require_learned",
+    "Field": "shape rows keys rest",
+    "Fields": "shape table levels unit reference withheld named_from from_table levels_of",
+    "Vectors": "subset",
 }
 
 

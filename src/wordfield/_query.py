@@ -82,7 +82,7 @@ class WordQueries:
         """False for a word that never stands near another."""
         raise NotImplementedError
 
-    def _require_learned(self, terms: Sequence[Any]) -> None:
+    def require_learned(self, terms: Sequence[Any]) -> None:
         """Refuse a query of words about which nothing is known, and warn if it has some."""
         rows = [self._lookup(t) for t in terms if isinstance(t, str) and not self._sense(t)]
         if lone := [self.index_to_key[row] for row in rows if not self._is_learned(row)]:
@@ -98,7 +98,7 @@ class WordQueries:
         for _, weight in terms:
             if not isinstance(weight, Real) or not math.isfinite(weight):
                 raise WordfieldError(f"A word's weight must be a finite number, not {weight!r}.")
-        self._require_learned([term for term, _ in terms])
+        self.require_learned([term for term, _ in terms])
         return terms
 
     def _candidates(

@@ -58,7 +58,7 @@ def test_gradients_by_parameters_and_by_weights(sizes):
 def test_a_model_goes_there_and_back_unchanged(planted_model):
     fields, layer = planted_model.fields, FieldEmbedding.from_model(planted_model)
     back = layer.to_fields()
-    assert np.array_equal(back._table, fields._table)
+    assert np.array_equal(back.table, fields.table)
     near = dict(fields.most_similar("bank"))
     assert dict(back.most_similar("bank")) == pytest.approx(near, abs=1e-3)
     assert back.peaks("bank")[0].words == fields.peaks("bank")[0].words
@@ -73,7 +73,7 @@ def test_a_step_of_adam_disturbs_trained_fields_little(planted_model):
     before.square().sum().backward()
     torch.optim.Adam(layer.parameters(), lr=0.003).step()
     assert 0 < (layer(ids[:, None], ids) - before).std() < 0.1 * before.std()
-    assert not np.array_equal(layer.to_fields()._table, planted_model.fields._table)
+    assert not np.array_equal(layer.to_fields().table, planted_model.fields.table)
 
 
 def test_sparse_gradients_hold_only_the_words_used():

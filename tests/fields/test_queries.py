@@ -55,12 +55,12 @@ def test_gensims_ways_to_ask_for_all_scores_or_the_commonest_words(table):
 
 
 def test_no_similarity_is_above_one(fields):
-    table = fields._table.copy()
+    table = fields.table.copy()
     table[-1] = table[fields.key_to_index["river"]]
-    fields._shape.weights(table)[-1] *= 30
+    fields.shape.weights(table)[-1] *= 30
     arrays = {name: fields._arrays[name] for name in ("scale", "reference")}
-    arrays |= {"parameters": table, "levels": fields._levels_of(table, exact=True)}
-    heavy = wf.Fields(fields.vocabulary, fields._shape, arrays)
+    arrays |= {"parameters": table, "levels": fields.levels_of(table, exact=True)}
+    heavy = wf.Fields(fields.vocabulary, fields.shape, arrays)
     twin = heavy.index_to_key[-1]
     assert heavy._scores(heavy["river"], table, arrays["levels"])[-1] > 1
     assert heavy.similarity("river", twin) == heavy.pair_similarities([twin], ["river"])[0] == 1
@@ -160,8 +160,8 @@ def test_a_words_field(fields):
 def test_the_kernel_agrees_with_its_twin_on_trained_fields(fields):
     # These have far longer layers than random ones, so single precision is tried harder.
     a, b = np.indices((len(fields), len(fields)), np.int32)
-    exact = _integrals.integrals(fields._shape, fields._table, a, b, exact=True)
-    found = compiled_integrals(fields._shape, fields._table, a, b)
+    exact = _integrals.integrals(fields.shape, fields.table, a, b, exact=True)
+    found = compiled_integrals(fields.shape, fields.table, a, b)
     assert found == pytest.approx(exact, abs=1e-3 * exact.max())
 
 

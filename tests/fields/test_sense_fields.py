@@ -15,13 +15,13 @@ def fitted(model, vectors, fields=None):
     fields, keys = fields or model.fields, [f"bank/{letter}" for letter in "abcdefghijkl"]
     word = fields.key_to_index["bank"]
     rows = fit_senses(fields, model.vectors.vectors, vectors, [0, len(vectors)], [word])
-    each = [Field(fields._shape, row[None], [1], [k]) for row, k in zip(rows, keys, strict=False)]
+    each = [Field(fields.shape, row[None], [1], [k]) for row, k in zip(rows, keys, strict=False)]
     return sum(each), each
 
 
 def summits(field, extent):
     """The heights of the local maxima on a fine grid, found without `peaks`."""
-    heights = field(np.stack(np.meshgrid(*np.linspace(*extent, 160).T), axis=-1)) - field._rest
+    heights = field(np.stack(np.meshgrid(*np.linspace(*extent, 160).T), axis=-1)) - field.rest
     return heights[(heights == maximum_filter(heights, 3)) & (heights > 0.01 * heights.max())]
 
 
@@ -40,9 +40,7 @@ def test_a_senses_peak_and_neighbours_are_its_topics(planted_model, topics, topi
         (alone,) = fields.peaks(field)
         assert alone.sense == key
         assert alone.location == pytest.approx(peaks[key].location, abs=0.05)
-        assert alone.location == pytest.approx(
-            one_peak_places(field._shape, field._rows)[0][0], 0.02
-        )
+        assert alone.location == pytest.approx(one_peak_places(field.shape, field.rows)[0][0], 0.02)
     assert {peak.sense for peak in fields.peaks("bank")} == {None}
 
 
@@ -74,7 +72,7 @@ def test_any_shape_gets_a_peak_for_each_sense(planted_model, topic_vectors, size
     shape, vocabulary = Shape(*sizes), planted_model.corpus.vocabulary
     table = np.random.default_rng(0).normal(size=(len(vocabulary), shape.size)).astype(np.float32)
     shape.weights(table)[:] = abs(shape.weights(table))
-    fields = Fields._calibrating(vocabulary, shape, table)
+    fields = Fields.from_table(vocabulary, shape, table)
     whole, _ = fitted(planted_model, topic_vectors[:3], fields)
     assert sorted(peak.sense for peak in fields.peaks(whole)) == ["bank/a", "bank/b", "bank/c"]
 

@@ -208,5 +208,5 @@ def test_the_teacher_parts_words_of_one_topic_by_what_follows_them():
 
 def test_fields_are_the_same_on_any_threads(planted_corpus, topics):
     one, three = (wf.build(planted_corpus, threads=threads).fields for threads in (1, 3))
-    assert np.array_equal(one._table, three._table)
+    assert np.array_equal(one.table, three.table)
     assert all(set(dict(one.most_similar(name, topn=5))) <= set(topics[name]) for name in topics)

@@ -54,7 +54,7 @@ def load_firelang(path: PathLike) -> Fields:
         ) from None
     if half_sides is not None:
         shape.locations(table)[:] = half_sides * np.tanh(shape.locations(table) / half_sides)
-    return Fields._calibrating(vocabulary, shape, table)
+    return Fields.from_table(vocabulary, shape, table)
 
 
 def _read_config(config: dict[str, Any]) -> tuple[Shape, NDArray[Any] | None, bool]:

@@ -72,7 +72,7 @@ def _exported(vectors: Vectors) -> Vectors:
             f"Only model.vectors can be exported, not a {type(vectors).__name__} object. "
             "The parameters of fields are not word vectors: their cosine means nothing."
         )
-    return vectors._subset().vectors if vectors._subset else vectors
+    return vectors.subset().vectors if vectors.subset else vectors
 
 
 def _labels(vectors: Vectors) -> list[bytes]:

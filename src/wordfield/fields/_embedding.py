@@ -81,12 +81,12 @@ class FieldEmbedding(nn.Module):
         fields = getattr(model, "fields", model)
         if not isinstance(fields, Fields):
             raise TypeError(f"Give a model or its fields, not a {type(model).__name__}.")
-        shape = fields._shape
+        shape = fields.shape
         with torch.random.fork_rng(devices=[]):
             layer = cls(1, shape.dim, shape.n_layers, shape.n_locations, sparse)
         layer.shape, layer._vocabulary = shape, fields.vocabulary
-        layer.units = _units(shape, fields._table).to(layer.units)
-        layer.table = nn.Parameter(torch.tensor(fields._table).to(layer.units) / layer.units)
+        layer.units = _units(shape, fields.table).to(layer.units)
+        layer.table = nn.Parameter(torch.tensor(fields.table).to(layer.units) / layer.units)
         return layer
 
     def extra_repr(self) -> str:
@@ -155,7 +155,7 @@ class FieldEmbedding(nn.Module):
         WordfieldError if training has left a parameter that is not finite.
         """
         table = self.rows(torch.arange(len(self.table))).detach().cpu().float().numpy()
-        return Fields._calibrating(self._words(corpus), self.shape, table)
+        return Fields.from_table(self._words(corpus), self.shape, table)
 
     def _words(self, corpus: Corpus | None) -> Vocabulary:
         vocabulary = self._vocabulary if corpus is None else corpus.vocabulary

@@ -35,33 +35,33 @@ class Field:
         coefficients: ArrayLike,
         keys: Sequence[str | None] | None = None,
     ) -> None:
-        self._shape = shape
-        self._rows = rows
-        self._keys = list(keys or [None] * len(rows))  # of the terms that are senses
+        self.shape = shape
+        self.rows = rows
+        self.keys = list(keys or [None] * len(rows))  # of the terms that are senses
         self.coefficients = np.array(coefficients, np.float64)
 
     def __repr__(self) -> str:
-        return f"<Field: {len(self._rows)} term(s), {len(self.weights)} locations>"
+        return f"<Field: {len(self.rows)} term(s), {len(self.weights)} locations>"
 
     @property
     def layers(self) -> Floats:
         """(terms, L, 2D + 1): each term's layers as [v, u, b]. `coefficients` weighs the terms."""
-        return self._shape.layers(self._rows).astype(np.float64)
+        return self.shape.layers(self.rows).astype(np.float64)
 
     @property
     def locations(self) -> Floats:
         """(K, D) for a word; a sum has the locations of all its words."""
-        return self._shape.locations(self._rows).reshape(-1, self._shape.dim).astype(np.float64)
+        return self.shape.locations(self.rows).reshape(-1, self.shape.dim).astype(np.float64)
 
     @property
     def weights(self) -> Floats:
         """The weight of each location."""
-        return (self.coefficients[:, None] * self._shape.weights(self._rows)).ravel()
+        return (self.coefficients[:, None] * self.shape.weights(self.rows)).ravel()
 
     @property
-    def _rest(self) -> float:
+    def rest(self) -> float:
         """f far from every layer."""
-        return float(self._shape.rest * self.coefficients.sum())
+        return float(self.shape.rest * self.coefficients.sum())
 
     def __call__(self, points: ArrayLike) -> Floats:
         """f at an (n, D) array of points, or at any array whose last axis is D.
@@ -69,25 +69,25 @@ class Field:
         Raises WordfieldError for any other shape.
         """
         given = np.asarray(points, np.float64)
-        if given.shape[-1:] != (self._shape.dim,):
+        if given.shape[-1:] != (self.shape.dim,):
             raise WordfieldError(
-                f"Points must have shape (n, {self._shape.dim}), not {given.shape}."
+                f"Points must have shape (n, {self.shape.dim}), not {given.shape}."
             )
-        flat = given.reshape(-1, self._shape.dim)
+        flat = given.reshape(-1, self.shape.dim)
         values = np.zeros(len(flat))
         layers = self.layers[:, None]
         for start, stop in ranges(len(flat), max(4096 // len(layers), 1)):
             terms = field_values(layers, flat[start:stop])
             values[start:stop] = (self.coefficients[:, None] * terms).sum(axis=0)
-        values *= -self._shape.rest
+        values *= -self.shape.rest
         return values.reshape(given.shape[:-1])[()]  # a number, for one point
 
     def __matmul__(self, other: Field) -> float:
         if not isinstance(other, Field):
             return NotImplemented
-        both, n = self + other, len(self._rows)
-        terms = np.arange(len(both._rows))
-        sims = integrals(self._shape, both._rows, terms[:n, None], terms[n:])
+        both, n = self + other, len(self.rows)
+        terms = np.arange(len(both.rows))
+        sims = integrals(self.shape, both.rows, terms[:n, None], terms[n:])
         return float(self.coefficients @ sims @ other.coefficients)
 
     def __add__(self, other: Field) -> Field:
@@ -102,7 +102,7 @@ class Field:
             return NotImplemented
         if not math.isfinite(factor):
             raise WordfieldError(f"A field's weight must be a finite number, not {factor}.")
-        return Field(self._shape, self._rows, self.coefficients * factor, self._keys)
+        return Field(self.shape, self.rows, self.coefficients * factor, self.keys)
 
     __rmul__ = __mul__
 
@@ -119,8 +119,8 @@ class Field:
 def total(fields: Iterable[Field]) -> Field:
     """The sum of one or more fields."""
     parts = list(fields)
-    if len({part._shape for part in parts}) > 1:
+    if len({part.shape for part in parts}) > 1:
         raise WordfieldError("These fields come from models of different shapes and do not mix.")
-    rows = np.concatenate([part._rows for part in parts])
+    rows = np.concatenate([part.rows for part in parts])
     coefficients = np.concatenate([part.coefficients for part in parts])
-    return Field(parts[0]._shape, rows, coefficients, [key for part in parts for key in part._keys])
+    return Field(parts[0].shape, rows, coefficients, [key for part in parts for key in part.keys])

@@ -35,48 +35,48 @@ class Fields(WordQueries):
         senses: SenseRows | None = None,
     ) -> None:
         super().__init__(vocabulary, senses)
-        self._shape = shape
+        self.shape = shape
         self._arrays = arrays
-        self._table, self._levels = arrays["parameters"], arrays["levels"]
-        self._offset, self._unit = map(float, arrays["scale"])
-        self._reference = arrays["reference"]
+        self.table, self.levels = arrays["parameters"], arrays["levels"]
+        self._offset, self.unit = map(float, arrays["scale"])
+        self.reference = arrays["reference"]
         self._compiled = False  # see `warm_up`
         self._sense_levels: tuple[Floats, Floats] | None = None  # rows, and their levels
-        self._withheld: Callable[[str], bool] = _never
+        self.withheld: Callable[[str], bool] = _never
 
-    def _named_from(self, corpus: Corpus) -> "Fields":
+    def named_from(self, corpus: Corpus) -> "Fields":
         """The same fields, with no landmark named by a word that the corpus's filter hides."""
-        if not corpus.filtered and self._withheld is _never:
+        if not corpus.filtered and self.withheld is _never:
             return self
         fields = copy(self)
-        fields._withheld = secrets_of(corpus).within
+        fields.withheld = secrets_of(corpus).within
         vars(fields).pop("regions", None)
         return fields
 
     @classmethod
-    def _calibrating(cls, vocabulary: Vocabulary, shape: Shape, table: Floats) -> "Fields":
+    def from_table(cls, vocabulary: Vocabulary, shape: Shape, table: Floats) -> "Fields":
         """Fields from bare parameters, a row for each word."""
         if not np.isfinite(table).all():
             raise WordfieldError("Some parameters of these fields are not finite numbers.")
         return cls(vocabulary, shape, calibration(table, partial(integrals, shape, table)))
 
     def __repr__(self) -> str:
-        return f"<Fields: {len(self):,} words, {self._shape.size} parameters each>"
+        return f"<Fields: {len(self):,} words, {self.shape.size} parameters each>"
 
     @property
     def layers(self) -> Floats:
         """(V, L, 2D + 1): every word's layers as [v, u, b]."""
-        return self._shape.layers(self._table)
+        return self.shape.layers(self.table)
 
     @property
     def locations(self) -> Floats:
         """(V, K, D)"""
-        return self._shape.locations(self._table)
+        return self.shape.locations(self.table)
 
     @property
     def weights(self) -> Floats:
         """(V, K)"""
-        return self._shape.weights(self._table)
+        return self.shape.weights(self.table)
 
     def __getitem__(self, word: str) -> Field:
         """The field of a word, or of the sense with this key, such as "bank/b".
@@ -84,8 +84,8 @@ class Fields(WordQueries):
         Raises UnknownWordError, a KeyError that says why the word is missing.
         """
         if sense := self._sense(word):
-            return Field(self._shape, sense[1][None], [1.0], [sense[0]])
-        return Field(self._shape, self._table[[self._lookup(word)]], [1.0])
+            return Field(self.shape, sense[1][None], [1.0], [sense[0]])
+        return Field(self.shape, self.table[[self._lookup(word)]], [1.0])
 
     def _is_learned(self, row: int) -> bool:
         return "vectors" not in self._arrays or bool(self._arrays["vectors"][row].any())
@@ -123,7 +123,7 @@ class Fields(WordQueries):
             model.fields.similarity("bank/b", model.fields.sentence("a boat on the river"))
         """
         for word in (w1, w2):
-            self._require_learned([word])
+            self.require_learned([word])
         return float(self.pair_similarities([w1], [w2])[0])
 
     def pair_similarities(self, a: Sequence[str | Field], b: Sequence[str | Field]) -> Floats:
@@ -141,7 +141,7 @@ class Fields(WordQueries):
         first = np.concatenate([np.repeat(i, len(j)) for (i, _), (j, _) in pairs])
         second = np.concatenate([np.tile(j, len(i)) for (i, _), (j, _) in pairs])
         weights = [np.outer(x, y).ravel() for (_, x), (_, y) in pairs]
-        levels = self._levels_of(table, exact=len(a) == 1)
+        levels = self.levels_of(table, exact=len(a) == 1)
         terms = self._overlaps(table, levels, first, second) * np.concatenate(weights)
         totals = np.add.reduceat(terms, np.cumsum([0, *map(len, weights[:-1])]))
         lengths = [length(own, x) for own, (_, x) in zip(totals[len(a) :], sums, strict=True)]
@@ -159,7 +159,7 @@ class Fields(WordQueries):
         table, terms = self._pooled([*a, *b])
         sides = terms[: len(a)], terms[len(a) :]
         first, second = (np.concatenate([rows for rows, _ in side]) for side in sides)
-        sims = integrals(self._shape, table, first[:, None], second)
+        sims = integrals(self.shape, table, first[:, None], second)
         for side in sides:
             weights = np.concatenate([weights for _, weights in side])
             starts = np.cumsum([0, *(len(rows) for rows, _ in side[:-1])])
@@ -189,7 +189,7 @@ class Fields(WordQueries):
         terms = self._terms(positive, negative)
         among = self._candidates(terms, topn, restrict_vocab, senses, words)
         query = self.sum(terms)
-        table, levels = self._table[: among.n_words], self._levels[: among.n_words]
+        table, levels = self.table[: among.n_words], self.levels[: among.n_words]
         if among.sense_rows is not None:
             table = np.concatenate([table, among.sense_rows])
             levels = np.concatenate([levels, self._levels_of_senses(among.sense_rows)])
@@ -206,14 +206,14 @@ class Fields(WordQueries):
     def _levels_of_senses(self, rows: Floats) -> Floats:
         kept = self._sense_levels
         if kept is None or kept[0] is not rows:
-            kept = self._sense_levels = rows, self._levels_of(rows, exact=False)
+            kept = self._sense_levels = rows, self.levels_of(rows, exact=False)
         return kept[1]
 
     def _scores(self, query: Field, rows: Floats, levels: Floats, exact: bool = False) -> Floats:
         """The similarity of one field to each of these rows of parameters."""
         distinct, [(terms, weights)] = self._pooled([query])
         table = np.concatenate([distinct, rows])
-        levels = np.concatenate([self._levels_of(distinct, exact=True), levels])
+        levels = np.concatenate([self.levels_of(distinct, exact=True), levels])
         words = np.arange(len(distinct), len(table))
         totals = np.zeros(len(rows))
         for start, stop in ranges(len(terms), max(_PAIRS_AT_ONCE // max(len(rows), 1), 1)):
@@ -225,31 +225,31 @@ class Fields(WordQueries):
     def _pooled(self, items: Sequence[str | Field]) -> tuple[Floats, list[tuple[Any, Floats]]]:
         """A table of the items' distinct terms, and each item as its rows and their weights."""
         fields = [self._field(item) for item in items]
-        rows = total([self[self.index_to_key[0]], *fields])._rows[1:]
+        rows = total([self[self.index_to_key[0]], *fields]).rows[1:]
         whole_rows = rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel()
         _, firsts, index = np.unique(whole_rows, return_index=True, return_inverse=True)
-        indices = np.split(index, np.cumsum([len(field._rows) for field in fields[:-1]], dtype=int))
+        indices = np.split(index, np.cumsum([len(field.rows) for field in fields[:-1]], dtype=int))
         sums: list[tuple[Any, Any]] = []
         for field, terms in zip(fields, indices, strict=True):
             distinct, which = np.unique(terms, return_inverse=True)
             sums.append((distinct, np.bincount(which, field.coefficients)))
         return rows[firsts], sums
 
-    def _levels_of(self, table: Floats, exact: bool) -> Floats:
-        with_reference = np.concatenate([table, self._table[self._reference]])
+    def levels_of(self, table: Floats, exact: bool) -> Floats:
+        with_reference = np.concatenate([table, self.table[self.reference]])
         own, reference = np.split(np.arange(len(with_reference)), [len(table)])
-        profiles = integrals(self._shape, with_reference, own[:, None], reference, exact=exact)
+        profiles = integrals(self.shape, with_reference, own[:, None], reference, exact=exact)
         return profiles.mean(axis=1) - self._offset
 
     def _overlaps(
         self, table: Floats, levels: Floats, first: Any, second: Any, exact: bool = False
     ) -> Floats:
-        raw = integrals(self._shape, table, first, second, exact=exact, compiled=self._compiled)
+        raw = integrals(self.shape, table, first, second, exact=exact, compiled=self._compiled)
         # Only rows that begin alike need comparing whole.
         i, j = np.broadcast_arrays(first, second)
         same = table[i, 0] == table[j, 0]
         same[same] = (table[i[same]] == table[j[same]]).all(axis=1)
-        return overlaps(raw, levels[i] + levels[j], same, self._unit)
+        return overlaps(raw, levels[i] + levels[j], same, self.unit)
 
     @cached_property
     def extent(self) -> tuple[Floats, Floats]:
@@ -269,7 +269,7 @@ class Fields(WordQueries):
             [peak.sense for peak in model.fields.peaks(model.senses("bank").field)]
         """
         field, common = self._field(field), slice(_landmarks.COMMON_WORDS)
-        similarities = self._scores(field, self._table[common], self._levels[common])
+        similarities = self._scores(field, self.table[common], self.levels[common])
         return _landmarks.peaks(self, self.extent, field, similarities)
 
     def responding(self, point: ArrayLike, topn: int = 10) -> list[tuple[str, float]]:
@@ -278,19 +278,19 @@ class Fields(WordQueries):
         Raises WordfieldError unless the point has D coordinates.
         """
         require_at_least(0, topn=topn)
-        if np.shape(point) != (self._shape.dim,):
-            raise WordfieldError(f"A point must have {self._shape.dim} coordinates.")
-        values = -self._shape.rest * field_values(self.layers, np.asarray(point, np.float32))
+        if np.shape(point) != (self.shape.dim,):
+            raise WordfieldError(f"A point must have {self.shape.dim} coordinates.")
+        values = -self.shape.rest * field_values(self.layers, np.asarray(point, np.float32))
         rows = best(values, topn)
         return [(self.index_to_key[row], float(values[row])) for row in rows]
 
 
 def bare_arrays(fields: Fields, senses: Sequence[Floats]) -> tuple[dict[str, Floats], float]:
     """All that similarity needs, of the words and then of these senses' rows; and its unit."""
-    table, shape = np.concatenate([fields._table, *senses]), fields._shape
-    levels = np.r_[fields._levels, fields._levels_of(table[len(fields) :], exact=False)]
+    table, shape = np.concatenate([fields.table, *senses]), fields.shape
+    levels = np.r_[fields.levels, fields.levels_of(table[len(fields) :], exact=False)]
     parts = {name: getattr(shape, name)(table) for name in ("layers", "locations", "weights")}
-    return parts | {"levels": levels}, fields._unit
+    return parts | {"levels": levels}, fields.unit
 
 
 def warm_up(fields: Fields) -> None:

@@ -49,8 +49,8 @@ class Peak:
 class Plane(Protocol):
     """What is needed here of `Fields`."""
 
-    _shape: Shape
-    _withheld: Callable[[str], bool]
+    shape: Shape
+    withheld: Callable[[str], bool]
 
     @property
     def index_to_key(self) -> list[str]: ...
@@ -77,7 +77,7 @@ def word_homes(fields: Plane, count: int = COMMON_WORDS) -> tuple[Floats, Floats
     That is not always the heaviest location: some are only off-peak weight.
     """
     layers, locations = fields.layers[:count, None], fields.locations[:count]
-    strengths = fields.weights[:count] * rises(fields._shape, layers, locations)
+    strengths = fields.weights[:count] * rises(fields.shape, layers, locations)
     return locations[np.arange(len(locations)), strengths.argmax(axis=1)], strengths.max(axis=1)
 
 
@@ -108,12 +108,12 @@ def _keyword_weights(fields: Plane) -> Floats:
 def peaks(fields: Plane, frame: Frame, field: Field, similarities: Floats) -> list[Peak]:
     """The field's summits, highest first, each named by the most similar words that live there."""
     tops = _summits(frame, field)
-    parts = field.coefficients[:, None] * rises(field._shape, field.layers[:, None], tops)
+    parts = field.coefficients[:, None] * rises(field.shape, field.layers[:, None], tops)
     heights = parts.sum(axis=0)
-    keys = [field._keys[term] for term in parts.argmax(axis=0)]
+    keys = [field.keys[term] for term in parts.argmax(axis=0)]
     nearness = np.maximum(similarities, 0.02)
     own = [fields.index_to_key[row] for row in np.flatnonzero(nearness > 0.999)]
-    own += [word_of(key) for key in field._keys if key]
+    own += [word_of(key) for key in field.keys if key]
     found: list[Peak] = []
     for at in best(heights, len(heights)):
         full = keys[at] is None and sum(peak.sense is None for peak in found) == _MOST_PEAKS
@@ -122,17 +122,17 @@ def peaks(fields: Plane, frame: Frame, field: Field, similarities: Floats) -> li
         rivals = (peak for peak in found if peak.sense == keys[at])
         if all(np.linalg.norm(tops[at] - peak.location) > 2 * reach(frame) for peak in rivals):
             names = _names(fields, frame, tops[at], nearness**2, own)
-            found.append(Peak(tops[at], float(heights[at] + field._rest), names, keys[at]))
+            found.append(Peak(tops[at], float(heights[at] + field.rest), names, keys[at]))
     return found
 
 
 def _summits(frame: Frame, field: Field) -> Floats:
     """The ends of climbs from each sense's centre and, if there are words, from a grid's tops."""
     low, high = frame
-    senses = np.array([key is not None for key in field._keys]) & (field.coefficients > 0)
-    centres, widths = one_peak_places(field._shape, field._rows[senses])
+    senses = np.array([key is not None for key in field.keys]) & (field.coefficients > 0)
+    centres, widths = one_peak_places(field.shape, field.rows[senses])
     tops = _climb(field, centres, widths.min() / 2) if senses.any() else centres
-    if senses.any() and all(field._keys):
+    if senses.any() and all(field.keys):
         return tops
     side = round(_GRID_POINTS ** (1 / len(low)))
     grid = np.stack(np.meshgrid(*np.linspace(low, high, side).T, indexing="ij"), axis=-1)
@@ -167,11 +167,11 @@ def _names(fields: Plane, frame: Frame, place: Floats, priors: Floats, own: list
     axes = zip(np.moveaxis(fields.locations[:COMMON_WORDS], -1, 0), place, strict=True)
     gaps = sum((values - at) ** 2 for values, at in axes) / reach(frame) ** 2
     weight = (fields.weights[:COMMON_WORDS] / (1 + gaps) ** 2).sum(axis=1)
-    height = np.maximum(rises(fields._shape, fields.layers[:COMMON_WORDS], place), 0.01)
+    height = np.maximum(rises(fields.shape, fields.layers[:COMMON_WORDS], place), 0.01)
     scores = priors * weight * height / (np.arange(len(weight)) + 300) ** 0.5
     names = list(own)
     ranked = (fields.index_to_key[row] for row in best(scores, len(scores)))
-    for word in islice(filterfalse(fields._withheld, ranked), 4 * _NAMES):
+    for word in islice(filterfalse(fields.withheld, ranked), 4 * _NAMES):
         if not any(same_stem(word, name) for name in names):
             names.append(word)
     return names[len(own) :][:_NAMES]

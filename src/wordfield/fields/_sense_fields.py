@@ -40,7 +40,7 @@ def fit_senses(
     each one's id, or -1. A word's rows do not depend on the other words, nor on threads.
     """
     wanted, edges = unit(np.asarray(sense_vectors, np.float32)), np.asarray(starts, np.intp)
-    rows = np.zeros((len(wanted), fields._shape.size), np.float32)
+    rows = np.zeros((len(wanted), fields.shape.size), np.float32)
     if not len(rows):
         return rows
     if fields not in _sites:
@@ -57,7 +57,7 @@ def fit_senses(
 
 def _fit(fields: Fields, vectors: Floats, words: Indices, edges: Indices, rows: Floats) -> None:
     """Fill in the rows of some words' senses. The *amounts* are the weights, then the height."""
-    sites, shape = _sites[fields], fields._shape
+    sites, shape = _sites[fields], fields.shape
     n_sites = len(sites.places)
     vectors = unit(vectors + _CONTRAST * (vectors - _word_means(vectors, edges)))
     sides = products(vectors, sites.targets)

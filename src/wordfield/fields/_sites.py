@@ -50,7 +50,7 @@ class Sites:
             return np.vstack([overlaps(fields, w, places, places[None], width) for w in parts])
 
         probes, shares, in_text = _probes(fields.vocabulary.counts)
-        raw, levels = columns_of(probes), columns_of(fields._reference).mean(axis=0)
+        raw, levels = columns_of(probes), columns_of(fields.reference).mean(axis=0)
         text = (in_text[:, None] * raw).sum(axis=0) - levels
         columns = np.column_stack([_centred(raw, shares), _TEXT**0.5 * text])
         ridge = np.repeat(np.array([_RIDGE, 1e-9], np.float32), len(places))
@@ -59,8 +59,8 @@ class Sites:
         gram = products(columns, columns[: len(places)])
         np.fill_diagonal(gram, 1)
         targets = _GAIN * products(columns[:, :-1], _centred(vectors[probes], shares))
-        height = fields._unit / max(float(fields.weights[probes].sum(axis=1).mean()), 1e-6)
-        axes = places.T[: peak_axes(fields._shape)]
+        height = fields.unit / max(float(fields.weights[probes].sum(axis=1).mean()), 1e-6)
+        axes = places.T[: peak_axes(fields.shape)]
         distances = np.sqrt(sum((x[:, None] - x) ** 2 for x in axes))
         return cls(places, distances, width, height, lengths, gram, targets, levels, text)
 
@@ -69,10 +69,10 @@ def overlaps(
     fields: Fields, words: NDArray[np.intp], places: Floats, centres: Floats, width: float
 ) -> Floats:
     """Each word's overlap with a weight of one at its `places`, then with peaks at `centres`."""
-    shape, rows = fields._shape, fields._table[words, None]
+    shape, rows = fields.shape, fields.table[words, None]
     peaks = one_peak_values(shape, centres[:, None], width, shape.locations(rows).swapaxes(1, 2))
     on_peaks = (shape.weights(rows).swapaxes(1, 2) * peaks).sum(axis=1)
-    return np.hstack([rises(shape, shape.layers(rows), places), on_peaks]) / fields._unit
+    return np.hstack([rises(shape, shape.layers(rows), places), on_peaks]) / fields.unit
 
 
 def products(a: Floats, b: Floats) -> Floats:
@@ -106,7 +106,7 @@ def _places(fields: Fields) -> Floats:
     """
     low, high = fields.extent
     points = fields.locations[:_POOL]
-    strengths = fields.weights[:_POOL] * rises(fields._shape, fields.layers[:_POOL, None], points)
+    strengths = fields.weights[:_POOL] * rises(fields.shape, fields.layers[:_POOL, None], points)
     strengths = np.maximum(strengths, 1e-3) * ((low < points) & (points < high)).all(axis=-1)
     best = np.argsort(-strengths, kind="stable")[:, : _POOL // len(points)]
     words = np.arange(len(points))[:, None]

@@ -56,7 +56,7 @@ class Model:
         inventory.fields = Fields(
             corpus.vocabulary, shape, parts, InventoryRows(inventory, inventory.fields_of)
         )
-        self.fields = inventory.fields._named_from(corpus)
+        self.fields = inventory.fields.named_from(corpus)
 
     def __repr__(self) -> str:
         return f"<Model: {len(self.vectors):,} words from {self.corpus.n_tokens:,} tokens>"
@@ -161,9 +161,9 @@ class Model:
         """
         regrouped = copy(self)
         regrouped.tables = self.tables.regrouped(by, where, bin, metadata)
-        regrouped.fields = self.fields._named_from(regrouped.corpus)
+        regrouped.fields = self.fields.named_from(regrouped.corpus)
         regrouped.vectors = copy(self.vectors)
-        regrouped.vectors._subset = regrouped.subset
+        regrouped.vectors.subset = regrouped.subset
         return regrouped
 
     def __copy__(self) -> Self:

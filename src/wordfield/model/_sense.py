@@ -80,7 +80,7 @@ class Shown:
 
     def field(self, senses: list[int]) -> Field:
         rows, keys = self.fields[senses], [self.word.keys[i] for i in senses]
-        return Field(self.inventory.fields._shape, rows, np.ones(len(senses)), keys)  # type: ignore[union-attr]
+        return Field(self.inventory.fields.shape, rows, np.ones(len(senses)), keys)  # type: ignore[union-attr]
 
     def quote(self, rows: Array, width: int = 12) -> list[Passage]:
         hits = self.word.hits
@@ -208,7 +208,7 @@ class Sense(Record):
         """The place of its peak."""
         if (fields := self._shown.inventory.fields) is None:
             return None
-        return one_peak_places(fields._shape, self._shown.fields)[0][self._index]
+        return one_peak_places(fields.shape, self._shown.fields)[0][self._index]
 
     @cached_property
     def passages(self) -> list[Passage]:

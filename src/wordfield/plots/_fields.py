@@ -65,7 +65,7 @@ def plot_fields(
     x, y = np.linspace(*fields.extent, _GRID).T
     grid = np.stack(np.meshgrid(x, y), axis=-1)
     # Counted from its resting value, words and sums compare.
-    heights = [panel.field(grid) - panel.field._rest for panel in panels]
+    heights = [panel.field(grid) - panel.field.rest for panel in panels]
     heaviest = max(np.abs(panel.field.weights).max() for panel in panels) or 1.0
     texts = [text for panel in panels for text in (panel.title, *_caption(panel))]
     texts += [word for panel in panels for peak in panel.peaks for word in peak.words]

@@ -56,7 +56,7 @@ def _read(fields: Fields, model: Model | None, text: str) -> tuple[Field | Sense
             raise WordfieldError(f'"{text}" is a search: it has senses, but no word field.')
         return model.senses(text), []
     terms = weighted_words(text, fields.vocabulary, fields.sense_key)
-    fields._require_learned([term for term, _ in terms])
+    fields.require_learned([term for term, _ in terms])
     (word, weight), *others = terms
     if model is None or others or weight != 1 or fields.sense_key(word):
         return fields.sum(terms), [term for term, _ in terms] if others else []
@@ -66,8 +66,8 @@ def _read(fields: Fields, model: Model | None, text: str) -> tuple[Field | Sense
 def _senses_in(model: Model | None, field: Field) -> list[Sense]:
     """The model's senses among a field's terms. One from an edit that was not kept is not."""
     senses = []
-    for key, row in zip(field._keys, field._rows, strict=True):
+    for key, row in zip(field.keys, field.rows, strict=True):
         sense = sense_named(model, key) if model and key and model.fields.sense_key(key) else None
-        if sense and np.array_equal(sense.field._rows[0], row):
+        if sense and np.array_equal(sense.field.rows[0], row):
             senses.append(sense)
     return senses

@@ -24,7 +24,7 @@ class Vectors(WordQueries):
     ) -> None:
         super().__init__(vocabulary, senses)
         self.vectors = vectors
-        self._subset: Callable[[], Any] | None = None  # of a filtered model: see `Model.subset`
+        self.subset: Callable[[], Any] | None = None  # of a filtered model: see `Model.subset`
 
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} words, {self.vector_size} dimensions>"
@@ -59,7 +59,7 @@ class Vectors(WordQueries):
         Raises UnknownWordError, or WordfieldError for a word that never stands near another.
         """
         for word in (w1, w2):
-            self._require_learned([word])
+            self.require_learned([word])
         return float(at_most_one(self[w1] @ self[w2]))
 
     def most_similar(
