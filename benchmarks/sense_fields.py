@@ -48,9 +48,9 @@ def recalls(model: wf.Model, words: list[wf.Senses]) -> list[list[float]]:
 
 def measure(name: str, model: wf.Model, most: int) -> None:
     vectors = model.vectors.vectors
-    for label, count in (("the first word", 1), ("another", 1), ("10,000 words", 10_000)):
-        wanted, start = np.resize(vectors, (2 * count, vectors.shape[1])), time.process_time()
-        fit_senses(model.fields, vectors, wanted, 2 * np.arange(count + 1), np.arange(count))
+    for word, label in enumerate(["the first word", "another"]):
+        start = time.process_time()
+        fit_senses(model.fields, vectors, vectors[:2], word)
         report(f"{name}, fitting two senses of {label}", f"{time.process_time() - start:.3f} CPU s")
 
     words = [word for word, count in model.corpus.counts.items() if count >= LEAST_USES]

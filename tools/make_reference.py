@@ -30,7 +30,8 @@ INTERNAL = {
     "Vocabulary": "language tokenizer stop_words index type_counts counts encode find lookup",
     "WordQueries": "vocabulary sense_key require_learned",
     "Field": "shape rows keys rest",
-    "Fields": "shape table levels unit reference withheld named_from from_table levels_of",
+    "Plane": "shape table named_from",
+    "Fields": "shape table levels unit reference from_table levels_of",
     "Vectors": "subset",
 }
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,14 +18,17 @@ if TYPE_CHECKING:
 
 KEY = re.compile(r"\S+/[a-z]")  # what is taken for a slip in a key, if it is neither key nor word
 
+Array = NDArray[Any]
+Query = Sequence[tuple[Any, float]]  # each term is a word, a key, a field or a vector
+
 
 class SenseRows(Protocol):
     """How a model hands its senses to a table: a row for each, as the table has for words."""
 
-    def find(self, text: str) -> tuple[str, NDArray[Any]] | None:
+    def find(self, text: str) -> tuple[str, Array] | None:
         """The key that `text` spells and that sense's row, or None if it spells no key."""
 
-    def everything(self, words: Sequence[str]) -> tuple[Sequence[str], NDArray[Any]]:
+    def everything(self, words: Sequence[str]) -> tuple[Sequence[str], Array]:
         """The keys and rows of the ambiguous among these words and those found before.
 
         It is the same array until they change.
@@ -34,8 +37,6 @@ class SenseRows(Protocol):
 
 class WordQueries:
     """A table with one entry for each word of a vocabulary, and for each of its `senses`."""
-
-    most_similar: Callable[..., Any]
 
     def __init__(self, vocabulary: Vocabulary, senses: SenseRows | None = None) -> None:
         self.vocabulary = vocabulary
@@ -62,7 +63,7 @@ class WordQueries:
             self.vocabulary.find(word) is not None or self._sense(word) is not None
         )
 
-    def _sense(self, text: object) -> tuple[str, NDArray[Any]] | None:
+    def _sense(self, text: object) -> tuple[str, Array] | None:
         """The key and the row of the sense that `text` names. A kept word wins a clash."""
         if self._senses is None or not isinstance(text, str) or "/" not in text:
             return None
@@ -75,73 +76,78 @@ class WordQueries:
         sense = self._sense(text)
         return sense[0] if sense else None
 
-    def _lookup(self, word: str) -> int:
-        return word_row(word, self.vocabulary)
-
-    def _is_learned(self, row: int) -> bool:
-        """False for a word that never stands near another."""
-        raise NotImplementedError
-
     def require_learned(self, terms: Sequence[Any]) -> None:
         """Refuse a query of words about which nothing is known, and warn if it has some."""
-        rows = [self._lookup(t) for t in terms if isinstance(t, str) and not self._sense(t)]
+        words = [term for term in terms if isinstance(term, str) and not self._sense(term)]
+        rows = [word_row(word, self.vocabulary) for word in words]
         if lone := [self.index_to_key[row] for row in rows if not self._is_learned(row)]:
             if len(lone) == len(terms):
                 raise WordfieldError(nothing_learned(lone))
             warn(nothing_learned(lone))
 
-    def _terms(self, positive: Any, negative: Any) -> list[tuple[Any, float]]:
-        """The arguments of `most_similar` as (word, key or entry, weight) pairs."""
+    def most_similar(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        *,
+        restrict_vocab: int | None = None,
+        senses: bool = False,
+        words: int | None = None,
+    ) -> Any:
+        """(word, similarity) pairs, nearest first, for the sum of `positive` less `negative`.
+
+        Each is a word, a key, or a field or vector, or a list of these and of (term, weight) pairs.
+        The words named are left out, with their senses. `restrict_vocab` ranks only so many of the
+        commonest words, and `senses` ranks senses too: those found so far, and those of the nearest
+        `words`, by default `topn`. With `topn=None` the result is an array of every word's score.
+        Raises UnknownWordError, or WordfieldError if the terms cancel out.
+
+            model.vectors.most_similar(["king", "woman"], "man", topn=3)
+            model.fields.most_similar("river", senses=True)
+        """
         terms = [*_weighted(positive, 1.0), *_weighted(negative, -1.0)]
         if not terms:
             raise WordfieldError("Give at least one word to compare with.")
-        for _, weight in terms:
-            if not isinstance(weight, Real) or not math.isfinite(weight):
-                raise WordfieldError(f"A word's weight must be a finite number, not {weight!r}.")
         self.require_learned([term for term, _ in terms])
-        return terms
-
-    def _candidates(
-        self,
-        terms: list[tuple[Any, float]],
-        topn: int | None,
-        first: int | None,
-        senses: bool,
-        read: int | None,
-    ) -> Candidates:
-        """What `most_similar` ranks. It leaves out the words named, and all their senses."""
-        require_at_least(0, topn=topn or 0, restrict_vocab=first or 0)
-        words = self.index_to_key[:first]
-        named = {
-            word_of(key) if (key := self.sense_key(term)) else self.index_to_key[self._lookup(term)]
-            for term, _ in terms
-            if isinstance(term, str)
-        }
-        places = (self.key_to_index.get(word, len(words)) for word in named)
-        without = [row for row in places if row < len(words)]
-        if not senses:
-            return Candidates(words, len(words), None, without)
-        if self._senses is None or topn is None:
-            raise WordfieldError("Listing senses takes a model's own table, and a number for topn.")
-        nearest = self.most_similar(
-            terms, topn=topn if read is None else read, restrict_vocab=first
+        require_at_least(0, topn=topn or 0, restrict_vocab=restrict_vocab or 0)
+        names, sense_rows = self.index_to_key[:restrict_vocab], None
+        named, n_words = (
+            {self._word(term) for term, _ in terms if isinstance(term, str)},
+            len(names),
         )
-        keys, rows = self._senses.everything([word for word, _ in nearest])
-        for at, word in enumerate(map(word_of, keys), len(words)):
-            if word in named or (first is not None and self.key_to_index.get(word, first) >= first):
-                without.append(at)
-        return Candidates([*words, *keys], len(words), rows if len(keys) else None, without)
+        without = [row for word in named if (row := self.key_to_index.get(word, n_words)) < n_words]
+        if senses:
+            if self._senses is None or topn is None:
+                raise WordfieldError(
+                    "Listing senses takes a model's own table, and a number for topn."
+                )
+            n_read = topn if words is None else words
+            nearest = self.most_similar(terms, topn=n_read, restrict_vocab=restrict_vocab)
+            keys, rows = self._senses.everything([word for word, _ in nearest])
+            names, sense_rows = [*names, *keys], rows if keys else None
+            for at, word in enumerate(map(word_of, keys), n_words):
+                rare = self.key_to_index.get(word, n_words) >= n_words
+                if word in named or (rare and restrict_vocab is not None):
+                    without.append(at)
+        scores = self._similarities(terms, n_words, sense_rows, topn + len(without) if topn else 0)
+        if topn is None:
+            return np.minimum(scores, 1)
+        # Ranking comes before the bound of one, so that the bound makes no ties.
+        return [(names[row], min(float(scores[row]), 1.0)) for row in best(scores, topn, without)]
 
+    def _word(self, term: str) -> str:
+        """The word that a term spells, or whose sense it is."""
+        key = self.sense_key(term)
+        return word_of(key) if key else self.index_to_key[word_row(term, self.vocabulary)]
 
-class Candidates(NamedTuple):
-    names: list[str]  # the first `n_words` words, and then any keys
-    n_words: int
-    sense_rows: NDArray[Any] | None
-    without: list[int]
+    def _is_learned(self, row: int) -> bool:
+        """False for a word that never stands near another."""
+        raise NotImplementedError
 
-    def named(self, rows: Iterable[int], scores: NDArray[Any]) -> list[tuple[str, float]]:
-        pairs = zip(rows, at_most_one(scores).tolist(), strict=True)
-        return [(self.names[row], score) for row, score in pairs]
+    def _similarities(self, terms: Query, n_words: int, senses: Array | None, top: int) -> Array:
+        """Of the terms' sum to the first words and to these senses; exact for the `top` highest."""
+        raise NotImplementedError
 
 
 def word_of(key: str) -> str:
@@ -158,11 +164,6 @@ def word_row(word: str, vocabulary: Vocabulary) -> int:
     raise UnknownWordError(f'There is no sense "{word}". `wordfield senses` lists the keys.')
 
 
-def at_most_one(scores: NDArray[Any]) -> NDArray[Any]:
-    """Similarities as they are given out. Ranking comes first, so that it has no ties."""
-    return np.minimum(scores, 1)
-
-
 def nothing_learned(words: Sequence[str]) -> str:
     """Why these words have vectors of zeros."""
     names = some([f'"{word}"' for word in words])
@@ -177,7 +178,7 @@ def nothing_left() -> WordfieldError:
     return WordfieldError("The terms cancel out, so there is nothing to compare with.")
 
 
-def best(scores: NDArray[Any], topn: int, without: Iterable[int] = ()) -> NDArray[np.intp]:
+def best(scores: Array, topn: int, without: Iterable[int] = ()) -> NDArray[np.intp]:
     """The rows of the `topn` highest scores, best first; a tie goes to the more frequent word."""
     rows = np.delete(np.arange(len(scores)), list(without))
     if 0 < topn < len(rows):
@@ -185,7 +186,7 @@ def best(scores: NDArray[Any], topn: int, without: Iterable[int] = ()) -> NDArra
     return rows[np.argsort(-scores[rows], kind="stable")][:topn]
 
 
-def _weighted(given: Any, sign: float) -> list[tuple[Any, float]]:
+def _weighted(given: Any, sign: float) -> Query:
     """Accept what gensim does: nothing, one term, or a list of terms and (term, weight) pairs.
 
     As in gensim, a pair's own weight takes the place of `sign`.
@@ -197,4 +198,8 @@ def _weighted(given: Any, sign: float) -> list[tuple[Any, float]]:
     pair = isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], Real)
     if single or vector or pair:
         given = [given]
-    return [term if isinstance(term, tuple) else (term, sign) for term in given]
+    terms = [term if isinstance(term, tuple) else (term, sign) for term in given]
+    for _, weight in terms:
+        if not isinstance(weight, Real) or not math.isfinite(weight):
+            raise WordfieldError(f"A word's weight must be a finite number, not {weight!r}.")
+    return terms

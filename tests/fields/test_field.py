@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import wordfield as wf
-from wordfield.fields import Field, Shape, _integrals
-from wordfield.fields._planar import two_way_integrals
+from wordfield.fields import Field, Shape
+from wordfield.fields._planar import integrals, two_way_integrals
 from wordfield.fields.kernels._integral import compiled_integrals
 
 USUAL = Shape(2, 4, 10)
@@ -90,8 +90,8 @@ def test_the_kernel_gives_the_same_on_any_number_of_threads():
 @pytest.mark.parametrize("compiled", [True, False], ids=["kernel", "numpy"])
 def test_every_route_to_an_integral_gives_the_same(compiled):
     table, rows = random_rows(USUAL, 60), np.arange(60)
-    exact = _integrals.integrals(USUAL, table, rows[:, None], rows, exact=True)
-    quick = _integrals.integrals(USUAL, table, rows[:, None], rows, compiled=compiled)
+    exact = integrals(USUAL, table, rows[:, None], rows, exact=True)
+    quick = integrals(USUAL, table, rows[:, None], rows, kernel=compiled)
     assert quick == pytest.approx(exact, abs=1e-4)
     assert not np.array_equal(quick, exact)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import wordfield as wf
-from wordfield.fields import _integrals
+from wordfield.fields import _planar
 from wordfield.fields.kernels._integral import compiled_integrals
 
 
@@ -160,7 +160,7 @@ def test_a_words_field(fields):
 def test_the_kernel_agrees_with_its_twin_on_trained_fields(fields):
     # These have far longer layers than random ones, so single precision is tried harder.
     a, b = np.indices((len(fields), len(fields)), np.int32)
-    exact = _integrals.integrals(fields.shape, fields.table, a, b, exact=True)
+    exact = _planar.integrals(fields.shape, fields.table, a, b, exact=True)
     found = compiled_integrals(fields.shape, fields.table, a, b)
     assert found == pytest.approx(exact, abs=1e-3 * exact.max())
 
@@ -218,10 +218,10 @@ def test_many_pairs_at_once_are_the_pairs_one_by_one(fields):
 
 
 def test_neighbours_do_not_depend_on_whether_the_kernel_is_loaded(fields, monkeypatch):
-    monkeypatch.setattr(_integrals, "_EXACT_PAIRS", 0)
+    monkeypatch.setattr(_planar, "_EXACT_PAIRS", 0)
     answers = []
     for compiled in (True, False):
-        monkeypatch.setattr(fields, "_compiled", compiled)
+        monkeypatch.setattr(fields, "_kernel", compiled)
         answers.append(fields.most_similar("bank"))
     assert answers[0] == answers[1]
 

@@ -14,7 +14,7 @@ def fitted(model, vectors, fields=None):
     """The sum of the fields of one word's senses, and the field of each."""
     fields, keys = fields or model.fields, [f"bank/{letter}" for letter in "abcdefghijkl"]
     word = fields.key_to_index["bank"]
-    rows = fit_senses(fields, model.vectors.vectors, vectors, [0, len(vectors)], [word])
+    rows = fit_senses(fields, model.vectors.vectors, vectors, word)
     each = [Field(fields.shape, row[None], [1], [k]) for row, k in zip(rows, keys, strict=False)]
     return sum(each), each
 
@@ -53,18 +53,6 @@ def test_each_sense_has_one_plain_peak_even_if_they_mean_the_same(
     assert len(heights) == len(chosen)
     assert heights.min() > heights.max() / 2
     assert whole.weights.min() >= 0
-
-
-def test_a_words_rows_are_the_same_alone_and_among_many(planted_model):
-    fields, vectors = planted_model.fields, planted_model.vectors.vectors
-    rng = np.random.default_rng(0)
-    starts = np.cumsum([0, *rng.integers(0, 5, 400)])
-    senses, words = vectors[rng.integers(len(vectors), size=starts[-1])], rng.integers(-1, 50, 400)
-    together = fit_senses(fields, vectors, senses, starts, words)
-    for i in range(0, 400, 23):
-        own = senses[starts[i] : starts[i + 1]]
-        alone = fit_senses(fields, vectors, own, [0, len(own)], words[[i]])
-        assert np.array_equal(alone, together[starts[i] : starts[i + 1]])
 
 
 @pytest.mark.parametrize("sizes", [(1, 1, 1), (2, 1, 3), (3, 2, 2), (3, 4, 5)], ids=str)

@@ -12,6 +12,7 @@ import numpy as np
 from .._errors import needing
 from .._workers import Workers
 from ._descent import Descent, Stage, diverged
+from ._planar import field_values
 from ._shape import Floats, Shape
 from .kernels import _peak_axis
 from .kernels._training import BARELY_RELATED, DECAY, TINY, Ids, Objective, concave
@@ -22,7 +23,6 @@ with needing("torch", "Training on a device"):
     from torch.nn import functional
 
     from .._device import find_device
-    from ._embedding import field_values
 
 
 class DeviceDescent(Descent):
@@ -81,7 +81,7 @@ class DeviceDescent(Descent):
             parts = [layer.unbind(-1) for layer in layers.unbind(-2)]
             true = _peak_axis.layers(*_peak_axis.named(parts))
             layers = torch.stack([torch.stack(list(layer), -1) for layer in true], -2)
-        values = field_values(layers[:, :, None, None], points[:, None])
+        values = field_values(layers[:, :, None, None], points[:, None], torch)
         if self.on_axis:
             one_way = ((values + 1) * weights[:, None]).sum(-1) - rows[..., _peak_axis.LEVEL, None]
         else:

@@ -1,16 +1,15 @@
 """Word fields as a PyTorch layer: the formulas of `_planar`, differentiable and on any device."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from .._errors import WordfieldError, needing, require_at_least
 from ..corpus import Corpus, Vocabulary
 from ._fields import Fields
-from ._phrases import sentence_words
+from ._phrases import read_sentence
+from ._planar import field_values, two_way_integrals
 from ._shape import Floats, Shape
 
 with needing("torch", "Using fields in PyTorch"):
@@ -18,32 +17,6 @@ with needing("torch", "Using fields in PyTorch"):
     from torch import Tensor, nn
 
 _PROBED_WORDS = 256
-
-
-def field_values(layers: Tensor, points: Tensor) -> Tensor:
-    """f(s) = -tr(J(s)) / D. The leading axes of (..., L, 2D + 1) and (..., D) are broadcast."""
-    dim, extra = points.shape[-1], layers.ndim - points.ndim - 1
-    layers, points = layers[(None,) * max(-extra, 0)], points[(None,) * max(extra, 0)]
-    # With the short axes first, the inner loops run over the long ones: three times as fast.
-    x = points.movedim(-1, 0).contiguous()
-    jacobian = torch.eye(dim, dtype=x.dtype, device=x.device).view(dim, dim, *[1] * (x.ndim - 1))
-    for layer in layers.movedim((-2, -1), (0, 1)).contiguous():
-        v, u, b = layer[:dim], layer[dim:-1], layer[-1]
-        t = torch.tanh((v * x).sum(0) + b)
-        jacobian = jacobian + ((1 - t * t) * u)[:, None] * (v[:, None] * jacobian).sum(0)
-        x = x + t * u
-    return -jacobian.diagonal().sum(-1) / dim
-
-
-def two_way_integrals(shape: Shape, a: Tensor, b: Tensor) -> Tensor:
-    """sim for rows of parameters, (..., shape.size), whose leading axes are broadcast."""
-    views: Any = shape  # its views serve tensors as they do arrays
-
-    def integral(function: Tensor, measure: Tensor) -> Tensor:
-        values = field_values(views.layers(function)[..., None, :, :], views.locations(measure))
-        return (values * views.weights(measure)).sum(-1)
-
-    return -shape.rest * (integral(a, b) + integral(b, a))
 
 
 class FieldEmbedding(nn.Module):
@@ -73,7 +46,7 @@ class FieldEmbedding(nn.Module):
         self.register_buffer("units", torch.ones(self.shape.size))
 
     @classmethod
-    def from_model(cls, model: Any, sparse: bool = False) -> FieldEmbedding:
+    def from_model(cls, model: Any, sparse: bool = False) -> Self:
         """A layer with a copy of the word fields of a `Model`, or of `Fields`.
 
         A word's id is its `key_to_index`. Raises TypeError for anything else.
@@ -98,9 +71,8 @@ class FieldEmbedding(nn.Module):
         """These words' parameters, (..., size): layers as [v, u, b], then locations as [s, m]."""
         ids = torch.as_tensor(ids, device=self.table.device)
         rows = nn.functional.embedding(ids, self.table, sparse=self.sparse) * self.units
-        dim, n_locations = self.shape.dim, self.shape.n_locations
-        back = torch.arange(self.shape.size - 1, -1, -1, device=rows.device)
-        is_weight = (back % (dim + 1) == 0) & (back < n_locations * (dim + 1))
+        is_weight: Any = rows.new_zeros(self.shape.size, dtype=torch.bool)
+        self.shape.weights(is_weight)[:] = True
         return torch.where(is_weight, rows.abs(), rows)
 
     def integral(
@@ -113,7 +85,7 @@ class FieldEmbedding(nn.Module):
         """
         a, x = self._sums(ids_a, weights_a)
         b, y = self._sums(ids_b, weights_b)
-        each = two_way_integrals(self.shape, a[..., :, None, :], b[..., None, :, :])
+        each = two_way_integrals(self.shape, a[..., :, None, :], b[..., None, :, :], torch)
         return (x[..., :, None] * each * y[..., None, :]).sum((-2, -1))
 
     forward = integral
@@ -140,7 +112,7 @@ class FieldEmbedding(nn.Module):
         if isinstance(texts, str):
             raise WordfieldError("encode takes a list of texts: put a single one in brackets.")
         vocabulary = self._words(corpus)
-        sentences = [sentence_words(text, vocabulary) for text in texts]
+        sentences = [read_sentence(text, vocabulary)[0] for text in texts]
         ids = np.zeros((len(sentences), max(map(len, sentences), default=0)), np.int64)
         weights = np.zeros(ids.shape)
         for row, sentence in enumerate(sentences):
@@ -179,7 +151,7 @@ def _units(shape: Shape, table: Floats) -> Tensor:
     with torch.inference_mode(False), torch.enable_grad():
         copies = shape.layers(words)[:, None].repeat(shape.n_locations, axis=1)
         layers = torch.tensor(copies, requires_grad=True)
-        (slopes,) = torch.autograd.grad(field_values(layers, points.clone()).sum(), layers)
+        (slopes,) = torch.autograd.grad(field_values(layers, points.clone(), torch).sum(), layers)
     steepness = slopes.square().mean((0, 1)).sqrt().flatten().clamp(min=1)
     units = 2 ** -steepness.log2().round()
     return torch.cat([units, units.new_ones(shape.size - len(units))])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from numbers import Real
 
 import numpy as np
@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 
 from .._errors import WordfieldError
 from .._workers import ranges
-from ._integrals import integrals
-from ._planar import field_values
+from ._planar import field_values, integrals
 from ._shape import Floats, Shape
 
 
@@ -29,14 +28,10 @@ class Field:
     __array_ufunc__ = None  # so that a NumPy number times a field is a field
 
     def __init__(
-        self,
-        shape: Shape,
-        rows: Floats,
-        coefficients: ArrayLike,
-        keys: Sequence[str | None] | None = None,
+        self, shape: Shape, rows: Floats, coefficients: ArrayLike, keys: Sequence[str | None] = ()
     ) -> None:
         self.shape = shape
-        self.rows = rows
+        self.rows = rows  # of parameters, one for each term
         self.keys = list(keys or [None] * len(rows))  # of the terms that are senses
         self.coefficients = np.array(coefficients, np.float64)
 
@@ -85,17 +80,13 @@ class Field:
     def __matmul__(self, other: Field) -> float:
         if not isinstance(other, Field):
             return NotImplemented
-        both, n = self + other, len(self.rows)
-        terms = np.arange(len(both.rows))
-        sims = integrals(self.shape, both.rows, terms[:n, None], terms[n:])
-        return float(self.coefficients @ sims @ other.coefficients)
+        return float(integral_matrix([self], [other])[0, 0])
 
     def __add__(self, other: Field) -> Field:
         return total([self, other]) if isinstance(other, Field) else NotImplemented
 
     def __radd__(self, other: int) -> Field:
-        # The built-in sum starts from zero.
-        return self if other == 0 else NotImplemented
+        return self if other == 0 else NotImplemented  # the built-in sum starts from zero
 
     def __mul__(self, factor: float) -> Field:
         if not isinstance(factor, Real):
@@ -116,11 +107,21 @@ class Field:
         return self + -other if isinstance(other, Field) else NotImplemented
 
 
-def total(fields: Iterable[Field]) -> Field:
+def total(parts: Sequence[Field]) -> Field:
     """The sum of one or more fields."""
-    parts = list(fields)
     if len({part.shape for part in parts}) > 1:
         raise WordfieldError("These fields come from models of different shapes and do not mix.")
     rows = np.concatenate([part.rows for part in parts])
     coefficients = np.concatenate([part.coefficients for part in parts])
     return Field(parts[0].shape, rows, coefficients, [key for part in parts for key in part.keys])
+
+
+def integral_matrix(a: Sequence[Field], b: Sequence[Field]) -> Floats:
+    """`x @ y` for every x in `a` and y in `b`: the weighted totals of their terms' integrals."""
+    both = total([*a, *b])
+    first, second = np.split(np.arange(len(both.rows)), [sum(len(x.rows) for x in a)])
+    sims = integrals(both.shape, both.rows, first[:, None], second)
+    for side, terms in ((a, first), (b, second)):
+        starts = np.cumsum([0, *(len(field.rows) for field in side[:-1])])
+        sims = np.add.reduceat(both.coefficients[terms, None] * sims, starts).T
+    return sims

@@ -1,60 +1,45 @@
 """The fields of a whole vocabulary, and the queries on them."""
 
-from collections.abc import Callable, Mapping, Sequence
-from copy import copy
-from functools import cached_property, partial
-from typing import Any
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from .._errors import WordfieldError, require_at_least
-from .._query import SenseRows, WordQueries, at_most_one, best
+from .._errors import WordfieldError
+from .._query import Array, Query, SenseRows, best, word_row
 from .._workers import ranges
-from ..corpus import Corpus, Vocabulary, secrets_of
-from . import _landmarks
+from ..corpus import Vocabulary
 from ._calibration import COMMON, calibrated, calibration, length, overlaps
-from ._field import Field, total
-from ._integrals import integrals
-from ._phrases import read_sentence, sentence_words, weighted_words
-from ._planar import field_values
+from ._field import Field, integral_matrix, total
+from ._landmarks import COMMON_WORDS, Peak, Plane
+from ._phrases import read_sentence, weighted_words
+from ._planar import integrals
 from ._shape import Floats, Shape
 
 _SPARE_CANDIDATES = 8
 _PAIRS_AT_ONCE = 1 << 19
 
 
-class Fields(WordQueries):
+class Fields(Plane):
     """A `Field` for each word, with the query names of gensim's KeyedVectors."""
 
     def __init__(
         self,
         vocabulary: Vocabulary,
         shape: Shape,
-        arrays: Mapping[str, NDArray[Any]],
+        arrays: Mapping[str, Array],
         senses: SenseRows | None = None,
     ) -> None:
         super().__init__(vocabulary, senses)
-        self.shape = shape
-        self._arrays = arrays
-        self.table, self.levels = arrays["parameters"], arrays["levels"]
+        self.shape, self.table, self._arrays = shape, arrays["parameters"], arrays
+        self.levels, self.reference = arrays["levels"], arrays["reference"]
         self._offset, self.unit = map(float, arrays["scale"])
-        self.reference = arrays["reference"]
-        self._compiled = False  # see `warm_up`
+        self._kernel = False  # see `warm_up`
         self._sense_levels: tuple[Floats, Floats] | None = None  # rows, and their levels
-        self.withheld: Callable[[str], bool] = _never
-
-    def named_from(self, corpus: Corpus) -> "Fields":
-        """The same fields, with no landmark named by a word that the corpus's filter hides."""
-        if not corpus.filtered and self.withheld is _never:
-            return self
-        fields = copy(self)
-        fields.withheld = secrets_of(corpus).within
-        vars(fields).pop("regions", None)
-        return fields
 
     @classmethod
-    def from_table(cls, vocabulary: Vocabulary, shape: Shape, table: Floats) -> "Fields":
+    def from_table(cls, vocabulary: Vocabulary, shape: Shape, table: Floats) -> Self:
         """Fields from bare parameters, a row for each word."""
         if not np.isfinite(table).all():
             raise WordfieldError("Some parameters of these fields are not finite numbers.")
@@ -63,21 +48,6 @@ class Fields(WordQueries):
     def __repr__(self) -> str:
         return f"<Fields: {len(self):,} words, {self.shape.size} parameters each>"
 
-    @property
-    def layers(self) -> Floats:
-        """(V, L, 2D + 1): every word's layers as [v, u, b]."""
-        return self.shape.layers(self.table)
-
-    @property
-    def locations(self) -> Floats:
-        """(V, K, D)"""
-        return self.shape.locations(self.table)
-
-    @property
-    def weights(self) -> Floats:
-        """(V, K)"""
-        return self.shape.weights(self.table)
-
     def __getitem__(self, word: str) -> Field:
         """The field of a word, or of the sense with this key, such as "bank/b".
 
@@ -85,7 +55,7 @@ class Fields(WordQueries):
         """
         if sense := self._sense(word):
             return Field(self.shape, sense[1][None], [1.0], [sense[0]])
-        return Field(self.shape, self.table[[self._lookup(word)]], [1.0])
+        return Field(self.shape, self.table[[word_row(word, self.vocabulary)]], [1.0])
 
     def _is_learned(self, row: int) -> bool:
         return "vectors" not in self._arrays or bool(self._arrays["vectors"][row].any())
@@ -95,9 +65,7 @@ class Fields(WordQueries):
 
         Raises UnknownWordError if no word is known.
         """
-        if isinstance(text, str) and "/" in text:
-            return self.sum(read_sentence(text, self.vocabulary, self.sense_key)[0])
-        return self.sum(sentence_words(text, self.vocabulary))
+        return self.sum(read_sentence(text, self.vocabulary, self.sense_key)[0])
 
     def parse(self, text: str) -> Field:
         """The field of a word, a key, a sentence, or a sum such as "bank/b + 0.5 * boat".
@@ -109,7 +77,7 @@ class Fields(WordQueries):
 
     def sum(self, terms: Sequence[tuple[str | Field, float]]) -> Field:
         """The sum of (term, weight) pairs, each term a word, a key or a field."""
-        return total(weight * self._field(term) for term, weight in terms)
+        return total([weight * self._field(term) for term, weight in terms])
 
     def _field(self, term: str | Field) -> Field:
         return term if isinstance(term, Field) else self[term]
@@ -146,7 +114,7 @@ class Fields(WordQueries):
         totals = np.add.reduceat(terms, np.cumsum([0, *map(len, weights[:-1])]))
         lengths = [length(own, x) for own, (_, x) in zip(totals[len(a) :], sums, strict=True)]
         both = np.prod(np.reshape(lengths, (2, -1)), axis=0)
-        return at_most_one(calibrated(totals[: len(a)], both))
+        return np.minimum(calibrated(totals[: len(a)], both), 1)
 
     def integrals(self, a: Sequence[str | Field], b: Sequence[str | Field]) -> Floats:
         """The matrix of raw two-way integrals, `x @ y`, for every x in `a` and y in `b`.
@@ -156,58 +124,32 @@ class Fields(WordQueries):
         _require_lists(a, b)
         if not len(a) or not len(b):
             return np.zeros((len(a), len(b)))
-        table, terms = self._pooled([*a, *b])
-        sides = terms[: len(a)], terms[len(a) :]
-        first, second = (np.concatenate([rows for rows, _ in side]) for side in sides)
-        sims = integrals(self.shape, table, first[:, None], second)
-        for side in sides:
-            weights = np.concatenate([weights for _, weights in side])
-            starts = np.cumsum([0, *(len(rows) for rows, _ in side[:-1])])
-            sims = np.add.reduceat(weights[:, None] * sims, starts).T
-        return sims
+        return integral_matrix([*map(self._field, a)], [*map(self._field, b)])
 
-    def most_similar(
-        self,
-        positive: Any = None,
-        negative: Any = None,
-        topn: int | None = 10,
-        *,
-        restrict_vocab: int | None = None,
-        senses: bool = False,
-        words: int | None = None,
-    ) -> Any:
-        """(word, similarity) pairs, nearest first, for the sum of `positive` less `negative`.
+    def peaks(self, field: str | Field) -> list[Peak]:
+        """A `Peak` for each summit of a word's field, a sense's or any other, highest first.
 
-        Each is a word, a key or a field, or a list of these and of (term, weight) pairs. The
-        words named are left out. `restrict_vocab` ranks only so many of the commonest words, and
-        `senses` ranks senses too: those found so far, and those of the nearest `words`, by default
-        `topn`. With `topn=None` the result is an array of every word's score.
-        Raises UnknownWordError, or WordfieldError if the terms cancel out.
+        Raises UnknownWordError, or WordfieldError for a field whose terms cancel out.
 
-            model.fields.most_similar("river", senses=True)
+            [peak.sense for peak in model.fields.peaks(model.senses("bank").field)]
         """
-        terms = self._terms(positive, negative)
-        among = self._candidates(terms, topn, restrict_vocab, senses, words)
-        query = self.sum(terms)
-        table, levels = self.table[: among.n_words], self.levels[: among.n_words]
-        if among.sense_rows is not None:
-            table = np.concatenate([table, among.sense_rows])
-            levels = np.concatenate([levels, self._levels_of_senses(among.sense_rows)])
-        everyone = self._scores(query, table, levels)
-        if topn is None:
-            return at_most_one(everyone)
-        # The short list is scored again in double precision, so that the answer does not
-        # depend on the route that the long one took.
-        short = np.sort(best(everyone, topn + _SPARE_CANDIDATES, among.without))
-        scores = self._scores(query, table[short], levels[short], exact=True)
-        order = best(scores, topn)
-        return among.named(short[order], scores[order])
+        field, common = self._field(field), slice(COMMON_WORDS)
+        return self._peaks(field, self._scores(field, self.table[common], self.levels[common]))
 
-    def _levels_of_senses(self, rows: Floats) -> Floats:
-        kept = self._sense_levels
-        if kept is None or kept[0] is not rows:
-            kept = self._sense_levels = rows, self.levels_of(rows, exact=False)
-        return kept[1]
+    def _similarities(self, terms: Query, n_words: int, senses: Array | None, top: int) -> Array:
+        query, table, levels = self.sum(terms), self.table[:n_words], self.levels[:n_words]
+        if senses is not None:
+            kept = self._sense_levels
+            if kept is None or kept[0] is not senses:
+                kept = self._sense_levels = senses, self.levels_of(senses, exact=False)
+            table, levels = np.concatenate([table, senses]), np.concatenate([levels, kept[1]])
+        scores = self._scores(query, table, levels)
+        # The best are scored again in double precision, so that a list of them does not depend on
+        # the route that the rest took.
+        if top:
+            short = best(scores, top + _SPARE_CANDIDATES)
+            scores[short] = self._scores(query, table[short], levels[short], exact=True)
+        return scores
 
     def _scores(self, query: Field, rows: Floats, levels: Floats, exact: bool = False) -> Floats:
         """The similarity of one field to each of these rows of parameters."""
@@ -222,20 +164,21 @@ class Fields(WordQueries):
         own = weights @ self._overlaps(table, levels, terms[:, None], terms, True) @ weights
         return calibrated(totals, length(float(own), weights) * np.sqrt(1 + COMMON))
 
-    def _pooled(self, items: Sequence[str | Field]) -> tuple[Floats, list[tuple[Any, Floats]]]:
+    def _pooled(self, items: Sequence[str | Field]) -> tuple[Floats, list[tuple[Any, Any]]]:
         """A table of the items' distinct terms, and each item as its rows and their weights."""
         fields = [self._field(item) for item in items]
         rows = total([self[self.index_to_key[0]], *fields]).rows[1:]
         whole_rows = rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel()
         _, firsts, index = np.unique(whole_rows, return_index=True, return_inverse=True)
         indices = np.split(index, np.cumsum([len(field.rows) for field in fields[:-1]], dtype=int))
-        sums: list[tuple[Any, Any]] = []
+        sums = []
         for field, terms in zip(fields, indices, strict=True):
             distinct, which = np.unique(terms, return_inverse=True)
             sums.append((distinct, np.bincount(which, field.coefficients)))
         return rows[firsts], sums
 
     def levels_of(self, table: Floats, exact: bool) -> Floats:
+        """The level of each row of parameters: see `_calibration`."""
         with_reference = np.concatenate([table, self.table[self.reference]])
         own, reference = np.split(np.arange(len(with_reference)), [len(table)])
         profiles = integrals(self.shape, with_reference, own[:, None], reference, exact=exact)
@@ -244,45 +187,12 @@ class Fields(WordQueries):
     def _overlaps(
         self, table: Floats, levels: Floats, first: Any, second: Any, exact: bool = False
     ) -> Floats:
-        raw = integrals(self.shape, table, first, second, exact=exact, compiled=self._compiled)
+        raw = integrals(self.shape, table, first, second, exact, self._kernel)
         # Only rows that begin alike need comparing whole.
         i, j = np.broadcast_arrays(first, second)
         same = table[i, 0] == table[j, 0]
         same[same] = (table[i[same]] == table[j[same]]).all(axis=1)
         return overlaps(raw, levels[i] + levels[j], same, self.unit)
-
-    @cached_property
-    def extent(self) -> tuple[Floats, Floats]:
-        """The low and high corners of the part of the plane that words live in."""
-        return _landmarks.extent(self)
-
-    @cached_property
-    def regions(self) -> list[_landmarks.Region]:
-        """The busiest parts of the plane, largest first, each named by the words found there."""
-        return _landmarks.regions(self, self.extent)
-
-    def peaks(self, field: str | Field) -> list[_landmarks.Peak]:
-        """A `Peak` for each summit of a word's field, a sense's or any other, highest first.
-
-        Raises UnknownWordError, or WordfieldError for a field whose terms cancel out.
-
-            [peak.sense for peak in model.fields.peaks(model.senses("bank").field)]
-        """
-        field, common = self._field(field), slice(_landmarks.COMMON_WORDS)
-        similarities = self._scores(field, self.table[common], self.levels[common])
-        return _landmarks.peaks(self, self.extent, field, similarities)
-
-    def responding(self, point: ArrayLike, topn: int = 10) -> list[tuple[str, float]]:
-        """(word, value) pairs for the words whose fields are highest at a point.
-
-        Raises WordfieldError unless the point has D coordinates.
-        """
-        require_at_least(0, topn=topn)
-        if np.shape(point) != (self.shape.dim,):
-            raise WordfieldError(f"A point must have {self.shape.dim} coordinates.")
-        values = -self.shape.rest * field_values(self.layers, np.asarray(point, np.float32))
-        rows = best(values, topn)
-        return [(self.index_to_key[row], float(values[row])) for row in rows]
 
 
 def bare_arrays(fields: Fields, senses: Sequence[Floats]) -> tuple[dict[str, Floats], float]:
@@ -295,12 +205,8 @@ def bare_arrays(fields: Fields, senses: Sequence[Floats]) -> tuple[dict[str, Flo
 
 def warm_up(fields: Fields) -> None:
     """For a server, which asks small questions without end: use kernels, and load them now."""
-    fields._compiled = True
+    fields._kernel = True
     fields.most_similar(fields.index_to_key[0])
-
-
-def _never(word: str) -> bool:
-    return False
 
 
 def _require_lists(*sides: object) -> None:

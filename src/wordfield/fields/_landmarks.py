@@ -1,28 +1,32 @@
 """What makes the plane readable: its extent, its named regions, and the peaks of a field."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import filterfalse, islice, product
-from typing import Protocol
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .._query import best, word_of
+from .._errors import WordfieldError, require_at_least
+from .._query import WordQueries, best, word_of
+from ..corpus import Corpus, secrets_of
 from ..vectors import function_words, same_stem
 from ._field import Field
 from ._one_peak import one_peak_places
-from ._planar import rises
+from ._planar import field_values, rises
 from ._shape import Floats, Shape
-
-Frame = tuple[Floats, Floats]  # the low and the high corner
 
 COMMON_WORDS = 8000  # landmarks are named by words that a reader is likely to know
 _NAMES = 6
-_MOST_REGIONS = 24
-_MOST_PEAKS = 8
+_MOST_REGIONS, _MOST_PEAKS = 24, 8
 _GRID_POINTS = 10_000
 _LEAST_HEIGHT = 0.06  # of a peak, as a share of the highest
 _REACH = 1 / 28  # of a landmark, as a share of the extent
+
+Frame = tuple[Floats, Floats]  # the low and the high corner
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,29 +50,108 @@ class Peak:
     sense: str | None = None
 
 
-class Plane(Protocol):
-    """What is needed here of `Fields`."""
+class Plane(WordQueries):
+    """Where the words lie in the plane, and what a place there is called. The base of `Fields`."""
 
     shape: Shape
-    withheld: Callable[[str], bool]
+    table: Floats  # a row of parameters for each word
+    _withheld: Callable[[str], bool] | None = None
 
     @property
-    def index_to_key(self) -> list[str]: ...
-    @property
-    def layers(self) -> Floats: ...
-    @property
-    def locations(self) -> Floats: ...
-    @property
-    def weights(self) -> Floats: ...
+    def layers(self) -> Floats:
+        """(V, L, 2D + 1): every word's layers as [v, u, b]."""
+        return self.shape.layers(self.table)
 
+    @property
+    def locations(self) -> Floats:
+        """(V, K, D)"""
+        return self.shape.locations(self.table)
 
-def extent(fields: Plane) -> Frame:
-    """A square that holds nearly all the weight, with a margin."""
-    points = fields.locations[:COMMON_WORDS].reshape(-1, fields.locations.shape[-1])
-    weights = np.broadcast_to(fields.weights[:COMMON_WORDS].reshape(-1, 1) + 1e-9, points.shape)
-    low, high = np.quantile(points, [0.003, 0.997], axis=0, weights=weights, method="inverted_cdf")
-    middle, half = (low + high).astype(float) / 2, 0.54 * float(max(high - low)) + 0.25
-    return middle - half, middle + half
+    @property
+    def weights(self) -> Floats:
+        """(V, K)"""
+        return self.shape.weights(self.table)
+
+    def named_from(self, corpus: Corpus) -> Self:
+        """The same fields, with no landmark named by a word that the corpus's filter hides."""
+        if not corpus.filtered and not self._withheld:
+            return self
+        fields = copy(self)
+        fields._withheld = secrets_of(corpus).within
+        vars(fields).pop("regions", None)
+        return fields
+
+    @cached_property
+    def extent(self) -> Frame:
+        """The low and high corners of a square that holds nearly all the weight, with a margin."""
+        points = self.locations[:COMMON_WORDS].reshape(-1, self.shape.dim)
+        weights = self.weights[:COMMON_WORDS].ravel() + 1e-9
+        low, high = np.quantile(points, [0.003, 0.997], 0, weights=weights, method="inverted_cdf")
+        middle, half = (low + high).astype(float) / 2, 0.54 * float(max(high - low)) + 0.25
+        return middle - half, middle + half
+
+    @cached_property
+    def regions(self) -> list[Region]:
+        """The busiest parts of the plane, largest first, each named by the words found there."""
+        homes, strengths = word_homes(self, 3000)
+        weights = _keyword_weights(self.index_to_key)
+        distances = np.linalg.norm(homes[:, None] - homes, axis=-1) / reach(self.extent)
+        density = np.exp(-(distances**2)) @ (np.maximum(strengths, 1e-9) * weights[: len(homes)])
+        found: list[Region] = []
+        while len(found) < _MOST_REGIONS and density.max() > 0:
+            at = density.argmax()
+            density[distances[at] < 3.2] = 0
+            found.append(Region(homes[at].astype(float), self._names(homes[at], weights, [])))
+        return found
+
+    def responding(self, point: ArrayLike, topn: int = 10) -> list[tuple[str, float]]:
+        """(word, value) pairs for the words whose fields are highest at a point.
+
+        Raises WordfieldError unless the point has D coordinates.
+        """
+        require_at_least(0, topn=topn)
+        if np.shape(point) != (self.shape.dim,):
+            raise WordfieldError(f"A point must have {self.shape.dim} coordinates.")
+        values = -self.shape.rest * field_values(self.layers, np.asarray(point, np.float32))
+        return [(self.index_to_key[row], float(values[row])) for row in best(values, topn)]
+
+    def _peaks(self, field: Field, similarities: Floats) -> list[Peak]:
+        """The field's summits, highest first, each named by the most similar words found there."""
+        tops, apart = _summits(self.extent, field), 2 * reach(self.extent)
+        parts = field.coefficients[:, None] * rises(field.shape, field.layers[:, None], tops)
+        heights = parts.sum(axis=0)
+        keys = [field.keys[term] for term in parts.argmax(axis=0)]
+        nearness = np.maximum(similarities, 0.02)
+        own = [self.index_to_key[row] for row in np.flatnonzero(nearness > 0.999)]
+        own += [word_of(key) for key in field.keys if key]
+        found: list[Peak] = []
+        for at in best(heights, len(heights)):
+            rivals = [peak.location for peak in found if peak.sense == keys[at]]
+            full = keys[at] is None and len(rivals) == _MOST_PEAKS
+            if found and (full or heights[at] <= _LEAST_HEIGHT * heights.max()):
+                continue
+            if all(np.linalg.norm(tops[at] - rival) > apart for rival in rivals):
+                names = self._names(tops[at], nearness**2, own)
+                found.append(Peak(tops[at], float(heights[at] + field.rest), names, keys[at]))
+        return found
+
+    def _names(self, place: Floats, priors: Floats, own: list[str]) -> list[str]:
+        """The words whose weight and field are both at a place, common ones slightly preferred.
+
+        No two are forms of one word, and none is a form of one of `own`.
+        """
+        axes = zip(np.moveaxis(self.locations[:COMMON_WORDS], -1, 0), place, strict=True)
+        gaps = sum((values - at) ** 2 for values, at in axes) / reach(self.extent) ** 2
+        weight = (self.weights[:COMMON_WORDS] / (1 + gaps) ** 2).sum(axis=1)
+        height = np.maximum(rises(self.shape, self.layers[:COMMON_WORDS], place), 0.01)
+        scores = priors * weight * height / (np.arange(len(weight)) + 300) ** 0.5
+        names = list(own)
+        ranked = (self.index_to_key[row] for row in best(scores, len(scores)))
+        shown = filterfalse(self._withheld, ranked) if self._withheld else ranked
+        for word in islice(shown, 4 * _NAMES):
+            if not any(same_stem(word, name) for name in names):
+                names.append(word)
+        return names[len(own) :][:_NAMES]
 
 
 def word_homes(fields: Plane, count: int = COMMON_WORDS) -> tuple[Floats, Floats]:
@@ -81,49 +164,17 @@ def word_homes(fields: Plane, count: int = COMMON_WORDS) -> tuple[Floats, Floats
     return locations[np.arange(len(locations)), strengths.argmax(axis=1)], strengths.max(axis=1)
 
 
-def regions(fields: Plane, frame: Frame) -> list[Region]:
-    """Take the place where most words are at home, name it, set it aside, and repeat."""
-    homes, strengths = word_homes(fields, 3000)
-    weights = _keyword_weights(fields)
-    distances = np.linalg.norm(homes[:, None] - homes, axis=-1) / reach(frame)
-    density = np.exp(-(distances**2)) @ (np.maximum(strengths, 1e-9) * weights[: len(homes)])
-    found: list[Region] = []
-    while len(found) < _MOST_REGIONS and density.max() > 0:
-        centre = density.argmax()
-        density[distances[centre] < 3.2] = 0
-        found.append(
-            Region(homes[centre].astype(float), _names(fields, frame, homes[centre], weights, []))
-        )
-    return found
+def reach(frame: Frame) -> float:
+    """The radius of a landmark, and the width of a sense's peak."""
+    return float(frame[1][0] - frame[0][0]) * _REACH
 
 
-def _keyword_weights(fields: Plane) -> Floats:
+def _keyword_weights(vocabulary: list[str]) -> Floats:
     """Higher for words that say what a region is about: not numbers, letters or function words."""
-    words = fields.index_to_key[:COMMON_WORDS]
+    words = vocabulary[:COMMON_WORDS]
     plain = np.array([word.isalpha() and not (word.isascii() and len(word) < 4) for word in words])
-    plain[: function_words(fields.index_to_key)] = False
+    plain[: function_words(vocabulary)] = False
     return np.where(plain, 1, 0.1) * np.minimum(np.arange(1, len(words) + 1) / 1000, 1) ** 0.5
-
-
-def peaks(fields: Plane, frame: Frame, field: Field, similarities: Floats) -> list[Peak]:
-    """The field's summits, highest first, each named by the most similar words that live there."""
-    tops = _summits(frame, field)
-    parts = field.coefficients[:, None] * rises(field.shape, field.layers[:, None], tops)
-    heights = parts.sum(axis=0)
-    keys = [field.keys[term] for term in parts.argmax(axis=0)]
-    nearness = np.maximum(similarities, 0.02)
-    own = [fields.index_to_key[row] for row in np.flatnonzero(nearness > 0.999)]
-    own += [word_of(key) for key in field.keys if key]
-    found: list[Peak] = []
-    for at in best(heights, len(heights)):
-        full = keys[at] is None and sum(peak.sense is None for peak in found) == _MOST_PEAKS
-        if found and (full or heights[at] <= _LEAST_HEIGHT * heights.max()):
-            continue
-        rivals = (peak for peak in found if peak.sense == keys[at])
-        if all(np.linalg.norm(tops[at] - peak.location) > 2 * reach(frame) for peak in rivals):
-            names = _names(fields, frame, tops[at], nearness**2, own)
-            found.append(Peak(tops[at], float(heights[at] + field.rest), names, keys[at]))
-    return found
 
 
 def _summits(frame: Frame, field: Field) -> Floats:
@@ -144,11 +195,6 @@ def _summits(frame: Frame, field: Field) -> Floats:
     return np.concatenate([tops, _climb(field, starts, (high[0] - low[0]) / side).clip(low, high)])
 
 
-def reach(frame: Frame) -> float:
-    """The radius of a landmark, and the width of a sense's peak."""
-    return float(frame[1][0] - frame[0][0]) * _REACH
-
-
 def _climb(field: Field, points: Floats, step: float) -> Floats:
     """Move each point uphill along the axes, by steps that shrink."""
     axes = np.eye(points.shape[1])
@@ -157,21 +203,3 @@ def _climb(field: Field, points: Floats, step: float) -> Floats:
         tried = points[:, None] + size * moves
         points = tried[np.arange(len(points)), field(tried).argmax(axis=1)]
     return points
-
-
-def _names(fields: Plane, frame: Frame, place: Floats, priors: Floats, own: list[str]) -> list[str]:
-    """The words whose weight and field are both at a place, with a mild preference for common ones.
-
-    No two are forms of one word, and none is a form of one of `own`.
-    """
-    axes = zip(np.moveaxis(fields.locations[:COMMON_WORDS], -1, 0), place, strict=True)
-    gaps = sum((values - at) ** 2 for values, at in axes) / reach(frame) ** 2
-    weight = (fields.weights[:COMMON_WORDS] / (1 + gaps) ** 2).sum(axis=1)
-    height = np.maximum(rises(fields.shape, fields.layers[:COMMON_WORDS], place), 0.01)
-    scores = priors * weight * height / (np.arange(len(weight)) + 300) ** 0.5
-    names = list(own)
-    ranked = (fields.index_to_key[row] for row in best(scores, len(scores)))
-    for word in islice(filterfalse(fields.withheld, ranked), 4 * _NAMES):
-        if not any(same_stem(word, name) for name in names):
-            names.append(word)
-    return names[len(own) :][:_NAMES]

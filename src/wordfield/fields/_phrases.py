@@ -30,16 +30,28 @@ def sentence_weights(counts: NDArray[np.int64], ids: Any = ...) -> NDArray[np.fl
     return _SMOOTHING / (_SMOOTHING + counts[ids] / counts.sum())
 
 
-def sentence_words(text: str, vocabulary: Vocabulary) -> Terms:
-    """A sentence's known words, with the frequent ones weighed down."""
+def read_sentence(
+    text: str, vocabulary: Vocabulary, key_of: KeyOf = lambda text: None
+) -> tuple[Terms, list[str]]:
+    """A sentence's known words and keys, the frequent ones weighed down; and its unknown words."""
     if not isinstance(text, str):
         raise TypeError(f"A sentence must be a string, not {type(text).__name__}.")
-    ids = vocabulary.encode(text)
-    ids = ids[ids >= 0]
-    if not len(ids):
+    keys = []
+
+    def without_key(match: re.Match[str]) -> str:
+        if key := key_of(match[0]):  # it weighs as its word does
+            row = vocabulary.find(word_of(key))
+            weight = 1.0 if row is None else sentence_weights(vocabulary.counts, row)
+            keys.append((key, float(weight)))
+        return " " if key else match[0]
+
+    tokens = vocabulary.tokenize(_KEY_IN_TEXT.sub(without_key, text))
+    known = [token for token in tokens if token in vocabulary.index]
+    if not known and not keys:
         raise UnknownWordError(f'None of the words of "{text}" is in the vocabulary.')
-    weights = sentence_weights(vocabulary.counts, ids)
-    return [(vocabulary.words[i], float(weight)) for i, weight in zip(ids, weights, strict=True)]
+    weights = sentence_weights(vocabulary.counts, [vocabulary.index[word] for word in known])
+    unknown = [t for t in tokens if t not in vocabulary.index and any(map(str.isalnum, t))]
+    return [*zip(known, weights.tolist(), strict=True), *keys], unknown
 
 
 def weighted_words(text: str, vocabulary: Vocabulary, key_of: KeyOf = lambda text: None) -> Terms:
@@ -119,21 +131,3 @@ def _is_single(text: str, vocabulary: Vocabulary, key_of: KeyOf) -> bool:
     if len(vocabulary.tokenize(text)) <= 1 or _is_word(text, vocabulary):
         return True
     return bool(KEY.fullmatch(text) or key_of(text))
-
-
-def read_sentence(text: str, vocabulary: Vocabulary, key_of: KeyOf) -> tuple[Terms, list[str]]:
-    """As `sentence_words`, with the unknown words. A key weighs as its word does."""
-    keys = []
-
-    def without_key(match: re.Match[str]) -> str:
-        if key := key_of(match[0]):
-            row = vocabulary.find(word_of(key))
-            weight = 1.0 if row is None else sentence_weights(vocabulary.counts, row)
-            keys.append((key, float(weight)))
-        return " " if key else match[0]
-
-    rest = _KEY_IN_TEXT.sub(without_key, text)
-    tokens = vocabulary.tokenize(rest)
-    unknown = [token for token in tokens if token not in vocabulary.index]
-    words = [] if keys and len(unknown) == len(tokens) else sentence_words(rest, vocabulary)
-    return [*words, *keys], [token for token in unknown if any(map(str.isalnum, token))]

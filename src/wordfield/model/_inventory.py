@@ -296,7 +296,7 @@ class Inventory:
             return np.array([description.field for description in word.descriptions])
         own = self.corpus.vocabulary.index.get(next(iter(word.hits.forms)), -1)
         vectors = self.vectors_of(word)
-        return fit_senses(self.fields, self.vectors, vectors, [0, len(vectors)], [own])
+        return fit_senses(self.fields, self.vectors, vectors, own)
 
 
 def _unpickled(

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._errors import WordfieldError, warn
-from .._query import SenseRows, WordQueries, at_most_one, best, nothing_learned, nothing_left
+from .._query import Array, Query, SenseRows, WordQueries, nothing_learned, nothing_left, word_row
 from ..corpus import Vocabulary
 
 
-def unit(rows: NDArray[Any]) -> NDArray[Any]:
+def unit(rows: Array) -> Array:
     """Rows scaled to length one. A row of zeros stays so."""
     return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-20)
 
@@ -20,7 +19,7 @@ class Vectors(WordQueries):
     """A vector of length one for each word, with the query names of gensim's KeyedVectors."""
 
     def __init__(
-        self, vocabulary: Vocabulary, vectors: NDArray[np.float32], senses: SenseRows | None = None
+        self, vocabulary: Vocabulary, vectors: Array, senses: SenseRows | None = None
     ) -> None:
         super().__init__(vocabulary, senses)
         self.vectors = vectors
@@ -34,7 +33,7 @@ class Vectors(WordQueries):
         """The number of dimensions."""
         return self.vectors.shape[1]
 
-    def __getitem__(self, word: str | list[str]) -> NDArray[np.float32]:
+    def __getitem__(self, word: str | list[str]) -> Array:
         """A copy of a word's or a sense's vector, or for a list of them a row for each.
 
         Warns of a vector of zeros. Raises UnknownWordError, a KeyError that says why the word is
@@ -46,9 +45,9 @@ class Vectors(WordQueries):
             warn(nothing_learned(lone))
         return rows if isinstance(word, list) else rows[0]
 
-    def _row(self, word: str) -> NDArray[np.float32]:
+    def _row(self, word: str) -> Array:
         sense = self._sense(word)
-        return sense[1] if sense else self.vectors[self._lookup(word)]
+        return sense[1] if sense else self.vectors[word_row(word, self.vocabulary)]
 
     def _is_learned(self, row: int) -> bool:
         return bool(self.vectors[row].any())
@@ -60,42 +59,16 @@ class Vectors(WordQueries):
         """
         for word in (w1, w2):
             self.require_learned([word])
-        return float(at_most_one(self[w1] @ self[w2]))
+        return min(float(self[w1] @ self[w2]), 1.0)
 
-    def most_similar(
-        self,
-        positive: Any = None,
-        negative: Any = None,
-        topn: int | None = 10,
-        *,
-        restrict_vocab: int | None = None,
-        senses: bool = False,
-        words: int | None = None,
-    ) -> Any:
-        """(word, cosine) pairs, nearest first, for the sum of `positive` less `negative`.
-
-        Each is a word, a key or a vector, or a list of these and of (term, weight) pairs. The
-        words named are left out. `restrict_vocab` ranks only so many of the commonest words, and
-        `senses` ranks senses too: those found so far, and those of the nearest `words`, by default
-        `topn`. With `topn=None` the result is an array of every word's cosine.
-        Raises UnknownWordError, or WordfieldError if the terms cancel out.
-
-            model.vectors.most_similar(["king", "woman"], "man", topn=3)
-        """
-        terms = self._terms(positive, negative)
-        among = self._candidates(terms, topn, restrict_vocab, senses, words)
+    def _similarities(self, terms: Query, n_words: int, senses: Array | None, top: int) -> Array:
         query = np.sum([w * self._vector(term) for term, w in terms], axis=0, dtype=np.float32)
         if len(terms) > 1 and not query.any():
             raise nothing_left()
-        tables = self.vectors[: among.n_words], among.sense_rows
-        direction = unit(np.asarray(query))
-        cosines = np.concatenate([table @ direction for table in tables if table is not None])
-        if topn is None:
-            return at_most_one(cosines)
-        rows = best(cosines, topn, among.without)
-        return among.named(rows, cosines[rows])
+        tables = self.vectors[:n_words], senses
+        return np.concatenate([table @ unit(query) for table in tables if table is not None])
 
-    def _vector(self, term: Any) -> NDArray[Any]:
+    def _vector(self, term: Any) -> Array:
         if isinstance(term, str):
             return self._row(term)
         if np.shape(term) != (self.vector_size,):
