@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordfield.corpus._encoder import TypeNumbering
+from wordfield.corpus._pieces import TypeNumbering
 from wordfield.reading._tokenizer import JOIN, Tokenizer
 
 PARTS = st.sampled_from([*"aAbİé1.,'\"-_ \t\n\xa0צה漢字", f"wrap{JOIN}ped"])
@@ -20,7 +20,7 @@ def test_it_numbers_the_same_tokens(tokenizer, texts):
     compiled, plain = TypeNumbering(tokenizer), TypeNumbering(tokenizer, compiled=False)
     for given_text in texts:
         text = given_text.replace(JOIN, "") if tokenizer.exact else given_text  # never wrapped
-        assert plain.encode(text).tolist() == compiled.encode(text).tolist()
+        assert plain.encode(text.encode()).tolist() == compiled.encode(text.encode()).tolist()
     assert plain.types == compiled.types
 
 

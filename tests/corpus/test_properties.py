@@ -4,11 +4,12 @@ from collections import Counter
 from unittest.mock import patch
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 import wordfield as wf
-from wordfield.corpus import _encoder, _shard, _text
+from wordfield.corpus import _pieces, _shard, _text
+from wordfield.reading import BREAK
 from wordfield.reading._apparatus import without_emphasis
 from wordfield.reading._tokenizer import Tokenizer
 
@@ -67,6 +68,7 @@ def test_a_file_reads_as_its_text_does(text, encoding, tmp_path_factory):
 
 
 @given(books=st.lists(st.lists(st.text(st.characters(codec="utf-8"), min_size=1)), max_size=4))
+@example(books=[["a", BREAK, "b"]])
 def test_token_lists_come_back_exactly(books, tokens):
     expected = [token for book in books for token in book if token.strip()]
     assume(expected)
@@ -75,7 +77,7 @@ def test_token_lists_come_back_exactly(books, tokens):
 
 
 def test_a_full_table_of_pieces_is_emptied_without_loss(tokens, monkeypatch):
-    monkeypatch.setattr(_encoder, "_SLOTS", 1 << 13)
+    monkeypatch.setattr(_pieces, "_SLOTS", 1 << 13)
     monkeypatch.setattr(_shard, "_BATCH", 1000)
     words = [f"w{k * k % 20_011}" for k in range(40_000)]
     assert tokens(wf.from_texts([" ".join(words)])) == words

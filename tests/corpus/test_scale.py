@@ -11,7 +11,7 @@ from distributed import Client, LocalCluster
 
 import wordfield as wf
 from wordfield._workers import Workers
-from wordfield.corpus import _spool, _tasks
+from wordfield.corpus import _shard, _tasks
 from wordfield.markov import _counts
 
 
@@ -51,14 +51,14 @@ def test_the_result_does_not_depend_on_threads_or_on_how_work_is_cut(library, mo
 
 def test_large_arrays_live_on_disk(library, monkeypatch):
     in_memory = wf.read(library)
-    monkeypatch.setattr(_spool, "_IN_MEMORY", 1000)
+    monkeypatch.setattr(_shard, "_IN_MEMORY", 1000)
     on_disk = wf.read(library)
     assert isinstance(on_disk.ids.base, np.memmap)
     assert_same(on_disk, in_memory)
 
 
 def test_memory_does_not_grow_with_the_length_of_a_line(write, monkeypatch):
-    monkeypatch.setattr(_spool, "_IN_MEMORY", 1000)
+    monkeypatch.setattr(_shard, "_IN_MEMORY", 1000)
     peaks = []
     for millions in (3, 9):
         path = write("line.txt", b"one two three four five " * (200_000 * millions))

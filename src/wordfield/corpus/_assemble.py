@@ -117,7 +117,7 @@ def _included_files(shard: Shard, sources: Sequence[Origin]) -> set[str]:
 
 def _filled_documents(shard: Shard) -> NDArray[np.int64]:
     """The documents that have words, of the inputs that were read to the end."""
-    tokens = np.bincount(shard.blocks["document"], shard.blocks["tokens"], len(shard.inputs))
+    tokens = np.bincount(shard.blocks[:, 0], shard.blocks[:, 1], len(shard.inputs))
     whole = np.array([record.failure is None for record in shard.records], bool)
     return np.flatnonzero((tokens > 0) & whole[shard.inputs])
 
@@ -126,8 +126,8 @@ def _metadata(shard: Shard, files: Sequence[str], documents: NDArray[np.int64]) 
     """The columns that came with the texts."""
 
     def place(row: int) -> str:
-        blocks = shard.blocks[: shard.blocks["document"].searchsorted(documents[row])]
-        line = shard.lines[shard.lines[:, 0].searchsorted(blocks["tokens"].sum()), 1]
+        blocks = shard.blocks[: shard.blocks[:, 0].searchsorted(documents[row])]
+        line = shard.lines[shard.lines[:, 0].searchsorted(blocks[:, 1].sum()), 1]
         return f"in {files[shard.inputs[documents[row]]]} on line {line:,}"
 
     columns = []

@@ -15,7 +15,6 @@ from ._assemble import assemble
 from ._attach import MetadataSource, files_of
 from ._corpus import Corpus
 from ._grouping import Origin
-from ._merge import merge
 from ._tasks import read_shards
 from ._texts import read_texts
 
@@ -48,7 +47,7 @@ def from_files(
     sources, passed_over = find([_path(path) for path in paths], lists.paths + tables)
     names = [source if isinstance(source, str) else source.name for source in metadata]
     settings = replace(settings, metadata=", ".join(names) or None)
-    shard = merge(read_shards(sources, settings, workers, progress))
+    shard = read_shards(sources, settings, workers, progress)
     origins = [Origin(source.file, source.place, source.book, source.group) for source in sources]
     for source, record in zip(sources, shard.records, strict=True):
         if not record.failure:

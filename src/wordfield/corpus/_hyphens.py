@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from .._workers import ranges
 from ..reading import Tokenizer
-from ._shard import Shard
-from ._spool import Spool
+from ._shard import Shard, Spool
 
 _CHUNK = 1 << 21
 _SYLLABLE = 3  # Letters.
@@ -39,9 +38,9 @@ def rejoined(shard: Shard, tokenizer: Tokenizer) -> Shard:
     whole = np.array([counts[numbers[word]] if word in numbers else 0 for word in words])
     joins, splits = (whole > together)[which], ((together >= whole) & (together > 0))[which]
 
-    block_ends = shard.blocks["tokens"].cumsum()
+    block_ends = shard.blocks[:, 1].cumsum()
     blocks = block_ends.searchsorted(at, "right")
-    inputs = shard.inputs[shard.blocks["document"][blocks]]
+    inputs = shard.inputs[shard.blocks[:, 0][blocks]]
     for_, against = (np.bincount(inputs, votes) for votes in (joins, splits))
     hyphenating = (for_ >= _FEWEST_JOINS) & (for_ > against)
     if (unsure := ~joins & ~splits & hyphenating[inputs]).any():
@@ -106,7 +105,7 @@ def _without(shard: Shard, at: NDArray[Any], wholes: NDArray[Any], blocks: NDArr
         ids[at[firsts] - 1 - start] = wholes[firsts]
         spool.append(np.delete(ids, at[slice(*at.searchsorted([start, stop]))] - start))
     shorter = shard.blocks.copy()
-    shorter["tokens"] -= np.bincount(blocks, minlength=len(shorter))
+    shorter[:, 1] -= np.bincount(blocks, minlength=len(shorter))
     lines = shard.lines.copy()
     lines[:, 0] -= at.searchsorted(lines[:, 0])
     lines = lines[np.diff(lines[:, 0], append=len(spool)) > 0]

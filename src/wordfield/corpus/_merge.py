@@ -1,62 +1,15 @@
 """Merges shards into the arrays of one corpus."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import count
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._workers import ranges
-from ..reading import ReadLog, Token
 from ._citations import packed_places
-from ._column import spread
-from ._shard import BLOCK, RawColumn, Shard
-from ._spool import Spool
+from ._shard import Shard
 
 _CHUNK = 1 << 21
-
-
-def merge(shards: Iterable[Shard]) -> Shard:
-    """One shard for all. Its types are in order of first appearance, however the work was cut."""
-    numbers: dict[Token, int] = defaultdict(count().__next__)
-    records, columns, inputs = list[ReadLog](), dict[str, RawColumn](), Spool(np.int32)
-    ids, text = Spool(np.int32), Spool(np.uint8)
-    blocks, lines, frames = Spool(BLOCK), Spool(np.int64), Spool(np.int64)
-    hyphens, places = Spool(np.int64), list[str]()
-    for shard in shards:
-        hyphens.append(shard.hyphens + len(ids))
-        moved = shard.blocks.copy()
-        moved["document"] += len(inputs)
-        blocks.append(moved)
-        places += shard.places
-        lines.append(shard.lines + np.array([len(ids), 0]))
-        for key, cells in shard.columns.items():
-            column = columns.setdefault(key, RawColumn(cells.name))
-            column.pad(len(inputs))
-            codes = spread(list(map(column.number, cells.numbers)), np.asarray(cells.codes))
-            column.codes.frombytes(codes.tobytes())
-        inputs.append(shard.inputs + len(records))
-        records += shard.records
-        renumber = np.fromiter(map(numbers.__getitem__, shard.types), np.int32, len(shard.types))
-        for start, stop in ranges(len(shard.ids), _CHUNK):
-            ids.append(renumber.take(shard.ids[start:stop]))
-        text.append(shard.text)
-        frames.append(shard.frames)
-    return Shard(
-        records,
-        inputs.finish(),
-        columns,
-        list(numbers),
-        ids.finish(),
-        blocks.finish(),
-        places,
-        lines.finish().reshape(-1, 2),
-        hyphens.finish(),
-        text.finish(),
-        frames.finish().reshape(-1, 2),
-    )
 
 
 class Layout:
@@ -64,10 +17,10 @@ class Layout:
 
     def __init__(self, shard: Shard, documents: NDArray[Any], books_of: NDArray[Any]) -> None:
         self._shard = shard
-        sizes = shard.blocks["tokens"]
+        sizes = shard.blocks[:, 1]
         book_of_document = np.full(len(shard.inputs), -1)
         book_of_document[documents] = books_of
-        books = book_of_document[shard.blocks["document"]]
+        books = book_of_document[shard.blocks[:, 0]]
         kept = np.flatnonzero((books >= 0) & (sizes > 0))
         self._order = kept[books[kept].argsort(kind="stable")]
         self._books = books[self._order]
@@ -94,10 +47,10 @@ class Layout:
         """Where books, documents, lines, places, blocks and frames start."""
         shard, order = self._shard, self._order
         blocks = shard.blocks[order]
-        offsets = _starts(shard.blocks["bytes"])
+        offsets = _starts(shard.blocks[:, 2])
         return {
             "book_starts": self._where_changes(self._books),
-            "document_starts": self._where_changes(blocks["document"]),
+            "document_starts": self._where_changes(blocks[:, 0]),
             "lines": self._lines(),
             "blocks": np.stack([self._new_starts[:-1], offsets[order], offsets[order + 1]]),
             "frames": np.stack([_starts(sizes) for sizes in shard.frames.T]),

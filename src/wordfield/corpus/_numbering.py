@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .._errors import WordfieldError, some, warn
 from ..reading import ReadSettings, Token
 from ._merge import Layout
-from ._spool import Spool
+from ._shard import Spool
 from ._vocabulary import pack_words
 
 

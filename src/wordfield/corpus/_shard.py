@@ -1,15 +1,19 @@
-"""A shard is the tokens and text of some inputs. Shards are made apart, then merged."""
+"""A shard is the tokens and text of some inputs. Shards are made apart, then appended to one."""
 
 import re
+import weakref
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from tempfile import SpooledTemporaryFile
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._errors import WordfieldError
+from .._workers import ranges
 from ..reading import (
     BREAK,
     HYPHENS,
@@ -26,15 +30,42 @@ from ..reading import (
     pattern,
     split,
 )
-from ._encoder import HYPHEN, LINE_END, TypeNumbering
-from ._spool import Spool
+from ._column import spread
+from ._pieces import HYPHEN, LINE_END, TypeNumbering
 from ._text import compressed
 
+CHUNK = 1 << 21  # Tokens that are in memory at once.
+_IN_MEMORY = 8 << 20  # Bytes of a spool.
 _BLOCK = 4096  # Characters tokenised again for one passage.
 _BATCH = 1 << 20  # Characters encoded in one call.
 _NO_HALF = rf"{UNSPACED}|[ʼ\u0640\p{{N}}]"
 
-BLOCK = np.dtype([(name, np.int64) for name in ("document", "tokens", "bytes")])
+
+class Spool:
+    """An array that grows in memory while it is small, and on disk after that.
+
+    Its file has no name, so not even a kill leaves it behind.
+    """
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self._dtype = np.dtype(dtype)
+        self._file = SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+
+    def __len__(self) -> int:
+        return self._file.tell() // self._dtype.itemsize
+
+    def append(self, values: ArrayLike) -> None:
+        self._file.write(np.ascontiguousarray(values, self._dtype.base).data)
+
+    def finish(self) -> NDArray[Any]:
+        """All that was appended, read-only."""
+        with self._file as file:
+            if file.tell() > _IN_MEMORY:
+                file.flush()
+                return np.asarray(np.memmap(file, self._dtype, "r"))
+            file.seek(0)
+            return np.frombuffer(file.read(), self._dtype)
 
 
 class RawColumn:
@@ -62,7 +93,7 @@ class Shard:
     columns: dict[str, RawColumn]
     types: list[Token]
     ids: NDArray[np.int32]
-    blocks: NDArray[np.void]
+    blocks: NDArray[np.int64]  # (document, tokens, bytes) of each block.
     places: list[str]  # Of each block.
     lines: NDArray[np.int64]  # (first token, number) of each line that has a token.
     hyphens: NDArray[np.int64]  # The tokens that follow a hyphen at a line's end.
@@ -70,44 +101,84 @@ class Shard:
     frames: NDArray[np.int64]  # (size, packed size) of each frame.
 
 
+class _Waiting(NamedTuple):
+    document: int
+    block: Segment
+    n_lines: int
+
+
 class ShardWriter:
     """Takes documents one at a time, and holds about a batch of their text in memory."""
 
     def __init__(self, tokenizer: Tokenizer, compiled: bool = True) -> None:
-        self._tokenizer = tokenizer
-        self._gap = re.compile(tokenizer.gaps)
-        self._encoder = TypeNumbering(tokenizer, compiled)
-        self._records: list[ReadLog] = []
-        self._inputs = array("i")
-        self._columns: dict[str, RawColumn] = {}
-        self._key = cache(column_key)
-        self._waiting_size = 0
-        self._waiting: list[tuple[int, Segment]] = []
-        self._ids, self._text = Spool(np.int32), Spool(np.uint8)
-        self._blocks, self._lines = Spool(BLOCK), Spool(np.int64)
-        self._hyphens = Spool(np.int64)
-        self._frames = array("q")
-        self._places: list[str] = []
+        self._tokenizer, self._numbering = tokenizer, TypeNumbering(tokenizer, compiled)
+        # Text with a gap this often has no token past the limit, even once it is normalised.
+        run = f".{{0,{LONGEST_TOKEN // 2 - 1}}}"
+        self._has_gaps = re.compile(f"(?:{run}{tokenizer.gaps})*+{run}", re.DOTALL).fullmatch
+        self._records, self._inputs = list[ReadLog](), array("i")
+        self._columns, self._key = dict[str, RawColumn](), cache(column_key)
+        self._waiting, self._waiting_size = list[_Waiting](), 0
+        self._ids, self._text, self._hyphens = Spool(np.int32), Spool(np.uint8), Spool(np.int64)
+        self._blocks, self._places = Spool((np.int64, 3)), list[str]()
+        self._lines, self._frames = Spool((np.int64, 2)), Spool((np.int64, 2))
 
     def begin(self, include: Sequence[str]) -> ReadLog:
         """Start on the next input."""
         self._records.append(ReadLog(include=include))
         return self._records[-1]
 
-    def write(self, documents: Iterable[Document]) -> Iterator[int]:
-        """Add documents to the current input. Yields the tokens so far after each batch."""
+    def write(self, documents: Iterable[Document]) -> Iterator[None]:
+        """Add documents to the current input. Yields after each batch."""
         for document in documents:
             number = len(self._inputs)
             self._inputs.append(len(self._records) - 1)
-            for segment in document.segments:
-                for block in self._cut(segment):
-                    self._queue(number, block)
-                    if self._waiting_size > _BATCH:
-                        self._flush()
-                        yield len(self._ids)
+            for block, n_lines in self._cut(document.segments):
+                waiting = self._waiting
+                if waiting and (waiting[0].block.tokens is None) != (block.tokens is None):
+                    self._flush()
+                self._waiting.append(_Waiting(number, block, n_lines))
+                self._waiting_size += len(block.text) + 16
+                if self._waiting_size > _BATCH:
+                    self._flush()
+                    yield
             for name, cell in document.cells:
                 if name:
                     self._describe(number, name, cell)
+
+    def append(self, shard: Shard) -> None:
+        """Types stay in the order of first appearance, however the work was cut into shards."""
+        for key, cells in shard.columns.items():
+            column = self._columns.setdefault(key, RawColumn(cells.name))
+            column.pad(len(self._inputs))
+            codes = spread(list(map(column.number, cells.numbers)), np.asarray(cells.codes))
+            column.codes.frombytes(codes.tobytes())
+        self._blocks.append(shard.blocks + np.array([len(self._inputs), 0, 0]))
+        self._lines.append(shard.lines + np.array([len(self._ids), 0]))
+        self._hyphens.append(shard.hyphens + len(self._ids))
+        self._inputs.frombytes((shard.inputs + len(self._records)).tobytes())
+        self._records += shard.records
+        self._places += shard.places
+        self._text.append(shard.text)
+        self._frames.append(shard.frames)
+        numbers = self._numbering.number(shard.types)
+        for start, stop in ranges(len(shard.ids), CHUNK):
+            self._ids.append(numbers.take(shard.ids[start:stop]))
+
+    def finish(self) -> Shard:
+        self._flush()
+        return Shard(
+            self._records,
+            np.array(self._inputs, np.int32),
+            self._columns,
+            self._numbering.types,
+            self._ids.finish(),
+            self._blocks.finish(),
+            self._places,
+            self._lines.finish(),
+            self._hyphens.finish(),
+            self._text.finish(),
+            self._frames.finish(),
+        )
 
     def _describe(self, document: int, name: str, cell: str) -> None:
         if (column := self._columns.get(key := self._key(name))) is None:
@@ -117,68 +188,52 @@ class ShardWriter:
         if len(column.codes) == document:
             column.codes.append(column.number(cell))
 
-    def finish(self) -> Shard:
-        self._flush()
-        return Shard(
-            self._records,
-            np.array(self._inputs, np.int32),
-            self._columns,
-            self._encoder.types,
-            self._ids.finish(),
-            self._blocks.finish(),
-            self._places,
-            self._lines.finish().reshape(-1, 2),
-            self._hyphens.finish(),
-            self._text.finish(),
-            np.array(self._frames, np.int64).reshape(-1, 2),
-        )
-
-    def _cut(self, segment: Segment) -> Iterator[Segment]:
-        if segment.tokens is not None:
-            _check_length((t if isinstance(t, str) else t[0] for t in segment.tokens), segment.line)
-            yield segment
-            return
-        line = segment.line
-        for text in split(segment.text, _BLOCK, self._tokenizer.exact):
-            if _may_hold_long_token(text, self._gap):
-                _check_length(self._tokenizer.tokenize(text), line)
-            yield Segment(text, line, place=segment.place)
-            line += _line_ends(text)
-
-    def _queue(self, document: int, block: Segment) -> None:
-        if self._waiting and (self._waiting[0][1].tokens is None) != (block.tokens is None):
-            self._flush()
-        self._waiting.append((document, block))
-        self._waiting_size += len(block.text) + 16
+    def _cut(self, segments: Iterable[Segment]) -> Iterator[tuple[Segment, int]]:
+        """The blocks of a document, each with the number of its lines."""
+        for segment in segments:
+            line = segment.line
+            if segment.tokens is not None:
+                _check_length((t if isinstance(t, str) else t[0] for t in segment.tokens), line)
+                yield segment, 1
+                continue
+            for text in split(segment.text, _BLOCK, self._tokenizer.exact):
+                if not self._has_gaps(text):
+                    _check_length(self._tokenizer.tokenize(text), line)
+                ends = text.count("\n") + (text.count(JOIN) if JOIN in text else 0)
+                yield Segment(text, line, place=segment.place), ends + 1
+                line += ends
 
     def _flush(self) -> None:
         if not self._waiting:
             return
-        documents, segments = zip(*self._waiting, strict=True)
+        documents, blocks, n_lines = zip(*self._waiting, strict=True)
         self._waiting, self._waiting_size = [], 0
-        data = [segment.text.encode() for segment in segments]
-        blocks = np.empty(len(data), BLOCK)
-        blocks["document"] = documents
-        blocks["tokens"], blocks["bytes"] = self._store_tokens(segments), list(map(len, data))
-        self._blocks.append(blocks)
-        self._places += (segment.place for segment in segments)
-        for size, frame in compressed(b"".join(data)):
-            self._text.append(np.frombuffer(frame, np.uint8))
-            self._frames.extend([size, len(frame)])
+        data = [block.text.encode() for block in blocks]
+        sizes = self._store_tokens(self._encode(blocks, data), blocks, np.array(n_lines))
+        self._blocks.append(np.column_stack([documents, sizes, list(map(len, data))]))
+        self._places += (block.place for block in blocks)
+        text, frames = compressed(b"".join(data))
+        self._text.append(text)
+        self._frames.append(frames)
 
-    def _store_tokens(self, blocks: tuple[Segment, ...]) -> NDArray[np.int64]:
-        """Store ids and lines, and count each block's tokens. A line end leads every block."""
-        if blocks[0].tokens is None:
-            texts = [block.text for block in blocks]
-            # A stop ends each block, so that no hyphen reaches into the next.
-            text = "\n".join(["", *texts]) if self._tokenizer.exact else "\n" + " .\n".join(texts)
-            ids = self._encode(text)
-            n_lines = np.array([1 + _line_ends(block.text) for block in blocks])
-        else:
-            ids = self._encoder.number(
-                [t for block in blocks for t in ("\n", *(block.tokens or ()))]
-            )
-            n_lines = np.ones(len(blocks), np.int64)
+    def _encode(self, blocks: Sequence[Segment], data: list[bytes]) -> NDArray[np.int32]:
+        """The ids of blocks, with a LINE_END before each line."""
+        if blocks[0].tokens is not None:
+            tokens = [token for block in blocks for token in ("\n", *(block.tokens or ()))]
+            return self._numbering.number(tokens)
+        if not self._tokenizer.exact:
+            data = list(map(_with_breaks, (block.text for block in blocks), data))
+        ids = self._numbering.encode(b"\n".join([b"", *data]))
+        if HYPHEN not in ids:
+            return ids
+        marks = np.flatnonzero(ids[ids != LINE_END] == HYPHEN)
+        self._hyphens.append(len(self._ids) + marks - np.arange(len(marks)))
+        return ids[ids != HYPHEN]
+
+    def _store_tokens(
+        self, ids: NDArray[np.int32], blocks: Sequence[Segment], n_lines: NDArray[np.int64]
+    ) -> NDArray[np.int64]:
+        """Store ids and lines, and count each block's tokens."""
         ends = np.flatnonzero(ids == LINE_END)
         ids = ids[ids != LINE_END]
         firsts = np.append(ends - np.arange(len(ends)), len(ids))
@@ -189,19 +244,14 @@ class ShardWriter:
         self._ids.append(ids)
         return np.diff(firsts[leads])
 
-    def _encode(self, text: str) -> NDArray[np.int32]:
-        """Note each hyphen that may break a word. Whether it does is known only at the end."""
-        broken = 0
-        for hyphen in "" if self._tokenizer.exact else HYPHENS:
-            if hyphen in text:
-                text, found = _at_line_end(hyphen).subn(_break, text)
-                broken += found
-        ids = self._encoder.encode(text)
-        if not broken:
-            return ids
-        marks = np.flatnonzero(ids[ids != LINE_END] == HYPHEN)
-        self._hyphens.append(len(self._ids) + marks - np.arange(len(marks)))
-        return ids[ids != HYPHEN]
+
+def _with_breaks(text: str, encoded: bytes) -> bytes:
+    """With BREAK for each hyphen that may break a word. Whether it does is known only later."""
+    marked = text
+    for hyphen in HYPHENS:
+        if hyphen in text:
+            marked = _at_line_end(hyphen).sub(_break, marked)
+    return encoded if marked is text else marked.encode()
 
 
 @cache
@@ -212,27 +262,12 @@ def _at_line_end(hyphen: str) -> re.Pattern[str]:
 
 def _break(found: re.Match[str]) -> str:
     """A capital begins another word, as in Anglo-Saxon, unless all is in capitals."""
-    before, after = found.string[found.start() - 1], found[1]
-    letters = pattern(r"\p{L}\p{M}*\Z").search(
-        found.string, max(0, found.start() - 4), found.start()
-    )
-    if (
-        not letters
-        or (after.isupper() and not before.isupper())
-        or pattern(_NO_HALF).search(before + after)
-    ):
+    text, at = found.string, found.start()
+    before, after = text[at - 1], found[1]
+    if not pattern(r"\p{L}\p{M}*\Z").search(text, max(0, at - 4), at):
         return found[0]
-    return f" {BREAK} "
-
-
-def _line_ends(text: str) -> int:
-    return text.count("\n") + (text.count(JOIN) if JOIN in text else 0)
-
-
-def _may_hold_long_token(text: str, gap: re.Pattern[str]) -> bool:
-    """A token past the limit covers a whole window of half that size, which then has no gap."""
-    half = LONGEST_TOKEN // 2
-    return not all(gap.search(text, at, at + half) for at in range(0, len(text) - half + 1, half))
+    apart = (after.isupper() and not before.isupper()) or pattern(_NO_HALF).search(before + after)
+    return found[0] if apart else f" {BREAK} "
 
 
 def _check_length(tokens: Iterable[str], line: int) -> None:

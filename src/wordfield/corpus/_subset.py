@@ -99,12 +99,12 @@ class Subset:
             return {}
         firsts, starts, stops = self._rows(*np.asarray(self._stored["blocks"]))
         text = b"".join(map(self.source._store.between, starts.tolist(), stops.tolist()))
-        sizes, frames = zip(*compressed(text), strict=True)
+        frames, sizes = compressed(text)
         edges = np.append(0, (stops - starts).cumsum())
         joins = self._stored["joins"] if self.source._header.get("n_joins") else firsts[:0]
         return {
-            "text": np.frombuffer(b"".join(frames), np.uint8),
-            "frames": np.cumsum([[0, *sizes], [0, *map(len, frames)]], axis=1, dtype=np.int64),
+            "text": frames,
+            "frames": np.vstack([[0, 0], sizes]).T.cumsum(axis=1).copy(),
             "blocks": np.stack([firsts, edges[:-1], edges[1:]]),
             "joins": self._rows(np.asarray(joins))[0],
         }

@@ -35,8 +35,9 @@ def one_off() -> Iterator[None]:
 
 def read_shards(
     sources: Sequence[InputFile], settings: ReadSettings, workers: Workers, progress: Report
-) -> Iterator[Shard]:
-    """The shards of these files, in order."""
+) -> Shard:
+    """The shards of these files, as one."""
+    whole = ShardWriter(settings.tokenizer)
     meter = _Meter(sources, progress)
     tasks = list(_tasks(sources))
     compiled = not _ONE_OFF.get() or sum(source.size for source in sources) > _WORTH_COMPILING
@@ -45,9 +46,10 @@ def read_shards(
     try:
         for done, shard in zip(tasks, workers.map(task, tasks), strict=True):
             meter.finish(done)
-            yield shard
+            whole.append(shard)
     finally:
         meter.stopped = True
+    return whole.finish()
 
 
 def _tasks(sources: Sequence[InputFile]) -> Iterator[list[InputFile]]:

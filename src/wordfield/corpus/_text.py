@@ -69,12 +69,15 @@ class Passage:
         return f"{self.citation}: {self.text}"
 
 
-def compressed(text: bytes) -> list[tuple[int, bytes]]:
-    """The frames of some text, each with its size before compression."""
+def compressed(text: bytes) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+    """The frames of some text, end to end, and the (size, packed size) of each."""
     import zstandard
 
     packer = zstandard.ZstdCompressor(level=1, write_checksum=True)
-    return [(b - a, packer.compress(text[a:b])) for a, b in ranges(len(text), _FRAME)]
+    parts = [text[start:stop] for start, stop in ranges(len(text), _FRAME)]
+    frames = list(map(packer.compress, parts))
+    sizes = np.column_stack([list(map(len, parts)), list(map(len, frames))])
+    return np.frombuffer(b"".join(frames), np.uint8), sizes
 
 
 class _Block(NamedTuple):
