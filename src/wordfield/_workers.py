@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from itertools import pairwise
 from typing import Any, Self, TypeVar
 
@@ -23,14 +24,11 @@ def thread_count(threads: int | None = None) -> int:
     """The threads asked for, else WORDFIELD_THREADS, else the cores that this process may use."""
     asked = os.environ.get("WORDFIELD_THREADS") if threads is None else str(threads)
     if not asked:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else _cores()
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return cores or 1
     if not asked.isdecimal() or int(asked) < 1:
         raise WordfieldError(f"The number of threads must be 1 or more, not {asked}.")
     return int(asked)
-
-
-def _cores() -> int:
-    return os.cpu_count() or 1
 
 
 @contextmanager
@@ -85,10 +83,11 @@ class Workers:
             yield from map(function, items)
             return
         slots = self.threads if self.client is None else sum(self.client.nthreads().values())
+        submit = partial(self.client.submit, pure=False) if self.client else self._pool.submit
         pending: deque[Any] = deque()
         try:
             for item in items:
-                pending.append(self._submit(function, item))
+                pending.append(submit(function, item))
                 if len(pending) > 2 * slots:
                     yield pending.popleft().result()
             while pending:
@@ -110,8 +109,3 @@ class Workers:
         function(0)
         for other in others:
             other.result()
-
-    def _submit(self, function: Callable[[Item], Result], item: Item) -> Any:
-        if self.client is None:
-            return self._pool.submit(function, item)
-        return self.client.submit(function, item, pure=False)

@@ -105,13 +105,13 @@ def test_a_scheduler_without_a_port_gets_one_message(planted_folder):
 
 
 def test_a_books_words_cannot_command_the_terminal_or_the_table(capsys):
-    _output.show([{"word": "\x1b[2J[bold]x", "count": 1234}], title="\x07title")
+    _output.print_text(["\x07title", [{"word": "\x1b[2J[bold]x:bell:", "count": 1234}]])
     title, *_, row = capsys.readouterr().out.splitlines()
-    assert (title, row.split()) == ("\ufffdtitle", ["\ufffd[2J[bold]x", "1,234"])
+    assert (title, row.split()) == ("\ufffdtitle", ["\ufffd[2J[bold]x:bell:", "1,234"])
 
 
 def test_json_has_null_for_a_number_that_does_not_exist(capsys):
-    _output.show_json({"nan": [float("nan"), float("inf"), "nan"]})
+    _output.print_json({"nan": [float("nan"), float("inf"), "nan"]})
     assert json.loads(capsys.readouterr().out) == {"nan": [None, None, "nan"]}
 
 

@@ -8,7 +8,7 @@ import pytest
 import typer
 
 import wordfield as wf
-from wordfield.cli import _asking
+from wordfield.cli import _judging
 
 FORMAT_1 = Path(__file__).parents[1] / "model" / "data" / "format-1.wordfield"
 LISTED = "senses", "aside", "audits", "tables", "unfitted"
@@ -156,7 +156,7 @@ def typing(monkeypatch):
                 yield from press() or () if callable(press) else press
             raise KeyboardInterrupt
 
-        monkeypatch.setattr(_asking, "on_a_terminal", lambda: True)
+        monkeypatch.setattr(_judging, "on_a_terminal", lambda: True)
         monkeypatch.setattr(typer, "getchar", keys().__next__)
 
     return typing

@@ -3,9 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib import import_module
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -13,47 +11,39 @@ import typer
 from .._errors import UnknownWordError, WordfieldError
 from .._progress import listening
 from .._version import __version__
+from ._build import build, explore, upgrade
+from ._change import compare, frequency, keywords, trend
+from ._concordance import collocates, concordance
+from ._edit import merge, recut, redo, rename, restore, retag, revert, set_aside, split, undo
+from ._export import evaluate, export, plot, tag
+from ._flags import with_flag_groups
+from ._inspect import inspect
+from ._judging import audit, teach
+from ._markov import entropy, walk
 from ._output import Log, note
+from ._senses import senses, similar
+from ._study import attach, bundle, edits, rebuild, take_edits
 
 _INTERRUPTED = 130  # Typer's exit status after Ctrl-C
-
-# For each panel of --help: its modules, and the commands in each.
-_COMMANDS = {
-    None: {
-        "_explore": "explore",
-        "_build": "build upgrade",
-        "_inspect": "inspect",
-        "_similar": "similar",
-        "_senses": "senses",
-        "_concordance": "concordance collocates",
-        "_compare": "compare keywords",
-        "_trend": "trend frequency",
-        "_markov": "entropy walk",
-        "_plot": "plot",
-        "_export": "export tag",
-        "_evaluate": "evaluate",
-    },
-    "Your work on a study": {
-        "_teach": "teach",
-        "_edit": "rename merge split recut retag set_aside restore undo redo revert",
-        "_audit": "audit",
-        "_edits": "edits attach take_edits",
-        "_bundle": "bundle rebuild",
-    },
-}
+_STUDY = "Your work on a study"
 
 app = typer.Typer(
-    help="See what the words of your own texts mean.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _panel, _modules in _COMMANDS.items():
-    for _module, _names in _modules.items():
-        for _name in _names.split():
-            _command = getattr(import_module(f".{_module}", __name__), _name)
-            app.command(rich_help_panel=_panel)(_command)
+
+
+def _add(*commands: Callable[..., None], panel: str | None = None) -> None:
+    for command in commands:
+        app.command(rich_help_panel=panel)(with_flag_groups(command))
+
+
+_add(explore, build, upgrade, inspect, similar, senses, concordance, collocates, compare, keywords)
+_add(trend, frequency, entropy, walk, plot, export, tag, evaluate)
+_add(teach, rename, merge, split, recut, retag, set_aside, restore, undo, redo, panel=_STUDY)
+_add(revert, audit, edits, attach, take_edits, bundle, rebuild, panel=_STUDY)
 
 
 def _print_version(asked: bool) -> None:
@@ -62,13 +52,11 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
+_VERSION = typer.Option("--version", callback=_print_version, help="Show the version.")
+
+
 @app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
+def _options(version: Annotated[bool, _VERSION] = False) -> None:
     """See what the words of your own texts mean."""
 
 
@@ -81,38 +69,33 @@ def main(arguments: list[str] | None = None) -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        with warnings.catch_warnings(), _flushing(), listening(Log(after=1)):
+        with warnings.catch_warnings(), listening(Log(after=1)):
             warnings.showwarning = lambda message, *where: note(f"Warning: {message}")
-            app(arguments, prog_name="wordfield")
+            try:
+                app(arguments, prog_name="wordfield")
+            finally:
+                _flush()
     except SystemExit as stop:
         # Python would first wait for its threads, and one that is compiling takes seconds.
         if stop.code == _INTERRUPTED and arguments is None:
             os._exit(_INTERRUPTED)
         raise
     except (WordfieldError, UnknownWordError) as error:
-        _fail(str(error))
+        note(f"Error: {error}")
     except BrokenPipeError:
-        sys.exit(1)
+        pass
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        _fail(f"{where}{error.strerror}." if error.strerror else str(error))
+        note(f"Error: {where}{error.strerror}." if error.strerror else f"Error: {error}")
     except MemoryError:
-        _fail("Out of memory. Lower --max-words, or raise --min-count.")
+        note("Error: Out of memory. Lower --max-words, or raise --min-count.")
+    sys.exit(1)
 
 
-@contextmanager
-def _flushing() -> Iterator[None]:
+def _flush() -> None:
     """Meet a closed pipe or a full disk now, and not in Python's own flush at exit."""
     try:
-        yield
-    finally:
-        try:
-            sys.stdout.flush()
-        except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            raise
-
-
-def _fail(message: str) -> None:
-    note(f"Error: {message}")
-    sys.exit(1)
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise

@@ -1,74 +1,65 @@
-"""`wordfield build` and `upgrade`: from texts to a model file, and to the present format."""
+"""`wordfield build`, `upgrade` and `explore`: from texts to a model, in a file or a browser."""
 
+import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from threading import Thread
+from typing import Annotated, Literal
 
-import typer
+from typer import Option
 
+from .. import contexts, explorer
+from .. import corpus as corpora
 from .. import model as library
+from .._errors import recorded_warnings
 from .._files import check_writable
-from ._edits import carry, edits_file
-from ._flags import EncoderFlag, Json, ModelPath, Seed, Threads, client_at
-from ._output import counted, note, progress_bar, say, show_json
-from ._reading import Paths, ReadingFlags, with_reading
-from ._sense_output import note_unfitted
+from ._flags import EncoderFlag, ModelPath, NewModel, Output, Seed, Threads, refuse_idle
+from ._output import counted, note, progress_bar
+from ._reading import Paths, ReadingFlags, client_at, names_model
+from ._senses import note_unfitted
+from ._study import carry, edits_file
+
+_flag = partial(Option, rich_help_panel="Training")
 
 
-def _option(help: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel="Training", **more)
-
-
-@with_reading
 def build(
+    out: Output,
     reading: ReadingFlags,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")],
+    output: NewModel,
     paths: Paths = None,
-    text: Annotated[bool, typer.Option(help="Keep the text in the model, for passages.")] = True,
+    text: Annotated[bool, Option(help="Keep the text in the model, for passages.")] = True,
     encoder: EncoderFlag = "auto",
-    dim: Annotated[int, _option("Dimensions of the fields' space (D).", min=1)] = 2,
-    layers: Annotated[int, _option("Layers of a field (L).", min=1)] = 4,
-    locations: Annotated[int, _option("Locations of a word (K).", min=1)] = 10,
+    dim: Annotated[int, _flag(help="Dimensions of the fields' space (D).", min=1)] = 2,
+    layers: Annotated[int, _flag(help="Layers of a field (L).", min=1)] = 4,
+    locations: Annotated[int, _flag(help="Locations of a word (K).", min=1)] = 10,
     start: Annotated[
-        Literal["spectral", "random"], _option("random: skip-gram alone, as in the FIRE paper.")
+        Literal["spectral", "random"], _flag(help="random: skip-gram alone, as in the FIRE paper.")
     ] = "spectral",
-    effort: Annotated[float, _option("Train this many times as long.")] = 1.0,
-    families: Annotated[bool, _option("Let forms like walk and walked share evidence.")] = True,
-    device: Annotated[
-        str | None, _option("Train the fields in PyTorch, on cuda, mps or cpu.")
-    ] = None,
+    effort: Annotated[float, _flag(help="Train this many times as long.")] = 1.0,
+    families: Annotated[bool, _flag(help="Let forms like walk and walked share evidence.")] = True,
+    device: Annotated[str | None, _flag(help="Train in PyTorch, on cuda, mps or cpu.")] = None,
     seed: Seed = 0,
     threads: Threads = None,
-    as_json: Json = False,
 ) -> None:
     """Build a model from texts. If it is interrupted, the same command resumes."""
-    from ..contexts import chosen_encoder
-
+    # A wrong setting, encoder or destination, or a damaged edits file, is met before the work.
     settings = library.BuildSettings(dim, layers, locations, start, effort, families, device)
     settings.require_device()
-    chosen_encoder(encoder or "auto")  # A wrong one is met before the work.
+    contexts.chosen_encoder(encoder := encoder or "auto")
     check_writable(output, "model")
-    # A damaged edits file is met before the work.
     own, *others = map(library.edits_at, [output, *(paths or [edits_file(None)])])
+
+    # A saved model needs no reading, so there the cluster only trains.
+    source = replace(reading, scheduler=None) if names_model(paths) else reading
+    corpus = source.corpus(paths, threads)
+    memory = library.memory_needed(corpus, settings.shape) / 1e9
+    note(f"Read {corpus.n_tokens:,} tokens. Building needs up to {memory:.1f} GB of memory.")
     checkpoint = output.with_name(f".{output.name}.checkpoint")
-    with progress_bar() as progress:
-        # A saved model needs no reading, so there the cluster only trains.
-        source = replace(reading, scheduler=None) if reading.model_path(paths) else reading
-        corpus = source.corpus(paths, progress, threads)
-        memory = library.memory_needed(corpus, settings.shape)
-        needs = f"Building needs up to {memory / 1e9:.1f} GB of memory."
-        note(f"Read {corpus.n_tokens:,} tokens. {needs}")
-        with client_at(reading.scheduler) as client:
-            built = library.build(
-                corpus,
-                encoder=encoder or "auto",
-                seed=seed,
-                **settings.as_json(),
-                threads=threads,
-                client=client,
-                checkpoint=checkpoint,
-                progress=progress,
-            )
+    options = settings.as_json()
+    options.update(encoder=encoder, seed=seed, checkpoint=checkpoint)
+    with progress_bar() as progress, client_at(reading.scheduler) as client:
+        built = library.build(corpus, threads=threads, client=client, progress=progress, **options)
     for other in others:
         carry(other, own, output, filtered=bool(reading.where))
     built.save(output, text=text)
@@ -78,27 +69,58 @@ def build(
         note_unfitted(library.load(output).unfitted)
     note(f"Senses are found when you ask for them, by {built.encoder}.")
     size = {"books": len(corpus.books), "tokens": corpus.n_tokens, "words": len(corpus.vocabulary)}
-    if as_json:
-        show_json({"model": str(output), **size})
-    else:
-        books = counted(size["books"], "book")
-        say(f"Wrote {output}: {size['words']:,} words from {books}.")
+    wrote = f"Wrote {output}: {size['words']:,} words from {counted(size['books'], 'book')}."
+    out.show([wrote], lambda: {"model": str(output), **size})
 
 
-def upgrade(model: ModelPath, encoder: EncoderFlag = None, as_json: Json = False) -> None:
+def upgrade(out: Output, model: ModelPath, encoder: EncoderFlag = None) -> None:
     """Put the senses found so far, and your edits, in the model. --encoder changes its encoder."""
-    loaded = library.load(model)
+    loaded, version = library.load(model), library.FORMAT_VERSION
     edited = sum("senses" in record for record in loaded.edits.records.values())
     with progress_bar() as progress:
         loaded = loaded if encoder is None else loaded.with_encoder(encoder, progress)
         loaded.save(model, progress=progress)
-    facts = {"words": len(library.known_words(loaded)), "edited": edited, "encoder": loaded.encoder}
-    if as_json:
-        show_json({"model": str(model), "format": library.FORMAT_VERSION, **facts})
+    words = len(library.known_words(loaded))
+    wrote = f"Wrote {model} in format {version}, with the senses of {counted(words, 'word')}"
+    wrote += f" and your edits of {edited:,}" * bool(edited) + f". Encoder: {loaded.encoder}."
+    facts = {"format": version, "words": words, "edited": edited, "encoder": loaded.encoder}
+    out.show([wrote], lambda: {"model": str(model), **facts})
+
+
+def explore(
+    reading: ReadingFlags,
+    paths: Paths = None,
+    port: Annotated[int, Option(min=0, max=65535, help="If taken, a free one is used.")] = 8765,
+    browser: Annotated[bool, Option(help="Open the page in the browser.")] = True,
+    seed: Seed = 0,
+    edits: Annotated[
+        Path | None, Option(help="The file that keeps your work.", show_default="beside the texts")
+    ] = None,
+    encoder: EncoderFlag = None,
+) -> None:
+    """Explore your texts in a browser: map, senses, concordance, trends and comparison."""
+    import webbrowser
+
+    def read() -> "corpora.Corpus":
+        with corpora.one_off():
+            return reading.corpus(paths)
+
+    if names_model(paths):
+        refuse_idle("on a model", "To change its encoder, use wordfield upgrade.", encoder=encoder)
     else:
-        say(
-            f"Wrote {model} in format {library.FORMAT_VERSION}, with the senses of "
-            + counted(len(library.known_words(loaded)), "word")
-            + f" and your edits of {edited:,}" * bool(edited)
-            + f". Encoder: {loaded.encoder}."
-        )
+        contexts.chosen_encoder(encoder := encoder or "auto")  # A wrong one is met before the work.
+    files = paths or corpora.SAMPLE_FOLDERS
+    with recorded_warnings() as warnings:
+        model = reading.model(paths)
+        texts = model or explorer.recall_or_read(files, reading.options(), seed, read)
+        edits = edits or edits_file(paths)
+        server = explorer.Explorer(texts, port, seed, edits, encoder)
+    note(f"Your work is kept in {edits}.")
+    if port not in (0, server.port):
+        note(f"Port {port} is taken, so the explorer uses {server.port}.")
+    note("The explorer runs until you press Ctrl-C, at:")
+    print(server.url, flush=True)
+    if browser:
+        # Some browsers do not return until they are closed.
+        Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+    server.run(sys.argv[1:], warnings)

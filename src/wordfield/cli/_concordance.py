@@ -2,111 +2,92 @@
 
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
 from .. import analysis
-from .._tables import write_csv
-from ._flags import QUERY_HELP, Books, Csv, Json, Seed, Unit, csv_option, refuse_idle
-from ._output import counted, matched, note, progress_bar, say, show_json, show_lists
-from ._reading import ReadingFlags, with_reading
+from .._tables import Row
+from ._flags import QUERY_HELP, Books, Seed, TableOutput, Unit, refuse_idle
+from ._output import Text, attributes, counted, matched, note
+from ._reading import ReadingFlags
 
-if TYPE_CHECKING:
-    from ..analysis import Collocates, Line
-    from ..corpus import Corpus
-    from ..model import Model
-
-Texts = Annotated[
-    Path, typer.Argument(metavar="MODEL", help="A model; or a file or folder, which has no senses.")
-]
+Texts = Annotated[Path, Argument(metavar="MODEL", help="A model; or texts, which have no senses.")]
 
 _DETAILS, _LONGEST_DETAIL = 2, 30
 _MEASURED = 256  # lines, which set the widths of the columns
+_SCORES = {"count": "count", "log_dice": "logDice", "log_likelihood": "G²"}
 
 
-def _model_or_corpus(path: Path, reading: ReadingFlags) -> "Model | Corpus":
-    """The model at a path, or else the texts there."""
-    if model := reading.model([path]):
-        return model
-    with progress_bar() as progress:
-        return reading.corpus([path], progress)
-
-
-@with_reading
 def concordance(
+    out: TableOutput,
+    reading: ReadingFlags,
     path: Texts,
-    query: Annotated[str, typer.Argument(help=QUERY_HELP)],
-    sort: Annotated[str, typer.Option(help="place, left, right or confidence.")] = "place",
+    query: Annotated[str, Argument(help=QUERY_HELP)],
+    sort: Annotated[str, Option(help="place, left, right or confidence.")] = "place",
     context: Annotated[
-        str, typer.Option(help="The words on each side; or sentence, or paragraph.")
+        str, Option(help="The words on each side; or sentence, or paragraph.")
     ] = "12",
     sample: Annotated[
-        int | None, typer.Option(min=1, help="Draw this many hits at random.", show_default="all")
+        int | None, Option(min=1, help="Draw only this many hits, at random.")
     ] = None,
     senses: Annotated[
         bool | None,
-        typer.Option(help="Tag the lines with their senses.", show_default="if that is quick"),
+        Option(help="Tag the lines with their senses.", show_default="if that is quick"),
     ] = None,
     books: Books = None,
     seed: Seed = 0,
-    as_json: Json = False,
-    csv: Csv = None,
-    *,
-    reading: ReadingFlags,
 ) -> None:
     """List the hits of a query or a sense, aligned on the word."""
     if sample is None:
         refuse_idle("without --sample", seed=seed)
-    if not (books or csv or as_json):
+    if not (books or out.csv or out.json):
         refuse_idle("without --books, --csv or --json", group_by=reading.group_by, bin=reading.bin)
+    texts = reading.model([path]) or reading.corpus([path])
     width: Any = int(context) if context.isdecimal() else context
-    options: dict[str, Any] = {"sort": sort, "sample": sample, "seed": seed, "context": width}
-    options |= {"books": books or None, "senses": senses}
-    lines = analysis.concordance(_model_or_corpus(path, reading), query, **options)
-    if csv is not None:
-        lines.to_csv(csv)
-        note(f"Wrote {counted(len(lines), 'line')} to {csv}.")
-    if as_json:
-        show_json(
-            {"query": lines.query, "total": lines.total, "forms": lines.forms, "lines": lines}
-        )
-        return
+    lines = analysis.concordance(
+        texts, query, sort=sort, books=books, sample=sample, seed=seed, context=width, senses=senses
+    )
+    out.write(lines)
+    if out.csv:
+        note(f"Wrote {counted(len(lines), 'line')} to {out.csv}.")
+    tagged = lines.tags_ready or senses is not None or out.csv is not None or sort == "confidence"
+    text = _lines_text(lines, tagged, seed, aligned=isinstance(width, int))
+    out.show(text, lambda: attributes(lines, "query", "total", "forms") | {"lines": lines})
+
+
+def _lines_text(lines: "analysis.Concordance", tagged: bool, seed: int, aligned: bool) -> Text:
     drawn = f" A sample of {len(lines):,}, with seed {seed}." * (len(lines) < lines.total)
-    say(matched(lines.query, lines.forms) + drawn)
-    tagged = lines.tags_ready or senses is not None or csv is not None or sort == "confidence"
+    yield matched(lines.query, lines.forms) + drawn
     rows = ((_place(x), _tag(x) if tagged else "", x.before, x.word, x.after) for x in lines)
-    if isinstance(width, int):
-        _show_aligned(rows)
+    if aligned:
+        yield from _aligned(rows)
     else:
         for place, tag, before, word, after in rows:
-            say(f"\n{place}  {tag}".rstrip())
-            say(f"{before}[{word}]{after}")
+            yield f"\n{place}  {tag}".rstrip() + f"\n{before}[{word}]{after}"
     if not tagged and lines:
         note("With --senses, the senses of the word are found and the lines are tagged.")
 
 
-def _place(line: "Line") -> str:
+def _place(line: "analysis.Line") -> str:
     """Its position, for `retag`; its citation; and a few short values of its other metadata."""
     values = dict.fromkeys(str(value) for value in line.metadata.values() if value is not None)
-    told = f"{line.citation} {line.book}"
+    told, place = f"{line.citation} {line.book}", f"{line.position}  {line.citation}"
     details = [value for value in values if value not in told and len(value) <= _LONGEST_DETAIL]
-    return f"{line.position}  {line.citation}" + f" ({', '.join(details[:_DETAILS])})" * bool(
-        details
-    )
+    return f"{place} ({', '.join(details[:_DETAILS])})" if details else place
 
 
-def _tag(line: "Line") -> str:
+def _tag(line: "analysis.Line") -> str:
     if line.tagged_by == "user":
         return f"{line.sense} user" if line.sense else "set aside"
     return f"{line.sense} {line.confidence:.2f}" if line.sense else ""
 
 
-def _show_aligned(rows: Iterator[Sequence[str]]) -> None:
+def _aligned(rows: Iterator[Sequence[str]]) -> Text:
     """On a terminal the context is cut to fit. In a pipe or a file it is whole."""
     from rich.cells import cell_len, set_cell_size
 
@@ -117,97 +98,89 @@ def _show_aligned(rows: Iterator[Sequence[str]]) -> None:
     place, room = (0, room + place) if apart else (place, room)
     side = max(room // 2, 20) if sys.stdout.isatty() else None
     for where, sense, before, hit, after in chain(first, rows):
-        if apart:
-            say(where)
-            where = ""
         if side:
             before = set_cell_size(before[::-1], side)[::-1]
             after = set_cell_size(after, side + word - cell_len(hit))
-        head = where + " " * (place - cell_len(where) + 2) + sense + " " * (tag - cell_len(sense))
-        indent = " " * (0 if side else left - cell_len(before))
-        say(f"{head}  {indent}{before}{hit}{after}".rstrip())
+        head = f"{where}\n  " if apart else where + " " * (place - cell_len(where) + 2)
+        indent = " " * (tag - cell_len(sense)) + " " * (0 if side else left - cell_len(before))
+        yield f"{head}{sense}  {indent}{before}{hit}{after}".rstrip()
 
 
-_SCORES = {"count": "count", "log_dice": "logDice", "log_likelihood": "G²"}
-
-
-@with_reading
 def collocates(
+    out: TableOutput,
+    reading: ReadingFlags,
     path: Texts,
     queries: Annotated[
-        list[str],
-        typer.Argument(metavar="QUERY...", help=f"{QUERY_HELP} Several stand side by side."),
+        list[str], Argument(metavar="QUERY...", help=f"{QUERY_HELP} Several stand side by side.")
     ],
-    window: Annotated[int, typer.Option(min=1, help="The words on each side.")] = 5,
-    sort: Annotated[str, typer.Option(help="log-dice, log-likelihood or count.")] = "log-dice",
-    least: Annotated[
-        int, typer.Option(min=1, help="The times that a word must stand in the windows.")
-    ] = 1,
-    top: Annotated[int, typer.Option(min=1, help="How many words to show.")] = 20,
+    window: Annotated[int, Option(min=1, help="The words on each side.")] = 5,
+    sort: Annotated[str, Option(help="log-dice, log-likelihood or count.")] = "log-dice",
+    least: Annotated[int, Option(min=1, help="The times a word must stand in the windows.")] = 1,
+    top: Annotated[int, Option(min=1, help="How many words to show.")] = 20,
     by: Annotated[
-        str | None,
-        typer.Option(metavar="COLUMN", help="A list for each period (see --bin) or category."),
+        str | None, Option(metavar="COLUMN", help="A list for each period (see --bin) or category.")
     ] = None,
     unit: Unit = None,
     books: Books = None,
-    as_json: Json = False,
-    csv: Annotated[Path | None, csv_option("Also write every collocate to this CSV file.")] = None,
-    *,
-    reading: ReadingFlags,
 ) -> None:
     """Rank the words near a query or a sense, by logDice or log-likelihood."""
-    options: dict[str, Any] = {"books": books or None, "sort": sort.replace("-", "_")}
-    options |= {"min_count": least, "topn": None if csv else top}
+    sort = sort.replace("-", "_")
+    options: dict[str, Any] = {"by": by, "unit": unit, "books": books, "sort": sort}
+    options |= {"min_count": least, "topn": None if out.csv else top}
     if by is None:
         refuse_idle("without --by", unit=unit, bin=not reading.group_by and reading.bin)
         if not books:
             reading.refuse_groups("without --books", "To set lists side by side, use --by COLUMN.")
-    else:
-        if not books and by not in ("group", "book"):
-            refuse_idle("beside --by", group_by=reading.group_by)
-        if not reading.group_by:
-            options["bin"], reading = reading.bin, replace(reading, bin=None)
-        options |= {"by": by, "unit": unit}
-    texts = _model_or_corpus(path, reading)
+    elif not reading.group_by:
+        options["bin"], reading = reading.bin, replace(reading, bin=None)
+    elif not books and by not in ("group", "book"):
+        refuse_idle("beside --by", group_by=reading.group_by)
+    texts = reading.model([path]) or reading.corpus([path])
     lists = [analysis.collocates(texts, query, window, **options) for query in queries]
-    if csv is not None:
-        write_csv(csv, chain(*(found.records() for found in lists)), lists[0].columns)
-    if as_json:
-        show_json([_as_json(found, top, periods=bool(by)) for found in lists])
-    elif by:
-        for found in lists:
-            _show_periods(found, top, options["sort"])
-    else:
-        for found in lists:
-            say(matched(found.query, found.forms))
-        columns = [(f"near {found.query}", _tops(found, top).get(None, [])) for found in lists]
-        show_lists(columns, _SCORES)
+    names = ["query", "total", "forms", "method", *["totals", "gained", "lost"] * bool(by)]
+    out.write(chain(*(found.records() for found in lists)), lists[0].columns)
+    out.show(
+        _periods_text(lists, top, sort) if by else _collocates_text(lists, top),
+        lambda: [attributes(x, *names) | {"rows": chain(*_tops(x, top).values())} for x in lists],
+    )
 
 
-def _tops(found: "Collocates", top: int) -> dict[str | None, list[dict[str, Any]]]:
+def _tops(found: "analysis.Collocates", top: int) -> dict[str | None, list[Row]]:
     """The first rows of each period, or under None those of the whole."""
     periods = groupby(found.records(), lambda row: row.get("period"))
-    return {period: list(rows)[:top] for period, rows in periods}
+    return {period: list(islice(rows, top)) for period, rows in periods}
 
 
-def _as_json(found: "Collocates", top: int, periods: bool) -> dict[str, Any]:
-    names = ["query", "total", "forms", "method", *["totals", "gained", "lost"] * periods]
-    return {name: getattr(found, name) for name in names} | {
-        "rows": chain(*_tops(found, top).values())
-    }
+def _collocates_text(lists: list["analysis.Collocates"], top: int) -> Text:
+    yield from (matched(found.query, found.forms) for found in lists)
+    columns = [(f"near {found.query}", _tops(found, top).get(None, [])) for found in lists]
+    yield from _side_by_side(columns, _SCORES)
 
 
-def _show_periods(found: "Collocates", top: int, sort: str) -> None:
-    say(matched(found.query, found.forms))
-    tops = _tops(found, top)
-    lists = [(f"{name} ({hits:,})", tops.get(name, [])) for name, hits in found.totals.items()]
-    show_lists(lists, {sort: _SCORES[sort]})
-    say("\nCollocates gained and lost. A * marks a change beyond chance, across the texts.")
-    for period in found.periods:
-        for name, words in (("gained", found.gained[period]), ("lost", found.lost[period])):
-            if words:
-                marked = [word + "*" * (word in found.significant) for word in words[:top]]
-                say(f"  {period} {name}: {', '.join(marked)}" + ", ..." * (len(words) > top))
-    if not any([*found.gained.values(), *found.lost.values()]):
-        say("  None: no collocate differs clearly. Wider periods give more evidence.")
-    say(f"\n{found.method}")
+def _periods_text(lists: list["analysis.Collocates"], top: int, sort: str) -> Text:
+    for found in lists:
+        yield matched(found.query, found.forms)
+        tops = _tops(found, top)
+        columns = [(f"{name} ({n:,})", tops.get(name, [])) for name, n in found.totals.items()]
+        yield from _side_by_side(columns, {sort: _SCORES[sort]})
+        yield "\nCollocates gained and lost. A * marks a change beyond chance, across the texts."
+        for period in found.periods:
+            for name, words in (("gained", found.gained[period]), ("lost", found.lost[period])):
+                if marked := [word + "*" * (word in found.significant) for word in words[:top]]:
+                    yield f"  {period} {name}: {', '.join(marked)}" + ", ..." * (len(words) > top)
+        if not any([*found.gained.values(), *found.lost.values()]):
+            yield "  None: no collocate differs clearly. Wider periods give more evidence."
+        yield f"\n{found.method}"
+
+
+def _side_by_side(lists: list[tuple[str, list[Row]]], scores: Mapping[str, str]) -> Text:
+    """Titled lists of words, as many across as fit. `scores` heads each list's other columns."""
+    across = max(shutil.get_terminal_size((10_000, 0)).columns // (13 + 9 * len(scores)), 1)
+    for start in range(0, len(lists), across):
+        table: list[dict[str, object]] = [{} for _ in range(max(len(rows) for _, rows in lists))]
+        for k, (title, rows) in enumerate(lists[start : start + across]):
+            for cells, row in zip_longest(table, rows, fillvalue=dict[str, Any]()):
+                # Trailing spaces keep the headings of the lists apart.
+                headings = {"word": title, **scores}.items()
+                cells |= {heading + " " * k: row.get(name) for name, heading in headings}
+        yield from ("", table) if start else [table]

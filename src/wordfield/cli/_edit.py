@@ -2,41 +2,35 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from .. import model as library
 from .._errors import UnknownWordError, WordfieldError
-from ._flags import Json, ModelPath
-from ._output import counted, note, show, show_json
+from ._flags import ModelPath, Output, WordArg
+from ._output import counted, note
 from ._reading import GroupingFlags
-from ._sense_output import as_record, show_senses
+from ._senses import senses_data, senses_text
 
-if TYPE_CHECKING:
-    from ..model import Model, Sense, Senses
-
-WordArg = Annotated[str, typer.Argument(help="A word, or any query.")]
-Key = Annotated[
-    str, typer.Argument(metavar="SENSE", help="A key, bank/a, or the word and a name, bank/river.")
-]
-Positions = Annotated[
-    list[int],
-    typer.Argument(metavar="POSITION", help="Of uses, as `senses` prints them."),
-]
+Key = Annotated[str, Argument(help="A key, bank/a, or the word and a name, bank/river.")]
+Name = Annotated[str, Argument(help="Its new label.")]
+Others = Annotated[list[str], Argument(metavar="OTHER", help="The senses that join it.")]
+Parts = Annotated[int, Option(min=2, help="The number of parts.")]
+Count = Annotated[int, Argument(min=1, help="The number of senses.")]
+Uses = Annotated[list[int], Argument(metavar="POSITION", help="Of uses, as `senses` prints them.")]
+Learn = Annotated[bool, Option("--learn", help="Then make the machine's tags again, from yours.")]
 
 _TO_ADD = "To add a sense: wordfield teach MODEL WORD NAME=POSITION --add"
 
 
-def for_editing(path: Path, grouping: GroupingFlags | None = None) -> "Model":
-    from ..edits import edits_path
-
-    model = (grouping or GroupingFlags()).load(path)
-    model.use_edits(edits_path(path))
-    return model
+def for_editing(path: Path) -> "library.Model":
+    return GroupingFlags().load(path, editing=True)
 
 
-def _sense(model: "Model", text: str, advice: str = "") -> tuple["Senses", "Sense"]:
+def _sense(
+    model: "library.Model", text: str, advice: str = ""
+) -> tuple["library.Senses", "library.Sense"]:
     """A word or a name may have a slash of its own."""
     slashes = [at for at, char in enumerate(text) if char == "/"]
     if not slashes:
@@ -52,7 +46,7 @@ def _sense(model: "Model", text: str, advice: str = "") -> tuple["Senses", "Sens
         raise WordfieldError(f"{unknown} {advice}".rstrip()) from None
 
 
-def _among(found: "Senses", name: str) -> "Sense":
+def _among(found: "library.Senses", name: str) -> "library.Sense":
     """By its letter, its label or its index."""
     for each in (f"{found.word}/{name.lower()}", name):
         with suppress(WordfieldError):
@@ -60,121 +54,89 @@ def _among(found: "Senses", name: str) -> "Sense":
     return found[found.index(int(name) if name.isdecimal() and len(name) < 4 else name)]
 
 
-def keep(model: "Model", edited: "Senses", as_json: bool) -> None:
-    report(model, edited.word, f"Done: {model.keep(edited)}", as_json)
+def _keep(out: Output, model: "library.Model", edited: "library.Senses") -> None:
+    report(out, model, edited.word, f"Done: {model.keep(edited)}")
 
 
-def report(model: "Model", word: str, done: str, as_json: bool) -> None:
+def report(out: Output, model: "library.Model", word: str, done: str) -> None:
     """Say where the edit is, and show the senses as they now stand."""
     note(f"{done}. Saved in {model.edits.path}.")
-    if not model._inventory.occurs(word):
-        show([], as_json=as_json)
-    elif as_json:
-        show_json(as_record(model.senses(word)))
+    if model._inventory.occurs(word):
+        found = model.senses(word)
+        out.show(senses_text(found), lambda: senses_data(found))
     else:
-        show_senses(model.senses(word))
+        out.show([], lambda: [])
 
 
-def others_changed(before: "Senses", after: "Senses") -> str:
+def others_changed(before: "library.Senses", after: "library.Senses") -> str:
     return f"{counted(library.changed_tags(before, after), 'other tag')} changed"
 
 
-def rename(
-    model: ModelPath,
-    sense: Key,
-    name: Annotated[str, typer.Argument(help="Its new label.")],
-    as_json: Json = False,
-) -> None:
+def rename(out: Output, model: ModelPath, sense: Key, name: Name) -> None:
     """Give a sense a name."""
     loaded = for_editing(model)
     found, one = _sense(loaded, sense)
-    keep(loaded, found.rename(one, name), as_json)
+    _keep(out, loaded, found.rename(one, name))
 
 
-def merge(
-    model: ModelPath,
-    sense: Key,
-    others: Annotated[list[str], typer.Argument(metavar="OTHER", help="The senses that join it.")],
-    as_json: Json = False,
-) -> None:
+def merge(out: Output, model: ModelPath, sense: Key, others: Others) -> None:
     """Make one sense of several. The first keeps its key, and the first name stays."""
     loaded = for_editing(model)
     found, first = _sense(loaded, sense)
-    joining = [
-        _sense(loaded, other)[1] if "/" in other else _among(found, other) for other in others
-    ]
-    keep(loaded, found.merge(first, *joining), as_json)
+    joining = [_sense(loaded, each)[1] if "/" in each else _among(found, each) for each in others]
+    _keep(out, loaded, found.merge(first, *joining))
 
 
-def split(
-    model: ModelPath,
-    sense: Key,
-    into: Annotated[int, typer.Option(min=2, help="The number of parts.")] = 2,
-    as_json: Json = False,
-) -> None:
+def split(out: Output, model: ModelPath, sense: Key, into: Parts = 2) -> None:
     """Cut a sense into parts by its contexts."""
     loaded = for_editing(model)
     found, one = _sense(loaded, sense)
-    keep(loaded, found.split(one, into), as_json)
+    _keep(out, loaded, found.split(one, into))
 
 
-def recut(
-    model: ModelPath,
-    word: WordArg,
-    count: Annotated[int, typer.Argument(min=1, help="The number of senses.")],
-    as_json: Json = False,
-) -> None:
+def recut(out: Output, model: ModelPath, word: WordArg, count: Count) -> None:
     """Cut a word into fewer or more senses, along the same tree."""
     loaded = for_editing(model)
-    keep(loaded, library.senses_of(loaded, word).recut(count), as_json)
+    _keep(out, loaded, library.senses_of(loaded, word).recut(count))
 
 
-def retag(
-    model: ModelPath,
-    sense: Key,
-    positions: Positions,
-    learn: Annotated[
-        bool, typer.Option("--learn", help="Then make the machine's tags again, from yours.")
-    ] = False,
-    as_json: Json = False,
-) -> None:
+def retag(out: Output, model: ModelPath, sense: Key, positions: Uses, learn: Learn = False) -> None:
     """Give some uses of a word another sense."""
     loaded = for_editing(model)
     found, one = _sense(loaded, sense, _TO_ADD)
-    done = f"Done: {loaded.keep(edited := found.retag(positions, one, learn=learn))}"
-    if learn:
-        done += f". {others_changed(found, edited)}"
-    report(loaded, found.word, done, as_json)
+    edited = found.retag(positions, one, learn=learn)
+    done = f"Done: {loaded.keep(edited)}"
+    report(out, loaded, found.word, f"{done}. {others_changed(found, edited)}" if learn else done)
 
 
-def set_aside(model: ModelPath, word: WordArg, positions: Positions, as_json: Json = False) -> None:
+def set_aside(out: Output, model: ModelPath, word: WordArg, positions: Uses) -> None:
     """Leave some uses of a word out of every sense. `restore` brings them back."""
     loaded = for_editing(model)
-    keep(loaded, library.senses_of(loaded, word).set_aside(positions), as_json)
+    _keep(out, loaded, library.senses_of(loaded, word).set_aside(positions))
 
 
-def restore(model: ModelPath, word: WordArg, positions: Positions, as_json: Json = False) -> None:
+def restore(out: Output, model: ModelPath, word: WordArg, positions: Uses) -> None:
     """Bring back uses that were set aside, with the machine's tags. `edits` lists them."""
     loaded = for_editing(model)
-    keep(loaded, library.senses_of(loaded, word).restore(positions), as_json)
+    _keep(out, loaded, library.senses_of(loaded, word).restore(positions))
 
 
-def undo(model: ModelPath, word: WordArg, as_json: Json = False) -> None:
+def undo(out: Output, model: ModelPath, word: WordArg) -> None:
     """Take back the last edit of a word."""
     loaded = for_editing(model)
-    undone = loaded.undo(word := library.query_of(loaded, word))
-    report(loaded, word, f"Undone: {undone}", as_json)
+    word = library.query_of(loaded, word)
+    report(out, loaded, word, f"Undone: {loaded.undo(word)}")
 
 
-def redo(model: ModelPath, word: WordArg, as_json: Json = False) -> None:
+def redo(out: Output, model: ModelPath, word: WordArg) -> None:
     """Make again the edit of a word that `undo` took back."""
     loaded = for_editing(model)
-    redone = loaded.redo(word := library.query_of(loaded, word))
-    report(loaded, word, f"Redone: {redone}", as_json)
+    word = library.query_of(loaded, word)
+    report(out, loaded, word, f"Redone: {loaded.redo(word)}")
 
 
-def revert(model: ModelPath, word: WordArg, as_json: Json = False) -> None:
+def revert(out: Output, model: ModelPath, word: WordArg) -> None:
     """Return to the machine's senses of a word. `undo` brings yours back."""
     loaded = for_editing(model)
     loaded.revert(word := library.query_of(loaded, word))
-    report(loaded, word, "Back to the machine's senses", as_json)
+    report(out, loaded, word, "Back to the machine's senses")

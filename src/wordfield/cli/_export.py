@@ -1,108 +1,142 @@
-"""`wordfield export` and `tag`: a model as a page, as vectors, or as its tagged corpus."""
+"""`wordfield plot`, `export`, `tag` and `evaluate`: a model as a figure, a file or scores."""
 
-from enum import StrEnum
+from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-import typer
+from typer import Argument, Option
 
-from .. import analysis
+from .. import analysis, explorer, plots
 from .. import model as library
 from .._errors import WordfieldError
 from .._files import check_writable
-from ._flags import ModelPath, Scheduler, WordsFlag, client_at, refuse_idle, words_of
-from ._output import counted, note, progress_bar
-from ._reading import GroupingFlags, with_grouping
-from ._sense_output import note_covered
+from ._flags import Books, ModelPath, StyleFlags, TableOutput, refuse_idle, words_of
+from ._output import Text, counted, note, progress_bar
+from ._reading import GroupingFlags, ReadingFlags, client_at, names_model
+from ._senses import note_covered
+
+if TYPE_CHECKING:
+    from ..evaluation import Score
+
+_DRAWN_HELP = "A file made by `build`, or a firelang folder. For the map, texts will also do."
+_FIELDS_HELP = 'Words, senses like bank/b, sums like "river + bank", or sentences.'
+_OUTPUT_HELP = (
+    "The file to write: .html (the explorer), .txt or .vec (word2vec text), .bin (word2vec binary) "
+    "or .tsv (Embedding Projector). Add .gz, .bz2 or .xz to compress it."
+)
+_WORDS_HELP = (
+    "Find the senses of the N most ambiguous words, of words with commas between, or of all. Those "
+    "found before are always included."
+)
+_BY_SUFFIX = {".html": "html", ".htm": "html", ".txt": "word2vec", ".vec": "word2vec"}
+_BY_SUFFIX |= {".bin": "word2vec-binary", ".tsv": "projector"}
+
+Format = Literal["html", "word2vec", "word2vec-binary", "projector"]
+Words = Annotated[str | None, Option(metavar="N", help=_WORDS_HELP)]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Read passages on this Dask cluster.")
+]
 
 
-class Format(StrEnum):
-    html = "html"
-    word2vec = "word2vec"
-    word2vec_binary = "word2vec-binary"
-    projector = "projector"
+def plot(
+    style: StyleFlags,
+    reading: ReadingFlags,
+    model: Annotated[Path | None, Argument(help=_DRAWN_HELP, show_default="the sample")] = None,
+    words: Annotated[list[str] | None, Argument(metavar="[WORD]...", help=_FIELDS_HELP)] = None,
+    output: Annotated[
+        Path, Option("--output", "-o", help="The figure: .png, .svg or .pdf.")
+    ] = Path("wordfield.png"),
+    word_field: Annotated[
+        bool, Option("--word-field", help="Draw a word's own field, not its senses.")
+    ] = False,
+    books: Books = None,
+    order: Annotated[
+        int | None, Option(min=1, max=8, help="The map's order.", show_default="1")
+    ] = None,
+    weighting: Annotated[
+        str | None, Option(help="The map's: probability (the default), hellinger or ppmi.")
+    ] = None,
+    xlabel: Annotated[str | None, Option(help="The title of the map's x axis.")] = None,
+    ylabel: Annotated[str | None, Option(help="The title of the map's y axis.")] = None,
+) -> None:
+    """Draw the senses of words side by side, or with no words the map."""
+    from ..exchange import is_checkpoint, load_firelang
 
-
-_BY_SUFFIX = {
-    ".html": Format.html,
-    ".htm": Format.html,
-    ".txt": Format.word2vec,
-    ".vec": Format.word2vec,
-    ".bin": Format.word2vec_binary,
-    ".tsv": Format.projector,
-}
+    plots.check_figure_path(output)
+    options, paths = style.options(), [Path(path) for path in (model, *(words or [])) if path]
+    of_map = {"books": books, "order": order, "weighting": weighting}
+    of_map |= {"xlabel": xlabel, "ylabel": ylabel}
+    if model and words and (is_checkpoint(model) or names_model([model])):
+        refuse_idle("on fields", "Such flags are for the map: give no words.", **of_map)
+        if model.is_dir():
+            refuse_idle("on a firelang folder", **vars(reading))
+        reading.refuse_groups("on fields")
+        source = reading.model([model]) or load_firelang(model)
+        plots.plot_fields(source, words, output, word_fields=word_field, **options)
+    elif missing := [path for path in paths[1:] if not path.exists()]:
+        raise WordfieldError(
+            f"{missing[0]} is not a file or folder, and {model} is not a model. "
+            "To draw the field of a word, first make a model with `wordfield build`."
+        )
+    else:
+        refuse_idle("on the map", "It needs a model and a word.", word_field=word_field)
+        options |= {name: value for name, value in of_map.items() if value is not None}
+        plots.plot_map(reading.corpus(paths), output, **options)
+    note(f"Wrote {output}")
 
 
 def export(
     model: ModelPath,
-    output: Annotated[
-        Path,
-        typer.Option(
-            "--output",
-            "-o",
-            help="The file to write: .html (the explorer), .txt or .vec (word2vec text), "
-            ".bin (word2vec binary) or .tsv (Embedding Projector). "
-            "Add .gz, .bz2 or .xz to compress it.",
-        ),
-    ],
-    kind: Annotated[
-        Format | None, typer.Option("--format", help="The format, whatever the file is called.")
+    output: Annotated[Path, Option("--output", "-o", help=_OUTPUT_HELP)],
+    format: Annotated[
+        Format | None, Option(help="The format, whatever the file is called.")
     ] = None,
     passages: Annotated[
-        int, typer.Option(min=0, max=10, help="Most passages for a word in a page; 0 for none.")
+        int, Option(min=0, max=10, help="Most passages for a word in a page; 0 for none.")
     ] = 2,
     max_share: Annotated[
-        float, typer.Option(min=0, max=1, help="Most of the text that a page may quote: 0.1.")
+        float, Option(min=0, max=1, help="Most of the text that a page may quote: 0.1.")
     ] = 1.0,
-    words: WordsFlag = None,
+    words: Words = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Write the explorer as one offline page, or the vectors for another tool."""
     from ..exchange import unpacked_name, write_projector, write_word2vec, writing
 
     plain, _ = unpacked_name(output)
-    kind = kind or _format_of(plain)
-    if kind is not Format.html:
+    if not (kind := format or _BY_SUFFIX.get(plain.suffix.lower())):
+        raise WordfieldError(
+            f"Cannot tell the format from the name {plain.name}. End it in .html (the explorer), "
+            ".txt or .bin (word2vec) or .tsv (Embedding Projector), or give --format."
+        )
+    if kind != "html":
         of_page = {"passages": passages != 2, "max_share": max_share != 1, "words": words}
         refuse_idle("on vectors", "Leave it out.", **of_page, scheduler=scheduler)
-    loaded = library.load(model)
+    loaded, written = library.load(model), str(output)
     check_writable(output)
-    written = str(output)
-    if kind is Format.html:
-        from ..explorer import make_page
-
+    if kind == "html":
         with progress_bar() as progress, client_at(scheduler) as client:
-            page = make_page(loaded, passages, max_share, progress, words_of(words), client)
+            page = explorer.make_page(
+                loaded, passages, max_share, progress, words_of(words), client
+            )
         with writing(output) as file:
             file.write(page.html.encode())
         note(page.notice + " --max-share sets a limit." * (page.share > 0 and max_share == 1))
         note_covered(page.words, loaded.encoder)
-    elif kind is Format.projector:
+    elif kind == "projector":
         written += f" and {write_projector(loaded.vectors, output)}"
     else:
-        write_word2vec(loaded.vectors, output, binary=kind is Format.word2vec_binary)
+        write_word2vec(loaded.vectors, output, binary=kind == "word2vec-binary")
     note(f"Wrote {written}.")
 
 
-def _format_of(output: Path) -> Format:
-    if output.suffix.lower() not in _BY_SUFFIX:
-        raise WordfieldError(
-            f"Cannot tell the format from the name {output.name}. End it in .html (the explorer), "
-            ".txt or .bin (word2vec) or .tsv (Embedding Projector), or give --format."
-        )
-    return _BY_SUFFIX[output.suffix.lower()]
-
-
-@with_grouping
 def tag(
-    model: ModelPath,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", help="The file to write: .csv or .conllu.")
-    ],
-    words: WordsFlag = None,
-    scheduler: Scheduler = None,
-    *,
     grouping: GroupingFlags,
+    model: ModelPath,
+    output: Annotated[Path, Option("--output", "-o", help="The file to write: .csv or .conllu.")],
+    words: Words = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Write every word of the corpus with its sense, and whose tag that is.
 
@@ -115,3 +149,58 @@ def tag(
         )
     note(f"Wrote {counted(loaded.corpus.book_sizes.sum(), 'word')} to {output}.")
     note_covered(covered, loaded.encoder)
+
+
+def evaluate(
+    out: TableOutput,
+    model: Annotated[Path, Argument(help="A model, a firelang folder, word2vec or GloVe vectors.")],
+    path: Annotated[
+        Path, Argument(help="Word pairs, STS, WiC, WordNet-542 or CoarseWSD: a file or a folder.")
+    ],
+    protocol: Annotated[
+        Literal["default", "paper"],
+        Option(help="Score the similarities that users get, or follow the FIRE paper."),
+    ] = "default",
+    corpus: Annotated[
+        Path | None,
+        Option(
+            metavar="MODEL",
+            help="For a file of vectors: take word counts from this model's corpus.",
+            show_default="estimated from the order of the words",
+        ),
+    ] = None,
+    encoding: Annotated[
+        str | None, Option(help="The encoding of the sets.", show_default="detected")
+    ] = None,
+    passages: Annotated[
+        int, Option(help="The most passages that a pretrained encoder reads for a task.")
+    ] = 4000,
+) -> None:
+    """Score fields, vectors and senses on public evaluation sets, or on word pairs of your own."""
+    from .. import evaluation
+
+    options: dict[str, Any] = {"protocol": protocol, "encoding": encoding, "passages": passages}
+    counts = library.load(corpus).corpus if corpus else None
+    with progress_bar() as progress:
+        scores = evaluation.evaluate(model, path, corpus=counts, progress=progress, **options)
+    rows = [asdict(score) for score in scores]
+    out.write(rows)
+    out.show(_scores_text(scores), lambda: rows)
+    if any(score.score is None for score in scores):
+        note("Where a score is missing, the model knows too few of that set's words to give one.")
+
+
+def _scores_text(scores: list["Score"]) -> Text:
+    """A table for each task. Its rows are sets, measures and samples; its columns, models."""
+    for number, (task, group) in enumerate(groupby(scores, lambda score: score.task)):
+        of_task, rows = list(group), dict[object, dict[str, object]]()
+        models: dict[str, object] = {score.model: "" for score in of_task}
+        for _, of_model in groupby(of_task, lambda score: score.model):
+            for at, score in enumerate(of_model):
+                row = {"set": score.name, "measure": score.measure, **models}
+                row |= {"baseline": score.baseline, "covered": score.covered, "of": score.total}
+                row["known words"] = score.known_words
+                row = rows.setdefault((at, score.covered, score.known_words), row)
+                row[score.model] = score.score
+        yield "\n" * bool(number) + f"{task.capitalize()} (baseline: {of_task[0].baseline_name})"
+        yield list(rows.values())

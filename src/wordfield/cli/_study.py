@@ -1,18 +1,20 @@
-"""The commands on a study's work as a whole: list it, and take it elsewhere."""
+"""The commands on a study's work as a whole: list it, add tables to it, and take it elsewhere."""
 
 import shlex
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from typer import Argument, Option
 
 from .. import model as library
 from .._errors import WordfieldError, some
-from .._tables import write_csv
+from .._files import check_writable
 from ._edit import for_editing
-from ._flags import Csv, Json, ModelPath
-from ._output import note, say, show, show_json
+from ._flags import ModelPath, NewModel, TableOutput, Threads
+from ._output import note, progress_bar
+from ._reading import GroupingFlags
+from ._senses import note_unfitted
 
 if TYPE_CHECKING:
     from ..edits import Edits
@@ -26,11 +28,11 @@ _HEADINGS = {
 }
 
 
-def edits(model: ModelPath, as_json: Json = False, csv: Csv = None) -> None:
+def edits(out: TableOutput, model: ModelPath) -> None:
     """List your work: edited senses, passages set aside, tables, and what no longer fits."""
     from ..edits import edits_path
 
-    loaded, rows, aside = library.load(model), [], []
+    loaded, path, rows, aside, audits = library.load(model), edits_path(model), [], [], []
     for query in library.known_words(loaded):
         if "senses" not in (record := loaded.edits.records.get(query, {})):
             continue
@@ -43,39 +45,26 @@ def edits(model: ModelPath, as_json: Json = False, csv: Csv = None) -> None:
             rows.append((query, origin, "", "(set aside)", count, count, 0))
         passages = loaded.corpus.passages(found.aside)
         aside += [{"word": query, "position": p.position, "passage": str(p)} for p in passages]
-    senses, path = [dict(zip(_COLUMNS, row, strict=True)) for row in rows], edits_path(model)
-    audits = [
-        {
-            "name": name,
-            "word": audit["word"],
-            "answers": sum("answer" in p for p in audit["passages"]),
-        }
-        for name, audit in loaded.edits.section("audits").items()
-    ]
+    for name, audit in loaded.edits.section("audits").items():
+        answers = sum("answer" in passage for passage in audit["passages"])
+        audits.append({"name": name, "word": audit["word"], "answers": answers})
+    senses = [dict(zip(_COLUMNS, row, strict=True)) for row in rows]
     tables, unfitted = list(loaded.tables.listed()), list(map(vars, loaded.unfitted))
     others = {"aside": aside, "audits": audits, "tables": tables, "unfitted": unfitted}
-    if csv is not None:
-        write_csv(csv, senses, _COLUMNS)
-    if as_json:
-        show_json({"file": str(path) if path.exists() else None, "senses": senses, **others})
-        return
-    show(senses)
-    others["tables"] = [table | {"unmatched": some(table["unmatched"])} for table in tables]
-    for name in filter(others.get, others):
-        say(f"\n{_HEADINGS[name]}")
-        show(others[name])
-    if senses or any(others.values()):
-        note(f"The edits are in {path if path.exists() else model}.")
-    else:
-        note("No senses have been edited.")
+    brief = others | {"tables": [each | {"unmatched": some(each["unmatched"])} for each in tables]}
+    text: list[Any] = [senses]
+    for name in filter(brief.get, brief):
+        text += [f"\n{_HEADINGS[name]}", brief[name]]
+    file = str(path) if path.exists() else None
+    out.write(senses, _COLUMNS)
+    out.show(text, lambda: {"file": file, "senses": senses, **others})
+    note(f"The edits are in {file or model}." if any(text) else "No senses have been edited.")
 
 
 def attach(
     model: ModelPath,
-    table: Annotated[
-        str, typer.Argument(help="CSV or Excel. TABLE#COLUMN names the column to join on.")
-    ],
-    remove: Annotated[bool, typer.Option("--remove", help="Take the table away again.")] = False,
+    table: Annotated[str, Argument(help="CSV or Excel. TABLE#COLUMN names the column to join on.")],
+    remove: Annotated[bool, Option("--remove", help="Take the table away again.")] = False,
 ) -> None:
     """Keep a table of metadata with a model's edits, for every command and the explorer."""
     loaded = for_editing(model)
@@ -87,10 +76,8 @@ def attach(
 
 
 def take_edits(
-    source: Annotated[
-        Path, typer.Argument(help="An edits file, or the model, bundle or texts that have one.")
-    ],
-    target: Annotated[Path, typer.Argument(help="The model or the texts that get its edits.")],
+    source: Annotated[Path, Argument(help="An edits file, or a model, bundle or texts with one.")],
+    target: Annotated[Path, Argument(help="The model or the texts that get its edits.")],
 ) -> None:
     """Bring the work done on one model or folder of texts to another."""
     from ..edits import SUFFIX, listed
@@ -133,3 +120,35 @@ def edits_file(paths: list[Path] | None) -> Path:
         with suppress(OSError):  # The first edit would say that it cannot be written.
             places[0].parent.mkdir(parents=True, exist_ok=True)
     return next(filter(Path.exists, places), places[0])
+
+
+def bundle(
+    grouping: GroupingFlags,
+    model: ModelPath,
+    output: Annotated[Path, Option("--output", "-o", help="The zip file to write.")],
+    with_model: Annotated[
+        bool, Option("--model/--no-model", help="Leave it out if the texts may not be shared.")
+    ] = True,
+) -> None:
+    """Write a study as one file for a reviewer: edits, audits, metadata, senses and the model."""
+    with progress_bar() as progress:
+        library.bundle(grouping.load(model), output, with_model, progress)
+    if with_model:
+        note(f"Wrote {output}. It holds the whole text; --no-model leaves that out.")
+    else:
+        note(f"Wrote {output}. With the texts, run: wordfield rebuild {output} TEXTS -o MODEL")
+
+
+def rebuild(
+    bundle: Annotated[Path, Argument(help="A file that `wordfield bundle` wrote.")],
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="The study's texts.")],
+    output: NewModel,
+    threads: Threads = None,
+) -> None:
+    """Build the study in a bundle again, from the same texts."""
+    check_writable(output, "model")
+    with progress_bar() as progress:
+        rebuilt = library.rebuild(bundle, paths, threads, progress)
+        rebuilt.save(output, progress=progress)
+    note_unfitted(rebuilt.unfitted)
+    note(f"Wrote {output}.")
