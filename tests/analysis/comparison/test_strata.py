@@ -58,6 +58,13 @@ def test_the_command_gives_the_bin_to_the_strata(run, parties):
     assert result["significant"] == 2
 
 
+@pytest.mark.parametrize("command", ["compare", "keywords"])
+def test_strata_of_text_leave_the_bin_to_the_groups(run, parties, command):
+    flags = "--group-by", "year", "--bin", 20, "--within", "party", "--top", 1
+    result = run(command, parties, *flags, "--json").json
+    assert (result["a"], result["b"]) == ("1900-1919", "1920-1939")
+
+
 def test_sense_change_has_the_test_of_a_trend(history):
     model = history.regroup(by="age")
     row = wf.compare(model, "old", "new").row("bank")
