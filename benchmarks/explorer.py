@@ -26,7 +26,7 @@ import wordfield as wf
 from wordfield.explorer._map_answers import MapAnswers
 from wordfield.explorer._session import Grouping
 from wordfield.explorer._wire import to_json
-from wordfield.markov._weighting import weighted
+from wordfield.markov import weighted
 
 RELEASE = [5.6, 4.4]  # the best starts of release 1.0 on two cores, unless --release measures them
 TYPED = {

@@ -15,8 +15,7 @@ from scipy.linalg import orthogonal_procrustes
 from scipy.sparse.linalg import svds
 
 import wordfield as wf
-from wordfield.markov import WEIGHTINGS, MapCache, entropy_ladder, traced_walk
-from wordfield.markov._weighting import weighted
+from wordfield.markov import WEIGHTINGS, MapCache, entropy_ladder, traced_walk, weighted
 
 ORDERS = (1, 2, 8)
 CHECKED_ORDER = 3

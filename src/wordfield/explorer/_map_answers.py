@@ -36,8 +36,7 @@ class MapAnswers:
         """
         self.cache.view()
         self._fetched.wait(_PATIENCE_S)
-        self.cache.view([])  # has no words, but compiles the kernels of any click
-        self.cache.next_words(0, None, 1)
+        self.cache.view(order=2)  # compiles the kernels of any click
 
     def summary(self) -> Answer:
         corpus = self.corpus

@@ -1,8 +1,10 @@
+from ._chain import WEIGHTINGS as WEIGHTINGS
 from ._chain import Markov as Markov
+from ._chain import weighted as weighted
 from ._counts import count_pairs as count_pairs
 from ._entropy import entropy_ladder as entropy_ladder
-from ._map_cache import MapCache as MapCache
-from ._map_cache import MapView as MapView
+from ._map import MapCache as MapCache
+from ._map import MapView as MapView
 from ._products import gram as gram
 from ._products import multiply as multiply
 from ._svd import truncated_svd as truncated_svd
@@ -10,5 +12,3 @@ from ._text import MAX_ORDER as MAX_ORDER
 from ._text import Text as Text
 from ._walk import traced_walk as traced_walk
 from ._walk import traced_walk_of as traced_walk_of
-from ._weighting import WEIGHTINGS as WEIGHTINGS
-from ._weighting import weighted as weighted

@@ -1,6 +1,8 @@
-"""The order-L Markov model of a set of books."""
+"""The order-L Markov model of a set of books: its counts, and their weightings."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +15,8 @@ from ._entropy import rungs
 from ._svd import WIDTH, signs, truncated_svd
 from ._text import Text, check_order
 from ._walk import walk_ids
-from ._weighting import weighted
+
+WEIGHTINGS = ("probability", "hellinger", "ppmi")
 
 
 class Markov:
@@ -28,13 +31,10 @@ class Markov:
 
     def __init__(self, corpus: Corpus, order: int = 1, books: Books = None) -> None:
         check_order(order)
-        chosen = corpus.select(books)
-        if not chosen:
+        self.order, self._corpus, self._chosen = order, corpus, corpus.select(books)
+        if not self._chosen:
             raise WordfieldError("No book is enabled. Name at least one, or leave out `books`.")
-        self.order = order
-        self.books: list[str] = [corpus.books[book] for book in chosen]
-        self._corpus = corpus
-        self._spans = corpus.spans(chosen)
+        self.books: list[str] = [corpus.books[book] for book in self._chosen]
 
     def __repr__(self) -> str:
         return f"<Markov: order {self.order}, {len(self.books):,} books>"
@@ -84,16 +84,12 @@ class Markov:
 
     @cached_property
     def _text(self) -> Text:
-        return Text(self._corpus, self._spans)
+        return Text(self._corpus, self._corpus.spans(self._chosen))
 
     @cached_property
     def _table(self) -> tuple[csr_array, NDArray[np.intp]]:
         """The counts without their empty rows and columns, and the word id of each column."""
-        from ._counts import count_pairs  # the explorer's first map does without Numba
-
-        check_order(self.order, lowest=1)
-        n_words = len(self._corpus.vocabulary)
-        counts = count_pairs(self._corpus.ids, self._spans, n_words, [1] * self.order)
+        counts = order_counts(self._corpus, self._chosen, self.order)
         followed = np.diff(counts.indptr) > 0
         if not followed.any():
             raise WordfieldError(
@@ -103,3 +99,33 @@ class Markov:
         rows = np.flatnonzero(followed)
         columns = np.r_[rows, np.flatnonzero((counts.sum(axis=0) > 0) & ~followed)]
         return counts[rows][:, columns].sorted_indices(), columns
+
+
+def order_counts(corpus: Corpus, books: Sequence[int], order: int) -> csr_array:
+    """C, with a row and a column for each kept word."""
+    from ._counts import count_pairs  # the explorer's first map does without Numba
+
+    check_order(order, lowest=1)
+    return count_pairs(corpus.ids, corpus.spans(books), len(corpus.vocabulary), [1] * order)
+
+
+def check_weighting(weighting: str) -> None:
+    if weighting not in WEIGHTINGS:
+        raise WordfieldError(
+            f"There is no weighting {weighting!r}. Choose one of: {', '.join(WEIGHTINGS)}."
+        )
+
+
+def weighted(counts: csr_array, weighting: str, dtype: Any = np.float64) -> csr_array:
+    """P(w' | w), its square root, or max(0, log P(w' | w) / P(w')). An empty row stays empty."""
+    check_weighting(weighting)
+    n_rows, n_columns = counts.shape
+    row_sums = counts @ np.ones(n_columns, counts.dtype)
+    p = counts.data.astype(dtype)
+    p /= np.repeat(row_sums.astype(dtype), np.diff(counts.indptr))
+    if weighting == "hellinger":
+        p = np.sqrt(p)
+    elif weighting == "ppmi":
+        marginal = (np.ones(n_rows, counts.dtype) @ counts) / max(row_sums.sum(), 1)
+        p = np.maximum(np.log(p / marginal.astype(dtype)[counts.indices]), 0)
+    return csr_array((p, counts.indices, counts.indptr), shape=counts.shape)

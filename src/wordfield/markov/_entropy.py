@@ -1,11 +1,10 @@
 """Shannon's entropy ladder, and beside it the two figures that show memorising.
 
-PlaceIds are kept in groups that share their context. Splitting each group by its next word gives
+Places are kept in groups that share their context. Splitting each group by its next word gives
 the counts of this order and the groups of the next. A context seen once predicts its one word
 with certainty and says nothing of any other place, so it is dropped, and the work soon shrinks.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -51,37 +50,28 @@ def entropy_ladder(
     """
     check_order(max_order)
     spans = corpus.spans(corpus.select(books))
-    return rungs(
-        Text(corpus, spans if sample is None else _stretch(spans, sample, seed)), max_order
-    )
+    if sample is not None:
+        spans = _stretch(spans, sample, seed)
+    return rungs(Text(corpus, spans), max_order)
 
 
 def rungs(text: Text, max_order: int) -> list[Rung]:
-    held_out = _HeldOut(text)
-    ladder = []
-    for order, grams in enumerate(_grams(text, max_order)):
-        total = int(text.runs(order).sum())
+    held_out, ladder = _HeldOut(text), []
+    places = np.arange(len(text.tokens), dtype=np.int32)
+    groups = np.array([0, len(places)], np.int32)
+    for order in range(min(max_order + 1, text.lengths.max(initial=0))):
+        grams, total = _split(text, places, groups), int(text.runs(order).sum())
         in_context = np.bincount(grams.contexts, grams.counts)
         # H = -sum over c, w of n(c, w) / N * log2(n(c, w) / n(c))
         entropy = (grams.counts * np.log(in_context[grams.contexts] / grams.counts)).sum()
         once = total - len(grams.places) + np.count_nonzero(in_context == 1)
         seen_once = float(once / (once + np.count_nonzero(in_context > 1)))
         bits = float(entropy / total / np.log(2))
-        ladder.append(Rung(order, bits, seen_once, held_out.climb(order, grams)))
-    return ladder
-
-
-def _grams(text: Text, max_order: int) -> Iterator[_Grams]:
-    places = np.arange(len(text.tokens), dtype=np.int32)
-    groups = np.array([0, len(places)], np.int32)
-    for order in range(max_order + 1):
-        if not text.runs(order).any():
-            return
-        grams = _split(text, places, groups)
-        yield grams
+        ladder.append(Rung(order, bits, seen_once, held_out.add_order(order, grams)))
         repeated = grams.counts > 1
         places = grams.places[np.repeat(repeated, grams.counts)] + np.int32(1)
         groups = np.r_[0, grams.counts[repeated].cumsum()].astype(np.int32)
+    return ladder
 
 
 def _split(text: Text, places: PlaceIds, groups: PlaceIds) -> _Grams:
@@ -106,36 +96,33 @@ class _HeldOut:
         pattern = np.arange(_HELD_OUT_EVERY * stretch) >= (_HELD_OUT_EVERY - 1) * stretch
         self._held = text.tokens != text.end
         self._held[self._held] = np.resize(pattern, n_words)
-        self._chances = np.ones(np.count_nonzero(self._held))
-        self._slots = np.cumsum(self._held, dtype=np.int32) - 1  # a held-out place's, in _chances
-        self._n_training = n_words - len(self._chances)
+        self._probabilities = np.ones(np.count_nonzero(self._held))
+        self._slots = np.cumsum(self._held, dtype=np.int32) - 1  # among the held-out places
+        self._n_training = n_words - len(self._probabilities)
 
-    def climb(self, order: int, grams: _Grams) -> float | None:
-        """Mix this order into the chances of the orders below, and give the cross-entropy."""
+    def add_order(self, order: int, grams: _Grams) -> float | None:
+        """Mix this order into the probabilities of the orders below, and give the cross-entropy."""
         if order == 0:
-            self._chances /= len(grams.counts)
+            self._probabilities /= len(grams.counts)
         else:  # the words that have too short a context for this order take no part in it
             long_enough = self._text.lengths >= order
             self._n_training -= np.sum(~self._held[self._text.starts[long_enough] + order - 1])
-        if not len(self._chances):
+        if not len(self._probabilities):
             return None
         held = np.flatnonzero(self._held[grams.places])
         gram = grams.starts.searchsorted(held, "right") - 1
         counts = grams.counts - np.bincount(gram, minlength=len(grams.counts))
-        discount = _discount(self._n_training - counts[counts > 1].sum(), np.sum(counts == 2))
+        # Ney's estimate from the grams seen once and twice, kept off 0 and 1 for tiny texts.
+        once, twice = self._n_training - counts[counts > 1].sum(), np.sum(counts == 2)
+        discount = (once + 1) / (once + 2 * twice + 2)
         context = grams.contexts[gram]
         n = np.bincount(grams.contexts, counts)[context]
         kinds = np.bincount(grams.contexts, counts > 0)[context]
         slots = self._slots[grams.places[held]]
-        lower = self._chances[slots]
+        lower = self._probabilities[slots]
         mass = np.maximum(counts[gram] - discount, 0) + discount * kinds * lower
-        self._chances[slots] = np.divide(mass, n, out=lower, where=n > 0)
-        return float(np.log2(1 / self._chances).mean())
-
-
-def _discount(once: int, twice: int) -> float:
-    """Ney's estimate from the grams seen once and twice, kept off 0 and 1 for tiny texts."""
-    return (once + 1) / (once + 2 * twice + 2)
+        self._probabilities[slots] = np.divide(mass, n, out=lower, where=n > 0)
+        return float(np.log2(1 / self._probabilities).mean())
 
 
 def _stretch(spans: NDArray[np.int64], size: int, seed: int) -> NDArray[np.int64]:

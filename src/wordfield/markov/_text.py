@@ -73,27 +73,13 @@ class Text:
         """All places sorted by word, and where each word begins among them."""
         return PositionIndex(self.tokens, self.end + 1).by_word
 
-    @cached_property
-    def documents_in_index(self) -> PlaceIds:
-        """The document of each place of `index`."""
-        documents = np.arange(len(self.lengths), dtype=np.int32)
-        return documents.repeat(self.lengths + MAX_ORDER)[self.index[0]]
-
-    def next_word_counts(self, n_words: int) -> csr_array:
+    def bigram_counts(self, n_words: int) -> csr_array:
         """How often each of the first `n_words` words follows each, counted with no kernel."""
         places, bounds = self.index
         pairs = self.by_word(places[: bounds[n_words]] + 1, bounds[: n_words + 1])
         pairs.data[:] = 1
         pairs.sum_duplicates()
         return pairs[:, :n_words].tocsr()
-
-    def cut_short(self, order: int, documents: NDArray[np.bool_]) -> NDArray[np.int64]:
-        """For each word, how many of the `order` places after it lie past its documents' ends."""
-        ends, lengths = (self.starts + self.lengths)[documents], self.lengths[documents]
-        lost = np.zeros(self.end + 1, np.int64)
-        for back in range(1, order + 1):
-            np.add.at(lost, self.tokens[ends[lengths >= back] - back], order + 1 - back)
-        return lost
 
     def find(self, phrase: Sequence[int]) -> PlaceIds:
         """The place just after each occurrence of a phrase of one or more words."""

@@ -40,9 +40,8 @@ def traced_walk(
 
     Such runs may overlap, since one book may take over in the middle of another's words.
     """
-    return traced_walk_of(
-        corpus, Text(corpus, corpus.spans(corpus.select(books))), order, length, seed
-    )
+    text = Text(corpus, corpus.spans(corpus.select(books)))
+    return traced_walk_of(corpus, text, order, length, seed)
 
 
 def traced_walk_of(corpus: Corpus, text: Text, order: int, length: int, seed: int) -> Walk:

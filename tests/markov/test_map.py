@@ -6,13 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from scipy.linalg import orthogonal_procrustes
-from scipy.sparse import csr_array
 
 import wordfield as wf
-from wordfield.markov import WEIGHTINGS, MapCache
-from wordfield.markov._counts import count_pairs
-from wordfield.markov._followers import add_followers
-from wordfield.markov._text import Text
+from wordfield.markov import WEIGHTINGS, MapCache, count_pairs
 
 
 def exact_points(corpus, books, order, weighting):
@@ -27,21 +23,15 @@ def named(corpus, view, values):
     return dict(zip(words, values.tolist(), strict=True))
 
 
-def test_counts_grown_by_distance_are_the_plain_counts(planted_corpus):
-    spans, n_words = planted_corpus.spans([0, 2]), 40  # the other words count as rare
-    text, nothing = Text(planted_corpus, spans), csr_array((n_words, n_words), dtype=np.int32)
-    plain = count_pairs(planted_corpus.ids, spans, n_words, [1] * 8)
-    both = np.ones(2, bool)
-    for first in (add_followers(nothing, text, range(1, 2), both), text.next_word_counts(n_words)):
-        grown = add_followers(
-            add_followers(first, text, range(2, 4), both), text, range(4, 9), both
-        )
-        assert np.array_equal(grown.toarray(), plain.toarray())
-        # Another type would mean compiling the kernels a second time.
-        assert first.data.dtype == first.indices.dtype == first.indptr.dtype == np.int32
-    less = add_followers(grown, text, range(1, 9), np.array([False, True]), -1)
-    first = count_pairs(planted_corpus.ids, spans[:1], n_words, [1] * 8)
-    assert (less.nnz, (less != first).nnz) == (first.nnz, 0)
+@pytest.mark.parametrize("order", [1, 8])
+@pytest.mark.parametrize("books", [(0, 1, 2), (0, 2), (1,), ()])
+def test_every_way_to_a_states_counts_gives_the_plain_counts(planted_corpus, books, order):
+    spans, n_words = planted_corpus.spans(books), len(planted_corpus.vocabulary)
+    plain = count_pairs(planted_corpus.ids, spans, n_words, [1] * order)
+    counts = MapCache(planted_corpus)._count(books, order)
+    assert (counts.nnz, (counts != plain).nnz) == (plain.nnz, 0)
+    # Another type would mean compiling the kernels a second time.
+    assert counts.data.dtype == counts.indices.dtype == counts.indptr.dtype == np.int32
 
 
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
@@ -123,6 +113,14 @@ def test_the_table_of_neighbours_is_a_full_sort(planted_corpus):
     found, values = cache.neighbour_table(ids, None, 1, "ppmi", 2)
     assert values == pytest.approx(np.sort(cosines)[:, :-3:-1], abs=1e-3)
     assert values == pytest.approx(np.take_along_axis(cosines, found, 1), abs=1e-3)
+
+
+def test_the_table_of_next_words_breaks_ties_by_frequency_and_pads_a_short_row():
+    corpus = wf.from_texts(["a c a b a d a d b b"], min_count=1)
+    a, b, c, d = map(corpus.vocabulary.index.get, "abcd")
+    ids, shares = MapCache(corpus).next_word_table(np.array([a, c]), None, 1, 3)
+    assert ids.tolist() == [[d, b, c], [a, -1, -1]]
+    assert shares.tolist() == [[0.5, 0.25, 0.25], [1, 0, 0]]
 
 
 def test_rare_followers_take_their_share_of_the_next_words():
