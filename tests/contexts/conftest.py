@@ -69,7 +69,7 @@ def passages_read(monkeypatch):
     sizes, states_of = [], _pretrained.states_of
 
     def counted(model, last, batch):
-        sizes.append(len(batch.ids))
+        sizes.append(len(batch))
         return states_of(model, last, batch)
 
     monkeypatch.setattr(_pretrained, "states_of", counted)

@@ -179,3 +179,10 @@ def test_a_corpus_of_a_few_words_gives_an_answer():
     model = wf.build(wf.from_texts(["a b c d e f " * 50], min_count=1))
     assert model.senses("a").counts() == [50]
     assert 0 <= model.polysemy("a") <= 1
+
+
+def test_a_word_whose_uses_are_all_alike_has_no_candidate_split(passages, embedded):
+    with pytest.warns(wf.WordfieldWarning, match="Duplicate books"):
+        world = embedded(passages(0, 1, "same") * 40 + passages(1, 40))
+    verdict = world.senses("same").verdict
+    assert verdict.startswith("One sense, which does not show") and "candidate" not in verdict

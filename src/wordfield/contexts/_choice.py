@@ -16,6 +16,7 @@ from ..corpus import Corpus
 from ._checkpoint import COUNTS, EncoderUnavailable, folder_of, full_name, without_revision
 from ._counts import Counts, counts_tables
 from ._encoder import Encoder
+from ._pretrained import Pretrained
 from ._uses import Array
 
 # These are a tenth of English text or more, and under 3% of any other language's.
@@ -38,9 +39,8 @@ def _is_english(corpus: Corpus) -> bool:
     if language := vocabulary.language:
         return language == "en"
     pairs = zip(vocabulary.types, vocabulary.type_counts.tolist(), strict=True)
-    return (
-        sum(n for word, n in pairs if word.lower() in _ENGLISH) > _ENOUGH_ENGLISH * corpus.n_tokens
-    )
+    english = sum(count for word, count in pairs if word.lower() in _ENGLISH)
+    return english > _ENOUGH_ENGLISH * corpus.n_tokens
 
 
 class Encoders:
@@ -61,9 +61,7 @@ class Encoders:
         self.missing = False  # whether counts have stood in for it
 
     def is_own(self, name: str) -> bool:
-        return (
-            name in (self.name, without_revision(self.name)) or without_revision(name) == self.name
-        )
+        return name == without_revision(self.name) or self.name in (name, without_revision(name))
 
     def own(self, progress: Report) -> Encoder:
         """The model's encoder, or with a warning `Counts` if that cannot be had."""
@@ -98,8 +96,6 @@ class Encoders:
 
     def _make(self, name: str, progress: Report) -> Encoder:
         if name != COUNTS:
-            from ._pretrained import Pretrained
-
             return Pretrained(name, self._corpus, progress)
         if not self.tables and not (kept := self._cache().get([b"tables"])):
             progress(Progress("Counting contexts", 0, 1))

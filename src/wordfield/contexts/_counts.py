@@ -8,7 +8,7 @@ It works by four tables, which depend on no seed, no grouping and no number of t
 """
 
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -43,13 +43,14 @@ class Frequencies:
     """By id, and then zero for the `blank`: each word's probability, and its weight in a topic."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        counts, self.blank = np.append(vocabulary.counts, 0), len(vocabulary)
+        counts = np.append(vocabulary.counts, 0)
         self.probabilities = (counts / counts.sum()).astype(np.float32)
         self.rarities = np.float32(counts > 0) * _COMMON / (_COMMON + self.probabilities)
 
     def weights(self, windows: Array) -> Array:
         """What each id counts for: more if it is rare, and more if it is common in `windows`."""
-        observed = np.bincount(windows.ravel(), np.tile(CLOSENESS, len(windows)), self.blank + 1)
+        amounts = np.tile(CLOSENESS, len(windows))
+        observed = np.bincount(windows.ravel(), amounts, len(self.rarities))
         expected = observed[:-1].sum() * self.probabilities
         pmi = np.log(np.maximum((observed + 1) / (expected + 1), 1))
         return (self.rarities * np.sqrt(pmi + _PMI_FLOOR)).astype(np.float32)
@@ -62,26 +63,23 @@ class Counts:
     fingerprint: str | None = None
 
     def __init__(self, corpus: Corpus, vectors: Array, tables: Mapping[str, Array]) -> None:
-        self._corpus, self._vectors, self.tables = corpus, vectors, tables
-        self._frequencies = Frequencies(corpus.vocabulary)
+        self._corpus, self._vectors, self._syntax = corpus, vectors, tables["syntax"]
+        self._frequencies, self._space = Frequencies(corpus.vocabulary), counts_space(tables)
+        # Word vectors, less their mean, and with the corpus's broadest contrasts turned down.
+        mean, axes = tables["topic_mean"], tables["topic_axes"]
+        with one_thread():
+            topics = (unit(vectors[:, : len(mean)]) - mean) @ axes
+        self._topics = _with_blank(np.rint(200 * topics).clip(-127, 127).astype(np.int8))
+        neighbours = from_bytes(tables["neighbours"]) * _NEIGHBOUR_WEIGHTS[:, None]
+        self._neighbours = _with_blank(neighbours)
+        # For each common word, a vector that is near those like it in syntax and in meaning.
+        common = (table[:_COMMON_WORDS].astype(np.float32) for table in (self._syntax, vectors))
+        self._common = np.hstack(list(map(unit, common)))
         self._words: WeakKeyDictionary[Hits, tuple[Array, Array]] = WeakKeyDictionary()
         self._profiles = cache(self._profile)
 
     def geometry(self) -> Geometry:
-        return Geometry(counts_space(self.tables), _THRESHOLD, _SHARPNESS, _BORROWED)
-
-    @cached_property
-    def _topics(self) -> Array:
-        """Word vectors, less their mean, and with the corpus's broadest contrasts turned down."""
-        mean, axes = self.tables["topic_mean"], self.tables["topic_axes"]
-        with one_thread():
-            topics = (unit(self._vectors[:, : len(mean)]) - mean) @ axes
-        return np.pad(np.rint(200 * topics).clip(-127, 127).astype(np.int8), [(0, 1), (0, 0)])
-
-    @cached_property
-    def _neighbours(self) -> Array:
-        table = from_bytes(self.tables["neighbours"]) * _NEIGHBOUR_WEIGHTS[:, None]
-        return np.pad(table, [(0, 1), (0, 0), (0, 0)])
+        return Geometry(self._space, _THRESHOLD, _SHARPNESS, _BORROWED)
 
     def _grammars(self, windows: Array) -> Array:
         nearest = np.minimum(windows[:, REACH - 2 : REACH + 2], len(self._neighbours) - 1)
@@ -90,12 +88,10 @@ class Counts:
     def _word(self, hits: Hits) -> tuple[Array, Array]:
         """The weight of each id beside this word, and the word's usual grammar."""
         if hits not in self._words:
-            corpus, blank = self._corpus, self._frequencies.blank
-            rows = drawn(corpus, hits.positions, _USES)
-            windows = Uses.in_corpus(corpus, hits, rows).windows(blank)
-            weights = self._frequencies.weights(windows)
+            uses = Uses.in_corpus(self._corpus, hits, drawn(self._corpus, hits.positions, _USES))
+            weights = self._frequencies.weights(windows := uses.windows())
             if hits.lengths.max() == 1:
-                weights[np.minimum(corpus.ids[hits.positions], blank)] = 0
+                weights[np.minimum(uses.ids[hits.positions], uses.blank)] = 0
             self._words[hits] = weights, self._grammars(windows).mean(axis=0)
         return self._words[hits]
 
@@ -108,11 +104,11 @@ class Counts:
         # In a small vocabulary, ranks say nothing of this.
         if word is None or word >= 3 * _FUNCTION_RANKS or len(self._vectors) < 10 * _FUNCTION_RANKS:
             return False
-        syntax = self._common[:, : self.tables["syntax"].shape[1]]
+        syntax = self._common[:, : self._syntax.shape[1]]
         return bool(best(syntax @ syntax[word], 3, [word]).min() < _FUNCTION_RANKS)
 
     def encode(self, uses: Uses, progress: Report) -> Array:
-        windows, (weights, usual) = uses.windows(self._frequencies.blank), self._word(uses.hits)
+        windows, (weights, usual) = uses.windows(), self._word(uses.hits)
         factors = weights[windows] * CLOSENESS
         factors *= factors > np.float32(_NEGLIGIBLE) * factors.max(axis=1, keepdims=True)
         grammars = self._grammars(windows) - usual
@@ -122,43 +118,36 @@ class Counts:
         points = np.hstack([unit(_sums(windows, factors, self._topics)), _GRAMMAR * grammars])
         return points * np.float32((1 + _GRAMMAR**2) ** -0.5)
 
-    @cached_property
-    def _common(self) -> Array:
-        """For each common word, a vector that is near those like it in syntax and in meaning."""
-        tables = self.tables["syntax"], self._vectors
-        return np.hstack([unit(table[:_COMMON_WORDS].astype(np.float32)) for table in tables])
-
-    def _surroundings(self, windows: Array) -> Array:
+    def _surroundings(self, uses: Uses) -> Array:
         """Topic and grammar, each of length one, whatever word stands between."""
+        windows = uses.windows()
         topics = _sums(windows, self._frequencies.rarities[windows] * CLOSENESS, self._topics)
         return np.hstack([unit(topics), unit(self._grammars(windows))])
 
     def _profile(self, word: int) -> Array:
         """The mean surroundings of a word."""
         positions = self._corpus.positions(word)
-        positions = positions[:: 1 + len(positions) // _IN_A_PROFILE]
-        hits = Hits("", positions, np.ones_like(positions), {}, None)
-        uses = Uses.in_corpus(self._corpus, hits, np.arange(len(positions)))
-        return self._surroundings(uses.windows(self._frequencies.blank)).mean(axis=0)
+        uses = _uses_at(self._corpus, positions[:: 1 + len(positions) // _IN_A_PROFILE])
+        return self._surroundings(uses).mean(axis=0)
 
     def substitutes(self, uses: Uses, progress: Report) -> Array:
         """Common words like the target, by how like its surroundings theirs are."""
         own = uses.ids[uses.positions]
-        own = own[own < self._frequencies.blank]
-        target = [
-            unit(np.float32(t[own]).sum(axis=0)) for t in (self.tables["syntax"], self._vectors)
-        ]
-        likeness = self._common @ np.concatenate(target) / 2
+        tables = (table[own[own < uses.blank]] for table in (self._syntax, self._vectors))
+        likeness = self._common @ np.hstack([unit(np.float32(t).sum(axis=0)) for t in tables]) / 2
         words = best(likeness, _CANDIDATES)
         position_index(self._corpus).sort()
-        profiles = np.array(list(map(self._profiles, words.tolist())))
-        fits = self._surroundings(uses.windows(self._frequencies.blank)) @ unit(profiles).T
-        return best_words(fits + likeness[words] / 2, words)
+        profiles = unit(np.array(list(map(self._profiles, words.tolist()))))
+        return best_words(self._surroundings(uses) @ profiles.T + likeness[words] / 2, words)
 
 
 def counts_space(tables: Mapping[str, Array]) -> int:
     """Stored taggers hold this number, so its formula must not change."""
     return xxh3_64_intdigest(f"{xxh3_64_hexdigest(tables['topic_axes'].tobytes())} None".encode())
+
+
+def _with_blank(table: Array) -> Array:
+    return np.concatenate([table, np.zeros_like(table[:1])])
 
 
 def _sums(windows: Array, factors: Array, table: Array) -> Array:
@@ -184,10 +173,10 @@ def counts_tables(corpus: Corpus, vectors: Array) -> dict[str, Array]:
 def _topic_tables(corpus: Corpus, vectors: Array) -> dict[str, Array]:
     """Any two passages differ most in style, and those few axes would cut every word in two."""
     words = Frequencies(corpus.vocabulary)
-    leading = np.pad(unit(vectors[:, :_TOPIC_SIZE]), [(0, 1), (0, 0)])
+    leading = _with_blank(unit(vectors[:, :_TOPIC_SIZE]))
     chances = words.probabilities * words.rarities
     mean = chances @ leading / chances.sum()
-    windows = random_uses(corpus, _BACKGROUND).windows(words.blank)
+    windows = random_uses(corpus, _BACKGROUND).windows()
     sums = _sums(windows, words.rarities[windows], leading - mean)
     variances, axes = np.linalg.eigh(sums.T @ sums)
     # The floor keeps a vocabulary too small to fill the axes from losing its real ones.
@@ -202,6 +191,9 @@ def random_uses(corpus: Corpus, count: int, run: int = 1) -> Uses:
     positions = np.flatnonzero(corpus.ids % 16 == 0)
     positions = positions[:: 1 + len(positions) // (200 * count)]
     positions = positions[drawn(corpus, positions, count), None] + np.arange(run)
-    positions = positions[positions < corpus.n_tokens]
+    return _uses_at(corpus, positions[positions < corpus.n_tokens])
+
+
+def _uses_at(corpus: Corpus, positions: Array) -> Uses:
     hits = Hits("", positions, np.ones_like(positions), {}, None)
     return Uses.in_corpus(corpus, hits, np.arange(len(positions)))

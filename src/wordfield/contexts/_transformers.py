@@ -23,18 +23,17 @@ class Transformer:
     threads = 1  # PyTorch has its own.
 
     def __init__(self, folder: Path, where: str) -> None:
-        device = find_device(where)
+        self._device = find_device(where)
         tokenizer, self._model = _load(folder)
-        self._model.to(device, torch.float32).eval()
-        self._device, self.tokenizer = device, tokenizer.backend_tokenizer
-        config = self._model.config
+        self._model.to(self._device, torch.float32).eval()
+        self.tokenizer, config = tokenizer.backend_tokenizer, self._model.config
         self.depth: int = config.num_hidden_layers
         self.n_pieces: int = self._model.get_input_embeddings().num_embeddings
         # RoBERTa's first two positions are not for text, and XLNet gives -1 for no limit.
         places = getattr(config, "max_position_embeddings", -1) - 2
         self.longest: int = min(tokenizer.model_max_length, places if places > 0 else 512)
         # On a CPU, few enough that Ctrl-C is heard within a second.
-        self.pieces_at_once = 256 if device.type == "cpu" else 16384
+        self.pieces_at_once = 256 if self._device.type == "cpu" else 16384
 
     def run(self, ids: Array, rows: Array, layers: Sequence[int]) -> list[Array]:
         """After each of these `layers`, the states at some `rows` of the flattened `ids`."""

@@ -18,7 +18,7 @@ REACH = 30  # words each way, in a window of ids
 OFFSETS = np.r_[-REACH:0, 1 : REACH + 1]
 CLOSENESS = np.abs(OFFSETS).astype(np.float32) ** -0.65
 
-_CORE, _MARGIN = 8, 8  # in words: see `quotes`
+_RUN = 8  # words: a passage is three runs
 _BEFORE_A_NAME = regex.compile(r"(?:\w|\b\p{Lu}\p{Ll}{0,2}\.) \Z")
 _HASHED = np.r_[-4:0, 1:5]
 _MIXERS = np.random.default_rng(0).integers(2**63, size=8, dtype=np.uint64) * 2 + 1
@@ -32,6 +32,7 @@ class Uses:
     """
 
     hits: Hits
+    blank: int  # the first id that is no kept word's
     ids: Array
     positions: Array
     lengths: Array
@@ -47,7 +48,8 @@ class Uses:
         """A *row* is the index of a use among the hits."""
         positions = hits.positions[rows]
         bounds = document_bounds(corpus, positions)
-        return cls(hits, corpus.ids, positions, hits.lengths[rows], *bounds, corpus.quote)
+        blank, lengths = len(corpus.vocabulary), hits.lengths[rows]
+        return cls(hits, blank, corpus.ids, positions, lengths, *bounds, corpus.quote)
 
     @classmethod
     def in_texts(
@@ -57,46 +59,38 @@ class Uses:
 
         A text that has none gets uses of no length, which stand for the words around them.
         """
-        ids, found, firsts = list[int](), [], []
+        ids, found, firsts, blank = list[int](), [], [], len(vocabulary)
         for owner, text in enumerate(texts):
             tokens, start = vocabulary.tokenize(text), len(ids)
-            ids += [*(vocabulary.index.get(token, -1) for token in tokens), -1]
+            ids += [*(vocabulary.index.get(token, blank) for token in tokens), blank]
             middles = range(min(len(tokens) // 2, REACH), len(tokens) + 1, 2 * REACH)
             places = places_of(hits, tokens) or dict.fromkeys(middles, 0)
             found += [(start + at, n, start, len(ids) - 1, owner) for at, n in places.items()]
             firsts.append(start)
-        *columns, owners = np.array(found, np.int64).reshape(-1, 5).T
+        positions, lengths, starts, stops, owners = np.array(found, np.int64).reshape(-1, 5).T
+        columns = np.array(ids, np.int32), positions, lengths, starts, stops
         quote = partial(_quote, vocabulary, texts, np.array(firsts))
-        return cls(hits, np.array(ids, np.int32), *columns, quote), owners  # type: ignore[call-arg,arg-type]
+        return cls(hits, blank, *columns, quote), owners
 
-    def windows(self, blank: int) -> Array:
+    def windows(self) -> Array:
         """An id for each use and each of `OFFSETS`; `blank` for a rare word, or beyond the text."""
         places = self.positions[:, None] + OFFSETS
         places[:, REACH:] += self.lengths[:, None] - 1
-        found = np.minimum(self.ids.take(places, mode="clip"), blank)
-        found[(found < 0) | (places < self.starts[:, None]) | (places >= self.stops[:, None])] = (
-            blank
-        )
-        return found
+        inside = (self.starts[:, None] <= places) & (places < self.stops[:, None])
+        return np.where(inside, self.ids.take(places, mode="clip"), self.blank).clip(max=self.blank)
 
     def quotes(self) -> list[Quote]:
         """Each use in its passage, as written.
 
-        A text is cut into cores of a few words, and a passage is a core with a margin on each
-        side. So the words of one core share a passage, and an encoder reads it once for them all.
+        A text is cut into runs of a few words, and a passage is a run with one more on each side.
+        So the words of one run share a passage, and an encoder reads it once for them all.
         """
-        size, ends = _CORE + 2 * _MARGIN, self.positions + self.lengths - 1
-        firsts = self.positions - (self.positions - self.starts) % _CORE - _MARGIN
+        size, ends = 3 * _RUN, self.positions + self.lengths - 1
+        firsts = self.positions - (self.positions - self.starts) % _RUN - _RUN
         firsts = np.maximum(np.minimum(firsts, self.stops - size), self.starts)
-        lasts = np.minimum(np.maximum(firsts + size - 1, ends + _MARGIN), self.stops - 1)
-        whole = self.lengths == 0
-        places = [
-            firsts,
-            np.where(whole, firsts, self.positions),
-            lasts,
-            np.where(whole, lasts, ends),
-        ]
-        wanted = list(map(tuple, np.transpose(places).tolist()))
+        lasts = np.minimum(np.maximum(firsts + size - 1, ends + _RUN), self.stops - 1)
+        begins, ends = np.where(self.lengths > 0, [self.positions, ends], [firsts, lasts])
+        wanted = list(map(tuple, np.transpose([firsts, begins, lasts, ends]).tolist()))
         # In order of position, each block of text is unpacked once.
         found = {place: self.quote(*place) for place in sorted(wanted)}
         return [found[place] for place in wanted]
@@ -104,9 +98,8 @@ class Uses:
 
 def is_name(quote: Quote) -> bool:
     """Whether the word has a capital that no opening of a sentence, speech or line explains."""
-    return (
-        quote[1][:1].isupper() and not quote[1].isupper() and bool(_BEFORE_A_NAME.search(quote[0]))
-    )
+    before, word, _ = quote
+    return word[:1].isupper() and not word.isupper() and bool(_BEFORE_A_NAME.search(before))
 
 
 def places_of(hits: Hits, tokens: list[str]) -> dict[int, int]:

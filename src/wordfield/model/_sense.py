@@ -99,7 +99,7 @@ class Shown:
         sampled = np.intersect1d(word.sample.rows[word.tags_of_sample() == sense], rows)
         rows = word.some(rows[word.entry.tags[rows] == sense], max(len(sampled), _CHOICE * topn))
         index = self.corpus.vocabulary.index
-        shown = Uses.in_corpus(self.corpus, word.hits, rows).windows(len(index))[:, _SHOWN]
+        shown = Uses.in_corpus(self.corpus, word.hits, rows).windows()[:, _SHOWN]
         keywords = [index.get(keyword, -1) for keyword in word.descriptions[sense].keywords]
         found = ((shown[:, :, None] == keywords) * CLOSENESS[_SHOWN, None]).max(axis=1)
         scores = 10 * (word.entry.confidence[rows] / SURE) + found.sum(axis=1)

@@ -8,7 +8,7 @@ from ..contexts import Array
 
 _LEAVES, _LEAF_SIZE = 24, 5
 _SMALLEST_SHARE = 0.03  # of a cluster that may be a sense
-_DOUBT = 3  # uses; a distance is shrunk by n / (n + this), for a cluster of n
+_SHRINKAGE = 3  # uses; a distance is shrunk by n / (n + this), for a cluster of n
 # Two clusters must lie further apart where the word's broadest contrast is broader.
 _RELATIVE = 0.1
 
@@ -45,9 +45,9 @@ def cluster(points: Array, least: int = 2) -> Tree:
     while levels[-1].any():
         sizes = np.bincount(labels := levels[-1])
         smaller = np.minimum.outer(sizes, sizes)
-        apart = distances(points, labels) * smaller / (smaller + _DOUBT)
+        apart = distances(points, labels) * smaller / (smaller + _SHRINKAGE)
         np.fill_diagonal(apart, np.inf)
-        small = sizes.min() < max(_SMALLEST_SHARE * len(points), _DOUBT)
+        small = sizes.min() < max(_SMALLEST_SHARE * len(points), _SHRINKAGE)
         one = sizes.argmin() if small else apart.min(axis=1).argmin()
         other = apart[one].argmin()
         heights.append(0.0 if small else float(apart[one, other]))

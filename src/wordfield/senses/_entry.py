@@ -75,21 +75,21 @@ class Entry:
         """Of the uses that have a tag so far."""
         return np.bincount(self.tags, minlength=PENDING)[: len(self.senses)]
 
-    def tagged(self, rows: Array, tags: Array, confidence: Array) -> Self:
+    def tagged(self, rows: Array, tags: Array | int, confidence: Array | int) -> Self:
         """With these tags at those of the `rows` that are pending."""
-        new, whole = self.tags[rows] == PENDING, (self.tags.copy(), self.confidence.copy())
-        whole[0][rows[new]], whole[1][rows[new]] = tags[new], confidence[new]
-        return replace(self, tags=whole[0], confidence=whole[1])
+        entry = replace(self, tags=self.tags.copy(), confidence=self.confidence.copy())
+        pending = self.tags[rows] == PENDING
+        entry.tags[rows] = np.where(pending, tags, self.tags[rows])
+        entry.confidence[rows] = np.where(pending, confidence, self.confidence[rows])
+        return entry
 
     def with_tagger(self, tagger: Tagger, encoder: Encoder | None = None) -> Self:
         """With all but the user's tags left for this tagger to make."""
         tags = np.where(self.by_user, self.tags, np.uint8(PENDING))
         entry = replace(self, tags=tags, tagger=tagger).undescribed()
-        return (
-            replace(entry, encoder=encoder.name, fingerprint=encoder.fingerprint)
-            if encoder
-            else entry
-        )
+        if encoder:
+            return replace(entry, encoder=encoder.name, fingerprint=encoder.fingerprint)
+        return entry
 
     def undescribed(self) -> Self:
         senses = tuple(sense._replace(substitutes=None) for sense in self.senses)

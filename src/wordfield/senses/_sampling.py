@@ -32,9 +32,8 @@ def _column(corpus: Corpus, kind: str) -> Array | None:
     """Each document's author or title, as a number. One that has none stands alone."""
     for name in corpus.metadata:
         if role(name) == kind and len((found := classes(corpus, name)).labels) > 1:
-            return np.where(
-                found.codes < 0, len(found.labels) + np.arange(len(found.codes)), found.codes
-            )
+            alone = len(found.labels) + np.arange(len(found.codes))
+            return np.where(found.codes < 0, alone, found.codes)
     return None
 
 
@@ -48,13 +47,13 @@ def books_of(corpus: Corpus, positions: Array) -> Array:
 
 def sample_of(corpus: Corpus, positions: Array) -> Sample:
     """Each author, or else each book, gives uses in proportion to the root of its number."""
-    authors = _column(corpus, "author")
-    sources = (
-        books_of(corpus, positions) if authors is None else authors[corpus.documents_of(positions)]
-    )
+    if (authors := _column(corpus, "author")) is None:
+        sources = books_of(corpus, positions)
+    else:
+        sources = authors[corpus.documents_of(positions)]
     chances = np.bincount(sources)[sources] ** -0.5
     keys = -np.log(draws(corpus, positions)) / chances
     order = keys.argsort(kind="stable")
-    rows, bar = order[:SAMPLE], keys[order[SAMPLE]] if len(order) > SAMPLE else np.inf
-    weights = -1 / np.expm1(-bar * chances[rows])
+    rows, cutoff = order[:SAMPLE], keys[order[SAMPLE]] if len(order) > SAMPLE else np.inf
+    weights = -1 / np.expm1(-cutoff * chances[rows])
     return Sample(rows, weights / weights.mean())

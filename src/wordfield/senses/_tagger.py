@@ -11,8 +11,8 @@ from ..vectors import unit
 
 UNLABELLED = -1
 
-_UNEXPLAINED = 0.04  # the share of uses whose context says nothing of their sense
-_PRIOR = 0.6  # the power of a sense's share in its odds; at 1, rare senses are missed
+_SMOOTHING = 0.04  # spread evenly, for the uses whose context says nothing of their sense
+_PRIOR_POWER = 0.6  # the power of a sense's share in its odds; at 1, rare senses are missed
 _ROUNDS = 8  # of estimating the shares from unlabelled uses
 _CORRECTION, _STEPS = 0.05, 15  # how far examples that are tagged wrongly move the centres
 
@@ -46,53 +46,52 @@ class Tagger:
         roots = np.full(len(owners), -1)
         tagger = cls(unit(sums), np.zeros(len(owners)), owners, roots, sharpness, geometry.space)
         for _ in range(_ROUNDS):
-            chances = tagger._walk(points[free], 0)[0] * np.float32(weights[free])
+            chances = tagger._descend(points[free], 0)[0] * np.float32(weights[free])
             won = chances.sum(axis=1)
-            borrowed = (
-                chances @ points[free] * np.minimum(geometry.borrowed / (won + 1e-9), 1)[:, None]
-            )
+            taken = np.minimum(geometry.borrowed / (won + 1e-9), 1)[:, None]
+            centres = unit(sums + chances @ points[free] * taken).astype("f2")
             biases = np.log((sizes + won) / (sizes + won).sum()) / sharpness
-            tagger = replace(tagger, centres=unit(sums + borrowed).astype("f2"), biases=biases)
+            tagger = replace(tagger, centres=centres, biases=biases)
         # Where points are clear, a few examples tell the senses apart with less help from shares.
-        power = _PRIOR / 2 if free.any() and not geometry.borrowed else _PRIOR
+        power = _PRIOR_POWER / 2 if free.any() and not geometry.borrowed else _PRIOR_POWER
         return replace(tagger, biases=power * tagger.biases)
 
     def corrected(self, points: Array, labels: Array) -> Self:
         """After some steps of logistic regression on the user's examples, held near the start."""
-        start, wanted = self.centres.astype("f4"), self.owners[:, None] == labels
+        start, correct = self.centres.astype("f4"), self.owners[:, None] == labels
         step = 1 / (1 + _CORRECTION * self.sharpness * len(labels) / (12 * (self.owners.max() + 1)))
         centres = start
         for _ in range(_STEPS):
-            chances = replace(self, centres=centres)._walk(points)[0]
-            due = chances * wanted / np.maximum((chances * wanted).sum(axis=0), 1e-30)
+            chances = replace(self, centres=centres)._descend(points)[0]
+            target = chances * correct / np.maximum((chances * correct).sum(axis=0), 1e-30)
             for node in np.flatnonzero(self.parents >= 0)[::-1]:
-                due[self.parents[node]] += due[node]
-            rate = np.where(self.parents[:, None] < 0, 1, (due / (chances + 1e-30))[self.parents])
-            pull = _CORRECTION * np.float32(due - rate * chances) @ points
-            centres = centres + step * (pull + start - centres)
+                target[self.parents[node]] += target[node]
+            ratios = (target / (chances + 1e-30))[self.parents]
+            ratios[self.parents < 0] = 1
+            gradient = _CORRECTION * np.float32(target - ratios * chances) @ points
+            centres = centres + step * (gradient + start - centres)
         return replace(self, centres=centres.astype("f2"))
 
-    def _walk(self, points: Array, unexplained: float = _UNEXPLAINED) -> tuple[Array, Array]:
+    def _descend(self, points: Array, smoothing: float = _SMOOTHING) -> tuple[Array, Array]:
         """The probability of each prototype (a row) for each point, and the one that wins it."""
-        logits = self.sharpness * (
-            self.centres.astype("f4") @ points.T + self.biases.astype("f4")[:, None]
-        )
+        centres, biases = self.centres.astype("f4"), self.biases.astype("f4")
+        logits = self.sharpness * (centres @ points.T + biases[:, None])
         chances, winners = np.empty_like(logits), np.full(len(points), -1)
         for parent in np.unique(self.parents):  # A parent comes before its parts.
             own = np.flatnonzero(self.parents == parent)
             odds = np.exp(logits[own] - logits[own].max(axis=0))
-            shares = (1 - unexplained) * odds / odds.sum(axis=0) + unexplained / len(own)
+            shares = (1 - smoothing) * odds / odds.sum(axis=0) + smoothing / len(own)
             chances[own] = shares * (chances[parent] if parent >= 0 else 1)
             winners = np.where(winners == parent, own[odds.argmax(axis=0)], winners)
         return chances, winners
 
     def probabilities(self, points: Array, count: int) -> Array:
         """(points, `count` senses)"""
-        return self._walk(points)[0].T @ np.float32(self.owners[:, None] == np.arange(count))
+        return self._descend(points)[0].T @ np.float32(self.owners[:, None] == np.arange(count))
 
     def tags(self, points: Array) -> tuple[Array, Array]:
         """Each point's sense, and its probability."""
-        chances, winners = self._walk(points)
+        chances, winners = self._descend(points)
         tags = self.owners[winners]
         return tags, (chances * (self.owners[:, None] == tags)).sum(axis=0)
 
@@ -102,15 +101,14 @@ class Tagger:
 
     def divided(self, sense: int, parts: Self) -> Self:
         """With the uses of a sense handed on to another tagger."""
-        own, size = np.flatnonzero(self.owners == sense), len(parts.owners)
+        own = self.owners == sense
+        copies, owners = [parts] * own.sum(), np.where(own, -1, self.owners)
         return replace(
             self,
-            centres=np.concatenate([self.centres, *[parts.centres] * len(own)]),
-            biases=np.concatenate([self.biases, *[parts.biases] * len(own)]),
-            owners=np.r_[
-                np.where(self.owners == sense, -1, self.owners), *[parts.owners] * len(own)
-            ],
-            parents=np.append(self.parents, own.repeat(size)),
+            centres=np.concatenate([self.centres, *(copy.centres for copy in copies)]),
+            biases=np.concatenate([self.biases, *(copy.biases for copy in copies)]),
+            owners=np.concatenate([owners, *(copy.owners for copy in copies)]),
+            parents=np.append(self.parents, np.flatnonzero(own).repeat(len(parts.owners))),
         )
 
     @property

@@ -1,6 +1,6 @@
 """One word's entry in one model, with whatever the entry leaves to be worked out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -30,11 +30,9 @@ class Store(Protocol):
     vectors: Array
     encoders: Encoders
 
-    @property
-    def sample(self) -> Callable[[Hits], Sample]: ...
+    def sample(self, hits: Hits, /) -> Sample: ...
 
-    @property
-    def anchors(self) -> Callable[[Hits], Anchors]: ...
+    def anchors(self, hits: Hits, /) -> Anchors: ...
 
     def reading(self, hits: Hits, encoder: str, progress: Report) -> Reading:
         """Of the word's sample."""
@@ -62,9 +60,7 @@ class Word:
         self.keys = [f"{hits.query}/{letter_of(sense.number)}" for sense in entry.senses]
         self.rows = np.arange(len(entry.tags))
         if len(self.keys) == 1:
-            entry = entry.tagged(
-                self.rows, np.zeros_like(entry.tags), np.full_like(entry.tags, SURE)
-            )
+            entry = entry.tagged(self.rows, 0, SURE)
         elif entry.tagger and PENDING in entry.tags:
             entry = entry.tagged(self.rows, *store.tags(hits, entry.tagger))
         self.entry = entry
@@ -86,10 +82,8 @@ class Word:
         senses = tuple(map(Identity, range(len(stable)), stable.tolist()))
         entry = Entry.untagged(senses, uses, encoder.name).with_tagger(tagger, encoder)
         word = cls(store, hits, entry, "", progress).ordered(reading)
-        senses = tuple(
-            sense._replace(number=number, substitutes=word.substitutes[number])
-            for number, sense in enumerate(word.entry.senses)
-        )
+        pairs = enumerate(zip(word.entry.senses, word.substitutes, strict=True))
+        senses = tuple(sense._replace(number=i, substitutes=words) for i, (sense, words) in pairs)
         return word.changed(replace(word.entry, senses=senses))
 
     def changed(self, entry: Entry, progress: Report | None = None) -> "Word":
@@ -200,17 +194,18 @@ class Word:
             counts = np.bincount(tags, self.sample.weights, PENDING)[: len(self.keys)]
         return counts / max(counts.sum(), 1)
 
-    def _describer(self, rows: Array, labels: Array, count: int) -> Describer:
-        return Describer(self.store.corpus, self.store.vectors, self.hits, rows, labels, count)
+    def _describer(self, rows: Array) -> Describer:
+        return Describer(self.store.corpus, self.store.vectors, self.hits, rows)
 
     @cached_property
     def substitutes(self) -> list[tuple[str, ...]]:
         found = [sense.substitutes for sense in self.entry.senses]
         if None in found:
             with suppress(EncoderUnavailable):
-                proposed = self.reading.substitutes
-                describer = self._describer(self.sample.rows, self.tags_of_sample(), len(found))
-                found = [own or describer.substitutes(i, proposed) for i, own in enumerate(found)]
+                proposed, tags = self.reading.substitutes, self.tags_of_sample()
+                describer = self._describer(self.sample.rows)
+                for i, words in enumerate(found):
+                    found[i] = words or describer.substitutes(tags == i, proposed)
         return [words or () for words in found]
 
     @cached_property
@@ -219,8 +214,11 @@ class Word:
             return self.entry.descriptions
         rows = np.union1d(self.sample.rows, np.flatnonzero(self.entry.by_user)[:SAMPLE])
         rows = rows[self.tags_at(rows) < PENDING]
-        describer = self._describer(rows, self.entry.tags[rows], len(self.keys))
-        return [describer.description(*pair) for pair in enumerate(self.substitutes)]
+        describer, tags = self._describer(rows), self.entry.tags[rows]
+        return [
+            describer.description(tags == i, words, only=len(self.keys) == 1)
+            for i, words in enumerate(self.substitutes)
+        ]
 
     @cached_property
     def labels(self) -> list[str]:
@@ -239,30 +237,32 @@ class Word:
         if entry.origin != "found":
             return f"{found}, as you {entry.origin} {'it' if count == 1 else 'them'}."
         if count == 1 and uses < ENOUGH:
-            return (
-                f"Too little evidence: telling senses apart takes {ENOUGH} occurrences, not {uses}."
-            )
+            needed = f"telling senses apart takes {ENOUGH} occurrences, not {uses}"
+            return f"Too little evidence: {needed}."
         if count == 1:
             return (
                 f"One sense, which does not show that it has no others.{self._candidate()} If you "
                 "expect others, teach them from a few examples."
             )
-        shaky = [letter_of(sense.number) for sense in entry.senses if sense.stability < 0.6]
-        if len(shaky) == count:
+        unstable = [letter_of(sense.number) for sense in entry.senses if sense.stability < 0.6]
+        if len(unstable) == count:
             return f"{found}, on too little evidence: other samples give other senses."
-        which = f"; too little evidence for sense{'s' * (len(shaky) > 1)} {', '.join(shaky)}"
-        return f"{found}{which * bool(shaky)}."
+        which = f"; too little evidence for sense{'s' * (len(unstable) > 1)} {', '.join(unstable)}"
+        return f"{found}{which if unstable else ''}."
 
     def _candidate(self) -> str:
-        with suppress(EncoderUnavailable, IndexError), one_thread():
-            (geometry, points, _), (rows, weights) = self.reading, self.sample
-            labels = Tagger.fit(points, cluster(points).levels[1], weights, geometry).tags(points)[
-                0
-            ]
-            describer, parts = self._describer(rows, labels, 2), []
-            for i in np.argsort(-(shares := np.bincount(labels, weights, 2) / len(rows))).tolist():
-                words = describer.substitutes(i, self.reading.substitutes)
-                label = [*label_options(words, describer.description(i, words)), self.hits.query][0]
-                parts.append(f"“{label}”, {shares[i]:.0%}")
-            return f" The best candidate split is {', against '.join(parts)}. Recut it to see them."
-        return ""
+        """The two senses that the tree would give, if it is that deep and can be had."""
+        try:
+            (geometry, points, proposed), (rows, weights) = self.reading, self.sample
+        except EncoderUnavailable:
+            return ""
+        with one_thread():
+            if len(levels := cluster(points).levels) < 2:
+                return ""
+            tags = Tagger.fit(points, levels[1], weights, geometry).tags(points)[0]
+            describer, shares, parts = self._describer(rows), np.bincount(tags, weights, 2), []
+            for i in np.argsort(-shares):
+                words = describer.substitutes(tags == i, proposed)
+                options = label_options(words, describer.description(tags == i, words, only=False))
+                parts.append(f"“{[*options, self.hits.query][0]}”, {shares[i] / len(rows):.0%}")
+        return f" The best candidate split is {', against '.join(parts)}. Recut it to see them."
