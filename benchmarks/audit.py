@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from _common import report
 
-from wordfield.analysis._correction import Answers, in_a_period
-from wordfield.analysis._intervals import intervals
+from wordfield.analysis._intervals import Answers, in_a_period, proportions
 
 # For each period: the rising sense's share, the rate at which it is missed, and the others'.
 PERIODS = (0.15, 0.35, 0.05), (0.3, 0.25, 0.1), (0.55, 0.1, 0.2), (0.8, 0.05, 0.35)
@@ -46,8 +45,7 @@ def covered(design: Design, runs: int, rng: np.random.Generator) -> np.ndarray:
         wrong = rng.random(len(senses)) < np.where(senses == 0, missed, others)
         tags = np.where(wrong, (senses + rng.integers(1, n, len(senses))) % n, senses)
         counts = np.bincount(documents * n + tags, minlength=design.documents * n).reshape(-1, n)
-        ends = intervals(counts, counts.sum(axis=1), np.zeros(len(counts), int), 1)[:, 0]
-        tagged = np.array([counts.sum(axis=0) / len(tags), *ends])
+        tagged = proportions(counts, counts.sum(axis=1), np.zeros(len(counts), int), 1)[:, 0]
         uses = rng.permutation(len(tags))[: design.audited]
         said = np.repeat(np.eye(n)[senses[uses], None], 3, axis=1)
         answers = Answers(uses, np.zeros_like(uses), np.ones(len(uses)), said)

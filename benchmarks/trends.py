@@ -9,7 +9,7 @@ import numpy as np
 from _common import arguments, report, timed
 
 import wordfield as wf
-from wordfield.analysis._intervals import intervals
+from wordfield.analysis._intervals import proportions
 
 PAIRS, USES, PERIODS = 30, 600, 10
 # Words of the addresses that were chosen as having one meaning.
@@ -45,12 +45,12 @@ def coverage() -> None:
             for _ in range(300):
                 uses = np.ceil(rng.lognormal(1.2, 1, len(periods))).astype(int)
                 own = rng.beta(*np.array([truth, 1 - truth])[:, periods] * (1 / alike - 1))
-                low, high = intervals(rng.binomial(uses, own)[:, None], uses, periods, PERIODS)
+                _, low, high = proportions(rng.binomial(uses, own)[:, None], uses, periods, PERIODS)
                 held.append((low[:, 0] <= truth) & (truth <= high[:, 0]))
                 tokens, rate = uses * 2000, truth / 1000
                 own = rate[periods] * rng.gamma(1 / alike - 1 + 0.4, size=len(uses))
                 hits = rng.poisson(tokens * own / (1 / alike - 1 + 0.4))
-                low, high = intervals(hits[:, None], tokens, periods, PERIODS, True)
+                _, low, high = proportions(hits[:, None], tokens, periods, PERIODS, True)
                 rates.append((low[:, 0] <= rate) & (rate <= high[:, 0]))
             name = f"Coverage, {documents} documents a period, correlation {alike}"
             figure = f"shares {np.mean(held):.1%}, uses per million {np.mean(rates):.1%}"

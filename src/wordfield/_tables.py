@@ -2,13 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, KeysView, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, KeysView, Mapping, Sequence
 from dataclasses import fields
 from html import escape
 from itertools import chain, islice
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from ._errors import WordfieldError
 from ._files import PathLike, check_writable, replacing
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Row = Mapping[str, object]
+Kind = TypeVar("Kind")
 
 _SHOWN = 20  # rows in a notebook
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
@@ -92,24 +93,27 @@ class Table:
         return DataFrame(self.records(), columns=self.columns)
 
     def _repr_html_(self) -> str | None:
-        def line(tag: str, cells: Iterable[object]) -> str:
-            return "".join(
-                ["<tr>", *(f"<{tag}>{escape(shown(c))}</{tag}>" for c in cells), "</tr>"]
-            )
-
         rows, columns = list(islice(self.records(), _SHOWN + 1)), self.columns
-        body = "".join(line("td", map(row.get, columns)) for row in rows[:_SHOWN])
+        head = "".join(f"<th>{escape(name)}</th>" for name in columns)
+        cells = ([f"<td>{escape(shown(row.get(name)))}</td>" for name in columns] for row in rows)
+        body = "".join(f"<tr>{''.join(row)}</tr>" for row in islice(cells, _SHOWN))
         more = f"<p>The first {_SHOWN} rows. to_pandas() gives all.</p>" * (len(rows) > _SHOWN)
         # These classes keep Jupyter from reading a text's dollar signs as mathematics.
-        return (
-            '<table class="tex2jax_ignore mathjax_ignore">'
-            f"<thead>{line('th', columns)}</thead><tbody>{body}</tbody></table>{more}"
-        )
+        table = '<table class="tex2jax_ignore mathjax_ignore">'
+        return f"{table}<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{more}"
 
 
 def columns_of(row: Any) -> list[str]:
     """The columns of a dataclass."""
     return [column.name for column in fields(row)]
+
+
+def rows_of(kind: Callable[..., Kind], *columns: Any) -> list[Kind]:
+    """A row for each entry of columns that broadcast together, with None for NaN."""
+    import numpy as np
+
+    cells = np.broadcast_arrays(*(np.array(column, object) for column in columns))
+    return list(map(kind, *(np.where(each == each, each, None).ravel() for each in cells)))
 
 
 def shown(value: object) -> str:

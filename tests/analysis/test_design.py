@@ -90,6 +90,9 @@ def test_groups_of_different_ages_get_the_strongest_warning(corpus_with):
         thin = wf.frequency(corpus, "tea", by="party", within="year", bin=6)
     assert thin.summary.startswith("90% of the text was left out")
     assert thin.method.startswith("90% of the text was left out")
+    with pytest.warns(wf.WordfieldWarning, match="left out"):
+        listed = wf.keywords(corpus.regrouped("party"), "Red", "Blue", within="year", bin=6)
+    assert listed.summary.startswith("90% of the text was left out")
 
 
 def test_a_column_that_much_of_the_text_lacks_is_said_first(corpus_with):

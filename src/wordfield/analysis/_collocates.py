@@ -1,24 +1,28 @@
 """The words that stand near a query or a sense, by logDice and log-likelihood."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import starmap
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 
 from .._errors import WordfieldError, require_at_least
-from .._tables import Table, columns_of
+from .._tables import Table, columns_of, rows_of
 from .._version import __version__
-from ..corpus import Books, Corpus
+from .._workers import ranges
+from ..corpus import Books, Corpus, document_bounds
 from ..model import Model
 from ..reading import Bin
+from ._design import MANY_WORDS, Design, PeriodDesign
 from ._occurrences import Occurrences, occurrences, require_one_of
-from ._windows import BOUND, DIFFERENT, FEWEST, Array, WindowCounts, Windows, pooled
-
-if TYPE_CHECKING:
-    from ._design import Design
+from ._permutation import LEVEL, Floats, Integers, rates_test
+from ._results import TEST, at_rate
 
 _WIDEST, _MOST_PERIODS = 100, 200
+_FEWEST = 3  # times in the windows, for a word to be gained or lost
+_BOUND, _DIFFERENT = 10.83, 6.63  # G² at p = 0.001 and 0.01
+_CHUNK = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,109 @@ class PeriodCollocate(Collocate):
     q: float | None
 
 
+def log_likelihood(observed: Floats, inside: Any, frequency: Floats, total: Any) -> Floats:
+    """Dunning's G² = 2 Σ O ln(O / E), over the four cells of (word, others) by (inside, not).
+
+    It has a minus sign for a word that is rarer inside than expected.
+    """
+    outside = frequency - observed
+    cells = np.array([[observed, inside - observed], [outside, total - inside - outside]], float)
+    expected = cells.sum(axis=1, keepdims=True) * cells.sum(axis=0) / max(total, 1)
+    ratio = np.divide(cells, expected, out=np.ones_like(cells), where=cells > 0)
+    g2 = np.maximum(2 * (cells * np.log(ratio)).sum(axis=(0, 1)), 0)
+    return np.copysign(g2, observed - frequency * (inside / max(total, 1)))
+
+
+class _WindowCounts(NamedTuple):
+    """What the scores need, for the words in the windows. The counts of several periods add up."""
+
+    near: Integers
+    inside: Any  # all the tokens in the windows
+    others: Integers  # each word's uses outside the hits
+    total: Any  # all the tokens outside the hits
+    everywhere: Integers
+    hits: Any
+
+    def g2(self) -> Floats:
+        return log_likelihood(self.near, self.inside, self.others, self.total)
+
+    def bound(self) -> Floats:
+        """Which words are collocates beyond doubt."""
+        return (self.near >= _FEWEST) & (self.g2() >= _BOUND)
+
+    def above(self, other: "_WindowCounts") -> Floats:
+        """Which words fill more of these windows than of the other's."""
+        both = self.near + other.near, self.inside + other.inside
+        return log_likelihood(self.near, self.inside, *both) >= _DIFFERENT
+
+
+def _pooled(counts: list[_WindowCounts]) -> _WindowCounts:
+    return _WindowCounts._make(map(sum, zip(*counts, strict=True)))
+
+
+class _Windows:
+    """The tokens round the hits, and the `words` among them, which are no stop words."""
+
+    def __init__(self, found: Occurrences, window: int) -> None:
+        corpus = self._corpus = found.corpus
+        self.positions, self._documents = found.positions, corpus.spans(found.books)
+        self._wide, self._own = _spans(found, window), _spans(found, 0)
+        near = _count(corpus, self._wide) - _count(corpus, self._own)
+        types, stopped = corpus.vocabulary.types, corpus.vocabulary.stop_words
+        self.words = np.array([w for w in np.flatnonzero(near) if types[w] not in stopped], int)
+        self.names = np.array([types[word] for word in self.words], object)
+
+    def count(self, design: Design | None = None, group: int = 0) -> _WindowCounts:
+        """In all the books, or in one group of a design."""
+        chosen, text = np.ones(len(self.positions), bool), self._documents
+        if design is not None:
+            chosen = design.group_of(self.positions) == group
+            text = text[design.group_of(text[:, 0]) == group]
+        spans = self._wide[chosen], self._own[chosen], text
+        wide, own, everywhere = (_count(self._corpus, each) for each in spans)
+        near, others, words = wide - own, everywhere - own, self.words
+        table = near[words], near.sum(), others[words], others.sum()
+        return _WindowCounts(*table, everywhere[words], chosen.sum())
+
+    def by_cell(self, design: Design) -> "scipy.sparse.csr_array":
+        """(cells, all types): the tokens in the windows of each cell's hits."""
+        cell = design.cell_of(self.positions)
+        shape = len(design.tokens), len(self._corpus.vocabulary.types)
+        total = scipy.sparse.csr_array(shape, dtype=np.int64)
+        for sign, spans in ((1, self._wide), (-1, self._own)):
+            for span, places in _tokens(spans[cell >= 0]):
+                pairs = cell[cell >= 0][span], self._corpus.ids[places]
+                total += scipy.sparse.csr_array((np.full(len(span), sign), pairs), shape)
+        return total
+
+
+def _spans(found: Occurrences, window: int) -> Integers:
+    """The hits with `window` tokens on each side, cut so that no token is in two spans."""
+    first, last = document_bounds(found.corpus, found.positions)
+    stops = np.maximum.accumulate(np.minimum(found.positions + found.lengths + window, last))
+    starts = np.maximum(found.positions - window, first)
+    starts[1:] = np.maximum(starts[1:], stops[:-1])
+    return np.column_stack([starts, stops])
+
+
+def _tokens(spans: Integers) -> Iterator[tuple[Integers, Integers]]:
+    """A chunk at a time: the span and the position of each token in these spans."""
+    ends = np.cumsum(spans[:, 1] - spans[:, 0])
+    for start, stop in ranges(int(ends.max(initial=0)), _CHUNK):
+        numbers = np.arange(start, stop)
+        span = ends.searchsorted(numbers, "right")
+        yield span, numbers + (spans[:, 1] - ends)[span]
+
+
+def _count(corpus: Corpus, spans: Integers) -> Integers:
+    """How often each type occurs in these spans, which do not overlap."""
+    counts = corpus.vocabulary.type_counts
+    if np.diff(spans).sum() == len(corpus.ids):
+        return counts
+    parts = (np.bincount(corpus.ids[at], minlength=len(counts)) for _, at in _tokens(spans))
+    return sum(parts, np.zeros_like(counts))
+
+
 class Collocates(list[Collocate], Table):
     """A list of `Collocate` for `query`, which has `total` hits in these `forms`.
 
@@ -55,13 +162,18 @@ class Collocates(list[Collocate], Table):
     `gained` and `lost` list each period's words. Those in `significant` changed beyond chance.
     """
 
-    def __init__(self, found: Occurrences, window: int) -> None:
+    columns = columns_of(Collocate)
+
+    def __init__(
+        self, found: Occurrences, window: int, sort: str, min_count: int, topn: int | None
+    ) -> None:
+        self._windows = _Windows(found, window)
+        self._sort, self._min_count, self._topn = sort, min_count, topn
         self.query, self.forms, self.total = found.name, found.forms, len(found.positions)
         self.totals: dict[str, int] = {}
         self.gained: dict[str, list[str]] = {}
         self.lost: dict[str, list[str]] = {}
         self.significant: set[str] = set()
-        self._row: type[Collocate] = Collocate
         self.method = (
             f"wordfield {__version__} counted the words within {window} tokens of {self.total:,} "
             f'hits of "{self.query}", each token once, and scored them by logDice and by '
@@ -73,10 +185,70 @@ class Collocates(list[Collocate], Table):
         """The periods or categories in which the query occurs."""
         return list(self.totals)
 
-    @property
-    def columns(self) -> list[str]:
-        """The fields of a row."""
-        return columns_of(self._row)
+    def _add(self, row: type[Collocate], counts: _WindowCounts, *more: Any) -> None:
+        """Add the strongest words, with their entries of `more` columns."""
+        near, g2 = counts.near, counts.g2()
+        expected = counts.others * counts.inside / max(counts.total, 1)
+        log_dice = 14 + np.log2(2 * near.clip(1) / (counts.hits + counts.everywhere))
+        key = {"log_dice": log_dice, "log_likelihood": g2, "count": near}[self._sort]
+        order = np.argsort(-key, kind="stable")
+        order = order[near[order] >= self._min_count][: self._topn]
+        columns = self._windows.names, near, expected, log_dice, np.abs(g2), *more
+        self.extend(rows_of(row, self.query, *(c[order] if np.ndim(c) else c for c in columns)))
+
+    def _add_periods(self, design: PeriodDesign) -> None:
+        windows, ordered = self._windows, design.periods.ordered
+        groups = np.setdiff1d(design.group_of(windows.positions), [-1])
+        if len(groups) > _MOST_PERIODS:
+            raise WordfieldError(
+                f"That is {len(groups):,} lists of collocates, and {_MOST_PERIODS} is the "
+                "most. Choose a wider bin, or another column."
+            )
+        counts, cells = [windows.count(design, group) for group in groups], windows.by_cell(design)
+        hits, q = cells[:, windows.words], np.full(len(windows.words), np.nan)
+        often = np.flatnonzero(hits.sum(axis=0) >= 2 * _FEWEST)
+        q[often] = rates_test(design.cells, hits[:, often], cells.sum(axis=1))[1]
+        used = (design.cells.group == groups[:, None]).astype(int) @ (hits > 0)
+        gained, lost = _changes(counts, used, design.group_units[groups], ordered)
+        strength = np.max([0 * windows.words, *(each.g2() for each in counts)], axis=0)
+        order, names = np.argsort(-strength, kind="stable"), windows.names
+        for k, period in enumerate(design.names[group] for group in groups):
+            losing = (lost[k + 1 : k + 2] if ordered else lost).any(axis=0) & ~lost[k]
+            self._add(PeriodCollocate, counts[k], period, used[k], gained[k], losing, q)
+            self.totals[period] = int(counts[k].hits)
+            self.gained[period] = names[order[gained[k, order]]].tolist()
+            self.lost[period] = names[order[lost[k, order]]].tolist()
+        self.significant, self.columns = set(names[q <= LEVEL]), columns_of(PeriodCollocate)
+        there = "the period before" if ordered else "the other categories together"
+        self.method += (
+            f" The {sum(self.totals.values()):,} hits that lie in {design.periods.describe()} were "
+            f"scored against their own period's text. {design.describe()} A word is gained where "
+            f"it is a collocate (G² ≥ {_BOUND}, {_FEWEST} times or more, in two units if there are "
+            f"two), is none in {there}, and fills more of the windows than in "
+            f"{'all earlier periods' if ordered else 'those'} (G² ≥ {_DIFFERENT}); it is lost in "
+            f"the reverse case. Each word with {2 * _FEWEST} uses in the windows was tested for a "
+            f"change of its rate there by {TEST}, {at_rate(LEVEL)}."
+        )
+
+
+def _changes(counts: list[_WindowCounts], used: Integers, units: Integers, ordered: bool) -> Floats:
+    """(2, groups, words): those gained, and those lost. A word is `used` in some of the `units`.
+
+    A word that one text alone sets beside the query is that text's habit.
+    """
+    bound, spread = [each.bound() for each in counts], used >= np.minimum(units, 2)[:, None]
+    gained, lost = found = np.zeros((2, *used.shape), bool)
+    for k, here in enumerate(counts):
+        if ordered and k:
+            new, old = bound[k] & spread[k], bound[k - 1] & spread[k - 1]
+            gained[k] = new & ~old & here.above(_pooled(counts[:k]))
+            lost[k] = old & ~new & counts[k - 1].above(_pooled(counts[k:]))
+        elif not ordered and len(counts) > 1:
+            rest = _pooled(counts[:k] + counts[k + 1 :])
+            shared = used.sum(axis=0) - used[k] >= min(units.sum() - units[k], 2)
+            gained[k] = bound[k] & spread[k] & ~rest.bound() & here.above(rest)
+            lost[k] = rest.bound() & shared & ~bound[k] & rest.above(here)
+    return found
 
 
 def collocates(
@@ -111,109 +283,12 @@ def collocates(
         raise WordfieldError(f"A window has at most {_WIDEST} words on each side, not {window:,}.")
     if unit and by is bin is None:
         raise WordfieldError("A unit serves the test between periods. Name their column with by.")
-    books = books if books is None or isinstance(books, str) else list(books)
     found = occurrences(texts, query, books)
-    windows, result = Windows(found, window, books), Collocates(found, window)
-
-    def ranked(counts: WindowCounts) -> list[tuple[int, Any]]:
-        """Each collocate's place among the words, and the fields of its row."""
-        kept = np.flatnonzero(counts.near >= min_count)
-        near, signed = counts.near[kept], counts.signed()[kept]
-        expected = counts.others[kept] * counts.inside / max(counts.total, 1)
-        log_dice = 14 + np.log2(2 * near / (counts.hits + counts.everywhere[kept]))
-        key = {"log_dice": log_dice, "log_likelihood": signed, "count": near}[sort]
-        order = np.argsort(-key, kind="stable")[:topn]
-        columns = (c[order].tolist() for c in (kept, near, expected, log_dice, np.abs(signed)))
-        rows = zip(*columns, strict=True)
-        return [(k, (found.name, windows.names[k], *rest)) for k, *rest in rows]
-
+    result = Collocates(found, window, sort, min_count, topn)
     if by is bin is None:
-        result.extend(Collocate(*row) for _, row in ranked(windows.count()))
-        return result
-    from ._design import MANY_WORDS, along
-
-    periods, design = along(found.corpus, by, bin, unit, most=MANY_WORDS)
-    design.warn()
-    changes = _Changes(windows, design, periods.ordered)
-    changes.describe(result, periods.describe())
-    for k, (period, counts) in enumerate(zip(result.periods, changes.counts, strict=True)):
-        cells = ((*row, period, *changes.of(k, word)) for word, row in ranked(counts))
-        result.extend(starmap(PeriodCollocate, cells))
+        result._add(Collocate, result._windows.count())
+    else:
+        design = PeriodDesign(found.corpus, by, bin, unit, most=MANY_WORDS)
+        design.warn()
+        result._add_periods(design)
     return result
-
-
-class _Changes:
-    """The `counts` of each period that has hits, and the words that it gained and lost."""
-
-    def __init__(self, windows: Windows, design: "Design", ordered: bool) -> None:
-        from scipy.stats import false_discovery_control
-
-        from ._design import rates_p
-
-        self._names, self._design, self._ordered = windows.names, design, ordered
-        self._groups = np.setdiff1d(design.group_of(windows.positions), [-1]).tolist()
-        if len(self._groups) > _MOST_PERIODS:
-            raise WordfieldError(
-                f"That is {len(self._groups):,} lists of collocates, and {_MOST_PERIODS} is the "
-                "most. Choose a wider bin, or another column."
-            )
-        self.counts = [windows.count(design, group) for group in self._groups]
-        cells = windows.by_cell(design)
-        hits, groups = cells[:, windows.words], design.cells.group
-        self._units = [(hits[groups == group] > 0).sum(axis=0) for group in self._groups]
-        self._gained, self._lost = self._compare([design.units_in(g) for g in self._groups])
-        self._q = np.full(len(windows.words), np.nan)
-        often = np.flatnonzero(hits.sum(axis=0) >= 2 * FEWEST)
-        p = rates_p(design, hits[:, often], cells.sum(axis=1))
-        self._q[often[~np.isnan(p)]] = false_discovery_control(p[~np.isnan(p)])
-
-    def _compare(self, units: list[int]) -> tuple[list[Array], list[Array]]:
-        """A word that one text alone sets beside the query is that text's habit."""
-        counts, none = self.counts, np.zeros(len(self._names), bool)
-        bound = [each.bound() for each in counts]
-        spread = [used >= min(n, 2) for used, n in zip(self._units, units, strict=True)]
-        gained, lost = [none] * len(counts), [none] * len(counts)
-        for k, here in enumerate(counts):
-            if self._ordered and k:
-                new, old = bound[k] & spread[k], bound[k - 1] & spread[k - 1]
-                gained[k] = new & ~old & here.above(pooled(counts[:k]))
-                lost[k] = old & ~new & counts[k - 1].above(pooled(counts[k:]))
-            elif not self._ordered and len(counts) > 1:
-                rest = pooled(counts[:k] + counts[k + 1 :])
-                shared = sum(self._units) - self._units[k] >= min(sum(units) - units[k], 2)
-                gained[k] = bound[k] & spread[k] & ~rest.bound() & here.above(rest)
-                lost[k] = rest.bound() & shared & ~bound[k] & rest.above(here)
-        return gained, lost
-
-    def of(self, period: int, word: int) -> tuple[int, bool, bool, float | None]:
-        """The last fields of a `PeriodCollocate`."""
-        others = self._lost[period + 1 : period + 2] if self._ordered else self._lost
-        lost = any(each[word] for each in others) and not self._lost[period][word]
-        q = None if np.isnan(self._q[word]) else float(self._q[word])
-        return int(self._units[period][word]), bool(self._gained[period][word]), bool(lost), q
-
-    def describe(self, result: Collocates, periods: str) -> None:
-        """Tell the result its periods, their words by G², and the method."""
-        from ._permutation import LEVEL, TEST
-
-        strength = np.max([each.signed() for each in self.counts], axis=0, initial=0)
-        order = np.argsort(-strength, kind="stable") if self.counts else np.zeros(0, int)
-        for k, group in enumerate(self._groups):
-            period = self._design.names[group]
-            result.totals[period] = int(self.counts[k].hits)
-            for listed, chosen in ((result.gained, self._gained[k]), (result.lost, self._lost[k])):
-                listed[period] = [self._names[word] for word in order[chosen[order]]]
-        result.significant = {self._names[word] for word in np.flatnonzero(self._q <= LEVEL)}
-        result._row = PeriodCollocate
-        there, all_there = ("the period before", "all earlier periods")
-        if not self._ordered:
-            there, all_there = "the other categories together", "those"
-        result.method += (
-            f" The {sum(result.totals.values()):,} hits that lie in {periods} were scored against "
-            f"their own period's text. {self._design.describe()} A word is gained where it is a "
-            f"collocate (G² ≥ {BOUND}, {FEWEST} times or more, in two units if there are two), "
-            f"is none in {there}, and fills more of the windows than in {all_there} (G² ≥ "
-            f"{DIFFERENT}); it is lost in the reverse case. Each word with {2 * FEWEST} uses in "
-            f"the windows was tested for a change of its rate there by {TEST}, at a "
-            f"false-discovery rate of {LEVEL:.0%}."
-        )

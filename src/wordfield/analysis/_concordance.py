@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
 from typing import Any, NamedTuple, overload
 
 import numpy as np
@@ -11,9 +12,9 @@ import numpy as np
 from .._errors import WordfieldError, require_at_least, warn
 from .._tables import Record, Table
 from ..contexts import COUNTS
-from ..corpus import Books, Corpus, Extent, Passage, Positions, UseColumns, quote
+from ..corpus import Books, Corpus, Extent, Passage, Positions, UseColumns, document_bounds, quote
 from ..model import Model, Senses, known_words
-from ._occurrences import Occurrences, around, occurrences, require_one_of
+from ._occurrences import Occurrences, occurrences, require_one_of
 
 _SORTED_WORDS = 5
 _FIRST_LINES, _LINES_AT_ONCE = 32, 2000
@@ -28,35 +29,17 @@ class Tag(NamedTuple):
     tagged_by: str | None = None
 
 
-class _LineBatch:
-    """Lines that were asked for together, and that the encoder reads together."""
-
-    def __init__(self, lines: "Concordance", positions: Positions) -> None:
-        self.lines, self._positions = lines, positions
-
-    @cached_property
-    def tags(self) -> dict[int, Tag]:
-        if (senses := self.lines.senses) is None:
-            return {}
-        aside = np.isin(self._positions, senses.aside)
-        kept = self._positions[~aside]
-        own = senses.by_user[senses.positions.searchsorted(kept)]
-        columns = kept, senses.labels_at(kept), senses.confidence_at(kept), own
-        return dict.fromkeys(self._positions[aside].tolist(), Tag(tagged_by="user")) | {
-            at: Tag(senses[k].key, senses[k].label, sure, "user" if by_user else "machine")
-            for at, k, sure, by_user in zip(*(part.tolist() for part in columns), strict=True)
-        }
-
-
 class Line(Passage, Record):
     """A passage with its document's `metadata`, and with its tag, which is made when it is read.
 
     A hit has no sense if the user set it aside, or if its concordance has no `senses`.
     """
 
-    def __init__(self, batch: _LineBatch, **passage: Any) -> None:
-        super().__init__(**passage)
-        self._batch, self._lines = batch, batch.lines
+    def __init__(
+        self, passage: Passage, lines: "Concordance", tags: Callable[[], dict[int, Tag]]
+    ) -> None:
+        super().__init__(**vars(passage))
+        self._lines, self._tags = lines, tags
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -66,32 +49,29 @@ class Line(Passage, Record):
         return {name: values[document] for name, values in corpus.metadata.items()}
 
     @property
-    def _tag(self) -> Tag:
-        return self._batch.tags.get(self.position, Tag())
-
-    @property
     def sense(self) -> str | None:
         """The key of its sense."""
-        return self._tag.sense
+        return self._tags()[self.position].sense
 
     @property
     def label(self) -> str | None:
         """The label of its sense."""
-        return self._tag.label
+        return self._tags()[self.position].label
 
     @property
     def confidence(self) -> float | None:
         """The probability of its tag."""
-        return self._tag.confidence
+        return self._tags()[self.position].confidence
 
     @property
     def tagged_by(self) -> str | None:
         """Whose tag it is: "machine" or "user"."""
-        return self._tag.tagged_by
+        return self._tags()[self.position].tagged_by
 
     def record(self) -> dict[str, Any]:
         """The line as a row of a table."""
-        tag = self._tag._replace(confidence=self.confidence and round(self.confidence, 3))
+        tag = self._tags()[self.position]
+        tag = tag._replace(confidence=tag.confidence and round(tag.confidence, 3))
         return self._lines._columns.record(self, **tag._asdict())
 
 
@@ -148,7 +128,15 @@ class Concordance(Sequence[Line], Table):
     @overload
     def __getitem__(self, index: slice) -> list[Line]: ...
     def __getitem__(self, index: int | slice) -> Line | list[Line]:
-        lines = self._lines(*np.atleast_1d(self.positions[index], self._lengths[index]))
+        corpus, context = self._found.corpus, self._context
+        positions, lengths = np.atleast_1d(self.positions[index], self._lengths[index])
+        passages = corpus.passages(positions, 0 if isinstance(context, str) else context, lengths)
+        if isinstance(context, str):
+            for k, (passage, length) in enumerate(zip(passages, lengths.tolist(), strict=True)):
+                before, word, after = quote(corpus, passage.position, length, context)
+                passages[k] = replace(passage, before=before, word=word, after=after)
+        tags = cache(lambda: self._tags(positions))  # The encoder reads these lines together.
+        lines = [Line(passage, self, tags) for passage in passages]
         return lines if isinstance(index, slice) else lines[0]
 
     def __iter__(self) -> Iterator[Line]:
@@ -161,17 +149,16 @@ class Concordance(Sequence[Line], Table):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Concordance | list) and list(self) == list(other)
 
-    def _lines(self, positions: Positions, lengths: Positions) -> list[Line]:
-        corpus, context = self._found.corpus, self._context
-        if isinstance(context, str):
-            passages = [vars(passage).copy() for passage in corpus.passages(positions, 0)]
-            for passage, length in zip(passages, lengths.tolist(), strict=True):
-                parts = quote(corpus, passage["position"], length, context)
-                passage.update(zip(("before", "word", "after"), parts, strict=True))
-        else:
-            passages = list(map(vars, corpus.passages(positions, context, lengths)))
-        batch = _LineBatch(self, positions)
-        return [Line(batch, **passage) for passage in passages]
+    def _tags(self, positions: Positions) -> dict[int, Tag]:
+        if (senses := self.senses) is None:
+            return dict.fromkeys(positions.tolist(), Tag())
+        kept = positions[~np.isin(positions, senses.aside)]
+        own = senses.by_user[senses.positions.searchsorted(kept)]
+        columns = kept, senses.labels_at(kept), senses.confidence_at(kept), own
+        return dict.fromkeys(positions.tolist(), Tag(tagged_by="user")) | {
+            at: Tag(senses[k].key, senses[k].label, sure, "user" if by_user else "machine")
+            for at, k, sure, by_user in zip(*(part.tolist() for part in columns), strict=True)
+        }
 
     @cached_property
     def _columns(self) -> UseColumns:
@@ -246,7 +233,8 @@ def _alphabetical(corpus: Corpus, positions: Positions, lengths: Positions, side
     """The edge of a document comes before any word."""
     steps = np.arange(_SORTED_WORDS)
     places = positions[:, None] + (-1 - steps if side == "left" else lengths[:, None] + steps)
-    places = around(corpus, positions, places)
+    start, stop = document_bounds(corpus, positions[:, None])
+    places = np.where((start <= places) & (places < stop), places, -1)
     ids, types = corpus.ids[places], corpus.vocabulary.types
     present = sorted(np.flatnonzero(np.bincount(ids.ravel())), key=lambda i: _folded(types[i]))
     rank = np.zeros(len(types), np.int32)

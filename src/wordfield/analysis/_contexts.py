@@ -1,4 +1,4 @@
-"""The company that words keep: the mean spectral vector of the words around them.
+"""The contexts of words: the mean spectral vector of the words around them.
 
 A mean is linear in the text, so a word's expected place does not depend on how often it occurs.
 """
@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..corpus import Corpus, Passage
+from ..corpus import Passage
 from ..fields import sentence_weights
 from ..vectors import unit
 from ._design import Design
 from ._permutation import Floats, Integers, Tally
 
-DIMENSIONS = 64
 WINDOW = 5
 
+_DIMENSIONS = 64
 _OFFSETS = np.r_[-WINDOW:0, 1 : WINDOW + 1]
 _NEARNESS = (WINDOW + 1 - np.abs(_OFFSETS)).astype(np.float32)
 _MOST_IN_CELL = 50  # occurrences that are read
@@ -31,8 +31,7 @@ _SEARCHED = 4000  # occurrences, for typical passages
 class Means(NamedTuple):
     """Some words in each cell of a design. Each array begins with (cells, words)."""
 
-    counts: Integers
-    read: Floats  # how many of the occurrences
+    read: Floats  # how many occurrences
     means: Floats  # their mean context; zero where the word is absent
     scatter: Floats  # the squares about that mean
 
@@ -61,10 +60,9 @@ class Contexts:
     """
 
     def __init__(self, vectors: Floats, design: Design) -> None:
-        self.corpus: Corpus = design.corpus
-        self.design, counts = design, design.corpus.vocabulary.counts
+        self.design, self.corpus, counts = design, design.corpus, design.corpus.vocabulary.counts
         weights = sentence_weights(counts)
-        leading = unit(np.asarray(vectors[:, :DIMENSIONS]))
+        leading = unit(np.asarray(vectors[:, :_DIMENSIONS]))
         centred = leading - np.average(leading, axis=0, weights=counts * weights)
         # The last row stands for whatever is no context.
         self._table = np.pad(centred * weights[:, None], [(0, 1), (0, 0)]).astype(np.float32)
@@ -77,9 +75,7 @@ class Contexts:
             found = self._raw(words)
             usual, weights = self._usual(found), found.weights
             away = found.means - usual[:, 1:]
-            unsteady = (weights * weights * (away * away).sum(axis=2)).sum(axis=0) / (
-                weights.sum(axis=0) + 1
-            )
+            unsteady = (weights**2 * (away**2).sum(axis=2)).sum(axis=0) / (weights.sum(axis=0) + 1)
             weighted = (weights * (unsteady <= np.quantile(unsteady, _STEADY)))[:, None] * usual.T
             gram += weighted @ usual
             cross += weighted @ away
@@ -112,21 +108,14 @@ class Contexts:
         counts = np.bincount(cell, minlength=shape[0] * shape[1])
         read = np.minimum(counts, _MOST_IN_CELL)
         ends, run = np.append(0, read.cumsum()), np.arange(len(read)).repeat(read)
-        evenly = (counts.cumsum() - counts)[run] + (np.arange(len(run)) - ends[run]) * counts[
-            run
-        ] // read[run]
-        around = self._around(positions[cell.argsort(kind="stable")[evenly]])
-        mean = csr_array(
-            (1 / read[run].astype(np.float32), np.arange(len(run)), ends), (len(read), len(run))
-        )
+        step = (np.arange(len(run)) - ends[run]) * counts[run] // read[run]
+        evenly = cell.argsort(kind="stable")[(counts.cumsum() - counts)[run] + step]
+        entries = 1 / read[run].astype(np.float32), np.arange(len(run)), ends
+        mean, around = csr_array(entries, (len(read), len(run))), self._around(positions[evenly])
         means = mean @ around
         scatter = read * (mean @ (around * around).sum(axis=1) - (means * means).sum(axis=1))
-        return Means(
-            counts.reshape(shape),
-            read.reshape(shape).astype(np.float32),
-            means.reshape(*shape, -1),
-            scatter.reshape(shape),
-        )
+        read = read.reshape(shape).astype(np.float32)
+        return Means(read, means.reshape(*shape, -1), scatter.reshape(shape))
 
     def _around(self, positions: Integers) -> Floats:
         """The context of each occurrence, of length one. Nearer and rarer words weigh more."""
@@ -143,7 +132,7 @@ class Contexts:
 
     def typical(self, word: int, group: int, topn: int) -> list[Passage]:
         """Passages like this group's use of a word and unlike the others', each of another unit."""
-        positions = self.design.spread(self.corpus.positions(word))[:_SEARCHED]
+        positions = self.design.sample(self.corpus.positions(word), _SEARCHED)
         around, here = self._around(positions), self.design.group_of(positions) == group
         own, other = (unit(around[rows].sum(axis=0)) for rows in (here, ~here))
         ranked = positions[here][np.argsort(-around[here] @ (own - other / 2), kind="stable")]

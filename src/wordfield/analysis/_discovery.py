@@ -10,33 +10,39 @@ from scipy.stats import false_discovery_control
 
 from .._errors import WordfieldError, require_at_least, some
 from .._progress import Progress, Report, ambient
-from .._tables import Table, columns_of
-from .._version import __version__
+from .._tables import columns_of
 from .._workers import one_thread
 from ..contexts import COUNTS
-from ..corpus import Passage, Periods, parse
+from ..corpus import Passage, parse
 from ..model import Audit, Model, Senses, Words, edited_words, sense_threshold
 from ..reading import Bin
 from ..senses import cluster
-from ._course import OverPeriods
-from ._design import MANY_WORDS, Design, along
-from ._occurrences import cited
-from ._permutation import TEST, Integers, Tally, permutation_test, require_rate
-from ._sampling import sample_size, sampled_tags
-from ._screen import FEWEST_USES, SIDE, contrast, contrasts, screen, without_names
+from ._contexts import Contexts
+from ._design import MANY_WORDS, Design, PeriodDesign
+from ._permutation import Floats, Integers, Tally, permutation_test
+from ._results import TEST, OverPeriods, Result, at_rate, cited, require_rate
+from ._steps import sample_size
 from ._trend import DATING, Change, Trend, require_model
 
+_FEWEST_USES, _FEWEST_UNITS = 30, 6
+_SIDE = 2.5  # units' worth of uses, on either side of a contrast
+_MOST_UNITS = 40  # on a side, of which a sample can hold uses
+_MOST_CONTRASTS = 24
+# Times the squared distance that chance adds, which is taken off besides.
+_SCREEN_MARGIN, _READ_MARGIN = 1.3, 0.5
+_QUOTED, _NAMED = 12, 0.9  # uses; and the share of them with a capital that makes a name
+_TRIED, _NOUNS = 60, 0.3  # words; and the share of them that shows a capital to mark nouns
 _CANDIDATES, _DESCRIBED = 240, 20
 _GLANCE, _KEPT = 24, 4  # uses that are read first; then one word in so many is read on
-_CHANCE = 0.5  # times the squared distance that chance adds, which is taken off besides
 _LIKELY = 0.01  # the p-value of a word that comes before the rest, though not significant
 _CLUSTERED = 300  # points
+_PASSAGES = "passage_before", "passage_after"
 
 
-class _Reading(NamedTuple):
+class _Evidence(NamedTuple):
     """What a sample of a word's uses shows. `least` is the smallest p that it could have given."""
 
-    shift: float
+    shift: float = 0.0
     p: float = 1.0
     least: float = 0.0
 
@@ -49,14 +55,11 @@ class Discovery(Trend):
     read in full and shows a shift, significant or not.
     """
 
-    def __init__(
-        self, model: Model, word: str, reading: _Reading, periods: Periods, design: Design
-    ) -> None:
-        OverPeriods.__init__(self, periods, design)
+    def __init__(self, model: Model, word: str, found: _Evidence, design: PeriodDesign) -> None:
+        OverPeriods.__init__(self, design)
         self._model, self._described = model, False
-        self.moved = reading.shift > 0 and reading.p < 1
-        self.word = word
-        self.shift, self.p, self.q, self.significant = reading.shift, reading.p, 1.0, False
+        self.word, self.shift, self.p = word, found.shift, found.p
+        self.moved = found.shift > 0 and found.p < 1
 
     @cached_property
     def senses(self) -> Senses:  # type: ignore[override]
@@ -70,7 +73,8 @@ class Discovery(Trend):
 
     @cached_property
     def _tags(self) -> tuple[Integers, Integers]:
-        return sampled_tags(self.senses, self._design)
+        positions = self._design.sample(self.senses.positions, sample_size(self.senses.encoder))
+        return positions, self.senses.labels_at(positions)
 
     @property
     def what(self) -> str:
@@ -78,18 +82,14 @@ class Discovery(Trend):
         if not self._splits:
             return "Its senses show no change."
         split = self._splits[0]
-        change = split.after - split.before
         old, new = (
             f'"{self.senses[k].label}" ({split.before[k]:.0%} → {split.after[k]:.0%})'
-            for k in (int(change.argmin()), split.sense)
+            for k in (split.falling, split.rising)
         )
-        cut = " The model counts these as one sense, until you recut it in two."
-        cut *= len(self._model.senses(self.word)) < len(self.senses)
-        if not self.ordered:
-            return f"From {old} to {new}, in {self.periods[split.at]}.{cut}"
-        step = self._change(split)
+        step, cut = self._change(split), len(self._model.senses(self.word)) < len(self.senses)
         when = f"at {step.at} ({step.low} to {step.high})" if step.at else "at no clear date"
-        return f"From {old} to {new}, {when}.{cut}"
+        said = f"From {old} to {new}, {when if self.ordered else f'in {self.periods[split.at]}'}."
+        return said + " The model counts these as one sense, until you recut it in two." * cut
 
     @cached_property
     def passages(self) -> list[Passage]:
@@ -98,8 +98,7 @@ class Discovery(Trend):
             return []
         split, (positions, labels) = self._splits[0], self._tags
         points, chosen = self._model.points(self.word, positions), []
-        kinds = (split.after - split.before).argmin(), split.sense
-        for side, kind in zip(self._sides(split), kinds, strict=True):
+        for side, kind in zip(self._sides(split), (split.falling, split.rising), strict=True):
             typical = points[side] @ points[labels == kind].sum(axis=0)
             chosen.append(positions[side[np.lexsort((typical, labels[side] == kind))[-1]]])
         return self.senses.passages_at(chosen)
@@ -110,56 +109,51 @@ class Discovery(Trend):
         row: dict[str, Any] = dict.fromkeys(_columns(self.ordered))
         if described or self._described:
             row |= super().record() | {"what": self.what}
-            row |= dict(zip(_QUOTED, (cited([each]) for each in self.passages), strict=False))
+            row |= dict(zip(_PASSAGES, (cited([each]) for each in self.passages), strict=False))
         own = {name: getattr(self, name) for name in ("word", "shift", "p", "q", "significant")}
         return row | own | {"count": int(count)}
 
 
-_QUOTED = "passage_before", "passage_after"
-
-
 def _columns(ordered: bool) -> list[str]:
     change = columns_of(Change) if ordered else ["stands_out"]
-    return ["word", "count", "shift", "size", "p", "q", "significant", *change, "what", *_QUOTED]
+    return ["word", "count", "shift", "size", "p", "q", "significant", *change, "what", *_PASSAGES]
 
 
-class Trends(list[Discovery], Table):
+class Trends(list[Discovery], Result):
     """The words that were read: the significant first, and each part by shift. Made by `trends`.
 
     `screened` counts the words that `q` allows for, and `unread` those that `words` left out.
     """
 
     def __init__(
-        self,
-        model: Model,
-        readings: dict[str, _Reading],
-        screened: int,
-        unread: int,
-        periods: Periods,
-        design: Design,
-        fdr: float,
+        self, model: Model, design: PeriodDesign, words: Words, fdr: float, progress: Report
     ) -> None:
-        self._model, self._periods, self._design, self._fdr = model, periods, design, fdr
-        self.by = periods.by
-        self.bin = periods.bin
-        self.unit = design.unit
-        self.warning = design.warning
-        self.screened, self.unread = screened, unread
-        self._least = min((each.least for each in readings.values() if each.least), default=0)
-        found = [Discovery(model, *pair, periods, design) for pair in readings.items()]
+        Result.__init__(self, design)
+        self._model, self._periods, self._fdr = model, design.periods, fdr
+        self.by, self.bin, found = design.periods.by, design.periods.bin, {}
+        if isinstance(words, Iterable) and not isinstance(words, str):
+            queries = [parse(model.corpus.vocabulary, word).spelling for word in words]
+            self.screened, self.unread = len({*queries}), 0
+        else:
+            ranked, edited = _screen(model, design, progress), edited_words(model)
+            self.screened = len({*ranked, *edited})
+            queries, self.unread = _first_without_names(design, ranked, words)
+            if queries and words != "all" and model.encoder != COUNTS:
+                found = _read_all(model, design, queries, _GLANCE, progress)
+                queries.sort(key=lambda word: -found[word].shift)
+                del queries[max(len(queries) // _KEPT, _DESCRIBED) :]
+            queries = [*edited, *queries]
+        found |= _read_all(model, design, queries, sample_size(model.encoder), progress)
+        self._least = min((each.least for each in found.values() if each.least), default=0)
+        self.extend(Discovery(model, word, each, design) for word, each in found.items())
         # A word's p does not depend on why it was read. So with p = 1 for each of the others, the
         # rate holds however the screen chose.
-        p = np.pad([each.p for each in found], (0, screened - len(found)), constant_values=1)
-        p[: len(found)][[not each.moved for each in found]] = 1
+        p = [each.p if each.moved else 1 for each in self] + [1] * (self.screened - len(self))
         for each, q in zip(
-            found, false_discovery_control(p).tolist() if found else (), strict=False
+            self, false_discovery_control(np.array(p, float)).tolist(), strict=False
         ):
             each.q, each.significant = q, q <= fdr
-        super().__init__(
-            sorted(
-                found, key=lambda t: (not t.significant, not t.moved, t.p > _LIKELY, -t.shift, t.p)
-            )
-        )
+        self.sort(key=lambda t: (not t.significant, not t.moved, t.p > _LIKELY, -t.shift, t.p))
         for each in self[:_DESCRIBED]:
             each._described = each.moved
 
@@ -168,28 +162,22 @@ class Trends(list[Discovery], Table):
         """The names of the columns."""
         return _columns(self._periods.ordered)
 
-    @property
-    def summary(self) -> str:
-        """How many words changed, and at what error rate."""
-        changed, design = sum(each.significant for each in self), self._design
+    def _finding(self) -> str:
+        changed = sum(each.significant for each in self)
+        few = self._design.too_few(self._least, self._fdr / 2) * (not changed)
         return (
-            f"{design.caution}Meaning {'changes' if self._periods.ordered else 'differs'} with "
-            f"{self.by} for {changed:,} of the {len(self):,} words read, at a false-discovery rate "
-            f"of {100 * self._fdr:g}%.{design.too_few(self._least, self._fdr / 2) * (not changed)}"
+            f"Meaning {'changes' if self._periods.ordered else 'differs'} with {self.by} for "
+            f"{changed:,} of the {len(self):,} words read, {at_rate(self._fdr)}.{few}"
         ).removesuffix(".")
 
-    @property
-    def method(self) -> str:
-        """A paragraph for a methods section."""
-        design, model = self._design, self._model
+    def _procedure(self) -> tuple[str, list[str]]:
+        model, documents = self._model, len(np.unique(self._design.documents))
         edited = sorted({*edited_words(model)} & {each.word for each in self})
         screened = (
-            f"It screened the {self.screened:,} words of {FEWEST_USES} uses or more by the change "
+            f"It screened the {self.screened:,} words of {_FEWEST_USES} uses or more by the change "
             "of the words around them, and read the likeliest, but for names and numbers."
         )
-        said = [
-            f"{design.caution}wordfield {__version__} sorted {len(np.unique(design.documents)):,} "
-            f"documents into {self._periods.describe()}. {design.describe()}",
+        return f"sorted {documents:,} documents into {self._periods.describe()}.", [
             screened * (self.screened > len(self)),
             f"The encoder {COUNTS if model.encoder == COUNTS else model.describe()['encoder']} "
             f"read up to {sample_size(model.encoder):,} uses of a word, spread over the units, and "
@@ -198,42 +186,7 @@ class Trends(list[Discovery], Table):
             f"Their shares were tested by {TEST}. Benjamini and Hochberg's adjustment covers all "
             f"{self.screened:,} words, with p = 1 for any that was not read in full.",
             DATING * (self._periods.ordered and any(each.moved for each in self)),
-            f"{self.summary.removeprefix(design.caution)}.",
         ]
-        return " ".join(filter(None, said))
-
-
-def _read(
-    model: Model, design: Design, word: str, most: int, progress: Report, test: bool = True
-) -> _Reading:
-    """Each use stands for the mean point of its sense, so drift inside one counts for nothing."""
-    senses = model.senses(word) if word in edited_words(model) else None
-    positions = design.spread(senses.positions if senses else model.corpus.find(word))[:most]
-    if len(positions) < 2 * SIDE:
-        return _Reading(0.0)
-    points = model.points(word, positions, progress)
-    with one_thread():
-        if senses:
-            labels = np.unique(senses.labels_at(positions), return_inverse=True)[1]
-        else:
-            labels = cluster(points[:_CLUSTERED]).cut(sense_threshold(model, word))
-        members = np.float32(labels == np.arange(labels.max() + 1)[:, None])
-        centres = members @ points[: len(labels)] / members.sum(axis=1, keepdims=True)
-        nearest = (points[len(labels) :] @ centres.T - np.vecdot(centres, centres) / 2).argmax(
-            axis=1
-        )
-        if len(centres) < 2:
-            return _Reading(0.0)
-        counts = design.count(positions, np.append(labels, nearest), len(centres))
-        uses = counts.sum(axis=1, keepdims=True)
-        means = counts / np.maximum(uses, 1) @ centres
-        found = contrast(contrasts(design), 2 * uses / (uses + 1), means[:, None])
-        shifts = (found.distance - _CHANCE * found.noise) / np.maximum(found.lengths, 1e-6)
-        shift = round(float(np.where(found.units >= SIDE, shifts, 0).clip(0, 1).max()), 6)
-        if not test:
-            return _Reading(shift)
-        outcome = permutation_test(design.cells, Tally.of_kinds(counts), many=True)
-    return _Reading(shift, float(np.nan_to_num(outcome.p[0], nan=1)), outcome.least)
 
 
 def trends(
@@ -257,45 +210,120 @@ def trends(
     """
     require_model(model)
     require_rate(fdr)
-    periods, design = along(model.corpus, by, bin, unit, within, MANY_WORDS)
+    words = _CANDIDATES if words is None else words
+    if isinstance(words, str) and words != "all":
+        raise WordfieldError(f'words is a number, a list of words or "all", not "{words}".')
+    if not isinstance(words, Iterable):
+        require_at_least(0, words=words)
+    design = PeriodDesign(model.corpus, by, bin, unit, within, MANY_WORDS)
     design.warn()
-    report, most, glanced = progress or ambient, sample_size(model.encoder), {}
-    if isinstance(words, Iterable) and not isinstance(words, str):
-        queries = list(dict.fromkeys(parse(model.corpus.vocabulary, w).spelling for w in words))
-        screened, unread = len(queries), 0
+    return Trends(model, design, words, fdr, progress or ambient)
+
+
+def _contrasts(design: Design, weights: Floats, means: Floats, margin: float) -> list[Floats]:
+    """Set the cells from each period on, or those of each category, against the rest.
+
+    The cells have `weights` (cells, words) and mean vectors. Gives, as (contrasts, words): the
+    squared distance of the two sides' means, less the `margin`; the sum of their squared lengths;
+    and the effective units of the side that has fewer. The first two come from pairs of different
+    cells, and so are free of chance on average.
+    """
+    groups, used = design.cells.group, np.unique(design.cells.group)
+    if design.cells.ordered:
+        step = -(-len(used) // _MOST_CONTRASTS)
+        marked = groups >= used[step::step, None]
     else:
-        if isinstance(words, str) and words != "all":
-            raise WordfieldError(f'words is a number, a list of words or "all", not "{words}".')
-        limit = None if isinstance(words, str) else _CANDIDATES if words is None else words
-        require_at_least(0, words=limit or 0)
-        with one_thread():
-            ranked, edited = screen(model, design, report), edited_words(model)
-        queries = list(islice(without_names(model, design, ranked), limit))
-        spelled = [model.corpus.vocabulary.words[word] for word in ranked]
-        unread = (
-            len(spelled) - 1 - spelled.index(queries[-1])
-            if 0 < len(queries) == limit
-            else len(spelled) * (limit == 0)
+        marked = groups == used[np.argsort(-np.bincount(groups)[used])][:_MOST_CONTRASTS, None]
+    centres, own, units = [], [], []
+    for side in np.array([marked, ~marked], np.float32):
+        total, squares = np.maximum(side @ weights, 1e-6), np.maximum(side @ weights**2, 1e-6)
+        centres.append(np.tensordot(side, weights[..., None] * means, 1) / total[..., None])
+        alone = side @ (weights**2 * np.vecdot(means, means))
+        pairs = np.vecdot(centres[-1], centres[-1]) * total**2 - alone
+        own.append(pairs / np.maximum(total**2 - squares, 1e-6))
+        units.append(total**2 / squares)
+    lengths = own[0] + own[1]
+    noise = sum(np.vecdot(centre, centre) for centre in centres) - lengths
+    return [lengths - 2 * np.vecdot(*centres) - margin * noise, lengths, np.minimum(*units)]
+
+
+@one_thread()
+def _screen(model: Model, design: Design, progress: Report) -> list[str]:
+    """The words that have enough uses, by the surest change of the words around them."""
+    contexts = Contexts(model.vectors.vectors, design)
+    uses, units = contexts.counts.sum(axis=0), (contexts.counts > 0).sum(axis=0)
+    enough = (uses >= _FEWEST_USES) & (units >= min(_FEWEST_UNITS, len(design.tokens)))
+    words, scores = np.flatnonzero(enough), np.zeros(len(uses))
+    for done, batch in enumerate(batches := contexts.batches(words), 1):
+        found = contexts.means(batch)
+        means = found.means - contexts.centre
+        distance, lengths, units = _contrasts(design, found.weights, means, _SCREEN_MARGIN)
+        # The power of a test grows with the shift and with the units.
+        power = distance / (lengths.clip(0) + contexts.spread) * np.minimum(units, _MOST_UNITS)
+        scores[batch] = np.where(units >= _SIDE, power, -np.inf).max(axis=0)
+        progress(Progress("Screening words", done, len(batches)))
+    ranked = words[np.argsort(-scores[words], kind="stable")]
+    return [model.corpus.vocabulary.words[word] for word in ranked]
+
+
+def _first_without_names(design: Design, words: list[str], n: int | str) -> tuple[list[str], int]:
+    """The first `n` words, or "all", and how many come after them.
+
+    Numbers are passed over, and words that nearly always have a capital, unless nouns have one.
+    """
+    corpus, rest = design.corpus, iter(words)
+
+    def has_capital(word: str) -> bool:
+        positions = design.sample(corpus.positions(corpus.vocabulary.index[word]), _QUOTED)
+        return bool(
+            np.mean([p.word[:1].isupper() for p in corpus.passages(positions, 0)]) >= _NAMED
         )
-        screened = len({*spelled, *edited})
-        if limit and model.encoder != COUNTS:
-            glanced = _read_all(model, design, queries, _GLANCE, report)
-            best = sorted(queries, key=lambda word: -glanced[word].shift)
-            queries = best[: max(len(best) // _KEPT, _DESCRIBED)]
-        queries = list(dict.fromkeys([*edited, *queries]))
-    readings = glanced | _read_all(model, design, queries, most, report)
-    return Trends(model, readings, screened, unread, periods, design, fdr)
+
+    tried = sorted(words, key=corpus.vocabulary.index.__getitem__)[:: len(words) // _TRIED + 1]
+    marks_names = sum(map(has_capital, tried)) < _NOUNS * len(tried)
+    plain = (w for w in rest if not w[0].isdigit() and not (marks_names and has_capital(w)))
+    return list(islice(plain, None if isinstance(n, str) else n)), len(list(rest))
 
 
 def _read_all(
     model: Model, design: Design, queries: list[str], most: int, progress: Report
-) -> dict[str, _Reading]:
-    readings, stage = {}, f"Reading {most:,} uses each of {len(queries):,} words"
-    for done, query in enumerate(queries):
+) -> dict[str, _Evidence]:
+    queries, found = list(dict.fromkeys(queries)), dict[str, _Evidence]()
+    stage = f"Reading {most:,} uses each of {len(queries):,} words"
 
-        def report(_: object = None, done: int = done) -> None:
-            progress(Progress(stage, done, len(queries)))
+    def report(_: Progress | None = None) -> None:
+        progress(Progress(stage, len(found), len(queries)))
 
+    for query in queries:
         report()
-        readings[query] = _read(model, design, query, most, report, most > _GLANCE)
-    return readings
+        found[query] = _read(model, design, query, most, report)
+    return found
+
+
+def _read(model: Model, design: Design, word: str, most: int, progress: Report) -> _Evidence:
+    """Each use stands for the mean point of its sense, so drift inside one counts for nothing."""
+    senses = model.senses(word) if word in edited_words(model) else None
+    positions = design.sample(senses.positions if senses else model.corpus.find(word), most)
+    if len(positions) < 2 * _SIDE:
+        return _Evidence()
+    points = model.points(word, positions, progress)
+    with one_thread():
+        if senses:
+            labels = np.unique(senses.labels_at(positions), return_inverse=True)[1]
+        else:
+            labels = cluster(points[:_CLUSTERED]).cut(sense_threshold(model, word))
+        if not labels.any():
+            return _Evidence()
+        members = np.float32(labels == np.arange(labels.max() + 1)[:, None])
+        centres = members @ points[: len(labels)] / members.sum(axis=1, keepdims=True)
+        nearness = points[len(labels) :] @ centres.T - np.vecdot(centres, centres) / 2
+        counts = design.count(positions, np.append(labels, nearness.argmax(axis=1)), len(centres))
+        uses = counts.sum(axis=1, keepdims=True)
+        means = (counts / np.maximum(uses, 1) @ centres)[:, None]
+        distance, lengths, units = _contrasts(design, 2 * uses / (uses + 1), means, _READ_MARGIN)
+        shifts = np.where(units >= _SIDE, distance / np.maximum(lengths, 1e-6), 0)
+        shift = round(float(shifts.clip(0, 1).max()), 6)
+        if most == _GLANCE:
+            return _Evidence(shift)
+        outcome = permutation_test(design.cells, Tally.of_kinds(counts), many=True)
+    return _Evidence(shift, float(outcome.p[0]), outcome.least)

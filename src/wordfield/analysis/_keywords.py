@@ -1,22 +1,20 @@
 """The words that one group of books uses more than another."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from .._errors import require_at_least
-from .._tables import Table, columns_of
-from .._version import __version__
+from .._tables import columns_of, rows_of
 from ..corpus import Corpus
 from ..model import Model
 from ..reading import Bin
-from ._design import Design, Names, between, rates_p
+from ._collocates import log_likelihood
+from ._design import Design, Names, between
 from ._occurrences import corpus_of
-from ._permutation import TEST, require_rate
-from ._windows import log_likelihood
+from ._permutation import Floats, rates_test
+from ._results import TEST, Result, at_rate, require_rate
 
 
 @dataclass(frozen=True)
@@ -44,37 +42,51 @@ class Keyword:
     significant: bool
 
 
-class Keywords(list[Keyword], Table):
+class Keywords(list[Keyword], Result):
     """A list of `Keyword`: the significant ones of a, and of b, by their ratio; then the rest by p.
 
     `name_a` and `name_b` name the sides, and `unit` the unit of evidence. Made by `keywords`.
     """
 
-    def __init__(self, rows: list[Keyword], design: Design, fdr: float, min_count: int) -> None:
-        super().__init__(rows)
-        self.name_a, self.name_b = design.names
-        self.unit, self.warning = design.unit, design.warning
-        of_a, of_b = (sum(row.significant for row in self.of(side)) for side in "ab")
-        self.summary = (
-            f"Keywords among {len(rows):,} words: {of_a:,} for {self.name_a} and {of_b:,} for "
-            f"{self.name_b}, at a false-discovery rate of {100 * fdr:g}%."
-        )
-        self.method = (
-            f"{design.caution}wordfield {__version__} compared the rates in {self.name_a} and in "
-            f"{self.name_b} of each word with {min_count:,} uses or more. {design.describe()} "
-            "The effect size is the binary logarithm of the ratio of the rates, with a count of 0 "
-            "taken as 0.5. Dispersion is 1 less Gries's deviation of proportions over the units. "
-            f"Each word was tested by {TEST}. {self.summary}"
-        )
+    columns = columns_of(Keyword)
 
-    @property
-    def columns(self) -> list[str]:
-        """The fields of a row."""
-        return columns_of(Keyword)
+    def __init__(self, design: Design, fdr: float, min_count: int) -> None:
+        Result.__init__(self, design)
+        (self.name_a, self.name_b), self._fdr, self._min_count = design.names, fdr, min_count
+        hits = design.word_counts()
+        words = np.flatnonzero(hits.sum(axis=0) >= min_count)
+        hits, sides = hits[:, words], np.array([design.cells.group == side for side in (0, 1)])
+        counts, tokens = sides.astype(int) @ hits, sides @ design.tokens
+        rates = _weights(design, sides) @ hits
+        ratio = np.log2(np.divide(*np.where(counts > 0, rates, 0.5 / tokens[:, None])))
+        units, spread = zip(*(_dispersion(design, hits, side) for side in sides), strict=True)
+        g2 = np.abs(log_likelihood(counts[0], tokens[0], counts.sum(axis=0), tokens.sum()))
+        p, q = np.nan_to_num(rates_test(design.cells, hits, design.tokens), nan=1)
+        names, found = [design.corpus.vocabulary.words[word] for word in words], q <= fdr
+        rows = rows_of(
+            Keyword, names, *counts, *1e6 * rates, ratio, *units, *spread, g2, p, q, found
+        )
+        order = np.lexsort((-g2, np.where(found, -np.abs(ratio), p), found & (ratio < 0), ~found))
+        self.extend(rows[k] for k in order)
 
     def of(self, side: str) -> list[Keyword]:
         """The words that are commoner on the side "a", or on "b", in the same order."""
         return [row for row in self if row.log_ratio * {"a": 1, "b": -1}[side] > 0]
+
+    def _finding(self) -> str:
+        of_a, of_b = (sum(row.significant for row in self.of(side)) for side in "ab")
+        return (
+            f"Keywords among {len(self):,} words: {of_a:,} for {self.name_a} and {of_b:,} for "
+            f"{self.name_b}, {at_rate(self._fdr)}."
+        )
+
+    def _procedure(self) -> tuple[str, list[str]]:
+        rates = f"the rates in {self.name_a} and in {self.name_b}"
+        return f"compared {rates} of each word with {self._min_count:,} uses or more.", [
+            "The effect size is the binary logarithm of the ratio of the rates, with a count of 0 "
+            "taken as 0.5. Dispersion is 1 less Gries's deviation of proportions over the units. "
+            f"Each word was tested by {TEST}."
+        ]
 
 
 def keywords(
@@ -96,32 +108,14 @@ def keywords(
 
     >>> [(row.word, row.log_ratio) for row in keywords(model, "Democratic", "Republican")[:10]]
     """
-    from scipy.stats import false_discovery_control
-
     require_at_least(1, min_count=min_count)
     require_rate(fdr)
-    design = between(corpus_of(texts), a, b, unit=unit, within=within, bin=bin)
+    design = between(corpus_of(texts), (a, b), unit, within, bin)
     design.warn()
-    hits = design.word_counts()
-    words = np.flatnonzero(hits.sum(axis=0) >= min_count)
-    hits, sides = hits[:, words], np.array([design.cells.group == side for side in (0, 1)])
-    counts, tokens = sides.astype(int) @ hits, sides @ design.tokens
-    rates = _weights(design, sides) @ hits
-    ratio = np.log2(np.divide(*np.where(counts > 0, rates, 0.5 / tokens[:, None])))
-    units, spread = zip(*(_dispersion(design, hits, side) for side in sides), strict=True)
-    p = rates_p(design, hits)
-    q, tested = np.ones_like(p), ~np.isnan(p)
-    q[tested], p[~tested] = false_discovery_control(p[tested]), 1
-    g2 = log_likelihood(counts[0], tokens[0], counts.sum(axis=0), tokens.sum())
-    found = q <= fdr
-    order = np.lexsort((-g2, np.where(found, -np.abs(ratio), p), found & (ratio < 0), ~found))
-    columns = (*counts, *(1e6 * rates), ratio, *units, *spread, g2, p, q, found)
-    values = (column[order].tolist() for column in columns)
-    names = [design.corpus.vocabulary.words[word] for word in words[order]]
-    return Keywords(list(map(Keyword, names, *values)), design, fdr, min_count)
+    return Keywords(design, fdr, min_count)
 
 
-def _weights(design: Design, sides: NDArray[np.bool_]) -> NDArray[np.float64]:
+def _weights(design: Design, sides: Floats) -> Floats:
     """(sides, cells): what a use adds to its side's rate, by Mantel and Haenszel's weights."""
     stratum = np.unique(design.cells.stratum, return_inverse=True)[1]
     tokens = np.array([np.bincount(stratum, side * design.tokens) for side in sides])
@@ -129,7 +123,7 @@ def _weights(design: Design, sides: NDArray[np.bool_]) -> NDArray[np.float64]:
     return sides * (weight / weight.sum() / tokens)[:, stratum]
 
 
-def _dispersion(design: Design, hits: csr_array, side: NDArray[np.bool_]) -> tuple[Any, Any]:
+def _dispersion(design: Design, hits: csr_array, side: Floats) -> tuple[Floats, Floats]:
     """How many of a side's units use each word, and 1 - DP = Σ min(share of uses, of tokens)."""
     cells = np.flatnonzero(side)
     pairs = design.cells.unit[cells], cells
@@ -137,4 +131,4 @@ def _dispersion(design: Design, hits: csr_array, side: NDArray[np.bool_]) -> tup
     used, sizes, words = (members @ hits).tocoo(), members @ design.tokens, hits.shape[1]
     shares = np.minimum(used.data / used.sum(axis=0)[used.col], sizes[used.row] / sizes.sum())
     units = np.bincount(used.col, minlength=words)
-    return units, np.where(units > 0, np.bincount(used.col, shares, words), np.array(None))
+    return units, np.where(units > 0, np.bincount(used.col, shares, words), np.nan)

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._errors import UnknownWordError, WordfieldError
 from .._query import word_of
-from ..corpus import Books, Corpus, Passage, Positions, count_forms, document_bounds, search
+from ..corpus import Books, Corpus, Positions, count_forms, search
 from ..model import Model, Senses, sense_named
 
 
@@ -30,6 +30,7 @@ class Occurrences:
 
     corpus: Corpus
     model: Model | None
+    books: list[int] | None
     name: str
     query: str
     positions: Positions
@@ -47,7 +48,7 @@ class Occurrences:
         return None
 
 
-def occurrences(texts: Corpus | Model, query: str, books: Books) -> Occurrences:
+def occurrences(texts: Corpus | Model, query: str, books: Books = None) -> Occurrences:
     corpus, model = corpus_of(texts), texts if isinstance(texts, Model) else None
     named = sense_named(model, query) if model and isinstance(query, str) else None
     hits = search(corpus, word_of(named.key) if named else query)
@@ -56,22 +57,13 @@ def occurrences(texts: Corpus | Model, query: str, books: Books) -> Occurrences:
         name, kept = named.key, np.isin(hits.positions, named.positions)
     elif not model and not len(kept) and "/" in query:
         raise WordfieldError(f'"{query}" was not found. A sense\'s key needs a model: build one.')
-    if books is not None:
-        kept &= np.isin(corpus.books_of(hits.positions), corpus.select(books))
-    return Occurrences(corpus, model, name, hits.query, hits.positions[kept], hits.lengths[kept])
-
-
-def around(corpus: Corpus, positions: Positions, places: Positions) -> Positions:
-    """The `places` (a row for each position), with -1 for those outside its document."""
-    start, stop = document_bounds(corpus, positions[:, None])
-    return np.where((start <= places) & (places < stop), places, -1)
+    chosen = None if books is None else corpus.select(books)
+    if chosen is not None:
+        kept &= np.isin(corpus.books_of(hits.positions), chosen)
+    positions, lengths = hits.positions[kept], hits.lengths[kept]
+    return Occurrences(corpus, model, chosen, name, hits.query, positions, lengths)
 
 
 def require_one_of(name: str, value: object, known: tuple[str, ...]) -> None:
     if value not in known:
         raise WordfieldError(f"{name} must be one of {', '.join(known)}, not {value!r}.")
-
-
-def cited(passages: list[Passage]) -> str:
-    """Passages with their citations, for one cell of a table."""
-    return " | ".join(f"{p.text} ({p.citation})" for p in passages)

@@ -11,16 +11,15 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import gammaln
 
-from .._errors import WordfieldError
+from .._workers import ranges
 
 Floats = NDArray[Any]
 Integers = NDArray[np.int64]
 
 LEVEL = 0.05
-TEST = "a studentised permutation test, in which whole units are shuffled"
 
 _TINY = 1e-20
 _HEAVIEST = 3  # times the median weight
@@ -74,19 +73,7 @@ def scales(counts: Floats) -> Floats:
     return 1 / np.sqrt(np.maximum(counts.sum(axis=0) / max(counts.sum(), 1), 0.02))
 
 
-def require_rate(fdr: float) -> None:
-    if not 0 < fdr < 1:
-        raise WordfieldError(
-            f"The false-discovery rate must lie between 0 and 1, like 0.05, not {fdr}."
-        )
-
-
-def stated(p: float) -> str:
-    """A p-value for a sentence. Beyond the shuffles it is good only to its order."""
-    return "p < 0.0001" if p < 1e-4 else f"p = {p:.2g}"
-
-
-def totals(codes: Integers, values: Floats) -> tuple[Floats, Integers]:
+def _totals(codes: Integers, values: Floats) -> tuple[Floats, Integers]:
     """The sum of the values for each code that occurs, and each value's row among the sums."""
     order = codes.argsort(kind="stable")
     new = np.ones(len(codes), bool)
@@ -100,9 +87,9 @@ def _centred(values: Floats, weights: Floats, blocks: Integers) -> Floats:
     """Less the weighted mean of their block."""
     if blocks.min() == blocks.max():
         return values - (values.T @ weights).T / weights.sum()
-    size, rows = totals(blocks, weights)
+    size, rows = _totals(blocks, weights)
     shares = (weights / size[rows]).reshape(-1, *[1] * (values.ndim - 1))
-    return values - totals(blocks, shares * values)[0][rows]
+    return values - _totals(blocks, shares * values)[0][rows]
 
 
 def _between(counts: Floats, means: Floats, within: Floats, blocks: Integers) -> Floats:
@@ -140,12 +127,10 @@ class Regression:
         scatter = (squares - (sums * means).sum(axis=2)).sum(axis=0)
         within = np.maximum(scatter, 0) / max(counts.sum() - len(counts), 1)
 
-        sizes, row = totals(unit, counts)
+        sizes, row = _totals(unit, counts)
         share = counts / sizes[row]
-        unit_x, unit_means = (
-            totals(unit, (_centred(values, counts, stratum).T * share).T)[0]
-            for values in (x, means)
-        )
+        centred = (_centred(values, counts, stratum) for values in (x, means))
+        unit_x, unit_means = (_totals(unit, (values.T * share).T)[0] for values in centred)
         # A unit that lies in several strata is shuffled in the one that has its largest cell.
         home = stratum[np.lexsort((counts, row))[np.bincount(row).cumsum() - 1]]
         between = _between(sizes, unit_means, within, home)
@@ -154,11 +139,10 @@ class Regression:
         share *= weights[row] / weights.sum()
         self._mean_x, self._mean = share @ x, share @ means[:, 0]
 
-        number, place = totals(row * (stratum.max() + 1) + stratum, np.ones(len(row)))
+        number, place = _totals(row * (stratum.max() + 1) + stratum, np.ones(len(row)))
         if (spanning := number[place] > 1).any():
-            inside, x, means, counts = (
-                a[spanning] for a in (place + home.max() + 1, x, means, counts)
-            )
+            inside = place[spanning] + home.max() + 1
+            x, means, counts = x[spanning], means[spanning], counts[spanning]
             own = _between(counts, means, within, inside)
             # Weighed as units are: or a few steady authors would hide a change between generations.
             # In `dating`, cells are single years, and share their unit's weight among them.
@@ -169,7 +153,7 @@ class Regression:
         order = joined[0].argsort(kind="stable")
         blocks, self.x, means, self._weights, self._variances = (a[order] for a in joined)
         self._residuals = _centred(means, self._weights, blocks)
-        self.sizes, self.blocks = totals(blocks, np.ones_like(blocks))
+        self.sizes, self.blocks = _totals(blocks, np.ones_like(blocks))
 
     def _designs(self, orders: Integers) -> Floats:
         """(columns, orders, rows): the design in each order of its rows, centred in each block."""
@@ -213,10 +197,11 @@ class Regression:
 
 
 class Outcome(NamedTuple):
-    """Each word's p-value, NaN if no shuffle changes anything; and the least that was possible."""
+    """Each word's p-value. It is 1, and the word is not `tested`, if shuffles change nothing."""
 
     p: Floats
-    least: float = 0.0
+    tested: Floats
+    least: float = 0.0  # the smallest p-value that was possible
     statistic: float = 0.0  # of the first word: about 1 by chance, for two groups
     regression: Regression | None = None
 
@@ -230,14 +215,15 @@ def permutation_test(cells: Cells, tally: Tally, *, many: bool = False, seed: in
     """
     groups, words = cells.group[tally.counts > 0], tally.sums.shape[1]
     if not len(groups) or groups.min() == groups.max():
-        return Outcome(np.full(words, np.nan))
+        return Outcome(np.ones(words), np.zeros(words, bool))
     x, importance = _columns(cells, np.unique(groups))
     regression = Regression(cells, tally, x)
     sizes = tuple(regression.sizes.tolist())
     keys = (regression.x @ np.sqrt(np.arange(2, x.shape[1] + 2))).round(9)
-    kinds = totals(keys, keys)[1]
-    ties = totals(kinds * len(sizes) + regression.blocks, np.ones(len(kinds)))[0]
-    ways = math.exp(min(gammaln(regression.sizes + 1).sum() - gammaln(ties + 1).sum(), 690))
+    kinds = _totals(keys, keys)[1]
+    ties = _totals(kinds * len(sizes) + regression.blocks, np.ones(len(kinds)))[0]
+    every, alike = (scipy.special.gammaln(n + 1).sum() for n in (regression.sizes, ties))
+    ways = math.exp(min(every - alike, 690))
 
     def measured(orders: Integers) -> Floats:
         step = max(_AT_ONCE // regression.x.size, 1)
@@ -266,12 +252,21 @@ def permutation_test(cells: Cells, tally: Tally, *, many: bool = False, seed: in
         tail = np.minimum(p, _tail(np.where(same, 0, shuffled), seen))
         p = np.where(unreached.all(axis=0), np.maximum(tail, 1e-300 if many else 2 / ways), p)
     p = np.maximum(p, _together(groups, np.maximum(regression.carriers(), seen / importance.sum())))
-    return Outcome(
-        np.where(np.ptp(shuffled, axis=0) > 1e-7 * (seen + 1), p, np.nan),
-        least,
-        float(seen[0]),
-        regression,
-    )
+    tested = np.ptp(shuffled, axis=0) > 1e-7 * (seen + 1)
+    return Outcome(np.where(tested, p, 1), tested, least, float(seen[0]), regression)
+
+
+def rates_test(cells: Cells, hits: "scipy.sparse.csr_array", trials: Floats) -> Floats:
+    """The p and the q of each word's rate, from (cells, words); NaN for one that has no test."""
+    order, table = np.argsort(hits.sum(axis=0), kind="stable"), hits.tocsc()
+    p, q = found = np.full((2, len(order)), np.nan)
+    # Words that are tested together share their weights, which suit those of like frequency.
+    for start, stop in ranges(len(order), 256):
+        tally = Tally.of_rates(table[:, order[start:stop]].toarray(), trials)
+        outcome = permutation_test(cells, tally, many=True)
+        p[order[start:stop]] = np.where(outcome.tested, outcome.p, np.nan)
+    q[~np.isnan(p)] = scipy.stats.false_discovery_control(p[~np.isnan(p)])
+    return found
 
 
 def _together(groups: Integers, carriers: Floats) -> Floats:
@@ -283,6 +278,7 @@ def _together(groups: Integers, carriers: Floats) -> Floats:
     sizes = np.sort(np.unique(groups, return_counts=True)[1])
     size, total = sizes[(len(sizes) - 1) // 2], len(groups)
     k = np.minimum(carriers, size + 1)
+    gammaln = scipy.special.gammaln
     inside, anywhere = (gammaln(n + 1) - gammaln(n + 1 - k) for n in (size, total))
     return np.exp(inside - anywhere)
 

@@ -9,19 +9,24 @@ import numpy as np
 
 from .._errors import WordfieldError, require_at_least, some
 from .._progress import Report
-from .._tables import Record, Table, columns_of
-from .._version import __version__
-from ..corpus import Passage, Periods
+from .._tables import Record, columns_of, rows_of
+from ..corpus import Passage
 from ..model import UNSURE, Audit, Model, Senses, origin_of, query_of
-from ..plots import Course, Plotted
+from ..plots import Course
 from ..reading import Bin
-from ._correction import CORRECTION, corrected
-from ._course import INTERVALS, OverPeriods
-from ._design import Design, along
-from ._permutation import LEVEL, Floats, Integers, Outcome, Tally, permutation_test, stated
-from ._step import Split, rises, standing_out
+from ._design import PeriodDesign
+from ._intervals import corrected
+from ._permutation import LEVEL, Floats, Integers, Outcome, Tally, permutation_test
+from ._results import INTERVALS, OverPeriods, stated
+from ._steps import Split, rises, standing_out
 
 DATING = "A rise is dated by its least-squares single step, with a likelihood-ratio interval."
+_CORRECTION = (
+    "Corrected shares are by prediction-powered inference (Angelopoulos and others, 2023), "
+    "stratified by period and tag, from {:,} audited passages; their 95% intervals join a score "
+    "interval for the tagging error with that for the sampling of texts. Tests and dates use the "
+    "uncorrected tags."
+)
 _CONFIDENT = 0.9
 _CLEAR = 4.0  # standard errors: more than usual, since the time of a step is chosen to fit
 _RARE, _FOLD = 0.1, 5  # A new sense had under this share before, and has this many times more.
@@ -77,19 +82,17 @@ class Change:
     falling_after: float
 
 
-class Trend(OverPeriods, Plotted, Table, Record):
+class Trend(OverPeriods, Record):
     """How the senses of `word` are shared out in each of the `periods`. Made by `trend`.
 
     `p` tests for any change in the shares; it is 1 where there is nothing to test. `q` is `p`
     adjusted for all the words of `trends`, and `significant` says whether it is within the rate.
     """
 
-    def __init__(
-        self, senses: Senses, periods: Periods, design: Design, audits: Sequence[Audit] = ()
-    ) -> None:
-        super().__init__(periods, design)
+    def __init__(self, senses: Senses, design: PeriodDesign, audits: Sequence[Audit]) -> None:
+        super().__init__(design)
         self.senses, self.word, self._audits = senses, senses.word, audits
-        self.p = self.q = float(np.nan_to_num(self._outcome.p[0], nan=1))
+        self.p = self.q = float(self._outcome.p[0])
         self.significant = self.p <= LEVEL
 
     def __repr__(self) -> str:
@@ -115,9 +118,15 @@ class Trend(OverPeriods, Plotted, Table, Record):
         counts = self._design.count(*self._tags, len(self.senses))
         return permutation_test(self._design.cells, Tally.of_kinds(counts))
 
-    @property
-    def _tested(self) -> bool:
-        return not np.isnan(self._outcome.p[0])
+    def _counts(self) -> Integers:
+        return self._design.count(self.senses.positions, self.senses.labels, len(self.senses))
+
+    def _pieces(self) -> Integers:
+        return np.unique(self._design.piece_of(self.senses.positions[self._codes >= 0]))
+
+    @cached_property
+    def _corrected(self) -> tuple[Floats, int]:
+        return corrected(self._audits, self.senses, self._codes, np.array(self._figures[1:4]))
 
     @property
     def unsure(self) -> float:
@@ -126,41 +135,29 @@ class Trend(OverPeriods, Plotted, Table, Record):
         return float(unsure.sum() / max(len(unsure), 1))
 
     @cached_property
-    def _holding(self) -> tuple[list[int], list[int]]:
-        """The documents and the units that use the word in each period."""
-        return self._sources(
-            np.unique(self._design.piece_of(self.senses.positions[self._codes >= 0]))
-        )
-
-    @cached_property
-    def _shares(self) -> tuple[Integers, Floats, int]:
-        """The counts; their `_numbers`, and then the corrected shares; and the audited passages."""
-        counts = self._design.count(self.senses.positions, self.senses.labels, len(self.senses))
-        numbers = self._numbers(counts)
-        shares, audited = corrected(self._audits, self.senses, self._codes, numbers[:3])
-        return counts, np.concatenate([numbers, shares]), audited
-
-    @cached_property
     def rows(self) -> list[TrendRow]:
         """A row for each period and sense."""
-        senses, placed, size = self.senses, self._codes >= 0, len(self.periods)
-        uses = np.bincount(self._codes[placed], minlength=size).tolist()
-        unsure = np.bincount(self._codes[placed], senses.confidence[placed] < UNSURE, size).tolist()
-        (documents, units), rows = self._holding, []
-        for k, index, count, values in self._cells(*self._shares[:2]):
-            values[6:6] = [documents[k], unsure[k] / uses[k] if uses[k] else None, units[k]]
-            rows.append(
-                TrendRow(self.periods[k], senses[index].key, senses[index].label, count, *values)
+        doubted = self._codes[(self._codes >= 0) & (self.senses.confidence < UNSURE)]
+        with np.errstate(invalid="ignore"):
+            unsure = np.bincount(doubted, minlength=len(self.periods)) / self._figures[0].sum(
+                axis=1
             )
-        return rows
+        names = [sense.key for sense in self.senses], [sense.label for sense in self.senses]
+        periods, (documents, units) = np.array(self.periods)[:, None], self._sources
+        numbers = *self._figures, documents, unsure[:, None], units, *self._corrected[0]
+        return rows_of(TrendRow, periods, *names, *numbers)
 
     @cached_property
     def _splits(self) -> list[Split]:
-        if not self._tested:
+        if not self._outcome.tested[0]:
             return []
-        design = self._design.regrouped(self._periods.fine.codes) if self.ordered else self._design
-        counts = design.count(*self._tags, len(self.senses))
-        return rises(design.cells, counts) if self.ordered else [standing_out(design.cells, counts)]
+        cells, counts = (
+            self._design.fine.cells,
+            self._design.fine.count(*self._tags, len(self.senses)),
+        )
+        if self.ordered:
+            return rises(cells, counts)
+        return [standing_out(cells, counts, np.unique(cells.group[counts.any(axis=1)]))]
 
     @property
     def size(self) -> float:
@@ -176,10 +173,8 @@ class Trend(OverPeriods, Plotted, Table, Record):
 
         There are none for categories, or unless `p` is 0.05 or less.
         """
-        if not self.ordered or self.p > LEVEL:
-            return []
-        clear = self._splits[:1] + [split for split in self._splits[1:] if split.score > _CLEAR]
-        return list(map(self._change, clear))
+        splits = self._splits if self.ordered and self.p <= LEVEL else []
+        return [self._change(each) for k, each in enumerate(splits) if not k or each.score > _CLEAR]
 
     @property
     def change(self) -> Change | None:
@@ -187,16 +182,17 @@ class Trend(OverPeriods, Plotted, Table, Record):
         return next(iter(self.changes), None)
 
     def _change(self, split: Split) -> Change:
-        before, after, up = split.before.tolist(), split.after.tolist(), split.sense
-        down = int(np.argmin(split.after - split.before))
+        up, down = split.rising, split.falling
+        before, after, times = (
+            split.before.tolist(),
+            split.after.tolist(),
+            self._periods.fine.labels,
+        )
         new = before[up] < min(_RARE, after[up] / _FOLD)
         dying = after[down] < min(_RARE, before[down] / _FOLD)
-        times = self._periods.fine.labels
-        at, low, high = (
-            [times[k] for k in (split.at, *split.interval)] if split.interval else [None] * 3
-        )
         kind = ("shift", "dying", "new", "replaced")[2 * new + dying]
-        keys = self.senses[up].key, self.senses[down].key
+        dates = [times[k] for k in (split.at, *split.interval)] if split.interval else [None] * 3
+        (at, low, high), keys = dates, (self.senses[up].key, self.senses[down].key)
         return Change(at, low, high, *keys, before[up], after[up], kind, before[down], after[down])
 
     def positions(self, period: int | str, sense: int | str | None = None) -> Integers:
@@ -205,10 +201,9 @@ class Trend(OverPeriods, Plotted, Table, Record):
         Raises WordfieldError for an unknown period or sense.
         """
         here = self._codes == self._periods.index(period)
-        return self.senses.positions[here if sense is None else here & self._of(sense)]
-
-    def _of(self, sense: int | str) -> Any:
-        return self.senses.labels == self.senses.index(sense)
+        if sense is not None:
+            here &= self.senses.labels == self.senses.index(sense)
+        return self.senses.positions[here]
 
     def earliest(self, sense: int | str, topn: int = 3) -> list[Passage]:
         """The first confident passages of a sense, each the surest of another document.
@@ -217,12 +212,12 @@ class Trend(OverPeriods, Plotted, Table, Record):
         Raises WordfieldError for an unknown sense.
         """
         require_at_least(0, topn=topn)
-        own = self._of(sense) & (self._codes >= 0)
+        own = (self.senses.labels == self.senses.index(sense)) & (self._codes >= 0)
         positions, confidence = self.senses.positions[own], self.senses.confidence[own]
         if not len(positions):
             return []
         sure = confidence >= max(min(_CONFIDENT, np.median(confidence)), UNSURE)
-        documents = self._design.documents[self._design.piece_of(positions[sure])]
+        documents = self._design.corpus.documents_of(positions[sure])
         order = np.lexsort((-confidence[sure], documents, self._periods.fine.codes[documents]))
         firsts = order[np.diff(documents[order], prepend=-1) != 0]
         return self.senses.passages_at(positions[sure][firsts[:topn]])
@@ -231,14 +226,12 @@ class Trend(OverPeriods, Plotted, Table, Record):
         """The date of the document that holds a position, as finely as the column gives it."""
         return self._periods.time_of(position)
 
-    @property
-    def summary(self) -> str:
-        """In a few sentences: whether the shares changed, and when."""
+    def _finding(self) -> str:
         word, verb = f'"{self.word}"', "change" if self.ordered else "differ"
         shares, how = f"The shares of the senses of {word}", f"{verb} with {self.by}"
         if len(self.senses) == 1:
             said = f"{word} has one sense, so it has no shares to test."
-        elif not self._tested:
+        elif not self._outcome.tested[0]:
             said = (
                 f"The senses of {word} cannot be tested. That takes units ({self.unit}) that "
                 f"differ in its senses, some with the same {self.by} and some with another."
@@ -248,72 +241,55 @@ class Trend(OverPeriods, Plotted, Table, Record):
             said += self._design.too_few(self._outcome.least)
         else:
             said = " ".join([f"{shares} {how} ({stated(self.p)}).", *map(self._told, self.changes)])
-            if self.changes and self._swayed(self._splits[0]):
-                said += (
-                    " These shares weigh each unit as the test does, and raw counts give others."
-                )
-        if self._tested and self._audits and self._shares[2]:
+        if self.changes and self._swayed(self._splits[0]):
+            said += " These shares weigh each unit as the test does, and raw counts give others."
+        if self._outcome.tested[0] and self._audits and self._corrected[1]:
             said += " That is by the tags as they stand; the rows also have corrected shares."
-        return self._design.caution + said + self._thin(self._holding[1])
+        return said + self._thin()
 
     def _told(self, step: Change) -> str:
-        when = f" at {step.at} (95% interval {step.low} to {step.high})" * bool(step.at)
-        rise = (
+        said = (
             f'{step.rising}, "{self.senses[step.rising].label}", rises from {step.before:.0%} to '
-            f"{step.after:.0%} of uses{when}"
+            f"{step.after:.0%} of uses"
         )
-        fall = (
-            f', while {step.falling}, "{self.senses[step.falling].label}", falls from '
-            f"{step.falling_before:.0%} to {step.falling_after:.0%}"
-        )
-        dies = step.kind in ("dying", "replaced")
-        return f"{rise}{fall * dies}.{' It cannot be dated.' * (not step.at)}"
+        if step.at:
+            said += f" at {step.at} (95% interval {step.low} to {step.high})"
+        if step.kind in ("dying", "replaced"):
+            said += f', while {step.falling}, "{self.senses[step.falling].label}", falls from '
+            said += f"{step.falling_before:.0%} to {step.falling_after:.0%}"
+        return said + ("." if step.at else ". It cannot be dated.")
 
     def _sides(self, split: Split) -> tuple[Integers, Integers]:
         """Which of the tested uses come before a step, and which after it."""
-        design = self._design
-        codes = self._periods.fine.codes if self.ordered else self._periods.codes
-        times = np.append(codes[design.documents], -1)[design.piece_of(self._tags[0])]
+        times = self._design.fine.group_of(self._tags[0])
         later = times >= split.at if self.ordered else times == split.at
         return np.flatnonzero(~later & (times >= 0)), np.flatnonzero(later)
 
     def _swayed(self, split: Split) -> bool:
-        raw = [np.mean(self._tags[1][side] == split.sense) for side in self._sides(split)]
-        return abs(raw[1] - raw[0] - (split.after - split.before)[split.sense]) > _SWAYED
+        raw = [np.mean(self._tags[1][side] == split.rising) for side in self._sides(split)]
+        return abs(raw[1] - raw[0] - (split.after - split.before)[split.rising]) > _SWAYED
 
-    @property
-    def method(self) -> str:
-        """A paragraph for a methods section."""
-        senses, placed, design = self.senses, self._codes >= 0, self._design
-        uses, own = int(placed.sum()), int(senses.by_user[placed].sum())
+    def _procedure(self) -> tuple[str, list[str]]:
+        senses, placed, audited = self.senses, self._codes >= 0, self._corrected[1]
         forms = f" (forms: {some(list(self.forms))})" if list(self.forms) != [self.word] else ""
-        outside = f"in documents with no {self.by}" + " in these periods" * isinstance(
-            self.bin, str
-        )
-        left = [
-            f"{count:,} {what}"
-            for count, what in (
-                (len(placed) - uses, outside + " or outside the strata" * bool(self.within)),
-                (len(senses.aside), "set aside by the user"),
-            )
-            if count
-        ]
-        said = [
-            design.caution.strip(),
-            f'wordfield {__version__} counted {uses:,} uses of "{self.word}"{forms} in '
-            f"{sum(self._holding[0]):,} of {len(np.unique(design.documents)):,} documents, in "
+        outside = f"in documents with no {self.by}"
+        outside += " in these periods" * isinstance(self.bin, str)
+        outside += " or outside the strata" * bool(self.within)
+        reasons = {outside: (~placed).sum(), "set aside by the user": len(senses.aside)}
+        left = " and ".join(f"{count:,} {why}" for why, count in reasons.items() if count)
+        counted = (
+            f'counted {placed.sum():,} uses of "{self.word}"{forms} in {self._sources[0].sum():,} '
+            f"of {len(np.unique(self._design.documents)):,} documents, in "
             f"{self._periods.describe()}. Senses: {len(senses)}, {origin_of(senses)}. The user set "
-            f"{own:,} of the tags, and the machine the rest; {self.unsure:.0%} have a confidence "
-            f"under {UNSURE:g}.",
-            f"Uses left out: {' and '.join(left)}." * bool(left),
-            design.describe(),
+            f"{senses.by_user[placed].sum():,} of the tags, and the machine the rest; "
+            f"{self.unsure:.0%} have a confidence under {UNSURE:g}."
+        )
+        return counted + f" Uses left out: {left}." * bool(left), [
             INTERVALS,
-            CORRECTION.format(self._shares[2]) * bool(self._audits and self._shares[2]),
-            self._test("Shares were") * self._tested,
+            _CORRECTION.format(audited) * bool(audited),
+            self._test("Shares were") * bool(self._outcome.tested[0]),
             DATING * bool(self.changes),
-            self.summary.removeprefix(design.caution),
         ]
-        return " ".join(filter(None, said))
 
     def record(self) -> dict[str, Any]:
         """The word, its test and its change, as a row of a table."""
@@ -324,23 +300,14 @@ class Trend(OverPeriods, Plotted, Table, Record):
         return row | {name: getattr(self.change, name, None) for name in columns_of(Change)}
 
     def _drawn(self) -> Course:
-        rise = None
+        rise, labels = None, [sense.label for sense in self.senses]
         if (step := self.change) and step.at and step.low and step.high:
             at, low, high = map(self._periods.place, (step.at, step.low, step.high))
             name = f"“{self.senses[step.rising].label}” rises at {step.at}"
             rise = f"{name} ({step.low} to {step.high})", at, low, high
-        return Course(
-            self.word,
-            self.by,
-            self.periods,
-            self.ordered,
-            names=[sense.label for sense in self.senses],
-            rows=self.rows,
-            units=self._holding[1],
-            share_title="Share of the word’s uses",
-            note=stated(self.p) if self._tested else "",
-            rise=rise,
-        )
+        note = stated(self.p) if self._outcome.tested[0] else ""
+        lines = self.periods, self.ordered, labels, self.rows, self._sources[1].ravel().tolist()
+        return Course(self.word, self.by, *lines, "Share of the word’s uses", note, rise)
 
 
 def require_model(model: object) -> None:
@@ -376,9 +343,11 @@ def trend(
     >>> power.plot("power.pdf")
     """
     require_model(model)
-    periods, design = along(model.corpus, by, bin, unit, within)
+    design = PeriodDesign(model.corpus, by, bin, unit, within)
     senses = model.senses(query_of(model, query), progress=progress)
     if (design.cell_of(senses.positions) < 0).all():
-        raise WordfieldError(f'"{senses.word}" occurs in no document that has a {periods.by}.')
+        raise WordfieldError(
+            f'"{senses.word}" occurs in no document that has a {design.periods.by}.'
+        )
     design.warn()
-    return Trend(senses, periods, design, model.audits(senses.word))
+    return Trend(senses, design, model.audits(senses.word))

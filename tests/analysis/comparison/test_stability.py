@@ -1,7 +1,7 @@
 import pytest
 
 import wordfield as wf
-from wordfield.analysis.comparison import neighbour_stability
+from wordfield.analysis import neighbour_stability
 
 
 def test_a_neighbour_that_rests_on_one_book_is_unstable(book, corpus_of):

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..._errors import WordfieldError
-from ..._progress import Progress, Report, silent
-from ..._query import best
-from ..._workers import Workers
-from ...corpus import Corpus
-from ...vectors import spectral_vectors, with_families
-from .._design import FEWEST_TOKENS, between
+from .._errors import WordfieldError
+from .._progress import Progress, Report, silent
+from .._query import best
+from .._workers import Workers
+from ..corpus import Corpus
+from ..vectors import spectral_vectors, with_families
+from ._design import FEWEST_TOKENS, between
 
 _LARGE = 10_000_000  # tokens
 
@@ -33,8 +33,8 @@ def neighbour_stability(
     target, *others = (corpus.vocabulary.lookup(each) for each in (word, *neighbours))
     if corpus.n_tokens < FEWEST_TOKENS:
         raise WordfieldError(f"{corpus.n_tokens} words are too few to resample. Give more text.")
-    design = between(corpus, corpus.books)
-    owner, units = design.cells.unit[design.cell], design.units_in(0)
+    design = between(corpus, [corpus.books])
+    owner, units = design.cells.unit[design.cell], design.group_units[0]
     resamples = 10 if corpus.n_tokens > _LARGE else 20
     draws = np.random.default_rng(seed).integers(units, size=(resamples, units))
     survived = np.zeros(len(others))

@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from ..._errors import UnknownWordError, WordfieldError
-from ..._files import PathLike
-from ..._progress import Progress, Report, silent
-from ..._tables import Table
-from ..._workers import Workers, one_thread
-from ...corpus import Corpus, Passage
-from ...model import Model
-from ...plots import Size, Waypoint
-from .._contexts import Contexts
-from .._design import Names, between
-from .._occurrences import cited, corpus_of
-from .._permutation import LEVEL, permutation_test, stated
-from .._units import FEWEST_UNITS
-from ._comparison import Comparison, require_settings
-from ._places import Places, plane, vectors_of
+from .. import plots
+from .._errors import UnknownWordError, WordfieldError
+from .._files import PathLike
+from .._progress import Progress, Report, silent
+from .._tables import Table
+from .._workers import one_thread
+from ..corpus import Corpus, Passage
+from ..model import Model
+from ..plots import Size, Waypoint
+from ._comparison import Comparison, Places, Setup, plane
+from ._design import Names, between
+from ._groups import FEWEST_UNITS
+from ._occurrences import corpus_of
+from ._permutation import LEVEL, permutation_test
+from ._results import cited, stated
 
 _MOST_GROUPS = 500
 
@@ -70,9 +70,7 @@ class WordPath(Table):
 
     def plot(self, path: PathLike, *, size: Size = None, greyscale: bool = False) -> None:
         """Draw the path among the word's neighbours: PNG, SVG or PDF."""
-        from ...plots import plot_path
-
-        plot_path(self.word, self.steps, path, size, greyscale)
+        plots.plot_path(self.word, self.steps, path, size, greyscale)
 
 
 def trace(
@@ -94,12 +92,10 @@ def trace(
     >>> way = trace(model, "lord", ["Genesis", "Psalms", "Matthew"])
     >>> way.p, [step.neighbours for step in way.steps]
     """
-    require_settings(seed, fdr, min_each)
-    corpus, report = corpus_of(texts), progress or silent
-    index = corpus.vocabulary.lookup(word)
-    names = (
-        [groups] if isinstance(groups, str) else [*(corpus.groups if groups is None else groups)]
-    )
+    setup = Setup(texts, seed, fdr, min_each, threads, progress or silent)
+    corpus = corpus_of(texts)
+    index, given = corpus.vocabulary.lookup(word), corpus.groups if groups is None else groups
+    names = [given] if isinstance(given, str) else list(given)
     if len(names) > _MOST_GROUPS:
         raise WordfieldError(
             f"A path goes through {_MOST_GROUPS} groups at most, not {len(names):,}. "
@@ -107,28 +103,25 @@ def trace(
         )
     if len(names) < 2:
         raise _no_path(word, min_each, len(names))
-    design = between(corpus, *names, unit=unit, ordered=True)
-    with Workers(threads) as workers, one_thread():
-        vectors = vectors_of(texts, workers, report)
-        places = Places(Contexts(vectors, design), min_each)
-        if len(placed := np.flatnonzero(places.usable[:, index]).tolist()) < 2:
-            raise _no_path(word, min_each, len(placed))
-        places.locate(workers, report)
+    places = Places(setup, between(corpus, names, unit, ordered=True))
+    if len(placed := np.flatnonzero(places.usable[:, index]).tolist()) < 2:
+        raise _no_path(word, min_each, len(placed))
+    places.locate(setup.progress)
+    with one_thread():
         steps = _steps(places, placed, index, min_each)
-        for done, (before, here) in enumerate(pairwise(placed)):
-            report(Progress("Comparing neighbours", done, len(placed) - 1))
-            try:
-                pair = Contexts(vectors, between(corpus, names[before], names[here], unit=unit))
-                row = Comparison(texts, vectors, pair, seed, fdr, min_each, workers, silent).row(
-                    word
-                )
-                step = replace(steps[here], shift=row.shift, significant=row.significant, q=row.q)
-            except (UnknownWordError, WordfieldError) as reason:
-                step = replace(steps[here], note=str(reason))
-            steps[here] = step
-        tally = places.contexts.means(np.array([index])).tally(0)
-        p = permutation_test(design.cells, tally, seed=seed).p[0]
-    return WordPath(corpus.vocabulary.words[index], steps, float(np.nan_to_num(p, nan=1)))
+        tally = places.means(np.array([index])).tally(0)
+        p = float(permutation_test(places.design.cells, tally, seed=seed).p[0])
+    for done, (before, here) in enumerate(pairwise(placed)):
+        setup.progress(Progress("Comparing neighbours", done, len(placed) - 1))
+        try:
+            pair = between(corpus, (names[before], names[here]), unit)
+            row = Comparison(setup, pair, silent).row(word)
+            steps[here] = replace(
+                steps[here], shift=row.shift, significant=row.significant, q=row.q
+            )
+        except (UnknownWordError, WordfieldError) as reason:
+            steps[here] = replace(steps[here], note=str(reason))
+    return WordPath(corpus.vocabulary.words[index], steps, p)
 
 
 def _no_path(word: str, min_each: int, found: int) -> WordfieldError:
@@ -141,17 +134,17 @@ def _no_path(word: str, min_each: int, found: int) -> WordfieldError:
 
 def _steps(places: Places, placed: list[int], word: int, min_each: int) -> list[Step]:
     """The word and its neighbours in one plane, in each group in which it is `placed`."""
-    spelling = places.contexts.corpus.vocabulary.words
+    spelling = places.corpus.vocabulary.words
     near = [places.nearest(word, g) for g in placed]
     clouds = [places.places[g, [word, *rows]] for g, rows in zip(placed, near, strict=True)]
     way = places.places[placed, word]
     axes = plane(way - way.mean(axis=0), np.vstack(clouds) - way.mean(axis=0))
     note = f"needs {min_each} occurrences in {FEWEST_UNITS} units"
-    groups = zip(places.contexts.design.names, places.counts[:, word].tolist(), strict=True)
+    groups = zip(places.design.names, places.uses[:, word].tolist(), strict=True)
     steps = [Step(name, count, note=note) for name, count in groups]
     for g, rows, cloud in zip(placed, near, clouds, strict=True):
         xy, *points = ((x, y) for x, y in ((cloud - way.mean(axis=0)) @ axes).tolist())
         landmarks = tuple(zip((spelling[row] for row in rows), points, strict=True))
-        passage = places.contexts.typical(word, g, 1)[0]
+        passage = places.typical(word, g, 1)[0]
         steps[g] = replace(steps[g], note="", xy=xy, landmarks=landmarks, passage=passage)
     return steps

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.stats import fisher_exact
 
-from wordfield.analysis._intervals import intervals
+from wordfield.analysis._intervals import proportions
 from wordfield.analysis._permutation import Cells, Tally, permutation_test
-from wordfield.analysis._step import rises
+from wordfield.analysis._steps import rises
 
 PERIODS = np.arange(10).repeat(8)
 
@@ -38,7 +38,8 @@ def test_with_one_use_a_unit_the_test_is_fishers():
     groups, senses = np.arange(2).repeat(6), [0, 0, 0, 0, 0, 1, 0, 1, 1, 1, 1, 1]
     exact = fisher_exact([[5, 1], [1, 5]]).pvalue
     assert p_of(np.eye(2, dtype=int)[senses], groups) == pytest.approx(exact)
-    assert np.isnan(p_of(np.eye(2, dtype=int)[0 * groups], groups))
+    alike = permutation_test(cells(groups), Tally.of_kinds(np.eye(2, dtype=int)[0 * groups]))
+    assert (alike.p[0], alike.tested[0]) == (1, False)
 
 
 @pytest.mark.parametrize("design", ["sizes", "strata", "authors"])
@@ -117,7 +118,7 @@ def test_intervals_cover_the_truth_without_being_needlessly_wide():
     held = []
     for _ in range(100):
         counts = bursty(rng, truth[PERIODS])
-        low, high = intervals(counts, counts.sum(axis=1), PERIODS, 11)[..., 1]
+        low, high = proportions(counts, counts.sum(axis=1), PERIODS, 11)[1:, :, 1]
         held.append((low[:10] <= truth) & (truth <= high[:10]))
     assert 0.93 <= np.mean(held) <= 0.98
     assert np.isnan([low[10], high[10]]).all()
@@ -126,14 +127,14 @@ def test_intervals_cover_the_truth_without_being_needlessly_wide():
 def test_a_low_rate_does_not_get_the_spread_of_a_high_one():
     rng, tokens, truth = np.random.default_rng(0), np.full(80, 50_000), np.geomspace(1e-4, 1e-2, 10)
     draws = rng.poisson(tokens * truth[PERIODS] * rng.gamma(2, 0.5, (100, 80)))
-    ends = np.array([intervals(hits[:, None], tokens, PERIODS, 10, True)[..., 0] for hits in draws])
+    ends = np.array([proportions(y[:, None], tokens, PERIODS, 10, True)[1:, :, 0] for y in draws])
     assert 0.92 <= np.mean((ends[:, 0] <= truth) & (truth <= ends[:, 1])) <= 0.98
     assert np.median(ends[:, 1, 0]) < 2.5 * truth[0]
 
 
 def test_with_one_use_a_document_the_interval_is_wilsons():
     hits = (np.arange(400) < 100).astype(int)[:, None]
-    ends = intervals(hits, np.ones(400, int), np.zeros(400, int), 1)
+    ends = proportions(hits, np.ones(400, int), np.zeros(400, int), 1)[1:]
     assert ends.ravel() == pytest.approx([0.2101, 0.2947], abs=3e-4)
 
 
@@ -141,7 +142,7 @@ def test_a_step_is_dated_inside_its_interval():
     rng, times = np.random.default_rng(0), np.arange(100)
     shares, design = np.where(times < 60, 0.1, 0.6), cells(times, ordered=True)
     steps = [rises(design, bursty(rng, shares))[0] for _ in range(60)]
-    assert {step.sense for step in steps} == {1}
+    assert {step.rising for step in steps} == {1}
     low, high = np.array([step.interval for step in steps]).T
     assert np.mean((low <= 60) & (high >= 60)) >= 0.93
     assert np.median(high - low) < 15
@@ -152,5 +153,5 @@ def test_the_largest_rise_is_first_though_more_uses_move_at_another_step():
     # The first sense gives way to three others at 20, and the last takes most uses at 40.
     counts = np.repeat([[9, 0, 0, 0, 0], [0, 3, 3, 3, 0], [0, 1, 1, 1, 6]], 20, axis=0)
     first, *others = rises(cells(np.arange(60), ordered=True), counts)
-    assert (first.sense, first.at) == (4, 40)
+    assert (first.rising, first.at) == (4, 40)
     assert first.size < max(split.size for split in others)

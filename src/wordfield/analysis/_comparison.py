@@ -1,0 +1,372 @@
+"""Which words moved between two groups of books, judged against shuffles of the units."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.stats import false_discovery_control
+
+from .. import plots
+from .._errors import UnknownWordError, WordfieldError, require_at_least
+from .._files import PathLike
+from .._progress import Progress, Report, silent
+from .._query import best
+from .._tables import Record, write_csv
+from .._workers import Workers, one_thread
+from ..corpus import Corpus, Passage
+from ..model import Model, Senses, senses_by_counts
+from ..plots import Picture, Size
+from ..reading import Bin
+from ..vectors import spectral_vectors, unit, with_families
+from ._contexts import WINDOW, Contexts, Means
+from ._design import Design, Names, between
+from ._groups import FEWEST_UNITS
+from ._occurrences import corpus_of
+from ._permutation import Floats, Integers, Tally, permutation_test
+from ._results import TEST, Result, at_rate, cited, require_rate
+from ._steps import sample_size, standing_out
+
+_PASSAGES, _NEIGHBOURS, _BACKGROUND = 3, 5, 600
+_CHANCE = 2  # times the squared distance that chance gives on average, which is not counted
+_NEGLIGIBLE = 0.005  # a shift that the change of other words' frequencies can cause
+_NUMBERS = ("word", "shift", "significant", "p", "q", "count_a", "count_b")
+_EVIDENCE = ("sense_change", "senses", "passages_a", "passages_b", "sense_p")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the comparisons of one call share."""
+
+    texts: Corpus | Model
+    seed: int
+    fdr: float
+    min_each: int
+    threads: int | None
+    progress: Report
+
+    def __post_init__(self) -> None:
+        require_at_least(0, seed=self.seed)
+        require_at_least(1, min_each=self.min_each)
+        require_rate(self.fdr)
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """Those of the whole corpus, which know nothing of any split."""
+        if isinstance(self.texts, Model):
+            return self.texts.vectors.vectors
+        with Workers(self.threads) as workers:
+            plain = spectral_vectors(self.texts, workers=workers, progress=self.progress)
+        return with_families(self.texts.vocabulary.words, plain)
+
+    @cached_property
+    def senses(self) -> Callable[[str], Senses]:
+        texts = self.texts
+        return texts.senses if isinstance(texts, Model) else senses_by_counts(texts, self.vectors)
+
+
+class Places(Contexts):
+    """Where the words stand in each group. A word that is frequent and widespread is `usable`."""
+
+    def __init__(self, setup: Setup, design: Design) -> None:
+        vectors, self._threads = setup.vectors, setup.threads
+        with one_thread():
+            super().__init__(vectors, design)
+        self._members = (design.cells.group == np.arange(len(design.names))[:, None]).astype(int)
+        # Each array begins with (groups, words).
+        self.uses, self.units = self._members @ self.counts, self._members @ (self.counts > 0)
+        self.usable = (self.uses >= setup.min_each) & (self.units >= FEWEST_UNITS)
+        self.places = np.zeros((*self.uses.shape, len(self.centre)), np.float32)
+
+    def locate(self, report: Report, also: Callable[[Integers, Means], None] | None = None) -> None:
+        """Fill the `places`, of length one, and show each batch of words to `also`."""
+
+        def work(words: Integers) -> None:
+            found = self.means(words)
+            places = found.places(self._members.astype(np.float32))
+            self.places[:, words] = unit(places - self.centre)
+            if also:
+                also(words, found)
+
+        batches = self.batches(np.flatnonzero(self.usable.any(axis=0)))
+        with Workers(self._threads) as workers, one_thread():
+            for done, _ in enumerate(workers.map(work, batches), 1):
+                report(Progress("Comparing", done, len(batches)))
+
+    def nearest(self, word: int, group: int) -> list[int]:
+        """The words of one group whose places are closest in angle."""
+        cosines = np.where(self.usable[group], self.places[group] @ self.places[group, word], -2)
+        return [near for near in best(cosines, _NEIGHBOURS, [word]).tolist() if cosines[near] > -2]
+
+
+def plane(*clouds: Floats) -> Floats:
+    """The two axes (dim, 2) that keep most of the clouds, each cloud counting equally."""
+    scaled = np.vstack([cloud / max(float(np.linalg.norm(cloud)), 1e-9) for cloud in clouds])
+    scaled = np.pad(scaled, [(0, 2), (0, 2)])  # so that there are always two axes
+    axes = np.linalg.svd(scaled, full_matrices=False)[2][:2, :-2]
+    return (axes * np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None]).T
+
+
+@dataclass(frozen=True)
+class SenseChange:
+    """One sense of a word, with its `key` and its share of the occurrences on each side."""
+
+    label: str
+    share_a: float
+    share_b: float
+    key: str
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.share_a:.0%} → {self.share_b:.0%}"
+
+
+@dataclass(frozen=True)
+class _Scored:
+    word: str
+    shift: float
+    significant: bool
+    p: float
+    q: float
+    count_a: int
+    count_b: int
+    _id: int = field(repr=False)
+    _of: "Comparison" = field(repr=False, compare=False)
+
+
+class Shift(_Scored, Record):
+    """How far one word moved between two groups, and the evidence.
+
+    `shift` is 0 for a move that chance explains and about 1 for unrelated contexts. `q` is the
+    lowest false-discovery rate at which the word is `significant`. Neighbours, passages and
+    senses are worked out on first use.
+    """
+
+    def _neighbours(self, side: int) -> list[str]:
+        return [self._of._words[k] for k in self._of._places.nearest(self._id, side)]
+
+    @cached_property
+    def neighbours_a(self) -> list[str]:
+        """The nearest words in the first group."""
+        return self._neighbours(0)
+
+    @cached_property
+    def neighbours_b(self) -> list[str]:
+        """The nearest words in the second group."""
+        return self._neighbours(1)
+
+    @cached_property
+    def passages_a(self) -> list[Passage]:
+        """Passages that show how the first group uses the word."""
+        return self._of._places.typical(self._id, 0, _PASSAGES)
+
+    @cached_property
+    def passages_b(self) -> list[Passage]:
+        """Passages that show how the second group uses the word."""
+        return self._of._places.typical(self._id, 1, _PASSAGES)
+
+    @cached_property
+    def _senses(self) -> tuple[list[SenseChange], float | None]:
+        senses, design = self._of._setup.senses(self.word), self._of._design
+        positions = design.sample(senses.positions, sample_size(senses.encoder))
+        counts = design.count(positions, senses.labels_at(positions), len(senses))
+        split = standing_out(design.cells, counts, np.array([1]))
+        a, b = split.before.tolist(), split.after.tolist()
+        changes = [SenseChange(s.label, a[k], b[k], s.key) for k, s in enumerate(senses)]
+        outcome = permutation_test(design.cells, Tally.of_kinds(counts))
+        return changes, float(outcome.p[0]) if outcome.tested[0] else None
+
+    @property
+    def senses(self) -> list[SenseChange]:
+        """The word's senses, each with its share in either group."""
+        return self._senses[0]
+
+    @property
+    def sense_p(self) -> float | None:
+        """The p-value of `sense_change`, by the test of `trend`; None for a word of one sense."""
+        return self._senses[1]
+
+    @property
+    def sense_change(self) -> float:
+        """The share of occurrences that must change sense to make the groups alike."""
+        return sum(abs(sense.share_a - sense.share_b) for sense in self.senses) / 2
+
+    def record(self, evidence: bool = False) -> dict[str, Any]:
+        """Its numbers and neighbours. Senses and passages, which are slow, need `evidence`."""
+        row = {name: getattr(self, name) for name in _NUMBERS}
+        row |= {name: ", ".join(getattr(self, name)) for name in ("neighbours_a", "neighbours_b")}
+        row |= {"group_a": self._of.name_a, "group_b": self._of.name_b} | dict.fromkeys(_EVIDENCE)
+        if evidence:
+            row |= {"sense_change": self.sense_change, "sense_p": self.sense_p}
+            row |= {"passages_a": cited(self.passages_a), "passages_b": cited(self.passages_b)}
+            row["senses"] = "; ".join(map(str, self.senses))
+        return row
+
+    def details(self) -> dict[str, Any]:
+        """The numbers with neighbours, senses and passages, ready for JSON."""
+        return self.record(evidence=True) | {
+            "neighbours_a": self.neighbours_a,
+            "neighbours_b": self.neighbours_b,
+            "senses": [asdict(sense) for sense in self.senses],
+            "passages_a": [asdict(each) | {"text": each.text} for each in self.passages_a],
+            "passages_b": [asdict(each) | {"text": each.text} for each in self.passages_b],
+        }
+
+
+class Comparison(list[Shift], Result):
+    """The words that could be scored: the significant first, each part by shift. Made by `compare`.
+
+    `name_a` and `name_b` name the sides, `unit` what counts as one piece of evidence, and
+    `unscored` counts the other words that they use. Where the sides differ strongly in a column of
+    metadata, `warning` says so, and `confounder` is the `within` and `bin` that would allow for it.
+    """
+
+    def __init__(self, setup: Setup, design: Design, progress: Report) -> None:
+        Result.__init__(self, design)
+        self._setup, self._places = setup, (places := Places(setup, design))
+        (self.name_a, self.name_b), self._words = design.names, design.corpus.vocabulary.words
+        shift, p, least = np.full((3, len(self._words)), np.nan)
+
+        def score(words: Integers, found: Means) -> None:
+            for k in np.flatnonzero(places.usable[:, words].all(axis=0)).tolist():
+                outcome = permutation_test(design.cells, found.tally(k), many=True, seed=setup.seed)
+                if outcome.regression:
+                    fit, word = outcome.regression.fit(), words[k]
+                    beyond = 1 - _CHANCE / max(outcome.statistic, _CHANCE)
+                    distance = ((fit.after - fit.before) ** 2).sum() * beyond
+                    # With the usual length too, or words of no particular context would lead.
+                    lengths = ((np.array([fit.before, fit.after]) - places.centre) ** 2).sum()
+                    shift[word] = distance / (2 / 3 * (lengths + places.spread))
+                    p[word], least[word] = outcome.p[0], outcome.least
+
+        places.locate(progress, score)
+        if not len(scored := np.flatnonzero(~np.isnan(shift))):
+            raise WordfieldError(
+                f"No word can be compared: none occurs {setup.min_each} times or more, in "
+                f"{FEWEST_UNITS} units or more, in each group. Give each group more text, in one "
+                "language."
+            )
+        shift, p, self._least = shift[scored].round(6), p[scored], float(least[scored].min())
+        q = false_discovery_control(np.where(shift < _NEGLIGIBLE, 1, p))
+        order = np.lexsort((p, -shift, q > setup.fdr))
+        columns = scored, shift, q <= setup.fdr, p, q, *places.uses[:, scored]
+        rows = zip(*(column[order].tolist() for column in columns), strict=True)
+        self._rows = {k: Shift(self._words[k], *numbers, _id=k, _of=self) for k, *numbers in rows}
+        self.extend(self._rows.values())
+        self.unscored = int(np.count_nonzero(places.uses.sum(axis=0))) - len(self)
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {self.name_a} with {self.name_b}: {self.summary}>"
+
+    def _finding(self) -> str:
+        moved, fdr = sum(row.significant for row in self), self._setup.fdr
+        few = self._design.too_few(self._least, fdr / 2) * (not moved)
+        return f"{moved:,} of {len(self):,} scored words moved, {at_rate(fdr)}.{few}".rstrip(".")
+
+    def _procedure(self) -> tuple[str, list[str]]:
+        design, setup = self._design, self._setup
+        sides = design.names, np.bincount(design.cells.group, design.tokens), design.group_units
+        a, b = map("{} ({:,.0f} words in {} units)".format, *sides)
+        return f"compared {a} with {b}.", [
+            f"A word's place in a unit is the mean spectral vector of the {WINDOW} words on either "
+            f"side of it, in {len(self._places.centre)} dimensions, less the unit's style. "
+            f"Words with {setup.min_each} or more occurrences, in {FEWEST_UNITS} or more units of "
+            f"each group, were tested by {TEST} (seed {setup.seed}), with Benjamini and Hochberg's "
+            f"adjustment. Too rare on one side or both: {self.unscored:,} words."
+        ]
+
+    def row(self, word: str) -> Shift:
+        """One word's row. A `KeyError` says why a word has none."""
+        if (index := self._design.corpus.vocabulary.lookup(word)) in self._rows:
+            return self._rows[index]
+        names, needed = self._design.names, self._setup.min_each
+        counts, units = self._places.uses[:, index], self._places.units[:, index]
+        if absent := [name for name, count in zip(names, counts, strict=True) if not count]:
+            why = f"it does not occur in {' or in '.join(absent)}"
+        elif counts.min() < needed:
+            why = f"its count is {counts[0]:,} in {names[0]} and {counts[1]:,} in {names[1]}"
+            why += f", and each side needs {needed}"
+        else:
+            side = units.argmin()
+            why = f"it occurs in only {units[side]} of the {self._design.group_units[side]} units "
+            why += f"({self.unit}) of {names[side]}, and each side needs {FEWEST_UNITS}"
+        raise UnknownWordError(f'"{self._words[index]}" cannot be scored: {why}.')
+
+    def explain(self, word: str) -> str:
+        """In a sentence: whether the word moved, or why it could not be scored."""
+        try:
+            row = self.row(word)
+        except UnknownWordError as reason:
+            return str(reason)
+        verdict = "moved" if row.significant else "did not move more than chance allows"
+        return (
+            f'"{row.word}" {verdict}: shift {row.shift:.2f}, q = {row.q:.2g}, '
+            f"rank {self.index(row) + 1:,} of {len(self):,}."
+        )
+
+    def to_csv(self, path: PathLike, topn: int = 20) -> None:
+        """Write every row, and the first `topn` with senses and passages."""
+        require_at_least(0, topn=topn)
+        write_csv(path, (row.record(rank < topn) for rank, row in enumerate(self)))
+
+    def picture(self, topn: int = 10) -> Picture:
+        """The first `topn` words at both their places in one plane, among the least moved half."""
+        require_at_least(1, topn=topn)
+        rows = self[:topn]
+        steady = sorted(row._id for row in self[max(len(rows), len(self) // 2) :])[:_BACKGROUND]
+        moved, background = (self._places.places[:, ids] for ids in ([r._id for r in rows], steady))
+        axes = plane(moved[0] - moved[1], background.mean(axis=0))
+        return Picture(
+            name_a=self.name_a,
+            name_b=self.name_b,
+            words=[row.word for row in rows],
+            xy_a=moved[0] @ axes,
+            xy_b=moved[1] @ axes,
+            shifts=[row.shift for row in rows],
+            significant=[row.significant for row in rows],
+            neighbours_a=[row.neighbours_a for row in rows],
+            neighbours_b=[row.neighbours_b for row in rows],
+            background=[self._words[word] for word in steady],
+            background_a=background[0] @ axes,
+            background_b=background[1] @ axes,
+        )
+
+    def plot(
+        self, path: PathLike, topn: int = 10, *, size: Size = None, greyscale: bool = False
+    ) -> None:
+        """Draw the two maps, with an arrow for each of `topn` words: PNG, SVG or PDF."""
+        plots.plot_shifts(self.picture(topn), path, size, greyscale)
+
+
+def compare(
+    texts: Corpus | Model,
+    a: Names,
+    b: Names,
+    *,
+    unit: str | None = None,
+    within: str | None = None,
+    bin: Bin = None,
+    seed: int = 0,
+    fdr: float = 0.05,
+    min_each: int = 10,
+    threads: int | None = None,
+    progress: Report | None = None,
+) -> Comparison:
+    """Rank words by how far they moved between the books or groups named in `a` and in `b`.
+
+    A word needs `min_each` occurrences on each side. It is judged against shuffles of the units,
+    at a false-discovery rate of `fdr`. `unit` is a column, "document" or "block"; by default it is
+    chosen. With `within`, a column of metadata, like is compared with like: inside each of its
+    values, or of its periods of width `bin`.
+
+    Warns of any column in which the two sides differ strongly. Raises `WordfieldError` for an
+    unknown book or column, or sides with too little in common.
+
+    >>> result = compare(model, "Democratic", "Republican", within="year", bin=20)
+    >>> [row.word for row in result if row.significant]
+    """
+    setup = Setup(texts, seed, fdr, min_each, threads, progress or silent)
+    design = between(corpus_of(texts), (a, b), unit, within, bin)
+    result = Comparison(setup, design, setup.progress)
+    design.warn()
+    return result
