@@ -113,7 +113,7 @@ def rows_of(kind: Callable[..., Kind], *columns: Any) -> list[Kind]:
     import numpy as np
 
     cells = np.broadcast_arrays(*(np.array(column, object) for column in columns))
-    return list(map(kind, *(np.where(each == each, each, None).ravel() for each in cells)))
+    return list(map(kind, *(np.where(c == c, c, np.array(None)).ravel() for c in cells)))
 
 
 def shown(value: object) -> str:
