@@ -8,8 +8,7 @@ import pytest
 
 import wordfield as wf
 from wordfield.evaluation import _paper, _subjects
-from wordfield.evaluation._lexicon import OutsideLexicon
-from wordfield.evaluation._subjects import FieldSubject, VectorSubject
+from wordfield.evaluation._subjects import FieldSubject, OutsideLexicon, VectorSubject
 
 FIRST = ["river boat", "the loan of a bank", "star", "war war sword"]
 SECOND = ["fish and otter", "moon", "star unheard", "river boat"]

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from wordfield import WordfieldError, WordfieldWarning
 from wordfield.evaluation import _sets
-from wordfield.evaluation._pairs import parse_table
-from wordfield.evaluation._sets import SenseCounts, SenseLabels, WordPairs, read_sets
+from wordfield.evaluation._ratings import read_ratings
+from wordfield.evaluation._sets import Item, read_sets
 
 pytestmark = pytest.mark.filterwarnings("error::wordfield.WordfieldWarning")
 
@@ -28,6 +28,14 @@ def write(folder, files):
 def read(folder, text):
     (one,) = read_sets(write(folder, {"set.csv": text}) / "set.csv")
     return one
+
+
+def pairs(found):
+    return [item.texts for item in found.items]
+
+
+def gold(found):
+    return [item.gold for item in found.items]
 
 
 @pytest.mark.parametrize(
@@ -52,7 +60,7 @@ def read(folder, text):
     ],
 )
 def test_every_layout_gives_the_same_pairs(tmp_path, text):
-    assert read(tmp_path, text) == WordPairs("set", PAIRS, GOLD)
+    assert read(tmp_path, text) == ("word similarity", "set", [*map(Item, PAIRS, GOLD)])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -61,14 +69,14 @@ def test_every_encoding_gives_the_same_pairs(tmp_path, encoding):
     (tmp_path / "other.csv").write_bytes(text.encode(encoding))
     guessed = pytest.warns(WordfieldWarning, match="cp1252, is a guess")
     with guessed if encoding == "cp1252" else nullcontext():
-        assert read_sets(tmp_path / "other.csv")[0].pairs == read(tmp_path, text).pairs
+        assert pairs(read_sets(tmp_path / "other.csv")[0]) == pairs(read(tmp_path, text))
 
 
 def test_an_encoding_can_be_named(tmp_path):
     # These bytes are as good in Windows-1250, where è is č.
     (tmp_path / "set.csv").write_bytes("frère,mère,7\n".encode("cp1252"))
-    assert read_sets(tmp_path, "cp1252")[0].pairs == [("frère", "mère")]
-    assert read_sets(tmp_path, "cp1250")[0].pairs == [("frčre", "mčre")]
+    assert pairs(read_sets(tmp_path, "cp1252")[0]) == [("frère", "mère")]
+    assert pairs(read_sets(tmp_path, "cp1250")[0]) == [("frčre", "mčre")]
 
 
 words = st.text("abcdefgé'", min_size=1, max_size=8)
@@ -82,14 +90,13 @@ words = st.text("abcdefgé'", min_size=1, max_size=8)
 def test_any_table_comes_back_whole(rows, marks, header):
     delimiter, point = marks
     lines = [delimiter.join([a, b, str(n / 100).replace(".", point)]) for a, b, n in rows]
-    table = parse_table([delimiter.join(["one", "other", "value"])] * header + lines, "set")
-    assert table.words == [(a, b) for a, b, _ in rows]
-    assert table.numbers == [n / 100 for *_, n in rows]
+    table = read_ratings([delimiter.join(["one", "other", "value"])] * header + lines, "set")
+    assert table == [((a, b), n / 100) for a, b, n in rows]
 
 
 def test_words_stay_as_written(tmp_path):
-    pairs = read(tmp_path, "x-ray,type-a,1\n007,ice cream,2\n#metoo,inf,3\n").pairs
-    assert pairs == [("x-ray", "type-a"), ("007", "ice cream"), ("#metoo", "inf")]
+    found = pairs(read(tmp_path, "x-ray,type-a,1\n007,ice cream,2\n#metoo,inf,3\n"))
+    assert found == [("x-ray", "type-a"), ("007", "ice cream"), ("#metoo", "inf")]
 
 
 @pytest.mark.parametrize(
@@ -107,7 +114,7 @@ def test_words_stay_as_written(tmp_path):
 )
 def test_a_faulty_row_is_reported(tmp_path, text, line):
     with pytest.warns(WordfieldWarning, match=rf"1 of 4 rows.*line {line}\)"):
-        assert read(tmp_path, text).pairs == PAIRS
+        assert pairs(read(tmp_path, text)) == PAIRS
 
 
 @pytest.mark.parametrize(
@@ -134,7 +141,7 @@ def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
 
 def test_sense_counts(tmp_path):
     found = read(tmp_path, "bank\t4\noxygen\t1\n")
-    assert found == SenseCounts("set", ["bank", "oxygen"], [4, 1])
+    assert found == ("polysemy", "set", [Item(("bank",), 4), Item(("oxygen",), 1)])
 
 
 STS = {
@@ -154,19 +161,24 @@ WSD = {
 @pytest.mark.parametrize("name", STS)
 def test_sts_leaves_out_unscored_pairs_and_notes_of_origin(tmp_path, name):
     (found,) = read_sets(write(tmp_path, STS) / name)
-    assert (found.name, found.pairs, found.gold) == ("news", [('"a b', "c"), ("f", "g")], [4.5, 0])
+    assert (found.name, pairs(found), gold(found)) == (
+        "news",
+        [('"a b', "c"), ("f", "g")],
+        [4.5, 0],
+    )
 
 
 def test_wic(tmp_path):
     (found,) = read_sets(write(tmp_path, WIC))
-    assert (found.name, found.pairs, found.gold) == ("dev", [("Go on .", "We go .")], [True])
+    assert (found.name, pairs(found), gold(found)) == ("dev", [("Go on .", "We go .")], [True])
 
 
 def test_coarsewsd_pools_the_splits_of_a_word(tmp_path):
     (found,) = read_sets(write(tmp_path, WSD))
-    assert isinstance(found, SenseLabels)
-    assert (found.word, found.positions, found.gold) == ("bank", [1, 0, 2, 0], list("0110"))
-    assert read_sets(tmp_path / "bank/test.data.txt")[0].gold == ["0"]
+    assert found.task == "sense induction"
+    assert {item.word for item in found.items} == {"bank"}
+    assert ([item.uses[0][1] for item in found.items], gold(found)) == ([1, 0, 2, 0], list("0110"))
+    assert gold(read_sets(tmp_path / "bank/test.data.txt")[0]) == ["0"]
 
 
 @pytest.mark.parametrize(

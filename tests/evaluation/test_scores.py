@@ -8,9 +8,9 @@ from gensim.models import KeyedVectors
 from scipy.stats import pearsonr, spearmanr
 
 import wordfield as wf
-from wordfield.evaluation._lexicon import OutsideLexicon
-from wordfield.evaluation._measures import ordered_pairs
 from wordfield.evaluation._sets import read_sets
+from wordfield.evaluation._subjects import OutsideLexicon
+from wordfield.evaluation._tasks import ordered_pairs
 
 
 def keyed(**vectors):
@@ -165,7 +165,7 @@ def test_a_pretrained_encoder_reads_a_sample_and_says_so(planted_model, tiny_ber
 @pytest.mark.parametrize("part", ["fields", "vectors"])
 def test_the_default_scores_what_users_get(planted_model, sets, tmp_path, part):
     table = getattr(planted_model, part)
-    pairs = read_sets(sets / "pairs.csv")[0].pairs
+    pairs = [item.texts for item in read_sets(sets / "pairs.csv")[0].items]
     text = "".join(f"{a},{b},{at}.0\n" for at, (a, b) in enumerate(pairs))
     expected = spearmanr([table.similarity(a, b) for a, b in pairs], range(len(pairs)))[0]
     assert score_of(tmp_path, text, table).score == pytest.approx(expected, abs=1e-3)
@@ -174,9 +174,11 @@ def test_the_default_scores_what_users_get(planted_model, sets, tmp_path, part):
 def test_sentences_are_scored_as_users_compose_them(planted_model, planted_scores, sets):
     fields = planted_model.fields
     (data,) = read_sets(sets / "STS.input.topics.txt")
-    asked = [fields.similarity(fields.sentence(a), fields.sentence(b)) for a, b in data.pairs]
+    asked = [fields.similarity(*map(fields.sentence, item.texts)) for item in data.items]
     score = planted_scores["sentence similarity", "fields", "Pearson"]
-    assert score.score == pytest.approx(pearsonr(asked, data.gold)[0], abs=1e-5)
+    assert score.score == pytest.approx(
+        pearsonr(asked, [item.gold for item in data.items])[0], abs=1e-5
+    )
 
 
 def test_exported_vectors_score_as_the_model_does(planted_model, sets, tmp_path):

@@ -4,31 +4,28 @@ import os
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import numpy as np
 
 from .._errors import WordfieldError, require_at_least, warn
 from .._files import PathLike
-from .._progress import Progress, Report, silent
+from .._progress import Progress, Report, in_stages, silent
 from ..corpus import Corpus
 from ..exchange import load_firelang, read_word2vec
 from ..fields import Fields
 from ..model import Model, is_model_file, load
 from ..vectors import Vectors
-from ._lexicon import OutsideLexicon
-from ._sets import ContextPairs, SenseCounts, SenseLabels, read_sets
-from ._subjects import ContextSubject, FieldSubject, Subject, VectorSubject
+from ._sets import IN_CONTEXT, INDUCTION, POLYSEMY, read_sets
+from ._subjects import ContextSubject, FieldSubject, OutsideLexicon, Subject, VectorSubject
 from ._tasks import TASKS, Score, Trial
-
-ProtocolName = Literal["default", "paper"]
 
 
 def evaluate(
     model: Any,
     path: PathLike,
     *,
-    protocol: ProtocolName = "default",
+    protocol: Literal["default", "paper"] = "default",
     corpus: Corpus | None = None,
     encoding: str | None = None,
     passages: int = 4000,
@@ -48,7 +45,7 @@ def evaluate(
         for score in wf.evaluate(model, "word-similarity/"):
             print(score.name, score.model, score.score)
     """
-    if protocol not in get_args(ProtocolName):
+    if protocol not in ("default", "paper"):
         raise WordfieldError(f'The protocol is "default" or "paper", not {protocol!r}.')
     if is_model_file(path):
         raise WordfieldError(f"{path} is a model. The model comes first, and the set second.")
@@ -58,18 +55,25 @@ def evaluate(
     if isinstance(model, str | os.PathLike) and is_model_file(model):
         model = load(model)
     static = _subjects(model, corpus)
-    for kind in TASKS:
-        chosen = [one for one in sets if isinstance(one, kind)]
-        subjects: list[Any] = [s for s in static if kind is not SenseLabels or s.name != "fields"]
+    for task in TASKS:
+        if not (chosen := [one for one in sets if one.task == task]):
+            continue
+        subjects: list[Any] = [s for s in static if task != INDUCTION or s.name != "fields"]
         # The paper's protocols are for fields and vectors, and have none for sense induction.
-        read = kind is SenseLabels or (kind in (ContextPairs, SenseCounts) and not paper)
-        if chosen and read and isinstance(model, Model):
-            place = len(subjects) if kind is ContextPairs else 0
+        by_contexts = task == INDUCTION or (task in (IN_CONTEXT, POLYSEMY) and not paper)
+        if by_contexts and isinstance(model, Model):
+            place = len(subjects) if task == IN_CONTEXT else 0
             subjects.insert(place, ContextSubject(model, report))
-        if chosen and not subjects:
-            warn(f"Left out {TASKS[kind]}: senses need the text. Score the model, not its fields.")
-        for subject in subjects if chosen else ():
-            scores += _task(chosen, subject, paper, passages / len(chosen), report)
+        if not subjects:
+            warn(f"Left out {task}: senses need the text. Score the model, not its fields.")
+        for subject in subjects:
+            stage, each, own = f"Scoring {subject.name} on {task}", passages / len(chosen), []
+            for part, step in in_stages(len(chosen), 1, stage, report):
+                own += Trial(subject, chosen[part.start], paper, each, step).scores()
+            report(Progress(stage, len(chosen), len(chosen)))
+            # WiC's files are splits of one set, and counts of senses have several measures.
+            averaged = len(chosen) > 1 and task not in (IN_CONTEXT, POLYSEMY)
+            scores += [*own, _mean(own)] if averaged else own
     return scores
 
 
@@ -97,24 +101,6 @@ def _subjects(model: Any, corpus: Corpus | None) -> list[Subject]:
         f"Cannot score a {type(model).__name__}. Give a model, its fields or its vectors, "
         "gensim's KeyedVectors, or the path of a model or of a word2vec file."
     )
-
-
-def _task(
-    sets: list[Any], subject: Any, paper: bool, passages: float, report: Report
-) -> list[Score]:
-    """The scores on the sets of one task, then their mean."""
-    stage, scores = f"Scoring {subject.name} on {TASKS[type(sets[0])]}", []
-    for done, one in enumerate(sets):
-
-        def advance(share: float, done: int = done) -> None:
-            report(Progress(stage, done + share, len(sets)))
-
-        advance(0)
-        scores += Trial(subject, paper, passages, advance).score(one)
-    report(Progress(stage, len(sets), len(sets)))
-    # WiC's files are splits of one set, and counts of senses have several measures.
-    averaged = len(sets) > 1 and not isinstance(sets[0], ContextPairs | SenseCounts)
-    return [*scores, _mean(scores)] if averaged else scores
 
 
 def _mean(scores: list[Score]) -> Score:

@@ -5,14 +5,13 @@ pair's score depends on the set that it stands in. No user can ask for that of a
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from sklearn.cluster import DBSCAN
 
-from .._query import best
+from .._query import Array, best
 from .._workers import ranges
-from ._subjects import Array, Subject, mixtures
+from ._subjects import Subject, mixtures
 
 _FREQUENT_WORDS = 50_000
 _NEIGHBOURHOOD = 1_000
@@ -20,29 +19,16 @@ _DBSCAN_RADIUS = 0.4
 _ROWS_AT_ONCE = 512
 
 
-@dataclass(frozen=True)
-class _Gaps:
-    """Of d(i, j) = sim(i, j) - (sim(i, i) + sim(j, j)) / 2, over all items j of a set.
-
-    `paired` is d for each pair. The others are (2, pairs): first items, then second items.
-    """
-
-    paired: Array
-    mean: Array
-    deviation: Array
-    magnitude: Array
-
-
 def standardised(subject: Subject, first: Sequence[Array], second: Sequence[Array]) -> Array:
     """For word pairs and WiC: d as a standard score among the set's items."""
-    d = _gaps(subject, first, second)
-    return _ratio(d.paired - d.mean.mean(axis=0), d.deviation)
+    d, mean, deviation, _ = _gaps(subject, first, second)
+    return _ratio(d[0] - mean.mean(axis=0), deviation)
 
 
 def rescaled(subject: Subject, first: Sequence[Array], second: Sequence[Array]) -> Array:
     """For STS: exp(d), with d in units of its mean size among the set's sentences."""
-    d = _gaps(subject, first, second)
-    return np.exp(_ratio(d.paired, d.magnitude))
+    d, _, _, size = _gaps(subject, first, second)
+    return np.exp(_ratio(d[0], size))
 
 
 def sense_count(subject: Subject, row: int) -> int:
@@ -58,8 +44,12 @@ def _ratio(values: Array, scales: Array) -> Array:
     return np.divide(values, scale, out=np.zeros_like(scale), where=scale > 0)
 
 
-def _gaps(subject: Subject, first: Sequence[Array], second: Sequence[Array]) -> _Gaps:
-    """Items are encoded words or sentences. sim is bilinear, so words are compared only once."""
+def _gaps(subject: Subject, first: Sequence[Array], second: Sequence[Array]) -> Array:
+    """(4, 2, pairs): each item's d with its partner, and d's mean, deviation and size over all j.
+
+    d(i, j) = sim(i, j) - (sim(i, i) + sim(j, j)) / 2. Items are encoded words or sentences, and
+    sim is bilinear, so words are compared only once.
+    """
     items = mixtures(subject.lexicon, [*first, *second])
     used = np.unique(items.indices)
     items, words = items[:, used], subject.raw_similarities(used)
@@ -73,4 +63,4 @@ def _gaps(subject: Subject, first: Sequence[Array], second: Sequence[Array]) -> 
         d = sim - (own[at, None] + own) / 2
         paired = d[np.arange(len(d)), partner[at]]
         summary[:, at] = paired, d.mean(axis=1), d.std(axis=1), np.abs(d).mean(axis=1)
-    return _Gaps(summary[0, :n], *summary[1:].reshape(3, 2, n))
+    return summary.reshape(4, 2, n)

@@ -2,152 +2,111 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
 from statistics import mode
+from typing import NamedTuple
 
 from .._errors import WordfieldError, warn
 from ..reading import open_text
-from ._pairs import number, parse_table
+from ._ratings import number, read_ratings
 
+WORDS, SENTENCES, IN_CONTEXT = "word similarity", "sentence similarity", "word in context"
+POLYSEMY, INDUCTION = "polysemy", "sense induction"
 MAX_BYTES = 200_000_000
 
-_SUFFIXES = {".csv", ".tsv", ".tab", ".txt"}
 _NOT_A_SET = re.compile(r"readme|licen[cs]e|classes_map", re.IGNORECASE)
+_SCORES = b"task,name,model,measure,score"  # those of an earlier run could pass for a set
 # Sets whose answers are in a second file: the mark in the name of each.
-_STS, _STS_GOLD = ".input.", ".gs."
-_DATA, _DATA_GOLD = ".data.", ".gold."
+_STS, _STS_GOLD, _DATA, _DATA_GOLD = ".input.", ".gs.", ".data.", ".gold."
+
+Use = tuple[list[str], int]  # a sentence cut at its spaces, and the index of a word in it
 
 
-@dataclass(frozen=True)
-class WordPairs:
-    """Pairs of words, each with its rated similarity."""
+class Item(NamedTuple):
+    """One or two words or sentences, and the answer. WiC and CoarseWSD mark a `word`'s `uses`."""
 
+    texts: tuple[str, ...]
+    gold: float | str
+    word: str = ""
+    uses: tuple[Use, ...] = ()
+
+
+class EvaluationSet(NamedTuple):
+    task: str
     name: str
-    pairs: list[tuple[str, ...]]
-    gold: list[float]
+    items: list[Item]
 
 
-@dataclass(frozen=True)
-class SentencePairs:
-    """STS: pairs of sentences, each with its rated similarity."""
-
-    name: str
-    pairs: list[tuple[str, ...]]
-    gold: list[float]
-
-
-@dataclass(frozen=True)
-class ContextPairs:
-    """WiC: pairs of sentences, and whether the word that they share has one sense in both.
-
-    `positions` has the index of the word in each sentence, as that is cut at its spaces.
-    """
-
-    name: str
-    pairs: list[tuple[str, ...]]
-    gold: list[bool]
-    words: list[str]
-    positions: list[tuple[int, ...]]
-
-
-@dataclass(frozen=True)
-class SenseCounts:
-    """WordNet-542: words, each with its number of senses."""
-
-    name: str
-    words: list[str]
-    gold: list[float]
-
-
-@dataclass(frozen=True)
-class SenseLabels:
-    """CoarseWSD: sentences that hold one word, with its position and sense in each."""
-
-    name: str
-    word: str
-    sentences: list[list[str]]
-    positions: list[int]
-    gold: list[str]
-
-
-Set = WordPairs | SentencePairs | ContextPairs | SenseCounts | SenseLabels
-
-
-def read_sets(path: Path, encoding: str | None = None) -> list[Set]:
+def read_sets(path: Path, encoding: str | None = None) -> list[EvaluationSet]:
     """The set in a file, or every set under a folder. What a folder's files lack is reported."""
     if not path.exists():
         raise WordfieldError(f"{path} does not exist. Give an evaluation set, or a folder of them.")
     if not path.is_dir():
         return [_read(_questions(path), path.parent, encoding)]
-    sets = []
-    for file in _candidates(path):
+    sets: dict[object, EvaluationSet] = {}
+    for file in sorted(set(_candidates(path)), key=Path.as_posix):
         try:
-            sets.append(_read(file, path, encoding))
+            one = _read(file, path, encoding)
         except WordfieldError as error:
             warn(f"Left out: {error}")
+            continue
+        # No label is learned from, so the train and test sentences of a CoarseWSD word are joined.
+        key = (file.parent, one.items[0].word) if one.task == INDUCTION else file
+        sets.setdefault(key, one._replace(items=[])).items.extend(one.items)
     if not sets:
         raise WordfieldError(
             f"{path} holds no evaluation set. Sets are .csv, .tsv or .txt files of word pairs "
             "or sense counts, or the files of STS, WiC or CoarseWSD under their published names."
         )
-    return _pooled(sets)
+    return list(sets.values())
 
 
-def _candidates(folder: Path) -> list[Path]:
-    files = set()
+def _candidates(folder: Path) -> Iterator[Path]:
     for file in folder.rglob("*"):
         hidden = any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
         if hidden or not file.is_file() or _NOT_A_SET.search(file.name):
             continue
-        if file.suffix.lower() not in _SUFFIXES:
+        if file.suffix.lower() not in (".csv", ".tsv", ".tab", ".txt"):
             warn(f"Left out: {file} is not a .csv, .tsv or .txt file.")
-        elif not _holds_scores(file):
-            files.add(_questions(file))
-    return sorted(files, key=lambda file: file.as_posix())
-
-
-def _holds_scores(file: Path) -> bool:
-    """The scores of an earlier run, with their names and numbers, could pass for a set."""
-    with file.open("rb") as stream:
-        return b"task,name,model,measure,score" in stream.read(40)
+            continue
+        with file.open("rb") as stream:
+            if _SCORES not in stream.read(40):
+                yield _questions(file)
 
 
 def _questions(file: Path) -> Path:
     """The file of questions that a file of answers belongs to; any other file itself."""
-    for questions, answers in ((_STS, _STS_GOLD), (_DATA, _DATA_GOLD)):
-        partner = file.with_name(file.name.replace(answers, questions))
-        if partner != file and (partner.exists() or answers == _STS_GOLD):
-            return partner
-    return file
+    data = file.with_name(file.name.replace(_DATA_GOLD, _DATA))
+    file = data if data.exists() else file
+    return file.with_name(file.name.replace(_STS_GOLD, _STS))
 
 
-def _read(file: Path, root: Path, encoding: str | None) -> Set:
+def _read(file: Path, root: Path, encoding: str | None) -> EvaluationSet:
     lines = _lines(file, encoding)
+    folder = "" if file.parent == root else f"{file.parent.name}/"  # several may have one name
     if _STS in file.name:
-        return _sts(file, lines, root)
+        answers = file.with_name(file.name.replace(_STS, _STS_GOLD))
+        name = folder + file.stem.partition(_STS)[2]
+        return EvaluationSet(SENTENCES, name, _answered(SENTENCES, file, lines, answers))
     if _DATA in file.name and lines:
-        position, *rest = lines[0].split("\t")
-        if position.isdecimal() and len(rest) == 1:
-            return _coarsewsd(file, lines)
-        if len(rest) == 4 or _answers(file, _DATA, _DATA_GOLD).exists():
-            return _wic(file, lines, root)
-    table = parse_table(lines, file)
-    name = _name(file, root, file.stem)
-    if len(table.words[0]) == 2:
-        return WordPairs(name, table.words, table.numbers)
-    if not all(count >= 1 and count.is_integer() for count in table.numbers):
+        answers, cells = file.with_name(file.name.replace(_DATA, _DATA_GOLD)), lines[0].split("\t")
+        if cells[0].isdecimal() and len(cells) == 2:
+            items = _answered(INDUCTION, file, lines, answers)
+            # In a few published lines the position is a word or two off.
+            word = mode(item.word for item in items)
+            items = [item._replace(word=word) for item in items]
+            return EvaluationSet(INDUCTION, file.resolve().parent.name, items)
+        if len(cells) == 5 or answers.exists():
+            name = folder + file.name.partition(_DATA)[0]
+            return EvaluationSet(IN_CONTEXT, name, _answered(IN_CONTEXT, file, lines, answers))
+    ratings = read_ratings(lines, file)
+    task = WORDS if len(ratings[0][0]) == 2 else POLYSEMY
+    if task == POLYSEMY and not all(count >= 1 and count.is_integer() for _, count in ratings):
         raise WordfieldError(
             f"{file} has one column of words, and numbers that are not counts of senses. "
             "For word pairs, put each of the two words in a column of its own."
         )
-    return SenseCounts(name, [word for (word,) in table.words], table.numbers)
-
-
-def _name(file: Path, root: Path, stem: str) -> str:
-    """The file's own name, after that of its folder when sets of one name could be in several."""
-    return stem if file.parent == root else f"{file.parent.name}/{stem}"
+    return EvaluationSet(task, folder + file.stem, [Item(*rating) for rating in ratings])
 
 
 def _lines(file: Path, encoding: str | None = None) -> list[str]:
@@ -162,96 +121,40 @@ def _lines(file: Path, encoding: str | None = None) -> list[str]:
         return [line.rstrip("\r\n") for line in text]
 
 
-def _answers(file: Path, questions: str, answers: str) -> Path:
-    return file.with_name(file.name.replace(questions, answers))
-
-
-def _answered(
-    file: Path, lines: list[str], gold: Path, columns: int
-) -> Iterator[tuple[int, list[str], str]]:
-    """Each line's number, cells and answer. The two files must be of one length."""
-    answers = _lines(gold)
-    if len(answers) < len(_trimmed(lines)) or len(lines) < len(_trimmed(answers)):
+def _answered(task: str, file: Path, lines: list[str], gold: Path) -> list[Item]:
+    """The items of STS, WiC or CoarseWSD, whose answers are in a second file."""
+    answers = [answer.strip() for answer in _lines(gold)]
+    if any(map(str.strip, lines[len(answers) :] + answers[len(lines) :])):
         raise WordfieldError(
             f"{file} has {len(lines):,} lines, but {gold.name} has {len(answers):,}. "
             "They must match line for line."
         )
-    for at, (line, answer) in enumerate(zip_longest(lines, answers, fillvalue=""), 1):
-        if not line.strip() and not answer.strip():
+    items, columns = [], 5 if task == IN_CONTEXT else 2
+    for at, (line, answer) in enumerate(zip(lines, answers, strict=False), 1):
+        if not line.strip() and not answer:
             continue
-        cells = line.split("\t")
+        cells, where = line.split("\t"), f"{file}, line {at}"
         if len(cells) < columns:
-            raise WordfieldError(f"{file}, line {at}: expected {columns} columns between tabs.")
-        yield at, cells, answer.strip()
+            raise WordfieldError(f"{where}: expected {columns} columns between tabs.")
+        if task == IN_CONTEXT:
+            if answer.upper() not in ("T", "F"):
+                raise WordfieldError(f"{gold}, line {at}: expected T or F, not {answer[:40]!r}.")
+            first, _, second = cells[2].partition("-")
+            uses = _use(cells[3], first, where), _use(cells[4], second, where)
+            items.append(Item(tuple(cells[3:5]), answer.upper() == "T", cells[0], uses))
+        elif task == INDUCTION:
+            tokens, position = _use(cells[1], cells[0], where)
+            if not answer:
+                raise WordfieldError(f"{gold}, line {at}: the sense is missing.")
+            items.append(Item((cells[1],), answer, tokens[position], ((tokens, position),)))
+        elif answer:  # The organisers of STS left some pairs unscored.
+            if (rating := number(answer)) is None:
+                raise WordfieldError(f"{gold}, line {at}: {answer[:40]!r} is not a number.")
+            items.append(Item(tuple(cells[:2]), rating))
+    return items
 
 
-def _trimmed(lines: list[str]) -> list[str]:
-    last = max((at for at, line in enumerate(lines, 1) if line.strip()), default=0)
-    return lines[:last]
-
-
-def _sts(file: Path, lines: list[str], root: Path) -> SentencePairs:
-    answers = _answers(file, _STS, _STS_GOLD)
-    pairs, gold = [], []
-    for at, cells, answer in _answered(file, lines, answers, 2):
-        if not answer:  # The organisers left this pair unscored.
-            continue
-        if (rating := number(answer)) is None:
-            raise WordfieldError(f"{answers}, line {at}: {answer[:40]!r} is not a number.")
-        pairs.append(tuple(cells[:2]))
-        gold.append(rating)
-    return SentencePairs(_name(file, root, file.stem.partition(_STS)[2]), pairs, gold)
-
-
-def _wic(file: Path, lines: list[str], root: Path) -> ContextPairs:
-    answers = _answers(file, _DATA, _DATA_GOLD)
-    found = ContextPairs(_name(file, root, file.name.partition(_DATA)[0]), [], [], [], [])
-    for at, cells, answer in _answered(file, lines, answers, 5):
-        if answer.upper() not in ("T", "F"):
-            raise WordfieldError(f"{answers}, line {at}: expected T or F, not {answer[:40]!r}.")
-        first, _, second = cells[2].partition("-")
-        found.positions.append(
-            (_position(first, cells[3], file, at), _position(second, cells[4], file, at))
-        )
-        found.words.append(cells[0])
-        found.pairs.append(tuple(cells[3:5]))
-        found.gold.append(answer.upper() == "T")
-    return found
-
-
-def _position(cell: str, text: str, file: Path, line: int) -> int:
-    if not cell.isdecimal() or int(cell) > text.count(" "):
-        raise WordfieldError(f"{file}, line {line}: {cell[:40]!r} is not a word's position.")
-    return int(cell)
-
-
-def _coarsewsd(file: Path, lines: list[str]) -> SenseLabels:
-    answers = _answers(file, _DATA, _DATA_GOLD)
-    sentences, positions, gold = [], [], []
-    for at, (position, text, *_), answer in _answered(file, lines, answers, 2):
-        positions.append(_position(position, text, file, at))
-        if not answer:
-            raise WordfieldError(f"{answers}, line {at}: the sense is missing.")
-        sentences.append(text.split(" "))
-        gold.append(answer)
-    # In a few published lines the position is a word or two off.
-    word = mode(tokens[at] for tokens, at in zip(sentences, positions, strict=True))
-    return SenseLabels(file.resolve().parent.name, word, sentences, positions, gold)
-
-
-def _pooled(sets: list[Set]) -> list[Set]:
-    """Join the train and test sentences of each CoarseWSD word: no label is learned from."""
-    pooled: list[Set] = []
-    for one in sets:
-        last = pooled[-1] if pooled else None
-        if (
-            isinstance(one, SenseLabels)
-            and isinstance(last, SenseLabels)
-            and (one.name, one.word) == (last.name, last.word)
-        ):
-            last.sentences.extend(one.sentences)
-            last.positions.extend(one.positions)
-            last.gold.extend(one.gold)
-        else:
-            pooled.append(one)
-    return pooled
+def _use(sentence: str, position: str, where: str) -> Use:
+    if not position.isdecimal() or int(position) > sentence.count(" "):
+        raise WordfieldError(f"{where}: {position[:40]!r} is not a word's position.")
+    return sentence.split(" "), int(position)

@@ -2,33 +2,65 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 
+from .._errors import warn
 from .._progress import Report, silent
-from .._query import best
+from .._query import Array, best
 from .._workers import one_thread, ranges
 from ..contexts import COUNTS, Uses
-from ..corpus import search
+from ..corpus import Corpus, Vocabulary, search
 from ..fields import Fields, sentence_weights
 from ..model import Model, encoder_of
+from ..reading import Tokenizer
 from ..vectors import unit
-from ._lexicon import Lexicon
-
-Array = NDArray[Any]
-Rows = Sequence[int] | Array
-Use = tuple[list[str], int]  # a sentence's tokens, and the index of the word among them
+from ._sets import Use
 
 _CONTEXT_WIDTH = 10
 _NEIGHBOURS = 20
 _PAPER_HALF_SIDE = 4.0
 _WORDS_AT_ONCE = 1_000
+_SURELY_SORTED = 20  # an order that is alphabetical for this many words is no accident
+
+
+class OutsideLexicon:
+    """The words of another tool's vectors. A word is found as written, or else in any case.
+
+    Its counts are those of a corpus, where a word that was not kept counts as seen once. Without
+    one they go as 1 / rank, since word2vec, GloVe and fastText list frequent words first.
+    """
+
+    def __init__(self, words: list[str], corpus: Corpus | None) -> None:
+        tokenizer = Tokenizer()
+        self.words, self.tokenize, self._fold = words, tokenizer.tokenize, tokenizer.normalize
+        # Where spellings collide the earlier word, which is the more frequent, is written last.
+        backwards = list(enumerate(words))[::-1]
+        self._exact = {word: row for row, word in backwards}
+        self._folded = {self._fold(word): row for row, word in backwards}
+        self.counts = len(words) / np.arange(1, len(words) + 1)
+        if corpus is not None:
+            counts, rows = corpus.vocabulary.counts, map(corpus.vocabulary.find, words)
+            self.counts[:] = [1 if row is None else counts[row] for row in rows]
+        elif len(words) >= _SURELY_SORTED and words == sorted(words):
+            warn(
+                "The vectors are in alphabetical order, so the frequency of a word cannot be told "
+                "from its place. Scores for sentences and senses will be off, unless you give a "
+                "corpus to count the words in (--corpus)."
+            )
+
+    def find(self, query: str) -> int | None:
+        return self._exact[query] if query in self._exact else self._folded.get(self._fold(query))
+
+    def encode(self, text: str) -> Array:
+        rows = map(self.find, self.tokenize(text))
+        return np.array([-1 if row is None else row for row in rows], np.int32)
+
+
+Lexicon = Vocabulary | OutsideLexicon
 
 
 def mixtures(lexicon: Lexicon, sentences: Sequence[Array]) -> csr_array:
@@ -48,17 +80,17 @@ class FieldSubject:
     name = "fields"
 
     def __init__(self, fields: Fields) -> None:
-        self.lexicon: Lexicon = fields.vocabulary
-        self._fields = fields
+        self._fields, self.lexicon = fields, fields.vocabulary
+        self._places = fields.locations[np.arange(len(fields)), fields.weights.argmax(axis=1)]
 
-    def word_similarities(self, first: Rows, second: Rows) -> Array:
+    def word_similarities(self, first: Array, second: Array) -> Array:
         return self._fields.pair_similarities(self._words(first), self._words(second))
 
     def sentence_similarities(self, first: Sequence[str], second: Sequence[str]) -> Array:
         a, b = ([self._fields.sentence(text) for text in texts] for texts in (first, second))
         return self._fields.pair_similarities(a, b)
 
-    def raw_similarities(self, rows: Rows) -> Array:
+    def raw_similarities(self, rows: Array) -> Array:
         """The uncalibrated two-way integral of each of these words with each."""
         words = self._words(rows)
         sims = np.empty((len(words), len(words)), dtype=np.float32)
@@ -71,19 +103,11 @@ class FieldSubject:
         return len(self._fields.peaks(self.lexicon.words[row]))
 
     def neighbourhood(self, row: int, among: Array, size: int) -> Array:
-        """The places of the words on which this word's field is highest.
-
-        A word with several locations stands at its heaviest one.
-        """
+        """Of the words' heaviest locations, those at which this word's field is highest."""
         places = self._places[among]
         return places[best(self._fields[self.lexicon.words[row]](places), size)]
 
-    @cached_property
-    def _places(self) -> Array:
-        heaviest = self._fields.weights.argmax(axis=1)
-        return self._fields.locations[np.arange(len(heaviest)), heaviest]
-
-    def _words(self, rows: Rows) -> list[str]:
+    def _words(self, rows: Array) -> list[str]:
         return [self.lexicon.words[row] for row in rows]
 
 
@@ -93,18 +117,16 @@ class VectorSubject:
     name = "vectors"
 
     def __init__(self, lexicon: Lexicon, vectors: Array) -> None:
-        self.lexicon = lexicon
-        self._vectors = vectors
-        self._units = unit(vectors)
+        self.lexicon, self._vectors, self._units = lexicon, vectors, unit(vectors)
 
-    def word_similarities(self, first: Rows, second: Rows) -> Array:
+    def word_similarities(self, first: Array, second: Array) -> Array:
         return np.vecdot(self._units[first], self._units[second])
 
     def sentence_similarities(self, first: Sequence[str], second: Sequence[str]) -> Array:
         a, b = ([self.lexicon.encode(text) for text in texts] for texts in (first, second))
         return np.vecdot(self._means(a), self._means(b))
 
-    def raw_similarities(self, rows: Rows) -> Array:
+    def raw_similarities(self, rows: Array) -> Array:
         units = self._units[rows]
         return units @ units.T
 
@@ -117,8 +139,7 @@ class VectorSubject:
         """k-means on the mean vector of each context, told the true number of senses."""
         contexts = [self.lexicon.encode(" ".join(_around(*use))) for use in uses]
         with one_thread():
-            kmeans = KMeans(senses, n_init=10, random_state=0)
-            return kmeans.fit_predict(self._means(contexts))
+            return KMeans(senses, n_init=10, random_state=0).fit_predict(self._means(contexts))
 
     def neighbourhood(self, row: int, among: Array, size: int) -> Array:
         """The nearest words on their two principal components, scaled to the paper's square."""

@@ -1,34 +1,29 @@
-"""For each kind of set: what is predicted, what is measured, and the trivial baseline."""
+"""For each task: what is predicted, how it is measured, and the trivial baseline."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import partial
 from itertools import compress
 from typing import Any
 
 import numpy as np
+from scipy.stats import rankdata
+from sklearn.metrics import adjusted_rand_score
 
 from .._errors import warn
+from .._progress import Progress, Report
+from .._query import Array
 from ..model import GLANCE
 from . import _paper
-from ._measures import (
-    above_median,
-    accuracy,
-    adjusted_rand,
-    ordered_pairs,
-    pearson,
-    spearman,
-)
-from ._sets import ContextPairs, SenseCounts, SenseLabels, SentencePairs, Set, WordPairs
-from ._subjects import Array, ContextSubject
+from ._sets import IN_CONTEXT, INDUCTION, POLYSEMY, SENTENCES, WORDS, EvaluationSet
+from ._subjects import ContextSubject
 
-TASKS = {
-    WordPairs: "word similarity",
-    SentencePairs: "sentence similarity",
-    ContextPairs: "word in context",
-    SenseCounts: "polysemy",
-    SenseLabels: "sense induction",
-}
+_MATCHED_LOG_COUNT = 0.2  # two words are of one frequency if their natural log counts are so near
+_FEWEST_TO_CORRELATE = 3
+
+# Which items were scored; the ids of the running words; and each measure's score and baseline.
+Outcome = tuple[Array, Array, dict[str, list[float | None]]]
 
 
 @dataclass(frozen=True)
@@ -52,133 +47,106 @@ class Score:
     known_words: float
 
 
-@dataclass(frozen=True)
 class Trial:
-    """One subject under one protocol. `advance` is told the share of a set that is done.
+    """One subject on one set. A pretrained encoder reads no more than `passages` for it."""
 
-    A pretrained encoder reads no more than `passages` for a set.
-    """
+    def __init__(
+        self, subject: Any, data: EvaluationSet, paper: bool, passages: float, progress: Report
+    ) -> None:
+        self.subject, self.lexicon, self.data = subject, subject.lexicon, data
+        self.paper, self.passages, self.progress = paper, passages, progress
+        self.texts = [item.texts for item in data.items]
+        self.gold = np.array([item.gold for item in data.items])
 
-    subject: Any
-    paper: bool
-    passages: float
-    advance: Callable[[float], None]
+    def scores(self) -> list[Score]:
+        baseline, run = TASKS[self.data.task]
+        known, ids, measures = run(self)
+        names = self.data.task, self.data.name, self.subject.name
+        coverage = int(known.sum()), len(known), float(np.mean(ids >= 0)) if ids.size else 0.0
+        return [Score(*names, name, a, b, baseline, *coverage) for name, (a, b) in measures.items()]
 
-    def score(self, data: Set) -> list[Score]:
-        match data:
-            case WordPairs():
-                return self._word_pairs(data)
-            case SentencePairs():
-                return self._sentence_pairs(data)
-            case ContextPairs():
-                return self._context_pairs(data)
-            case SenseCounts():
-                return self._sense_counts(data)
-            case SenseLabels():
-                return self._sense_labels(data)
-
-    def _word_pairs(self, data: WordPairs) -> list[Score]:
-        rows = self._rows([word for pair in data.pairs for word in pair]).reshape(-1, 2)
+    def word_pairs(self) -> Outcome:
+        rows = self._rows([word for pair in self.texts for word in pair]).reshape(-1, 2)
         known = rows.min(axis=1) >= 0
-        first, second = rows[known].T
         if not known.any():
             predicted = np.empty(0)
         elif self.paper:
-            predicted = _paper.standardised(
-                self.subject, *(list(w[:, None]) for w in (first, second))
-            )
+            predicted = _paper.standardised(self.subject, *rows[known].T[:, :, None])
         else:
-            predicted = self.subject.word_similarities(first, second)
-        spelling = np.array([_shared_letters(*pair) for pair in compress(data.pairs, known)])
-        gold = np.array(data.gold)[known]
-        result = self._reporter(data, "spelling", known, rows)
-        return [result("Spearman", spearman(predicted, gold), spearman(spelling, gold))]
+            predicted = self.subject.word_similarities(*rows[known].T)
+        spelling = [_shared_letters(*pair) for pair in compress(self.texts, known)]
+        *both, gold = map(rankdata, (predicted, spelling, self.gold[known]))
+        return known, rows, {"Spearman": [pearson(ranks, gold) for ranks in both]}
 
-    def _sentence_pairs(self, data: SentencePairs) -> list[Score]:
-        predicted, known, ids = self._sentences(data.pairs, _paper.rescaled)
-        overlap = np.array([self._shared_words(*pair) for pair in compress(data.pairs, known)])
-        gold = np.array(data.gold)[known]
-        result = self._reporter(data, "word overlap", known, ids)
-        return [result("Pearson", pearson(predicted, gold), pearson(overlap, gold))]
+    def sentence_pairs(self) -> Outcome:
+        known, ids, predicted = self._sentences(_paper.rescaled)
+        overlap = np.array([self._shared_words(*pair) for pair in compress(self.texts, known)])
+        return known, ids, {"Pearson": [pearson(x, self.gold[known]) for x in (predicted, overlap)]}
 
-    def _context_pairs(self, data: ContextPairs) -> list[Score]:
-        if isinstance(self.subject, ContextSubject):
-            predicted, known, ids = self._uses(data)
-        else:
-            predicted, known, ids = self._sentences(data.pairs, _paper.standardised)
-        gold = np.array(data.gold, dtype=bool)[known]
-        majority = np.full(len(gold), 2 * gold.sum() > len(gold))
-        result = self._reporter(data, "majority class", known, ids)
-        return [
-            result("accuracy", accuracy(above_median(predicted), gold), accuracy(majority, gold))
-        ]
+    def word_in_context(self) -> Outcome:
+        by_points = isinstance(self.subject, ContextSubject)
+        known, ids, predicted = self._uses() if by_points else self._sentences(_paper.standardised)
+        gold = self.gold[known]
+        verdicts = _above_median(predicted), 2 * gold.sum() > len(gold)
+        return known, ids, {"accuracy": [_accuracy(x, gold) for x in verdicts]}
 
-    def _sense_counts(self, data: SenseCounts) -> list[Score]:
-        rows = self._rows(data.words)
+    def polysemy(self) -> Outcome:
+        rows = self._rows([word for (word,) in self.texts])
         known = self._sampled(rows >= 0, GLANCE)
-        predicted = self._polysemy(rows[known])
-        frequency = np.log(self.subject.lexicon.counts[rows[known]])
-        senses = np.array(data.gold)[known]
-        several = senses > 1
-        result = self._reporter(data, "frequency", known, rows)
-        both = (predicted, frequency)
-        ranking = [
-            result("matched pairs", *(ordered_pairs(x, several, frequency) for x in both)),
-            result("AUC", *(ordered_pairs(x, several) for x in both)),
-        ]
-        if not self.paper:
-            return ranking
-        verdicts = (predicted > 1, above_median(frequency))
-        return [
-            result("accuracy", *(accuracy(x, several) for x in verdicts)),
-            result("Pearson", *(pearson(x, senses) for x in both)),
-            *ranking,
-        ]
+        count = partial(_paper.sense_count, self.subject) if self.paper else self.subject.polysemy
+        predicted = np.array([count(row) for row in self._each(rows[known])])
+        frequency, senses = np.log(self.lexicon.counts[rows[known]]), self.gold[known]
+        both, several, measures = (predicted, frequency), senses > 1, {}
+        if self.paper:
+            verdicts = predicted > 1, _above_median(frequency)
+            measures["accuracy"] = [_accuracy(x, several) for x in verdicts]
+            measures["Pearson"] = [pearson(x, senses) for x in both]
+        measures["matched pairs"] = [ordered_pairs(x, several, frequency) for x in both]
+        measures["AUC"] = [ordered_pairs(x, several) for x in both]
+        return known, rows, measures
 
-    def _sense_labels(self, data: SenseLabels) -> list[Score]:
-        lexicon, gold = self.subject.lexicon, np.array(data.gold)
-        known = self._sampled(np.full(len(gold), lexicon.find(data.word) is not None), 1)
-        ids = lexicon.encode(" ".join(token for tokens in data.sentences for token in tokens))
-        uses = list(compress(zip(data.sentences, data.positions, strict=True), known))
-        predicted = self.subject.sense_labels(data.word, uses, len(set(gold))) if uses else gold[:0]
-        guesses = (predicted, np.zeros(len(predicted)))
-        result = self._reporter(data, "one sense", known, ids)
-        return [result("ARI", *(adjusted_rand(x, gold[known]) for x in guesses))]
+    def sense_induction(self) -> Outcome:
+        word = self.data.items[0].word
+        known = self._sampled(np.full(len(self.gold), self.lexicon.find(word) is not None), 1)
+        ids = self.lexicon.encode(" ".join(text for (text,) in self.texts))
+        uses, gold = [item.uses[0] for item in compress(self.data.items, known)], self.gold[known]
+        if len(set(gold)) < 2:
+            return known, ids, {"ARI": [None, None]}
+        guesses = self.subject.sense_labels(word, uses, len(set(self.gold))), np.zeros(len(gold))
+        return known, ids, {"ARI": [float(adjusted_rand_score(gold, x)) for x in guesses]}
 
     def _rows(self, words: Sequence[str]) -> Array:
         """Each word's row in the model, or -1."""
-        found = map(self.subject.lexicon.find, words)
-        return np.array([-1 if row is None else row for row in found], dtype=np.intp)
+        return np.array([-1 if row is None else row for row in map(self.lexicon.find, words)], int)
 
-    def _sentences(
-        self, pairs: Sequence[tuple[str, ...]], paper: Callable[..., Array]
-    ) -> tuple[Array, Array, Array]:
-        """Similarities of the pairs with a known word on both sides; which those are; all ids."""
-        encoded = [[self.subject.lexicon.encode(text) for text in pair] for pair in pairs]
-        known = np.array([all((ids >= 0).any() for ids in pair) for pair in encoded], dtype=bool)
+    def _sentences(self, protocol: Callable[..., Array]) -> tuple[Array, Array, Array]:
+        """The pairs with a known word on both sides; all ids; and those pairs' similarities."""
+        encoded = [[self.lexicon.encode(text) for text in pair] for pair in self.texts]
+        known = np.array([all((ids >= 0).any() for ids in pair) for pair in encoded], bool)
         if not known.any():
-            return np.empty(0), known, np.array([-1])
+            return known, np.empty(0), np.empty(0)
         if self.paper:
-            predicted = paper(self.subject, *zip(*compress(encoded, known), strict=True))
+            predicted = protocol(self.subject, *zip(*compress(encoded, known), strict=True))
         else:
-            predicted = self.subject.sentence_similarities(
-                *zip(*compress(pairs, known), strict=True)
-            )
-        return predicted, known, np.concatenate([ids for pair in encoded for ids in pair])
+            first, second = zip(*compress(self.texts, known), strict=True)
+            predicted = self.subject.sentence_similarities(first, second)
+        return known, np.concatenate([ids for pair in encoded for ids in pair]), predicted
 
-    def _uses(self, data: ContextPairs) -> tuple[Array, Array, Array]:
+    def _uses(self) -> tuple[Array, Array, Array]:
         """Like `_sentences`, by the cosine of the points of the word's two uses."""
-        rows, cosines = self._rows(data.words), np.zeros(len(data.words))
-        known = self._sampled(rows >= 0, 2)
-        for done, row in enumerate(words := np.unique(rows[known])):
-            self.advance(done / len(words))
-            own = np.flatnonzero(known & (rows == row))
-            uses = [
-                (data.pairs[i][j].split(" "), data.positions[i][j]) for i in own for j in (0, 1)
-            ]
-            points = self.subject.points(self.subject.lexicon.words[row], uses)
+        rows = self._rows([item.word for item in self.data.items])
+        known, cosines = self._sampled(rows >= 0, 2), np.zeros(len(rows))
+        for row in self._each(np.unique(rows[known])):
+            own = known & (rows == row)
+            uses = [use for item in compress(self.data.items, own) for use in item.uses]
+            points = self.subject.points(self.lexicon.words[row], uses)
             cosines[own] = np.vecdot(points[::2], points[1::2])
-        return cosines[known], known, rows
+        return known, rows, cosines[known]
+
+    def _each(self, rows: Array) -> Iterator[int]:
+        for done, row in enumerate(rows):
+            self.progress(Progress(self.data.name, done, len(rows)))
+            yield row
 
     def _sampled(self, known: Array, each: int) -> Array:
         """The known items, or a sample of them that can be read, at `each` passages an item."""
@@ -192,38 +160,48 @@ class Trial:
         drawn = np.random.default_rng(0).permutation(np.flatnonzero(known))
         return np.isin(np.arange(len(known)), drawn[: max(int(self.passages / each), 1)])
 
-    def _polysemy(self, rows: Array) -> Array:
-        values = np.empty(len(rows))
-        for at, row in enumerate(rows):
-            self.advance(at / len(rows))
-            values[at] = (
-                _paper.sense_count(self.subject, row) if self.paper else self.subject.polysemy(row)
-            )
-        return values
-
     def _shared_words(self, first: str, second: str) -> float:
         """The cosine of two sets of words, known to the model or not."""
-        a, b = (set(self.subject.lexicon.tokenize(text)) for text in (first, second))
+        a, b = (set(self.lexicon.tokenize(text)) for text in (first, second))
         return len(a & b) / np.sqrt(len(a) * len(b))
 
-    def _reporter(
-        self, data: Set, baseline_name: str, known: Array, ids: Array
-    ) -> Callable[..., Score]:
-        def result(measure: str, score: float | None, baseline: float | None) -> Score:
-            return Score(
-                task=TASKS[type(data)],
-                name=data.name,
-                model=self.subject.name,
-                measure=measure,
-                score=score,
-                baseline=baseline,
-                baseline_name=baseline_name,
-                covered=int(known.sum()),
-                total=len(known),
-                known_words=float(np.mean(ids >= 0)),
-            )
 
-        return result
+# The name of each task's baseline, and how the task is run.
+TASKS = {
+    WORDS: ("spelling", Trial.word_pairs),
+    SENTENCES: ("word overlap", Trial.sentence_pairs),
+    IN_CONTEXT: ("majority class", Trial.word_in_context),
+    POLYSEMY: ("frequency", Trial.polysemy),
+    INDUCTION: ("one sense", Trial.sense_induction),
+}
+
+
+def pearson(predicted: Array, gold: Array) -> float | None:
+    """None where it is not defined, as with every measure."""
+    if len(gold) < _FEWEST_TO_CORRELATE or np.ptp(predicted) == 0 or np.ptp(gold) == 0:
+        return None
+    return float(np.corrcoef(predicted, gold)[0, 1])
+
+
+def ordered_pairs(scores: Array, several: Array, log_counts: Array | None = None) -> float | None:
+    """The share of (polysemous, monosemous) pairs that are put in order; a tie counts half.
+
+    Over all pairs this is the area under the ROC curve. Given `log_counts`, only pairs of
+    about one frequency count.
+    """
+    order = np.sign(scores[several, None] - scores[~several])
+    if log_counts is not None:
+        order = order[np.abs(log_counts[several, None] - log_counts[~several]) < _MATCHED_LOG_COUNT]
+    return float(order.mean() + 1) / 2 if order.size else None
+
+
+def _accuracy(predicted: Array, gold: Array) -> float | None:
+    return float(np.mean(predicted == gold)) if len(gold) else None
+
+
+def _above_median(values: Array) -> Array:
+    """Say yes to the upper half: a threshold that needs no answers."""
+    return values > (np.median(values) if len(values) else 0)
 
 
 def _shared_letters(first: str, second: str) -> float:

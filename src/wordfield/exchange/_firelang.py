@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._errors import WordfieldError, needing
 from .._files import PathLike
+from .._query import Array
 from ..corpus import Vocabulary, pack_words
 from ..fields import LARGEST_SHAPE, Fields, Shape
 
 _FILES = _CONFIG, _VOCABULARY, _WEIGHTS = "config.json", "vocab.json", "pytorch_model.bin"
 _LONGEST_EXPRESSION = 500
+_PREFIX = re.compile(r"^funcs\..*?(?=layers\.)")
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
@@ -42,22 +43,20 @@ def load_firelang(path: PathLike) -> Fields:
         name = _VOCABULARY
         n_rows, rows, vocabulary = _read_vocabulary(json.loads((folder / name).read_bytes()))
         name = _WEIGHTS
-        table = _read_table(_read_tensors(folder / name), shape, n_rows, fixed)[rows]
+        table = _read_table(folder / name, shape, n_rows, fixed)[rows]
     except ImportError:
         raise
     except WordfieldError as error:
         raise WordfieldError(f"Cannot read {folder / name}: {error}") from None
     except _MALFORMED as error:
-        why = f"{type(error).__name__}: {error}"
-        raise WordfieldError(
-            f"Cannot read {folder / name}: it is not as firelang writes it ({why})."
-        ) from None
+        why = f"it is not as firelang writes it ({type(error).__name__}: {error})."
+        raise WordfieldError(f"Cannot read {folder / name}: {why}") from None
     if half_sides is not None:
         shape.locations(table)[:] = half_sides * np.tanh(shape.locations(table) / half_sides)
     return Fields.from_table(vocabulary, shape, table)
 
 
-def _read_config(config: dict[str, Any]) -> tuple[Shape, NDArray[Any] | None, bool]:
+def _read_config(config: dict[str, Any]) -> tuple[Shape, Array | None, bool]:
     """The shape, half the sides of the locations' limits if any, and whether weights are fixed."""
     dim, func, rest = config["dim"], _expression(config["func"]), 1
     while isinstance(func, ast.Call) and getattr(func.func, "attr", "") == "neg" and not func.args:
@@ -123,14 +122,12 @@ def _read_vocabulary(saved: dict[str, Any]) -> tuple[int, list[int], Vocabulary]
     arrays: dict[str, Any] = {"words": pack_words(words), "other_words": pack_words([])}
     arrays["counts"] = counts[rows]
     cased = any(word != word.lower() for word in words)
-    return (
-        len(ids),
-        rows,
-        Vocabulary(arrays, {"keep_case": cased, "tokenized": False, "stop_words": []}),
-    )
+    settings = {"keep_case": cased, "tokenized": False, "stop_words": []}
+    return len(ids), rows, Vocabulary(arrays, settings)
 
 
-def _read_tensors(path: Path) -> dict[str, NDArray[np.float32]]:
+def _read_table(path: Path, shape: Shape, n_rows: int, fixed: bool) -> Array:
+    """The weights as a row of parameters for each id."""
     with needing("torch", "Reading a firelang checkpoint"):
         import torch
     try:
@@ -139,16 +136,10 @@ def _read_tensors(path: Path) -> dict[str, NDArray[np.float32]]:
         raise WordfieldError(
             "it is damaged, or holds more than weights. Save only the model's state_dict."
         ) from None
-    return {name: tensor.detach().float().numpy() for name, tensor in tensors.items()}
-
-
-def _read_table(
-    tensors: dict[str, NDArray[np.float32]], shape: Shape, n_rows: int, fixed: bool
-) -> NDArray[np.float32]:
     # Each negation wraps the layers' names in another prefix.
-    named = {re.sub(r"^funcs\..*?(?=layers\.)", "", name): each for name, each in tensors.items()}
+    named = {_PREFIX.sub("", name): each.detach().float().numpy() for name, each in tensors.items()}
 
-    def part(name: str, *sizes: int) -> NDArray[np.float32]:
+    def part(name: str, *sizes: int) -> Array:
         found = named.pop(name, None)
         if found is None or found.shape not in ((n_rows, *sizes), (n_rows, *sizes, 1)):
             raise WordfieldError(

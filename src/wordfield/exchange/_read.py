@@ -8,16 +8,15 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from .._files import PathLike
+from .._query import Array
 from ..reading import open_bytes, open_text
 
-WordRow = tuple[str, NDArray[np.float32]]
+WordRow = tuple[str, Array]
 
-MAX_DIMENSIONS = 100_000
-
+_MAX_DIMENSIONS = 100_000
 _HEADER = re.compile(r"\s*(\d{1,12})\s+(\d{1,12})\s*", re.ASCII)
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _DECIMALS = re.compile(rb"\s*\S+[ \t]+[-+.,\w \t]+(\r|\n|$)")
@@ -30,13 +29,14 @@ _FORMATS = (
 )
 
 
-def read_word2vec(path: PathLike) -> tuple[list[str], NDArray[np.float32]]:
+def read_word2vec(path: PathLike) -> tuple[list[str], Array]:
     """The words of a file of vectors, and a row for each."""
     file = Path(path)
     with open_bytes(file) as stream:
         shape = _shape(stream.readline(100).decode("latin-1"), file)
         start = stream.read(_BLOCK)
-        if shape and _is_binary(start):
+        # After the header, text has a word and then decimals, and no control characters.
+        if shape and (_CONTROL.search(start) or not _DECIMALS.match(start)):
             return _gather(_binary_entries(start, stream, shape[1], file), shape[0], file)
     with open_text(file) as text:
         lines = ((at, line) for at, line in enumerate(text, 1) if line.strip())
@@ -52,16 +52,11 @@ def read_word2vec(path: PathLike) -> tuple[list[str], NDArray[np.float32]]:
 def _shape(line: str, file: Path) -> tuple[int, int] | None:
     """The numbers of words and of dimensions, if this line is word2vec's header."""
     header = _HEADER.fullmatch(line)
-    if header and not 0 < int(header[2]) <= MAX_DIMENSIONS:
+    if header and not 0 < int(header[2]) <= _MAX_DIMENSIONS:
         raise WordfieldError(
-            f"{file} promises {header[2]} dimensions; 1 to {MAX_DIMENSIONS:,} can be read."
+            f"{file} promises {header[2]} dimensions; 1 to {_MAX_DIMENSIONS:,} can be read."
         )
     return (int(header[1]), int(header[2])) if header else None
-
-
-def _is_binary(start: bytes) -> bool:
-    """After the header, text has a word and then decimals, and no control characters."""
-    return bool(_CONTROL.search(start)) or not _DECIMALS.match(start)
 
 
 def _binary_entries(start: bytes, stream: IO[bytes], width: int, file: Path) -> Iterator[WordRow]:
@@ -102,7 +97,7 @@ def _text_entries(lines: Iterable[tuple[int, str]], width: int, file: Path) -> I
 
 def _gather(
     entries: Iterable[WordRow], promised: int | None, file: Path
-) -> tuple[list[str], NDArray[np.float32]]:
+) -> tuple[list[str], Array]:
     words, numbers = [], array("f")
     for word, vector in entries:
         words.append(word)

@@ -4,11 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from .._errors import UnknownWordError, WordfieldError, some, warn
-from .._query import KEY, word_of, word_row
+from .._query import KEY, Array, word_of, word_row
 from ..corpus import Vocabulary
 
 Terms = list[tuple[str, float]]
@@ -25,7 +22,7 @@ _FACTOR = re.compile(r"(\d{1,9}(?:[.,]\d+)?|\.\d+)(\s*[*×]\s*|\s+)(\S.*)", re.D
 _TIMES = re.compile(r"[*×]\s*\.?\d|\d\s*[*×]")
 
 
-def sentence_weights(counts: NDArray[np.int64], ids: Any = ...) -> NDArray[np.float64]:
+def sentence_weights(counts: Array, ids: Any = ...) -> Array:
     """a / (a + p(w)) for the words of a vocabulary, or some of them (Arora, Liang and Ma, 2017)."""
     return _SMOOTHING / (_SMOOTHING + counts[ids] / counts.sum())
 

@@ -65,8 +65,8 @@ class Vectors(WordQueries):
         query = np.sum([w * self._vector(term) for term, w in terms], axis=0, dtype=np.float32)
         if len(terms) > 1 and not query.any():
             raise nothing_left()
-        tables = self.vectors[:n_words], senses
-        return np.concatenate([table @ unit(query) for table in tables if table is not None])
+        tables, direction = (self.vectors[:n_words], senses), unit(np.asarray(query))
+        return np.concatenate([table @ direction for table in tables if table is not None])
 
     def _vector(self, term: Any) -> Array:
         if isinstance(term, str):
