@@ -8,8 +8,7 @@ import wordfield as wf
 from wordfield._progress import silent
 from wordfield.explorer import _page
 from wordfield.explorer._snapshot import Contents
-from wordfield.reading._languages import _ELIDED
-from wordfield.reading._tokenizer import Tokenizer
+from wordfield.reading._tokenizer import _ELIDED, Tokenizer
 
 TYPED = """to-morrow don’t L'homme d’Artagnan jusqu'à dell'anno aujourd'hui o'clock ILIK İstanbul
 за́мок Ѓорѓи ёж café ſhall ﬁne ＡＢＣ 3.14 1,000 ١٢٫٣ a.b col·lecció new_york __eou__ soft\xadly

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 import wordfield as wf
-from wordfield.reading import _sources
+from wordfield.reading import _limits
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def test_a_zip_archive_is_a_folder(write):
 
 
 def test_an_archive_past_the_limit_is_refused(write, monkeypatch):
-    monkeypatch.setattr(_sources, "LARGEST_ARCHIVE", 100)
+    monkeypatch.setattr(_limits.ARCHIVE, "most", 100)
     with pytest.raises(wf.WordfieldError, match=r"books\.zip.*limit for an archive"):
         wf.read(write("books.zip", {"a.txt": "word " * 30}))
 

@@ -188,8 +188,8 @@ LOCK = f"/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u'
     ids=lambda value: value[:12] if isinstance(value, str) else "",
 )
 def test_what_is_refused(write, monkeypatch, name, content, message):
-    monkeypatch.setattr(_limits, "MOST_PAGES", 3)
-    monkeypatch.setattr(_pdf, "MOST_ON_A_PAGE", 100)
+    monkeypatch.setattr(_limits.PAGES, "most", 3)
+    monkeypatch.setattr(_pdf, "_MOST_ON_A_PAGE", 100)
     with pytest.raises(wf.WordfieldError, match=f"{name}: .*{message}"):
         wf.read(write(name, content))
 

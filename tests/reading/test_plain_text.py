@@ -7,9 +7,7 @@ import textwrap
 import pytest
 
 import wordfield as wf
-from wordfield.reading import _cleaning, _limits
-from wordfield.reading._decoding import open_text
-from wordfield.reading._unpacking import open_bytes
+from wordfield.reading import _cleaning, _limits, open_bytes, open_text
 
 FRENCH = (
     "Le café était déjà fermé, et l'élève rêvait à côté de la fenêtre.\n"
@@ -75,6 +73,16 @@ def test_curly_quotes_in_a_short_windows_file(words_of):
         words_of("a.txt", "don’t stop the “music” — ok".encode("cp1252"))
         == "don't stop the music ok"
     )
+
+
+@pytest.mark.filterwarnings("ignore:.*guess from little evidence")
+@pytest.mark.parametrize(
+    ("author", "encoding"),
+    [("Brontë", "cp1252"), ("Anaïs Nin", "cp1252"), ("Niccolò", "cp1252"), ("Толстой", "cp1251")],
+)
+def test_a_name_in_a_short_table_of_metadata(write, author, encoding):
+    table = write("about.csv", f"file,author,year\r\na.txt,{author},1847\r\n".encode(encoding))
+    assert wf.read(write("a.txt", "one"), metadata=table).metadata["author"] == [author]
 
 
 def test_a_byte_that_does_not_decode_is_an_error_with_its_line(write):
@@ -196,7 +204,7 @@ def test_a_token_past_the_limit_is_refused(write, size):
 
 
 def test_a_file_that_swells_past_the_limit_is_refused(write, monkeypatch):
-    monkeypatch.setattr(_limits, "LARGEST_PARSED", 1 << 20)
+    monkeypatch.setattr(_limits.PARSED, "most", 1 << 20)
     filler = b"a " * (1 << 20)
     for path in (write("a.txt.gz", gzip.compress(filler)), write("a.zip", {"a.txt": filler})):
         with pytest.raises(wf.WordfieldError, match="100 times its size"):
@@ -218,7 +226,7 @@ def test_other_files_are_opened_with_the_same_care(write):
 
 
 def test_a_file_that_swells_is_refused_before_its_words_are_read(write, monkeypatch):
-    monkeypatch.setattr(_limits, "LARGEST_PARSED", 8 << 20)
+    monkeypatch.setattr(_limits.PARSED, "most", 8 << 20)
     monkeypatch.setattr(_cleaning, "_CHUNK", 8 << 20)
     monkeypatch.setattr(_cleaning, "unmarked", lambda text: seen.append(len(text)) or text)
     seen = []

@@ -70,7 +70,7 @@ def test_scrolling_captions_are_read_once(words_of):
 def test_what_is_refused(words_of, monkeypatch):
     with pytest.raises(wf.WordfieldError, match=r"a\.srt: it has no line of times"):
         words_of("a.srt", "just words")
-    monkeypatch.setattr(_limits, "LARGEST_PARSED", 10)
+    monkeypatch.setattr(_limits.PARSED, "most", 10)
     with pytest.raises(wf.WordfieldError, match="limit for one document"):
         words_of("a.srt", f"1\n{TIMES}\nwords")
 

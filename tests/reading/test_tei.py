@@ -1,7 +1,7 @@
 import pytest
 
 import wordfield as wf
-from wordfield.reading.formats import _xinclude
+from wordfield.reading.formats import _xml
 
 SPACES = 'xmlns="http://www.tei-c.org/ns/1.0" xmlns:xi="http://www.w3.org/2001/XInclude"'
 
@@ -164,7 +164,7 @@ def test_an_include_that_is_refused(write, href, message):
     ("text", "message"), [("ha " * 9999, "repeat"), ("", "200 in all")], ids=str.__len__
 )
 def test_includes_that_multiply_are_refused(write, monkeypatch, text, message):
-    monkeypatch.setattr(_xinclude, "MOST_INCLUDES", 200)
+    monkeypatch.setattr(_xml, "_MOST_INCLUDES", 200)
     write("0.xml", f"<p>{text}</p>")
     for level in range(1, 10):
         path = write(f"{level}.xml", tei(f'<xi:include href="{level - 1}.xml"/>' * 10))
@@ -245,6 +245,12 @@ LIVED = "<author>Bell (<date>1816</date>)</author>"
         ("<provenance><date>1600</date></provenance><origDate notBefore='0950'/>", "", 950),
         ("<bibl><date>1907</date></bibl>", "<creation>Written in 1851.</creation>", 1851),
         ("<date>1907</date>", "<creation><date>c. 44 BC</date></creation>", -44),
+        ("<bibl><title>The Siege of <date>1453</date></title><date>1847</date></bibl>", "", 1847),
+        ("<bibl><series>Since <date when='1701'/></series><date>1847</date></bibl>", "", 1847),
+        ("<incipit>In <date>1066</date></incipit><date>1847</date>", "", 1847),
+        ("<date>1907</date>", "<creation>After <title>Paris in 1789</title></creation>", 1907),
+        ("<title>Epitaph, <origDate when='0150'/></title><date>1907</date>", "", 150),
+        ("<date>1907</date>", "<creation><date when='9999'/></creation>", 1907),
         ("<date>1907</date>", "<person><listEvent><event when='1840'/></listEvent></person>", 1907),
     ],
 )
@@ -252,6 +258,11 @@ LIVED = "<author>Bell (<date>1816</date>)</author>"
 def test_a_text_is_dated_by_its_work(write, source, profile, year):
     corpus = wf.read(write("a.xml", tei("one", header("T", LIVED, source, profile))))
     assert (corpus.metadata["year"], corpus.metadata["author"]) == ([year], ["Bell"])
+
+
+def test_a_date_in_a_title_stays_in_the_title(write):
+    about = header("The Siege of <date>1453</date>", source="<date>1847</date>")
+    assert wf.read(write("a.xml", tei("one", about))).metadata["title"] == ["The Siege of 1453"]
 
 
 def test_included_chapters_are_counted_and_a_row_of_stars_is_quoted(write):

@@ -48,6 +48,12 @@ def test_a_date_in_a_header():
         "Victoria, B.C., 1912": "1912",
         "[c1903]": "1903",
         "1871-1872": "1871",
+        "12 listopada 1901": "1901",
+        "3 lip 1901": "1901",
+        "3 siječnja 1901": "1901-01-03",
+        "9999": None,
+        "9999-12-31": None,
+        "0001-01-01T00:00:00": None,
         "0000-00-00": None,
         "5th century BC": None,
         "March 44": None,
@@ -78,6 +84,22 @@ def test_a_date_in_a_header():
         ("year", "1803-05|1811-12|1820", "number", [1803, 1811, 1820]),
         ("Publication Year", "1799-1801|1871/1872|1820", "number", [1799, 1871, 1820]),
         ("year", "1810-1819|1820s", "text", None),
+        ("x", "2 listopada 1901|3 marca 1902", "date", [(1901, 11, 2), (1902, 3, 3)]),
+        ("x", "2 listopada 1901|3 ožujka 1902", "date", [(1901, 10, 2), (1902, 3, 3)]),
+        (
+            "x",
+            "2 listopada 1901|1902-03-03|1903-04-04",
+            "date",
+            [(1901,), (1902, 3, 3), (1903, 4, 4)],
+        ),
+        ("year", "1799|9999|-1|999|8888|0", "number", [1799, None, None, None, None, None]),
+        ("Year", "0000|1799|9999", "number", [None, 1799, None]),
+        ("year", "999|1066|9999", "number", [999, 1066, None]),
+        ("year", "1|2|9", "number", [1, 2, 9]),
+        ("born", "1799|1850|9999", "number", [1799, 1850, None]),
+        ("words", "120|1850|9999", "number", [120, 1850, 9999]),
+        ("x", "1850-02-03|9999-12-31|0001-01-01|9999", "date", [(1850, 2, 3), None, None, None]),
+        ("x", "2566-02-03|2567-01-01", "date", [(2566, 2, 3), (2567, 1, 1)]),
         ("x", "C101|C102|[3]", "text", None),
     ],
 )
@@ -94,6 +116,14 @@ def test_approximate_years_are_counted_and_grouped_with_the_others(write):
     with pytest.warns(wf.WordfieldWarning, match=r'Approximate.*"year": 3\..*"c. 1811" as 1811'):
         corpus = read(write, "year", ["1811", "c. 1811", "c. 1811", "1790?"], group_by="year")
     assert list(corpus.groups) == ["1790", "1811"]
+
+
+def test_a_placeholder_and_a_month_in_doubt_are_named(write):
+    with pytest.warns(wf.WordfieldWarning, match='"9999" as missing'):
+        corpus = read(write, "year", ["1811", "9999"], group_by="year")
+    assert list(corpus.groups) == ["1811", "ungrouped"]
+    with pytest.warns(wf.WordfieldWarning, match='"listopad 1901" as 1901'):
+        assert read(write, "when", ["listopad 1901"]).metadata["when"] == [1901]
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,7 @@ class Column:
             return []
         count = np.isin(self.codes, cells).sum()
         shown = self._shown()
-        examples = some([f'"{self.cells[k][:40]}" as {shown[k]}' for k in cells])
+        examples = some([f'"{self.cells[k][:40]}" as {shown[k] or "missing"}' for k in cells])
         return [f'Approximate cells in the column "{self.name}": {count:,}. Read: {examples}.']
 
     def categories(self) -> Classes:

@@ -16,16 +16,17 @@ from .._errors import WordfieldError
 from .._workers import ranges
 from ..reading import (
     BREAK,
+    COLUMNS,
     HYPHENS,
     JOIN,
     LONGEST_TOKEN,
     UNSPACED,
     Document,
     ReadLog,
+    ReadSettings,
     Segment,
     Token,
     Tokenizer,
-    check_columns,
     column_key,
     pattern,
     split,
@@ -122,9 +123,9 @@ class ShardWriter:
         self._blocks, self._places = Spool((np.int64, 3)), list[str]()
         self._lines, self._frames = Spool((np.int64, 2)), Spool((np.int64, 2))
 
-    def begin(self, include: Sequence[str]) -> ReadLog:
+    def begin(self, settings: ReadSettings) -> ReadLog:
         """Start on the next input."""
-        self._records.append(ReadLog(include=include))
+        self._records.append(ReadLog(settings))
         return self._records[-1]
 
     def write(self, documents: Iterable[Document]) -> Iterator[None]:
@@ -183,7 +184,7 @@ class ShardWriter:
     def _describe(self, document: int, name: str, cell: str) -> None:
         if (column := self._columns.get(key := self._key(name))) is None:
             column = self._columns[key] = RawColumn(name)
-            check_columns(len(self._columns))
+            COLUMNS.check(len(self._columns))
         column.pad(document)
         if len(column.codes) == document:
             column.codes.append(column.number(cell))

@@ -108,6 +108,6 @@ def _read(
     with ExitStack() as stack:
         archive = cache(lambda path: stack.enter_context(zipfile.ZipFile(path)))
         for source in sources:
-            record = writer.begin(settings.include)
-            read_input(source, settings, record, archive, partial(write, source))
+            record = writer.begin(settings)
+            read_input(source, record, archive, partial(write, source))
     return writer.finish()

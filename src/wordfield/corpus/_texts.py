@@ -28,7 +28,7 @@ def read_texts(texts: Any, settings: ReadSettings) -> tuple[Shard, list[str], Re
     writer = ShardWriter(settings.tokenizer)
     names, formats = [], set()
     for name, documents in _books(texts):
-        record = writer.begin(settings.include)
+        record = writer.begin(settings)
         with naming(name):
             deque(writer.write(_documents(documents, settings, record)), maxlen=0)
             formats.add(record.format)
@@ -80,7 +80,7 @@ def _documents(texts: Iterable[Any], settings: ReadSettings, record: ReadLog) ->
         record.format = kind
         if isinstance(text, str):
             text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-            segments = prose([text], record, exact=settings.tokenized)
+            segments = prose([text], record)
         else:
             segments = _token_segments(text, record)
         yield Document(hashed(s._replace(line=s.line + number) for s in segments))

@@ -1,10 +1,11 @@
 """The notes, numbers and emphasis that transcribers write into plain text."""
 
+import html
 import re
 from itertools import pairwise
 
-from ._documents import MAY_JOIN, ReadLog, line_ends_of
-from ._tokenizer import WRAP
+from ._documents import ReadLog
+from ._tokenizer import MAY_JOIN, WRAP
 
 LONGEST_NOTE = 20_000
 
@@ -36,19 +37,13 @@ _STARRED = re.compile(
 _INNER_UNDERSCORE = re.compile(r"_(?<=[^\W\d_]_)(?=[^\W\d_])")
 _NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,4}(?:[,–-] ?\d{1,4})*|[*†‡§¶]+)[\])]?|\[[^\[\]]+\]")
 _LETTER_MARK = re.compile(r"\(?(?:[a-z]{1,2}|[ivxl]{1,7}|\d{1,4}[a-z])\)?", re.IGNORECASE)
-_PAGE_NUMBER = re.compile(
-    r"\W*(?:(?:p[pg]?|pag|page|pagina|s|seite|f|fol)\.? ?)?(?:\d{1,5}[a-z]?|[ivxlc]{1,7})\W*", re.I
-)
+_ENTITY = re.compile(r"&#?\w{1,30};")
 _INITIAL = re.compile(r"[\"'‘“«„¿¡]?[^\W\d_]['’]?")
 
 
 def is_note_mark(text: str | None, *, linked: bool = False) -> bool:
     """Of raised text. Letters are as often the end of an abbreviation, unless they are a link."""
     return bool(text and (_NOTE_MARK.fullmatch(text) or (linked and _LETTER_MARK.fullmatch(text))))
-
-
-def is_page_number(text: str | None) -> bool:
-    return bool(text and _PAGE_NUMBER.fullmatch(text))
 
 
 def is_initial(text: str | None) -> bool:
@@ -67,36 +62,38 @@ def with_initial(letter: str, text: str) -> str:
     return text[: len(text) - len(rest)] + letter + link + rest
 
 
+def unescaped(text: str) -> str:
+    """Only an entity with its semicolon is one: "&copy" may be two words."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("\n", " "), text)
+
+
+def line_ends_of(text: str) -> str:
+    """What must stay of removed text, for lines and pages to keep their numbers."""
+    return re.sub(r"[^\n\f]+", "", text)
+
+
 def without_apparatus(text: str, record: ReadLog) -> str:
-    def removed(found: re.Match[str]) -> str:
+    def unless_note(found: re.Match[str]) -> str:
+        """A paragraph that opens with [1] is a note if a word before it bears that mark."""
+        note = marks.get(found[1], len(text)) < found.start() and record.leaves_out("notes")
+        return line_ends_of(found[0]) if note else found[0]
+
+    def unless_left_out(found: re.Match[str]) -> str:
         if not record.leaves_out(str(found.lastgroup)):
             return found[0]
         # A page number may stand inside a word.
         page = found.lastgroup == "numbers" and found[0][1] in "Pp" and found[0][2] != "]"
-        return " " * (not page and not _ends_word(found)) + line_ends_of(found[0])
+        before_word = found.string[found.end() : found.end() + 1].isalnum()
+        return " " * (before_word and not page) + line_ends_of(found[0])
 
     if "[" in text:
-        text = _BRACKETED.sub(removed, _without_notes(text, record))
+        marks = {found[0]: found.start() for found in reversed(list(_ATTACHED.finditer(text)))}
+        text = _BRACKETED.sub(unless_left_out, _NOTE.sub(unless_note, text) if marks else text)
     if "0" not in text and "5" not in text:
         return text
     if _ENDS_IN_A_NUMBER.search(text):
         text = _without_verse_numbers(text, _RIGHT_MARGIN, record)
     return _without_verse_numbers(text, _LEFT_MARGIN, record)
-
-
-def _without_notes(text: str, record: ReadLog) -> str:
-    """A paragraph that opens with [1] is a note if a word before it bears that mark."""
-    marks = {found[0]: found.start() for found in reversed(list(_ATTACHED.finditer(text)))}
-
-    def removed(found: re.Match[str]) -> str:
-        note = marks.get(found[1], len(text)) < found.start() and record.leaves_out("notes")
-        return line_ends_of(found[0]) if note else found[0]
-
-    return _NOTE.sub(removed, text) if marks else text
-
-
-def _ends_word(found: re.Match[str]) -> bool:
-    return not found.string[found.end() : found.end() + 1].isalnum()
 
 
 def _without_verse_numbers(text: str, margin: re.Pattern[str], record: ReadLog) -> str:

@@ -2,14 +2,22 @@
 
 import calendar
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Set
 from functools import cache, lru_cache
 from typing import Any
 
 Date = tuple[int, ...]  # A year, and as much of month and day as is known. 405 BC is -405.
 
-# Not Croatian, in which "listopad" is October and not November.
-_LANGUAGES = "en de fr es it pt nl sv da nb fi is pl cs sk sl ru uk bg el hu ro ca tr"
+YEARS = range(500, 2200)  # A bare number may be a year if it is one of these.
+FIRST_DIGITAL_YEAR = 1971  # No earlier date can be that of a digital edition.
+DIGITAL_ONLY = (
+    "it has no year: its only date, {}, is that of the digital edition. Give the work's year in a "
+    "--metadata table."
+)
+
+_LANGUAGES = "en de fr es it pt nl sv da nb fi is pl cs sk sl ru uk bg el hu ro ca tr hr"
+_MONTHS = "january february march april may june july august september october november december"
 _LONGEST = 80  # characters
 _LONGEST_SPAN = 10  # years
 
@@ -34,10 +42,13 @@ _DOUBT = re.compile(r"^\W*(?:c[. ]|ca\b\.?|circa|about|approx\.?|um|vers)|[][()?
 _SPAN = re.compile(r"([0-9]{3,4}) ?[-–—/] ?([0-9]{1,4})")
 
 
-def date(text: str, day_first: bool | None = None) -> Date | None:
+def date(
+    text: str, day_first: bool | None = None, languages: Set[str] = frozenset()
+) -> Date | None:
     """The date or the year that is the whole of `text`.
 
-    Of a date like 03/04/1850 only the year is known, unless `day_first` gives the order.
+    Of a date like 03/04/1850 only the year is known, unless `day_first` gives the order. One whose
+    month has a name that languages disagree on is not read, unless `languages` narrows them.
     """
     if len(text) > _LONGEST:
         return None
@@ -53,7 +64,9 @@ def date(text: str, day_first: bool | None = None) -> Date | None:
         if day_first is None:
             return (int(year),)
         return _valid(year, second, first) if day_first else _valid(year, first, second)
-    return _in_words(text)
+    readings = _in_words(text)
+    values = {readings[language] for language in readings.keys() & languages or readings}
+    return values.pop() if len(values) == 1 else None
 
 
 def day_comes_first(texts: Iterable[str]) -> bool | None:
@@ -62,14 +75,28 @@ def day_comes_first(texts: Iterable[str]) -> bool | None:
     return orders.pop() if len(orders) == 1 else None
 
 
+def month_languages(texts: Iterable[str]) -> set[str]:
+    """The languages that have the name of every month in these dates."""
+    readings = (_in_words(_CLOCK.sub("", text)) for text in texts if len(text) <= _LONGEST)
+    known = [set(reading) for reading in readings if reading.keys() - {""}]
+    return set.intersection(*known) if known else set()
+
+
+def is_placeholder(value: Date) -> bool:
+    """As databases write for no date: 9999-12-31, 0001-01-01, or Calibre's 0101-01-01."""
+    return not -9999 < value[0] < YEARS.stop or not value[0] or value in ((1, 1, 1), (101, 1, 1))
+
+
 def doubted_date(text: str) -> Date | None:
     """A date as a catalogue qualifies it: "c. 1803", "1803?", "[1803]" or "1843-45"."""
-    if re.search(r"(?<!\d)(?:1\d|20)\d\?", text):  # In "180?" a digit is missing.
+    if len(text) > _LONGEST or re.search(r"(?<!\d)(?:1\d|20)\d\?", text):  # "180?" lacks a digit.
         return None
     bare = _DOUBT.sub("", text).strip()
     value = date(bare) if bare != text else None
     if value and (abs(value[0]) >= 100 or not bare.isdecimal()):  # "[3]" is no year.
         return value
+    if len(values := set(_in_words(_CLOCK.sub("", bare)).values())) > 1:  # Its month is in doubt.
+        return values.pop()[:1]
     return first_of_span(bare) if re.search(r"\D\d\d?$", bare) else None
 
 
@@ -100,7 +127,7 @@ def date_cells(text: str) -> dict[str, str]:
     if not value and (year := re.search(r"(?<!\d)\d{3,4}(?!\d)", text)):
         era = _ERA.search(text)
         value = date(year[0] + era[0]) if era else date(year[0]) if year[0][3:] else None
-    if not value or not value[0]:
+    if not value or is_placeholder(value):
         return {}
     return {"date": date_text(value) if value[1:] else str(value[0]), "year": str(value[0])}
 
@@ -127,41 +154,57 @@ def _valid(year: Any, month: Any, day: Any) -> Date:
     return (year, month, day) if 1 <= day <= calendar.monthrange(year, month)[1] else (year, month)
 
 
-def _in_words(text: str) -> Date | None:
-    """A year with its era, or with a month's name and perhaps a day."""
+def _in_words(text: str) -> dict[str, Date]:
+    """A year with its era, or with a month's name and perhaps a day, as each language reads it."""
     era = _ERA.search(text)
     text = _ERA.sub("", text).strip(" ,")
     numbers = sorted(re.findall(r"[0-9]+", text), key=len)
     if not 1 <= len(numbers) <= 2 or not re.fullmatch(r"(?:[^\W_]++[-,./ ]*+){1,8}+", text):
-        return None
+        return {}
     *day, year = numbers
     if not (1 if era else 3) <= len(year) <= 4 or (day and len(day[0]) > 2):
-        return None
+        return {}
     value = -int(year) if era and era["before"] else int(year)
     if text == year:
-        return (value,)
+        return {"": (value,)}
     # With the numbers fixed, a column of any length asks dateparser a few dozen questions.
     before, _, after = text.rpartition(year)
-    month = _month("2000".join(re.sub(r"[0-9]+", "13", part) for part in (before, after)))
-    return _valid(value, month, day[0] if day else 0) if month else None
+    months = _months("2000".join(re.sub(r"[0-9]+", "13", part) for part in (before, after)))
+    dates = {month: _valid(value, month, day[0] if day else 0) for month in set(months.values())}
+    return {language: dates[month] for language, month in months.items()}
 
 
 @lru_cache(4096)
-def _month(text: str) -> int | None:
-    """dateparser takes short words for months: "um" is Portuguese for 1, "år" a Turkish "Ar"."""
+def _months(text: str) -> dict[str, int]:
+    """Its month in each language that has that name: "listopad" is 11 in pl, and 10 in hr."""
+    # dateparser takes short words for months: "um" is Portuguese for 1, "år" a Turkish "Ar".
     if not re.search(r"[^\W\d]{3}|\b(?:[IVX]+|[ivx]+)\b", text):
-        return None
+        return {}
     if text.isalnum() and "13" not in text:  # As ENG1872.
-        return None
-    found = _parser().get_date_data(text).date_obj
-    return found.month if found and found.year == 2000 else None
+        return {}
+    parser, names = _dateparser()
+    found = parser.get_date_data(text).date_obj
+    if not found or found.year != 2000:
+        return {}
+    meanings = (names.get(word, {}) for word in re.findall(r"[^\W\d_]+", text.lower()))
+    return next(
+        (months for months in meanings if found.month in months.values()), {"": found.month}
+    )
 
 
 @cache
-def _parser() -> Any:
+def _dateparser() -> tuple[Any, dict[str, dict[str, int]]]:
+    """Its parser, and for each name that it knows the month in each language."""
     from dateparser.date import DateDataParser
+    from dateparser.languages.loader import default_loader
 
+    names: dict[str, dict[str, int]] = defaultdict(dict)
+    for locale in default_loader.get_locales(_LANGUAGES.split()):
+        for number, month in enumerate(_MONTHS.split(), 1):
+            for name in locale.info[month]:
+                names[name.lower()][locale.shortname] = number
     settings: Any = {"PARSERS": ["absolute-time"], "REQUIRE_PARTS": ["month", "year"]}
-    return DateDataParser(
+    parser = DateDataParser(
         _LANGUAGES.split(), try_previous_locales=False, use_given_order=True, settings=settings
     )
+    return parser, names

@@ -31,16 +31,12 @@ def without_heads(text: str, record: ReadLog) -> str:
         near = {j - k: edges[j] for j in range(max(0, k - _NEAR), min(len(pages), k + _NEAR + 1))}
         del near[0]
         found = {line.place: line for side in (0, 1) for line in _heads(edges[k][side], side, near)}
+        # A page that would be left with no words has no head, unless it stands apart.
         wordy = sum(bool(_LETTERS.search(line)) for line in lines)
+        has_body = wordy > sum(bool(line.words) for line in found.values())
         for line in found.values():
-            # A page that would be left with no words has no head, unless it stands apart.
-            if (
-                line.words
-                and wordy <= sum(bool(x.words) for x in found.values())
-                and not line.apart
-            ):
-                continue
-            if record.leaves_out("heads" if line.words else "numbers"):
+            is_head = has_body or line.apart or not line.words
+            if is_head and record.leaves_out("heads" if line.words else "numbers"):
                 lines[line.place] = ""
     return "\f".join("\n".join(lines) for lines in pages)
 

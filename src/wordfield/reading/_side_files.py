@@ -6,14 +6,16 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from .._errors import WordfieldError, warn
-from ._decoding import open_text
 from ._documents import ReadLog
+from ._limits import naming
 from ._settings import ReadSettings
 from ._sources import suffix_of
-from ._table import Row
-from ._unpacking import blocks, naming, open_bytes
+from ._unpacking import blocks, open_bytes, open_text
 from .formats._rows import open_table
+from .formats._tables import Row
 
+# A list of names has too few accents to tell these code pages from that of Western Europe.
+_EXCLUDED = ("cp1250", "cp1257", *(f"iso8859-{part}" for part in (2, 3, 4, 10, 13, 14, 16)))
 _COMMENT = re.compile(r"(?:^|\s)[#|].*")
 _LISTED_WORD = re.compile(r'[^\s,;"]+')
 
@@ -29,16 +31,13 @@ def read_words(
     """A word list, spelled as the corpus will be."""
     if isinstance(words, str | os.PathLike):
         _require_file(Path(words))
-        with open_text(words) as text:
-            words = [word for line in text for word in _listed(line, settings.tokenized)]
+        with open_text(words, excluded=_EXCLUDED) as lines:
+            text = "".join(lines)
+        words = text.split() if settings.tokenized else _LISTED_WORD.findall(_COMMENT.sub("", text))
     listed = [] if words is None else list(words)
     if not all(isinstance(word, str) for word in listed):
         raise WordfieldError("A word list holds strings only.")
-    return tuple(sorted({settings.tokenizer.normalize(word) for word in listed}))
-
-
-def _listed(line: str, exact: bool) -> list[str]:
-    return line.split() if exact else _LISTED_WORD.findall(_COMMENT.sub("", line))
+    return tuple(sorted(set(map(settings.tokenizer.normalize, listed))))
 
 
 def read_table(path: Path, wanted: Sequence[str]) -> tuple[list[str], list[Row]]:
@@ -47,7 +46,7 @@ def read_table(path: Path, wanted: Sequence[str]) -> tuple[list[str], list[Row]]
     record = ReadLog()
     with open_bytes(path) as stream, naming(path):
         data = blocks(stream, path.stat().st_size)
-        table = open_table(data, suffix_of(path.name), wanted, None, record)
+        table = open_table(data, suffix_of(path.name), wanted, record, _EXCLUDED)
         rows, names = list(table.rows), table.names()
     for warning in record.warnings:
         warn(f"{path.name}: {warning}")

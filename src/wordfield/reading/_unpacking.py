@@ -1,26 +1,30 @@
-"""Files to bytes: compression, containers, and what to say when they are damaged."""
+"""Files to bytes and text: compression, containers and encodings."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
 import os
+import re
 import unicodedata
 import zipfile
-import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from .._errors import WordfieldError
+from .._errors import WordfieldError, some, warn
 from .._files import protect
-from ._limits import MB, UnreadableError, check_parsed, check_unpacked
+from ._documents import ReadLog
+from ._limits import MB, PARSED, UnreadableError, check_unpacked, damaged, naming
+from ._settings import ReadSettings
 
 UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _SUSPECT_RATIO = 10
 _UTF8_FLAG = 0x800
-_DAMAGE = (EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+_NOT_TEXT = {b"%PDF-": "a PDF", b"{\\rtf": "RTF"}
 
 
 def unpacked(raw: IO[bytes], name: str) -> IO[bytes]:
@@ -38,16 +42,10 @@ class _LargeReads:
     """
 
     def __init__(self, raw: IO[bytes]) -> None:
-        self._raw = raw
+        self._raw, self.seek, self.seekable = raw, raw.seek, raw.seekable
 
     def read(self, size: int) -> bytes:
         return self._raw.read(MB // 4)
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, position: int) -> int:
-        return self._raw.seek(position)
 
 
 def blocks(stream: IO[bytes], packed_size: int) -> Iterator[bytes]:
@@ -69,7 +67,7 @@ def whole(data: Iterable[bytes]) -> bytes:
     """All of a document that has to be parsed in memory."""
     buffer = io.BytesIO()
     for block in data:
-        check_parsed(buffer.tell() + len(block))
+        PARSED.check(buffer.tell() + len(block))
         buffer.write(block)
     return buffer.getvalue()
 
@@ -77,46 +75,10 @@ def whole(data: Iterable[bytes]) -> bytes:
 def open_container(data: bytes) -> zipfile.ZipFile:
     """Open an EPUB or Office file, which is a zip archive, if it unpacks within the limit."""
     archive = zipfile.ZipFile(io.BytesIO(data))
-    check_parsed(sum(member.file_size for member in archive.infolist()))
+    PARSED.check(sum(member.file_size for member in archive.infolist()))
     if any(member.flag_bits & 1 for member in archive.infolist()):
         raise UnreadableError("it has a password. Save a copy without one.")
     return archive
-
-
-@contextmanager
-def naming(name: object) -> Iterator[None]:
-    """Put the name of a file on whatever goes wrong while it is read."""
-    with _intact(name):
-        try:
-            yield
-        except WordfieldError as error:
-            raise WordfieldError(f"Cannot read {name}: {error}") from None
-
-
-@contextmanager
-def _intact(name: object) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        if reason := damage(error):
-            raise WordfieldError(f"Cannot read {name}: {reason}") from None
-        raise
-
-
-def damage(error: Exception) -> str | None:
-    """What to tell the user, if this error is how a decompressor reports bad data."""
-    # gzip and bz2 raise an OSError that has no number.
-    if isinstance(error, _DAMAGE) or (isinstance(error, OSError) and error.errno is None):
-        return f"it is damaged, or not what its name says ({error}). Fetch or save it again."
-    return None
-
-
-@contextmanager
-def open_bytes(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """Open a file, unpacking .gz, .bz2 and .xz. No output of this process then replaces it."""
-    protect(path)
-    with _intact(path), Path(path).open("rb") as raw, unpacked(raw, os.fspath(path)) as stream:
-        yield stream
 
 
 def member_name(entry: zipfile.ZipInfo) -> str:
@@ -129,15 +91,108 @@ def member_name(entry: zipfile.ZipInfo) -> str:
 
 
 def member(archive: zipfile.ZipFile, name: str) -> bytes:
-    try:
-        entry = archive.NameToInfo.get(name)
-        if entry is None:
-            named = {member_name(entry): entry for entry in archive.infolist()}
-            entry = named[unicodedata.normalize("NFC", name)]
-        check_parsed(entry.file_size)
-        return archive.read(entry)
-    except (KeyError, NotImplementedError):
-        raise UnreadableError(
-            f"it is damaged, or not what its name says: {name or 'a part'} is missing from it. "
-            "Fetch or save it again."
-        ) from None
+    composed = unicodedata.normalize("NFC", name)
+    alike = (entry for entry in archive.infolist() if member_name(entry) == composed)
+    if entry := archive.NameToInfo.get(name) or next(alike, None):
+        PARSED.check(entry.file_size)
+        with suppress(NotImplementedError):
+            return archive.read(entry)
+    raise damaged(f"{name or 'a part'} is missing from it")
+
+
+def decode(data: Iterable[bytes], record: ReadLog, excluded: Sequence[str] = ()) -> Iterator[str]:
+    """Decode strictly, with every kind of line end as a newline and no byte-order mark."""
+    rest = iter(data)
+    head = next(rest, b"")
+    record.encoding = _encoding(head, record, excluded)
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(record.encoding)(), True)
+    line = 1
+    for number, block in enumerate(chain([head], rest, [b""])):
+        try:
+            text = decoder.decode(block, not block)
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object.count(b"\n", 0, error.start)
+            raise WordfieldError(
+                f"line {line:,} is not valid {record.encoding}. Give the right encoding with "
+                "--encoding, or mend that line and save the file as UTF-8."
+            ) from None
+        line += text.count("\n")
+        yield text if number else text.removeprefix("\ufeff")
+
+
+def decoded(data: bytes, record: ReadLog) -> str:
+    return "".join(decode([data], record))
+
+
+def _encoding(head: bytes, record: ReadLog, excluded: Sequence[str]) -> str:
+    """chardet names it from a file's first block, unless the user does."""
+    import chardet
+
+    guess = chardet.detect(
+        head,
+        encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+        exclude_encodings=excluded or None,
+        max_bytes=MB,
+        prefer_superset=True,  # As in a browser, a declared Latin-1 means Windows-1252.
+        compat_names=False,
+    )
+    found = guess["encoding"]
+    if head[:5] in _NOT_TEXT or (found is None and b"\0" in head):
+        kind = _NOT_TEXT.get(head[:5], guess["mime_type"])
+        advice = (
+            "Give its name the ending .pdf" if kind == "a PDF" else "Save or convert it as text"
+        )
+        raise UnreadableError(f"it is {kind}, not plain text. {advice}.")
+    # The first block may be ASCII and a later one not.
+    if record.settings.encoding or not found or (found == "cp1252" and head.isascii()):
+        return record.settings.encoding or "utf-8"
+    if guess["confidence"] < chardet.MINIMUM_THRESHOLD and head:
+        words = re.findall(r"\w{0,20}[^\0-\x7f]\w{0,20}", head.decode(found, "ignore"))
+        record.warnings.append(
+            f"its encoding, {found}, is a guess from little evidence. If these look wrong, save it "
+            f"as UTF-8: {some(list(dict.fromkeys(words)))}."
+        )
+    return found
+
+
+def lines(texts: Iterable[str]) -> Iterator[str]:
+    """Regroup text into lines, each with its newline."""
+    unfinished: list[str] = []
+    for text in texts:
+        *whole, rest = text.split("\n")
+        for line in whole:
+            yield "".join([*unfinished, line, "\n"])
+            unfinished.clear()
+        unfinished.append(rest)
+    if last := "".join(unfinished):
+        yield last
+
+
+@contextmanager
+def open_bytes(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """Open a file, unpacking .gz, .bz2 and .xz. No output of this process then replaces it."""
+    protect(path)
+    with (
+        naming(path, UnreadableError),
+        Path(path).open("rb") as raw,
+        unpacked(raw, os.fspath(path)) as stream,
+    ):
+        yield stream
+
+
+@contextmanager
+def open_text(
+    path: str | os.PathLike[str], encoding: str | None = None, excluded: Sequence[str] = ()
+) -> Iterator[Iterator[str]]:
+    """Open a list or a table, as its lines, each with its newline."""
+    record = ReadLog(ReadSettings(encoding=encoding))
+
+    def named_lines(stream: IO[bytes]) -> Iterator[str]:
+        with naming(path):
+            yield from lines(decode(blocks(stream, Path(path).stat().st_size), record, excluded))
+
+    with open_bytes(path) as stream:
+        yield named_lines(stream)
+    for warning in record.warnings:
+        warn(f"{Path(path).name}: {warning}")

@@ -3,16 +3,12 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from statistics import median_high
 from typing import Any, NamedTuple
 
-from .._errors import WordfieldError, require_at_least
-from ._dates import date, date_within, day_comes_first, doubted_date, first_of_span
-
-Bin = int | str | Iterable[int | float | str] | None
-
-UNITS = ("year", "month", "day")
+from . import _dates
+from ._dates import YEARS, date, doubted_date
 
 _MISSING = re.compile(r"|NA|NaN|NaT|NULL|<NA>|\\N|(?i:#?n/a|n\.a\.|\[?n\. ?d\.?\]?)")
 # Each of these may be a real name or category, so it is missing only among numbers or dates.
@@ -36,7 +32,8 @@ _DATE_NAME = re.compile(r"(?i)(?:.*[\W_])?(?:(?P<year>year|jahr|année|año|anno
 _PERIOD = re.compile(r"[0-9]{3}0(?:'?s|[-–][0-9]{1,4})")
 _NO_CENTURY = re.compile(r"(?:\d\d?([-/])(?:\d\d?|[A-Za-z]{3})\1|\d\d\.\d\d\.)\d\d(?:,? .*)?")
 _EPOCH = datetime.date(1970, 1, 1)
-_YEARS = range(500, 2200)
+_NO_YEAR = re.compile(r"-?(?:[01]|9+|[2-9]999|999\d|([3-8])\1{3})")  # Codes for "unknown".
+_FAR = 500  # Years.
 _CELLS_TRIED = 50
 _NEITHER = "is not a number or a date"
 
@@ -46,7 +43,7 @@ class Values(NamedTuple):
 
     `odd` is the first cell that is no number or date, and `spoiled` says what most are, if
     "numbers" or "times". Among dates, `odd` is the first whose day and month cannot be told apart,
-    so that only its year is known. `approximate` lists cells such as "c. 1803".
+    so that only its year is known. `approximate` lists cells such as "c. 1803", and placeholders.
     """
 
     type: str
@@ -79,11 +76,37 @@ def interpret(cells: Sequence[str], name: str = "") -> Values:
     for cell in cells:
         numbers.append(number(cell))
         if numbers[-1] is None and not _NO_NUMBER.fullmatch(cell):
-            return _as_dates(cells, name)
+            return _without_placeholders(_as_dates(cells, name), name)
+    return _without_placeholders(_as_times(numbers, name) or _as_numbers(cells, numbers), name)
+
+
+def _without_placeholders(values: Values, name: str) -> Values:
+    """A code such as 9999 or -1 is a missing year, if it is far from every real one."""
+    timed = values.type == "date" or _DATE_NAME.fullmatch(name)
+    if values.type == "text" or not values.parsed or not (timed or 9999 in values.parsed):
+        return values
+    dates = {
+        k: v if values.type == "date" else (v,)
+        for k, v in enumerate(values.parsed)
+        if v is not None
+    }
+    codes = {
+        k
+        for k, v in dates.items()
+        if _NO_YEAR.fullmatch(str(v[0])) or (v[1:] and _dates.is_placeholder(v))
+    }
+    years = [value[0] for k, value in dates.items() if k not in codes]
+    if not timed and not (years and 1000 <= min(years) <= max(years) < YEARS.stop):
+        return values
+    low, high = (min(years) - _FAR, max(years) + _FAR) if years else (-9998, 9998)
+    unknown = {k for k in codes if not low <= dates[k][0] <= high}
+    parsed = [None if k in unknown else value for k, value in enumerate(values.parsed)]
+    return values._replace(parsed=parsed, approximate=sorted({*values.approximate, *unknown}))
+
+
+def _as_numbers(cells: Sequence[str], numbers: list[int | float | None]) -> Values:
     if all(value is None for value in numbers):
         return Values("text", numbers if not cells else None, 0, _NEITHER)
-    if times := _as_times(numbers, name):
-        return times
     plain = [cell for cell in cells if not _AMBIGUOUS.fullmatch(cell)]
     decimal = {mark for mark in ".," if any(mark in cell[1:] for cell in plain)}
     for k, cell in enumerate(cells):
@@ -96,15 +119,15 @@ def interpret(cells: Sequence[str], name: str = "") -> Values:
 
 def _as_times(numbers: Sequence[float | None], name: str) -> Values | None:
     """Years, dates like 18510304, or Unix seconds or milliseconds. Among these, 0 is missing."""
-    known, named = [value for value in numbers if value], _TIME_NAME.match(name)
-    if known and re.search("(?i)year|date", name) and all(value in _YEARS for value in known):
+    if not (known := [value for value in numbers if value]):
+        return None
+    if re.search("(?i)year|date", name) and all(value in YEARS or value == 9999 for value in known):
         return Values("number", [value or None for value in numbers])
-    if known and _DATE_NAME.fullmatch(name) and all(10_000 < value < 80_000 for value in known):
+    if _DATE_NAME.fullmatch(name) and all(10_000 < value < 80_000 for value in known):
         reason = "may be a spreadsheet's count of days, and is no date"
         return Values("text", None, numbers.index(known[0]), reason, "times")
-    if not known or (largest := max(map(abs, known))) < 100_000:
-        return None
-    if not named and not all(14e6 < value < 21e6 for value in known):
+    named, largest = _TIME_NAME.match(name), max(map(abs, known))
+    if largest < 100_000 or not (named or all(14e6 < value < 21e6 for value in known)):
         return None
     dates = [date(str(value)) if value else None for value in numbers]
     odd = [k for k, value in enumerate(numbers) if value and not dates[k]]
@@ -121,36 +144,38 @@ def _as_times(numbers: Sequence[float | None], name: str) -> Values | None:
 def _as_dates(cells: Sequence[str], name: str) -> Values:
     """Dates or years, where the name or half the cells say so, even if among other words."""
     tried = [c for c in cells[:: len(cells) // _CELLS_TRIED + 1] if not _NO_NUMBER.fullmatch(c)]
-    plain = [c for c in tried if _is_numeric(c) or _is_time(c)]
+    plain = [c for c in tried if number(c) is not None or _THOUSANDS.fullmatch(c) or _is_time(c)]
     named = _DATE_NAME.fullmatch(name)
+    filled = ((k, cell) for k, cell in enumerate(cells) if not _NO_NUMBER.fullmatch(cell))
     # Decades are categories, whatever their column is called.
     timed = named and any(re.search(r"\d\d", c) and not _PERIOD.fullmatch(c) for c in tried)
     if not timed and (2 * len(plain) < len(tried) or not plain):
-        others = (k for k, c in enumerate(cells) if number(c) is None and not date(c))
-        first = next((k for k in others if not _NO_NUMBER.fullmatch(cells[k])), 0)
+        first = next((k for k, cell in filled if number(cell) is None and not date(cell)), 0)
         return Values("text", None, first, _NEITHER)
-    day_first = day_comes_first(cells)
-    filled = [k for k, cell in enumerate(cells) if not _NO_NUMBER.fullmatch(cell)]
-    exact = {k: date(cells[k], day_first) for k in filled}
+    day_first, languages = _dates.day_comes_first(cells), _dates.month_languages(cells)
+    exact = {k: date(cell, day_first, languages) for k, cell in filled}
     mostly = "times" if timed else _mostly(plain)
-    within = date_within if mostly == "times" else doubted_date
-    dates = {k: exact[k] or doubted_date(cells[k]) or within(cells[k]) for k in filled}
-    if unread := [k for k in filled if not dates[k]]:
+    within = _dates.date_within if mostly == "times" else doubted_date
+    dates = {k: exact[k] or doubted_date(cells[k]) or within(cells[k]) or () for k in exact}
+    if unread := [k for k in dates if not dates[k]]:
         first = min(unread, key=lambda k: number(cells[k]) is not None)
         several = len(re.findall(r"[0-9]{4}", cells[first])) > 1 and mostly == "times"
         reason = "has no century" if _NO_CENTURY.fullmatch(cells[first]) else _NEITHER
-        reason = "names more than one year" if several else reason
-        return Values("text", None, first, reason, mostly)
-    approximate = [k for k in filled if not exact[k]]
-    finer = [k for k in filled if len(dates[k] or ()) > 1]
-    doubtful = (k for k in filled if day_first is None and exact[k] != date(cells[k], True))
+        return Values(
+            "text", None, first, "names more than one year" if several else reason, mostly
+        )
+    approximate = [k for k in exact if not exact[k]]
+    finer = [k for k in dates if dates[k][1:]]
+    doubtful = (
+        k for k in exact if day_first is None and exact[k] != date(cells[k], True, languages)
+    )
     odd = next(doubtful, None)
-    # Among years, 1803-05 may as well end in 1805 as fall in May.
-    among_years = (named and named["year"]) or 2 * len(finer) <= len(filled)
-    if odd is None and among_years and all(first_of_span(cells[k]) for k in finer):
-        years = [(dates.get(k) or [None])[0] for k in range(len(cells))]
-        return Values("number", years, approximate=sorted({*approximate, *finer}))
     parsed = [dates.get(k) for k in range(len(cells))]
+    # Among years, 1803-05 may as well end in 1805 as fall in May.
+    among_years = (named and named["year"]) or 2 * len(finer) <= len(dates)
+    if odd is None and among_years and all(_dates.first_of_span(cells[k]) for k in finer):
+        years = [value and value[0] for value in parsed]
+        return Values("number", years, approximate=sorted({*approximate, *finer}))
     return Values("date", parsed, odd, "could have its day or its month first", "", approximate)
 
 
@@ -160,32 +185,5 @@ def _mostly(cells: Sequence[str]) -> str:
 
 def _is_time(cell: str) -> bool:
     if (value := number(cell)) is not None:
-        return value in _YEARS or len(date(cell) or ()) > 2
+        return value in YEARS or len(date(cell) or ()) > 2
     return bool(date(cell) or doubted_date(cell) or _NO_CENTURY.fullmatch(cell))
-
-
-def _is_numeric(cell: str) -> bool:
-    return number(cell) is not None or _THOUSANDS.fullmatch(cell) is not None
-
-
-def checked_bin(bin: object) -> Any:
-    """A width, as a whole number; the name of a unit of time; or a list, as one line of CSV."""
-    if isinstance(bin, Iterable) and not isinstance(bin, str):
-        if len(items := [str(item).replace('"', '""') for item in bin]) < 2:
-            raise WordfieldError("A list for bin needs two edges or categories, or more.")
-        bin = ",".join(f'"{item}"' if re.search('[,"]', item) else item for item in items)
-    if isinstance(bin, str):
-        if "," in bin:
-            return " ".join(bin.split())
-        if (unit := bin.strip().lower().removesuffix("s")) in UNITS:
-            return unit
-        if not re.fullmatch(r"\s*-?[0-9]{1,18}\s*", bin):
-            raise WordfieldError(
-                "A bin is a whole number, year, month or day, or a list such as 1840,1860,1921; "
-                f'not "{bin}".'
-            )
-        bin = int(bin)
-    if bin is None:
-        return None
-    require_at_least(1, bin=bin)  # type: ignore[arg-type]
-    return int(bin)  # type: ignore[call-overload]

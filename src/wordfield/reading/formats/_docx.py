@@ -13,11 +13,13 @@ from ._markup import Element, name_of, parse_xml, short_text
 
 # What stands for a character in a run of Word text.
 _MARKS = {"tab": " ", "ptab": " ", "br": f" {WRAP}", "cr": f" {WRAP}", "noBreakHyphen": "-"}
+_MARKS["txbxContent"] = " "
 _UNREAD = {"del": "deletions", "moveFrom": "deletions", "rt": "ruby"}
 _NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
 _NOTES |= {"commentReference": "comment"}
 # Properties, and a second copy of a text box for old versions of Word.
 _NOT_TEXT = ("pPr", "rPr", "trPr", "Fallback")
+_OFF, _DROPPED = ("0", "false", "off"), ("drop", "margin")
 
 
 def docx_text(data: bytes, record: ReadLog) -> str:
@@ -47,13 +49,10 @@ class _DocxReader:
     def __init__(self, archive: ZipFile, record: ReadLog) -> None:
         self._record = record
         self._held: list[Element] = []  # Asked for, and read at the end of the paragraph.
-        self._styles = {
-            _attribute(style, "styleId"): style
-            for part in _parts(archive, "styles")
-            for style in part.findall("{*}style")
-        }
-        wanted = ("footnotes", "endnotes", "comments") if "notes" in record.include else ()
-        parts = _parts(archive, *wanted)
+        styles = (style for part in _parts(archive, "styles") for style in part.findall("{*}style"))
+        self._styles = {_attribute(style, "styleId"): style for style in styles}
+        wanted = "notes" in record.settings.include
+        parts = _parts(archive, "footnotes", "endnotes", "comments") if wanted else []
         self._notes = {(name_of(n), _attribute(n, "id")): n for part in parts for n in part}
 
     def text(self, element: Element) -> Iterator[str]:
@@ -64,50 +63,44 @@ class _DocxReader:
         elif kind := self._kind(element) if name == "r" else _UNREAD.get(name):
             if not self._record.leaves_out(kind):
                 self._held += element
-            else:  # The mark of a note may be raised, but the note still counts.
+            elif kind == "numbers":  # The mark of a note may be raised, but the note still counts.
                 for reference in element.iter(*(f"{{*}}{tag}" for tag in _NOTES)):
-                    yield from self.text(reference) if kind == "numbers" else ()
+                    yield from self.text(reference)
         elif name in ("t", "delText"):
             yield (element.text or "").replace("\n", " ")
         elif name not in _NOT_TEXT:
-            yield " " if name == "txbxContent" else _MARKS.get(name, "")
+            yield _MARKS.get(name, "")
             for child in element:
                 yield from self.text(child)
-            if name == "p" and not self._is_initial(element):
-                yield from self._held_text()
+            # Word keeps a drop capital in a paragraph of its own.
+            if (
+                name == "p"
+                and _attribute(element.find("{*}pPr/{*}framePr"), "dropCap") not in _DROPPED
+            ):
+                while self._held:
+                    held, self._held = self._held, []
+                    yield from (f" {on_one_line(''.join(self.text(part)))}" for part in held)
                 yield " \n"
 
-    def _held_text(self) -> Iterator[str]:
-        while self._held:
-            held, self._held = self._held, []
-            yield from (f" {on_one_line(''.join(self.text(element)))}" for element in held)
-
     def _kind(self, run: Element) -> str | None:
-        if self._property(run, "vanish") not in (None, "0", "false", "off"):
-            return "hidden"
-        custom = any(_attribute(child, "customMarkFollows") for child in run)
-        raised = self._property(run, "vertAlign") == "superscript"
-        return "numbers" if custom or (raised and is_note_mark(short_text(run))) else None
-
-    def _property(self, run: Element, name: str) -> str | None:
-        """Set on the run, or else by its style or its paragraph's. With no value it is "on"."""
+        """A property is set on the run, or else by its style or its paragraph's."""
         holders = [run, *self._style_chain(run.find("{*}rPr/{*}rStyle"))]
         if self._styles and (paragraph := next(run.iterancestors("{*}p"), None)) is not None:
             holders += self._style_chain(paragraph.find("{*}pPr/{*}pStyle"))
-        for holder in holders:
-            if (found := holder.find(f"{{*}}rPr/{{*}}{name}")) is not None:
-                return _attribute(found, "val") or "on"
-        return None
+        given = (entry for holder in reversed(holders) for entry in holder.findall("{*}rPr/*"))
+        properties = {name_of(entry): entry for entry in given}
+        if "vanish" in properties and _attribute(properties["vanish"], "val") not in _OFF:
+            return "hidden"
+        custom = any(_attribute(child, "customMarkFollows") for child in run)
+        raised = _attribute(properties.get("vertAlign"), "val") == "superscript"
+        return "numbers" if custom or (raised and is_note_mark(short_text(run))) else None
 
-    def _style_chain(self, reference: Element) -> list[Element]:
-        chain: list[Element] = []
-        while reference is not None and len(chain) < 20:
-            if (style := self._styles.get(_attribute(reference, "val"))) is None:
-                break
-            chain.append(style)
+    def _style_chain(self, reference: Element) -> Iterator[Element]:
+        for _ in range(20):  # Styles may be based on each other in a circle.
+            if (
+                reference is None
+                or (style := self._styles.get(_attribute(reference, "val"))) is None
+            ):
+                return
+            yield style
             reference = style.find("{*}basedOn")
-        return chain
-
-    def _is_initial(self, paragraph: Element) -> bool:
-        """Word keeps a drop capital in a paragraph of its own."""
-        return _attribute(paragraph.find("{*}pPr/{*}framePr"), "dropCap") in ("drop", "margin")

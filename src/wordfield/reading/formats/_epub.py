@@ -8,40 +8,32 @@ from urllib.parse import unquote
 from zipfile import ZipFile
 
 from .._cleaning import cleaned
-from .._dates import date_cells
-from .._decoding import decode
-from .._documents import Document, Part, ReadLog
-from .._limits import UnreadableError, check_parsed
-from .._unpacking import member, open_container
+from .._dates import DIGITAL_ONLY, FIRST_DIGITAL_YEAR, date_cells
+from .._documents import Document, ReadLog, Segment
+from .._limits import PARSED, UnreadableError
+from .._unpacking import decoded, member, open_container
 from ._html import html_dialect, parse_html
-from ._markup import FIRST_DIGITAL_YEAR, Element, leave_undated, parse_xml
-from ._outline import Division, Outline
-from ._running_text import Dialect, Treatment, paragraphs
+from ._markup import Dialect, Division, Element, Outline, Treatment, paragraphs, parse_xml
 
 _DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
 _PACKAGE = "{http://www.idpf.org/2007/opf}"
-_NO_DATE = "0101-01-01"  # As Calibre writes it.
 _DATES = (
     "//*[local-name() = 'date' or local-name() = 'Date'"
     " or @property = 'dcterms:created' or @property = 'dcterms:issued']"
 )
 # Those who make e-books of works that are out of copyright.
 _TRANSCRIBERS = re.compile(r"(?i)gutenberg|standard ?ebooks|wikisource|faded ?page")
+_NAVIGATION = "(//nav[not(@*[. = 'landmarks' or . = 'page-list'])])[1]//li"
 # As XPath: its item in the manifest, its entries, and the label and the link of each.
 _CONTENTS = (
-    (
-        "contains(@properties, 'nav')",
-        "(//nav[not(@*[. = 'landmarks' or . = 'page-list'])])[1]//li",
-        "*[1]",
-        "a/@href",
-    ),
+    ("contains(@properties, 'nav')", _NAVIGATION, "*[1]", "a/@href"),
     ("contains(@media-type, 'dtbncx')", "//navpoint", "navlabel", "content/@src"),
 )
 
 Target = tuple[str, str]  # A file, and the id of an element in it or else nothing.
 
 
-def epub_documents(data: bytes, record: ReadLog, *, exact: bool) -> Iterator[Document]:
+def epub_documents(data: bytes, record: ReadLog) -> Iterator[Document]:
     record.format = "EPUB"
     with open_container(data) as archive:
         container = parse_xml(member(archive, "META-INF/container.xml"))
@@ -49,9 +41,9 @@ def epub_documents(data: bytes, record: ReadLog, *, exact: bool) -> Iterator[Doc
         package = parse_xml(member(archive, home))
         items = {_target(home, item.get("href", ""))[0]: item for item in package.iter("{*}item")}
         cells = _cells(package, record)
-        contents = _contents(archive, items, dict(cells).get("title", ""))
+        contents = _contents(archive, items, cells.get("title", ""))
         parts = _parts(archive, _chapters(package, items, record), contents, record)
-        yield Document(cleaned(parts, record, exact=exact), cells)
+        yield Document(cleaned(parts, record), cells.items())
 
 
 def _target(file: str, link: str) -> Target:
@@ -59,23 +51,18 @@ def _target(file: str, link: str) -> Target:
     return posixpath.normpath(posixpath.join(posixpath.dirname(file), path)), fragment
 
 
-def _chapters(package: Element, items: dict[str, Element], record: ReadLog) -> list[str]:
+def _chapters(package: Element, items: dict[str, Element], record: ReadLog) -> Iterator[str]:
     """In reading order."""
-    pages = {
-        item.get("id"): path
-        for path, item in items.items()
-        if not item.get("media-type", "").startswith("image/")
-    }
-    return [
-        pages[entry.get("idref")]
-        for entry in package.iter("{*}itemref")
-        if entry.get("idref") in pages
-        and not (entry.get("linear") == "no" and record.leaves_out("non-linear"))
-    ]
-
-
-def _page(data: bytes) -> Element:
-    return parse_html("".join(decode([data], None, ReadLog())))
+    paths = {item.get("id"): path for path, item in items.items()}
+    for entry in package.iter("{*}itemref"):
+        path = paths.get(entry.get("idref"))
+        is_page = path and not items[path].get("media-type", "").startswith("image/")
+        if (
+            path
+            and is_page
+            and not (entry.get("linear") == "no" and record.leaves_out("non-linear"))
+        ):
+            yield path
 
 
 def _contents(archive: ZipFile, items: dict[str, Element], title: str) -> dict[Target, str]:
@@ -83,7 +70,7 @@ def _contents(archive: ZipFile, items: dict[str, Element], title: str) -> dict[T
     for sign, entries, label, link in _CONTENTS:
         for path in (p for p in archive.namelist() if p in items and items[p].xpath(sign)):
             found = {}
-            for entry in _page(member(archive, path)).xpath(entries):
+            for entry in parse_html(decoded(member(archive, path), ReadLog())).xpath(entries):
                 above = entry.xpath(f"ancestor-or-self::{entry.tag}")
                 labels = [step.xpath(f"normalize-space({label})") for step in above]
                 inner = [text for text in labels if _letters(text) != _letters(title)]
@@ -105,24 +92,26 @@ def _listed(contents: dict[Target, str], file: str, html: Dialect, element: Elem
 
 
 def _parts(
-    archive: ZipFile, chapters: list[str], contents: dict[Target, str], record: ReadLog
-) -> Iterator[Part]:
+    archive: ZipFile, chapters: Iterator[str], contents: dict[Target, str], record: ReadLog
+) -> Iterator[Segment]:
+    locked = set()
     if "META-INF/encryption.xml" in archive.namelist():
         locks = parse_xml(archive.read("META-INF/encryption.xml")).iter("{*}CipherReference")
-        if {unquote(lock.get("URI", "")) for lock in locks} & set(chapters):
-            raise UnreadableError("it is encrypted (DRM). Get a copy that is not.")
+        locked = {unquote(lock.get("URI", "")) for lock in locks}
     total, line, outline = 0, 1, Outline()
     for chapter in chapters:
+        if chapter in locked:
+            raise UnreadableError("it is encrypted (DRM). Get a copy that is not.")
         source = member(archive, chapter)
-        check_parsed(total := total + len(source))
-        dialect = html_dialect(root := _page(source))
+        PARSED.check(total := total + len(source))
+        dialect = html_dialect(root := parse_html(decoded(source, ReadLog())))
         dialect = partial(_listed, contents, chapter, dialect) if contents else dialect
         for part in paragraphs(root, dialect, record, outline):
             yield part._replace(line=line)
             line += part.text.count("\n")
 
 
-def _cells(package: Element, record: ReadLog) -> list[tuple[str, str]]:
+def _cells(package: Element, record: ReadLog) -> dict[str, str]:
     def entries(name: str) -> list[str]:
         """Not a translator or an illustrator, unless that person is the author too."""
         found = package.iter(_DUBLIN_CORE + name, _DUBLIN_CORE + name.title())
@@ -138,7 +127,7 @@ def _cells(package: Element, record: ReadLog) -> list[tuple[str, str]]:
         "publisher": "; ".join(entries("publisher")),
         "keywords": "; ".join(entries("subject")),
     }
-    return [(name, cell) for name, cell in cells.items() if cell]
+    return {name: cell for name, cell in cells.items() if cell}
 
 
 def _roles(entry: Element, package: Element) -> list[str]:
@@ -149,19 +138,18 @@ def _roles(entry: Element, package: Element) -> list[str]:
 
 def _date(package: Element, transcribed: bool, record: ReadLog) -> dict[str, str]:
     """The work's date. What the standard asks for is the e-book's, which may be far later."""
-    dated = [
-        (cells, entry.get(f"{_PACKAGE}event") or entry.get("property", ""))
-        for entry in package.xpath(_DATES)
-        if not (entry.text or _NO_DATE).startswith(_NO_DATE) and (cells := date_cells(entry.text))
-        if entry.get(f"{_PACKAGE}event") not in ("modification", "conversion")
-    ]
+    dated = []
+    for entry in package.xpath(_DATES):
+        event = entry.get(f"{_PACKAGE}event") or entry.get("property", "")
+        if event not in ("modification", "conversion") and (cells := date_cells(entry.text or "")):
+            dated.append((cells, event))
     if not dated:
         return {}
     cells, event = min(dated, key=lambda pair: (int(pair[0]["year"]), pair[0]["date"]))
     if re.search("(?i)original|first", event) or int(cells["year"]) < FIRST_DIGITAL_YEAR:
         return cells
     if transcribed or re.search("ops|epub", event):
-        leave_undated(cells, record)
+        record.warnings.append(DIGITAL_ONLY.format(cells["date"]))
         return {}
     record.warnings.append(
         f"its date, {cells['date']}, is that of this digital edition. If the work is older, "

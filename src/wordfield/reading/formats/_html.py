@@ -1,15 +1,17 @@
-"""Web pages: what a browser shows, less what the page itself marks as apparatus."""
+"""HTML, in pages or in cells: what a browser shows, less what is marked as apparatus."""
 
 import re
 from functools import partial
 from html import escape
+from html.entities import html5
 
 from lxml import etree
 
-from .._apparatus import is_initial, is_note_mark, is_page_number
-from ._markup import Element, follows_closely, name_of, names, short_text, too_deep
-from ._outline import Division
-from ._running_text import Dialect, Treatment
+from ..._errors import WordfieldError
+from .._apparatus import is_initial, is_note_mark
+from .._documents import ReadLog
+from . import _markup
+from ._markup import Dialect, Division, Element, Treatment, name_of, names, short_text
 
 BLOCKS = names(
     "address article aside blockquote body br button caption center dd details dialog div dl dt "
@@ -51,6 +53,21 @@ _CSS_NOISE = re.compile(r"(?s)/\*.*?(?:\*/|\Z)")
 _SIMPLE_SELECTOR = re.compile(r"\w*[.#][\w-]+")
 _CDATA = re.compile(r"(?s)<!\[CDATA\[(.*?)(\]\]>|\Z)")
 _PAGE = re.compile(r"(?i)\b[ivxlc]+\W*$|\d\w*")
+_PAGE_NUMBER = re.compile(
+    r"\W*(?:(?:p[pg]?|pag|page|pagina|s|seite|f|fol)\.? ?)?(?:\d{1,5}[a-z]?|[ivxlc]{1,7})\W*", re.I
+)
+_TAG = re.compile(
+    r"<!--.{0,1000}?-->|<(/?)([A-Za-z][A-Za-z0-9:]{0,20}+)"
+    r"""(?:\s++(?:[\w:-]++\s*+=\s*+(?:"[^"]{0,9999}+"|'[^']{0,9999}+'|[^\s"'<>]++)"""
+    r"|hidden|controls|allowfullscreen|nowrap|noshade|async|defer))*+\s*+/?>",
+    re.DOTALL,
+)
+_ENTITY = re.compile(r"&(?:amp;)*+(?:(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,30});)?")
+# In a cell, an element that is not read must be closed, or the mere name of it would hide the rest.
+_MAY_STAY_OPEN = (BLOCKS - {"nav", "textarea", "title"}) | names(
+    "a abbr b bdi big cite code em font i ins kbd mark o:p q rp rt ruby s small span strike strong "
+    "sub sup tbody tfoot thead time tt u wbr"
+)
 
 
 def parse_html(source: str) -> Element:
@@ -61,8 +78,35 @@ def parse_html(source: str) -> Element:
     root = etree.fromstring(re.sub(r"(?i)</(?:html|body) *>", "", source).encode() or b" ", parser)
     # It also gives up in silence on what is nested too deeply.
     if any("depth" in entry.message for entry in parser.error_log.filter_from_fatals()):
-        raise too_deep()
+        raise WordfieldError(_markup.TOO_DEEP)
     return etree.Element("html") if root is None else root
+
+
+def without_markup(cell: str, record: ReadLog) -> str:
+    """Only the tags and entities that HTML has are markup: a bare < or & hides nothing."""
+    found = 0
+
+    def entity(match: re.Match[str]) -> str:
+        nonlocal found
+        known = bool(match[1]) and (match[1][0] == "#" or f"{match[1]};" in html5)
+        found += known or "amp;" in match[0]
+        return f"&{match[1]};" if known else escape(f"&{match[1]};" if match[1] else "&")
+
+    def text(between: str) -> str:
+        return _ENTITY.sub(entity, between).replace("<", "&lt;")
+
+    tags = list(_TAG.finditer(cell))
+    known = _MAY_STAY_OPEN | {tag[2].lower() for tag in tags if tag[1]}
+    source, at = list[str](), 0
+    for tag in tags:
+        if tag[2] is None or tag[2].lower() in known:
+            source += text(cell[at : tag.start()]), tag[0]
+            at, found = tag.end(), found + 1
+    source.append(text(cell[at:]))
+    if not found or not record.leaves_out("markup", found):
+        return cell
+    root = parse_html(f"<body>{''.join(source)}")
+    return "".join(part.text for part in _markup.running_text(root, html_dialect(root), record))
 
 
 def html_dialect(root: Element) -> Dialect:
@@ -127,8 +171,8 @@ def _is_page_number(element: Element, labels: set[str], semantics: set[str]) -> 
     """The class "pagebreak" is also put on whatever should start a new sheet."""
     if labels & _PAGE_NUMBERS or "pagebreak" in semantics:
         return short_text(element) is not None
-    heading = name_of(element) in _HEADINGS
-    return "pagebreak" in labels and not heading and is_page_number(short_text(element))
+    may_be = "pagebreak" in labels and name_of(element) not in _HEADINGS
+    return may_be and bool(_PAGE_NUMBER.fullmatch(short_text(element) or ""))
 
 
 def _is_mark(element: Element, labels: set[str]) -> bool:
@@ -139,7 +183,7 @@ def _is_mark(element: Element, labels: set[str]) -> bool:
         linked = name_of(element.getparent()) == "a" or element.find("a") is not None
         return is_note_mark(short_text(element), linked=linked)
     internal = name == "a" and "#" in element.get("href", "")
-    return internal and follows_closely(element) and is_note_mark(short_text(element))
+    return internal and _markup.follows_closely(element) and is_note_mark(short_text(element))
 
 
 def _kind(element: Element, labels: set[str], semantics: set[str]) -> str | None:

@@ -6,7 +6,6 @@ Distances are in ems: the height of the page's usual type.
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import groupby, pairwise, starmap
 from statistics import median, median_low
 from typing import NamedTuple
@@ -39,20 +38,14 @@ class Piece(NamedTuple):
         return (self.top + self.bottom) / 2
 
 
-@dataclass
 class _Run:
     """Words that follow closely on one line."""
 
-    pieces: list[Piece]
-    initial: str = ""
-    left: float = field(init=False)
-    right: float = field(init=False)
-    main: Piece = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.left = min(piece.left for piece in self.pieces)
-        self.right = max(piece.right for piece in self.pieces)
-        self.main = max(self.pieces, key=lambda piece: (len(piece.text), piece.height))
+    def __init__(self, pieces: list[Piece], initial: str = "") -> None:
+        self.pieces, self.initial = pieces, initial
+        self.left = min(piece.left for piece in pieces)
+        self.right = max(piece.right for piece in pieces)
+        self.main = max(pieces, key=lambda piece: (len(piece.text), piece.height))
 
 
 Runs = list[_Run]

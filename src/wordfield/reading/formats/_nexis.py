@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from .._cleaning import cleaned
 from .._dates import date_cells
-from .._documents import Document, Part, ReadLog
+from .._documents import Document, ReadLog, Segment
 
 _COLUMNS = {
     **dict.fromkeys(["byline", "autor", "auteur"], "byline"),
@@ -75,10 +75,10 @@ def nexis_documents(text: str, record: ReadLog) -> Iterator[Document]:
         place = (
             ", ".join(filter(None, map(cells.get, ("source", "section")))) or f"article {number}"
         )
-        parts = [Part(_joined(piece), piece[0].number, place=place) for piece in pieces if piece]
+        parts = [Segment(_joined(piece), piece[0].number, place=place) for piece in pieces if piece]
         if body and "date" not in cells:
             record.warnings.append(f"its article {number:,} has no date that could be read.")
-        yield Document(cleaned(parts, record, exact=False), cells.items())
+        yield Document(cleaned(parts, record), cells.items())
 
 
 def _lines(text: str) -> Iterator[_Line]:

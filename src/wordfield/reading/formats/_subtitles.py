@@ -1,12 +1,14 @@
 """SubRip and WebVTT subtitles: what is said, each word on its line of the file."""
 
-import html
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
+from .._apparatus import unescaped
+from .._cleaning import spoken
 from .._dates import date_cells
-from .._documents import Part, ReadLog
+from .._documents import Document, ReadLog, Segment
 from .._limits import UnreadableError
 from .._tokenizer import pattern
 
@@ -18,7 +20,6 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _BREAK = re.compile(r"<br ?/?>|\\[Nh]")
-_ENTITY = re.compile(r"&#?\w{1,30};")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{0,99})?\s([^<>]{1,300})>")
 _TIMED_WORD = re.compile(r"<[\d:.]{5,15}><c>")
 # Each group is named for its kind.
@@ -31,37 +32,46 @@ _UNSPOKEN = (
 _LABEL = re.compile(r"(?m)^[->– ]*+([^\s<>:：\[(][^\n<>:：?!]{0,59}?) ?(?::(?=\s)|：)")
 
 
-def recording_cells(name: str) -> list[tuple[str, str]]:
+def subtitle_documents(source: str, name: str, record: ReadLog) -> Iterator[Document]:
     """Zoom dates a transcript only in the name of its file: GMT20210314-091500_Recording.vtt."""
-    found = re.match(r"GMT(\d{8})-\d{6}", name)
-    return list(date_cells(found[1]).items()) if found else []
+    recorded = re.match(r"GMT(\d{8})-\d{6}", name)
+    cells = date_cells(recorded[1]) if recorded else {}
+    return spoken(_parts(list(_cues(source, record)), record), record, list(cells.items()))
 
 
-def subtitle_parts(source: str, record: ReadLog) -> Iterator[Part]:
-    """A part for each cue, or for each voice within it. Its place is the time of the cue."""
-    cues = list(_cues(source, record))
+def _parts(cues: list[Segment], record: ReadLog) -> Iterator[Segment]:
+    """A part for each cue, or for each voice within it."""
     labelled = (found for cue in cues for found in _LABEL.finditer(cue.text))
     labels = Counter(found[1] for found in labelled if not found.start() or found[1].isupper())
     # Zoom starts each cue with a name. Other transcripts name a speaker once for each turn.
     in_each_cue = 2 * labels.total() > len(cues) > 1
-    names = {n for n, uses in labels.items() if in_each_cue or (uses > 2 and _is_name(n))}
-    if not in_each_cue and (len(names) < 2 or 10 * sum(map(labels.__getitem__, names)) < len(cues)):
-        names = set()
+    recurring = {label: uses for label, uses in labels.items() if uses > 2 and _is_name(label)}
+    by_turn = not in_each_cue and len(recurring) > 1 and 10 * sum(recurring.values()) >= len(cues)
+    names = labels if in_each_cue else recurring if by_turn else {}
+
+    def unless_left_out(found: re.Match[str]) -> str:
+        if not record.leaves_out(str(found.lastgroup)):
+            return f" {found[0]} "
+        return " " * (found.lastgroup != "ruby") + "\n" * found[0].count("\n")
+
     speaker = ""
     for cue in cues:
-        text = _LABEL.sub(
-            lambda found: f"<v {found[1]}>" if found[1] in names else found[0], cue.text
-        )
-        for part in _voices(cue._replace(text=text, speaker=speaker), record):
-            yield part
-            speaker = part.speaker if names and not in_each_cue else ""
+        voiced = _LABEL.sub(lambda x: f"<v {x[1]}>" if x[1] in names else x[0], cue.text)
+        pieces, line = ["", *_VOICE.split(voiced)], cue.line
+        for voice, text in zip(pieces[::2], pieces[1::2], strict=True):
+            name = f"{voice} " if voice and not record.leaves_out("speakers") else ""
+            said = pattern(_UNSPOKEN).sub(unless_left_out, _plain(_RUBY.sub(unless_left_out, text)))
+            speaker = _plain(voice).strip() or speaker * by_turn
+            yield Segment(f"{name}{said} ", line, place=cue.place, speaker=speaker)
+            line += text.count("\n")
 
 
 def _is_name(label: str) -> bool:
     return not label[0].islower() and not label.split()[-1][0].islower()
 
 
-def _cues(source: str, record: ReadLog) -> Iterator[Part]:
+def _cues(source: str, record: ReadLog) -> Iterator[Segment]:
+    """The place of each is its time."""
     lines = source.split("\n")
     web = source.lstrip().startswith("WEBVTT")
     record.format = "WebVTT" if web else "SubRip"
@@ -73,41 +83,20 @@ def _cues(source: str, record: ReadLog) -> Iterator[Part]:
         )
     # Automatic captions scroll: each cue repeats the last line of the one before.
     scrolling, last = _TIMED_WORD.search(source) is not None, None
-    for start, stop in zip(starts, [*starts[1:], None], strict=True) if starts else ():
+    for start, stop in pairwise([*starts, len(lines)]):
         cue = lines[start + 1 : stop]
         if web and "" in cue:  # What follows is a note, a style or the next cue's name.
             cue = cue[: cue.index("")]
-        elif stop and cue and cue[-1].strip("\ufeff \t").isdigit():
+        elif stop < len(lines) and cue and cue[-1].strip("\ufeff \t").isdigit():
             cue.pop()
         if scrolling and (filled := [k for k, line in enumerate(cue) if line.strip()]):
-            repeated, last = _plain(cue[filled[0]]) == last, _plain(cue[filled[-1]])
+            repeated, last = _plain(cue[filled[0]]).strip() == last, _plain(cue[filled[-1]]).strip()
             if repeated and not _TIMED_WORD.search(cue[filled[0]]):
                 record.removed["repeated lines of captions"] += 1
                 cue[filled[0]] = ""
         time = re.split(r"[.,]|\s*--?>", lines[start].strip())[0]
-        yield Part("\n".join(cue) + " \n", start + 2, place=time)
+        yield Segment("\n".join(cue) + " \n", start + 2, place=time)
 
 
-def _voices(cue: Part, record: ReadLog) -> Iterator[Part]:
-    def unless_left_out(found: re.Match[str]) -> str:
-        left_out = record.leaves_out(str(found.lastgroup))
-        return (
-            " " * (found.lastgroup != "ruby") + "\n" * found[0].count("\n")
-            if left_out
-            else f" {found[0]} "
-        )
-
-    pieces, line = ["", *_VOICE.split(cue.text)], cue.line
-    for voice, text in zip(pieces[::2], pieces[1::2], strict=True):
-        name = f"{voice} " if voice and not record.leaves_out("speakers") else ""
-        said = pattern(_UNSPOKEN).sub(
-            unless_left_out, _plain(_RUBY.sub(unless_left_out, text), strip=False)
-        )
-        yield Part(f"{name}{said} ", line, _plain(voice) or cue.speaker, cue.place)
-        line += text.count("\n")
-
-
-def _plain(text: str, *, strip: bool = True) -> str:
-    text = _TAG.sub("", _BREAK.sub(" ", text))
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("\n", " "), text)
-    return text.strip() if strip else text
+def _plain(text: str) -> str:
+    return unescaped(_TAG.sub("", _BREAK.sub(" ", text)))

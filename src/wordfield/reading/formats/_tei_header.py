@@ -4,9 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from .._dates import date_cells
+from .._dates import DIGITAL_ONLY, FIRST_DIGITAL_YEAR, date_cells
 from .._documents import ReadLog
-from ._markup import FIRST_DIGITAL_YEAR, Element, leave_undated, name_of, names
+from ._markup import Element, name_of, names
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 # Where the date of the work may stand, the best place first. A source is the edition transcribed.
@@ -28,13 +28,19 @@ _NOT_OF_A_WORK = names(
     "author editor respStmt person persName name birth death note availability acquisition "
     "provenance binding additional seriesStmt"
 )
+# A mere <date> within these belongs to their wording, as in a title "The Siege of 1453".
+_WORDING = names(
+    "title series quote q incipit explicit rubric summary publisher orgName placeName term"
+)
 _NOT_PRINTED = re.compile(r"(?i)digit|electronic|online|access")
 _WIDEST_SPAN = 20  # Years.
-_NOT_OF_A_NAME = ("idno", "note", "affiliation", "email", "birth", "death", "date")
+_REMARKS = names("idno note")
+_NOT_OF_A_NAME = _REMARKS | names("affiliation email birth death date")
 
 
-def header_cells(member: Element, record: ReadLog) -> list[tuple[str, str]]:
-    own = _headers(member)
+def header_cells(member: Element, record: ReadLog) -> dict[str, str]:
+    tags = ("{*}teiHeader", "{*}standOff", "included/{*}teiHeader")
+    own = [header for tag in tags for header in member.findall(tag)]
     authors = _all(own, "titleStmt/author") or _all(own, "sourceDesc//author")[:1]
     titles = sorted(_all(own, "titleStmt/title"), key=lambda t: t.get("type", "main") != "main")
     cells = {
@@ -46,7 +52,7 @@ def header_cells(member: Element, record: ReadLog) -> list[tuple[str, str]]:
         # Such as ELTeC's <authorGender key="F"/>.
         **{name_of(e): e.get("key") for about in _all(own, "textDesc") for e in about},
     }
-    return [(name, cell) for name, cell in cells.items() if cell]
+    return {name: cell for name, cell in cells.items() if cell}
 
 
 def _language(member: Element, listed: list[Element]) -> str:
@@ -56,11 +62,6 @@ def _language(member: Element, listed: list[Element]) -> str:
     codes = [e.get("ident") or e.get("id") for e in (*most, *listed)]
     codes[len(most) : len(most)] = [text.get(_LANGUAGE) for text in member.findall("{*}text")]
     return next(filter(None, [*codes, member.get(_LANGUAGE)]), "")
-
-
-def _headers(member: Element) -> list[Element]:
-    tags = ("{*}teiHeader", "{*}standOff", "included/{*}teiHeader")
-    return [header for tag in tags for header in member.findall(tag)]
 
 
 def _all(headers: list[Element], path: str) -> list[Element]:
@@ -73,58 +74,55 @@ def _all(headers: list[Element], path: str) -> list[Element]:
 
 def _date(headers: list[Element], record: ReadLog) -> dict[str, str]:
     """The earliest in the best place that has any. That of a digital edition is never taken."""
-    others = []
+    digital = []
     for path in (*_DATES, "publicationStmt//date"):
-        own = []
+        own = {}
         for element in _all(headers, path):
-            written = (
-                *map(element.get, _DATE_ATTRIBUTES),
-                _plain(element),
-                element.get("notAfter"),
-            )
+            text = _plain(element, _NOT_OF_A_NAME | _NOT_OF_A_WORK | _WORDING)
+            written = (*map(element.get, _DATE_ATTRIBUTES), text, element.get("notAfter"))
             cells = next(filter(None, map(date_cells, filter(None, written))), None)
             around = [element, *element.iterancestors()]
-            if not cells or _NOT_OF_A_WORK.intersection(map(name_of, around)):
+            foreign = _NOT_OF_A_WORK | _WORDING if name_of(element) == "date" else _NOT_OF_A_WORK
+            if not cells or foreign.intersection(map(name_of, around)):
                 continue
             sources = (e.get("type") for e in around if name_of(e).startswith("bibl"))
             kind = element.get("type", "") + next(filter(None, sources), "")
-            digital = path not in _DATES or _NOT_PRINTED.search(kind)
-            if digital and int(cells["year"]) >= FIRST_DIGITAL_YEAR:
-                others.append(cells)
+            unprinted = path not in _DATES or _NOT_PRINTED.search(kind)
+            if unprinted and int(cells["year"]) >= FIRST_DIGITAL_YEAR:
+                digital.append(cells["date"])
             elif not re.search("birth|death", kind):
-                own.append((int(cells["year"]), cells, element))
+                own[element] = cells
         if own:
-            year, cells, element = min(own, key=lambda entry: (entry[0], entry[1]["date"]))
+            element = min(own, key=lambda e: (int(own[e]["year"]), own[e]["date"]))
+            year = own[element]["year"]
             last = date_cells(element.get("notAfter") or element.get("to") or "").get("year", year)
-            if int(last) - year > _WIDEST_SPAN:
+            if int(last) - int(year) > _WIDEST_SPAN:
                 record.warnings.append(f"it is dated {year} to {last}, so {year} is its year.")
-            return cells
-    if others:
-        leave_undated(others[0], record)
+            return own[element]
+    if digital:
+        record.warnings.append(DIGITAL_ONLY.format(digital[0]))
     return {}
 
 
-def _plain(element: Element) -> str:
-    return " ".join("".join(_pieces(element)).split())
+def _plain(element: Element, without: frozenset[str] = _REMARKS) -> str:
+    def pieces(parent: Element) -> Iterator[str]:
+        yield parent.text or ""
+        for child in parent:
+            if name_of(child) not in without:
+                yield " " * (name_of(child) in ("forename", "surname", "nameLink", "lb"))
+                yield from pieces(child)
+            yield child.tail or ""
 
-
-def _pieces(element: Element) -> Iterator[str]:
-    yield element.text or ""
-    for child in element:
-        if name_of(child) not in _NOT_OF_A_NAME:
-            yield " " * (name_of(child) in ("forename", "surname", "nameLink", "lb"))
-            yield from _pieces(child)
-        yield child.tail or ""
+    return " ".join("".join(pieces(element)).split())
 
 
 def _name(person: Element) -> str:
-    named = (child for child in person if name_of(child) in ("persName", "name"))
-    return re.sub(r" ?\([ –-]*\)|[ ,–-]+$", "", _plain(next(named, person)))  # Left by dates.
+    named = next((child for child in person if name_of(child) in ("persName", "name")), person)
+    return re.sub(r" ?\([ –-]*\)|[ ,–-]+$", "", _plain(named, _NOT_OF_A_NAME))  # Left by dates.
 
 
 def speakers(root: Element) -> dict[Element, str]:
     """Who gives each speech: the name in the cast list, or else the commonest heading."""
-    speeches = list(root.iter("{*}sp", "{*}u"))
     cast = {
         person.get("xml-id") or person.get("id"): _name(person)
         for person in root.iter("{*}person", "{*}personGrp", "{*}role", "{*}castItem")
@@ -132,18 +130,15 @@ def speakers(root: Element) -> dict[Element, str]:
     }
     headings: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     who = {}
-    for speech in speeches:
+    for speech in root.iter("{*}sp", "{*}u"):
         heading = "".join(map(_plain, speech.findall("{*}speaker")[:1])).strip(" .:,;—")
         ids = tuple(pointer.rpartition("#")[2] for pointer in speech.get("who", "").split())
         who[speech] = ids or ("", heading.casefold())
         headings[who[speech]].update([heading] if heading else [])
 
     def name(ids: tuple[str, ...]) -> str:
-        if all(cast.get(one) for one in ids):
+        if all(map(cast.get, ids)):
             return "; ".join(cast[one] for one in ids)
-        return max(
-            headings[ids], key=headings[ids].__getitem__, default="; ".join(filter(None, ids))
-        )
+        return headings[ids].most_common(1)[0][0] if headings[ids] else "; ".join(filter(None, ids))
 
-    known = {ids: name(ids) for ids in headings}
-    return {speech: known[ids] for speech, ids in who.items()}
+    return {speech: name(ids) for speech, ids in who.items()}

@@ -1,10 +1,8 @@
-"""Exported chats: each message with its speaker and date, less the notices that the app wrote."""
+"""WhatsApp's exports: each message with its speaker and date, less the app's own notices."""
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import pairwise
-from typing import Any
 
 from .._cleaning import prose
 from .._dates import Date, date, date_text, day_comes_first
@@ -43,16 +41,9 @@ _NOTICE = (
     r"|^[^\n]{0,200}: https://maps\.google\.com/\?q=\S+"
     r"|^\u200e?(?-i:POLL|OPTION):| \(\u200e?\d+ votes?\)$"
 )
-_NOTICES = {
-    "Android": re.compile(_NOTICE),
-    # It puts a direction mark before its own words, and a document's name before that.
-    "iOS": re.compile(rf"{_NOTICE}|(?:^[^\n]{{1,200}} • )?\u200e[^\n]*"),
-}
-_MESSENGER_NOTICE = re.compile(
-    r".{1,60} sent (?:an attachment|a (?:photo|video|sticker|GIF|voice message|live location))\."
-    r"|(?:.{1,60} r|R)eacted \S+ to your message ?|Liked a message"
-    r"|You are now connected on Messenger\.?"
-)
+_ANDROID_NOTICE = re.compile(_NOTICE)
+# iOS puts a direction mark before its own words, and a document's name before that.
+_IOS_NOTICE = re.compile(rf"{_NOTICE}|(?:^[^\n]{{1,200}} • )?\u200e[^\n]*")
 
 
 def is_whatsapp(head: str) -> bool:
@@ -72,43 +63,40 @@ def whatsapp_documents(text: str, record: ReadLog) -> Iterator[Document]:
     record.format = "WhatsApp"
     stamps = list(_STAMP.finditer(text))
     dates = _dates(stamps, record)
-    yield Document(prose([text[: stamps[0].start()]], record, exact=False))
+    yield Document(prose([text[: stamps[0].start()]], record))
     line = 1 + text.count("\n", 0, stamps[0].start())
-
-    def kept(notice: re.Match[str]) -> str:
-        return "" if record.leaves_out("notices") else notice[0]
-
     stops = [*(stamp.start() for stamp in stamps[1:]), len(text)]
     for stamp, stop, day in zip(stamps, stops, dates, strict=True):
         message = text[stamp.end() : stop]
         if stamp["name"] or not record.leaves_out("notices"):
-            said = _NOTICES["iOS" if "]" in stamp[0] else "Android"].sub(kept, message)
+            notice = _IOS_NOTICE if "]" in stamp[0] else _ANDROID_NOTICE
+            said = notice.sub(lambda own: "" if record.leaves_out("notices") else own[0], message)
             name = re.sub(rf"[{_DIRECTION}]|^\W*~", "", stamp["name"] or "")
             cells = {"speaker": name, "date": date_text(day) if day else ""}
-            yield Document(prose([said], record, exact=False, line=line), cells.items())
+            yield Document(prose([said], record, line), cells.items())
         line += message.count("\n")
 
 
 def _dates(stamps: list[re.Match[str]], record: ReadLog) -> list[Date | None]:
     """Day and month are in the order that some date shows, or in which time never runs back."""
-    parts = [tuple(filter(None, stamp.groups()[:8])) for stamp in stamps]
-    year_first = _year_comes_first([*dict.fromkeys(parts)], record)
-    written = [_in_full(*part, year_first=year_first) for part in parts]
-    days = list(dict.fromkeys(written))
-    if (order := day_comes_first(days)) is None:
-        rising = [
-            o
-            for o in (True, False)
-            if all(a <= b for a, b in pairwise(date(d, o) or () for d in days))
-        ]
-        order = rising[0] if len(rising) == 1 else None
-    known = {day: date(day, order) for day in days}
-    if vague := [day for day, value in known.items() if len(value or ()) < 3]:
+    written = [tuple(filter(None, stamp.groups()[:8])) for stamp in stamps]
+    distinct = list(dict.fromkeys(written))
+    year_first = _year_comes_first(distinct, record)
+    days = {parts: _in_full(*parts, year_first=year_first) for parts in distinct}
+
+    def rises(day_first: bool) -> bool:
+        return all(a <= b for a, b in pairwise(date(day, day_first) or () for day in days.values()))
+
+    order = day_comes_first(days.values())
+    if order is None and rises(True) != rises(False):
+        order = rises(True)
+    known = {parts: date(day, order) for parts, day in days.items()}
+    if vague := [days[parts] for parts, value in known.items() if len(value or ()) < 3]:
         record.warnings.append(
             f"its dates, such as {vague[0]}, do not show the order of day and month, or are of "
             "another calendar, so at most their years are known. Export a longer part of the chat."
         )
-    return [known[day] for day in written]
+    return [known[parts] for parts in written]
 
 
 def _year_comes_first(days: list[tuple[str, ...]], record: ReadLog) -> bool:
@@ -127,45 +115,3 @@ def _in_full(first: str, separator: str, second: str, third: str, *, year_first:
     numbers, at = [int(first), int(second), int(third)], 0 if year_first or first[3:] else 2
     numbers[at] += 2000 * (numbers[at] < 100)
     return separator.join(map(str, numbers)) + "?" * (not 2009 <= numbers[at] < 2050)
-
-
-def telegram_messages(export: dict[str, Any]) -> list[Any]:
-    """Those of every chat in the export of a whole account."""
-    chats = _objects(export.get("chats"), "list") + _objects(export.get("left_chats"), "list")
-    return [
-        {"chat": c.get("name"), **message} for c in chats for message in _objects(c, "messages")
-    ]
-
-
-def _objects(holder: Any, key: str) -> list[dict[str, Any]]:
-    items = holder.get(key) if isinstance(holder, dict) else None
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
-
-
-def as_message(entry: dict[str, Any]) -> dict[str, Any]:
-    """A JSON object that is a message of Telegram or Messenger, made plain. Any other, as it is."""
-    if "timestamp_ms" in entry and "sender_name" in entry:
-        entry = {key: _unescaped(value) for key, value in entry.items()}
-        key, speaker, time = "content", entry["sender_name"], entry["timestamp_ms"]
-    elif "timestamp" in entry and "senderName" in entry and "text" in entry:  # An encrypted chat.
-        key, speaker, time = "text", entry["senderName"], entry["timestamp"]
-    elif entry.get("type") in ("message", "service") and "date" in entry and "text" in entry:
-        key, speaker, time = "text", entry.get("from") or entry.get("actor"), entry["date"]
-    else:
-        return entry
-    text = entry.get(key) or ""
-    if isinstance(text, list):  # Styled text and links are objects among the strings.
-        text = "".join(str(p.get("text", "") if isinstance(p, dict) else p) for p in text)
-    notice = any(map(entry.get, ("is_unsent", "isUnsent", "call_duration", "missed")))
-    if notice or entry.get("type") in ("Call", "Subscribe", "Unsubscribe", "placeholder"):
-        text = ""
-    others = {name: value for name, value in entry.items() if not isinstance(value, list | dict)}
-    said = "" if key == "content" and _MESSENGER_NOTICE.fullmatch(str(text)) else text
-    return {"speaker": speaker, "date": time, **others, key: said}
-
-
-def _unescaped(value: Any) -> Any:
-    """Facebook escapes each byte of UTF-8 as a character of its own."""
-    with suppress(AttributeError, UnicodeError):
-        return value.encode("latin-1").decode()
-    return value

@@ -1,14 +1,16 @@
-"""ALTO: the pages of a scan, with each word in an attribute."""
+"""The pages of a scan: as ALTO, with each word in an attribute, or as hOCR, which is HTML."""
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 from .._apparatus import is_note_mark
 from .._cleaning import paged
 from .._documents import Document, ReadLog
-from .._limits import check_pages
-from ._markup import Element, name_of
+from .._limits import PAGES
+from ._html import BLOCKS, NOT_TEXT
+from ._markup import Element, Treatment, name_of, names, paragraphs_text, short_text
 
 _MARGINS = {"TopMargin": "heads", "BottomMargin": "heads"}
 _MARGINS |= dict.fromkeys(["LeftMargin", "RightMargin", "InnerMargin", "OuterMargin"], "notes")
@@ -19,15 +21,19 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _COMPOUND = re.compile(r"(?<!\w)(?=(\w+-\w+))")
+_LINES = names("ocr_line ocrx_line ocr_header ocr_footer ocr_caption ocr_textfloat ocr_pageno")
+_UNREAD = {"ocr_pageno": "numbers", "ocr_header": "heads", "ocr_footer": "heads"}
+_HOCR_PAGE = "*[contains(concat(' ', @class, ' '), ' ocr_page ')]"
+HOCR_PAGES = f"//{_HOCR_PAGE}[not(ancestor::{_HOCR_PAGE})]"
 
 
-def alto_document(root: Element, record: ReadLog, *, exact: bool) -> Document:
+def alto_document(root: Element, record: ReadLog) -> Document:
     record.format = "ALTO"
     pages = root.findall("{*}Layout/{*}Page")
-    check_pages(len(pages))
+    PAGES.check(len(pages))
     reader = _AltoReader(root, record)
     texts = ("".join(reader.lines(page)) for page in pages)
-    return Document(paged(texts, record, exact=exact, first=_number(pages[0]) if pages else 1))
+    return Document(paged(texts, record, _number(pages[0]) if pages else 1))
 
 
 def _number(page: Element) -> int:
@@ -51,17 +57,16 @@ class _AltoReader:
 
     def lines(self, region: Element) -> Iterator[str]:
         for child in region:
-            if next(child.iter("{*}String"), None) is None or self._is_unread(child):
+            tagged = filter(None, map(self._kinds.get, child.get("TAGREFS", "").split()))
+            kind = _MARGINS.get(name_of(child)) or next(tagged, None)
+            if next(child.iter("{*}String"), None) is None or (
+                kind and self._record.leaves_out(kind)
+            ):
                 continue
             if name_of(child) == "TextLine":
                 yield "".join(map(self._text, child)).strip() + "\n"
             else:
                 yield from self.lines(child)
-
-    def _is_unread(self, region: Element) -> bool:
-        kinds = [_MARGINS.get(name_of(region))]
-        kinds += map(self._kinds.get, region.get("TAGREFS", "").split())
-        return any(self._record.leaves_out(kind) for kind in [*filter(None, kinds)][:1])
 
     def _text(self, element: Element) -> str:
         name, text = name_of(element), " ".join(element.get("CONTENT", "").split())
@@ -84,3 +89,28 @@ class _AltoReader:
         first, second = (s.get("CONTENT", "") for s in (string, self._next[string]))
         pair = _COMPOUND.findall(f"{first}-{second}".lower())
         return "-" if self._compounds.intersection(pair) or second.istitle() else "\xad"
+
+
+def hocr_document(pages: list[Element], record: ReadLog) -> Document:
+    record.format = "hOCR"
+    PAGES.check(len(pages))
+    # Tesseract gives the class of a running head to every heading.
+    system = " ".join(pages[0].xpath("//meta[@name='ocr-system']/@content")).lower()
+    dialect = partial(_treatment, {"ocr_header"} if "tesseract" in system else set())
+    number = re.search(r"\bppageno (\d{1,6})\b", pages[0].get("title", ""))
+    texts = (paragraphs_text(page, dialect, record) for page in pages)
+    return Document(paged(texts, record, int(number[1]) + 1 if number else 1))
+
+
+def _treatment(ignored: set[str], element: Element) -> Treatment:
+    name, classes = name_of(element), set(element.get("class", "").split())
+    if name == "del":
+        return Treatment(unread="variants")
+    if name in NOT_TEXT:
+        return Treatment(text="")
+    if name == "sup" and is_note_mark(short_text(element)):
+        return Treatment("word", "numbers")
+    if classes & {"ocrx_word", "ocr_word", "alternatives"}:
+        return Treatment("inline" if "alternatives" in classes else "word", spaceless=True)
+    unread = next((_UNREAD[c] for c in sorted(classes - ignored) if c in _UNREAD), None)
+    return Treatment("block" if classes & _LINES or name in BLOCKS else "inline", unread)
