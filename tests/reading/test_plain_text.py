@@ -44,6 +44,11 @@ def test_encoding_and_line_ends_change_nothing(write, encoding, newline):
     assert corpus.passages([0, 20]) == clean.passages([0, 20])
 
 
+@pytest.mark.filterwarnings("error::wordfield.WordfieldWarning")
+def test_ascii_with_form_feeds_is_no_code_page(write):
+    assert wf.read(write("a.txt", "one\n\ftwo\n")).describe()["inputs"][0]["encoding"] == "utf-8"
+
+
 def test_accents_that_first_appear_past_the_first_block(write):
     text = "plain words\n" * 100_000 + FRENCH
     assert wf.read(write("a.txt", text), min_count=1).counts["café"] == 1

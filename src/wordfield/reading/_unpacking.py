@@ -144,10 +144,11 @@ def _encoding(head: bytes, record: ReadLog, excluded: Sequence[str]) -> str:
             "Give its name the ending .pdf" if kind == "a PDF" else "Save or convert it as text"
         )
         raise UnreadableError(f"it is {kind}, not plain text. {advice}.")
-    # The first block may be ASCII and a later one not.
-    if record.settings.encoding or not found or (found == "cp1252" and head.isascii()):
+    # The first block may be ASCII, under the name of any code page, and a later one not.
+    plain = head.isascii() and head.decode(found or "ascii", "ignore") == head.decode()
+    if record.settings.encoding or not found or plain:
         return record.settings.encoding or "utf-8"
-    if guess["confidence"] < chardet.MINIMUM_THRESHOLD and head:
+    if guess["confidence"] < chardet.MINIMUM_THRESHOLD:
         words = re.findall(r"\w{0,20}[^\0-\x7f]\w{0,20}", head.decode(found, "ignore"))
         record.warnings.append(
             f"its encoding, {found}, is a guess from little evidence. If these look wrong, save it "
