@@ -1,20 +1,16 @@
 """The queries that vectors and fields share, under gensim's names."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import UnknownWordError, WordfieldError, require_at_least, some, warn
-
-if TYPE_CHECKING:
-    from .corpus import Vocabulary
+from .corpus import Vocabulary
 
 KEY = re.compile(r"\S+/[a-z]")  # what is taken for a slip in a key, if it is neither key nor word
 
@@ -111,11 +107,9 @@ class WordQueries:
             raise WordfieldError("Give at least one word to compare with.")
         self.require_learned([term for term, _ in terms])
         require_at_least(0, topn=topn or 0, restrict_vocab=restrict_vocab or 0)
+        named = {self._word(term) for term, _ in terms if isinstance(term, str)}
         names, sense_rows = self.index_to_key[:restrict_vocab], None
-        named, n_words = (
-            {self._word(term) for term, _ in terms if isinstance(term, str)},
-            len(names),
-        )
+        n_words = len(names)
         without = [row for word in named if (row := self.key_to_index.get(word, n_words)) < n_words]
         if senses:
             if self._senses is None or topn is None:

@@ -109,6 +109,9 @@ def test_weights_and_entries_may_stand_for_words(table):
         ({"positive": [("river", np.nan)]}, wf.WordfieldError, "finite"),
         ({"positive": [("river", "bank")]}, wf.WordfieldError, "finite"),
         ({"positive": "river", "negative": "river"}, wf.WordfieldError, "cancel out"),
+        ({"positive": ["sky", "war"], "negative": ["sky", "war"]}, wf.WordfieldError, "cancel"),
+        ({"positive": [("sky", 0.1), ("sky", 0.2), ("sky", -0.3)]}, wf.WordfieldError, "cancel"),
+        ({"positive": [("sky", 0)]}, wf.WordfieldError, "cancel out"),
         ({"positive": np.ones(3)}, (TypeError, wf.WordfieldError), "word"),
     ],
 )

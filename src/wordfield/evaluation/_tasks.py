@@ -59,11 +59,14 @@ class Trial:
         self.gold = np.array([item.gold for item in data.items])
 
     def scores(self) -> list[Score]:
-        baseline, run = TASKS[self.data.task]
+        baseline_name, run = TASKS[self.data.task]
         known, ids, measures = run(self)
         names = self.data.task, self.data.name, self.subject.name
         coverage = int(known.sum()), len(known), float(np.mean(ids >= 0)) if ids.size else 0.0
-        return [Score(*names, name, a, b, baseline, *coverage) for name, (a, b) in measures.items()]
+        return [
+            Score(*names, measure, score, baseline, baseline_name, *coverage)
+            for measure, (score, baseline) in measures.items()
+        ]
 
     def word_pairs(self) -> Outcome:
         rows = self._rows([word for pair in self.texts for word in pair]).reshape(-1, 2)

@@ -19,6 +19,7 @@ from ._shape import Floats, Shape
 
 _SPARE_CANDIDATES = 8
 _PAIRS_AT_ONCE = 1 << 19
+_ROUNDING = 1e-12  # a weight so small beside its parts is only what rounding left of them
 
 
 class Fields(Plane):
@@ -174,7 +175,9 @@ class Fields(Plane):
         sums = []
         for field, terms in zip(fields, indices, strict=True):
             distinct, which = np.unique(terms, return_inverse=True)
-            sums.append((distinct, np.bincount(which, field.coefficients)))
+            weights = np.bincount(which, field.coefficients)
+            cancelled = abs(weights) < _ROUNDING * np.bincount(which, abs(field.coefficients))
+            sums.append((distinct, np.where(cancelled, 0, weights)))
         return rows[firsts], sums
 
     def levels_of(self, table: Floats, exact: bool) -> Floats:

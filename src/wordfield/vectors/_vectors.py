@@ -9,6 +9,8 @@ from .._errors import WordfieldError, warn
 from .._query import Array, Query, SenseRows, WordQueries, nothing_learned, nothing_left, word_row
 from ..corpus import Vocabulary
 
+_ROUNDING = 1e-6  # a sum so small beside its terms is only what rounding left of them
+
 
 def unit(rows: Array) -> Array:
     """Rows scaled to length one. A row of zeros stays so."""
@@ -62,11 +64,12 @@ class Vectors(WordQueries):
         return min(float(self[w1] @ self[w2]), 1.0)
 
     def _similarities(self, terms: Query, n_words: int, senses: Array | None, top: int) -> Array:
-        query = np.sum([w * self._vector(term) for term, w in terms], axis=0, dtype=np.float32)
-        if len(terms) > 1 and not query.any():
+        parts = np.array([weight * self._vector(term) for term, weight in terms], np.float32)
+        query = parts.sum(axis=0)
+        if np.abs(query).sum() <= _ROUNDING * np.abs(parts).sum():
             raise nothing_left()
-        tables, direction = (self.vectors[:n_words], senses), unit(np.asarray(query))
-        return np.concatenate([table @ direction for table in tables if table is not None])
+        tables = self.vectors[:n_words], senses
+        return np.concatenate([table @ unit(query) for table in tables if table is not None])
 
     def _vector(self, term: Any) -> Array:
         if isinstance(term, str):
