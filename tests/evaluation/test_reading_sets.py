@@ -52,6 +52,7 @@ def gold(found):
         "# A set\n# Word 1\tWord 2\tHuman (mean)\ncat\tdog\t7.5\ncafé\tthé\t6\nnan\tnull\t.25\n",
         ",word1,word2,similarity\n0,cat,dog,7.5\n1,café,thé,6\n2,nan,null,0.25\n3,,,\n",
         ",similarity,word1,word2,relation\n0,7.5,cat,dog,x\n1,6,café,thé,y\n2,0.25,nan,null,z\n",
+        "similarity,word1,word2,\n7.5,cat,dog,0\n6,café,thé,1\n0.25,nan,null,2\n",
         "cat\tdog\tN\t7.5\tsame\ncafé\tthé\tN\t6\tsame\nnan\tnull\tV\t0.25\tnone\n",
         "cat\tdog\t7.5\t7\t8\ncafé\tthé\t6\t6\nnan\tnull\t0.25\t0\t0\t0\t1\n",
         "id,w1,w2,raters,score\np1,cat,dog,9,7.5\np2,café,thé,8,6\np3,nan,null,9,0.25\n",
