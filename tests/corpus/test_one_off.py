@@ -26,7 +26,7 @@ def test_it_numbers_the_same_tokens(tokenizer, texts):
 
 def test_the_first_map_waits_for_no_compiling(planted_folder):
     script = """import sys, wordfield as wf, wordfield.explorer._server
-from wordfield.corpus._tasks import one_off
+from wordfield.corpus._inputs import one_off
 from wordfield.markov import MapCache
 with one_off():
     MapCache(wf.read(sys.argv[1])).view()

@@ -11,7 +11,7 @@ from distributed import Client, LocalCluster
 
 import wordfield as wf
 from wordfield._workers import Workers
-from wordfield.corpus import _shard, _tasks
+from wordfield.corpus import _inputs, _shard
 from wordfield.markov import _counts
 
 
@@ -27,7 +27,7 @@ def library(tmp_path_factory):
 
 @pytest.fixture
 def small_tasks(monkeypatch):
-    monkeypatch.setattr(_tasks, "_TASK_BYTES", 1)
+    monkeypatch.setattr(_inputs, "_TASK_BYTES", 1)
     monkeypatch.setattr(_counts, "_SHARD_TOKENS", 2000)
 
 
@@ -41,7 +41,7 @@ def assert_same(corpus, other):
 
 def test_the_result_does_not_depend_on_threads_or_on_how_work_is_cut(library, monkeypatch):
     whole = wf.read(library, threads=1)
-    monkeypatch.setattr(_tasks, "_TASK_BYTES", 1)
+    monkeypatch.setattr(_inputs, "_TASK_BYTES", 1)
     steps = []
     assert_same(wf.read(library, threads=3, progress=steps.append), whole)
     done = [step.done for step in steps]

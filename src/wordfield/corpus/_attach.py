@@ -12,9 +12,8 @@ import numpy as np
 from .._errors import WordfieldError, some, warn
 from ..reading import column_key, naming, stem
 from ._column import Column
-from ._grouping import Inputs
 from ._join import best_join
-from ._metadata import Columns, Metadata, MetadataTable
+from ._metadata import Inputs, Metadata, MetadataTable
 
 MetadataSource = str | MetadataTable  # A string is a pattern.
 
@@ -44,7 +43,7 @@ def files_of(sources: Iterable[MetadataSource]) -> list[Path]:
 
 
 def attached(
-    metadata: Metadata, keys: Columns, sources: Iterable[MetadataSource], inputs: Inputs
+    metadata: Metadata, keys: list[Column], sources: Iterable[MetadataSource], inputs: Inputs
 ) -> tuple[Metadata, list[str]]:
     """`metadata` with the columns of these sources, and their names. `keys` help to join."""
     names = []
@@ -57,7 +56,7 @@ def attached(
         if isinstance(source, str) or not source.quiet:
             for note in notes + [note for column in columns for note in column.doubts()]:
                 warn(note)
-        metadata = metadata._with(columns)
+        metadata = Metadata(metadata._columns + columns)
         names += [column.name for column in columns]
     return metadata, names
 
@@ -96,13 +95,12 @@ def _from_pattern(pattern: str, inputs: Inputs) -> list[Column]:
         raise WordfieldError(f'No file\'s name fits the pattern "{pattern}": {some(others)}.')
     if others:
         warn(f'These names do not fit the pattern "{pattern}": {some(others)}.')
+
+    def place(document: int) -> str:
+        return f"in the name {inputs.source_of(document).file}"
+
     return [
-        Column.of(
-            name,
-            [fit[k] if fit else "" for fit in found],
-            inputs.of_documents,
-            lambda document: f"in the name {inputs.sources[inputs.of_documents[document]].file}",
-        )
+        Column.of(name, [fit[k] if fit else "" for fit in found], inputs.of_documents, place)
         for k, name in enumerate(names, 1)
         if name
     ]

@@ -81,20 +81,29 @@ class Column:
             column.values = self.values
         return column
 
-    def trimmed(self) -> "Column":
-        """Without the cells that none of its documents has, and with no `places`."""
-        return replace(Column.of(self.name, self.cells, self.codes), source=self.source)
+    def trimmed(self, documents: NDArray[Any]) -> "Column":
+        """As `taken`, but without the cells that only the other documents have."""
+        if len((column := self.taken(documents)).used()) == len(self.cells):
+            return column
+        column = Column.of(self.name, self.cells, column.codes)
+        places = {cell: place for cell, place in self.places.items() if cell in column.cells}
+        return replace(column, places=places, source=self.source)
 
+    def used(self) -> list[int]:
+        """The cells that its documents have."""
+        return np.unique(self.codes[self.codes >= 0]).tolist()
+
+    @cached_property
     def _shown(self) -> list[Any]:
         """Each cell's value, as users are given it."""
         kind, parsed = self.values[:2]
-        shown: list[Any] = self.cells if kind == "text" or parsed is None else parsed
-        if kind == "date":
-            return [value and date_text(value) for value in shown]
-        return shown
+        if kind == "text" or parsed is None:
+            return self.cells
+        return [value and date_text(value) for value in parsed] if kind == "date" else parsed
 
-    def tolist(self) -> list[Any]:
-        shown = [*self._shown(), None]
+    @cached_property
+    def per_document(self) -> list[Any]:
+        shown = [*self._shown, None]
         return [shown[code] for code in self.codes.tolist()]
 
     def missing(self) -> NDArray[np.bool_]:
@@ -118,17 +127,15 @@ class Column:
         if not (cells := self.values.approximate):
             return []
         count = np.isin(self.codes, cells).sum()
-        shown = self._shown()
-        examples = some([f'"{self.cells[k][:40]}" as {shown[k] or "missing"}' for k in cells])
+        examples = some([f'"{self.cells[k][:40]}" as {self._shown[k] or "missing"}' for k in cells])
         return [f'Approximate cells in the column "{self.name}": {count:,}. Read: {examples}.']
 
     def categories(self) -> Classes:
         """Numbers, ranges and dates in rising order, and other values in the order they came."""
         parsed = self.values.parsed
         names = [re.sub(r"^(-?[0-9]+)[.,]0$", r"\1", cell) for cell in self.cells]
-        shown = self._shown() if self.values.approximate else []
         for k in self.values.approximate:
-            names[k] = str(shown[k])
+            names[k] = str(self._shown[k])
         keys: list[Any] = parsed or [_leading_number(name) for name in names]
         ordered = parsed is not None or None not in keys
         pairs = zip(keys if ordered else range(len(names)), names, strict=True)
@@ -142,11 +149,10 @@ class Column:
         if bin is None and (bin := self._natural_bin()) is None:
             return self.categories()
         if isinstance(bin, str) and "," in bin:
-            return self._listed(
-                [item.strip() for item in next(csv.reader([bin], skipinitialspace=True))], gaps
-            )
+            items = next(csv.reader([bin], skipinitialspace=True))
+            return self._listed([item.strip() for item in items], gaps)
         steps, label = self._steps(bin)
-        present = {steps[code] for code in np.unique(self.codes[self.codes >= 0]).tolist()}
+        present = {steps[code] for code in self.used()}
         known: Sequence[int] = sorted(step for step in present if step is not None)
         if gaps and known:
             if known[-1] - known[0] >= _MOST_PERIODS:
@@ -193,8 +199,7 @@ class Column:
         kind, parsed = self.values[:2]
         if parsed is None or kind == "text":
             return None
-        used = np.unique(self.codes[~self.missing()]).tolist()
-        if not (values := [parsed[code] for code in used]):
+        if not (values := [parsed[code] for code in self.used() if parsed[code] is not None]):
             return None
         if kind == "number":
             whole = all(isinstance(value, int) for value in values)

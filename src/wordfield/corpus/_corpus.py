@@ -5,7 +5,7 @@ import json
 from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
-from difflib import get_close_matches
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -14,18 +14,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import WordfieldError, require_at_least, some
+from .._errors import WordfieldError, require_at_least
 from .._files import described, protect_sources
 from .._workers import ranges
 from ..reading import checked_bin
-from ._arrangement import Arrangement
-from ._citations import Citations
-from ._column import Classes
-from ._grouping import names_of
 from ._index import PositionIndex
-from ._metadata import METADATA_ARRAYS, Metadata, MetadataTable
+from ._metadata import Metadata, MetadataTable, packed
+from ._passages import Citations, Passage
 from ._search import search
-from ._text import Passage, TextStore
+from ._text import TextStore
+from ._view import AS_READ, View, columns_to_group_by, names_of
 from ._vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -35,7 +33,12 @@ Books = Iterable[str] | str | None  # The names of books or groups; None is all.
 
 _CHUNK = 1 << 22
 _WORD_ARRAYS = ("ids", "words", "other_words", "counts", "document_starts", "book_starts", "lines")
-_TEXT_ARRAYS = ("text", "frames", "blocks")
+# The other arrays, after the entry of the header that promises them.
+_PROMISED = {
+    "columns": ("metadata_cells", "metadata_codes"),
+    "has_lemmas": ("lemmas", "lemma_ids"),
+    "has_places": ("place_starts", "places"),
+}
 
 
 class Corpus:
@@ -54,7 +57,7 @@ class Corpus:
         """`like` is a corpus of the same tokens, whose vocabulary and index are shared."""
         self._arrays, self._header, self._like = arrays, header, like
         self.view: dict[str, Any] | None = header.get("view")
-        self._arrangement = Arrangement(arrays, header)
+        self._view = View(arrays, header)
         self.n_tokens: int = header["n_tokens"]
         self.vocabulary: Vocabulary = (
             like.vocabulary if like else Vocabulary(arrays, header["settings"])
@@ -73,28 +76,24 @@ class Corpus:
     @property
     def books(self) -> list[str]:
         """The names of the books."""
-        return self._arrangement.books.names
+        return self._view.books.names
 
     @property
     def groups(self) -> dict[str, list[str]]:
         """The books of each group."""
-        return self._arrangement.books.groups
+        return self._view.books.groups
 
     @property
     def metadata(self) -> Metadata:
         """Each column's name, and its value for each document."""
-        return self._arrangement.metadata
-
-    @property
-    def counts(self) -> Mapping[str, int]:
-        """How often each kept word occurs, most frequent first."""
-        return MappingProxyType(self._counts)
+        return self._view.metadata
 
     @cached_property
-    def _counts(self) -> dict[str, int]:
+    def counts(self) -> Mapping[str, int]:
+        """How often each kept word occurs, most frequent first."""
         counts = self.book_counts().sum(axis=0) if self.filtered else self.vocabulary.counts
         pairs = zip(self.vocabulary.words, counts.tolist(), strict=True)
-        return dict(sorted(pairs, key=lambda pair: -pair[1]))
+        return MappingProxyType(dict(sorted(pairs, key=lambda pair: -pair[1])))
 
     @cached_property
     def ids(self) -> NDArray[np.int32]:
@@ -121,10 +120,6 @@ class Corpus:
         return np.asarray(self._arrays["document_starts"])
 
     @property
-    def _group_of(self) -> dict[str, str]:
-        return self._arrangement.books.group_of
-
-    @property
     def has_text(self) -> bool:
         """Whether passages have their original spelling: a model can be saved without it."""
         return bool(self._header["has_text"])
@@ -136,35 +131,14 @@ class Corpus:
         """
         if names is None:
             return list(range(len(self.books)))
-        members, chosen = self._members, set()
-        for name in [names] if isinstance(names, str) else names:
-            chosen.update(members[name if name in members else self._meant(name, members)])
-        return sorted(chosen)
-
-    @cached_property
-    def _members(self) -> dict[str, list[int]]:
-        index = {book: i for i, book in enumerate(self.books)}
-        groups = {group: [index[book] for book in books] for group, books in self.groups.items()}
-        return groups | {book: [i] for book, i in index.items()}
-
-    def _meant(self, name: object, known: Iterable[str]) -> str:
-        """The one name that differs from `name` only in case or in a trailing slash."""
-        typed = str(name).rstrip("/\\").casefold()
-        folded = {other: other.casefold() for other in known}
-        same = [other for other in folded if folded[other] == typed]
-        if len(same) == 1:
-            return same[0]
-        close = get_close_matches(typed, list(folded.values()), n=4)
-        near = [other for other in folded if folded[other] in close or typed in folded[other]]
-        advice = f"Did you mean: {', '.join(near[:6])}? " if near else ""
-        groups = some(list(self.groups))
-        raise WordfieldError(f'No book or group is called "{name}". {advice}Groups: {groups}.')
+        names = [names] if isinstance(names, str) else names
+        return sorted({book for name in names for book in self._view.books.called(name)})
 
     def spans(self, books: Sequence[int] | None = None) -> NDArray[np.int64]:
         """The (start, stop) in `ids` of each document of these books."""
-        documents = self._arrangement.documents
+        documents = self._view.documents
         if books is not None:
-            documents = documents[self._arrangement.books.documents_in(books)]
+            documents = documents[self._view.books.documents_in(books)]
         return np.column_stack([self.document_starts[documents + k] for k in (0, 1)])
 
     def book_counts(self) -> "csr_array":
@@ -211,21 +185,35 @@ class Corpus:
 
         With no `by` the groups stay. An empty `where` lifts the filter.
         """
-        from ._attach import files_of, sources_of
+        from ._attach import attached, files_of, sources_of  # Readers are slow to import.
 
-        sources = sources_of(metadata, names_of(by))
-        arrays, header = self._arrangement.changed(by, where, bin, sources)
+        old, view, names = self._view, dict(self.view or AS_READ), names_of(by)
+        arrays, header, added = dict[str, NDArray[Any]](), dict[str, Any](), list[str]()
+        if sources := sources_of(metadata, names):
+            known, added = attached(old.stored, old.as_read.columns(), sources, old.inputs)
+            spelled = [*old.stored, *list(known)[len(old.stored) :]]  # Spelled as they were.
+            arrays, header["columns"] = packed([replace(known._column(n), name=n) for n in spelled])
+        if bin is not None and not names:
+            names = view["by"] or names_of(self._header["settings"]["group_by"])
+        if names := columns_to_group_by(names, bin, added):
+            view |= {"by": names, "bin": checked_bin(bin)}
+        if where is not None:
+            both = where and view["where"]
+            view["where"] = f"({view['where']}) and ({where})" if both else where or None
+        header["view"] = None if view == AS_READ else view
         digest = hashlib.sha256(json.dumps([self.fingerprint, header], sort_keys=True).encode())
         for array in arrays.values():
             digest.update(array.data)
         header = {**self._header, **header, "fingerprint": digest.hexdigest()}
         corpus = Corpus(ChainMap(arrays, self._arrays), header, self._like or self)  # type: ignore[arg-type]
-        corpus._arrangement.check(filter=bool(where), groups=bool(by or metadata))
+        corpus._view.check(filter=bool(where), groups=bool(by or metadata))
         return corpus._read_with(files_of(sources))
 
     def unmatched(self, table: MetadataTable) -> list[str]:
         """The rows of a metadata table that describe no file or document of this corpus."""
-        return self._arrangement.unmatched(table)
+        from ._join import best_join
+
+        return best_join(table, self._view.known, self._view.inputs)[0].unmatched
 
     def _read_with(self, side_files: Iterable[Path]) -> "Corpus":
         """Note the word lists and tables that went into a new corpus, and protect its sources."""
@@ -254,7 +242,7 @@ class Corpus:
     def documents_of(self, positions: NDArray[Any]) -> NDArray[np.int64]:
         """The row of `spans` and of the metadata that holds each position, or -1 if hidden."""
         documents = self.document_starts.searchsorted(positions, "right") - 1
-        return self._arrangement.rows[documents] if self.filtered else documents
+        return self._view.rows[documents] if self.filtered else documents
 
     def books_of(self, positions: NDArray[Any]) -> NDArray[np.int64]:
         """The index of the book that holds each position, or -1 if it is hidden."""
@@ -269,18 +257,17 @@ class Corpus:
     @property
     def document_books(self) -> NDArray[np.int64]:
         """The index of each document's book."""
-        return self._arrangement.books.of_documents
+        return self._view.books.of_documents
 
     @cached_property
     def book_sizes(self) -> NDArray[np.int64]:
         """The tokens of each book."""
         return np.bincount(self.document_books, np.diff(self.spans())[:, 0]).astype(np.int64)
 
-    @cached_property
+    @property
     def book_groups(self) -> NDArray[np.int64]:
         """The index of each book's group."""
-        numbers = {group: k for k, group in enumerate(self.groups)}
-        return np.array([numbers[self._group_of[book]] for book in self.books], np.int64)
+        return self._view.books.group_codes
 
     @cached_property
     def _index(self) -> PositionIndex:
@@ -309,27 +296,26 @@ class Corpus:
 
     def quote(self, first: int, position: int, last: int, end: int) -> tuple[str, str, str]:
         """The text from token `first` to token `last`, cut before `position` and after `end`."""
-        return (self._store.quote if self.has_text else self._rebuild)(first, position, last, end)
+        if self.has_text:
+            return self._store.quote(first, position, last, end)
+        words = [self.vocabulary.types[i] for i in self.ids[first : last + 1]]
+        k, n = position - first, end + 1 - first
+        return " ".join([*words[:k], ""]), " ".join(words[k:n]), " ".join(["", *words[n:]])
 
-    def _passage(self, position: int, width: int, length: int = 1) -> Passage:
+    def _passage(self, position: int, width: int, length: int) -> Passage:
         if not 0 <= position < self.n_tokens:
             raise WordfieldError(f"Position {position} is outside 0 to {self.n_tokens - 1}.")
         document = int(self.document_starts.searchsorted(position, "right")) - 1
-        row = self._arrangement.rows[document]
-        if row < 0:
+        if self._view.rows[document] < 0:
             return self.whole._passage(position, width, length)
         start, stop = self.document_starts[document : document + 2].tolist()
         end = min(position + max(length, 1), stop) - 1
         window = max(position - width, start), position, min(end + width, stop - 1), end
-        book = self.books[self.document_books[row]]
-        parts = self.quote(*window)
-        work, place, line, page = self._citations.of(position, document)
-        group, cited = self._group_of[book], f"{work}, {place}"
-        return Passage(book, group, line, position, *parts, page=page, place=place, citation=cited)
+        return self._citations.passage(position, document, self.quote(*window))
 
     @cached_property
     def _citations(self) -> Citations:
-        return Citations(self._arrays, self._header, self._arrangement)
+        return Citations(self._arrays, self._header, self._view)
 
     @cached_property
     def _lemmas(self) -> tuple[list[str], NDArray[np.int32]] | None:
@@ -342,11 +328,6 @@ class Corpus:
     def _store(self) -> TextStore:
         return TextStore(self._arrays, self.vocabulary.tokenizer)
 
-    def _rebuild(self, first: int, position: int, last: int, end: int) -> tuple[str, str, str]:
-        words = [self.vocabulary.types[i] for i in self.ids[first : last + 1]]
-        k, n = position - first, end + 1 - first
-        return " ".join([*words[:k], ""]), " ".join(words[k:n]), " ".join(["", *words[n:]])
-
     def describe(self) -> dict[str, Any]:
         """How the corpus was read: its settings, each input with its checksum, what was skipped."""
         facts = {key: self._header[key] for key in ("settings", "inputs", "skipped")}
@@ -356,9 +337,8 @@ class Corpus:
     def texts_checksum(self) -> str:
         """A hash of the files' contents and of the filter that they were read with, and no more."""
         checksums = sorted(entry["sha256"] for entry in self._header["inputs"])
-        return hashlib.sha256(
-            ascii([checksums, self._header["settings"].get("where")]).encode()
-        ).hexdigest()
+        where = self._header["settings"].get("where")
+        return hashlib.sha256(ascii([checksums, where]).encode()).hexdigest()
 
     @cached_property
     def fingerprint(self) -> str:
@@ -368,23 +348,20 @@ class Corpus:
         # What was skipped may be a build's own checkpoint, which must not make it another job.
         read = {k: v for k, v in self._header.items() if k not in ("skipped", "side_files")}
         digest = hashlib.sha256(json.dumps(read, sort_keys=True).encode())
-        for name in self._array_names(text=False):
-            digest.update(self._arrays[name].data)
+        for array in self._token_arrays().values():
+            digest.update(array.data)
         return digest.hexdigest()
 
-    def _array_names(self, text: bool = True) -> tuple[str, ...]:
-        """The arrays that the header promises."""
-        names = _WORD_ARRAYS + METADATA_ARRAYS * bool(self._header.get("columns"))
-        names += ("lemmas", "lemma_ids") * bool(self._header.get("has_lemmas"))
-        names += ("place_starts", "places") * bool(self._header.get("has_places"))
-        if text and self.has_text:
-            names += _TEXT_ARRAYS + ("joins",) * bool(self._header.get("n_joins"))
-        return names
+    def _token_arrays(self) -> dict[str, NDArray[Any]]:
+        others = (name for key in _PROMISED if self._header.get(key) for name in _PROMISED[key])
+        return {name: self._arrays[name] for name in (*_WORD_ARRAYS, *others)}
 
     def to_arrays(self, text: bool = True) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
         """The corpus as arrays and a JSON header. Without `text`, passages show bare tokens."""
-        text = text and self.has_text
-        arrays = {name: self._arrays[name] for name in self._array_names(text)}
+        arrays, text = self._token_arrays(), text and self.has_text
+        if text:
+            joins = ["joins"] if self._header.get("n_joins") else []
+            arrays |= {name: self._arrays[name] for name in ("text", "frames", "blocks", *joins)}
         return arrays, {**self._header, "has_text": text, "fingerprint": self.fingerprint}
 
 
@@ -409,8 +386,3 @@ def word_counts(corpus: Corpus, spans: NDArray[Any], rows: NDArray[Any], size: i
 def position_index(corpus: Corpus) -> PositionIndex:
     """Where each word stands, hidden documents included."""
     return corpus._index
-
-
-def binned(corpus: Corpus, name: str, bin: Any = None) -> Classes:
-    """A column's periods, the empty ones too, or its categories; and each document's."""
-    return corpus.metadata._column(name).classes(checked_bin(bin))

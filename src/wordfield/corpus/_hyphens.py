@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from .._workers import ranges
 from ..reading import Tokenizer
-from ._shard import Shard, Spool
+from ._shard import CHUNK, Shard, Spool
 
-_CHUNK = 1 << 21
 _SYLLABLE = 3  # Letters.
 _FEWEST_JOINS = 5  # In one file, to show that its printer hyphenated words.
 
@@ -38,16 +37,16 @@ def rejoined(shard: Shard, tokenizer: Tokenizer) -> Shard:
     whole = np.array([counts[numbers[word]] if word in numbers else 0 for word in words])
     joins, splits = (whole > together)[which], ((together >= whole) & (together > 0))[which]
 
-    block_ends = shard.blocks[:, 1].cumsum()
-    blocks = block_ends.searchsorted(at, "right")
-    inputs = shard.inputs[shard.blocks[:, 0][blocks]]
+    blocks = shard.blocks[:, 1].cumsum().searchsorted(at, "right")
+    inputs = shard.inputs[shard.blocks[blocks, 0]]
     for_, against = (np.bincount(inputs, votes) for votes in (joins, splits))
     hyphenating = (for_ >= _FEWEST_JOINS) & (for_ > against)
     if (unsure := ~joins & ~splits & hyphenating[inputs]).any():
         joins |= unsure & _has_a_fragment(shard.types, counts, halves)[which]
     joins[1:] &= ~(joins[:-1] & (np.diff(at) == 1))  # A half can be joined on one side only.
 
-    at = at[joins]
+    if not len(at := at[joins]):
+        return replace(shard, hyphens=at)
     ids = np.array([numbers.setdefault(words[k], len(numbers)) for k in which[joins].tolist()])
     for number, count in Counter(inputs[joins].tolist()).items():
         shard.records[number].removed["hyphens at line ends"] += count
@@ -83,7 +82,7 @@ def _evidence(shard: Shard, pairs: NDArray[np.int64]) -> tuple[NDArray[Any], NDA
     counts, together = np.zeros(size, np.int64), np.zeros(len(pairs), np.int64)
     is_first, is_second = np.zeros((2, size), bool)
     is_first[pairs // size] = is_second[pairs % size] = True
-    for start, stop in ranges(len(shard.ids), _CHUNK):
+    for start, stop in ranges(len(shard.ids), CHUNK):
         counts += np.bincount(shard.ids[start:stop], minlength=size)
         ids = shard.ids[start : stop + 1]
         places = np.flatnonzero(is_second.take(ids[1:]))
@@ -96,10 +95,8 @@ def _evidence(shard: Shard, pairs: NDArray[np.int64]) -> tuple[NDArray[Any], NDA
 
 def _without(shard: Shard, at: NDArray[Any], wholes: NDArray[Any], blocks: NDArray[Any]) -> Shard:
     """Delete the tokens `at`, which lie in these blocks, and put `wholes` before each gap."""
-    if not len(at):
-        return replace(shard, hyphens=at)
     spool = Spool(np.int32)
-    for start, stop in ranges(len(shard.ids), _CHUNK):
+    for start, stop in ranges(len(shard.ids), CHUNK):
         ids = shard.ids[start:stop].copy()
         firsts = slice(*at.searchsorted([start + 1, stop + 1]))
         ids[at[firsts] - 1 - start] = wholes[firsts]

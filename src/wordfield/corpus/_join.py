@@ -12,8 +12,7 @@ import numpy as np
 from .._errors import WordfieldError, some
 from ..reading import column_key, date, day_comes_first, interpret, number, stem, tidy
 from ._column import Codes, Column, spread
-from ._grouping import Inputs
-from ._metadata import Metadata, MetadataTable
+from ._metadata import Inputs, Metadata, MetadataTable
 
 # What pandas, R and people write over a column that numbers the rows.
 _ROW_NUMBERS = re.compile(r"\W*\d?|unnamed: \d+|x|(?:n[or°º]?|num|number|row|index|idx)\.?")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from ._index import PositionIndex, Positions
-from ._text import Passage
+from ._passages import Passage
 from ._vocabulary import Vocabulary
 
 # Opening a dictionary takes up to seconds, so only these are tried unasked, and in this order.

@@ -2,11 +2,10 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +13,29 @@ from numpy.typing import NDArray
 from .._errors import WordfieldError, some
 from .._tables import Table
 from ..reading import column_key
-from ._column import Column
+from ._column import Codes, Column
 from ._vocabulary import pack_words
 
-Columns = Mapping[str, Callable[[], Column]]
 
-METADATA_ARRAYS = ("metadata_cells", "metadata_codes")
+class Origin(NamedTuple):
+    """An input: its name in reports, its path, and its book and group if no column decides."""
+
+    file: str
+    place: tuple[str, ...]
+    book: str
+    group: str
+    columns: Sequence[str] = ()  # Those that its own rows fill.
+
+
+class Inputs(NamedTuple):
+    sources: Sequence[Origin]
+    of_documents: Codes
+
+    def source_of(self, document: int) -> Origin:
+        return self.sources[self.of_documents[document]]
+
+    def taken(self, documents: NDArray[Any]) -> "Inputs":
+        return Inputs(self.sources, self.of_documents[documents])
 
 
 @dataclass(frozen=True)
@@ -72,25 +88,23 @@ class Metadata(_Dict, Table):
     ([1790, 1790, 1791], 'number')
     """
 
-    def __init__(self, columns: Columns) -> None:
-        self._columns = {name: cache(column) for name, column in columns.items()}
+    def __init__(self, columns: Iterable[Column]) -> None:
+        """A column takes the place of an earlier one of the same name."""
+        self._by_key = {column_key(column.name): column for column in columns}
+        self._columns = list(self._by_key.values())
         # What tests a dict's size directly must find it.
-        dict.__init__(self, self._columns)  # type: ignore[call-overload]
-        self._names = {column_key(name): name for name in columns}
-        self._lists: dict[str, list[Any]] = {}
+        dict.__init__(self, dict.fromkeys(list(self)))  # type: ignore[call-overload]
 
     def __getitem__(self, name: str) -> list[Any]:
         if name not in self:
             raise KeyError(name)
-        if name not in self._lists:
-            self._lists[name] = self._column(name).tolist()
-        return self._lists[name]
+        return self._column(name).per_document
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and column_key(name) in self._names
+        return isinstance(name, str) and column_key(name) in self._by_key
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
+        return (column.name for column in self._columns)
 
     def __len__(self) -> int:
         return len(self._columns)
@@ -112,17 +126,17 @@ class Metadata(_Dict, Table):
     @property
     def types(self) -> dict[str, str]:
         """Each column's type: "text", "number" or "date"."""
-        return {name: self._column(name).values.type for name in self}
+        return {column.name: column.values.type for column in self._columns}
 
     @property
     def sources(self) -> dict[str, str]:
         """For each column that a table gave: that table, and the column on which it was joined."""
-        return {name: source for name in self if (source := self._column(name).source)}
+        return {column.name: column.source for column in self._columns if column.source}
 
     @property
     def missing(self) -> dict[str, int]:
         """How many documents have no value in each column."""
-        return {name: int(self._column(name).missing().sum()) for name in self}
+        return {column.name: int(column.missing().sum()) for column in self._columns}
 
     def _column(self, name: str) -> Column:
         if name not in self:
@@ -130,52 +144,33 @@ class Metadata(_Dict, Table):
                 f'There is no column "{name}". The columns: {some(list(self))}. '
                 "Another needs a table, or a pattern for file names: give it with --metadata."
             )
-        return self._columns[self._names[column_key(name)]]()
+        return self._by_key[column_key(name)]
 
-    def _with(self, columns: Iterable[Column]) -> "Metadata":
-        """With these columns added, or in the place of those of the same name."""
-        added = {self._names.get(column_key(c.name), c.name): c for c in columns}
-        return Metadata(self._columns | {name: partial(_same, c) for name, c in added.items()})
-
-    def _beside(self, others: Columns) -> "Metadata":
+    def _beside(self, others: Iterable[Column]) -> "Metadata":
         """With those of `others` whose names are free."""
-        return Metadata(self._columns | {n: c for n, c in others.items() if n not in self})
-
-    def _taken(self, documents: NDArray[Any]) -> "Metadata":
-        def taken(name: str) -> Column:
-            return self._column(name).taken(documents)
-
-        return Metadata({name: partial(taken, name) for name in self})
+        return Metadata(self._columns + [column for column in others if column.name not in self])
 
 
-def _same(column: Column) -> Column:
-    return column
-
-
-def packed(metadata: Metadata) -> tuple[dict[str, NDArray[Any]], list[dict[str, Any]]]:
+def packed(columns: Sequence[Column]) -> tuple[dict[str, NDArray[Any]], list[dict[str, Any]]]:
     """The arrays that hold the columns, and the header's entry for each."""
-    columns = [metadata._column(name) for name in metadata]
     if not columns:
         return {}, []
     cells = [pack_words(column.cells) for column in columns]
     edges = np.cumsum([0, *map(len, cells)]).tolist()
     entries = [
-        {"name": name, "cells": edges[k : k + 2], "places": column.places}
+        {"name": column.name, "cells": edges[k : k + 2], "places": column.places}
         | ({"source": column.source} if column.source else {})
-        for k, (name, column) in enumerate(zip(metadata, columns, strict=True))
+        for k, column in enumerate(columns)
     ]
     codes = np.stack([column.codes for column in columns])
     return {"metadata_cells": np.concatenate(cells), "metadata_codes": codes}, entries
 
 
 def unpacked(arrays: Mapping[str, NDArray[Any]], entries: list[dict[str, Any]]) -> Metadata:
-    """The reverse of `packed`. A column is read when it is first used."""
-
-    def column(k: int) -> Column:
-        cells = json.loads(arrays["metadata_cells"][slice(*entries[k]["cells"])].tobytes())
+    """The reverse of `packed`."""
+    columns = []
+    for k, entry in enumerate(entries):
+        cells = json.loads(arrays["metadata_cells"][slice(*entry["cells"])].tobytes())
         codes = np.asarray(arrays["metadata_codes"][k])
-        return Column(
-            entries[k]["name"], cells, codes, entries[k]["places"], entries[k].get("source")
-        )
-
-    return Metadata({entry["name"]: partial(column, k) for k, entry in enumerate(entries)})
+        columns.append(Column(entry["name"], cells, codes, entry["places"], entry.get("source")))
+    return Metadata(columns)

@@ -9,7 +9,7 @@ import numpy as np
 from .._errors import WordfieldError, some, warn
 from ..reading import Bin, checked_bin, column_key
 from ._column import Classes
-from ._corpus import Corpus, binned
+from ._corpus import Corpus
 
 _MOST_CHOSEN = 16  # periods, where the bin is not given
 _WIDTHS = [width * 10**power for power in range(30) for width in (1, 2, 5)]
@@ -107,6 +107,11 @@ class Periods:
         return (
             f'{len(self.labels):,} periods of "{self.by}" ({self.labels[0]} to {self.labels[-1]})'
         )
+
+
+def binned(corpus: Corpus, name: str, bin: Bin = None) -> Classes:
+    """A column's periods, the empty ones too, or its categories; and each document's."""
+    return corpus.metadata._column(name).classes(checked_bin(bin))
 
 
 def classes(corpus: Corpus, name: str, bin: Bin = None) -> Classes:

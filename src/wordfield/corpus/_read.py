@@ -2,20 +2,34 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from .._errors import WordfieldError
-from .._files import PathLike
+from .._files import PathLike, protect
 from .._progress import Report, silent
 from .._workers import Workers
-from ..reading import MAX_WORDS, ReadSettings, checked_bin, checked_kinds, checked_language
+from ..reading import (
+    MAX_WORDS,
+    ReadSettings,
+    checked_bin,
+    checked_kinds,
+    checked_language,
+    find,
+    read_words,
+)
+from ._assemble import assemble
+from ._attach import MetadataSource, files_of, sources_of
 from ._corpus import Corpus
-from ._grouping import columns_to_group_by, names_of
+from ._inputs import read_files, read_texts
+from ._metadata import Origin
+from ._view import columns_to_group_by, names_of
 
 TextOrTokens = str | Iterable[str]
 WordList = PathLike | Iterable[str]
+WordLists = tuple[WordList | None, WordList | None]  # The stop list and the keep list.
 
 _SAMPLE = Path(__file__).parent / "sample"
 SAMPLE_FOLDERS = (_SAMPLE / "Shakespeare", _SAMPLE / "Bible")
@@ -73,10 +87,7 @@ def read(
 
     >>> corpus = read("speeches.csv", group_by="year", bin=10)
     """
-    from ._attach import sources_of
-    from ._build import WordLists, from_files, from_objects
-
-    by = names_of(group_by)
+    by, lists = names_of(group_by), (stop_words, keep_words)
     tables = sources_of(metadata, by)
     columns_to_group_by(by, bin, [])
     settings = ReadSettings(
@@ -102,13 +113,12 @@ def read(
         items = chain([first], rest)
         if isinstance(first, str | os.PathLike):
             with Workers(threads, client) as workers:
-                lists = WordLists(stop_words, keep_words)
-                return from_files(items, settings, lists, tables, workers, progress or silent)
+                return _from_files(items, settings, lists, tables, workers, progress or silent)
     if tables or by or where:
         raise WordfieldError(
             "where, metadata and group_by are for files. Use from_texts(groups=...)."
         )
-    return from_objects(items, None, settings, WordLists(stop_words, keep_words))
+    return _from_objects(items, {}, settings, lists)
 
 
 def from_texts(
@@ -134,8 +144,6 @@ def from_texts(
     >>> from_texts({"one": "A cat.", "two": "A dog."}).counts["a"]
     2
     """
-    from ._build import WordLists, from_objects
-
     settings = ReadSettings(
         min_count,
         max_words,
@@ -144,9 +152,67 @@ def from_texts(
         language=checked_language(language),
         include=checked_kinds(include),
     )
-    return from_objects(texts, groups, settings, WordLists(stop_words, keep_words))
+    return _from_objects(texts, groups or {}, settings, (stop_words, keep_words))
 
 
 def sample(**settings: Any) -> Corpus:
     """The `Corpus` of Shakespeare and the King James Bible, with the settings of `read`."""
     return read(SAMPLE_FOLDERS, **settings)
+
+
+def _from_files(
+    paths: Iterable[Any],
+    settings: ReadSettings,
+    lists: WordLists,
+    tables: list[MetadataSource],
+    workers: Workers,
+    progress: Report,
+) -> Corpus:
+    settings, side_files = _with_lists(settings, lists)
+    side_files += files_of(tables)
+    names = [table if isinstance(table, str) else table.name for table in tables]
+    settings = replace(settings, metadata=", ".join(names) or None)
+    sources, passed_over = find(list(map(_path, paths)), side_files)
+    shard, origins = read_files(sources, settings, workers, progress), []
+    for source, record in zip(sources, shard.records, strict=True):
+        origins.append(Origin(source.file, source.place, source.book, source.group, record.columns))
+        if not record.failure:
+            protect(source.path)
+            for part in record.parts:
+                protect(Path(source.path.absolute().anchor, *part))
+    return assemble(shard, origins, settings, passed_over, tables)._read_with(side_files)
+
+
+def _path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise WordfieldError("Give either paths or lists of tokens, not a mixture of the two.")
+    if path == "":
+        raise WordfieldError("An empty path was given. Name a file or a folder.")
+    return Path(path)
+
+
+def _from_objects(
+    texts: Any, groups: Mapping[str, Iterable[str]], settings: ReadSettings, lists: WordLists
+) -> Corpus:
+    if not isinstance(groups, Mapping):
+        raise TypeError('groups maps each group to its books, as in {"plays": ["Hamlet"]}.')
+    shard, names = read_texts(texts, settings)
+    known, group_of = set(names), dict[str, str]()
+    for group, books in groups.items():
+        for book in map(str, [books] if isinstance(books, str) else books):
+            if book not in known:
+                raise WordfieldError(f'The group "{group}" names "{book}", which is not a book.')
+            if group_of.setdefault(book, str(group)) != str(group):
+                raise WordfieldError(f'"{book}" is in two groups. Put each book in one.')
+    if any(record.format == "tokens" for record in shard.records):
+        settings = replace(settings, tokenized=True)
+    settings, side_files = _with_lists(settings, lists)
+    origins = [Origin(name, (name,), name, group_of.get(name, name)) for name in names]
+    return assemble(shard, origins, settings, order=list(group_of.values()))._read_with(side_files)
+
+
+def _with_lists(settings: ReadSettings, lists: WordLists) -> tuple[ReadSettings, list[Path]]:
+    """The settings with the words of the lists, and the files that gave those."""
+    stop, keep = (read_words(words, settings) for words in lists)
+    files = [Path(words) for words in lists if isinstance(words, str | os.PathLike)]
+    return replace(settings, stop_words=stop, keep_words=keep), files

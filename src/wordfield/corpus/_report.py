@@ -1,14 +1,15 @@
 """An account of what was read, kept and dropped."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..reading import KINDS
+from ._column import Column
 from ._corpus import Corpus
-from ._secrets import secrets_of
-from ._subset import Subset
+from ._subset import Subset, secrets_of
 
 _SAMPLE = 8
 _EXAMPLES = 10
@@ -25,9 +26,8 @@ def report(corpus: Corpus) -> dict[str, Any]:
         own = Subset(corpus).corpus.describe()
         reading |= {name: own[name] for name in ("inputs", "skipped")}
     vocabulary = corpus.vocabulary
-    stop_list = set(reading["settings"]["stop_words"])
     kept = np.arange(len(vocabulary.types)) < len(vocabulary)
-    stopped = ~kept & np.array([word in stop_list for word in vocabulary.types])
+    stopped = ~kept & np.array([word in vocabulary.stop_words for word in vocabulary.types])
     return {
         "n_tokens": corpus.n_tokens,
         "n_types": len(vocabulary.types),
@@ -35,9 +35,9 @@ def report(corpus: Corpus) -> dict[str, Any]:
         "rare": _class_of_words(corpus, ~kept & ~stopped),
         "stopped": _class_of_words(corpus, stopped),
         "groups": corpus.groups,
-        "books": _books(corpus),
-        "left_out": _left_out(reading["inputs"]),
-        "columns": _columns(corpus),
+        "books": list(_books(corpus)),
+        "left_out": list(_left_out(reading["inputs"])),
+        "columns": list(map(_column, corpus.metadata._columns)),
         "regrouped": corpus.view,
         "reading": reading["settings"],
         "inputs": reading["inputs"],
@@ -54,42 +54,27 @@ def _class_of_words(corpus: Corpus, members: NDArray[np.bool_]) -> dict[str, Any
     return {"words": len(ids), "tokens": int(counts.sum()), "examples": examples}
 
 
-def _left_out(inputs: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    totals = {
-        k: sum(entry["removed"].get(what, 0) for entry in inputs) for k, what in KINDS.items()
-    }
-    return [{"kind": k, "what": KINDS[k], "count": count} for k, count in totals.items() if count]
+def _left_out(inputs: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    for kind, what in KINDS.items():
+        if count := sum(entry["removed"].get(what, 0) for entry in inputs):
+            yield {"kind": kind, "what": what, "count": count}
 
 
-def _columns(corpus: Corpus) -> list[dict[str, Any]]:
-    entries = []
-    for name, missing in corpus.metadata.missing.items():
-        column = corpus.metadata._column(name)
-        labels, _, ordered = column.categories()
-        entry = {"column": name, "type": column.values.type, "values": len(labels)}
-        entry["source"] = column.source
-        examples = [labels[0], labels[-1]] if ordered and len(labels) > 2 else labels[:3]
-        entries.append(entry | {"missing": missing, "ordered": ordered, "examples": examples})
-    return entries
+def _column(column: Column) -> dict[str, Any]:
+    labels, _, ordered = column.categories()
+    examples = [labels[0], labels[-1]] if ordered and len(labels) > 2 else labels[:3]
+    entry = {"column": column.name, "type": column.values.type, "values": len(labels)}
+    entry |= {"source": column.source, "missing": int(column.missing().sum())}
+    return entry | {"ordered": ordered, "examples": examples}
 
 
-def _books(corpus: Corpus) -> list[dict[str, Any]]:
+def _books(corpus: Corpus) -> Iterator[dict[str, Any]]:
     documents = np.bincount(corpus.document_books).tolist()
     kept = corpus.book_counts().sum(axis=1).tolist()
-    entries = []
     for k, (book, size) in enumerate(zip(corpus.books, corpus.book_sizes.tolist(), strict=True)):
         start, stop = corpus.spans([k])[documents[k] // 2].tolist()
         start += max(0, (stop - start - _SAMPLE) // 2)
-        sample = corpus.ids[start : min(start + _SAMPLE, stop)]
-        entries.append(
-            {
-                "book": book,
-                "group": corpus._group_of[book],
-                "documents": documents[k],
-                "tokens": size,
-                "kept": kept[k],
-                "dropped": size - kept[k],
-                "sample": [corpus.vocabulary.types[i] for i in sample],
-            }
-        )
-    return entries
+        sample = [corpus.vocabulary.types[i] for i in corpus.ids[start:stop][:_SAMPLE]]
+        names = {"book": book, "group": corpus._view.books.group_of[book]}
+        sizes = {"documents": documents[k], "tokens": size, "kept": kept[k]}
+        yield {**names, **sizes, "dropped": size - kept[k], "sample": sample}

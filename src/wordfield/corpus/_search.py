@@ -1,7 +1,6 @@
 """Where a query's words and phrases stand in a corpus."""
 
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 
 import numpy as np
 from numpy.typing import NDArray
@@ -84,20 +83,17 @@ def _starts(corpus: Tokens, phrase: Phrase, cased: bool) -> Positions:
     vocabulary = corpus.vocabulary
     typed = {k: place for k, place in enumerate(phrase) if ANY not in place}
     places = {k: tuple(t.folded(vocabulary) if cased else t for t in typed[k]) for k in typed}
-    lemmas = {k: at for k, place in places.items() if (at := _by_lemma(corpus, place)) is not None}
-    wanted = {
-        k: np.unique(corpus.ids[lemmas[k]]) if k in lemmas else _ids(vocabulary, place)
-        for k, place in places.items()
-    }
-    rarest = min(wanted, key=lambda k: vocabulary.type_counts[wanted[k]].sum())
-    starts = corpus._index.among(wanted.pop(rarest)).astype(np.int64, copy=False) - rarest
+    wanted = {k: _fitting(corpus, place) for k, place in places.items()}
+    rarest = min(wanted, key=lambda k: vocabulary.type_counts[wanted[k][0]].sum())
+    starts = corpus._index.among(wanted[rarest][0]).astype(np.int64, copy=False) - rarest
     if len(phrase) > 1:
         starts = starts[starts >= 0]
         starts = starts[starts + len(phrase) <= document_bounds(corpus, starts)[1]]
-    for k, ids in wanted.items():
-        starts = starts[np.isin(corpus.ids[starts + k], ids)]
-    for k, positions in lemmas.items():
-        starts = starts[np.isin(starts + k, positions)]
+    for k, (ids, positions) in wanted.items():
+        if positions is not None:
+            starts = starts[np.isin(starts + k, positions)]
+        elif k != rarest:
+            starts = starts[np.isin(corpus.ids[starts + k], ids)]
     starts = starts[corpus.included(starts)]
     for k, place in typed.items() if cased else ():
         starts = starts[_written_so(corpus, place, starts + k)]
@@ -126,33 +122,21 @@ def _written_so(corpus: Tokens, place: Place, positions: Positions) -> NDArray[n
     return fits
 
 
-def _by_lemma(corpus: Tokens, place: Place) -> Positions | None:
-    """The tokens that fit a place with a lemma, which their spelling alone does not decide."""
+def _fitting(corpus: Tokens, place: Place) -> tuple[Positions, Positions | None]:
+    """The types that fit a place; and its very tokens, if a lemma makes those fewer."""
     vocabulary = corpus.vocabulary
-    lemmas = [term for term in place if term.kind == "lemma"]
-    if not lemmas or vocabulary._settings["lemma"]:
-        return None
-    found = [lemma_positions(corpus, term.text, term.language) for term in lemmas]
-    if others := [i for term in place if term not in lemmas for i in _matches(vocabulary, term)]:
-        found.append(corpus._index.among(np.unique(others)))
-    if not len(positions := np.concatenate(found)):
-        raise _no_match(place)
-    return positions
-
-
-def _ids(vocabulary: Vocabulary, place: Place) -> Positions:
-    ids = np.unique([i for term in place for i in _matches(vocabulary, term)])
+    lemmas = [term for term in place if term.kind == "lemma" and not vocabulary._settings["lemma"]]
+    ids = np.unique([i for term in place if term not in lemmas for i in _matches(vocabulary, term)])
+    positions = None
+    if lemmas:
+        found = [lemma_positions(corpus, term.text, term.language) for term in lemmas]
+        positions = np.concatenate([*found, corpus._index.among(ids)] if len(ids) else found)
+        ids = np.unique(corpus.ids[positions])
     if len(ids):
-        return ids
+        return ids, positions
     if len(place) == 1 and place[0].kind == "word":
-        near = get_close_matches(place[0].text.lower(), vocabulary.words, n=4, cutoff=0.7)
-        advice = f" Near spellings: {', '.join(near)}." if near else ""
-        raise UnknownWordError(f'"{place[0]}" was never seen in these texts.{advice}')
-    raise _no_match(place)
-
-
-def _no_match(place: Place) -> UnknownWordError:
-    return UnknownWordError(f'"{"|".join(map(str, place))}" matches no word of these texts.')
+        raise vocabulary._unknown(place[0].text, "was never seen in these texts", place[0].text)
+    raise UnknownWordError(f'"{"|".join(map(str, place))}" matches no word of these texts.')
 
 
 def _matches(vocabulary: Vocabulary, term: Term) -> list[int]:

@@ -1,15 +1,14 @@
 """Sentences and paragraphs, found in the stored text when they are asked for."""
 
 import re
-from typing import Any, Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..reading import OPEN
 from ._corpus import Corpus
 from ._search import document_bounds
-from ._text import shown_text
+from ._text import TextRun, shown_text
 
 Extent = Literal["sentence", "paragraph"]
 
@@ -21,24 +20,9 @@ _MARKS_AS_SPACES = re.compile("[\n\ufdd0-\ufdd2]")
 _INITIAL = re.compile(r"(?<!\w)[^\W\d]\.\s*\Z")
 
 
-class TextRun(NamedTuple):
-    """Some consecutive blocks of one document's text."""
-
-    text: str
-    first: int  # the position of its first token
-    spans: NDArray[Any]  # where each token starts and stops in `text`
-
-
 def stretch(corpus: Corpus, first: int, last: int) -> TextRun:
     """The text of the blocks that hold the tokens from `first` to `last`."""
-    store, texts, spans, size = corpus._store, [], [], 0
-    numbers = range(store._block_of(first), store._block_of(last) + 1)
-    for block in map(store._block, numbers):
-        spans.append(block.spans.reshape(-1, 2) + size)
-        # Text that came already split has a block for each of its sentences.
-        texts.append(block.text + "\n\n" * (OPEN in block.text))
-        size += len(texts[-1])
-    return TextRun("".join(texts), int(store._first_tokens[numbers[0]]), np.concatenate(spans))
+    return corpus._store.run(first, last, "\n\n")
 
 
 def edges(text: str, extent: Extent) -> NDArray[np.int64]:

@@ -26,7 +26,6 @@ from ..reading import (
     ReadSettings,
     Segment,
     Token,
-    Tokenizer,
     column_key,
     pattern,
     split,
@@ -111,11 +110,12 @@ class _Waiting(NamedTuple):
 class ShardWriter:
     """Takes documents one at a time, and holds about a batch of their text in memory."""
 
-    def __init__(self, tokenizer: Tokenizer, compiled: bool = True) -> None:
-        self._tokenizer, self._numbering = tokenizer, TypeNumbering(tokenizer, compiled)
+    def __init__(self, settings: ReadSettings, compiled: bool = True) -> None:
+        self._settings, self._tokenizer = settings, settings.tokenizer
+        self._numbering = TypeNumbering(self._tokenizer, compiled)
         # Text with a gap this often has no token past the limit, even once it is normalised.
         run = f".{{0,{LONGEST_TOKEN // 2 - 1}}}"
-        self._has_gaps = re.compile(f"(?:{run}{tokenizer.gaps})*+{run}", re.DOTALL).fullmatch
+        self._has_gaps = re.compile(f"(?:{run}{self._tokenizer.gaps})*+{run}", re.DOTALL).fullmatch
         self._records, self._inputs = list[ReadLog](), array("i")
         self._columns, self._key = dict[str, RawColumn](), cache(column_key)
         self._waiting, self._waiting_size = list[_Waiting](), 0
@@ -123,9 +123,9 @@ class ShardWriter:
         self._blocks, self._places = Spool((np.int64, 3)), list[str]()
         self._lines, self._frames = Spool((np.int64, 2)), Spool((np.int64, 2))
 
-    def begin(self, settings: ReadSettings) -> ReadLog:
+    def begin(self) -> ReadLog:
         """Start on the next input."""
-        self._records.append(ReadLog(settings))
+        self._records.append(ReadLog(self._settings))
         return self._records[-1]
 
     def write(self, documents: Iterable[Document]) -> Iterator[None]:

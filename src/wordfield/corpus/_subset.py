@@ -1,153 +1,166 @@
-"""A corpus cut down to the documents that pass its filter, with no trace of the others."""
+"""What a filter leaves out, and a corpus cut down to the rest, with no trace of it."""
 
-import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._errors import WordfieldError
-from ._citations import packed_places, unpacked_places
 from ._corpus import Corpus
-from ._metadata import Metadata, packed
-from ._secrets import WITHHELD, secrets_of
-from ._text import compressed
-from ._vocabulary import pack_words
+from ._layout import Array, Layout, starts_of
+from ._metadata import Metadata
+from ._text import compressed, unpacked_places
 
-Array = NDArray[Any]
+WITHHELD = "(withheld)"
 
+_WORD = re.compile(r"[^\W_]+")
+_SHORTEST_PASSAGE = 4  # words
 _BOUND = re.compile(r"[<>]=?\s*[\d-]+")  # "year > 1900" tells nothing of a document of 1900
 
 
+class Secrets:
+    """From `secrets_of`. Words count in any case, and in texts, metadata and names alike."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+
+    def within(self, text: str, shortest: int = _SHORTEST_PASSAGE) -> bool:
+        """Whether a text has a word that only the other documents have, or is a passage of them."""
+        if not self._corpus.filtered:
+            return False
+        tokens = self._corpus.vocabulary.tokenize(text)
+        if not self._hidden.isdisjoint(_words(tokens, text)):
+            return True
+        return len(tokens) >= shortest and self._is_passage(tokens)
+
+    def all_shown(self, text: str) -> bool:
+        """Whether the documents in view have every word of a text."""
+        return _words(self._corpus.vocabulary.tokenize(text), text) <= self._shown
+
+    @cached_property
+    def _shown(self) -> set[str]:
+        return _all_words(self._corpus)
+
+    @cached_property
+    def _hidden(self) -> set[str]:
+        return _all_words(self._corpus.whole) - self._shown
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {word: i for i, word in enumerate(self._corpus.vocabulary.types)}
+
+    def _is_passage(self, tokens: list[str]) -> bool:
+        ids = [self._ids.get(token, -1) for token in tokens]
+        if min(ids) < 0:
+            return False
+        starts = self._corpus._index.of(max(ids)) - ids.index(max(ids))
+        for offset, wanted in enumerate(ids):
+            starts = starts[self._corpus.ids.take(starts + offset, mode="clip") == wanted]
+        return len(starts) > 0 and not self._corpus.included(starts).any()
+
+
+secrets_of = lru_cache(2)(Secrets)
+
+
+def _words(tokens: list[str], text: str) -> set[str]:
+    return {*map(str.casefold, tokens), *_WORD.findall(text.casefold())}
+
+
+def _all_words(corpus: Corpus) -> set[str]:
+    view, layout = corpus._view, Layout(corpus.document_starts, corpus._view.documents)
+    listed = [view.inputs.sources[k].file for k in {*view.inputs.of_documents[view.documents]}]
+    for words, ids in filter(None, [(corpus.vocabulary.types, corpus.ids), corpus._lemmas]):
+        listed += [words[i] for i in np.flatnonzero(layout.counts(ids, len(words))).tolist()]
+    for column in corpus.metadata._columns:
+        if used := column.used():
+            listed += [column.name, *(column.cells[code] for code in used)]
+    return _words(listed, " ".join(listed))
+
+
 class Subset:
-    """`corpus` is the part of `source` that is in view, and `words` are its words' former ids."""
+    """`corpus` is the part of `source` that is in view, and `words` are its words' former ids.
+
+    `moved` gives the place in the subset of each position of the source, or -1.
+    """
 
     def __init__(self, source: Corpus) -> None:
-        self.source, self._stored = source, source._arrays
-        self.secrets = secrets_of(source)
-        self._spans = source.spans()
-        self._starts = np.append(0, np.diff(self._spans).cumsum())
-        arrays = self._tokens() | self._lemmas() | self._text() | self._places()
-        firsts, numbers = np.asarray(self._stored["lines"])
-        arrays["lines"] = self._rows(firsts, numbers)
-        view = source._arrangement
-        books = view._as_read.taken(view.documents)
-        changes = np.flatnonzero(np.diff(books.of_documents, prepend=-1, append=-1))
-        arrays |= {"document_starts": self._starts, "book_starts": self._starts[changes]}
-        columns = [view._stored._column(name).taken(view.documents) for name in view._stored]
-        columns = [column.trimmed() for column in columns if (column.codes >= 0).any()]
-        of_metadata, entries = packed(Metadata({})._with(columns))
-        header = {k: x for k, x in source._header.items() if k not in ("fingerprint", "view")}
-        header |= {
-            "books": books.names,
-            "groups": list(books.groups.items()),
-            "columns": entries,
-            "n_tokens": int(self._starts[-1]),
-            "has_places": "places" in arrays,
-            "has_lemmas": "lemmas" in arrays,
-            "n_joins": len(arrays.get("joins", ())),
-            "inputs": list(self._inputs(set(books.names), {column.name for column in columns})),
-            "skipped": [{"file": WITHHELD, "reason": WITHHELD} for _ in source._header["skipped"]],
-        }
-        self.corpus = Corpus(arrays | of_metadata, json.loads(json.dumps(header)))
-        self.corpus = Corpus(arrays | of_metadata, {**self.corpus._header, **self._settings()})
+        self.source, self.secrets = source, secrets_of(source)
+        view, stored = source._view, source._arrays
+        layout = Layout(source.document_starts, view.documents)
+        self.moved = layout.moved
+        self.words = _add_tokens(layout, source)
+        layout.arrays["lines"] = layout.table(*np.asarray(stored["lines"]))
+        if source.has_text:
+            _add_text(layout, source)
+        if source._header.get("has_places"):
+            layout.add_places(stored["place_starts"], unpacked_places(stored["places"]))
+        books = view.as_read.taken(view.documents)
+        columns = [column.trimmed(view.documents) for column in view.stored._columns]
+        columns = [replace(column, places={}) for column in columns if column.cells]
+        header = {key: value for key, value in source._header.items() if key != "fingerprint"}
+        header |= self._settings(Metadata([*columns, *books.columns()]))
+        header["inputs"] = list(self._inputs(set(books.names), {c.name for c in columns}))
+        header["skipped"] = [{"file": WITHHELD, "reason": WITHHELD} for _ in header["skipped"]]
+        self.corpus = layout.corpus(books, columns, header)
 
-    def moved(self, positions: Array) -> Array:
-        """Each position of the source in the subset, or -1."""
-        documents = self.source.documents_of(positions)
-        return np.where(
-            documents < 0, -1, positions + (self._starts[:-1] - self._spans[:, 0])[documents]
-        )
-
-    def _taken(self, per_token: Array) -> Array:
-        return np.concatenate([per_token[start:stop] for start, stop in self._spans.tolist()])
-
-    def _rows(self, positions: Array, *more: Array) -> Array:
-        """A table whose first row has positions, without the columns of the other documents."""
-        moved = self.moved(positions)
-        return np.stack([row[moved >= 0] for row in (moved, *more)])
-
-    def _tokens(self) -> dict[str, Array]:
-        vocabulary, ids = self.source.vocabulary, self._taken(self.source.ids)
-        counts = np.bincount(ids, minlength=len(vocabulary.types))
-        used = np.flatnonzero(counts)
-        kept, others = used[used < len(vocabulary)], used[used >= len(vocabulary)]
-        self.words = kept[np.argsort(-counts[kept], kind="stable")]
-        if not len(kept):
-            raise WordfieldError("None of the model's words passes the filter.")
-        order = np.append(self.words, others)
-        return {
-            "ids": _renumbered(ids, order),
-            "words": pack_words([vocabulary.types[i] for i in self.words.tolist()]),
-            "other_words": pack_words([vocabulary.types[i] for i in others.tolist()]),
-            "counts": counts[order],
-        }
-
-    def _lemmas(self) -> dict[str, Array]:
-        if self.source._lemmas is None:
-            return {}
-        lemmas, ids = self.source._lemmas[0], self._taken(self.source._lemmas[1])
-        if not len(used := np.unique(ids[ids >= 0])):
-            return {}
-        own = pack_words([lemmas[i] for i in used.tolist()])
-        return {"lemmas": own, "lemma_ids": _renumbered(ids, used)}
-
-    def _text(self) -> dict[str, Array]:
-        if not self.source.has_text:
-            return {}
-        firsts, starts, stops = self._rows(*np.asarray(self._stored["blocks"]))
-        text = b"".join(map(self.source._store.between, starts.tolist(), stops.tolist()))
-        frames, sizes = compressed(text)
-        edges = np.append(0, (stops - starts).cumsum())
-        joins = self._stored["joins"] if self.source._header.get("n_joins") else firsts[:0]
-        return {
-            "text": frames,
-            "frames": np.vstack([[0, 0], sizes]).T.cumsum(axis=1).copy(),
-            "blocks": np.stack([firsts, edges[:-1], edges[1:]]),
-            "joins": self._rows(np.asarray(joins))[0],
-        }
-
-    def _places(self) -> dict[str, Array]:
-        if not self.source._header.get("has_places"):
-            return {}
-        places, starts = unpacked_places(self._stored["places"]), self._stored["place_starts"]
-        at = np.union1d(starts, self._spans[:, 0])
-        moved, numbers = self._rows(at, starts.searchsorted(at, "right") - 1)
-        return packed_places([places[k] for k in numbers.tolist()], moved)
-
-    def _inputs(self, books: set[str], columns: set[str]) -> Iterable[dict[str, Any]]:
+    def _inputs(self, books: set[str], columns: set[str]) -> Iterator[dict[str, Any]]:
         """A warning may quote any row of a file that has several documents."""
-        inputs = self.source._arrangement.inputs.of_documents
-        sizes = np.bincount(inputs)
-        for number, entry in enumerate(self.source._header["inputs"]):
+        sources, of_documents = self.source._view.inputs
+        entries = self.source._header["inputs"]
+        for entry, source, size in zip(entries, sources, np.bincount(of_documents), strict=True):
             if own := [book for book in entry["books"] if book in books]:
-                given = entry.get("columns", [])
-                warnings = [] if given or sizes[number] > 1 else entry["warnings"]
-                name = self.source._arrangement.inputs.sources[number].book
-                given = [column for column in given if column in columns]
-                yield entry | {"name": name, "books": own, "columns": given, "warnings": warnings}
+                yield entry | {
+                    "name": source.book,
+                    "books": own,
+                    "columns": [column for column in source.columns if column in columns],
+                    "warnings": [] if source.columns or size > 1 else entry["warnings"],
+                }
 
-    def _settings(self) -> dict[str, Any]:
+    def _settings(self, metadata: Metadata) -> dict[str, Any]:
         """The view's filter becomes one of reading, so that methods paragraphs still state it."""
-        header, view = self.source._header, dict(self.source.view or {})
+        view, settings = dict(self.source.view or {}), dict(self.source._header["settings"])
         if not (where := view.get("where")):
             return {"fingerprint": self.source.fingerprint, "view": view or None}
-        settings = dict(header["settings"])
         for name in ("stop_words", "keep_words"):
             settings[name] = [word for word in settings[name] if not self.secrets.within(word)]
         where = f"({settings['where']}) and ({where})" if settings.get("where") else where
         settings["where"] = WITHHELD if self.secrets.within(_BOUND.sub("", where)) else where
-        for own in (settings, view):
-            if self.secrets.within(re.sub(r"\d", "", f"{own['bin'] or ''}")):  # a list
-                own |= {"bin": None} | ({"by": []} if own is view else {})
-        grouped = view["by"] and all(name in self.corpus.metadata for name in view["by"])
+        if self._tells(settings["bin"]):
+            settings["bin"] = None
+        by = [] if self._tells(view["bin"]) else view["by"]
+        grouped = by and all(name in metadata for name in by)
         return {"settings": settings, "view": view | {"where": None} if grouped else None}
 
+    def _tells(self, bin: int | str | None) -> bool:
+        """Whether a bin lists a category that is secret."""
+        return self.secrets.within(re.sub(r"\d", "", str(bin or "")))
 
-def _renumbered(ids: Array, order: Array) -> NDArray[np.int32]:
-    """Each id's place in `order`; -1 stays."""
-    numbers = np.full(order.max() + 2, -1, np.int32)
-    numbers[order] = np.arange(len(order))
-    return numbers[ids]
+
+def _add_tokens(layout: Layout, source: Corpus) -> Array:
+    """Returns the former ids of the kept words."""
+    types = source.vocabulary.types
+    counts = layout.counts(source.ids, len(types))
+    if not len(kept := np.flatnonzero(counts[: len(source.vocabulary)])):
+        raise WordfieldError("None of the model's words passes the filter.")
+    kept = kept[np.argsort(-counts[kept], kind="stable")]
+    layout.add_words(source.ids, np.arange(len(types)), types, counts, kept)
+    if source._lemmas:
+        lemmas, ids = source._lemmas
+        used = np.flatnonzero(layout.counts(ids, len(lemmas))).tolist()
+        layout.add_lemmas(ids, len(lemmas), {k: lemmas[k] for k in used})
+    return kept
+
+
+def _add_text(layout: Layout, source: Corpus) -> None:
+    firsts, starts, stops = layout.table(*np.asarray(source._arrays["blocks"]))
+    text, frames = compressed(b"".join(map(source._store.between, starts.tolist(), stops.tolist())))
+    edges = starts_of(stops - starts)
+    layout.arrays |= {
+        "text": text,
+        "frames": starts_of(frames).T.copy(),
+        "blocks": np.stack([firsts, edges[:-1], edges[1:]]),
+        "joins": layout.table(source._store.joins)[0],
+    }

@@ -5,9 +5,9 @@ few thousand characters of one document; its first token is recorded. A token's 
 found by tokenising its block again, so nothing is stored per token.
 """
 
+import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import lru_cache
 from string import ascii_letters, digits
 from typing import Any, NamedTuple
@@ -35,38 +35,25 @@ _KINDS[list(b" \n")], _KINDS[list(OUTSIDE_WORDS)], _KINDS[list(b".,")] = _SPACE,
 _KINDS[list(ascii_letters.encode())], _KINDS[list(digits.encode())] = _LETTER, _DIGIT
 
 
-@dataclass(frozen=True)
-class Passage:
-    """One occurrence of a word. `before + word + after` is the text, spaces included.
+def packed_places(places: list[str], starts: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
+    """The arrays for the places of blocks that start at these positions, if any has a place."""
+    import zstandard
 
-    Its `citation` is its work and its `place`, as in "Lewis Carroll, Alice (1865), Chapter II,
-    page 14". `page` is that number, where the source has pages. `line` is its line in the file;
-    in a PDF or a scan its page, and in an EPUB or a Word file its paragraph.
-    """
+    if not any(places):
+        return {}
+    changes = [k for k, place in enumerate(places) if not k or place != places[k - 1]]
+    data = zstandard.compress(json.dumps([places[k] for k in changes]).encode())
+    return {"place_starts": starts[changes], "places": np.frombuffer(data, np.uint8)}
 
-    book: str
-    group: str
-    line: int
-    position: int
-    before: str
-    word: str
-    after: str
-    page: int | None = field(default=None, kw_only=True)
-    place: str = field(kw_only=True)
-    citation: str = field(kw_only=True)
 
-    @property
-    def work(self) -> str:
-        """Its author, title and date where they are known, or else the name of its file."""
-        return self.citation.removesuffix(f", {self.place}")
+def unpacked_places(data: NDArray[np.uint8]) -> list[str]:
+    """Raises `ValueError` if the array is not what `packed_places` made."""
+    import zstandard
 
-    @property
-    def text(self) -> str:
-        """The whole passage."""
-        return self.before + self.word + self.after
-
-    def __str__(self) -> str:
-        return f"{self.citation}: {self.text}"
+    try:
+        return [str(place) for place in json.loads(zstandard.decompress(data.tobytes()))]
+    except (zstandard.ZstdError, MemoryError) as error:
+        raise ValueError from error
 
 
 def compressed(text: bytes) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
@@ -80,9 +67,12 @@ def compressed(text: bytes) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
     return np.frombuffer(b"".join(frames), np.uint8), sizes
 
 
-class _Block(NamedTuple):
+class TextRun(NamedTuple):
+    """Some consecutive blocks of one document's text."""
+
     text: str
-    spans: NDArray[np.int64]
+    first: int  # the position of its first token
+    spans: NDArray[Any]  # where each token starts and stops in `text`
 
 
 class TextStore:
@@ -92,7 +82,7 @@ class TextStore:
         self._text = arrays["text"]
         self._frame_starts, self._frame_offsets = np.asarray(arrays["frames"])
         self._first_tokens, self._starts, self._stops = np.asarray(arrays["blocks"])
-        self._joins = np.asarray(arrays["joins"]) if "joins" in arrays else np.empty(0, np.int64)
+        self.joins = np.asarray(arrays["joins"]) if "joins" in arrays else np.empty(0, np.int64)
         self._tokenizer = tokenizer
         self._frame = lru_cache(8)(self._unpack_frame)
         self._block = lru_cache(64)(self._load_block)
@@ -110,28 +100,26 @@ class TextStore:
             ) from error
 
     def _quote(self, first: int, position: int, last: int, end: int) -> tuple[str, str, str]:
-        text, edges = "", {}
-        for number in range(self._block_of(first), self._block_of(last) + 1):
-            block = self._block(number)
-            for token in (first, position, end, last):
-                if 0 <= (k := token - self._first_tokens[number]) < len(block.spans):
-                    edges[token] = (block.spans[k] + len(text)).tolist()
-            text += block.text
-        start = edges[first][0]
-        left = edges[position][0]
-        right = edges[end][1]
-        stop = edges[last][1]
+        text, origin, spans = self.run(first, last)
+        start, left = spans[first - origin, 0], spans[position - origin, 0]
+        right, stop = spans[end - origin, 1], spans[last - origin, 1]
         if not self._tokenizer.exact:
             start -= _length(_OPENING.search(text, max(start - 4, 0), start))
             stop += _length(_CLOSING.match(text, stop))
-        return (
-            shown_text(text[start:left]),
-            shown_text(text[left:right]),
-            shown_text(text[right:stop]),
-        )
+        before, word, after = text[start:left], text[left:right], text[right:stop]
+        return shown_text(before), shown_text(word), shown_text(after)
 
-    def _block_of(self, position: int) -> int:
-        return int(self._first_tokens.searchsorted(position, "right")) - 1
+    def run(self, first: int, last: int, sentence_end: str = "") -> TextRun:
+        """The blocks that hold the tokens from `first` to `last`.
+
+        Text that came already split has a block for each sentence, and `sentence_end` after it.
+        """
+        low, high = self._first_tokens.searchsorted([first, last], "right").tolist()
+        blocks, text, spans = list(map(self._block, range(low - 1, high))), "", []
+        for block in blocks:
+            spans.append(block.spans + len(text))
+            text += block.text + (sentence_end if OPEN in block.text else "")
+        return TextRun(text, blocks[0].first, np.concatenate(spans))
 
     def between(self, start: int, stop: int) -> bytes:
         """The text between two offsets."""
@@ -140,16 +128,16 @@ class TextStore:
         origin = self._frame_starts[first]
         return data[start - origin : stop - origin]
 
-    def _load_block(self, number: int) -> _Block:
+    def _load_block(self, number: int) -> TextRun:
         text = self.between(self._starts[number], self._stops[number]).decode()
         marked: list[tuple[int, int]] = []
         for found in _MARKED.finditer(text):
             # A token with no text of its own is a part of the contraction before it.
             marked.append(marked[-1] if marked and len(found[0]) == 2 else found.span())
         spans = np.array(marked, np.int64) if marked else token_spans(self._tokenizer, text)
-        block = _Block(text, spans)
         edges = [*self._first_tokens[number : number + 2], np.inf][:2]
-        joins = self._joins[slice(*self._joins.searchsorted(edges))] - edges[0]
+        joins = self.joins[slice(*self.joins.searchsorted(edges))] - edges[0]
+        block = TextRun(text, int(edges[0]), spans)
         return _rejoined(block, joins) if len(joins) else block
 
     def _unpack_frame(self, number: int) -> bytes:
@@ -159,14 +147,14 @@ class TextStore:
         return zstandard.decompress(self._text[start:stop].tobytes())
 
 
-def _rejoined(block: _Block, joins: NDArray[np.int64]) -> _Block:
+def _rejoined(block: TextRun, joins: NDArray[np.int64]) -> TextRun:
     """Make one token of each word that a hyphen broke, and hide the hyphen and the line end."""
     firsts = joins + np.arange(len(joins))
     letters, spans = list(block.text), block.spans
     for start, stop in zip(spans[firsts, 1].tolist(), spans[firsts + 1, 0].tolist(), strict=True):
         letters[start:stop] = (JOIN if c == "\n" else "\xad" for c in letters[start:stop])
     spans[firsts, 1] = spans[firsts + 1, 1]
-    return _Block("".join(letters), np.delete(spans, firsts + 1, axis=0))
+    return TextRun("".join(letters), block.first, np.delete(spans, firsts + 1, axis=0))
 
 
 def _length(found: re.Match[str] | None) -> int:

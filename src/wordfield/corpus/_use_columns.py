@@ -5,8 +5,8 @@ from typing import Any
 
 from .._tables import columns_of
 from ._corpus import Corpus
-from ._secrets import secrets_of
-from ._text import Passage
+from ._passages import Passage
+from ._subset import secrets_of
 
 
 class UseColumns:
@@ -19,7 +19,7 @@ class UseColumns:
     def __init__(self, corpus: Corpus, own: Sequence[str]) -> None:
         self._corpus, self._fields = corpus, columns_of(Passage)
         books = [corpus.books[book] for book in corpus.document_books.tolist()]
-        repeats = {"book": books, "group": [corpus._group_of[book] for book in books]}
+        repeats = {"book": books, "group": [corpus._view.books.group_of[book] for book in books]}
         taken = [*self._fields, *own]
         self._metadata = {
             f"metadata.{name}" if name in taken else name: values

@@ -26,8 +26,7 @@ class Vocabulary:
     """The kept words, most frequent first. Ids from `len(vocabulary)` up are the other types."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]], settings: Mapping[str, Any]) -> None:
-        self._arrays = arrays
-        self._settings = settings
+        self._arrays, self._settings = arrays, settings
         self.language: str | None = settings.get("language")
         rules = self.language, settings.get("rules", 1)
         self.tokenizer = Tokenizer(settings["keep_case"], settings["tokenized"], *rules)
@@ -61,13 +60,15 @@ class Vocabulary:
 
     def lookup(self, query: str) -> int:
         """The id of a word. Raises `UnknownWordError`, with the reason, if it is not kept."""
-        found = self.find(query)
-        if found is not None:
+        if (found := self.find(query)) is not None:
             return found
         spellings = self._spellings(query)
-        near = get_close_matches(spellings[0].lower(), self.words, n=4, cutoff=0.7)
+        raise self._unknown(query, self._why_missing(query, spellings), spellings[0])
+
+    def _unknown(self, query: str, why: str, spelling: str) -> UnknownWordError:
+        near = get_close_matches(spelling.lower(), self.words, n=4, cutoff=0.7)
         advice = f" Near spellings: {', '.join(near)}." if near else ""
-        raise UnknownWordError(f'"{query}" {self._why_missing(query, spellings)}.{advice}')
+        return UnknownWordError(f'"{query}" {why}.{advice}')
 
     def _spellings(self, query: str) -> list[str]:
         if not isinstance(query, str):

@@ -1,15 +1,16 @@
-"""How a passage is cited: by its work, and by its place in that work."""
+"""A passage, and how it is cited: by its work, and by its place in that work."""
 
-import json
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrangement import Arrangement
+from ._text import unpacked_places
+from ._view import View
 
 # The columns that give each part of a citation, the best first.
 _AUTHOR = ("author", "authors", "creator", "byline")
@@ -23,47 +24,53 @@ _LONGEST_LINE = 20  # Words, on average. Text with longer lines has a paragraph 
 _PAGE = re.compile(r"(?:^|, )page ([0-9]{1,9})(?:, l\. [^,]*)?$")
 
 
-class Citation(NamedTuple):
-    work: str
-    place: str
+@dataclass(frozen=True)
+class Passage:
+    """One occurrence of a word. `before + word + after` is the text, spaces included.
+
+    Its `citation` is its work and its `place`, as in "Lewis Carroll, Alice (1865), Chapter II,
+    page 14". `page` is that number, where the source has pages. `line` is its line in the file;
+    in a PDF or a scan its page, and in an EPUB or a Word file its paragraph.
+    """
+
+    book: str
+    group: str
     line: int
-    page: int | None
+    position: int
+    before: str
+    word: str
+    after: str
+    page: int | None = field(default=None, kw_only=True)
+    place: str = field(kw_only=True)
+    citation: str = field(kw_only=True)
 
+    @property
+    def work(self) -> str:
+        """Its author, title and date where they are known, or else the name of its file."""
+        return self.citation.removesuffix(f", {self.place}")
 
-def packed_places(places: list[str], starts: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
-    """The arrays for the places of blocks that start at these positions, if any has a place."""
-    import zstandard
+    @property
+    def text(self) -> str:
+        """The whole passage."""
+        return self.before + self.word + self.after
 
-    if not any(places):
-        return {}
-    changes = [k for k, place in enumerate(places) if not k or place != places[k - 1]]
-    data = zstandard.compress(json.dumps([places[k] for k in changes]).encode())
-    return {"place_starts": starts[changes], "places": np.frombuffer(data, np.uint8)}
-
-
-def unpacked_places(data: NDArray[np.uint8]) -> list[str]:
-    """Raises `ValueError` if the array is not what `packed_places` made."""
-    import zstandard
-
-    try:
-        return [str(place) for place in json.loads(zstandard.decompress(data.tobytes()))]
-    except (zstandard.ZstdError, MemoryError) as error:
-        raise ValueError from error
+    def __str__(self) -> str:
+        return f"{self.citation}: {self.text}"
 
 
 class Citations:
     """A citation depends on the files and their metadata, and never on how they are grouped."""
 
     def __init__(
-        self, arrays: Mapping[str, NDArray[Any]], header: Mapping[str, Any], view: Arrangement
+        self, arrays: Mapping[str, NDArray[Any]], header: Mapping[str, Any], view: View
     ) -> None:
         self._arrays, self._header, self._view = arrays, header, view
         self._firsts, self._lines = np.asarray(arrays["lines"])
         self._work = lru_cache(1 << 12)(self._describe)
         self._lines_in = lru_cache(1 << 6)(self._lines_of)
 
-    def of(self, position: int, document: int) -> Citation:
-        """Of the token at `position`, which is in this `document`."""
+    def passage(self, position: int, document: int, parts: tuple[str, str, str]) -> Passage:
+        """The token at `position`, which is in this `document`, with its text in three `parts`."""
         entry = self._header["inputs"][self._view.inputs.of_documents[document]]
         line = int(self._lines[self._firsts.searchsorted(position, "right") - 1])
         unit = "page" if entry.get("paged") else _UNITS.get(entry["format"], "line")
@@ -74,8 +81,11 @@ class Citations:
                 place = f"paragraph {lines.searchsorted(line) + 1}"
         elif place.startswith("row ") and entry.get("columns"):
             place += self._within_cell(document, line)
-        page = _PAGE.search(place)
-        return Citation(self._work(document), place, line, int(page[1]) if page else None)
+        page = int(found[1]) if (found := _PAGE.search(place)) else None
+        books = self._view.books
+        book = books.names[books.of_documents[self._view.rows[document]]]
+        group, cited = books.group_of[book], f"{self._work(document)}, {place}"
+        return Passage(book, group, line, position, *parts, page=page, place=place, citation=cited)
 
     def _place(self, position: int) -> str:
         if not self._header.get("has_places"):
@@ -99,8 +109,7 @@ class Citations:
 
     def _describe(self, document: int) -> str:
         """Author, title and date. What has no title goes by the name of its file."""
-        metadata, inputs = self._view.metadata, self._view.inputs
-        number = inputs.of_documents[document]
+        metadata, source = self._view.metadata, self._view.inputs.source_of(document)
 
         def cell(*names: str) -> str:
             values = (metadata[n][self._view.rows[document]] for n in names if n in metadata)
@@ -109,17 +118,15 @@ class Citations:
 
         author, title, year, date = cell(*_AUTHOR), cell(*_TITLE), cell(*_YEAR), cell("date")
         if not author and not title:
-            author = cell(
-                "speaker", *(n for n in self._name_columns if n in inputs.columns[number])
-            )
+            author = cell("speaker", *(n for n in self._name_columns if n in source.columns))
         when = date if date.startswith(year) and date else year
-        name = ", ".join(filter(None, [author, title or inputs.sources[number].book]))
+        name = ", ".join(filter(None, [author, title or source.book]))
         return f"{name} ({when})" if when else name
 
     @cached_property
     def _name_columns(self) -> list[str]:
         """The columns that may hold names, and not categories. The most varied is first."""
-        columns = map(self._view.metadata._column, self._view.metadata)
+        columns = self._view.metadata._columns
         named = [c for c in columns if _are_names(c.cells) and c.values.type == "text"]
         return [column.name for column in sorted(named, key=lambda column: -len(column.cells))]
 
