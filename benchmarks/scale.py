@@ -11,7 +11,7 @@ from _common import arguments, report, run, wiki_files
 _BUILD = """
 import json, sys, time, wordfield as wf
 from wordfield.fields import Shape
-from wordfield.model._limits import memory_needed
+from wordfield.model import memory_needed
 seconds, last = {}, time.perf_counter()
 def progress(now):
     global last

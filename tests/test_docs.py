@@ -12,7 +12,7 @@ import typer
 import wordfield as wf
 from wordfield.cli import app
 from wordfield.model import _container
-from wordfield.model._validation import RULES
+from wordfield.model._validation import FORMS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -64,9 +64,10 @@ def array_types(table):
 
 def test_the_manual_lists_what_a_model_file_holds(planted_file):
     page = prose(ROOT / "docs" / "development.md").partition("## The model file")[2]
-    arrays, header = _container.read(planted_file)
+    file = _container.File(planted_file)
+    arrays, header = file.arrays, file.header
     listed = array_types(page)
-    assert listed == {name: rule.dtype for name, rule in RULES.items() if rule.group != "senses"}
+    assert listed == {name: dtype for name, (dtype, _) in FORMS.items()}
     assert listed.items() >= {name: array.dtype.name for name, array in arrays.items()}.items()
     assert {*header, *header["model"], *header["corpus"]} <= set(re.findall(r"`(\w+)`", page))
 

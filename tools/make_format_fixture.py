@@ -16,7 +16,7 @@ import numpy as np
 
 import wordfield as wf
 from wordfield.model._container import FORMAT_VERSION
-from wordfield.model._validation import RULES, verify
+from wordfield.model._validation import FORMS, verify
 
 FOLDER = Path(__file__).resolve().parents[1] / "tests" / "model" / "data"
 TOPICS = {
@@ -75,7 +75,7 @@ def main() -> None:
     }
     text = json.dumps(answers, ensure_ascii=False, indent=2)
     path.with_suffix(".json").write_text(text + "\n", encoding="utf-8")
-    if missing := sorted(set(RULES) - set(verify(path).checked)):
+    if missing := sorted(set(FORMS) - set(verify(path).checked)):
         sys.exit(f"Change the texts or the edits, for {path.name} lacks: {', '.join(missing)}.")
 
 

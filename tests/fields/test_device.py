@@ -64,7 +64,8 @@ def test_the_command_records_the_device_and_the_model_opens_without_it(
 ):
     path = tmp_path / "model"
     assert run("build", planted_folder, "-o", path, "--device=cpu", "--effort=0.001").code == 0
-    arrays, header = _container.read(path)
+    file = _container.File(path)
+    arrays, header = file.arrays, file.header
     assert header["model"]["settings"]["device"] == "cpu"
     header["model"]["settings"]["device"] = "cuda:99"
     _container.write(tmp_path / "other", arrays, header)

@@ -12,7 +12,7 @@ import pytest
 
 import wordfield as wf
 from wordfield.fields import Shape
-from wordfield.model import _checkpoint, _container, _limits
+from wordfield.model import _build, _container, _settings
 
 EFFORT = 0.15
 
@@ -21,7 +21,7 @@ EFFORT = 0.15
 INTERRUPTED = """
 import os, sys, threading
 from wordfield.cli import main
-from wordfield.model import _checkpoint, _container
+from wordfield.model import _build, _container
 
 write, written = _container.write, []
 def write_and_signal(*arguments):
@@ -30,7 +30,7 @@ def write_and_signal(*arguments):
     if len(written) == 3:
         os.kill(os.getpid(), number)
 
-_container.write, _checkpoint.SECONDS_BETWEEN_WRITES = write_and_signal, 0
+_container.write, _build.SECONDS_BETWEEN_WRITES = write_and_signal, 0
 number = int(sys.argv.pop(1))
 threading.Timer(120, os._exit, [99]).start()
 main()
@@ -88,7 +88,7 @@ def test_a_build_resumes_in_another_process_on_other_threads_and_gives_the_same_
     assert [path.name for path in tmp_path.iterdir()] == [".model.checkpoint"]
 
     taken = []
-    monkeypatch.setattr(_checkpoint.CheckpointFile, "offer", lambda _, **state: taken.append(state))
+    monkeypatch.setattr(_build.CheckpointFile, "offer", lambda _, **state: taken.append(state))
     assert run(*build, "--threads=2").code == 0
     assert 0 < len(taken) < len(unbroken.steps)
     assert output.read_bytes() == unbroken.file.read_bytes()
@@ -104,7 +104,7 @@ def checkpoint(planted_corpus, tmp_path, monkeypatch):
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(_checkpoint, "SECONDS_BETWEEN_WRITES", 0)
+        patch.setattr(_build, "SECONDS_BETWEEN_WRITES", 0)
         wf.build(planted_corpus, effort=EFFORT, checkpoint=tmp_path / "state", progress=stop)
     return tmp_path / "state"
 
@@ -129,7 +129,8 @@ def test_a_file_that_is_no_checkpoint_is_not_overwritten(planted_corpus, planted
 
 
 def test_divergence_stops_the_build(planted_corpus, checkpoint):
-    arrays, header = _container.read(checkpoint)
+    file = _container.File(checkpoint)
+    arrays, header = file.arrays, file.header
     state = {name: a * np.nan for name, a in arrays.items() if a.dtype.kind == "f"}
     _container.write(checkpoint, {**arrays, **state, "vectors": arrays["vectors"]}, header)
     with pytest.raises(wf.WordfieldError, match="diverged"):
@@ -225,5 +226,5 @@ def test_a_job_too_large_for_memory_is_refused_before_any_work(planted_corpus, m
 
 
 def test_the_estimate_covers_what_a_build_allocates(unbroken):
-    estimate = _limits.memory_needed(unbroken.corpus, Shape(2, 4, 10)) - _limits.LIBRARIES
+    estimate = _settings.memory_needed(unbroken.corpus, Shape(2, 4, 10)) - _settings.LIBRARIES
     assert unbroken.peak < estimate < 20 * unbroken.peak

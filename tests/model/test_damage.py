@@ -12,18 +12,23 @@ from safetensors.numpy import save_file
 import wordfield as wf
 from wordfield.corpus import report
 from wordfield.model import _container
-from wordfield.model._validation import RULES, ModelFile, read_model, verify
+from wordfield.model._validation import FORMS, TEXT, ModelFile, verify
 
 FORMAT_1 = Path(__file__).parent / "data" / "format-1.wordfield"
 FORMAT_2 = FORMAT_1.with_stem("format-2")
+
+
+def read(path):
+    file = _container.File(path)
+    return file.arrays, file.header
 
 
 def places(path):
     """The bytes of the header and of each array that has any."""
     data = path.read_bytes()
     start = 8 + int.from_bytes(data[:8], "little")
-    entries = _container.File(path).entries
-    found = {name: range(start + e.start, start + e.stop) for name, e in entries.items()}
+    layouts = _container.File(path).layouts.items()
+    found = {name: range(*(start + x for x in each.data_offsets)) for name, each in layouts}
     return {"header": range(start)} | {name: place for name, place in found.items() if place}
 
 
@@ -47,7 +52,7 @@ def test_any_flipped_bit_of_format_2_is_refused(tmp_path):
     for name, path in sweep(FORMAT_2, tmp_path, each=20):
         fault = "damaged" if name == "header" else f'damaged: the part "{re.escape(name)}"'
         with pytest.raises(wf.WordfieldError, match=fault):
-            read_model(path)[0][name]
+            ModelFile(path).arrays[name]
 
 
 def test_so_is_one_in_what_identifies_the_format_or_pads_the_header(tmp_path):
@@ -58,7 +63,7 @@ def test_so_is_one_in_what_identifies_the_format_or_pads_the_header(tmp_path):
 
 
 def test_verifying_finds_damage_to_any_part(tmp_path):
-    assert verify(FORMAT_2) == (2, ["header", *sorted(_container.read(FORMAT_2)[0])], [])
+    assert verify(FORMAT_2) == (2, ["header", *sorted(read(FORMAT_2)[0])], [])
     for _, path in sweep(FORMAT_2, tmp_path, each=1):
         with pytest.raises(wf.WordfieldError, match="damaged"):
             verify(path)
@@ -76,13 +81,12 @@ def test_verifying_format_1_finds_what_it_claims_to(tmp_path):
 
 
 def test_the_fingerprint_of_format_1_holds_without_the_text(tmp_path):
-    arrays, header = _container.read(FORMAT_1)
+    arrays, header = read(FORMAT_1)
     header["corpus"]["has_text"] = False
     save_as_format_1(tmp_path / "bare", arrays.without(*TEXT), header)
     assert "corpus.ids" in verify(tmp_path / "bare").checked
 
 
-TEXT = [name for name, rule in RULES.items() if rule.group == "text"]
 USES = [
     lambda model: report(model.corpus),
     lambda model: model.corpus.passages(range(0, model.corpus.n_tokens, 20)),
@@ -161,20 +165,20 @@ def spelled(text):
     ],
 )
 def test_impossible_values_are_refused_whatever_the_checksums_say(name, change, save, tmp_path):
-    arrays, header = _container.read(FORMAT_1)
+    arrays, header = read(FORMAT_1)
     save(tmp_path / "model", {**arrays, name: change(arrays[name].copy())}, header)
-    parts, _ = read_model(tmp_path / "model")
+    parts = ModelFile(tmp_path / "model").arrays
     for _ in range(2):
         with pytest.raises(wf.WordfieldError, match=f'"{name}" has impossible values'):
             parts[name]
 
 
 def test_every_saved_array_has_a_rule(planted_file):
-    assert set(ModelFile(planted_file).entries) <= set(RULES)
+    assert set(ModelFile(planted_file).layouts) <= set(FORMS)
 
 
 def test_a_part_that_is_missing_or_misshapen_is_refused_on_opening(tmp_path):
-    arrays, header = _container.read(FORMAT_1)
+    arrays, header = read(FORMAT_1)
     faults = [{name: arrays[name] for name in arrays if name != lost} for lost in arrays]
     faults += [{**arrays, name: arrays[name][None]} for name in arrays]
     faults += [{**arrays, name: arrays[name].astype(np.uint64)} for name in arrays]
@@ -198,7 +202,7 @@ def test_a_part_that_is_missing_or_misshapen_is_refused_on_opening(tmp_path):
     ],
 )
 def test_a_header_of_the_wrong_form_is_refused(change, tmp_path):
-    arrays, header = _container.read(FORMAT_1)
+    arrays, header = read(FORMAT_1)
     change(header)
     save_as_format_1(tmp_path / "model", arrays, header)
     with pytest.raises(wf.WordfieldError, match="its header is not a model's"):
@@ -246,7 +250,7 @@ def test_a_query_reads_only_the_parts_that_it_needs(planted_file, tmp_path, run)
     ],
 )
 def test_parts_that_only_some_corpora_have_are_checked_too(name, change, tmp_path):
-    arrays, header = _container.read(FORMAT_1)
+    arrays, header = read(FORMAT_1)
     header["corpus"] |= {"columns": [{"name": "year", "cells": [0, 9], "places": {}}]}
     arrays = {
         **arrays,

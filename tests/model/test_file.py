@@ -98,7 +98,8 @@ def test_loading_maps_the_arrays_and_does_not_copy_them(planted_file):
 
 @pytest.mark.parametrize("version", range(1, _container.FORMAT_VERSION + 1))
 @pytest.mark.parametrize("saved_again", [False, True])
-def test_every_released_format_still_gives_its_answers(version, saved_again, tmp_path):
+def test_every_released_format_still_gives_its_answers(version, saved_again, tmp_path, monkeypatch):
+    monkeypatch.setenv("WORDFIELD_CACHE", str(tmp_path / "cache"))  # without senses found before
     model = wf.load(DATA / f"format-{version}.wordfield")
     if saved_again:
         model.save(tmp_path / "again")
@@ -157,7 +158,7 @@ def two_files(request, monkeypatch, tmp_path):
         pytest.skip("files are not mapped here")
     for number, name in enumerate(["old", "new"]):
         _container.write(tmp_path / name, dict.fromkeys("ab", np.full(3, number)), {})
-    parts, _ = _container.read(tmp_path / "old")
+    parts = _container.File(tmp_path / "old").arrays
     assert parts["a"].tolist() == [0, 0, 0]
     assert not parts["a"].flags.writeable
     return tmp_path / "old", tmp_path / "new", parts
@@ -185,7 +186,7 @@ def test_a_file_that_is_written_over_gives_no_more_parts(kept, two_files):
 def test_parts_are_found_after_a_change_of_folder(two_files, monkeypatch):
     old, *_ = two_files
     monkeypatch.chdir(old.parent)
-    parts, _ = _container.read(old.name)
+    parts = _container.File(old.name).arrays
     monkeypatch.chdir(DATA)
     assert parts["b"].tolist() == [0, 0, 0]
 
@@ -204,7 +205,8 @@ def test_arrays_of_any_type_and_shape_come_back(tmp_path):
     arrays = {kind: np.arange(6).astype(kind).reshape(2, 3).T for kind in "?bBhHiIqQefd"}
     arrays["empty"] = np.zeros((2, 0))
     _container.write(tmp_path / "file", arrays, {"note": "0" * 16})
-    parts, header = _container.read(tmp_path / "file")
+    file = _container.File(tmp_path / "file")
+    parts, header = file.arrays, file.header
     assert header == {"note": "0" * 16}
     for found in (parts, pickle.loads(pickle.dumps(parts)), load_file(tmp_path / "file")):
         assert set(found) == set(arrays)

@@ -6,7 +6,6 @@ import pytest
 import wordfield as wf
 from wordfield.edits import Edits
 from wordfield.model import Senses
-from wordfield.model._container import Parts
 from wordfield.model._inventory import Inventory
 from wordfield.vectors import spectral_vectors
 
@@ -39,9 +38,7 @@ def embedded():
 
     def embedded(texts, **settings):
         corpus = wf.from_texts(texts, min_count=1, **settings)
-        return World(
-            corpus, Parts.of({"vectors": spectral_vectors(corpus, dim=48)}), "counts", Edits()
-        )
+        return World(corpus, {"vectors": spectral_vectors(corpus, dim=48)}, "counts", Edits())
 
     return embedded
 

@@ -61,7 +61,7 @@ def _keep(out: Output, model: "library.Model", edited: "library.Senses") -> None
 def report(out: Output, model: "library.Model", word: str, done: str) -> None:
     """Say where the edit is, and show the senses as they now stand."""
     note(f"{done}. Saved in {model.edits.path}.")
-    if model._inventory.occurs(word):
+    if library.occurs(model, word):
         found = model.senses(word)
         out.show(senses_text(found), lambda: senses_data(found))
     else:

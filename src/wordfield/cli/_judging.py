@@ -172,7 +172,7 @@ def _listed(path: Path, found: "library.Senses") -> Iterator[tuple[str, int | st
             if not row["position"] and not row["text"]:
                 raise WordfieldError('it has nothing in a column "position" or "text".')
             use = _position(row["position"]) if row["position"] else " ".join(row["text"].split())
-            found._check_example(use)
+            library.check_example(found, use)
         yield row["sense"], use
 
 
@@ -300,7 +300,7 @@ def _read_sample(
         with _at_line(path, line):
             tags[_position(row["position"])] = row["key"]
     auditor = path.stem if auditor is None else auditor
-    audit, given = library.audit_of_sheet(model.edits, found, tags, auditor), dict[int, Any]()
+    audit, given = library.audit_of_sheet(found, tags, auditor), dict[int, Any]()
     for line, row in rows:
         with _at_line(path, line):
             at, answer = (

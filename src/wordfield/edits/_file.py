@@ -27,7 +27,7 @@ _PAUSES = 0.01, 0.05, 0.2, 0.5  # seconds
 SUFFIX = ".edits.json"
 
 
-class Home:
+class InMemory:
     """Work in memory. No dict of work is ever changed: a write puts another in its place."""
 
     path: Path | None = None
@@ -49,7 +49,7 @@ class Home:
         self._work = work
 
 
-class EditsFile(Home):
+class EditsFile(InMemory):
     """The file's work over that `beneath` it. A reader needs no lock, as it is replaced whole."""
 
     path: Path
@@ -96,13 +96,12 @@ class EditsFile(Home):
         data = written(to_document(work))
         if len(data) > _LARGEST:
             raise WordfieldError(f"An edits file holds up to {_LARGEST // 10**6} MB.")
-        _with_retries(lambda: _replace(self.path, data))
+        _with_retries(lambda: self._replace(data))
         self._last = None, data, work
 
-
-def _replace(path: Path, data: bytes) -> None:
-    with replacing(path, "edits") as partial:
-        partial.write_bytes(data)
+    def _replace(self, data: bytes) -> None:
+        with replacing(self.path, "edits") as partial:
+            partial.write_bytes(data)
 
 
 def _with_retries(action: Callable[[], Result]) -> Result:

@@ -1,32 +1,36 @@
-"""The steps that can be undone and redone: a list for each word, in SQLite."""
+"""What can be undone and redone: the states that each word's record has had, in SQLite.
+
+A word stands at the state that has its record's hash, and of several at the one visited last. A
+state is written or visited before the record changes, so a kill between the two loses no step.
+"""
 
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
+from itertools import pairwise
 from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
+from weakref import finalize
 
 from .._errors import WordfieldError
-from ._schema import Json, revision_of
+from ._records import Json
+from ._schema import content_hash
 
 STEPS_TO_UNDO = 100
 
-# A step holds for the record whose hash is `revision`, and leads to the `other` record.
-_TABLE = """CREATE TABLE IF NOT EXISTS steps
-    (id INTEGER PRIMARY KEY, word, undone, revision, action, author, other)"""
+_TABLE = """CREATE TABLE IF NOT EXISTS states
+    (id INTEGER PRIMARY KEY, visited, word, hash, action, author, record)"""
+_NOW = "(SELECT ifnull(max(visited), 0) + 1 FROM states)"
+_PRESENT = "SELECT id FROM states WHERE word = ? AND hash = ? ORDER BY visited DESC LIMIT 1"
+_TOO_OLD = f"SELECT id FROM states WHERE word = ? ORDER BY id DESC LIMIT {STEPS_TO_UNDO + 1}, -1"
 
 
 class UndoStep(NamedTuple):
-    id: int
+    id: int  # of the state that it leads to
     action: str
     author: str
-
-
-def content_hash(record: Json | None) -> str:
-    """A record's hash without its count of letters, which an undo does not take back."""
-    return revision_of({name: value for name, value in (record or {}).items() if name != "next"})
 
 
 class History:
@@ -34,73 +38,53 @@ class History:
 
     def __init__(self, path: Path | None = None) -> None:
         self._path, self._lock = path, Lock()
-        self._memory: sqlite3.Connection | None = None
-
-    def __del__(self) -> None:
-        if self._memory:
-            self._memory.close()
+        self._memory = sqlite3.connect(":memory:", check_same_thread=False)
+        finalize(self, self._memory.close)
 
     @contextmanager
-    def _steps(self) -> Iterator[sqlite3.Connection]:
+    def _opened(self) -> Iterator[sqlite3.Connection]:
         """A file is not held open, so that its folder can be moved."""
-        with self._lock, ExitStack() as stack:
-            if self._path:
-                steps = stack.enter_context(closing(sqlite3.connect(self._path)))
-            else:
-                self._memory = self._memory or sqlite3.connect(":memory:", check_same_thread=False)
-                steps = self._memory
-            steps.execute(_TABLE)
-            yield stack.enter_context(steps)
+        opened = closing(sqlite3.connect(self._path)) if self._path else nullcontext(self._memory)
+        with self._lock, opened as database, database:
+            database.execute(_TABLE)
+            yield database
 
-    def add(
-        self, word: str, before: Json | None, after: Json | None, action: str, author: str
-    ) -> None:
-        row = ascii(word), content_hash(after), json.dumps(action), author, json.dumps(before or {})
-        with suppress(sqlite3.OperationalError, OSError):  # as on a full disk
-            try:
-                self._add(row)
-            except sqlite3.DatabaseError as error:
-                if not self._path or isinstance(error, sqlite3.OperationalError):
-                    raise
-                self._path.unlink()  # It is damaged.
-                self._add(row)
-
-    def _add(self, row: tuple[str, ...]) -> None:
-        with self._steps() as steps:
-            steps.execute("DELETE FROM steps WHERE word = ? AND undone", row[:1])
-            steps.execute("INSERT INTO steps VALUES (NULL, ?, 0, ?, ?, ?, ?)", row)
-            oldest = "SELECT id FROM steps WHERE word = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
-            steps.execute(f"DELETE FROM steps WHERE id IN ({oldest})", (row[0], STEPS_TO_UNDO))
-
-    def _rows(self, query: str, *values: object) -> list[tuple[int, str, str, str]]:
-        with suppress(sqlite3.DatabaseError):
-            if not self._path or self._path.exists():
-                with self._steps() as steps:
-                    return steps.execute(query, values).fetchall()
-        return []
-
-    def next(self, word: str, present: Json | None, redo: bool) -> UndoStep | None:
-        """None too if the record has since been changed by other means, such as git."""
-        query = "SELECT id, action, author, revision FROM steps WHERE word = ? AND undone = ?"
-        order = "ASC" if redo else "DESC"
-        rows = self._rows(f"{query} ORDER BY id {order} LIMIT 1", ascii(word), redo)
-        if not rows or rows[0][3] != content_hash(present):
-            return None
-        return UndoStep(rows[0][0], json.loads(rows[0][1]), rows[0][2])
-
-    def has(self, word: str, author: str) -> bool:
-        query = "SELECT id FROM steps WHERE word = ? AND author = ?"
-        return bool(self._rows(query, ascii(word), author))
-
-    @contextmanager
-    def crossing(self, step: UndoStep, present: Json | None) -> Iterator[Json]:
-        """The record on the step's other side. If the block ends well, the step is turned round."""
-        turn = "UPDATE steps SET undone = NOT undone, revision = ?, other = ? WHERE id = ?"
+    def add(self, word: str, before: Json, after: Json, action: str, author: str) -> None:
+        """Note a step, in the place of those that could be redone."""
+        name, insert = ascii(word), f"INSERT INTO states VALUES (NULL, {_NOW}, ?, ?, ?, ?, ?)"
         try:
-            with self._steps() as steps:
-                [[text]] = steps.execute("SELECT other FROM steps WHERE id = ?", [step.id])
-                other = json.loads(text)
-                steps.execute(turn, (content_hash(other), json.dumps(present or {}), step.id))
-                yield other
-        except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
+            with self._opened() as database:
+                [here] = database.execute(_PRESENT, (name, content_hash(before))).fetchone() or [0]
+                database.execute("DELETE FROM states WHERE word = ? AND id > ?", (name, here))
+                for record in [after] if here else [before, after]:
+                    state = content_hash(record), json.dumps(action), author, json.dumps(record)
+                    database.execute(insert, (name, *state))
+                database.execute(f"DELETE FROM states WHERE id IN ({_TOO_OLD})", [name])
+        except sqlite3.DatabaseError as error:
+            if self._path and not isinstance(error, sqlite3.OperationalError):  # not a full disk
+                with suppress(OSError):
+                    self._path.unlink()  # It is damaged.
+                    self.add(word, before, after, action, author)
+
+    def steps(self, word: str, present: Json, redo: bool) -> tuple[UndoStep | None, set[str]]:
+        """What an undo, or a redo, would do; and who has made the word's steps."""
+        query = "SELECT id, action, author FROM states WHERE word = ? ORDER BY id"
+        here, states, step = None, [], None
+        if not self._path or self._path.exists():
+            with suppress(sqlite3.DatabaseError), self._opened() as database:
+                here = database.execute(_PRESENT, (ascii(word), content_hash(present))).fetchone()
+                states = database.execute(query, [ascii(word)]).fetchall()
+        for (before, _, _), (after, action, author) in pairwise(states):
+            if here == (before if redo else after,):
+                step = UndoStep(after if redo else before, json.loads(action), author)
+        return step, {author for _, _, author in states[1:]}
+
+    def visit(self, step: UndoStep) -> Json:
+        """The record that a step leads to."""
+        try:
+            with self._opened() as database:
+                database.execute(f"UPDATE states SET visited = {_NOW} WHERE id = ?", [step.id])
+                [[text]] = database.execute("SELECT record FROM states WHERE id = ?", [step.id])
+                return json.loads(text)
+        except (sqlite3.DatabaseError, ValueError) as error:
             raise WordfieldError(f"Cannot use the history in {self._path}: {error}.") from error

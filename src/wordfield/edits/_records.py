@@ -1,8 +1,13 @@
 """A word's edited senses as a record of JSON that names no token by number, and back."""
 
+import base64
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from ..contexts import COUNTS, Array, full_name
 from ..senses import (
@@ -13,12 +18,17 @@ from ..senses import (
     SURE,
     Entry,
     Identity,
+    Tagger,
     Word,
     letter_of,
     number_of,
 )
-from ._computed import Computed, packed, short_hashes, unpacked, uses_digest
-from ._schema import Json
+
+Json = dict[str, Any]
+
+_MARKS = 200  # of each sense
+_LARGEST = 1 << 28  # bytes of `computed`, unpacked
+_TAGGER = "centres", "biases", "owners", "parents"
 
 
 @dataclass(frozen=True)
@@ -54,55 +64,102 @@ def unfitted(word: Word) -> list[Unfitted]:
 
 
 def to_record(word: Word) -> Json:
-    senses = []
-    for index, sense in enumerate(word.entry.senses):
-        own = word.entry.by_user & (word.entry.tags == index)
+    entry, senses = word.entry, []
+    # In the order of their keys, so that a change of counts moves no line of the file.
+    for index, sense in sorted(enumerate(entry.senses), key=lambda pair: pair[1].number):
         parts = {
             "key": word.keys[index],
             "name": sense.name,
             "substitutes": list(word.substitutes[index]),
             "examples": list(sense.examples),
-            "tagged": word.anchors.name(np.flatnonzero(own)),
+            "tagged": word.anchors.name(np.flatnonzero(entry.by_user & (entry.tags == index))),
         }
         senses.append({name: value for name, value in parts.items() if value})
-    entry = word.entry
     record = {
         "origin": entry.origin,
         "encoder": entry.encoder,
         "fingerprint": entry.fingerprint,
-        # In the order of their keys, so that a change of counts moves no line of the file.
-        "senses": sorted(senses, key=_number),
+        "senses": senses,
         "aside": word.anchors.name(np.flatnonzero(entry.tags == ASIDE)),
         "unfitted": list(entry.left_over),
         "next": letter_of(entry.next_number),
-        "computed": packed(word),
+        "computed": _packed(word),
     }
     return {name: value for name, value in record.items() if value}
 
 
-def _number(sense: Json) -> int:
-    return number_of(sense["key"].rpartition("/")[2])
+def _hashes(word: Word) -> tuple[Array, int]:
+    """A short hash of each use, in the order of the anchors; and one digest of them all."""
+    hashes = word.anchors.hashes[word.anchors.order].astype("<u8")
+    return (hashes >> np.uint64(32)).astype(np.uint32), xxh3_64_intdigest(hashes.tobytes())
+
+
+def _packed(word: Word) -> str:
+    """What the machine made of the user's edits, as one line.
+
+    `tags` and `confidence` have an item for each use, in the order of the uses' hashes, and hold
+    while the digest of those is `uses`. A use that the user tagged has ASIDE. For any other corpus
+    there are the `marks`: short hashes of some uses of each sense, with their tags and confidence.
+    """
+    from safetensors.numpy import save
+
+    entry, order, (hashes, digest) = word.entry, word.anchors.order, _hashes(word)
+    tags = np.where(entry.by_user, np.uint8(ASIDE), entry.tags)[order]
+    confidence, marks = entry.confidence[order], []
+    for index, sense in enumerate(entry.senses):
+        own = np.flatnonzero(tags == index)[:_MARKS]
+        here = zip(hashes[own].tolist(), confidence[own].tolist(), strict=True)
+        kept = [*here, *entry.absent.get(sense.number, ())][:_MARKS]
+        marks += [(mark, index, sure) for mark, sure in kept]
+    columns = np.array(sorted(marks), np.uint32).reshape(-1, 3).T
+    arrays = {
+        "numbers": np.array([sense.number for sense in entry.senses], np.int32),
+        "stability": np.array([sense.stability for sense in entry.senses]),
+        "uses": np.array([digest], np.uint64),
+        "tags": tags,
+        "confidence": confidence,
+        "marks": columns[0],
+        "mark_tags": columns[1].astype(np.uint8),
+        "mark_confidence": columns[2].astype(np.uint8),
+    }
+    if tagger := entry.tagger:
+        arrays |= {name: getattr(tagger, name) for name in _TAGGER}
+        arrays["sharpness"] = np.array([tagger.sharpness])
+        arrays["space"] = np.array([tagger.space], np.uint64)
+    whole = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    return base64.b64encode(zlib.compress(save(whole))).decode()
+
+
+def unpacked(text: str) -> dict[str, Array]:
+    """The arrays that `_packed` wrote. Raises ValueError if they fail zlib's checksum."""
+    from safetensors import SafetensorError
+    from safetensors.numpy import load
+
+    with suppress(zlib.error, SafetensorError, ValueError):
+        unpacker = zlib.decompressobj()
+        arrays = load(unpacker.decompress(base64.b64decode(text), _LARGEST))
+        # In edits format 1 a prototype has a set phrase, or -1, in the place of a parent. If any
+        # has one, the tags teach another tagger.
+        if "phrases" in arrays and (arrays["phrases"] < 0).all():
+            arrays["parents"] = arrays["phrases"]
+        if unpacker.eof:
+            return arrays
+    raise ValueError('"computed" has been changed or cut')
 
 
 def from_record(word: Word, record: Json) -> Word:
     """The record's senses over the uses of `word`, whose own entry is not looked at."""
-    computed = unpacked(record["computed"]) if "computed" in record else None
-    before: list[int] = computed.numbers.tolist() if computed else []
-    stability = dict(zip(before, computed.stability.tolist() if computed else (), strict=True))
-    listed = {_number(sense): sense for sense in record["senses"]}
-    senses = tuple(
-        Identity(
-            number,
-            stability.get(number, np.nan),
-            listed[number].get("name"),
-            tuple(listed[number].get("examples", ())),
-            _substitutes(word, listed[number]) or None,
-        )
-        for number in dict.fromkeys([*before, *listed])  # commonest first
-        if number in listed
-    )
+    computed = unpacked(record["computed"]) if "computed" in record else {}
+    before = computed["numbers"].tolist() if computed else []  # commonest first
+    stability = dict(zip(before, computed["stability"].tolist() if computed else (), strict=True))
+    listed = {number_of(sense["key"].rpartition("/")[2]): sense for sense in record["senses"]}
+    senses = []
+    for number in filter(listed.__contains__, dict.fromkeys([*before, *listed])):
+        sense = listed[number]
+        given = sense.get("name"), tuple(sense.get("examples", ())), _substitutes(word, sense)
+        senses.append(Identity(number, stability.get(number, np.nan), *given))
     entry = replace(
-        Entry.untagged(senses, len(word.rows), full_name(record.get("encoder", COUNTS))),
+        Entry.untagged(tuple(senses), len(word.rows), full_name(record.get("encoder", COUNTS))),
         next_number=max(number_of(record["next"]), max(listed) + 1),
         fingerprint=record.get("fingerprint"),
         origin=record.get("origin", "edited"),
@@ -119,37 +176,37 @@ def from_record(word: Word, record: Json) -> Word:
     return word.ordered() if entry.encoder == COUNTS else word
 
 
-def _substitutes(word: Word, sense: Json) -> tuple[str, ...]:
+def _substitutes(word: Word, sense: Json) -> tuple[str, ...] | None:
     """Edits format 1 has only those that stand in the machine's label."""
     labelled = sense.get("described", "").partition(" (")[0].split(", ")
-    known = word.store.corpus.vocabulary.index.keys() - {word.hits.query} if labelled[0] else ()
-    return tuple(sense.get("substitutes") or (each for each in labelled if each in known))
+    known = [
+        w for w in labelled if w in word.store.corpus.vocabulary.index and w != word.hits.query
+    ]
+    return tuple(sense.get("substitutes") or known) or None
 
 
-def _indices(entry: Entry, computed: Computed) -> Array:
-    """The index now of each computed tag, or PENDING for a sense that was deleted by hand."""
-    now = {sense.number: index for index, sense in enumerate(entry.senses)}
-    indices = np.full(ASIDE + 1, PENDING, np.uint8)
-    indices[: len(computed.numbers)] = [now.get(n, PENDING) for n in computed.numbers.tolist()]
-    return indices
-
-
-def _with_machines_tags(word: Word, entry: Entry, computed: Computed) -> Entry:
+def _with_machines_tags(word: Word, entry: Entry, computed: dict[str, Array]) -> Entry:
     """Every tag, if the word has the same uses as it had. Else those of the marked uses."""
-    indices, numbers = _indices(entry, computed), [sense.number for sense in entry.senses]
-    hashes = short_hashes(word)
-    if computed.uses[0] == uses_digest(word) and len(computed.tags) == len(hashes):
-        entry = entry.tagged(word.anchors.order, indices[computed.tags], computed.confidence)
+    before, now = computed["numbers"].tolist(), [sense.number for sense in entry.senses]
+    indices = np.full(ASIDE + 1, PENDING, np.uint8)  # PENDING too for a sense deleted by hand
+    indices[: len(before)] = [now.index(number) if number in now else PENDING for number in before]
+    (hashes, digest), order = _hashes(word), word.anchors.order
+    marks, sure = computed["marks"], computed["mark_confidence"]
+    tags = indices[computed["mark_tags"]]
+    if computed["uses"][0] == digest:
+        entry = entry.tagged(order, indices[computed["tags"]], computed["confidence"])
     else:
-        marked = np.flatnonzero(np.isin(hashes, computed.marks))
-        at = computed.marks.searchsorted(hashes[marked])
-        entry = entry.tagged(marked, indices[computed.mark_tags[at]], computed.mark_confidence[at])
-    absent, elsewhere = {}, ~np.isin(computed.marks, hashes)
-    for index, number in enumerate(numbers):
-        own = elsewhere & (indices[computed.mark_tags] == index)
-        marks, sure = computed.marks[own].tolist(), computed.mark_confidence[own].tolist()
-        absent[number] = tuple(zip(marks, sure, strict=True))
-    tagger = computed.tagger if numbers == computed.numbers.tolist() else None
+        marked = np.isin(hashes, marks)
+        at = marks.searchsorted(hashes[marked])
+        entry = entry.tagged(order[marked], tags[at], sure[at])
+    absent, elsewhere, tagger = {}, ~np.isin(marks, hashes), None
+    for index, number in enumerate(now):
+        own = elsewhere & (tags == index)
+        absent[number] = tuple(zip(marks[own].tolist(), sure[own].tolist(), strict=True))
+    if now == before and "parents" in computed:
+        prototypes = {name: computed[name] for name in _TAGGER}
+        sharpness, space = computed["sharpness"].item(), computed["space"].item()
+        tagger = Tagger(**prototypes, sharpness=sharpness, space=space)
     return replace(entry, tagger=tagger, absent=absent)
 
 
@@ -157,13 +214,12 @@ def _with_phrases(word: Word, entry: Entry, listed: dict[int, Json]) -> Entry:
     """In edits format 1 a sense may claim the uses that have a word before or after them."""
     corpus, hits = word.store.corpus, word.hits
     for index, sense in enumerate(entry.senses):
-        for side, other in (
-            p for each in listed[sense.number].get("phrases", ()) for p in each.items()
-        ):
-            beside = hits.positions + hits.lengths if side == "after" else hits.positions - 1
-            wanted = corpus.vocabulary.index.get(other, -1)
-            rows = np.flatnonzero(corpus.ids.take(beside, mode="clip") == wanted)
-            entry = entry.tagged(rows, np.full(len(rows), index), np.full(len(rows), SURE))
+        for phrase in listed[sense.number].get("phrases", ()):
+            for side, other in phrase.items():
+                beside = hits.positions + hits.lengths if side == "after" else hits.positions - 1
+                wanted = corpus.vocabulary.index.get(other, -1)
+                rows = np.flatnonzero(corpus.ids.take(beside, mode="clip") == wanted)
+                entry = entry.tagged(rows, np.full(len(rows), index), np.full(len(rows), SURE))
     return entry
 
 
@@ -171,22 +227,17 @@ def _with_users_tags(word: Word, entry: Entry, record: Json) -> Entry:
     """What did not fit before is tried again, as its book or its sense may be back."""
     keys = (f"{word.hits.query}/{letter_of(sense.number)}" for sense in entry.senses)
     indices = {None: ASIDE} | {key: i for i, key in enumerate(keys)}
-    wanted = [
-        *({"sense": s["key"]} | anchor for s in record["senses"] for anchor in s.get("tagged", ())),
-        *record.get("aside", ()),
-        *record.get("unfitted", ()),
-    ]
+    wanted = [{"sense": s["key"]} | each for s in record["senses"] for each in s.get("tagged", ())]
+    wanted += [*record.get("aside", ()), *record.get("unfitted", ())]
     tags, confidence, by_user = entry.tags.copy(), entry.confidence.copy(), entry.by_user.copy()
-    left_over = []
+    lost = []
     for anchor, row in zip(wanted, word.anchors.find(wanted), strict=True):
         tag = indices.get(anchor.get("sense"))
         if row == NOWHERE or tag is None or (by_user[row] and tags[row] != tag):
-            left_over.append(anchor)
+            lost.append(anchor)
         else:
             tags[row], confidence[row], by_user[row] = tag, SURE, True
-    return replace(
-        entry, tags=tags, confidence=confidence, by_user=by_user, left_over=tuple(left_over)
-    )
+    return replace(entry, tags=tags, confidence=confidence, by_user=by_user, left_over=tuple(lost))
 
 
 def _beside_machines_senses(word: Word, entry: Entry) -> Word:

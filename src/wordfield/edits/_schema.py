@@ -9,11 +9,10 @@ import msgspec
 from msgspec import Meta, Struct
 from xxhash import xxh3_64_hexdigest
 
-from .._errors import WordfieldError
+from .._errors import WordfieldError, some
 from ..senses import MOST_SENSES
-from ._computed import unpacked
+from ._records import Json, unpacked
 
-Json = dict[str, Any]
 Key = tuple[str, str]  # a section, and a name in it
 Work = dict[Key, Json | None]  # None marks a deletion, which a model may still hold.
 
@@ -130,21 +129,32 @@ class _View(Schema):
     where: str = ""
 
 
-SECTIONS: dict[str, Any] = {
-    "words": _Word,
-    "audits": _Audit,
-    "tables": _Table,
-    "views": _View,
-    "drafts": dict[str, str],
-    "taken": dict[str, str],
+# Each section's schema, and what a message calls one of its records.
+SECTIONS: dict[str, tuple[Any, str]] = {
+    "words": (_Word, '"{}"'),
+    "audits": (_Audit, 'the audit "{}"'),
+    "tables": (_Table, 'the table "{}"'),
+    "views": (_View, "the grouping"),
+    "drafts": (dict[str, str], 'the draft for "{}"'),
+    "taken": (dict[str, str], "what was taken"),
 }
+RESULTS = "words", "audits", "tables"  # the sections on which results depend
+
+
+def listed(keys: Iterable[Key]) -> str:
+    return some([SECTIONS[section][1].format(name) for section, name in keys])
 
 
 def revision_of(record: object) -> str:
     return xxh3_64_hexdigest(json.dumps(record, sort_keys=True).encode()) if record else ""
 
 
-def to_document(work: Work) -> dict[str, Any]:
+def content_hash(record: Json | None) -> str:
+    """A record's hash without its count of letters, which an undo does not take back."""
+    return revision_of({name: value for name, value in (record or {}).items() if name != "next"})
+
+
+def to_document(work: Work) -> Json:
     sections: dict[str, Json] = {section: {} for section in SECTIONS}
     for (section, name), record in work.items():
         sections[section][name] = record
@@ -157,41 +167,33 @@ def from_document(document: Mapping[str, Any], where: object, known: Work | None
 
     Format 1 is format 2 with no section but the words. A model of format 2 holds the bare words.
     """
-    sections: dict[str, Any] = dict(document if _is_document(document) else {"words": document})
+    sections = dict(document if isinstance(document.get(_OPENING), int) else {"words": document})
     if sections.pop(_OPENING, 1) > _VERSION:
         raise WordfieldError(f"{where} was written by a newer wordfield. Upgrade wordfield.")
     work: Work = {}
     for section, records in ({"words": None} | sections).items():
         if section not in SECTIONS or not isinstance(records, dict):
             raise damaged(where, f'"{section}" is missing, or is no section')
-        for name, record in records.items():
-            try:
-                if record != (known or {}).get((section, name), ()):
-                    check((section, name), record)
-            except WordfieldError as error:
-                raise damaged(where, str(error)) from error
-            work[section, name] = record
+        work |= {(section, name): record for name, record in records.items()}
+    for key, record in work.items():
+        if record != (known or {}).get(key, ()) and (fault := fault_in(key, record)):
+            raise damaged(where, fault)
     return work
 
 
-def _is_document(value: object) -> bool:
-    return isinstance(value, dict) and isinstance(value.get(_OPENING), int)
-
-
-def check(key: Key, record: Json | None) -> None:
+def fault_in(key: Key, record: Json | None) -> str | None:
     section, name = key
+    if record is None and section != "words":
+        return None
     try:
-        if record is not None or section == "words":
-            for sense in getattr(msgspec.convert(record, SECTIONS[section]), "senses", ()):
-                if section == "words" and not _is_key(sense.key, name):
-                    raise ValueError(f'"{sense.key}" is not its key')
+        checked = msgspec.convert(record, SECTIONS[section][0])
+        for sense in checked.senses if section == "words" else ():
+            query, _, letter = sense.key.rpartition("/")
+            if query != name or not LETTER.fullmatch(letter):
+                raise ValueError(f'"{sense.key}" is not its key')
     except (msgspec.ValidationError, ValueError) as error:
-        raise WordfieldError(f'in "{name}" among the {section}: {error}') from error
-
-
-def _is_key(key: str, word: str) -> bool:
-    query, _, letter = key.rpartition("/")
-    return query == word and bool(LETTER.fullmatch(letter))
+        return f'in "{name}" among the {section}: {error}'
+    return None
 
 
 def written(document: Mapping[str, Any]) -> bytes:
@@ -201,7 +203,6 @@ def written(document: Mapping[str, Any]) -> bytes:
 
 def _indented(value: Any, margin: str, name: str = "") -> str:
     inner = margin + "  "
-    parts: Iterable[str]
     if value and isinstance(value, dict):
         parts = (f"{_on_one_line(k)}: {_indented(v, inner, k)}" for k, v in value.items())
         return "{" + inner + f",{inner}".join(parts) + margin + "}"
@@ -211,14 +212,14 @@ def _indented(value: Any, margin: str, name: str = "") -> str:
     return _on_one_line(value)
 
 
-def parsed(data: bytes, where: object, known: Work | None = None) -> Work:
+def parsed(data: bytes, where: object, known: Work) -> Work:
     try:
         document = json.loads(data, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         merging = re.search(rb"^<{7} ", data, re.MULTILINE)
         fault = "it has an unresolved merge conflict" if merging else f"it is not JSON ({error})"
         raise damaged(where, fault) from error
-    if not _is_document(document):
+    if not isinstance(document, dict) or not isinstance(document.get(_OPENING), int):
         raise damaged(where, f'it does not begin with "{_OPENING}"')
     return from_document(document, where, known)
 

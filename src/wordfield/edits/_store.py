@@ -2,38 +2,22 @@
 
 import secrets
 import shlex
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from .._errors import WordfieldError, some, warn
+from .._errors import WordfieldError, warn
 from ..senses import letter_of, number_of
-from ._file import SUFFIX, EditsFile, Home, known_places, note_place
-from ._history import UndoStep, content_hash
-from ._schema import (
-    SECTIONS,
-    Json,
-    Key,
-    Work,
-    check,
-    from_document,
-    revision_of,
-    to_document,
-)
+from . import _schema
+from ._file import SUFFIX, EditsFile, InMemory, known_places, note_place
+from ._history import UndoStep
+from ._records import Json
+from ._schema import RESULTS, SECTIONS, Key, Work, content_hash, listed, revision_of
 
-RESULTS = "words", "audits", "tables"  # the sections on which results depend
-
-_NAMED = {
-    "words": '"{}"',
-    "audits": 'the audit "{}"',
-    "tables": 'the table "{}"',
-    "views": "the grouping",
-    "drafts": 'the draft for "{}"',
-}
 _AUTHOR: ContextVar[str] = ContextVar("author")
 
 
@@ -41,18 +25,11 @@ class EditConflict(WordfieldError):
     """Something has changed since it was read. Nothing was written."""
 
 
-class Taken(NamedTuple):
-    """What `Edits.take` brought, and what had changed on both sides."""
-
-    brought: list[Key]
-    clashes: list[Key]
-
-
 class _Sections:
     """One state of the work, by section, without what was deleted."""
 
     def __init__(self, work: Work) -> None:
-        self.work, self.hashes = work, dict[str, str]()
+        self.work, self.revisions = work, dict[str, str]()  # of the words that were asked for
         self.records: dict[str, dict[str, Json]] = {section: {} for section in SECTIONS}
         for (section, name), record in work.items():
             if record is not None:
@@ -70,41 +47,36 @@ class Edits:
     that is told the checksum of its `texts` warns, at its first use, of later work on them.
     """
 
-    def __init__(
-        self,
-        document: Mapping[str, Any] | None = None,
-        path: Path | None = None,
-        agreed: Mapping[Path, Work] | None = None,
-    ) -> None:
-        self._given, self.texts, self._looked = (document or {}, path), "", False
-        self._agreed = dict(agreed or {})  # the work when each file was last read or written
-        self._unsaved: set[Key] = set()
-        self._known, self._name = _Sections({}), secrets.token_hex(8)
+    def __init__(self, document: Mapping[str, Any] | None = None, path: Path | None = None) -> None:
+        self._document, self._beside, self.texts = document or {}, path, ""
+        self._agreed: dict[Path, Work] = {}  # the work when each file was last read or written
+        self._unsaved: Work = {}
+        self._known, self._name, self._looked = _Sections({}), secrets.token_hex(8), False
 
     def __reduce__(self) -> tuple[Any, ...]:
         work = self._home.read()
         agreed = self._agreed | ({self.path: work} if self.path else {})
-        return type(self), (to_document(work), None, agreed), {"texts": self.texts}
+        return type(self), (_schema.to_document(work),), {"texts": self.texts, "_agreed": agreed}
 
     @cached_property
-    def _home(self) -> Home:
-        document, path = self._given
-        work = from_document(document, "the model")
-        if path:
-            work = self._agreed[path.resolve()] = EditsFile(path, work).read()
-        return Home(work)
+    def _home(self) -> InMemory:
+        work = _schema.from_document(self._document, "the model")
+        if self._beside:
+            work = self._agreed[self._beside.resolve()] = EditsFile(self._beside, work).read()
+        return InMemory(work)
 
     @property
     def _sections(self) -> _Sections:
         work, known = self._home.read(), self._known
         if known.work is not work:
             known = self._known = _Sections(work)
-        if not self._looked and self.texts and (own := self.path or self._given[1]):
+        if not self._looked and self.texts and (own := self.path or self._beside):
             self._looked = True
             self._look_elsewhere(own.resolve())
         return known
 
     def _look_elsewhere(self, own: Path) -> None:
+        """Warn if the latest work on these texts is in another file, and has not been taken."""
         if self.path or own.exists():
             note_place(self.texts, own)
         owner = Path(str(own).removesuffix(SUFFIX))
@@ -112,9 +84,8 @@ class Edits:
             with suppress(WordfieldError):  # A damaged file is named when it is used.
                 if not (other := Edits(path=path)).revision:
                     continue
-                if keys := [
-                    key for keys in self.lacking(other) for key in keys if key[0] in RESULTS
-                ]:
+                news, _ = _untaken(self._home.read(), other._home.read())
+                if keys := [key for key in news if key[0] in RESULTS]:
                     places = shlex.join([str(path), str(owner if owner.is_file() else own)])
                     warn(
                         f"There are other edits of these texts, which are not used here: of "
@@ -135,19 +106,20 @@ class Edits:
         """Those of the words. One without "senses" stands for the machine's."""
         return self.section("words")
 
-    def current(self, word: str) -> tuple[Json | None, str]:
-        """A word's record, and a text that changes with it."""
+    def current(self, word: str) -> tuple[Json, str]:
+        """A word's record, which is empty if it has none, and a text that changes with it."""
         known = self._sections
-        if (record := known.records["words"].get(word)) and word not in known.hashes:
-            known.hashes[word] = revision_of(record)
-        return record, known.hashes.get(word, "")
+        record = known.records["words"].get(word, {})
+        if word not in known.revisions:
+            known.revisions[word] = revision_of(record)
+        return record, known.revisions[word]
 
     @property
     def revision(self) -> str:
         """Changes with all that bears on results, whichever program changed it."""
         return self._sections.revision
 
-    def document(self) -> dict[str, Any]:
+    def document(self) -> Json:
         """The work as JSON, to be handed on: with no drafts, and no trace of what was deleted."""
         return _handed_on(self._home.read())
 
@@ -160,52 +132,42 @@ class Edits:
         finally:
             _AUTHOR.reset(token)
 
-    def _commit(self, home: Home, present: Work, changes: Work, action: str | None) -> Work:
+    def _commit(self, home: InMemory, present: Work, changes: Work, action: str = "") -> Work:
         """While `home` is locked. With an `action`, each word's change can be undone by it."""
-        words = {key: record for key, record in changes.items() if key[0] == "words"}
-        words = {
-            key: _with_letters(record or {}, present.get(key)) for key, record in words.items()
-        }
-        changes = {k: record for k, record in (changes | words).items() if record != present.get(k)}
+        changed: Work = {}
         for key, record in changes.items():
-            check(key, record)
-        if changes:
-            home.write(present | changes)
-            self._unsaved |= set() if home.path else set(changes)
-        for key, record in words.items():
-            if action and content_hash(record) != content_hash(present.get(key)):
-                home.history.add(key[1], present.get(key), record, action, _AUTHOR.get(self._name))
-        return present | changes
+            before = present.get(key) or {}
+            if key[0] == "words":  # A letter that has been given out is never free again.
+                used = max(number_of(each.get("next", "a")) for each in (record or {}, before))
+                record = (record or {}) | {"next": letter_of(used)}
+            if record == present.get(key):
+                continue
+            if fault := _schema.fault_in(key, record):
+                raise WordfieldError(fault)
+            if action and key[0] == "words" and content_hash(record) != content_hash(before):
+                home.history.add(key[1], before, record or {}, action, _AUTHOR.get(self._name))
+            changed[key] = record
+        if changed:
+            home.write(present | changed)
+            self._unsaved |= {} if home.path else changed
+        return present | changed
 
-    def change(
-        self,
-        section: str,
-        name: str,
-        new: Callable[[Json | None], Json | None],
-        action: str = "an edit",
-    ) -> Json | None:
-        """Replace a record by what `new` makes of it, with no other writer in between.
-
-        None stands for no record. Returns the record as it is kept.
-        """
+    def change(self, section: str, name: str, new: Callable[[Json | None], Json | None]) -> None:
+        """Replace a record, or None, by what `new` makes of it, with no other writer in between."""
         home, key = self._home, (section, name)
         with home.locked() as work:
-            return self._commit(home, work, {key: new(work.get(key))}, action).get(key)
+            self._commit(home, work, {key: new(work.get(key))}, "an edit")
 
-    def put(
-        self, word: str, record: Json, revision: str | None = None, action: str = "an edit"
-    ) -> Json:
-        """Replace a word's record, if it is still the `revision` that was edited."""
-
-        def checked(present: Json | None) -> Json:
-            _require_unchanged(word, present, revision)
-            return record
-
-        return self.change("words", word, checked, action) or {}
+    def put(self, word: str, record: Json, revision: str | None, action: str) -> Json:
+        """Replace a word's record, if it is still the `revision` that was edited, and return it."""
+        home, key = self._home, ("words", word)
+        with home.locked() as work:
+            _require_unchanged(word, work.get(key), revision)
+            return self._commit(home, work, {key: record}, action)[key] or {}
 
     def step(self, word: str, redo: bool = False) -> UndoStep | None:
         """What an undo, or a redo, would do."""
-        return self._home.history.next(word, self.records.get(word), redo)
+        return self._home.history.steps(word, self.records.get(word, {}), redo)[0]
 
     def undo(
         self, word: str, redo: bool = False, revision: str | None = None, anyway: bool = False
@@ -217,98 +179,101 @@ class Edits:
         home, key, author = self._home, ("words", word), _AUTHOR.get(self._name)
         verb = "redo" if redo else "undo"
         nothing = WordfieldError(f'There is no edit of "{word}" to {verb}.')
-        if revision is None and not self.step(word, redo):
+        if revision is None and not self.step(word, redo):  # Locking would leave a file behind.
             raise nothing
         with home.locked() as work:
             _require_unchanged(word, work.get(key), revision)
-            if (step := home.history.next(word, work.get(key), redo)) is None:
+            step, authors = home.history.steps(word, work.get(key) or {}, redo)
+            if step is None:
                 raise nothing
-            if not anyway and step.author != author and home.history.has(word, author):
+            if not anyway and step.author != author and author in authors:
                 raise EditConflict(
                     f"That would {verb} an edit which was made elsewhere: {step.action}."
                 )
-            with home.history.crossing(step, work.get(key)) as other:
-                self._commit(home, work, {key: other}, None)
+            self._commit(home, work, {key: home.history.visit(step)})
         return step.action
 
     def share(self, path: Path) -> None:
         """From now on, every change is written to this file at once."""
         work = self._home.read()
         if self._unsaved:
-            self._send(EditsFile(path), {key: work[key] for key in self._unsaved})
+            self._send(EditsFile(path), self._unsaved)
         (file := EditsFile(path, work)).read()
         self._agreed |= {self.path: work} if self.path else {}
-        self._home, self._unsaved, self._looked = file, set(), False
+        self._home, self._unsaved, self._looked = file, {}, False
 
-    def write(self, path: Path, inherited: Mapping[str, Any]) -> dict[str, Any]:
+    def write(self, path: Path, inherited: Mapping[str, Any]) -> Json:
         """Bring the file at `path` up to date, and return the `document` of all that it holds.
 
         `inherited` is the document in the model that is about to be replaced.
         """
-        work, beneath = self._home.read(), from_document(inherited, "the model")
-        file = EditsFile(path, beneath)
+        work = self._home.read()
+        file = EditsFile(path, _schema.from_document(inherited, "the model"))
         self._agreed |= {self.path: work} if self.path == file.path else {}
-        together = self._send(file, work)
-        if together and not file.path.exists():
-            with file.locked() as together:
-                file.write(together)
-        self._agreed[file.path] = work
-        if together:
+        if together := self._send(file, work):
+            if not file.path.exists():
+                with file.locked() as together:
+                    file.write(together)
             note_place(self.texts, file.path)
+        self._agreed[file.path] = work
         return _handed_on(together)
 
     def _send(self, file: EditsFile, mine: Work) -> Work:
         """Take to the file what has changed here since the two last agreed."""
-        agreed = self._agreed.get(file.path)
-        changed = {k: record for k, record in mine.items() if record != (agreed or {}).get(k)}
+        agreed = self._agreed.get(file.path, {})
+        changed = {key: record for key, record in mine.items() if record != agreed.get(key)}
         if mine | (theirs := file.read(surely=True)) | changed == theirs:
             return theirs
         with file.locked() as theirs:
-            base = {key: content_hash(record) for key, record in (agreed or {}).items()}
-            clashes = _clashes(changed, theirs, base)
-            if clashes and agreed is not None:
-                raise _conflict(clashes, "Save under another name to keep both.")
-            if clashes:
+            base = {key: content_hash(record) for key, record in agreed.items()}
+            if clashes := _clashes(changed, theirs, base):
+                if file.path in self._agreed:
+                    raise EditConflict(
+                        f"The edits of {listed(clashes)} were changed elsewhere. Save under "
+                        "another name to keep both."
+                    )
                 warn(
                     f"{file.path} had other edits of {listed(clashes)}, and now has this "
                     "model's. `wordfield undo` brings a word's senses back."
                 )
             missing = {key: record for key, record in mine.items() if key not in theirs}
-            changes = missing | _keeping_overwritten(changed, theirs, clashes)
+            changes = missing | _spared(theirs, clashes) | changed
             return self._commit(file, theirs, changes, "saving a model's edits here")
 
-    def lacking(self, other: "Edits") -> Taken:
-        """What another store has that this one has not taken from it."""
-        mine = self._home.read()
-        noted = ((section, mine.get(("taken", section)) or {}) for section in SECTIONS)
-        base = {(section, name): was for section, names in noted for name, was in names.items()}
-        news = {
-            key: record
-            for key, record in other._home.read().items()
-            if key[0] != "taken"
-            and content_hash(record) not in (base.get(key, ""), content_hash(mine.get(key)))
-        }
-        clashes = _clashes(news, mine, base)
-        return Taken([key for key in news if key not in clashes], clashes)
+    def take(self, other: "Edits", overruling: bool = False) -> tuple[list[Key], list[Key]]:
+        """Bring in another store's work. Returns what it brought, and what both had changed.
 
-    def take(self, other: "Edits", overruling: bool = False) -> Taken:
-        """Bring in another store's work. Where both have changed, ours stays unless `overruling`.
-
-        What was taken is noted, so that doing it again brings only what is new there.
+        There ours stays, unless `overruling`. What was taken is noted, so that doing it again
+        brings only what is new.
         """
         home, theirs = self._home, other._home.read()
         if not theirs or (home.path is not None and home.path == other.path):
-            return Taken([], [])
+            return [], []
         with home.locked() as mine:
-            brought, clashes = taken = self.lacking(other)
-            changes = {key: theirs[key] for key in brought + clashes * overruling}
-            changes = _keeping_overwritten(changes, mine, clashes * overruling)
-            for section, name in theirs:
-                if section != "taken" and (overruling or (section, name) not in clashes):
-                    noted = changes.get(("taken", section)) or mine.get(("taken", section)) or {}
-                    changes["taken", section] = noted | {name: content_hash(theirs[section, name])}
+            news, clashes = _untaken(mine, theirs)
+            changes = _spared(mine, clashes) if overruling else {}
+            for (section, name), record in theirs.items():
+                if section == "taken" or ((section, name) in clashes and not overruling):
+                    continue
+                if (section, name) in news:
+                    changes[section, name] = record
+                noted = changes.get(("taken", section)) or mine.get(("taken", section)) or {}
+                changes["taken", section] = noted | {name: content_hash(record)}
             self._commit(home, mine, changes, "taking the edits of another file")
-        return taken
+        return [key for key in news if key not in clashes], clashes
+
+
+def _untaken(mine: Work, theirs: Work) -> tuple[Work, list[Key]]:
+    """What another store has that this one has not taken from it, and which of that clashes."""
+    noted = ((section, mine.get(("taken", section)) or {}) for section in SECTIONS)
+    base = {(section, name): was for section, names in noted for name, was in names.items()}
+    news = {
+        key: record
+        for key, record in theirs.items()
+        if key[0] != "taken"
+        and content_hash(record) not in (base.get(key, ""), content_hash(mine.get(key)))
+    }
+    return news, _clashes(news, mine, base)
 
 
 def _clashes(changes: Work, present: Work, base: Mapping[Key, str]) -> list[Key]:
@@ -322,24 +287,14 @@ def _clashes(changes: Work, present: Work, base: Mapping[Key, str]) -> list[Key]
     ]
 
 
-def _keeping_overwritten(changes: Work, present: Work, clashes: list[Key]) -> Work:
+def _spared(present: Work, clashes: list[Key]) -> Work:
     """An audit or a table has no undo, so one that is overwritten stays under another name."""
-    spared = [(key, present[key]) for key in clashes if key[0] != "words" and present[key]]
-    return {
-        (s, f"{name} ({content_hash(record)[:4]})"): record for (s, name), record in spared
-    } | changes
+    spared = [(*key, present[key]) for key in clashes if key[0] != "words" and present[key]]
+    return {(section, f"{name} ({content_hash(r)[:4]})"): r for section, name, r in spared}
 
 
-def _handed_on(work: Work) -> dict[str, Any]:
-    return to_document({key: r for key, r in work.items() if r is not None and key[0] != "drafts"})
-
-
-def listed(keys: Iterable[Key]) -> str:
-    return some([_NAMED[section].format(name) for section, name in keys])
-
-
-def _conflict(keys: Iterable[Key], advice: str) -> EditConflict:
-    return EditConflict(f"The edits of {listed(keys)} were changed elsewhere. {advice}")
+def _handed_on(work: Work) -> Json:
+    return _schema.to_document({key: r for key, r in work.items() if r and key[0] != "drafts"})
 
 
 def _require_unchanged(word: str, present: Json | None, revision: str | None) -> None:
@@ -348,9 +303,3 @@ def _require_unchanged(word: str, present: Json | None, revision: str | None) ->
             f'The senses of "{word}" were changed elsewhere, or by another edit, since these were '
             "read. Look at them again, and repeat the edit."
         )
-
-
-def _with_letters(record: Json, present: Json | None) -> Json:
-    """A letter that has been given out is never free again."""
-    used = max(number_of(each.get("next", "a")) for each in (record, present or {}))
-    return {**record, "next": letter_of(used)}

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._sampling import Array
+from ..contexts import Array
 
 Z = 1.959964  # for a 95% interval
 

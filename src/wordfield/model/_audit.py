@@ -4,26 +4,22 @@ An answer is kept as it was given, with the senses that there were to choose fro
 over to the present senses whenever it is read, so no later edit, undo or rebuild can spoil it.
 """
 
-import json
-from collections.abc import Iterable, Iterator, Mapping
-from copy import copy
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from math import isnan
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from xxhash import xxh3_64_hexdigest
 
 from .._errors import WordfieldError, some
 from .._tables import Table
 from .._version import __version__
-from ..corpus import default_column
-from ..edits import Edits
+from ..contexts import Array
+from ..edits import Edits, Json, revision_of
 from ._accuracy import Agreement, Judged, Precision, agreement, measured
-from ._sampling import Array, AuditSample, Tagged, design_of, draw, in_frame, sample_with
-
-Json = dict[str, Any]
+from ._sampling import AuditSample, draw, in_frame, sample_with
+from ._sense import Shown
 
 NO, NONE = "no", "none"  # The other answers are keys.
 _SPLIT = 0.3  # A sense that has lost this share of its passages to a new one counts as split.
@@ -40,14 +36,13 @@ class Audit(Table):
     From `Senses.audit`, `Model.audit` or `Model.audits`. `Model.keep` stores it under its `name`.
     """
 
-    def __init__(self, senses: Tagged, record: Json, name: str = "") -> None:
-        self._senses, self._record = senses, record
+    def __init__(self, shown: Shown, record: Json, name: str = "") -> None:
+        self._shown, self._record, self._passages = shown, record, record["passages"]
         self._unsaved = frozenset[int]()  # the passages whose answers `keep` has to write
         self._unsigned = False  # Nothing tells whose answers these are.
-        self._passages: list[Json] = record["passages"]
-        self.word, self.auditor, self.design = senses.word, record["auditor"], record["design"]
+        self.word, self.auditor, self.design = record["word"], record["auditor"], record["design"]
         sample = [(passage["text"], passage["tag"]) for passage in self._passages]
-        self.name = name or f"{self.word}-{_digest([sample, self.design, self.auditor])}"
+        self.name = name or f"{self.word}-{revision_of([sample, self.design, self.auditor])[:6]}"
 
     def __repr__(self) -> str:
         return f"<Audit {self.name}: {len(self.answers):,} of {len(self.positions):,} answered>"
@@ -55,19 +50,11 @@ class Audit(Table):
     def __str__(self) -> str:
         return self.methods
 
-    def _with(self, record: Json, unsaved: Iterable[int]) -> "Audit":
-        audit = copy(self)
-        for name in ("_answered", "unanswered", "_judged", "rows"):
-            vars(audit).pop(name, None)
-        audit._record, audit._passages = record, record["passages"]
-        audit._unsaved = self._unsaved.union(unsaved)
-        return audit
-
     def _find(self, anchors: list[Json]) -> Array:
         """The position of each, or -1 if it is set aside, filtered out, or not in these texts."""
-        word = self._senses._word
+        word = self._shown.word
         positions = np.append(word.hits.positions, -1)[word.anchors.find(anchors)]
-        return np.where(np.isin(positions, self._senses.positions), positions, -1)
+        return np.where(np.isin(positions, self._shown.positions), positions, -1)
 
     @cached_property
     def _places(self) -> Array:
@@ -75,13 +62,11 @@ class Audit(Table):
 
     @cached_property
     def _taught(self) -> Array:
-        return np.isin(self._places, self._senses.positions[self._senses.by_user])
+        return np.isin(self._places, self._shown.positions[self._shown.by_user])
 
     @cached_property
     def _answered(self) -> list[int]:
-        return [
-            k for k, one in enumerate(self._passages) if "answer" in one and self._places[k] >= 0
-        ]
+        return [k for k, p in enumerate(self._passages) if "answer" in p and self._places[k] >= 0]
 
     @property
     def positions(self) -> list[int]:
@@ -120,9 +105,9 @@ class Audit(Table):
         With `as_drawn` they are of the tags and senses that the sample was drawn with, as on a
         sheet. Raises WordfieldError for a position outside the sample, or an unknown sense.
         """
-        senses, passages = self._senses, list(self._passages)
+        shown, passages = self._shown, list(self._passages)
         numbers = {position: k for k, position in enumerate(self._places.tolist()) if position >= 0}
-        name, listed = ("", []) if as_drawn else _inventory(senses)
+        name, listed = ("", []) if as_drawn else _offered(shown)
         inventories = ({name: listed} if name else {}) | self._record["senses"]
         for position, given in answers.items():
             if (k := numbers.get(position)) is None:
@@ -132,11 +117,14 @@ class Audit(Table):
                 continue
             if not as_drawn:
                 _refuse_taught(self._taught[k])
-                tag = listed[senses.labels_at([position])[0]]["key"]
+                tag = listed[shown.tags_at([position])[0]]["key"]
                 passages[k] |= {"tag": tag, "senses": name}
             passages[k]["answer"] = _understood(given, passages[k], inventories)
         record = self._record | {"senses": inventories, "passages": passages}
-        return self._with(record, map(numbers.__getitem__, answers))
+        audit = Audit(shown, record, self.name)
+        audit._places, audit._unsigned = self._places, self._unsigned
+        audit._unsaved = self._unsaved | {numbers[position] for position in answers}
+        return audit
 
     def _successors(self, name: str) -> tuple[Array, Array]:
         """Which present senses each of an inventory's has become, and which were made since.
@@ -144,30 +132,27 @@ class Audit(Table):
         A sense is known by its label, by its key if that still holds its passages, and else by
         where most of them are. Those passages are its marks and its confirmed tags.
         """
-        then, now = self._record["senses"][name], list(self._senses)
-        confirmed = [
-            p for p in self._passages if p["senses"] == name and p.get("answer") == p["tag"]
-        ]
+        then, now = self._record["senses"][name], self._shown.word.keys
+        confirmed = [p for p in self._passages if p.get("answer") == p["tag"]]
         shares, became = np.zeros((len(then), len(now))), np.zeros((len(then), len(now)), bool)
         same = np.zeros(len(now), bool)
         for i, old in enumerate(then):
-            found = self._find([*old["marks"], *(p for p in confirmed if p["tag"] == old["key"])])
-            tags = self._senses.labels_at(found[found >= 0])
+            own = [p for p in confirmed if p["senses"] == name and p["tag"] == old["key"]]
+            found = self._find([*old["marks"], *own])
+            tags = self._shown.tags_at(found[found >= 0])
             shares[i] = np.bincount(tags, minlength=len(now)) / max(len(tags), 1)
             holds = (shares[i] >= _SPLIT) | (not len(tags))
-            known = [j for j, sense in enumerate(now) if sense.label == old["label"]]
-            known += [j for j, sense in enumerate(now) if sense.key == old["key"] and holds[j]]
+            known = [j for j in range(len(now)) if self._shown.label(j) == old["label"]]
+            known += [j for j, key in enumerate(now) if key == old["key"] and holds[j]]
             same[known[:1]] = True
             became[i, known[:1] or (shares[i].argmax() if len(tags) else slice(None))] = True
         return became | ((shares >= _SPLIT) & ~same), became.sum(axis=0) == 0
 
     @cached_property
     def _judged(self) -> Judged:
-        answered, senses = self._answered, self._senses
-        positions, taught = self._places[answered], self._taught[answered]
-        tags = np.array(senses.labels_at(positions))
-        possible = np.zeros((len(answered), len(senses)), bool)
-        passages = [self._passages[k] for k in answered]
+        positions, taught = self._places[self._answered], self._taught[self._answered]
+        passages, tags = [self._passages[k] for k in self._answered], self._shown.tags_at(positions)
+        possible = np.zeros((len(passages), len(self._shown.word.keys)), bool)
         carried = {name: self._successors(name) for name in {p["senses"] for p in passages}}
         for row, passage in enumerate(passages):
             keys = np.array([sense["key"] for sense in self._record["senses"][passage["senses"]]])
@@ -183,7 +168,7 @@ class Audit(Table):
     @cached_property
     def rows(self) -> list[Precision]:
         """A `Precision` for each of the present senses."""
-        judged = self._judged
+        judged, keys = self._judged, self._shown.word.keys
         # The answered passages of each tag stand for its unanswered ones too.
         drawn = np.unique([p["tag"] for p in self._passages], return_inverse=True)[1]
         mass = np.bincount(drawn, [p["weight"] for p in self._passages])
@@ -191,8 +176,8 @@ class Audit(Table):
         answered = np.bincount(own, judged.weights, len(mass))
         judged = judged._replace(weights=judged.weights * mass[own] / answered[own])
         complete = "sense" not in self.design and mass[answered > 0].sum() >= 0.9 * mass.sum()
-        complete &= "count" in self.design or len(mass) > 1 or len(self._senses) == 1
-        return [measured(s.key, s.label, i, judged, complete) for i, s in enumerate(self._senses)]
+        complete &= "count" in self.design or len(mass) > 1 or len(keys) == 1
+        return [measured(k, self._shown.label(i), i, judged, complete) for i, k in enumerate(keys)]
 
     def records(self) -> Iterator[dict[str, Any]]:
         """Each row as a dictionary, with None for what was not measured."""
@@ -201,7 +186,7 @@ class Audit(Table):
 
     def agreement(self, other: "Audit") -> Agreement:
         """How far another person's audit agrees. Raises WordfieldError if they share no answer."""
-        both = self, Audit(self._senses, other._record)
+        both = self, Audit(self._shown, other._record)
         mine, theirs = (audit._judged.positions for audit in both)
         shared, *rows = np.intersect1d(mine, theirs, return_indices=True)
         if other.word != self.word or not len(shared):
@@ -230,7 +215,7 @@ class Audit(Table):
     @property
     def methods(self) -> str:
         """Sentences for a methods section."""
-        entry, judged = self._senses._word.entry, self._judged
+        entry, judged = self._shown.word.entry, self._judged
         encoder = entry.encoder or ""
         encoder = Path(encoder).name if Path(encoder).is_absolute() else encoder
         precision = "; ".join(
@@ -271,42 +256,32 @@ class Audit(Table):
                 for k, passage in enumerate(stored["passages"])
             ]
             inventories = self._record["senses"] | stored["senses"]
-            used = {p["senses"] for p in passages}
-            return stored | {
-                "senses": {n: inventories[n] for n in sorted(used)},
-                "passages": passages,
-            }
+            used = {name: inventories[name] for name in sorted({p["senses"] for p in passages})}
+            return stored | {"senses": used, "passages": passages}
 
         if self._unsigned and (present := edits.section("audits").get(self.name)):
             pairs = zip(present["passages"], self._passages, strict=True)
             if any(len({a.get("answer"), b.get("answer")} - {None}) > 1 for a, b in pairs):
-                self.name += f"-{_digest(self.answers)[:3]}"  # They may be another person's.
+                self.name += f"-{revision_of(self.answers)[:3]}"  # They may be another person's.
         edits.change("audits", self.name, merged)
         self._unsigned = False
 
 
 def evidence(audit: Audit) -> tuple[Judged, Array, Array]:
     """The answers; and of the senses' uses, those they stand for and those the user had tagged."""
-    senses = audit._senses
-    inside = in_frame(senses._corpus, audit.design, senses.positions)
-    tagged = np.isin(senses.positions, audit._find(audit._record["tagged"]))
+    shown = audit._shown
+    inside = in_frame(shown.corpus, audit.design, shown.positions)
+    tagged = np.isin(shown.positions, audit._find(audit._record["tagged"]))
     return audit._judged, inside & ("sense" not in audit.design), tagged
 
 
-def _digest(value: object) -> str:
-    return xxh3_64_hexdigest(json.dumps(value, sort_keys=True).encode())[:6]
-
-
-def _anchors(senses: Tagged, positions: Any) -> list[Json]:
-    return senses._word.anchors.name(senses._rows_at(positions)) if len(positions) else []
-
-
-def _inventory(senses: Tagged) -> tuple[str, list[Json]]:
+def _offered(shown: Shown) -> tuple[str, list[Json]]:
     """The present senses, each marked by its clearest passages, and a name for that list."""
-    listed = [
-        {"key": s.key, "label": s.label, "marks": _anchors(senses, s.passages)} for s in senses
-    ]
-    return _digest(listed), listed
+    listed = []
+    for index, key in enumerate(shown.word.keys):
+        marks = shown.word.anchors.name(shown.clearest(index, shown.rows, 5))
+        listed.append({"key": key, "label": shown.label(index), "marks": marks})
+    return revision_of(listed)[:6], listed
 
 
 def _refuse_taught(taught: bool) -> None:
@@ -319,92 +294,76 @@ def _understood(given: Any, passage: Json, inventories: Json) -> str:
     if isinstance(given, bool | np.bool_):
         return passage["tag"] if given else NO
     senses, name = inventories[passage["senses"]], getattr(given, "key", given)
-    for spelled in ("key", "letter", "label") if isinstance(name, str) else ():
-        for sense in senses:
-            known = sense.get(spelled) or sense["key"].rpartition("/")[2]
-            if known.casefold() == name.strip().casefold():
-                return sense["key"]
+    keys = [sense["key"] for sense in senses]
+    spellings = [*keys, *(key.rpartition("/")[2] for key in keys), *(s["label"] for s in senses)]
+    for spelling, key in zip(spellings, keys * 3, strict=True):
+        if isinstance(name, str) and spelling.casefold() == name.strip().casefold():
+            return key
     if name in (NO, NONE):
         return name
     raise WordfieldError(
         f'"{given}" is no answer. An answer is True or False, "none", or the right sense: '
-        f"{', '.join(sense['key'] for sense in senses)}."
+        f"{', '.join(keys)}."
     )
 
 
-def begun(senses: Tagged, sample: AuditSample, auditor: str) -> Audit:
+def _begun(shown: Shown, sample: AuditSample, auditor: str) -> Audit:
     """An audit of this sample, with no answers."""
-    name, listed = _inventory(senses)
-    here = np.isin(sample.positions, senses.positions[~senses.by_user])
-    positions, weights = sample.positions[here], sample.weights[here].round(6).tolist()
-    if not len(positions):
-        raise WordfieldError(f'The machine has tagged no use of "{senses.word}" in these texts.')
-    columns = zip(_anchors(senses, positions), weights, senses.labels_at(positions), strict=True)
+    word, anchors, (name, listed) = shown.word.hits.query, shown.word.anchors, _offered(shown)
+    here = np.isin(sample.positions, shown.positions[~shown.by_user])
+    rows, weights = shown.rows_at(sample.positions[here]), sample.weights[here].round(6).tolist()
+    if not len(rows):
+        raise WordfieldError(f'The machine has tagged no use of "{word}" in these texts.')
+    columns = zip(anchors.name(rows), weights, shown.word.tags_at(rows), strict=True)
     passages = [a | {"weight": w, "senses": name, "tag": listed[t]["key"]} for a, w, t in columns]
-    record = {"word": senses.word, "auditor": auditor, "design": sample.design}
-    tagged = _anchors(senses, np.intersect1d(sample.tagged, senses.positions))
-    return Audit(
-        senses, record | {"senses": {name: listed}, "tagged": tagged, "passages": passages}
-    )
+    tagged = anchors.name(shown.rows[np.isin(shown.positions, sample.tagged)])
+    record = {"word": word, "auditor": auditor, "design": sample.design, "senses": {name: listed}}
+    return Audit(shown, record | {"tagged": tagged, "passages": passages})
 
 
-def of_answers(senses: Tagged, answers: Mapping[int, Any], auditor: str) -> Audit:
-    """See `Senses.audit`."""
-    if not isinstance(answers, Mapping) or all(answer is None for answer in answers.values()):
-        raise WordfieldError(
-            "An audit takes True or False, or the right sense, for some positions."
-        )
-    positions = senses._word.hits.positions[senses._rows_at(list(answers))]
-    _refuse_taught(not np.isin(positions, senses.positions[~senses.by_user]).all())
-    audit = begun(senses, sample_with(senses, positions), auditor)
-    audit = audit.answer(dict(zip(positions.tolist(), answers.values(), strict=True)))
-    audit._unsigned = not auditor
-    return audit
-
-
-def stored(edits: Edits, senses: Tagged) -> list[Audit]:
-    """A word's audits, oldest first, with the samples that have no answer yet."""
-    records = edits.section("audits").items()
-    return [Audit(senses, one, name) for name, one in records if one["word"] == senses.word]
-
-
-def resumed(audits: list[Audit], auditor: str) -> Audit:
+def _resumed(audits: list[Audit], auditor: str) -> Audit:
     """This person's among some audits of one design; or else the latest's sample, unanswered."""
     if own := [audit for audit in audits if audit.auditor == auditor]:
         return own[-1]
     latest = audits[-1]
     blank = [{k: x for k, x in passage.items() if k != "answer"} for passage in latest._passages]
-    return Audit(latest._senses, latest._record | {"auditor": auditor, "passages": blank})
+    return Audit(latest._shown, latest._record | {"auditor": auditor, "passages": blank})
 
 
-def audit_of_sheet(edits: Edits, senses: Tagged, tags: Mapping[int, str], auditor: str) -> Audit:
-    """This person's audit of the sample in which these positions had the tags with these keys."""
+def stored(shown: Shown) -> list[Audit]:
+    """A word's audits, oldest first, with the samples that have no answer yet."""
+    records = shown.inventory.edits.section("audits").items()
+    return [Audit(shown, r, name) for name, r in records if r["word"] == shown.word.hits.query]
 
+
+def of_design(shown: Shown, design: Json, auditor: str) -> Audit:
+    alike = [audit for audit in stored(shown) if audit.design == design]
+    return _resumed(alike, auditor) if alike else _begun(shown, draw(shown, design), auditor)
+
+
+def of_answers(shown: Shown, answers: Mapping[int, Any], auditor: str) -> Audit:
+    if not isinstance(answers, Mapping) or all(answer is None for answer in answers.values()):
+        raise WordfieldError(
+            "An audit takes True or False, or the right sense, for some positions."
+        )
+    positions = shown.word.hits.positions[shown.rows_at(answers)]
+    _refuse_taught(not np.isin(positions, shown.positions[~shown.by_user]).all())
+    audit = _begun(shown, sample_with(shown, positions), auditor)
+    audit._unsigned = not auditor
+    return audit.answer(dict(zip(positions.tolist(), answers.values(), strict=True)))
+
+
+def of_sheet(shown: Shown, tags: Mapping[int, str], auditor: str) -> Audit:
     def fits(audit: Audit) -> bool:
         own = {at: key.casefold() for at, (key, _) in audit.tags.items()}
         return all(own.get(at) == key.casefold() for at, key in tags.items())
 
-    if alike := list(filter(fits, stored(edits, senses))):
-        return resumed(alike, auditor)
-    positions = np.intersect1d(list(tags), senses.positions[~senses.by_user])
-    if len(positions) and fits(audit := begun(senses, sample_with(senses, positions), auditor)):
+    if alike := list(filter(fits, stored(shown))):
+        return _resumed(alike, auditor)
+    positions = np.intersect1d(list(tags), shown.positions[~shown.by_user])
+    if len(positions) and fits(audit := _begun(shown, sample_with(shown, positions), auditor)):
         return audit
     raise WordfieldError(
-        f'These are not the machine\'s tags of "{senses.word}", and no sample of them is kept. If '
-        "the senses or the texts have changed, draw a new sample."
+        f'These are not the machine\'s tags of "{shown.word.hits.query}", and no sample of them is '
+        "kept. If the senses or the texts have changed, draw a new sample."
     )
-
-
-def of_settings(
-    edits: Edits, senses: Tagged, auditor: str, count: int, sense: Any, seed: int, *frame: Any
-) -> Audit:
-    """See `Model.audit`. `frame` is its `by`, `bin` and `books`."""
-    by, bin, books = frame
-    if by is None and sense is None:
-        by = default_column(senses._corpus)
-        by = None if by in ("group", "book") else by
-    elif by == "sense" and by not in senses._corpus.metadata:
-        by = None
-    design = design_of(senses, count, sense, seed, by, bin, books)
-    alike = [audit for audit in stored(edits, senses) if audit.design == design]
-    return resumed(alike, auditor) if alike else begun(senses, draw(senses, design), auditor)

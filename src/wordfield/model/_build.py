@@ -1,18 +1,49 @@
-"""From a corpus to a model."""
+"""From a corpus to a model, with a checkpoint from which the same build can go on."""
 
+import time
+from pathlib import Path
 from typing import Any, Literal
 
 from .._errors import WordfieldError, require_at_least
-from .._files import PathLike
+from .._files import PathLike, check_writable
 from .._progress import Report, silent
 from .._version import __version__
 from .._workers import Workers
 from ..contexts import chosen_encoder
 from ..corpus import Corpus
-from ._checkpoint import CheckpointFile
-from ._limits import check_size
+from . import _container
 from ._model import Model
-from ._settings import BuildSettings
+from ._settings import BuildSettings, check_size
+
+SECONDS_BETWEEN_WRITES = 10.0
+
+
+class CheckpointFile:
+    """`saved` holds what an earlier run of the same `job` left. With no path, nothing is kept."""
+
+    def __init__(self, path: PathLike | None, job: dict[str, Any]) -> None:
+        self._path, self._job, self._written = path, job, time.monotonic()
+        self.saved: dict[str, _container.Array] = {}
+        if path is not None and Path(path).is_file():
+            try:
+                file = _container.File(path)
+                same = file.header["checkpoint"] == job
+            except (WordfieldError, KeyError):
+                raise WordfieldError(
+                    f"{path} is not a checkpoint, and would be overwritten. Move or delete it."
+                ) from None
+            if same:  # Copies, as a file that is mapped cannot be replaced on Windows.
+                self.saved = {name: array.copy() for name, array in file.arrays.items()}
+        if path is not None:
+            check_writable(path, "model")
+        self._latest = dict(self.saved)
+
+    def offer(self, **arrays: _container.Array) -> None:
+        """Note the present state, and write it if the last write was a while ago."""
+        self._latest |= arrays
+        if self._path is not None and time.monotonic() - self._written >= SECONDS_BETWEEN_WRITES:
+            _container.write(self._path, self._latest, {"checkpoint": self._job})
+            self._written = time.monotonic()
 
 
 def build(

@@ -22,14 +22,12 @@ from .._version import __version__
 from .._workers import ranges
 from ..contexts import COUNTS, EncoderUnavailable
 from ..corpus import WITHHELD, Corpus, MetadataTable, read, search
-from ..edits import Edits, written
+from ..edits import Edits, Json, written
 from ..senses import Anchors
 from . import _archive
 from ._build import build
 from ._model import Model, known_words, load, with_edits
-from ._study import carried_edits
-
-Json = dict[str, Any]
+from ._subset import carried_edits
 
 _LIBRARIES = "numpy", "scipy", "numba", "scikit-learn", "icu4py", "simplemma"
 
@@ -52,8 +50,7 @@ def bundle(
             model.senses(word, progress=progress).counts()
     with TemporaryDirectory(prefix="wordfield-") as folder:
         model.save(file := Path(folder, _archive.MODEL), progress=progress)
-        edits = carried_edits(file)
-        saved = with_edits(load(file), Edits(edits))
+        saved = with_edits(load(file), Edits(edits := carried_edits(file)))
         found = saved._arrays.get("found", np.empty(0))
         members: dict[str, bytes | Path] = {_archive.SENSES: found.tobytes()}
         if with_model:
@@ -168,7 +165,8 @@ def rebuild(
     same = _has_same_tokens(corpus, manifest, path)
     built = build(corpus, **training, threads=threads, progress=progress)
     # The senses found name their uses by number, and are the study's whatever encoder is here.
-    arrays = ({"found": np.frombuffer(found, np.uint8)} if found and same else {}) | built._arrays
+    arrays = {"found": np.frombuffer(found, np.uint8)} if found and same else {}
+    arrays |= built._arrays
     record = built.describe() | {"encoder": manifest["model"]["encoder"]}
     model = Model(corpus, arrays, record, Edits(_revealed(edits, corpus)))
     return model.regroup(**manifest["regrouped"]) if manifest["regrouped"] else model

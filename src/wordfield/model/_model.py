@@ -7,25 +7,23 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._errors import some, warn
-from .._files import PathLike, check_writable, protect_sources
+from .._errors import WordfieldError, some
+from .._files import PathLike, check_writable, protect_sources, stored_kind
 from .._progress import Report, ambient
 from ..contexts import COUNTS, Array, Encoder, chosen_encoder, without_revision
-from ..corpus import Books, Corpus, Subset
-from ..edits import Edits, Unfitted, edits_path, operations
+from ..corpus import Books, Corpus, Subset, default_column
+from ..edits import SUFFIX, Edits, Unfitted, edits_path, operations, unfitted
 from ..fields import Fields, Shape
 from ..senses import Word
 from ..vectors import Vectors
-from . import _container, _vocabulary_senses
+from . import _audit, _container, _subset, _vocabulary_senses
 from ._attached import AttachedTables
-from ._audit import Audit, of_settings, stored
-from ._container import Parts
+from ._audit import Audit
 from ._inventory import Inventory, InventoryRows
-from ._sense import Sense
+from ._sampling import design_of
+from ._sense import Sense, Shown
 from ._senses import Senses
-from ._study import edits_to_take
-from ._subset import STILL_TRAINED, Pruned, carry_senses, is_stored_whole, learned_of, to_save
-from ._validation import read_model
+from ._validation import ModelFile
 from ._vocabulary_senses import Words
 
 _LIKELY = 100
@@ -42,20 +40,16 @@ class Model:
         record: Mapping[str, Any],
         edits: Edits | None = None,
     ) -> None:
-        parts = Parts.of(arrays)
-        self._arrays, self._record = parts, record
-        settings = record["settings"]
-        shape = Shape(settings["dim"], settings["layers"], settings["locations"])
+        self._arrays, self._record = _container.Parts.of(arrays), record
         self.edits = edits or Edits()
         self.edits.texts = corpus.texts_checksum
-        inventory = Inventory(corpus.whole, parts, record.get("encoder"), self.edits)
+        inventory = Inventory(corpus.whole, self._arrays, record.get("encoder"), self.edits)
         self.tables, self._inventory = AttachedTables(corpus, self.edits), inventory
-        self.vectors = Vectors(
-            corpus.vocabulary, parts["vectors"], InventoryRows(inventory, inventory.vectors_of)
-        )
-        inventory.fields = Fields(
-            corpus.vocabulary, shape, parts, InventoryRows(inventory, inventory.fields_of)
-        )
+        vectors = InventoryRows(inventory, inventory.vectors_of)
+        self.vectors = Vectors(corpus.vocabulary, arrays["vectors"], vectors)
+        shape = Shape(*(record["settings"][name] for name in ("dim", "layers", "locations")))
+        fields = InventoryRows(inventory, inventory.fields_of)
+        inventory.fields = Fields(corpus.vocabulary, shape, self._arrays, fields)
         self.fields = inventory.fields.named_from(corpus)
 
     def __repr__(self) -> str:
@@ -99,7 +93,7 @@ class Model:
         arrays, record = self._arrays.without(*_OF_SENSES), {**self._record, "encoder": name}
         moved = type(self)(self.tables.base, arrays, record, self.edits)
         inventory, new = moved._inventory, moved._inventory.encoders.own(report)
-        for word in filter(None, self._inventory.edited().values()):
+        for word in map(self._inventory.word, self._inventory.edited()):
             word = Word(inventory, word.hits, word.entry, word.revision, report)
             inventory.keep(operations.with_encoder(word, new), "changing the encoder")
         return moved
@@ -115,16 +109,16 @@ class Model:
         edited there since.
         """
         check_writable(path, "model")
-        if self.corpus.filtered and not is_stored_whole(self.corpus, path):
+        if self.corpus.filtered and not _subset.is_stored_whole(self.corpus, path):
             return self.subset(progress).save(path, text, progress)
         found, record = self._inventory.to_arrays(progress or ambient), self.describe()
         if "found" in found and "contexts.syntax" not in found:
             record["encoder"] = self._inventory.encoders.name
-        corpus, edits = to_save(self.tables, path)
+        corpus, edits = _subset.to_save(self.tables, path)
         arrays, header = corpus.to_arrays(text)
         named = {f"corpus.{name}": array for name, array in arrays.items()}
-        headers = {"model": record, "corpus": header, "edits": edits}
-        return _container.write(path, named | found | self._arrays.without(*_OF_SENSES), headers)
+        whole = {**named, **found, **self._arrays.without(*_OF_SENSES)}
+        return _container.write(path, whole, {"model": record, "corpus": header, "edits": edits})
 
     def subset(self, progress: Report | None = None) -> Self:
         """A model of only the documents that pass the filter, from which every file is written.
@@ -134,15 +128,11 @@ class Model:
         """
         if not self.corpus.filtered:
             return self
-        warn(STILL_TRAINED)
         subset = Subset(self.corpus)
-        pruned = Pruned(self.edits.document(), subset)
-        if pruned.withheld:
-            warn(f"Left out too, for words or text of those documents: {some(pruned.withheld)}.")
+        arrays, edits = _subset.what_is_left(self._arrays, self.edits, subset)
         record = {**self._record, "encoder": self._inventory.encoders.name}
-        arrays = learned_of(self._arrays, subset)
-        model = type(self)(subset.corpus, arrays, record, Edits(pruned.document))
-        carry_senses(self._inventory, subset, model._inventory, progress or ambient)
+        model = type(self)(subset.corpus, arrays, record, edits)
+        _subset.carry_senses(self._inventory, subset, model._inventory, progress or ambient)
         return model
 
     def regroup(
@@ -199,9 +189,9 @@ class Model:
 
     def points(self, query: str, positions: Iterable[int], progress: Report | None = None) -> Array:
         """The encoder's point, of length one, for each of these uses of a query."""
-        report, uses = progress or ambient, self._inventory.blank(self._inventory.spelling(query))
-        rows = Senses(uses, self._inventory.corpus)._rows_at(np.asarray(positions))
-        return self._inventory.points(uses.hits, rows, report)[1]
+        uses = self._inventory.blank(self._inventory.spelling(query))
+        rows = Shown(uses, self._inventory.corpus).rows_at(np.asarray(positions))
+        return self._inventory.points(uses.hits, rows, progress or ambient)[1]
 
     def keep(self, senses: Senses | Audit) -> str:
         """Use these senses for their word from now on, in everything; or keep an audit.
@@ -238,12 +228,18 @@ class Model:
         years, or with none, or `by="sense"`, each sense. A key audits one sense. A second person
         gets the first one's sample.
         """
-        senses, one = senses_of(self, query), sense_named(self, query)
-        return of_settings(self.edits, senses, auditor, count, one, seed, by, bin, books)
+        senses, one, corpus = senses_of(self, query), sense_named(self, query), self.corpus
+        if by is None and one is None:
+            by = default_column(corpus)
+            by = None if by in ("group", "book") else by
+        elif by == "sense" and by not in corpus.metadata:
+            by = None
+        design = design_of(corpus, count, seed, one.key if one else None, by, bin, books)
+        return _audit.of_design(senses._shown, design, auditor)
 
     def audits(self, word: str) -> list[Audit]:
         """The kept audits of a word, oldest first, as they bear on its present senses."""
-        return [audit for audit in stored(self.edits, self.senses(word)) if audit.answers]
+        return [audit for audit in _audit.stored(self.senses(word)._shown) if audit.answers]
 
     def discard(self, audit: Audit) -> None:
         """Delete an audit and its answers. This cannot be undone."""
@@ -263,7 +259,10 @@ class Model:
 
     def revert(self, word: str) -> None:
         """Return to the machine's senses of a word. Raises WordfieldError if it has no edits."""
-        self._inventory.revert(self._inventory.as_recorded(word))
+        record, revision = self.edits.current(word := self._inventory.as_recorded(word))
+        if "senses" not in record:
+            raise WordfieldError(f'The senses of "{word}" are the machine\'s already.')
+        self.edits.put(word, {}, revision, "returning to the machine's senses")
 
     def use_edits(self, path: PathLike) -> None:
         """Read the edits in this file, if it exists, and from now on write each one there at once.
@@ -283,7 +282,13 @@ class Model:
     @property
     def unfitted(self) -> list[Unfitted]:
         """The parts of the user's edits that this corpus has no place for."""
-        return self._inventory.unfitted()
+        parts, here = [], self._inventory.edited()
+        for query, record in self.edits.records.items():
+            if query in here:
+                parts += unfitted(self._inventory.word(query))
+            elif "senses" in record:
+                parts.append(Unfitted(query, "", "", "the word is not in these texts"))
+        return parts
 
     def polysemy(self, word: str, progress: Report | None = None) -> float:
         """From 0 to 1: higher for a word with more distinct meanings. Raises UnknownWordError."""
@@ -318,7 +323,7 @@ def likely_ambiguous(model: Model, count: int) -> list[str]:
     """Words that may have several senses, with no reading: those known to, and then likely ones."""
     vocabulary, found = model.corpus.vocabulary, model._inventory.found
     likely = _vocabulary_senses.candidates(vocabulary, _LIKELY)
-    sizes = {word: len(entry.senses) for word in likely if (entry := found.entry(word))}
+    sizes = {word: len(entry.senses) for word in likely if (entry := found.get("senses", word))}
     return sorted(likely, key=lambda word: -min(sizes.get(word, 1.5), 2))[:count]
 
 
@@ -334,7 +339,11 @@ def known_words(model: Model) -> list[str]:
 
 def edited_words(model: Model) -> list[str]:
     """The queries whose senses the user has edited or taught."""
-    return [query for query, word in model._inventory.edited().items() if word]
+    return model._inventory.edited()
+
+
+def occurs(model: Model, query: str) -> bool:
+    return model._inventory.occurs(query)
 
 
 def sense_threshold(model: Model, query: str) -> float:
@@ -350,13 +359,32 @@ def with_edits(model: Model, edits: Edits, encoder: str | None = None) -> Model:
     return Model(corpus, arrays, {**record, **chosen}, edits)
 
 
+def edits_at(place: PathLike) -> Edits:
+    """The store of a model, a text or a folder of texts, or that in an edits file itself.
+
+    Each change to it is written at once.
+    """
+    path = Path(place).absolute()
+    is_edits = path.name.endswith(SUFFIX) or (path.is_file() and stored_kind(path) == "edits")
+    edits = Edits(_subset.carried_edits(path))
+    edits.share(path if is_edits else edits_path(path))
+    return edits
+
+
+def edits_to_take(source: PathLike) -> Edits:
+    if not (edits := edits_at(source)).revision:
+        raise WordfieldError(f"There are no edits in {source}, nor beside it.")
+    return edits
+
+
 def load(path: PathLike) -> Model:
     """Open a saved model, with the edits in it and beside it.
 
     Its parts are read and checked as they are needed. Raises WordfieldError for a file that is
     not a model, is damaged, or comes from a newer version.
     """
-    arrays, header = read_model(path)
+    file = ModelFile(path)
+    arrays, header = file.arrays, file.header
     protect_sources(header["corpus"], Path(path).parent)
     corpus = Corpus(arrays.under("corpus."), header["corpus"])
     edits = Edits(header.get("edits"), edits_path(path))

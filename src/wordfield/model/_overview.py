@@ -1,12 +1,16 @@
 """What the command and the explorer show of a word's senses, without waiting for every tag."""
 
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from ..contexts import Array
-from ..corpus import Books
+from ..contexts import COUNTS, Array
+from ..corpus import Books, Corpus
+from ..edits import Edits
 from ..senses import SURE
+from ._audit import Audit, of_sheet
+from ._inventory import Inventory
 from ._senses import UNSURE, Senses
 
 
@@ -21,10 +25,10 @@ class Estimate(NamedTuple):
 
 def estimates(senses: Senses, books: Books = None) -> list[Estimate]:
     """One for each sense, in these books or groups."""
-    shown, on = senses._shown, senses._inside(books)
-    read, weights = shown.so_far()
-    read, weights, entry = read[on[read]], weights[on[read]], shown.word.entry
-    positions, rows = shown.positions[read], shown.rows[read]
+    shown, (rows, weights) = senses._shown, senses._shown.so_far()
+    inside, entry = np.isin(rows, shown.rows_in(books)), shown.word.entry
+    rows, weights = rows[inside], weights[inside]
+    positions = shown.word.hits.positions[rows]
     unsure = weights * (entry.confidence[rows] < UNSURE * SURE)
     return [
         Estimate(
@@ -38,13 +42,10 @@ def estimates(senses: Senses, books: Books = None) -> list[Estimate]:
 
 def shown_uses(senses: Senses, index: int, books: Books, topn: int, seed: int | None) -> Array:
     """The positions of a sense's clearest uses among those read, or with a `seed` random ones."""
-    shown = senses._shown
-    rows = shown.rows[senses._inside(books)]
+    shown, rows = senses._shown, senses._shown.rows_in(books)
     if seed is None:
-        rows = shown.clearest(index, rows, topn)
-    else:
-        rows = np.sort(shown.first(index, np.random.default_rng(seed).permutation(rows), topn))
-    return shown.word.hits.positions[rows]
+        return shown.word.hits.positions[shown.clearest(index, rows, topn)]
+    return shown.word.hits.positions[shown.at_random(index, rows, topn, seed)]
 
 
 def revision_shown(senses: Senses) -> str:
@@ -66,6 +67,17 @@ def changed_tags(before: Senses, after: Senses) -> int:
     """How many of the machine's tags have another key after an edit, in all the texts."""
     old, new = before._word, after._word
     machine = new.rows[~new.entry.by_user]
-    pairs = zip(old.tags_at(machine).tolist(), new.tags_at(machine).tolist(), strict=True)
-    was = dict(enumerate(old.keys))  # A use that was set aside had no key.
-    return sum(was.get(a) != new.keys[b] for a, b in pairs)
+    before_keys = np.array([*old.keys, ""])  # A use that was set aside had no key.
+    was = before_keys[np.minimum(old.tags_at(machine), len(old.keys))]
+    return int(np.sum(was != np.array(new.keys)[new.tags_at(machine)]))
+
+
+def audit_of_sheet(senses: Senses, tags: Mapping[int, str], auditor: str) -> Audit:
+    """This person's audit of the sample in which these positions had the tags with these keys."""
+    return of_sheet(senses._shown, tags, auditor)
+
+
+def senses_by_counts(corpus: Corpus, vectors: Array) -> Callable[[str], Senses]:
+    """For a corpus that has no model: a function from a query to its senses, by counts."""
+    inventory = Inventory(corpus.whole, {"vectors": vectors}, COUNTS, Edits())
+    return lambda query: Senses(inventory.word(query), corpus)

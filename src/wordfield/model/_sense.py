@@ -1,5 +1,6 @@
-"""One sense, as a user sees it."""
+"""A word as a corpus shows it, through its filter; and one of its senses, as a user sees it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from math import isnan
@@ -7,12 +8,15 @@ from typing import Any, cast
 
 import numpy as np
 
+from .._errors import WordfieldError, some
 from .._tables import Record
 from ..contexts import CLOSENESS, OFFSETS, Array, Uses
-from ..corpus import Corpus, Passage, secrets_of
+from ..corpus import Books, Corpus, Passage, secrets_of
 from ..fields import Field, one_peak_places
 from ..senses import ASIDE, PENDING, SURE, Word, books_of
 from ._inventory import Inventory
+
+Use = int | Passage  # a position, or the passage at one
 
 _SHOWN = np.abs(OFFSETS) <= 10  # about as much of a window as a passage shows
 _ALIKE = 0.5  # of their words; two passages that share more are one formula
@@ -43,27 +47,50 @@ class Shown:
 
     def __init__(self, word: Word, corpus: Corpus) -> None:
         self.word, self.corpus, self.inventory = word, corpus, cast(Inventory, word.store)
-        self.rows = np.flatnonzero(
-            corpus.included(word.hits.positions) & (word.entry.tags != ASIDE)
-        )
-        self.positions = word.hits.positions[self.rows]
+        included, aside = corpus.included(word.hits.positions), word.entry.tags == ASIDE
+        self.rows, self.aside = np.flatnonzero(included & ~aside), included & aside
+        self.positions, self.by_user = word.hits.positions[self.rows], word.entry.by_user[self.rows]
 
     @cached_property
-    def labels(self) -> Array:
+    def tags(self) -> Array:
         return self.word.tags_at(self.rows).astype(np.intp)
 
     @cached_property
     def described(self) -> Word:
         return without_secrets(self.word, self.corpus)
 
+    def label(self, sense: int) -> str:
+        return self.word.entry.senses[sense].name or self.described.labels[sense]
+
+    def rows_at(self, uses: Iterable[Use]) -> Array:
+        """The rows among all the word's hits, those set aside and those filtered out included."""
+        given = [use.position if isinstance(use, Passage) else use for use in as_list(uses)]
+        for position in given:
+            if not isinstance(position, int | np.integer) or isinstance(position, bool):
+                raise WordfieldError(f"A use is given by its position, not by {position!r}.")
+        hits = self.word.hits
+        asked = np.array([min(max(int(position), -1), 2**62) for position in given], np.int64)
+        rows = hits.positions[:-1].searchsorted(asked)
+        if wrong := [f"{given[k]}" for k in np.flatnonzero(hits.positions[rows] != asked)]:
+            raise WordfieldError(f'There is no use of "{hits.query}" at position {some(wrong)}.')
+        return rows
+
+    def tags_at(self, uses: Iterable[Use]) -> Array:
+        return self.word.tags_at(self.rows_at(uses)).astype(np.intp)
+
+    def rows_in(self, books: Books) -> Array:
+        if books is None:
+            return self.rows
+        return self.rows[np.isin(self.corpus.books_of(self.positions), self.corpus.select(books))]
+
     def so_far(self) -> tuple[Array, Array]:
-        """Indices of `rows`, and how many uses each stands for: all, or until then the sample."""
+        """Rows with a tag, and how many uses each stands for: all, or until then the sample."""
         self.word.tags_of_sample()
         if PENDING not in self.word.entry.tags[self.rows]:
-            return np.arange(len(self.rows)), np.ones(len(self.rows))
+            return self.rows, np.ones(len(self.rows))
         rows, weights = self.word.sample
-        _, shown, sampled = np.intersect1d(self.rows, rows, return_indices=True)
-        return shown, weights[sampled] * len(self.rows) / max(weights[sampled].sum(), 1e-9)
+        rows, _, sampled = np.intersect1d(self.rows, rows, return_indices=True)
+        return rows, weights[sampled] * len(self.rows) / max(weights[sampled].sum(), 1e-9)
 
     def in_groups(self, positions: Array, weights: Array | None = None) -> Array:
         groups = self.corpus.book_groups[self.corpus.books_of(positions)]
@@ -93,6 +120,9 @@ class Shown:
             stop *= 2
         return rows[:stop][self.word.tags_at(rows[:stop]) == sense][:count]
 
+    def at_random(self, sense: int, rows: Array, count: int, seed: int) -> Array:
+        return np.sort(self.first(sense, np.random.default_rng(seed).permutation(rows), count))
+
     def clearest(self, sense: int, rows: Array, topn: int) -> Array:
         """Of these rows, the surest so far whose visible words show the sense, without repeats."""
         word = self.word
@@ -113,6 +143,13 @@ class Shown:
         return rows[list(chosen)]
 
 
+def as_list(given: object) -> list[Any]:
+    """One position or text stands for a list of one."""
+    if isinstance(given, Iterable) and not isinstance(given, str | Passage):
+        return list(given)
+    return [given]
+
+
 class Sense(Record):
     """One sense of a word, with its `key`, such as "bank/a".
 
@@ -121,9 +158,8 @@ class Sense(Record):
     """
 
     def __init__(self, shown: Shown, index: int) -> None:
-        self._shown, self._word, self._index = shown, shown.word, index
-        self.key = self._word.keys[index]
-        self.stability = self._word.entry.senses[index].stability
+        self._shown, self._index = shown, index
+        self.key, self.stability = shown.word.keys[index], shown.word.entry.senses[index].stability
 
     def __repr__(self) -> str:
         return f"<Sense {self.key}: {self.label}>"
@@ -142,9 +178,7 @@ class Sense(Record):
     @property
     def label(self) -> str:
         """The user's name for it, or else its best substitutes and its typical phrase."""
-        return (
-            self._word.entry.senses[self._index].name or self._shown.described.labels[self._index]
-        )
+        return self._shown.label(self._index)
 
     @property
     def words(self) -> list[str]:
@@ -169,7 +203,7 @@ class Sense(Record):
     @cached_property
     def positions(self) -> Array:
         """Where its uses stand."""
-        return self._shown.positions[self._shown.labels == self._index]
+        return self._shown.positions[self._shown.tags == self._index]
 
     @property
     def count(self) -> int:

@@ -1,7 +1,7 @@
 """A word's senses, as a user reads and edits them."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
@@ -14,19 +14,16 @@ from .._files import PathLike
 from .._progress import Report
 from .._tables import Table
 from .._workers import one_thread, ranges
-from ..contexts import COUNTS, Array, places_of, without_revision
+from ..contexts import Array, places_of, without_revision
 from ..corpus import Books, Corpus, Passage, UseColumns, count_forms
-from ..edits import LETTER, Edits, Unfitted, operations, unfitted
+from ..edits import LETTER, Unfitted, operations, unfitted
 from ..fields import Field
 from ..senses import ASIDE, PENDING, SURE, Word
 from ._audit import Audit, of_answers
-from ._container import Parts
-from ._inventory import Inventory
 from ._sampling import design_of, draw
-from ._sense import Sense, Shown
+from ._sense import Sense, Shown, Use, as_list
 
 Which = int | str | Sense  # an index, a key or a label
-Use = int | Passage  # a position, or the passage at one
 
 UNSURE = 0.7  # a tag of less confidence than this
 _LONGEST_NAME = 200
@@ -44,28 +41,27 @@ class Senses(Sequence[Sense]):
 
     def __init__(self, word: Word, corpus: Corpus) -> None:
         self._word, self._corpus, self._shown = word, corpus, Shown(word, corpus)
-        self._rows, self.positions = self._shown.rows, self._shown.positions
+        self._rows, self._rows_at = self._shown.rows, self._shown.rows_at
         self.word, self.encoder = word.hits.query, without_revision(word.entry.encoder)
-        self.by_user = word.entry.by_user[self._rows]
-        aside = word.hits.positions[word.entry.tags == ASIDE]
-        self.aside = aside[corpus.included(aside)]
+        self.positions, self.by_user = self._shown.positions, self._shown.by_user
+        self.aside = word.hits.positions[self._shown.aside]
         self._actions: tuple[str, ...] = ()  # the edits that made these, until they are kept
         self._senses = [Sense(self._shown, index) for index in range(len(word.keys))]
 
     def __repr__(self) -> str:
         rows, weights = self._shown.so_far()
-        counts = np.bincount(self._word.entry.tags[self._rows[rows]], weights, len(self))
+        counts = np.bincount(self._word.entry.tags[rows], weights, len(self))
         shares = zip(self, counts / max(counts.sum(), 1), strict=True)
         return f"<Senses of {self.word!r}: {' | '.join(f'{s.label} ({x:.0%})' for s, x in shares)}>"
 
     @property
     def labels(self) -> Array:
         """The index of each use's sense. It waits until all are tagged, and so does each count."""
-        return self._shown.labels
+        return self._shown.tags
 
     def labels_at(self, positions: Iterable[Use]) -> Array:
         """The index of the sense at each of these positions. Only these uses are read."""
-        return self._word.tags_at(self._rows_at(positions)).astype(np.intp)
+        return self._shown.tags_at(positions)
 
     def confidence_at(self, positions: Iterable[Use]) -> Array:
         """The probability of the tag at each of these positions. Only these uses are read."""
@@ -135,19 +131,6 @@ class Senses(Sequence[Sense]):
             raise WordfieldError(f'"{self.word}" has no sense {shown}. It has: {senses}.')
         return found
 
-    def _rows_at(self, uses: Iterable[Use] | Use) -> Array:
-        """The rows among all the word's hits, those set aside and those filtered out included."""
-        given = [use.position if isinstance(use, Passage) else use for use in _listed(uses)]
-        for position in given:
-            if not isinstance(position, int | np.integer) or isinstance(position, bool):
-                raise WordfieldError(f"A use is given by its position, not by {position!r}.")
-        positions = self._word.hits.positions
-        asked = np.array([min(max(int(position), -1), 2**62) for position in given], np.int64)
-        rows = positions[:-1].searchsorted(asked)
-        if wrong := [f"{given[k]}" for k in np.flatnonzero(positions[rows] != asked)]:
-            raise WordfieldError(f'There is no use of "{self.word}" at position {some(wrong)}.')
-        return rows
-
     def passages_at(self, positions: Iterable[Use], width: int = 12) -> list[Passage]:
         """The passage of each of these uses, with up to `width` words on each side."""
         return self._shown.quote(self._rows_at(positions), width)
@@ -161,7 +144,7 @@ class Senses(Sequence[Sense]):
     def unsure(self) -> float:
         """The share of the tags whose confidence is under 0.7: the sample's, while some pend."""
         rows, weights = self._shown.so_far()
-        unsure = self._word.entry.confidence[self._rows[rows]] / SURE < UNSURE
+        unsure = self._word.entry.confidence[rows] / SURE < UNSURE
         return float(weights[unsure].sum() / max(weights.sum(), 1))
 
     @property
@@ -169,14 +152,9 @@ class Senses(Sequence[Sense]):
         """The sum of the senses' fields: a peak for each."""
         return self._shown.field(list(range(len(self))))
 
-    def _inside(self, books: Books) -> Array:
-        if books is None:
-            return np.ones(len(self.positions), bool)
-        return np.isin(self._corpus.books_of(self.positions), self._corpus.select(books))
-
     def counts(self, books: Books = None) -> list[int]:
         """Each sense's uses in these books or groups."""
-        tags = self._word.tags_at(self._rows[self._inside(books)])
+        tags = self._word.tags_at(self._shown.rows_in(books))
         return np.bincount(tags, minlength=len(self)).tolist()
 
     def shares(self, books: Books = None) -> list[float]:
@@ -192,10 +170,9 @@ class Senses(Sequence[Sense]):
         Raises WordfieldError for an unknown sense or book.
         """
         require_at_least(0, topn=topn, seed=seed or 0)
-        index, rows, shown = self.index(sense), self._rows[self._inside(books)], self._shown
+        index, rows, shown = self.index(sense), self._shown.rows_in(books), self._shown
         if seed is not None:
-            shuffled = np.random.default_rng(seed).permutation(rows)
-            return shown.quote(np.sort(shown.first(index, shuffled, topn)))
+            return shown.quote(shown.at_random(index, rows, topn, seed))
         shown.first(index, self._word.some(rows, len(rows)), topn)  # reads enough to choose from
         return shown.quote(shown.clearest(index, rows, topn))
 
@@ -217,9 +194,8 @@ class Senses(Sequence[Sense]):
         for start, stop in ranges(len(texts), 4096) if len(self) > 1 else ():
             points, owners = self._word.points_in(texts[start:stop])
             with one_thread():
-                np.add.at(
-                    totals, start + owners, self._word.tagger.probabilities(points, len(self))
-                )
+                chances = self._word.tagger.probabilities(points, len(self))
+            np.add.at(totals, start + owners, chances)
         return totals / totals.sum(axis=1, keepdims=True)
 
     def _occurs_in(self, text: str) -> bool:
@@ -278,9 +254,8 @@ class Senses(Sequence[Sense]):
         merged = list(dict.fromkeys(map(self.index, (sense, *others))))
         if len(merged) < 2:
             raise WordfieldError("Merging takes two different senses, or more.")
-        action = (
-            f"merging {some(list(map(self._called, merged[1:])))} into {self._called(merged[0])}"
-        )
+        first, *rest = map(self._called, merged)
+        action = f"merging {some(rest)} into {first}"
         if names := [name for i in merged if (name := self._word.entry.senses[i].name)]:
             action += f', under the name "{names[0]}"'
         return self._with(operations.merge(self._word, merged), action)
@@ -358,18 +333,16 @@ class Senses(Sequence[Sense]):
             kept = [i for i in np.flatnonzero(word.shares()).tolist() if i not in known]
             none = self._rows_at([])
             lessons = {word.keys[i]: operations.Lesson(i, none, ()) for i in kept} | lessons
-        used = (
-            word.encoder
-            if encoder is None
-            else self._shown.inventory.encoder(encoder, word.progress)
-        )
-        return self._with(operations.teach(word, used, lessons), action)
+        if encoder is None:
+            return self._with(operations.teach(word, word.encoder, lessons), action)
+        other = self._shown.inventory.encoder(encoder, word.progress)
+        return self._with(operations.teach(word, other, lessons), action)
 
     def _lesson(self, name: str, examples: Iterable[Use | str]) -> operations.Lesson:
-        listed = _listed(examples)
+        listed = as_list(examples)
         texts = tuple(dict.fromkeys(each for each in listed if isinstance(each, str)))
         for text in texts:
-            self._check_example(text)
+            check_example(self, text)
         known = self._known(name := _checked_name(name))
         if known is None:
             self._refuse_key(name)
@@ -378,18 +351,10 @@ class Senses(Sequence[Sense]):
         positions = [each for each in listed if not isinstance(each, str)]
         return operations.Lesson(known, self._rows_at(positions), texts)
 
-    def _check_example(self, example: Use | str) -> None:
-        if not isinstance(example, str):
-            self._rows_at(example)
-        elif not self._occurs_in(example):
-            raise WordfieldError(
-                f'The example "{example[:200]}" does not have "{self.word}" in it.'
-            )
-
     def least_sure(self, count: int = 10) -> Array:
         """The positions of uses that the user has not tagged, and whose tags would teach most."""
         require_at_least(0, count=count)
-        rows = self._rows[self._shown.so_far()[0]]
+        rows = self._shown.so_far()[0]
         rows = rows[~self._word.entry.by_user[rows]]
         order = np.argsort(self._word.entry.confidence[rows], kind="stable")
         return self._word.hits.positions[rows[order[:count]]]
@@ -408,7 +373,9 @@ class Senses(Sequence[Sense]):
 
         There are up to `count` from each period of the column `by`, or else from each sense.
         """
-        return draw(self, design_of(self, count, sense, seed, by, bin, books)).positions
+        key = None if sense is None else self[self.index(sense)].key
+        design = design_of(self._corpus, count, seed, key, by, bin, books)
+        return draw(self._shown, design).positions
 
     def audit(self, judgments: Mapping[int, Any], auditor: str = "") -> Audit:
         """Precision and recall, from answers on some positions of a `sample`.
@@ -416,7 +383,15 @@ class Senses(Sequence[Sense]):
         An answer is the right sense, "none", or whether the tag is right. Raises WordfieldError
         for a use that the user tagged, which would flatter the machine.
         """
-        return of_answers(self, judgments, auditor)
+        return of_answers(self._shown, judgments, auditor)
+
+
+def check_example(senses: Senses, example: Use | str) -> None:
+    """Refuse a position at which the word does not stand, or a text without it."""
+    if not isinstance(example, str):
+        senses._rows_at([example])
+    elif not senses._occurs_in(example):
+        raise WordfieldError(f'The example "{example[:200]}" does not have "{senses.word}" in it.')
 
 
 class SenseTable(list[Sense], Table):
@@ -427,10 +402,8 @@ class TaggedUses(Table):
     """A row for each use of a word."""
 
     def __init__(self, senses: Senses) -> None:
-        self._senses = senses
-        self._columns = UseColumns(
-            senses._corpus, ["sense", "key", "label", "confidence", "tagged_by", "encoder"]
-        )
+        own = ["sense", "key", "label", "confidence", "tagged_by", "encoder"]
+        self._senses, self._columns = senses, UseColumns(senses._corpus, own)
 
     def __len__(self) -> int:
         return len(self._senses.positions)
@@ -464,15 +437,6 @@ def _passages(rows: Array) -> str:
     return f"{(count := len(np.unique(rows))):,} passage{'s' * (count != 1)}"
 
 
-def _listed(given: object) -> list[Any]:
-    """One position or text stands for a list of one."""
-    return (
-        list(given)
-        if isinstance(given, Iterable) and not isinstance(given, str | Passage)
-        else [given]
-    )
-
-
 def _checked_name(name: object) -> str:
     tidy = " ".join(name.split()) if isinstance(name, str) else ""
     if not 0 < len(tidy) <= _LONGEST_NAME:
@@ -480,9 +444,3 @@ def _checked_name(name: object) -> str:
     if any(unicodedata.category(char) in ("Cc", "Cs") for char in tidy):
         raise WordfieldError(f"A sense's name has no control characters, but {tidy!r} does.")
     return unicodedata.normalize("NFC", tidy)
-
-
-def senses_by_counts(corpus: Corpus, vectors: Array) -> Callable[[str], Senses]:
-    """For a corpus that has no model: a function from a query to its senses, by counts."""
-    inventory = Inventory(corpus.whole, Parts.of({"vectors": vectors}), COUNTS, Edits())
-    return lambda query: Senses(inventory.word(query), corpus)

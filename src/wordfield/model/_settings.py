@@ -1,11 +1,16 @@
-"""The choices that decide what is learned from a corpus."""
+"""The settings of a build, and the checks that refuse a build before any work."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from .._errors import WordfieldError, require_at_least
+from ..corpus import Corpus
 from ..fields import LARGEST_SHAPE, Shape
+
+FEWEST_WORDS = 5
+LIBRARIES = 400_000_000  # bytes that Python, Numba and the rest take before any work
+_SCRATCH = 200_000_000  # and for the shards and tiles in flight, whatever the corpus
 
 
 @dataclass(frozen=True)
@@ -22,8 +27,8 @@ class BuildSettings:
 
     def __post_init__(self) -> None:
         require_at_least(1, dim=self.dim, layers=self.layers, locations=self.locations)
-        shape, most = self.shape, LARGEST_SHAPE
-        if any(asdict(shape)[name] > limit for name, limit in asdict(most).items()):
+        most = LARGEST_SHAPE
+        if self.dim > most.dim or self.layers > most.n_layers or self.locations > most.n_locations:
             raise WordfieldError(
                 f"A field may have up to {most.dim} dimensions, {most.n_layers} layers and "
                 f"{most.n_locations} locations."
@@ -50,3 +55,32 @@ class BuildSettings:
         method = {"start": self.start, "effort": float(self.effort)}
         device = {} if self.device is None else {"device": str(self.device)}
         return sizes | method | {"families": bool(self.families)} | device
+
+
+def memory_needed(corpus: Corpus, shape: Shape) -> int:
+    """An upper estimate of a build's peak memory, in bytes."""
+    from ..vectors import default_dim, most_entries
+
+    a_word = 16 * default_dim(corpus.n_tokens) + 32 * shape.size + 2000
+    return LIBRARIES + _SCRATCH + 20 * most_entries(corpus) + a_word * len(corpus.vocabulary)
+
+
+def check_size(corpus: Corpus, shape: Shape) -> None:
+    from psutil import virtual_memory
+
+    settings = corpus.describe()["settings"]
+    if (most := settings["max_words"]) < FEWEST_WORDS:
+        raise WordfieldError(f"A model needs {FEWEST_WORDS} words, and --max-words keeps {most}.")
+    if len(corpus.vocabulary) < FEWEST_WORDS:
+        raise WordfieldError(
+            f"Too little text for a model: {corpus.n_tokens:,} tokens were read, and "
+            f"{len(corpus.vocabulary)} words reach the minimum count of {settings['min_count']}. "
+            f"A model needs {FEWEST_WORDS} words. Add text, or lower --min-count."
+        )
+    needed, free = memory_needed(corpus, shape), virtual_memory().available
+    if needed > free:
+        raise WordfieldError(
+            f"This build needs about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is "
+            f"free. Close other programs, or keep fewer than these {len(corpus.vocabulary):,} "
+            "words with --max-words or --min-count."
+        )

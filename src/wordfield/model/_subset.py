@@ -7,37 +7,34 @@ from typing import Any
 
 import numpy as np
 
-from .._errors import UnknownWordError, WordfieldError
+from .._errors import UnknownWordError, WordfieldError, some, warn
 from .._files import PathLike
 from .._progress import Report
 from ..contexts import COUNTS, EncoderUnavailable
 from ..corpus import WITHHELD, Corpus, Subset, position_index, search
-from ..edits import Edits, edits_path, to_record
+from ..edits import Edits, Json, edits_path, to_record
 from ..senses import NOWHERE, Anchors, Word
 from . import _container
 from ._attached import AttachedTables
 from ._inventory import Inventory
 from ._sampling import filter_of
 from ._sense import without_secrets
-from ._study import carried_edits
-
-Json = dict[str, Any]
-
-STILL_TRAINED = (
-    "The documents that the filter leaves out are not in what is written, nor are their words. "
-    "But the vectors, the fields and the senses were still trained on them. To avoid that, build "
-    "the model from the texts with the filter."
-)
 
 
-def learned_of(arrays: Mapping[str, Any], subset: Subset) -> Json:
-    """The vectors and fields of the subset's words."""
-    rows = {name: arrays[name][subset.words] for name in ("vectors", "parameters", "levels")}
+def what_is_left(arrays: Mapping[str, Any], edits: Edits, subset: Subset) -> tuple[Json, Edits]:
+    """The vectors and fields of the subset's words, and the edits that bear on it."""
+    warn(
+        "The documents that the filter leaves out are not in what is written, nor are their words. "
+        "But the vectors, the fields and the senses were still trained on them. To avoid that, "
+        "build the model from the texts with the filter."
+    )
+    pruned = Pruned(edits.document(), subset)
+    if pruned.withheld:
+        warn(f"Left out too, for words or text of those documents: {some(pruned.withheld)}.")
+    left = {name: arrays[name][subset.words] for name in ("vectors", "parameters", "levels")}
     reference = np.flatnonzero(np.isin(subset.words, arrays["reference"]))
-    return rows | {
-        "scale": arrays["scale"],
-        "reference": reference if len(reference) else np.arange(1),
-    }
+    left |= {"scale": arrays["scale"], "reference": reference if len(reference) else np.arange(1)}
+    return left, Edits(pruned.document)
 
 
 def carry_senses(source: Inventory, subset: Subset, target: Inventory, progress: Report) -> None:
@@ -56,17 +53,15 @@ def carry_senses(source: Inventory, subset: Subset, target: Inventory, progress:
             word = without_secrets(word, subset.source)
         if len(rows) != len((hits := target.hits(query)).positions):
             continue  # Lemmas may depend on the texts.
-        parts = {
-            name: getattr(word.entry, name)[rows] for name in ("tags", "confidence", "by_user")
-        }
+        parts = {n: getattr(word.entry, n)[rows] for n in ("tags", "confidence", "by_user")}
         entry = replace(word.entry, **parts, left_over=(), absent={})
-        if not edited and query in source._provisional:
-            target._provisional[query] = entry
+        if not edited and query in source.provisional:
+            target.provisional[query] = entry
         elif not edited:
-            target.found.hold_entry(query, entry)
+            target.found.put("senses", query, entry, cached=False)  # It was not found there.
         elif record := target.edits.records.get(query):
             computed = to_record(Word(target, hits, entry))["computed"]
-            target.edits.put(query, record | {"computed": computed})
+            target.edits.put(query, record | {"computed": computed}, None, "")
 
 
 class Pruned:
@@ -128,9 +123,7 @@ class Pruned:
 
     def _audit(self, record: Json) -> Json:
         def offered(sense: Json) -> Json:
-            label = (
-                sense["label"] if self._subset.secrets.all_shown(sense["label"]) else sense["key"]
-            )
+            label = sense["label" if self._subset.secrets.all_shown(sense["label"]) else "key"]
             return sense | {"label": label, "marks": self._passages(sense["marks"])}
 
         design, corpus = dict(record["design"]), self._subset.corpus
@@ -148,6 +141,14 @@ class Pruned:
 
 def _without(record: Json, *names: str) -> Json:
     return {part: x for part, x in record.items() if part not in names}
+
+
+def carried_edits(path: PathLike) -> Json:
+    """The edits inside the model at `path`, if one can be read there."""
+    try:
+        return Edits(_container.File(path).header.get("edits")).document()
+    except (WordfieldError, OSError):
+        return {}
 
 
 def is_stored_whole(corpus: Corpus, path: PathLike) -> bool:

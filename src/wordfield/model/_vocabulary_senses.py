@@ -29,11 +29,10 @@ _A_CORE_SECOND = 50  # passages: about what a laptop reads
 
 def polysemy(inventory: Inventory, query: str, progress: Report, uses: int = GLANCE) -> float:
     hits = inventory.hits(query)
-    rows = inventory.sample(hits).rows
-    if reading := inventory.found.reading(query, rows):
+    if reading := inventory.kept_reading(hits):
         geometry, points = reading.geometry, reading.points[:uses]
     else:
-        geometry, points = inventory.points(hits, rows[:uses], progress)
+        geometry, points = inventory.points(hits, inventory.sample(hits).rows[:uses], progress)
     with one_thread():
         return polysemy_of(points, geometry.threshold)
 
@@ -47,9 +46,8 @@ def candidates(vocabulary: Vocabulary, count: int) -> list[str]:
     lengths = np.array(list(map(len, words)))
     logs = np.log([vocabulary.counts[vocabulary.index[w]] for w in words])
     # The very shortest are mostly fragments and interjections.
-    scores = logs / (logs.std() + 1e-9) - np.abs(lengths - np.quantile(lengths, 0.1)) / (
-        lengths.std() + 1e-9
-    )
+    length = np.abs(lengths - np.quantile(lengths, 0.1)) / (lengths.std() + 1e-9)
+    scores = logs / (logs.std() + 1e-9) - length
     return [words[row] for row in best(scores, count)]
 
 
@@ -87,10 +85,8 @@ def find_senses(inventory: Inventory, words: Words, progress: Report, client: An
     else:
         if words and inventory.encoders.name != COUNTS:
             # A common word has about as many uses again as its sample.
-            passages = _FIRST_LOOK * _CANDIDATES + 2 * SAMPLE * words
-            progress(
-                Progress(f"The senses of {words:,} words: {_estimate(passages, client)}", 0, 1)
-            )
+            time = _estimate(_FIRST_LOOK * _CANDIDATES + 2 * SAMPLE * words, client)
+            progress(Progress(f"The senses of {words:,} words: {time}", 0, 1))
         queries = [word for word, _ in most_ambiguous(inventory, words, progress, client)]
     known = inventory.known()
     new = map(inventory.hits, sorted(set(queries) - set(known)))
@@ -129,8 +125,7 @@ def _read_together(
     places = [
         np.stack([hits.positions[rows], hits.lengths[rows]])
         for hits, rows in wanted
-        if substitutes
-        or not ((kept := inventory.found.points(hits.query)) and np.isin(rows, kept[1]).all())
+        if substitutes or not inventory.has_points(hits, rows)
     ]
     if places and isinstance(encoder := inventory.encoders.own(progress), Pretrained):
         positions, lengths = np.unique(np.hstack(places), axis=1)

@@ -324,3 +324,44 @@ def test_every_section_of_format_2_opens(tmp_path):
     assert model.corpus.metadata["hand"] == ["A", "B", None]
     assert model.tables.view() == {"by": ["hand"]}
     assert model.edits.section("drafts") == {"bank": {"name 1": "sho"}}
+
+
+KILLED = """
+import os, pathlib, sys, wordfield as wf
+path, act, moment = sys.argv[1:]
+model = wf.load(path)
+model.use_edits(path + ".edits.json")
+edited, replace = model.senses("bank").rename("bank/a", "new"), pathlib.Path.replace
+
+def killed(partial, target):
+    if moment == "after":
+        replace(partial, target)
+    os._exit(9)
+
+pathlib.Path.replace = killed
+model.keep(edited) if act == "keep" else getattr(model, act)("bank")
+"""
+
+
+@pytest.mark.parametrize(
+    ("act", "moment", "names"),
+    [
+        ("keep", "before", ["two", "one"]),
+        ("keep", "after", ["new", "two", "one"]),
+        ("undo", "before", ["two", "one"]),
+        ("undo", "after", ["one"]),
+        ("redo", "after", ["three", "two", "one"]),
+    ],
+)
+def test_a_kill_in_mid_write_ends_neither_undo_nor_redo(opened, path, bank, act, moment, names):
+    for name in ("one", "two", "three"):
+        rename(opened(), name)
+    opened().undo("bank")
+    assert subprocess.run([sys.executable, "-c", KILLED, path, act, moment]).returncode == 9
+    for name in names:
+        assert name_in(path) == name
+        opened().undo("bank")
+    assert name_in(path) == bank[0].label
+    for name in reversed(names):
+        opened().redo("bank")
+        assert name_in(path) == name

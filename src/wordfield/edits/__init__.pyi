@@ -1,0 +1,14 @@
+from . import operations as operations
+from ._file import SUFFIX as SUFFIX
+from ._file import edits_path as edits_path
+from ._records import Json as Json
+from ._records import Unfitted as Unfitted
+from ._records import from_record as from_record
+from ._records import to_record as to_record
+from ._records import unfitted as unfitted
+from ._schema import LETTER as LETTER
+from ._schema import listed as listed
+from ._schema import revision_of as revision_of
+from ._schema import written as written
+from ._store import EditConflict as EditConflict
+from ._store import Edits as Edits
