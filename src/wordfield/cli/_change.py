@@ -206,7 +206,7 @@ def _keywords_text(found: "analysis.Keywords", top: int) -> Text:
     yield f"a: {found.name_a}; b: {found.name_b}. {found.summary}"
     for side, name in (("a", found.name_a), ("b", found.name_b)):
         columns = "count_a", "count_b", "log_ratio", f"units_{side}", f"dispersion_{side}", "q"
-        yield f"\nCommoner in {name}. A unit is one {found.unit}."
+        yield f"\nCommoner in {name}"
         yield [attributes(row, "word", *columns, "significant") for row in found.of(side)[:top]]
     yield f"\n{found.method}"
 

@@ -34,6 +34,7 @@ _VERDICTS |= dict.fromkeys(["n", "no", "0", "false", "wrong"], False)
 _WHOLE = re.compile(r"(\d{1,18}|\d{1,3}(?:[,. '’\u00a0\u202f]\d{3}){1,5})(?:[.,]0{1,2})?")
 # The apostrophe with which `write_csv` keeps a text from being a formula.
 _GUARDED = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")
+_AUDIT_COLUMNS = "key", "label", "judged", "right", "precision", "recall"
 _EXAMPLES_HELP = 'A sense with a text or a position: "river=a muddy bank" finance=1234.'
 _CAUTION = (
     "A rare sense tends to get too many uses at first. Give more answers (`wordfield teach` on a "
@@ -360,7 +361,8 @@ def _show(
     for audit in audits:
         whose = audit.auditor and f", by {audit.auditor}"
         heading = f"{audit.name}{whose}: {len(audit.answers):,} of {len(audit.positions):,}"
-        text += [heading, list(audit.records()), f"\n{audit.methods}\n"]
+        rows = [attributes(row, *_AUDIT_COLUMNS) for row in audit.rows]
+        text += [heading, rows, f"\n{audit.methods}\n"]
     agreements = []
     for a, b in pairs:
         if a.answers.keys() & b.answers.keys():

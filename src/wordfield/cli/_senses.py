@@ -1,6 +1,7 @@
 """`wordfield senses` and `similar`: a word's senses, and the words nearest to it."""
 
 from collections.abc import Collection, Sequence
+from math import isnan
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -166,7 +167,8 @@ def senses_text(found: "library.Senses", groups: Collection[str] = ()) -> Text:
                 row[f"in {name}"] = by_group[k][sense.key]
         if not found.pending:
             row |= {"books": own.n_books, "largest": f"{own.largest_book_share:.0%}"}
-        rows.append(row | {"stability": sense.stability})
+        row["stability"] = None if isnan(sense.stability) else f"{sense.stability:.2f}"
+        rows.append(row)
     yours, aside, least = int(found.by_user.sum()), len(found.aside), library.UNSURE
     remarks = {
         f"Unsure (confidence under {least}): {found.unsure:.0%} of the tags.": len(found) > 1,
