@@ -23,8 +23,7 @@ from playwright.sync_api import Page, sync_playwright
 from scipy.sparse.linalg import svds
 
 import wordfield as wf
-from wordfield.explorer._map_answers import MapAnswers
-from wordfield.explorer._session import Grouping
+from wordfield.explorer._map_answers import Maps, summary, word_map
 from wordfield.explorer._wire import to_json
 from wordfield.markov import weighted
 
@@ -90,7 +89,7 @@ def exploring(page: Page, cache: str, release: Path | None = None) -> Iterator[f
 def starts(page: Page, cache: str, release: Path | None = None) -> list[float]:
     """The first map with empty caches, and again once the model is trained."""
     with exploring(page, cache, release) as first:
-        while not page.evaluate("fetch('api/training').then((reply) => reply.json())")["ready"]:
+        while not page.evaluate("fetch('api/status').then((reply) => reply.json())")["ready"]:
             time.sleep(1)
     with exploring(page, cache, release) as second:
         return [first, second]
@@ -144,10 +143,13 @@ def zooming(page: Page, n_words: int = 50_000) -> None:
     rng = np.random.default_rng(0)
     ids = np.concatenate([np.arange(n_words), rng.zipf(1.2, 10 * n_words) % n_words])
     texts = {name: [f"w{i}" for i in rng.permutation(ids)] for name in "ab"}
-    maps = MapAnswers(wf.from_texts(texts, groups={"A": ["a"], "B": ["b"]}, min_count=1))
-    summary = maps.summary() | {"grouping": Grouping()._asdict()}
+    maps = Maps(wf.from_texts(texts, groups={"A": ["a"], "B": ["b"]}, min_count=1))
+    answers = {
+        "summary": summary(maps.corpus) | {"grouping": {"by": [], "bin": "", "where": ""}},
+        "map": word_map(maps, ("a", "b"), 1, "ppmi"),
+    }
     stamp = {"Wordfield-Stamp": page.request.get(page.url).headers["wordfield-stamp"]}
-    for name, answer in {"summary": summary, "map": maps.map((0, 1), 1, "ppmi")}.items():
+    for name, answer in answers.items():
         page.route(
             f"**/api/{name}?*", lambda r, _, a=answer: r.fulfill(body=to_json(a), headers=stamp)
         )
@@ -180,8 +182,8 @@ def many_groups(n_words: int = 400_000, n_groups: int = 20_000) -> None:
     for groups in ({"all": list(texts)}, {name.upper(): [name] for name in texts}):
         corpus = wf.from_texts(texts, groups=groups, min_count=1)
         tracemalloc.start()
-        maps = MapAnswers(corpus)
-        to_json([maps.summary(), maps.map(tuple(range(n_groups)), 1, "probability")])
+        maps = Maps(corpus)
+        to_json([summary(corpus), word_map(maps, tuple(texts), 1, "probability")])
         peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
         tracemalloc.stop()
     figure = f"{peaks[1]:.0f} MB, against {peaks[0]:.0f} MB ungrouped"

@@ -1,6 +1,7 @@
 """What holds for every answer: its progress, its end when unwanted, its warnings, its wording."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import wraps
 from threading import Event
 
 import pytest
@@ -9,8 +10,8 @@ from serving import serving
 
 import wordfield as wf
 from wordfield._errors import recorded_warnings, warn
-from wordfield._progress import Progress, ambient
-from wordfield.explorer import _app, _jobs
+from wordfield._progress import Progress, ambient, listening
+from wordfield.explorer import _jobs, _map_answers
 from wordfield.explorer._jobs import Remembered, Stopped
 from wordfield.explorer._wire import in_page_terms
 
@@ -20,14 +21,15 @@ pytestmark = pytest.mark.filterwarnings("ignore:Mind")
 @pytest.fixture
 def before_card(monkeypatch):
     """Have `first(word, progress)` called before a word's card is worked out."""
-    questions = _app._questions
+    card = _map_answers.word_card
 
     def install(first):
-        def patched(session, q):
-            known = questions(session, q)
-            return known | {"word": lambda: first(q.text("word"), q.progress) or known["word"]()}
+        @wraps(card)
+        def patched(maps, word, *state):
+            first(word, ambient)
+            return card(maps, word, *state)
 
-        monkeypatch.setattr(_app, "_questions", patched)
+        monkeypatch.setattr(_map_answers, "word_card", patched)
 
     return install
 
@@ -111,7 +113,7 @@ def test_wording_spares_the_users_text():
 def test_a_remembered_result_repeats_its_warnings_and_outlives_a_stop():
     begun, joined, calls = Event(), Event(), []
 
-    def work(key, progress):
+    def work(key):
         calls.append(key)
         ambient(Progress("Reading", 1, 2))
         warn("Mind it.")
@@ -122,12 +124,16 @@ def test_a_remembered_result_repeats_its_warnings_and_outlives_a_stop():
         joined.wait()
         raise Stopped
 
+    def ask(key, progress):
+        with listening(progress):
+            return remembered(key)
+
     remembered, steps = Remembered(2, work), []
     with ThreadPoolExecutor() as pool:
-        first = pool.submit(remembered, 1, progress=impatient)
+        first = pool.submit(ask, 1, impatient)
         begun.wait()
         assert remembered(5) == 10
-        assert remembered(1, progress=lambda step: (steps.append(step), joined.set())) == 2
+        assert ask(1, lambda step: (steps.append(step), joined.set())) == 2
     assert isinstance(first.exception(), Stopped)
     with recorded_warnings() as told:
         assert remembered(1) == 2

@@ -7,8 +7,7 @@ from serving import serving
 
 import wordfield as wf
 from wordfield._progress import Progress
-from wordfield.explorer import _training
-from wordfield.explorer._comparison_answers import ComparisonAnswers
+from wordfield.explorer import _analysis_answers, _training
 
 OLD, NEW = (wf.from_texts({"one": f"{word} a b c a c b " * 20}) for word in ("old", "new"))
 
@@ -28,7 +27,7 @@ def test_a_stop_in_a_comparison_says_so_and_the_page_recovers(
 ):
     asked, go_on = Event(), Event()
     with monkeypatch.context() as patch, serving(planted_model) as url:
-        patch.setattr(ComparisonAnswers, "comparison", lambda *_: (asked.set(), go_on.wait()))
+        patch.setattr(_analysis_answers, "comparison", lambda: (asked.set(), go_on.wait()))
         tab = visit(url, fresh=True)
         tab.run("() => document.getElementById('compare-tab').click()")
         asked.wait()

@@ -12,10 +12,8 @@ from urllib.request import url2pathname
 import pytest
 
 import wordfield as wf
-from wordfield._progress import silent
 from wordfield.explorer import _page
-from wordfield.explorer._saved_maps import selections
-from wordfield.explorer._snapshot import Contents, snapshot
+from wordfield.explorer._snapshot import Contents, selections, snapshot
 from wordfield.explorer._wire import to_json
 from wordfield.model import known_words
 
@@ -30,7 +28,7 @@ def held(page):
 
 def opened(visit, model, path, state=""):
     """With two orders of the map, which is quicker."""
-    path.write_text(_page._page(model, Contents(orders=2), silent).html, encoding="utf-8")
+    path.write_text(_page._page(model, Contents(orders=2)).html, encoding="utf-8")
     return visit(path.as_uri(), state, fresh=True)
 
 
@@ -96,7 +94,7 @@ def test_the_share_quoted_is_told_and_can_be_capped(run, planted_file, planted_c
 
 def test_without_passages_no_text_is_quoted(saved, planted_model):
     quoting = json.dumps(held(Path(url2pathname(urlsplit(saved).path)).read_text("utf-8")))
-    bare = to_json(snapshot(planted_model, Contents(passages=0, orders=1), silent)).decode()
+    bare = to_json(snapshot(planted_model, Contents(passages=0, orders=1))).decode()
     for key in ('"word": "bank", "after"', '"copied"'):  # of a passage, and of a walk
         assert key in quoting
         assert key.replace(" ", "") not in bare

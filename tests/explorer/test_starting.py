@@ -15,10 +15,7 @@ import pytest
 
 import wordfield as wf
 from wordfield._progress import Progress
-from wordfield.explorer import _training
-from wordfield.explorer._cache import recall_or_read
-from wordfield.explorer._map_answers import MapAnswers
-from wordfield.explorer._server import Explorer
+from wordfield.explorer import Explorer, _map_answers, _training, recall_or_read
 from wordfield.explorer._training import Training
 
 
@@ -149,7 +146,7 @@ def test_without_a_cache_the_fields_still_come(planted_corpus, builds, tmp_path)
 
 def test_stopping_in_the_middle_of_an_answer_logs_no_error(planted_model, monkeypatch, capfd):
     asked, go_on = Event(), Event()
-    monkeypatch.setattr(MapAnswers, "ladder", lambda *_: (asked.set(), go_on.wait()))
+    monkeypatch.setattr(_map_answers, "ladder", lambda: (asked.set(), go_on.wait()))
     explorer = Explorer(planted_model, port=0)
     thread = Thread(target=explorer.run)
     thread.start()

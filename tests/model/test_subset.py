@@ -14,7 +14,7 @@ import pytest
 import zstandard
 
 import wordfield as wf
-from wordfield.explorer._field_answers import FieldAnswers
+from wordfield.explorer._field_answers import field_card, plane, responding
 from wordfield.explorer._wire import to_json
 
 pytestmark = pytest.mark.filterwarnings("ignore::wordfield.WordfieldWarning")
@@ -116,16 +116,15 @@ def test_no_file_from_a_filtered_model_has_a_secret(whole, tmp_path):
 
 def test_nor_does_a_picture_of_its_fields(whole):
     def shown(model):
-        answers = FieldAnswers(model)
-        drawn = [answers.field(word, "word") for word in ("bank", "water", "loan")]
+        drawn = [field_card(model, word, "word") for word in ("bank", "water", "loan")]
         home = whole.fields.peaks("zqcommon")[0].location
         return [
             bool(SECRET.search(to_json(part)))
             for part in (
-                answers.plane()["regions"],
+                plane(model)["regions"],
                 [each["peaks"] for each in drawn],
                 [each["nearest"] for each in drawn],
-                answers.responding(*home),
+                responding(model, *home),
             )
         ]
 

@@ -11,15 +11,13 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 import wordfield as wf
-from wordfield.plots._labels import Labeller, settle
-from wordfield.plots._style import finish, styled
+from wordfield.plots._figure import Labeller, drawing
 
 SIGNATURES = {"png": b"\x89PNG", "svg": b"<?xml", "PDF": b"%PDF"}
 
 
-def figure_of(text):
-    with styled([text]):
-        figure = Figure(figsize=(2, 1))
+def figure_of(text, path=None):
+    with drawing([text], path, None, (2, 1)) as figure:
         figure.subplots().set_title(text)
     return figure
 
@@ -33,10 +31,10 @@ def bundled_fonts_only(monkeypatch):
 @pytest.mark.parametrize("kind", SIGNATURES)
 def test_bytes_depend_on_neither_the_date_nor_the_users_settings(kind, tmp_path, monkeypatch):
     first, second = tmp_path / f"first.{kind}", tmp_path / f"second.{kind}"
-    finish(figure_of("word"), first)
+    figure_of("word", first)
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
     with mpl.rc_context({"font.size": 30, "savefig.facecolor": "red"}):
-        finish(figure_of("word"), second)
+        figure_of("word", second)
         assert mpl.rcParams["font.size"] == 30
     assert first.read_bytes() == second.read_bytes()
     assert first.read_bytes().startswith(SIGNATURES[kind])
@@ -44,9 +42,9 @@ def test_bytes_depend_on_neither_the_date_nor_the_users_settings(kind, tmp_path,
 
 def test_a_bad_destination_is_refused(tmp_path):
     with pytest.raises(wf.WordfieldError, match=r"\.png, \.svg or \.pdf"):
-        finish(figure_of("word"), tmp_path / "figure.jpg")
+        figure_of("word", tmp_path / "figure.jpg")
     with pytest.raises(wf.WordfieldError, match="Cannot write"):
-        finish(figure_of("word"), tmp_path / "missing" / "figure.png")
+        figure_of("word", tmp_path / "missing" / "figure.png")
     assert not list(tmp_path.iterdir())
 
 
@@ -61,16 +59,15 @@ def test_a_letter_that_the_usual_font_lacks_comes_from_another():
 @pytest.mark.usefixtures("bundled_fonts_only")
 def test_a_letter_that_no_font_has_is_reported_once(tmp_path):
     with pytest.warns(UserWarning) as caught:
-        finish(figure_of("漢字"), tmp_path / "figure.png")
+        figure_of("漢字", tmp_path / "figure.png")
     assert [str(warning.message)[:26] for warning in caught] == ["No installed font has 字 漢,"]
 
 
 def test_crowded_labels_are_moved_or_left_out():
     figure = Figure(figsize=(3, 3))
     axes = figure.subplots()
-    settle(figure)
     labeller = Labeller(axes)
-    placed = [labeller.add("crowded", xy) for xy in np.random.default_rng(0).random((80, 2))]
+    placed = [labeller.add("crowded", xy, [3]) for xy in np.random.default_rng(0).random((80, 2))]
     boxes = [label.get_window_extent() for label in axes.texts]
     assert 10 < sum(placed) == len(boxes) < 80
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
@@ -80,13 +77,12 @@ def test_crowded_labels_are_moved_or_left_out():
 def test_a_label_does_not_cut_a_line():
     figure = Figure(figsize=(3, 3))
     axes = figure.subplots()
-    settle(figure)
     labeller = Labeller(axes)
     labeller.keep_line_clear((0.55, 0.1), (0.55, 0.9))
-    assert labeller.add("beside", (0.5, 0.5))
+    assert labeller.add("beside", (0.5, 0.5), [3])
     assert axes.texts[0].get_horizontalalignment() == "right"
 
 
-def test_the_colours_import_without_matplotlib():
-    script = "import sys, wordfield.plots._style; sys.exit('matplotlib' in sys.modules)"
+def test_the_colours_and_results_import_without_matplotlib():
+    script = "import sys, wordfield.plots._results; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import secrets
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from contextvars import copy_context
@@ -13,7 +12,8 @@ from time import monotonic
 from typing import Any, Generic, TypeVar
 
 from .._errors import recorded_warnings, warn
-from .._progress import Progress, Report, ambient, listening
+from .._progress import Progress, ambient, listening
+from ._wire import Answer
 
 Result = TypeVar("Result")
 
@@ -25,14 +25,17 @@ class Stopped(BaseException):
     """Raised by a progress callback. As with Ctrl-C, no `except Exception` takes it for a fault."""
 
 
-class Job(Generic[Result]):
-    """`work` is given a progress callback. A `lasting` job goes on though nobody waits for it."""
+def stage(step: Progress) -> Answer:
+    return {"stage": step.stage, "share": step.done / (step.total or 1)}
 
-    def __init__(self, work: Callable[[Report], Result], lasting: bool) -> None:
-        self.ticket, self.step = secrets.token_hex(8), _UNKNOWN
+
+class Job(Generic[Result]):
+    """`work` reports to `ambient`. A `lasting` job goes on though nobody waits for it."""
+
+    def __init__(self, work: Callable[[], Result], lasting: bool) -> None:
+        self.step, self.stopped = _UNKNOWN, False
         self._lease = math.inf if lasting else _LEASE_S
         self._wanted_until = math.inf
-        self._stopped = False
         future: Future[Result] = Future()
         future.set_running_or_notify_cancel()
         self.result = asyncio.wrap_future(future)
@@ -41,10 +44,7 @@ class Job(Generic[Result]):
 
     @property
     def wanted(self) -> bool:
-        return not self._stopped and monotonic() < self._wanted_until
-
-    def stop(self) -> None:
-        self._stopped = True
+        return not self.stopped and monotonic() < self._wanted_until
 
     async def wait(self, seconds: float) -> bool:
         """Whether the result has come in that time."""
@@ -55,39 +55,19 @@ class Job(Generic[Result]):
             self._wanted_until = monotonic() + self._lease
         return self.result.done()
 
-    def _run(self, work: Callable[[Report], Result], future: Future[Result]) -> None:
+    def _run(self, work: Callable[[], Result], future: Future[Result]) -> None:
         try:
             with listening(self._report):
-                future.set_result(work(self._report))
+                future.set_result(work())
         except Stopped:
-            pass
+            self.stopped = True
         except Exception as error:
             future.set_exception(error)
 
     def _report(self, step: Progress) -> None:
         if not self.wanted:
-            self.stop()
             raise Stopped
         self.step = step
-
-
-class Jobs(dict[str, Job[Result]]):
-    """The jobs whose results are yet to be fetched, by ticket."""
-
-    def start(self, work: Callable[[Report], Result], lasting: bool) -> Job[Result]:
-        for unwanted in [ticket for ticket, job in self.items() if not job.wanted]:
-            self.drop(unwanted)
-        job = Job(work, lasting)
-        self[job.ticket] = job
-        return job
-
-    def drop(self, ticket: str) -> None:
-        if job := self.pop(ticket, None):
-            job.stop()
-
-    def stop(self) -> None:
-        for ticket in list(self):
-            self.drop(ticket)
 
 
 @dataclass
@@ -98,7 +78,7 @@ class _Memo:
 
 
 class Remembered(Generic[Result]):
-    """The last `size` results of `work(*key, progress)`, each with its warnings.
+    """The last `size` results of `work(*key)`, each with its warnings.
 
     Who asks for a result that is being worked out shares its progress, and takes the work over
     if it is stopped. Different keys do not wait for one another.
@@ -107,21 +87,19 @@ class Remembered(Generic[Result]):
     def __init__(self, size: int, work: Callable[..., Result]) -> None:
         self._work, self._memo = work, lru_cache(size)(lambda key: _Memo())
 
-    def __call__(self, *key: Hashable, progress: Report = ambient) -> Result:
-        memo = self._memo(key)
-
-        asker = copy_context()
+    def __call__(self, *key: Hashable) -> Result:
+        memo, asker = self._memo(key), copy_context()
 
         def report(step: Progress) -> None:
             memo.step = step
-            asker.run(progress, step)  # where `ambient` is the asker's, and not this function
+            asker.run(ambient, step)  # where `ambient` is the asker's, and not this function
 
         while not memo.lock.acquire(timeout=0.1):
-            progress(memo.step)
+            ambient(memo.step)
         try:
             if memo.found is None:
                 with recorded_warnings() as warnings, listening(report):
-                    memo.found = self._work(*key, report), warnings
+                    memo.found = self._work(*key), warnings
             else:
                 for message in memo.found[1]:
                     warn(message)

@@ -6,14 +6,14 @@ import html
 import json
 import posixpath
 import re
-from dataclasses import dataclass, replace
+from contextvars import copy_context
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from .._errors import WordfieldError, warn
-from .._progress import Report, silent
-from ..model import Model, Words, known_words
+from .._progress import Report, ambient, listening
+from ..model import MOST_AMBIGUOUS, Model, Words, known_words
 from ._snapshot import Contents, snapshot
 from ._wire import to_json
 
@@ -33,8 +33,7 @@ _IMPORT = re.compile(r'from "(\.[^"]+)";')
 _LIVE_SCRIPT = '<script type="module" src="live.js"></script>'
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(NamedTuple):
     html: str
     share: float  # of the text's tokens, that stand in the page's passages and walks
     words: list[str]  # whose senses it holds
@@ -60,9 +59,10 @@ def make_page(
         raise WordfieldError(f"passages must be from 0 to {_MOST_PASSAGES}, not {passages}.")
     if not 0 <= max_share <= 1:
         raise WordfieldError(f"max_share must be from 0 to 1, such as 0.1, not {max_share}.")
-    contents = Contents(passages if max_share else 0, max_share)
-    contents = contents if words is None else replace(contents, words=words)
-    return _page(model, contents, progress or silent, client)
+    words = MOST_AMBIGUOUS if words is None else words
+    caller = copy_context()  # in which `ambient` is still the caller's
+    with listening(lambda step: caller.run(progress or ambient, step)):
+        return _page(model, Contents(passages if max_share else 0, max_share, words), client)
 
 
 def page_html(
@@ -84,21 +84,23 @@ def notebook_html(model: Model) -> str:
         )
     revision, page = _SHOWN.get(model, (None, ""))
     if revision != (now := repr([model.edits.revision, known_words(model)])):
-        page = html.escape(_page(model, _IN_A_NOTEBOOK, silent).html)
+        page = html.escape(_page(model, _IN_A_NOTEBOOK).html)
         _SHOWN[model] = now, page
     style = "width: 100%; height: 720px; border: 1px solid #8884"
     return f'<iframe title="wordfield explorer" style="{style}" srcdoc="{page}"></iframe>'
 
 
-def _page(model: Model, contents: Contents, progress: Report, client: Any = None) -> Page:
-    shown = model.subset(progress)
-    words = shown.find_senses(contents.words, progress, client)
-    held = snapshot(shown, contents, progress)
+def _page(model: Model, contents: Contents, client: Any = None) -> Page:
+    shown = model.subset()
+    words = shown.find_senses(contents.words, client=client)
+    held = snapshot(shown, contents)
     # As base64, nothing in the books can be taken for markup.
     data = _base64(gzip.compress(to_json(held), 4, mtime=0))
+    names = sorted(path.relative_to(ASSETS).as_posix() for path in ASSETS.rglob("*.js"))
+    modules = {f"wordfield/{name}": _module(name) for name in names}
     scripts = (
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
-        f'<script type="importmap">{json.dumps({"imports": _modules()})}</script>\n'
+        f'<script type="importmap">{json.dumps({"imports": modules})}</script>\n'
         '<script type="module">import "wordfield/saved.js";</script>\n'
         f'<script id="snapshot" type="application/gzip">{data}</script>'
     )
@@ -106,23 +108,14 @@ def _page(model: Model, contents: Contents, progress: Report, client: Any = None
     return Page(page.replace(_LIVE_SCRIPT, scripts), held["summary"]["saved"]["share"], words)
 
 
-def _modules() -> dict[str, str]:
-    """Every module as a data address, under a name that the others can import it by."""
-    names = sorted(path.relative_to(ASSETS).as_posix() for path in ASSETS.rglob("*.js"))
-    return {
-        f"wordfield/{name}": f"data:text/javascript;base64,{_base64(_relinked(name).encode())}"
-        for name in names
-    }
-
-
-def _relinked(name: str) -> str:
-    """A data address has no folder, so relative imports become names from the import map."""
+def _module(name: str) -> str:
+    """As a data address, which has no folder: relative imports become names in the import map."""
 
     def by_name(found: re.Match[str]) -> str:
         target = posixpath.normpath(posixpath.join(posixpath.dirname(name), found[1]))
         return f'from "wordfield/{target}";'
 
-    return _IMPORT.sub(by_name, _read(name))
+    return f"data:text/javascript;base64,{_base64(_IMPORT.sub(by_name, _read(name)).encode())}"
 
 
 def _read(name: str) -> str:

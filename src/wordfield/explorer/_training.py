@@ -1,21 +1,28 @@
-"""The model behind the field view: given, found in the cache, or trained while the map is used."""
+"""The explorer's model: given, found in the cache, or trained while the map is used."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from threading import Event, Thread
+from threading import Thread
+from typing import Any
 
 from .._errors import WordfieldError, recorded_warnings, warn
-from .._files import check_writable
+from .._files import cache_folder, check_writable, file_checksum, prune_cache, replacing
 from .._progress import Progress
-from ..corpus import Corpus
+from .._version import __version__
+from ..corpus import Corpus, table_path
 from ..edits import Edits
 from ..fields import warm_up
-from ..model import AttachedTables, Model, build, with_edits
-from ._cache import cached_model, forget_old_models, model_path
-from ._jobs import Stopped
-from ._wire import Answer, in_page_terms, stage
+from ..model import AttachedTables, Model, build, load, with_edits
+from ..reading import find
+from ._jobs import Stopped, stage
+from ._wire import Answer, in_page_terms
+
+_MODELS_KEPT, _NOTES_KEPT = 5, 20
 
 
 class Training:
@@ -33,78 +40,125 @@ class Training:
         self.edits.texts = self.corpus.texts_checksum
         if edits:
             self.edits.share(edits.absolute())
-        model = texts if isinstance(texts, Model) else cached_model(texts.fingerprint, seed)
+        model = texts if isinstance(texts, Model) else _cached_model(texts.fingerprint, seed)
         self._adapted = partial(with_edits, edits=self.edits, encoder=encoder)
         self._model = model if model is texts and not encoder else model and self._adapted(model)
-        self.ready = model is not None
         self._step = Progress("Waiting for the map", 0, 1)
         self._failure = self.restart = ""
-        self.warnings: list[str] = []  # of reading the texts
+        self.warnings: Sequence[str] = ()  # of reading the texts
         self._own_warnings: list[str] = []
-        self._stopping = Event()
+        self.stopping = False
 
-    def start(self, first: Callable[[], object]) -> Thread:
-        """In the background, call `first` and then train, if that is needed."""
+    @property
+    def lack(self) -> str:
+        """Why there is no model, or "" once there is."""
+        return "" if self._model else self._failure or "The fields are still being trained."
 
-        def work() -> None:
-            with suppress(Stopped), recorded_warnings() as self._own_warnings:
-                self._work(first)
-
-        thread = Thread(target=work, name="wordfield-training", daemon=True)
-        thread.start()
-        return thread
-
-    def stop(self) -> None:
-        self._stopping.set()
+    def model(self) -> Model:
+        if self._model is None:
+            raise WordfieldError(self.lack)
+        return self._model
 
     def status(self) -> Answer:
         return stage(self._step) | {
-            "ready": self.ready,
+            "ready": not self.lack,
             "failure": in_page_terms(self._failure),
             "warnings": [in_page_terms(each) for each in (*self.warnings, *self._own_warnings)],
             "restart": self.restart,
         }
 
-    def model(self) -> Model:
-        if self._model is None or not self.ready:
-            raise WordfieldError(self._failure or "The fields are still being trained.")
-        return self._model
+    def start(self, first: Callable[[], object]) -> Thread:
+        """In the background, call `first` and then train, if that is needed."""
+        thread = Thread(target=self._work, args=[first], name="wordfield-training", daemon=True)
+        thread.start()
+        return thread
 
     def _work(self, first: Callable[[], object]) -> None:
         try:
-            first()
-            if self._model is None:
-                self._model = self._adapted(self._train())
-            self.ready = True
-            warm_up(self._model.fields)
+            with suppress(Stopped), recorded_warnings() as self._own_warnings:
+                first()
+                self._model = self._model or self._adapted(self._train())
+                warm_up(self._model.fields)
         except Exception as error:
             # On this thread nobody else would hear of it, and the page would wait for ever.
             self._failure = f"The fields could not be trained. {error}"
-            if not isinstance(error, WordfieldError) and not self._stopping.is_set():
+            if not isinstance(error, WordfieldError) and not self.stopping:
                 raise
 
     def _report(self, step: Progress) -> None:
-        if self._stopping.is_set():
+        if self.stopping:
             raise Stopped
         self._step = step
 
     def _train(self) -> Model:
-        try:
-            path = model_path(self.corpus.fingerprint, self.seed)
-            check_writable(path, "model")
-        except (OSError, WordfieldError) as error:
-            _warn_uncached(error)
-            return build(self.corpus, seed=self.seed, progress=self._report)
-        checkpoint = path.with_suffix(".checkpoint")
+        checkpoint = None
+        with _caching():
+            check_writable(path := _model_path(self.corpus.fingerprint, self.seed), "model")
+            checkpoint = path.with_suffix(".checkpoint")
         model = build(self.corpus, seed=self.seed, checkpoint=checkpoint, progress=self._report)
-        try:
-            model.save(path)
-            checkpoint.unlink(missing_ok=True)
-            forget_old_models()
-        except (OSError, WordfieldError) as error:
-            _warn_uncached(error)
+        if checkpoint:
+            with _caching():
+                model.save(path)
+                checkpoint.unlink(missing_ok=True)
+                prune_cache("explorer-*", _MODELS_KEPT)
         return model
 
 
-def _warn_uncached(error: Exception) -> None:
-    warn(f"The cache cannot be updated ({error}). WORDFIELD_CACHE chooses its folder.")
+@contextmanager
+def _caching() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, WordfieldError) as error:
+        warn(f"The cache cannot be updated ({error}). WORDFIELD_CACHE chooses its folder.")
+
+
+def _model_path(fingerprint: str, seed: int) -> Path:
+    return cache_folder() / f"explorer-{__version__}-{fingerprint[:32]}-{seed}.wordfield"
+
+
+def _cached_model(fingerprint: str, seed: int) -> Model | None:
+    # A missing or damaged file only means training again.
+    with suppress(OSError, WordfieldError):
+        os.utime(path := _model_path(fingerprint, seed))
+        return load(path)
+    return None
+
+
+def recall_or_read(
+    paths: Sequence[Path], options: Mapping[str, Any], seed: int, read: Callable[[], Corpus]
+) -> Corpus | Model:
+    """The cached model of these very files and options, or else the corpus that `read` gives.
+
+    Either way the user gets the warnings of the reading.
+    """
+    try:
+        note = cache_folder() / f"read-{_checksum(paths, options)}.json"
+    except (OSError, WordfieldError):
+        return read()  # which names the cause, if it lies in the files
+    with suppress(OSError, ValueError):
+        fingerprint, messages = json.loads(note.read_bytes())
+        if model := _cached_model(fingerprint, seed):
+            note.touch()
+            for message in messages:
+                warn(message)
+            return model
+    with recorded_warnings() as messages:
+        corpus = read()
+    with suppress(OSError, WordfieldError):
+        with replacing(note) as temporary:
+            temporary.write_text(json.dumps([corpus.fingerprint, messages]), encoding="ascii")
+        prune_cache("read-*.json", _NOTES_KEPT)
+    return corpus
+
+
+def _checksum(paths: Sequence[Path], options: Mapping[str, Any]) -> str:
+    """Of all that reading depends on. Files count by their bytes, since dates can mislead."""
+    side_files = [value for value in options.values() if isinstance(value, Path)]
+    side_files += filter(Path.is_file, (table_path(t)[0] for t in options.get("metadata") or []))
+    sources, passed_over = find(paths, side_files)
+    digest = hashlib.sha256(ascii([__version__, options, sources, passed_over]).encode())
+    for path in dict.fromkeys([*side_files, *(source.path for source in sources)]):
+        if not path.is_file():
+            raise WordfieldError(f"{path} is not an ordinary file.")  # a pipe gives its bytes once
+        digest.update(file_checksum(path).encode())
+    return digest.hexdigest()[:32]

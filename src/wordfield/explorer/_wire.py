@@ -3,18 +3,15 @@
 import base64
 import json
 import re
-from collections.abc import Callable, Iterable
-from typing import Any
+from dataclasses import asdict
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._errors import recorded_warnings
-from .._progress import Progress
-from ..corpus import Corpus
-
 Answer = dict[str, Any]
-Books = tuple[int, ...]
+Books = Annotated[tuple[str, ...], "names, which a request gives by number: 0-36,40"]
+
 _CONTROLS = {
     "--bin": "“in steps of”",
     "--by": "“by”",
@@ -35,6 +32,24 @@ _PARTS = re.compile(
     r"| (?:In Python|To compare like with like)\b.*?\.(?= [A-Z]|$))"
     rf"|{_FLAG}|`wordfield [a-z]+`"
 )
+
+
+def to_json(answer: object) -> bytes:
+    """The library's dataclasses go as objects, and its arrays as lists."""
+
+    def plain(value: Any) -> object:
+        return value.tolist() if isinstance(value, np.ndarray | np.generic) else asdict(value)
+
+    return json.dumps(answer, separators=(",", ":"), allow_nan=False, default=plain).encode()
+
+
+def attributes(result: object, *names: str) -> Answer:
+    return {name: getattr(result, name) for name in names}
+
+
+def by_group(uses: ArrayLike) -> list[tuple[int, int]]:
+    """Each group that has any uses, and how many."""
+    return [(group, n) for group, n in enumerate(np.rint(uses).astype(int).tolist()) if n]
 
 
 def floats(values: ArrayLike) -> Answer:
@@ -58,50 +73,6 @@ def rounded(values: NDArray[Any], step: float) -> Answer:
 def _packed(array: NDArray[Any]) -> Answer:
     data = array.astype(array.dtype.newbyteorder("<")).tobytes()
     return {"dtype": array.dtype.name, "base64": base64.b64encode(data).decode()}
-
-
-def to_json(answer: object) -> bytes:
-    text = json.dumps(
-        answer, separators=(",", ":"), allow_nan=False, default=lambda array: array.tolist()
-    )
-    return text.encode()
-
-
-def with_warnings(answer: Callable[..., Answer], *question: object) -> Answer:
-    """An answer as a saved page holds it. The server sends the warnings in a header."""
-    with recorded_warnings() as warnings:
-        return answer(*question) | {"warnings": [in_page_terms(each) for each in warnings]}
-
-
-def stage(step: Progress) -> Answer:
-    return {"stage": step.stage, "share": step.done / (step.total or 1)}
-
-
-def book_names(corpus: Corpus, books: Iterable[int]) -> list[str]:
-    return [corpus.books[book] for book in books]
-
-
-def group_books(corpus: Corpus) -> list[list[int]]:
-    """The books of each group."""
-    members: list[list[int]] = [[] for _ in corpus.groups]
-    for book, group in enumerate(corpus.book_groups.tolist()):
-        members[group].append(book)
-    return members
-
-
-def in_books(corpus: Corpus, positions: NDArray[Any], books: Books) -> NDArray[np.bool_]:
-    """Which of these token positions lie in the enabled books."""
-    enabled = np.zeros(len(corpus.books) + 1, bool)  # the last is for what the filter hides
-    enabled[list(books)] = True
-    return enabled[corpus.books_of(positions)]
-
-
-def group_counts(corpus: Corpus, positions: NDArray[Any]) -> list[tuple[int, int]]:
-    """Each group that holds any of these token positions, and how many."""
-    if not len(positions):
-        return []
-    groups, counts = np.unique(corpus.book_groups[corpus.books_of(positions)], return_counts=True)
-    return list(zip(groups.tolist(), counts.tolist(), strict=True))
 
 
 def in_page_terms(message: str) -> str:

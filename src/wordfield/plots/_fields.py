@@ -3,8 +3,8 @@
 import math
 import re
 import textwrap
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,19 +12,20 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.contour import QuadContourSet
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import NDArray
 
+from .._errors import WordfieldError
 from .._files import PathLike
-from ..fields import Field, Fields, Peak, Region
-from ..model import Model
-from ._labels import Labeller, settle, shortened
-from ._panels import Panel, Subjects, panels_of
-from ._style import FAINT_INK, INK, Size, check_figure_path, finish, new_figure, styled
+from ..fields import Field, Fields, Peak, Region, is_search, weighted_words
+from ..model import Model, Sense, Senses, sense_named
+from ._figure import Labeller, drawing
+from ._style import FAINT_INK, INK, Floats, Size, check_figure_path, shortened
 
+Subjects = str | Senses | Iterable[str | Senses] | Mapping[str, Field | Senses]
+
+_MOST_PANELS = 24
 _PANEL_INCHES, _LINE_INCHES = 2.9, 0.125
 _GRID = 240
-_WORDS_A_PEAK = 3
-_HEAVY_CIRCLES = 8
+_WORDS_A_PEAK, _HEAVY_CIRCLES = 3, 8
 _GAPS = 10, 14, 18, 24  # points from a peak to its name
 _LETTER: dict[str, Any] = {
     "size": 7,
@@ -37,6 +38,14 @@ _COLOURS = LinearSegmentedColormap.from_list(
     "field",
     [(0, "#8fb4d4"), (0.5, "white"), (0.58, "#fde3b5"), (0.74, "#f09a48"), (1, "#9c2a12")],
 )
+
+
+class _Panel(NamedTuple):
+    title: str
+    field: Field
+    peaks: list[Peak]
+    senses: dict[str, Sense]  # by key: those that have a peak here
+    caption: list[str]  # lines that list the senses, so that none is nameless in a crowded plane
 
 
 def plot_fields(
@@ -60,55 +69,98 @@ def plot_fields(
     """
     if path is not None:
         check_figure_path(path)
-    panels = panels_of(model, words, word_fields)
-    fields = model if isinstance(model, Fields) else model.fields
+    fields, of_senses = (model, None) if isinstance(model, Fields) else (model.fields, model)
+    if (dim := fields.locations.shape[-1]) != 2:
+        raise WordfieldError(
+            f"Only fields in a plane can be drawn, and this model's have {dim} dimensions. "
+            "Build it again with the default of 2."
+        )
+    given = [words] if isinstance(words, str | Senses) else list(words)
+    if not 1 <= len(given) <= _MOST_PANELS:
+        raise WordfieldError(f"A figure takes 1 to {_MOST_PANELS} fields, not {len(given)}.")
+    panels = []
+    for each in given:
+        title = each.word if isinstance(each, Senses) else each
+        shown = words[title] if isinstance(words, Mapping) else each
+        panels.append(_panel(fields, of_senses, title, shown, word_fields))
     x, y = np.linspace(*fields.extent, _GRID).T
     grid = np.stack(np.meshgrid(x, y), axis=-1)
     # Counted from its resting value, words and sums compare.
-    heights = [panel.field(grid) - panel.field.rest for panel in panels]
+    heights = np.array([panel.field(grid) - panel.field.rest for panel in panels])
+    levels = _levels(heights)
     heaviest = max(np.abs(panel.field.weights).max() for panel in panels) or 1.0
-    texts = [text for panel in panels for text in (panel.title, *_caption(panel))]
-    texts += [word for panel in panels for peak in panel.peaks for word in peak.words]
-    with styled([*texts, *(word for region in fields.regions for word in region.words[:1])]):
-        figure, all_axes = _layout(panels, size)
-        levels = _levels(np.array(heights))
-        for axes, panel, height in zip(all_axes, panels, heights, strict=True):
-            contours = _draw_heights(axes, x, y, height, levels)
-            _draw_locations(axes, panel.field, _radii(panel.field, heaviest))
-        _draw_key(figure, contours, all_axes, [peak for panel in panels for peak in panel.peaks])
-        settle(figure)
-        for axes, panel in zip(all_axes, panels, strict=True):
-            _name_places(axes, panel, _radii(panel.field, heaviest), fields.regions)
-    return finish(figure, path, greyscale)
-
-
-def _caption(panel: Panel) -> list[str]:
-    """Lines that list the senses, so that none is nameless where the plane is crowded."""
-    lines = []
-    if panel.summed:
-        terms = shortened(", ".join(dict.fromkeys(panel.summed)), 60)
-        lines = textwrap.wrap(f"A sum of separate fields: {terms}", 56, subsequent_indent="      ")
-    for key, sense in panel.senses.items():
-        share = f"{sense.share:.0%}" if sense.share >= 0.005 else "under 1%"
-        line = f"{shortened(key)}, {share}: {shortened(sense.label, 80)}"
-        lines += textwrap.wrap(line, 56, subsequent_indent="      ")
-    return lines
-
-
-def _layout(panels: list[Panel], size: Size) -> tuple[Figure, list[Axes]]:
+    # In points, so that a circle's area goes with its weight.
+    radii = [4.2 * np.sqrt(np.abs(panel.field.weights) / heaviest) for panel in panels]
+    peaks = [peak for panel in panels for peak in panel.peaks]
+    texts = [text for panel in panels for text in (panel.title, *panel.caption)]
+    texts += [word for peak in peaks for word in peak.words]
+    texts += [word for region in fields.regions for word in region.words[:1]]
     columns = len(panels) if len(panels) <= 3 else math.ceil(math.sqrt(len(panels)))
-    captions = [_caption(panel) for panel in panels]
-    lines = [max(map(len, captions[at : at + columns])) for at in range(0, len(panels), columns)]
-    height = len(lines) * (_PANEL_INCHES + 0.3) + sum(lines) * _LINE_INCHES + 0.4
-    figure = new_figure(size, (columns * _PANEL_INCHES + 0.75, height), "compressed")
-    for number, (panel, caption) in enumerate(zip(panels, captions, strict=True), 1):
-        axes = figure.add_subplot(len(lines), columns, number, aspect="equal", xticks=[], yticks=[])
-        axes.set_title(textwrap.fill(shortened(panel.title, 64), 34), loc="left")
-        axes.set_xlabel("\n".join(caption), loc="left", size=6.8, linespacing=1.35)
-    return figure, figure.axes
+    rows = [panels[at : at + columns] for at in range(0, len(panels), columns)]
+    lines = sum(max(len(panel.caption) for panel in row) for row in rows)
+    height = len(rows) * (_PANEL_INCHES + 0.3) + lines * _LINE_INCHES + 0.4
+    with drawing(texts, path, size, (columns * _PANEL_INCHES + 0.75, height), greyscale) as figure:
+        figure.set_layout_engine("compressed")
+        for k, panel in enumerate(panels):
+            axes = figure.add_subplot(len(rows), columns, k + 1, aspect="equal")
+            axes.set_title(textwrap.fill(shortened(panel.title, 64), 34), loc="left")
+            axes.set_xlabel("\n".join(panel.caption), loc="left", size=6.8, linespacing=1.35)
+            norm = Normalize(-levels[-1], levels[-1])
+            bands = axes.contourf(x, y, heights[k], levels, cmap=_COLOURS, norm=norm, extend="both")
+            # Without edges of their own colour, PDF viewers show hairlines between the bands.
+            bands.set(edgecolor="face", linewidth=0.2)
+            axes.set(xlim=x[[0, -1]], ylim=y[[0, -1]], xticks=[], yticks=[])
+            _draw_locations(axes, panel.field, radii[k])
+        _draw_key(figure, bands, peaks)
+        for k, panel in enumerate(panels):
+            _name_places(figure.axes[k], panel, radii[k], fields.regions)
+    return figure
 
 
-def _levels(heights: NDArray[Any]) -> NDArray[Any]:
+def _panel(
+    fields: Fields, model: Model | None, title: str, shown: str | Field | Senses, word_fields: bool
+) -> _Panel:
+    notes = []
+    if isinstance(shown, str):
+        shown, summed = _read(fields, None if word_fields else model, shown)
+        notes = [f"A sum of separate fields: {shortened(summed, 60)}"] if summed else []
+    field = shown.field if isinstance(shown, Senses) else shown
+    peaks, named = fields.peaks(field), {}
+    for sense in shown if isinstance(shown, Senses) else _senses_in(model, field):
+        if any(peak.sense == sense.key for peak in peaks):
+            named[sense.key] = sense
+    for key, sense in named.items():
+        share = f"{sense.share:.0%}" if sense.share >= 0.005 else "under 1%"
+        notes.append(f"{shortened(key)}, {share}: {shortened(sense.label, 80)}")
+    lines = [line for note in notes for line in textwrap.wrap(note, 56, subsequent_indent=" " * 6)]
+    return _Panel(title, field, peaks, named, lines)
+
+
+def _read(fields: Fields, model: Model | None, text: str) -> tuple[Field | Senses, str]:
+    """With a model, a word or a search stands for its senses. A sum comes with its terms."""
+    if is_search(text, fields.vocabulary):
+        if model is None:
+            raise WordfieldError(f'"{text}" is a search: it has senses, but no word field.')
+        return model.senses(text), ""
+    terms = weighted_words(text, fields.vocabulary, fields.sense_key)
+    fields.require_learned([term for term, _ in terms])
+    (word, weight), *others = terms
+    if model is None or others or weight != 1 or fields.sense_key(word):
+        return fields.sum(terms), ", ".join(dict(terms)) if others else ""
+    return model.senses(word), ""
+
+
+def _senses_in(model: Model | None, field: Field) -> list[Sense]:
+    """The model's senses among a field's terms. One from an edit that was not kept is not."""
+    senses = []
+    for key, row in zip(field.keys, field.rows, strict=True):
+        sense = sense_named(model, key) if model and key and model.fields.sense_key(key) else None
+        if sense and np.array_equal(sense.field.rows[0], row):
+            senses.append(sense)
+    return senses
+
+
+def _levels(heights: Floats) -> Floats:
     """Bands of equal height, one of them centred on rest. A needle does not set the scale."""
     top = max(np.quantile(np.abs(heights), 0.999, axis=(1, 2)).max(), 1e-3)
     step = MaxNLocator(24, steps=[1, 2, 2.5, 5]).tick_values(0, top)[1]
@@ -116,23 +168,7 @@ def _levels(heights: NDArray[Any]) -> NDArray[Any]:
     return step * (np.arange(math.floor(lowest / step), math.ceil(top / step) + 2) - 0.5)
 
 
-def _draw_heights(
-    axes: Axes, x: NDArray[Any], y: NDArray[Any], height: NDArray[Any], levels: NDArray[Any]
-) -> QuadContourSet:
-    norm = Normalize(-levels[-1], levels[-1])
-    contours = axes.contourf(x, y, height, levels, cmap=_COLOURS, norm=norm, extend="both")
-    # Without edges of their own colour, PDF viewers show hairlines between the bands.
-    contours.set(edgecolor="face", linewidth=0.2)
-    axes.set(xlim=x[[0, -1]], ylim=y[[0, -1]])
-    return contours
-
-
-def _radii(field: Field, heaviest: float) -> NDArray[Any]:
-    """In points, so that a circle's area goes with its weight."""
-    return 4.2 * np.sqrt(np.abs(field.weights) / heaviest)
-
-
-def _draw_locations(axes: Axes, field: Field, radii: NDArray[Any]) -> None:
+def _draw_locations(axes: Axes, field: Field, radii: Floats) -> None:
     """A subtracted word's circles are dotted."""
     for shown, line in ((field.weights > 0, "solid"), (field.weights < 0, "dotted")):
         x, y = field.locations[shown].T
@@ -140,12 +176,11 @@ def _draw_locations(axes: Axes, field: Field, radii: NDArray[Any]) -> None:
         circles.set(linewidth=0.55, linestyle=line)
 
 
-def _draw_key(
-    figure: Figure, contours: QuadContourSet, all_axes: list[Axes], peaks: list[Peak]
-) -> None:
-    low, *_, high = contours.levels
+def _draw_key(figure: Figure, bands: QuadContourSet, peaks: list[Peak]) -> None:
+    all_axes = figure.axes
+    low, *_, high = bands.levels
     ticks = [tick for tick in MaxNLocator(6).tick_values(low, high) if low <= tick <= high]
-    bar = figure.colorbar(contours, ax=all_axes, shrink=0.8, aspect=28, pad=0.02, ticks=ticks)
+    bar = figure.colorbar(bands, ax=all_axes, shrink=0.8, aspect=28, pad=0.02, ticks=ticks)
     bar.set_label("field, above its resting value")
     marks = {"letter: a sense" if peak.sense else "+ peak, with its words" for peak in peaks}
     key = ["○ location, area by weight", *sorted(marks), "grey: regions"]
@@ -154,18 +189,18 @@ def _draw_key(
     figure.supxlabel("     ".join(key), x=0.01, ha="left", size=6.5, color=FAINT_INK)
 
 
-def _name_places(axes: Axes, panel: Panel, radii: NDArray[Any], regions: list[Region]) -> None:
+def _name_places(axes: Axes, panel: _Panel, radii: Floats, regions: list[Region]) -> None:
     """Peaks are named first, senses before the rest. Regions take what room is left."""
     labeller = Labeller(axes)
 
-    def keep_clear(circles: NDArray[Any]) -> None:
+    def keep_clear(circles: Floats) -> None:
         for circle in circles:
-            labeller.keep_clear(panel.field.locations[circle].tolist(), radii[circle])
+            labeller.keep_clear([panel.field.locations[circle]], radii[circle])
 
-    def name(peak: Peak, texts: Iterable[str]) -> None:
-        """The first of the texts that fits: in a crowd, one word is better than none."""
-        for text in texts:
-            if labeller.add(text, peak.location.tolist(), _GAPS, size=7.5, weight="bold"):
+    def name(peak: Peak, lines: list[str]) -> None:
+        """In a crowd, the first line is better than none."""
+        for text in ("\n".join(lines), "".join(lines[:1])):
+            if labeller.add(text, peak.location, _GAPS, size=7.5, weight="bold"):
                 break
 
     for peak in panel.peaks:
@@ -174,18 +209,16 @@ def _name_places(axes: Axes, panel: Panel, radii: NDArray[Any], regions: list[Re
             axes.text(x, y, letter, ha="center", va="center_baseline", **_LETTER)
         else:
             axes.plot(*peak.location, "+", color=INK, markersize=5, markeredgewidth=0.9)
-        labeller.keep_clear(peak.location.tolist(), 5 if peak.sense else 4)
+        labeller.keep_clear([peak.location], 5 if peak.sense else 4)
     for peak in panel.peaks:
         if peak.sense in panel.senses:
             parts = re.split(r" (?=\()", shortened(panel.senses[peak.sense].label, 60))
-            lines = [line for part in parts for line in textwrap.wrap(part, 20)]
-            name(peak, ["\n".join(lines), "".join(lines[:1])])
+            name(peak, [line for part in parts for line in textwrap.wrap(part, 20)])
     keep_clear(np.argsort(-radii, kind="stable")[:_HEAVY_CIRCLES])
     for peak in panel.peaks:
         if peak.sense not in panel.senses:
-            words = [shortened(word) for word in peak.words[:_WORDS_A_PEAK]]
-            name(peak, ["\n".join(words), "".join(words[:1])])
+            name(peak, [shortened(word) for word in peak.words[:_WORDS_A_PEAK]])
     keep_clear(np.flatnonzero(radii > 1))
     for region in regions:
         word = shortened("".join(region.words[:1]))
-        labeller.add(word, region.location.tolist(), (0, 3, 6), size=6, color=FAINT_INK)
+        labeller.add(word, region.location, (0, 3, 6), size=6, color=FAINT_INK)

@@ -1,7 +1,6 @@
 """The Markov map as a figure."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,16 +14,15 @@ from .._files import PathLike
 from ..corpus import Corpus
 from ..markov import MapCache, MapView
 from ..model import Model
-from ._labels import Labeller, settle, shortened
+from ._figure import Labeller, drawing
 from ._style import (
     FAINT_INK,
     GROUP_COLOURS,
     SHARED_COLOUR,
+    Floats,
     Size,
     check_figure_path,
-    finish,
-    new_figure,
-    styled,
+    shortened,
 )
 
 _LABELS = 110
@@ -62,32 +60,33 @@ def plot_map(
         )
     candidates = np.argsort(view.label_rank)[:_CANDIDATES]
     words = [shortened(corpus.vocabulary.words[word]) for word in view.word_ids[candidates]]
-    key, colours = _key(list(corpus.groups), view), _colours(view)
-    titles = [_axis_title(name, ends) for name, ends in zip("23", view.axes, strict=True)]
-    titles = [
-        own if own is not None else t for t, own in zip(titles, (xlabel, ylabel), strict=True)
-    ]
-    with styled([*words, *(name for name, _ in key), *titles]):
-        figure = new_figure(size, (7, 5.8))
-        axes = figure.subplots()
-        _draw_points(axes, view, colours)
-        axes.set(xlabel=titles[0], ylabel=titles[1])
+    key = _key(list(corpus.groups), view)
+    xlabel = _axis_title(2, view.axes[0]) if xlabel is None else xlabel
+    ylabel = _axis_title(3, view.axes[1]) if ylabel is None else ylabel
+    # Groups past the last colour share it.
+    own = to_rgba_array(GROUP_COLOURS).take(view.source, axis=0, mode="clip")
+    colours = view.lean[:, None] * own + (1 - view.lean[:, None]) * to_rgba_array(SHARED_COLOUR)
+    names = [name for name, _, _ in key]
+    with drawing([*words, *names, xlabel, ylabel], path, size, (7, 5.8), greyscale) as figure:
+        axes = figure.add_subplot(xlabel=xlabel, ylabel=ylabel)
+        axes.spines[["top", "right"]].set_visible(False)
         title = f"{len(view.xy):,} words by what follows them: order {order}, {weighting}"
         axes.set_title(title, loc="left")
-        _draw_key(figure, key)
+        sizes = 2 + 16 * np.sqrt(view.counts / view.counts.max())
+        # Rare words first, so that they lie under the frequent.
+        x, y = view.xy.T
+        axes.scatter(x[::-1], y[::-1], sizes[::-1], colours[::-1, :3], alpha=0.55, linewidths=0)
+        if key:
+            dots = [Line2D([], [], color=c, marker=marker, ms=5, ls="") for _, c, marker in key]
+            figure.legend(dots, names, loc="outside lower center", ncols=4, handletextpad=0)
         _frame(axes, view)
-        settle(figure)
         named = candidates[_name_points(axes, words, view.xy[candidates])]
         markers = _markers(view)[named] if key else np.full(len(named), _SHARED_MARKER)
-        _ring_points(axes, view.xy[named], colours[named], markers)
-    return finish(figure, path, greyscale)
-
-
-def _colours(view: MapView) -> NDArray[Any]:
-    """Groups past the last colour share it."""
-    own = to_rgba_array(GROUP_COLOURS).take(view.source, axis=0, mode="clip")
-    lean = view.lean[:, None]
-    return (lean * own + (1 - lean) * to_rgba_array(SHARED_COLOUR))[:, :3]
+        for marker in np.unique(markers).tolist():
+            rows = named[markers == marker]
+            rings = axes.scatter(x[rows], y[rows], 13, colours[rows, :3], marker=marker)
+            rings.set(edgecolor="black", linewidth=0.4)
+    return figure
 
 
 def _markers(view: MapView) -> NDArray[np.str_]:
@@ -95,32 +94,14 @@ def _markers(view: MapView) -> NDArray[np.str_]:
     return np.where(view.lean < _SHARED_LEAN, _SHARED_MARKER, own)
 
 
-def _key(groups: list[str], view: MapView) -> list[tuple[str, str]]:
-    """The name and colour of each enabled source, if there is more than one."""
-    enabled = view.groups
-    if len(enabled) < 2:
-        return []
+def _key(groups: list[str], view: MapView) -> list[tuple[str, str, str]]:
+    """The name, colour and marker of each enabled source, if there is more than one."""
     last = len(GROUP_COLOURS) - 1
-    key = [(shortened(groups[group]), GROUP_COLOURS[group]) for group in enabled if group < last]
-    if rest := [shortened(groups[group]) for group in enabled if group >= last]:
-        key.append((rest[0] if len(rest) == 1 else f"{len(rest)} others", GROUP_COLOURS[last]))
-    return [*key, ("shared", SHARED_COLOUR)]
-
-
-def _draw_key(figure: Figure, key: list[tuple[str, str]]) -> None:
-    if key:
-        markers = dict(zip(GROUP_COLOURS, _MARKERS, strict=True)) | {SHARED_COLOUR: _SHARED_MARKER}
-        dots = [Line2D([], [], color=c, marker=markers[c], ms=5, ls="") for _, c in key]
-        names = [name for name, _ in key]
-        figure.legend(dots, names, loc="outside lower center", ncols=4, handletextpad=0)
-
-
-def _draw_points(axes: Axes, view: MapView, colours: NDArray[Any]) -> None:
-    sizes = 2 + 16 * np.sqrt(view.counts / view.counts.max())
-    # Rare words first, so that they lie under the frequent.
-    x, y = view.xy[::-1].T
-    axes.scatter(x, y, s=sizes[::-1], c=colours[::-1], alpha=0.55, linewidths=0)
-    axes.spines[["top", "right"]].set_visible(False)
+    names = {min(group, last): shortened(groups[group]) for group in view.groups.tolist()}
+    if (rest := np.count_nonzero(view.groups >= last)) > 1:
+        names[last] = f"{rest} others"
+    key = [(name, GROUP_COLOURS[group], _MARKERS[group]) for group, name in names.items()]
+    return [*key, ("shared", SHARED_COLOUR, _SHARED_MARKER)] if len(view.groups) > 1 else []
 
 
 def _frame(axes: Axes, view: MapView) -> None:
@@ -134,27 +115,19 @@ def _frame(axes: Axes, view: MapView) -> None:
         axes.set_title(f"{outside:,} beyond the frame", loc="right", size=7, color=FAINT_INK)
 
 
-def _axis_title(component: str, ends: tuple[list[str], list[str]]) -> str:
+def _axis_title(component: int, ends: tuple[list[str], list[str]]) -> str:
     low, high = (", ".join(f"‘{shortened(word, 12)}’" for word in end[:3]) for end in ends)
     parts = [low and f"← before {low}", high and f"before {high} →"]
     return f"Component {component}\n" + "          ".join(filter(None, parts))
 
 
-def _name_points(axes: Axes, words: list[str], xy: NDArray[Any]) -> list[int]:
+def _name_points(axes: Axes, words: list[str], xy: Floats) -> list[int]:
     """Label words in the order given, and say which found room."""
     labeller, named = Labeller(axes), []
     for number, (word, point) in enumerate(zip(words, xy, strict=True)):
         if labeller.is_clear(point, 4) and labeller.add(word, point, gaps=(3.5,), fontsize=7):
-            labeller.keep_clear(point, 2)
+            labeller.keep_clear([point], 2)
             named.append(number)
             if len(named) == _LABELS:
                 break
     return named
-
-
-def _ring_points(
-    axes: Axes, xy: NDArray[Any], colours: NDArray[Any], markers: NDArray[np.str_]
-) -> None:
-    for marker in np.unique(markers).tolist():
-        (x, y), own = xy[markers == marker].T, colours[markers == marker]
-        axes.scatter(x, y, s=13, c=own, marker=marker, edgecolors="black", linewidths=0.4)

@@ -4,6 +4,7 @@ Each line has a marker of its own as well as a colour, and in greyscale its own 
 """
 
 import textwrap
+from collections.abc import Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
@@ -15,9 +16,10 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
 from .._errors import WordfieldError
-from ._data import Course, Floats
-from ._labels import shortened
-from ._style import FAINT_INK, GROUP_COLOURS, Size, new_figure, styled
+from .._files import PathLike
+from ._figure import drawing
+from ._results import Course
+from ._style import FAINT_INK, GROUP_COLOURS, Floats, Size, shortened
 
 Look = dict[str, Any]
 
@@ -25,6 +27,7 @@ _MARKERS = "os^Dv<>pPXh"
 _GREYS = ("#000000", "#707070", "#404040")
 _DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
 _WIDTH = 6.5  # inches
+_HEIGHTS = 3, 2  # of the panels, in proportion
 _LETTER = 0.062  # inches: the mean width of small type
 _MOST_MARKED, _MOST_CATEGORIES = 40, 45
 _HEADROOM = 1.7  # An interval that ends above this many times the highest value is cut off.
@@ -41,45 +44,13 @@ class _Measure(NamedTuple):
     tagged: Floats | None = None  # the shares before they were corrected
 
 
-def course_figure(
-    course: Course,
-    measure: str | None,
-    title: str | None,
-    xlabel: str | None,
-    ylabels: list[str],
-    size: Size,
-    *,
-    greyscale: bool,
-    bands: bool,
-) -> Figure:
-    """The figure that `Plotted.plot` describes."""
-    panels = _panels(course, measure, ylabels, bands)
-    looks: list[Look] = [
-        {"label": shortened(name, 52), "color": colour, "marker": marker, "linestyle": dashes}
-        for name, colour, marker, dashes in zip(
-            course.names,
-            cycle(_GREYS if greyscale else GROUP_COLOURS),
-            cycle(_MARKERS),
-            cycle(_DASHES if greyscale else _DASHES[:1]),
-        )
-    ]
-    title = shortened(course.title, 48) if title is None else title
-    xlabel = shortened(course.by, 40) if xlabel is None else xlabel
-    with styled([title, xlabel, *ylabels, *course.names, *course.periods]):
-        draw = _over_time if course.ordered else _by_category
-        figure = draw(course, panels, looks, xlabel, size)
-        _draw_key(figure, course, panels, looks)
-        if title:
-            figure.suptitle(title, x=0.012, ha="left", weight="bold", size=10)
-            caption = "; ".join(filter(None, ["95% intervals" * bands, course.note]))
-            figure.text(0.988, 0.98, caption, ha="right", va="top", **_SMALL)
-        for axes in figure.axes:
-            axes.spines[["top", "right"]].set_visible(False)
-    return figure
-
-
-def _panels(course: Course, measure: str | None, titles: list[str], bands: bool) -> list[_Measure]:
-    """An only line has all the uses, so its shares are drawn only if they are asked for."""
+def measures(
+    course: Course, measure: str | None, ylabel: str | Sequence[str] | None, bands: bool
+) -> list[_Measure]:
+    """One for each panel. An only line has all the uses, so its shares must be asked for."""
+    if measure not in (None, "share", "rate"):
+        raise WordfieldError(f"measure must be share or rate, not {measure!r}.")
+    titles = [ylabel] if isinstance(ylabel, str) else ylabel or ()
     share = _Measure(course.share_title, course.values("share", "low", "high"), True)
     corrected = course.values("corrected", "corrected_low", "corrected_high")
     if not np.isnan(corrected).all():
@@ -95,12 +66,37 @@ def _panels(course: Course, measure: str | None, titles: list[str], bands: bool)
     return panels
 
 
-def _over_time(
-    course: Course, panels: list[_Measure], looks: list[Look], xlabel: str, size: Size
+def plot_course(
+    course: Course, panels: list[_Measure], path: PathLike | None, size: Size, greyscale: bool
 ) -> Figure:
-    heights = [3, 2][: len(panels)]
-    figure = new_figure(size, (_WIDTH, 1.2 + 0.7 * sum(heights) + 0.09 * len(looks)))
-    figure.subplots(len(heights), sharex=True, height_ratios=heights)
+    looks: list[Look] = [
+        {"label": shortened(name, 52), "color": colour, "marker": marker, "linestyle": dashes}
+        for name, colour, marker, dashes in zip(
+            course.names,
+            cycle(_GREYS if greyscale else GROUP_COLOURS),
+            cycle(_MARKERS),
+            cycle(_DASHES if greyscale else _DASHES[:1]),
+        )
+    ]
+    rows = min(len(course.periods), _MOST_CATEGORIES) * (0.1 + 0.08 * len(looks))
+    height = 0.7 * sum(_HEIGHTS[: len(panels)]) if course.ordered else min(rows, 9)
+    texts = [course.title, course.by, *course.names, *course.periods, *(p.title for p in panels)]
+    with drawing(texts, path, size, (_WIDTH, 1.2 + height + 0.09 * len(looks))) as figure:
+        (_over_time if course.ordered else _by_category)(figure, course, panels, looks)
+        _draw_key(figure, course, panels, looks)
+        if course.title:
+            figure.suptitle(course.title, x=0.012, ha="left", weight="bold", size=10)
+            figure.text(0.988, 0.98, course.note, ha="right", va="top", **_SMALL)
+        for axes, panel in zip(figure.axes, panels, strict=True):
+            axes.spines[["top", "right"]].set_visible(False)
+            if panel.is_share:
+                values = axes.yaxis if course.ordered else axes.xaxis
+                values.set_major_formatter(PercentFormatter(1, decimals=0))
+    return figure
+
+
+def _over_time(figure: Figure, course: Course, panels: list[_Measure], looks: list[Look]) -> None:
+    figure.subplots(len(panels), sharex=True, height_ratios=_HEIGHTS[: len(panels)])
     x, [counts] = np.arange(len(course.periods)), course.values("count")
     for axes, panel in zip(figure.axes, panels, strict=True):
         for k, (look, offset) in enumerate(zip(looks, _offsets(len(looks)) * 0.3, strict=True)):
@@ -113,21 +109,18 @@ def _over_time(
         letters = int(0.7 * figure.get_figheight() / len(panels) / _LETTER)
         axes.set(ylim=(0, _top(panel)), xlim=(-0.5, len(x) - 0.5))
         axes.set_ylabel(textwrap.fill(panel.title, max(letters, 12)))
-        if panel.is_share:
-            axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     upper, lower, room = figure.axes[0], figure.axes[-1], figure.get_figwidth() - 0.8
     ticks = x[:: int(np.ceil(len(x) * 0.3 / room))]
     names = [shortened(course.periods[k], 14) for k in ticks]
     slant: Look = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     crowded = (max(map(len, names)) + 1) * len(names) * _LETTER > room
     lower.set_xticks(ticks, names, **(slant if crowded else {}))
-    lower.set_xlabel(xlabel)
+    lower.set_xlabel(course.by)
     uses = [f"{count:,.0f}" for count in counts.sum(axis=1)]
     if (max(map(len, uses)) + 1) * len(x) * _LETTER < room:
         upper.text(-0.012, 1.045, "uses", ha="right", transform=upper.transAxes, **_SMALL)
         for k, text in enumerate(uses):
             upper.text(k, 1.045, text, ha="center", transform=upper.get_xaxis_transform(), **_SMALL)
-    return figure
 
 
 def _draw_line(
@@ -161,14 +154,10 @@ def _top(panel: _Measure) -> float:
     return 1.05 * float(high[high <= _HEADROOM * value.max()].max(initial=value.max())) or 1
 
 
-def _by_category(
-    course: Course, panels: list[_Measure], looks: list[Look], label: str, size: Size
-) -> Figure:
+def _by_category(figure: Figure, course: Course, panels: list[_Measure], looks: list[Look]) -> None:
     """A row for each category, or for those with the most uses."""
     uses = course.values("count")[0].sum(axis=1).astype(int)
     shown = np.sort(np.argsort(-uses, kind="stable")[:_MOST_CATEGORIES])
-    height = len(shown) * min(0.1 + 0.08 * len(looks), 9 / len(shown))
-    figure = new_figure(size, (_WIDTH, 1.2 + height + 0.09 * len(looks)))
     figure.subplots(1, len(panels), sharey=True)
     y = np.arange(len(shown))
     for axes, panel in zip(figure.axes, panels, strict=True):
@@ -184,13 +173,10 @@ def _by_category(
             axes.axhspan(row - 0.5, row + 0.5, **_SHADE, alpha=0.04)
         axes.set(xlabel=panel.title, xlim=(0, _top(drawn)))
         axes.tick_params(axis="y", length=0)
-        if panel.is_share:
-            axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     left = figure.axes[0]
     left.set_yticks(y, [f"{shortened(course.periods[k], 28)} ({uses[k]:,})" for k in shown])
     part = f": the {len(shown)} of {len(uses):,} with most" if len(shown) < len(uses) else ""
-    left.set(ylim=(len(y) - 0.5, -0.5), ylabel=label and f"{label} (uses{part})")
-    return figure
+    left.set(ylim=(len(y) - 0.5, -0.5), ylabel=course.by and f"{course.by} (uses{part})")
 
 
 def _draw_key(figure: Figure, course: Course, panels: list[_Measure], looks: list[Look]) -> None:

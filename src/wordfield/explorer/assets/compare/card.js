@@ -9,6 +9,8 @@ import { closableHeading, note, part, passageList, senseCell, wordRun } from "..
 
 /** @typedef {{word: string, question: Sides, sides: string[], drawn: string[]}} Question `drawn` have arrows */
 
+const SIDES = /** @type {const} */ (["a", "b"]);
+
 /**
  * Returns the function that loads a word's card.
  * @param {Page} page @param {(word: string, senses: SenseShift[]) => void} mark
@@ -36,11 +38,11 @@ export function mountShiftCard(page, mark) {
       asked?.word ? source.ask("shift", { word: asked.word, ...asked.question }) : null,
     subject: (asked) => asked?.word,
     show(card, asked) {
-      mark(card?.row.word ?? "", []);
+      mark(card?.word ?? "", []);
       fill(shares);
-      loadSenses(card && asked && { ...asked, word: card.row.word });
+      loadSenses(card && asked && { ...asked, word: card.word });
       if (!card || !asked) return fill(panel);
-      const [{ word }, { sides, drawn }] = [card.row, asked];
+      const [{ word }, { sides, drawn }] = [card, asked];
       const unlisted = `It is not among the first ${drawn.length} words, so it has no arrow.`;
       fill(
         panel,
@@ -58,16 +60,16 @@ export function mountShiftCard(page, mark) {
 }
 
 /** @param {ShiftCard} card @param {Node} shares @param {string[]} sides @param {(word: string) => void} choose */
-function describe({ row, neighbours, passages }, shares, sides, choose) {
-  const verdict = row.significant ? "more than chance" : "within chance";
+function describe(card, shares, sides, choose) {
+  const verdict = card.significant ? "more than chance" : "within chance";
   return [
-    note(`Shift ${row.shift.toFixed(2)}: ${verdict} (q = ${row.q.toPrecision(2)}).`),
+    note(`Shift ${card.shift.toFixed(2)}: ${verdict} (q = ${card.q.toPrecision(2)}).`),
     shares,
-    ...sides.map((name, i) =>
+    ...SIDES.map((side, i) =>
       part(
-        `${name} · ${counted(row.counts[i], "time")}`,
-        wordRun(neighbours[i], choose),
-        passageList(passages[i]),
+        `${sides[i]} · ${counted(card[`count_${side}`], "time")}`,
+        wordRun(card[`neighbours_${side}`], choose),
+        passageList(card[`passages_${side}`]),
       ),
     ),
   ];
@@ -81,12 +83,12 @@ function senseTable(senses, sides) {
     el("th", {}, el("h3", {}, "Senses")),
     ...sides.map((name) => el("th", { class: "number" }, name)),
   );
-  const rows = senses.map(({ key, label, shares }) =>
+  const rows = senses.map(({ key, label, share_a, share_b }) =>
     el(
       "tr",
       {},
       senseCell(key, label),
-      ...shares.map((share) => el("td", { class: "number" }, percent(share))),
+      ...[share_a, share_b].map((share) => el("td", { class: "number" }, percent(share))),
     ),
   );
   return el("table", {}, head, ...rows);

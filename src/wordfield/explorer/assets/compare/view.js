@@ -132,8 +132,8 @@ function wordAt(figure, plot, [px, py]) {
  */
 function shown({ source }, { comparison, question, names }, plot, chosen, senses) {
   const shares = senses.map(
-    ({ label, shares }) =>
-      `${label}: ${shares.map((share, i) => `${percent(share)} in ${names[i]}`).join(", ")}.`,
+    ({ label, share_a, share_b }) =>
+      `${label}: ${percent(share_a)} in ${names[0]}, ${percent(share_b)} in ${names[1]}.`,
   );
   return {
     settings: { ...settingsOf(names, question, comparison.unit), chosen },

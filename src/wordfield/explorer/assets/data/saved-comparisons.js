@@ -4,9 +4,22 @@ import { needsServer } from "../page/parts.js";
 import { toRanges } from "../page/ranges.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
-/** @import { Comparison, SenseShift, Shift, ShiftCard, Sides } from "./types.js" */
+/** @import { Comparison, SenseShift, ShiftCard, Sides } from "./types.js" */
 
 /** @typedef {{sides: number[][], overview: Comparison | string, shifts: (ShiftCard & {senses: SenseShift[]})[], table: Record<string, (string | number | boolean)[]>}} SavedComparison */
+
+/**
+ * A row of the library's, with the values of its columns for side a and side b exchanged.
+ * @template {object} Row @param {Row} row @returns {Row}
+ */
+function swapped(row) {
+  const [cells, turned] = [/** @type {Record<string, unknown>} */ (row), { ...row }];
+  for (const a of Object.keys(row).filter((name) => name.endsWith("_a"))) {
+    const b = a.replace(/a$/, "b");
+    Object.assign(turned, { [a]: cells[b], [b]: cells[a] });
+  }
+  return turned;
+}
 
 /** @param {SavedComparison[]} saved @param {Lexicon} lexicon */
 export function comparisonAnswers(saved, lexicon) {
@@ -20,35 +33,29 @@ export function comparisonAnswers(saved, lexicon) {
     if (!held) throw new Error(needsServer("compare these two"));
     const { overview, shifts, table } = held;
     if (typeof overview === "string") throw new Error(overview);
-    /** @template Item @param {[Item, Item]} pair @returns {[Item, Item]} */
-    const turn = ([first, second]) => (names(held)[0] === a ? [first, second] : [second, first]);
-    const row = (/** @type {Shift} */ shift) => ({ ...shift, counts: turn(shift.counts) });
-    return { overview, shifts, table, turn, row };
+    const reversed = names(held)[0] !== a;
+    /** @template {object} Row @param {Row} row @returns {Row} */
+    const turn = (row) => (reversed ? swapped(row) : row);
+    return { overview, shifts, table, reversed, turn };
   }
 
   /** @param {Sides & {word: string}} question */
   function shift(question) {
-    const { shifts, turn, row } = find(question);
+    const { shifts, turn } = find(question);
     const word = lexicon.words[lexicon.lookup(question.word)];
-    const card = shifts.find((card) => card.row.word === word);
+    const card = shifts.find((card) => card.word === word);
     if (!card) throw new Error(`This saved page holds only the ${shifts.length} largest shifts.`);
-    return {
-      row: row(card.row),
-      neighbours: turn(card.neighbours),
-      passages: turn(card.passages),
-      senses: card.senses.map((sense) => ({ ...sense, shares: turn(sense.shares) })),
-    };
+    return { ...turn(card), senses: card.senses.map(turn) };
   }
 
   return {
     /** @param {Sides} question @returns {Comparison} */
     comparison(question) {
-      const { overview, turn, row } = find(question);
-      const arrows = overview.arrows.map((arrow) => {
-        const [from, to] = turn([arrow.from, arrow.to]);
-        return { ...arrow, from, to };
-      });
-      return { ...overview, rows: overview.rows.map(row), arrows };
+      const { overview, reversed, turn } = find(question);
+      const arrows = overview.arrows.map((arrow) =>
+        reversed ? { ...arrow, from: arrow.to, to: arrow.from } : arrow,
+      );
+      return { ...overview, rows: overview.rows.map(turn), arrows };
     },
 
     shift,
@@ -57,8 +64,7 @@ export function comparisonAnswers(saved, lexicon) {
     /** @param {Sides} question */
     allShifts(question) {
       const { table, turn } = find(question);
-      const [count_a, count_b] = turn([table.count_a, table.count_b]);
-      const columns = Object.entries({ ...table, count_a, count_b });
+      const columns = Object.entries(turn(table));
       return table.word.map((_, i) =>
         Object.fromEntries(columns.map(([name, cells]) => [name, cells[i]])),
       );

@@ -6,16 +6,16 @@ import { toRanges } from "../page/ranges.js";
 /** @import { Counts, MapQuestion, Passage, Rung, Scored, Summary, Walk, WordMap } from "./types.js" */
 
 /** @typedef {{ids: ArrayLike<number>, values: ArrayLike<number>}} Table ids are raised by one */
+/** @typedef {Pick<WordMap, "xy" | "axes" | "frame"> & {points: number}} State */
 
 /**
- * Lists by selection follow `summary.saved.selections`; states are named "order weighting".
+ * Lists by selection follow `summary.saved.selections`; `solved` is by "order weighting".
  * @typedef {object} SavedMaps
  * @property {number} size how many of the most frequent words are mapped
  * @property {number} listed the length of a table's row
  * @property {Omit<WordMap, "xy" | "axes" | "frame">[]} points
- * @property {Record<string, (Pick<WordMap, "xy" | "axes" | "frame"> & {points: number})[]>} states
- * @property {Record<string, Table>} neighbours
- * @property {Record<number, Table>} next
+ * @property {Record<string, {states: State[], neighbours: Table, next: Table}>} solved only the
+ *   first weighting has `next`
  * @property {Walk[][][]} walks by selection, then by order from 1
  * @property {Rung[][]} ladders
  * @property {Record<"starts" | "groups" | "values", ArrayLike<number>>} counts
@@ -57,7 +57,7 @@ export function mapAnswers(saved, summary, lexicon) {
   return {
     /** @param {MapQuestion} question */
     map({ books, order, weighting }) {
-      const state = saved.states[`${order} ${weighting}`][selection(books)];
+      const state = saved.solved[`${order} ${weighting}`].states[selection(books)];
       if (!state.xy.length) throw new Error("These books are too short for a map.");
       return { ...saved.points[state.points], ...state };
     },
@@ -74,8 +74,8 @@ export function mapAnswers(saved, summary, lexicon) {
         id,
         word: summary.words[id],
         counts: counts(id, on),
-        next: row(saved.next[order], id),
-        neighbours: row(saved.neighbours[`${order} ${weighting}`], id),
+        next: row(saved.solved[`${order} ${summary.weightings[0]}`].next, id),
+        neighbours: row(saved.solved[`${order} ${weighting}`].neighbours, id),
         passages: saved.passages[id].filter(({ book }) => names.has(book)),
       };
     },

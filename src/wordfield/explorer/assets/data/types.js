@@ -204,7 +204,8 @@
  * @property {number} shift
  * @property {number} q
  * @property {boolean} significant
- * @property {[number, number]} counts on each side
+ * @property {number} count_a
+ * @property {number} count_b
  */
 
 /**
@@ -218,14 +219,8 @@
  * @property {{word: string, at: Point}[]} background
  */
 
-/**
- * @typedef {object} ShiftCard
- * @property {Shift} row
- * @property {[string[], string[]]} neighbours
- * @property {[Passage[], Passage[]]} passages
- */
-
-/** @typedef {Named & {shares: [number, number]}} SenseShift */
+/** @typedef {Shift & Record<`neighbours_${"a" | "b"}`, string[]> & Record<`passages_${"a" | "b"}`, Passage[]>} ShiftCard */
+/** @typedef {Named & {share_a: number, share_b: number}} SenseShift */
 
 /**
  * Each question's name, with its parameters and its answer. `books`, `a` and `b` are ranges.
