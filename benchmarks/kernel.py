@@ -12,6 +12,7 @@ from numba import njit
 
 import wordfield as wf
 from wordfield._compile import aligned_zeros
+from wordfield._lanes import LANES, constant, emitted
 from wordfield._workers import Workers
 from wordfield.fields import Shape
 from wordfield.fields._descent import Descent
@@ -27,7 +28,6 @@ from wordfield.fields.kernels._formulas import (
     planar,
     plus,
 )
-from wordfield.fields.kernels._lanes import LANES, constant, emitted
 from wordfield.fields.kernels._peak_axis import Crest, as_layers, falloffs, responses
 from wordfield.fields.kernels._training import FITTING, Scratch, set_gradients
 from wordfield.vectors import unit

@@ -1,6 +1,7 @@
 """Kernels are cached where that is possible, and work where it is not."""
 
 import runpy
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 import numba
@@ -11,7 +12,7 @@ import wordfield as wf
 KERNEL = """
 from wordfield._compile import kernel
 
-@kernel("helper")
+@kernel(helper)
 def double(x):
     return 2 * x
 """
@@ -25,7 +26,8 @@ def fresh_kernel(tmp_path, monkeypatch):
         monkeypatch.setenv(variable, str(tmp_path / "helper.py" / "not a folder"))
     (tmp_path / "helper.py").write_text("# one version")
     (tmp_path / "doubling.py").write_text(KERNEL)
-    return lambda: runpy.run_path(str(tmp_path / "doubling.py"))["double"]
+    helper = module_from_spec(spec_from_file_location("helper", tmp_path / "helper.py"))
+    return lambda: runpy.run_path(str(tmp_path / "doubling.py"), {"helper": helper})["double"]
 
 
 def test_a_kernel_is_reused_until_a_module_that_it_inlines_changes(fresh_kernel, tmp_path):

@@ -4,6 +4,7 @@ import hashlib
 import inspect
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,8 +16,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 LINE = 16  # floats in a cache line
 
 
-def kernel(*inlined: str, **options: Any) -> Callable[[Function], Function]:
-    """Numba's `njit`. `inlined` names the modules beside the kernel's own whose code is in it.
+def kernel(*inlined: ModuleType, **options: Any) -> Callable[[Function], Function]:
+    """Numba's `njit`. `inlined` are the other modules whose code is in the kernel.
 
     Numba notices a change to the kernel's own file only, and would go on running the old code of
     the others after an upgrade. So their hash goes into the name that the cache files take.
@@ -24,8 +25,7 @@ def kernel(*inlined: str, **options: Any) -> Callable[[Function], Function]:
 
     def compiled(function: Function) -> Function:
         if inlined:
-            home = Path(inspect.getfile(function))
-            sources = b"".join(home.with_stem(name).read_bytes() for name in inlined)
+            sources = b"".join(Path(inspect.getfile(module)).read_bytes() for module in inlined)
             function.__qualname__ += "_" + hashlib.sha256(sources).hexdigest()[:12]
         try:
             return njit(cache=True, nogil=True, **options)(function)

@@ -11,6 +11,7 @@ import twin
 
 import wordfield as wf
 from wordfield._compile import aligned_zeros
+from wordfield._lanes import constant
 from wordfield._workers import Workers
 from wordfield.fields import Shape
 from wordfield.fields._examples import GROUP, Neighbourhoods, Runs, word_ranges
@@ -20,7 +21,6 @@ from wordfield.fields._start import spectral_start
 from wordfield.fields._teacher import teacher_vectors
 from wordfield.fields.kernels import _peak_axis
 from wordfield.fields.kernels._blocks import constants, padded
-from wordfield.fields.kernels._lanes import constant
 from wordfield.fields.kernels._training import (
     FITTING,
     SKIP_GRAM,

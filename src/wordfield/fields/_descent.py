@@ -11,11 +11,11 @@ import numpy as np
 
 from .._compile import aligned_zeros
 from .._errors import WordfieldError
+from .._lanes import LANES, constant
 from .._workers import Workers
 from ._shape import Floats, Shape
 from .kernels import _peak_axis
 from .kernels._blocks import constants, padded
-from .kernels._lanes import LANES, constant
 from .kernels._training import Ids, Objective, Scratch, descend, set_gradients, teacher_table
 
 Draw = Callable[[np.random.Generator, int], Ids]  # n sets of words, to fill a plan's slots

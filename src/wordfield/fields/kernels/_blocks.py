@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..._compile import LINE, aligned_zeros
+from ..._lanes import LANES, Lanes, Memory, constant, emitted, transpose
 from .._shape import Floats, Shape
 from ._formulas import QUERY_TERMS, Layer, LayerPass, forward, planar
-from ._lanes import LANES, Lanes, Memory, constant, emitted, transpose
 
 
 def constants(shape: Shape) -> tuple[tuple[bool, ...], ...]:

@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ... import _lanes
 from ..._compile import aligned_zeros, kernel
+from ..._lanes import LANES
 from ..._workers import Workers, ranges
 from .._shape import Floats, Shape
+from . import _blocks, _formulas
 from ._blocks import constants, gather, padded, similarity
-from ._lanes import LANES
 
 Ids = NDArray[np.int32]
 
@@ -34,7 +36,7 @@ def compiled_integrals(
     return out.reshape(a.shape)
 
 
-@kernel("_blocks", "_formulas", "_lanes")
+@kernel(_blocks, _formulas, _lanes)
 def _integrals(
     table: Floats, a: Ids, b: Ids, out: Floats, blocks: Floats, d: Any, n: Any, k: Any
 ) -> None:

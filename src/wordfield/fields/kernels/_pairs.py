@@ -7,10 +7,10 @@ gradient needs from `compare` waits on a tape until the error is known.
 import math
 from typing import Any
 
+from ..._lanes import Lanes, Memory, emitted
 from .._shape import Shape
 from ._blocks import layers_of, location, steps_of
 from ._formulas import TRAINING_TERMS, Vector, backward, dot, plus
-from ._lanes import Lanes, Memory, emitted
 from ._peak_axis import (
     BELL,
     LEVEL,

@@ -11,10 +11,12 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from ... import _lanes
 from ..._compile import LINE, aligned_zeros, kernel
+from ..._lanes import LANES, Memory, dot_products, emitted, prefetch
 from .._shape import Floats, Shape
+from . import _blocks, _formulas, _pairs, _peak_axis
 from ._blocks import gather, spread
-from ._lanes import LANES, Memory, dot_products, emitted, prefetch
 from ._pairs import compare, finish, learn, prepare, scratch_sizes
 
 Ids = NDArray[np.int32]
@@ -77,7 +79,7 @@ def teacher_table(vectors: Floats) -> Floats:
 
 
 # Without Numba's runtime, views of arrays are not counted, which is slow and makes threads wait.
-@kernel("_blocks", "_formulas", "_lanes", "_pairs", "_peak_axis", error_model="numpy", _nrt=False)
+@kernel(_blocks, _formulas, _lanes, _pairs, _peak_axis, error_model="numpy", _nrt=False)
 def set_gradients(
     table: Floats,
     teacher: Floats,
@@ -186,7 +188,7 @@ def _skip_gram_loss(lanes: Floats, label: Any) -> None:
         lanes[2, lane] += counted * (max(sim, np.float32(0)) + np.log(one + odds) - label * sim)
 
 
-@kernel("_lanes", error_model="numpy")
+@kernel(_lanes, error_model="numpy")
 def descend(
     state: Floats, words: Ids, gradients: Floats, limits: Floats, pace: Any, part: int, parts: int
 ) -> None:

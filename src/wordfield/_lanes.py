@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from itertools import chain, product
 from typing import Any
 
@@ -112,26 +112,30 @@ class Memory:
         """New memory for `count` vectors, on the stack."""
         return Memory(self.builder, cgutils.alloca_once(self.builder, _VECTOR, count))
 
-    def loop(self, count: int | ir.Value) -> AbstractContextManager[ir.Value]:
-        return _rolled(self.builder, _whole(count))
+    def everywhere(self, index: ir.Value) -> Lanes:
+        """The float at this index, in every lane."""
+        floats = self.builder.bitcast(self.pointer, ir.FloatType().as_pointer())
+        value = self.builder.load(self.builder.gep(floats, [index]))
+        first = Lanes(self.builder, self.builder.insert_element(_VECTOR(None), value, _whole(0)))
+        return first.shuffle(first, [0] * LANES)
+
+    @contextmanager
+    def loop(self, *bounds: int | ir.Value) -> Iterator[ir.Value]:
+        """Like `range`, and never unrolled: a kernel would not fit the decoded-code cache."""
+        start, stop = map(_whole, (0, *bounds)[-2:])
+        with cgutils.for_range(self.builder, stop, start) as loop:
+            yield loop.index
+            last = self.builder.block
+        module = self.builder.module
+        hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
+        # LLVM wants a loop's own node to begin with a reference to itself.
+        node = ir.MDValue(module, [], name=str(len(module.metadata)))
+        node.operands = (node, hint)
+        last.terminator.set_metadata("llvm.loop", node)
 
 
 def _whole(number: int | ir.Value) -> ir.Value:
     return ir.IntType(64)(number) if isinstance(number, int) else number
-
-
-@contextmanager
-def _rolled(builder: ir.IRBuilder, count: ir.Value) -> Iterator[ir.Value]:
-    """A loop that stays a loop. Unrolled, a kernel would not fit the decoded-code cache."""
-    with cgutils.for_range(builder, count) as loop:
-        yield loop.index
-        last = builder.block
-    module = builder.module
-    hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
-    # LLVM wants a loop's own node to begin with a reference to itself.
-    node = ir.MDValue(module, [], name=str(len(module.metadata)))
-    node.operands = (node, hint)
-    last.terminator.set_metadata("llvm.loop", node)
 
 
 def constant(number: int) -> tuple[bool, ...]:
@@ -205,7 +209,7 @@ def dot_products(first: list[Memory], second: list[Memory], count: ir.Value) -> 
     def load(row: Memory, at: ir.Value) -> ir.Value:
         return builder.sext(builder.bitcast(row.at(at)[0].value, short), wide)
 
-    with _rolled(builder, count) as at:
+    with first[0].loop(count) as at:
         sides = ([load(row, at) for row in rows] for rows in (first, second))
         for total, pair in zip(totals, product(*sides), strict=True):
             terms = builder.mul(*pair)
