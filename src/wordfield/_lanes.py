@@ -197,19 +197,20 @@ def prefetch(typing_context: Any, table: Any, row: Any) -> Any:
 def dot_products(first: list[Memory], second: list[Memory], count: ir.Value) -> Lanes:
     """The dot product of each row of `first` with each of `second`, one to a lane.
 
-    A row is `count` vectors of int16. Processors multiply those, and add each two neighbouring
-    products, in one instruction.
+    A row is `count` vectors of int8. Processors multiply half of one, and add each two
+    neighbouring products, in one instruction.
     """
     builder, int32 = first[0].builder, ir.IntType(32)
-    short, wide = (ir.VectorType(kind, 2 * LANES) for kind in (ir.IntType(16), int32))
+    small, wide = (ir.VectorType(kind, 2 * LANES) for kind in (ir.IntType(8), int32))
     sums = ir.VectorType(int32, LANES)
     halves = [sums(list(range(odd, 2 * LANES, 2))) for odd in (0, 1)]
     totals = [cgutils.alloca_once_value(builder, sums(None)) for _ in range(LANES)]
 
     def load(row: Memory, at: ir.Value) -> ir.Value:
-        return builder.sext(builder.bitcast(row.at(at)[0].value, short), wide)
+        half = builder.gep(builder.bitcast(row.pointer, small.as_pointer()), [at])
+        return builder.sext(builder.load(half, align=4), wide)
 
-    with first[0].loop(count) as at:
+    with first[0].loop(builder.add(count, count)) as at:
         sides = ([load(row, at) for row in rows] for rows in (first, second))
         for total, pair in zip(totals, product(*sides), strict=True):
             terms = builder.mul(*pair)

@@ -46,7 +46,7 @@ def words(shape):
     shape.weights(rows)[::3, 0] = 0  # which must still get a gradient
     teacher = rng.normal(size=(WORDS + 1, 8))
     teacher = np.rint(teacher / np.linalg.norm(teacher, axis=1)[:, None] * TEACHER_UNIT)
-    return rows, teacher.astype(np.int16)
+    return rows, teacher.astype(np.int8)
 
 
 def run_kernel(shape, on_axis, objective, sets):

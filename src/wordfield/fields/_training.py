@@ -1,6 +1,6 @@
 """Training: a start, then stochastic gradient descent.
 
-Each few steps take their random numbers from the seed and the first's number, so a run can resume.
+Each step takes its random numbers from the seed and its own number, so a run can resume.
 """
 
 from functools import partial
@@ -15,7 +15,7 @@ from .._workers import Workers
 from ..corpus import Corpus
 from ._calibration import calibration
 from ._descent import Descent, Stage, diverged
-from ._examples import GROUP, Drawing, Neighbourhoods, Runs, word_ranges
+from ._examples import GROUP, Drawing, Ids, Neighbourhoods, Runs, word_ranges
 from ._moves import move
 from ._shape import Floats, Shape
 from ._start import random_start, spectral_start
@@ -45,7 +45,7 @@ def _fitting(teacher: Floats, corpus: Corpus, rng: np.random.Generator, workers:
     """Two groups of related words: every pair within each, and half of the random pairs across."""
     groups = Neighbourhoods(teacher, word_ranges(corpus), rng, workers)
     pairs = combinations(range(2 * GROUP), 2)
-    plan = [(i, j, 0) for i, j in pairs if i // GROUP == j // GROUP or (i + j) % 4 < 2]
+    plan = [(i, j, 0) for i, j in pairs if i // GROUP == j // GROUP or i // 4 == j % GROUP // 4]
     return Stage(
         "Fitting fields",
         FITTING,
@@ -125,12 +125,14 @@ def train(
     moves = {int(share * steps): peaks for share, peaks in _MOVES if descent.on_axis}
     done = int(checkpoint.saved.get("steps", [0])[0])
     edges = sorted({*range(0, steps, _STEPS_AT_ONCE), *moves, steps})
+
+    def examples(step: int) -> tuple[Ids, float]:
+        return stage.draw(np.random.default_rng([seed, 2, step]), n_sets), 1 - step / steps
+
     for start, stop in pairwise(edge for edge in edges if edge >= done):
         if start and start in moves and teacher is not None:
             move(shape, descent.rows, teacher, workers, peaks=moves[start])
-        sets = stage.draw(np.random.default_rng([seed, 2, start]), n_sets * (stop - start))
-        paces = (1 - step / steps for step in range(start, stop))
-        loss = descent.learn(stage, zip(np.split(sets, stop - start), paces, strict=True))
+        loss = descent.learn(stage, list(workers.map(examples, range(start, stop))))
         checkpoint.offer(state=descent.state, steps=np.array([stop]))
         progress(Progress(stage.name, stop, steps, loss))
     table = descent.rows.copy()

@@ -16,7 +16,7 @@ from .._workers import Workers, ranges
 
 Ints = NDArray[np.int32]
 
-_SHARD_TOKENS = 2_000_000  # with weights that sum to under 500, a shard's counts fit 32 bits
+_SHARD_TOKENS = 4_000_000  # with weights that sum to under 500, a shard's counts fit 32 bits
 _BATCH = 32
 
 

@@ -56,7 +56,9 @@ def window_counts(
     )
 
 
-def smoothed_ppmi(counts: csr_array, context_totals: NDArray[np.int64] | None = None) -> csr_array:
+def smoothed_ppmi(
+    counts: csr_array, workers: Workers, context_totals: NDArray[np.int64] | None = None
+) -> csr_array:
     """Rows of log(1 + P(c | w) / 4 P(c)), a PPMI without the corner at zero, of length one.
 
     For a subset of the rows, give the column sums of the whole as `context_totals`.
@@ -65,13 +67,16 @@ def smoothed_ppmi(counts: csr_array, context_totals: NDArray[np.int64] | None = 
     chance = np.maximum(totals, 1) ** _CONTEXT_POWER
     against_chance = (chance.sum() / (_SHIFT * chance)).astype(np.float32)
     values = np.empty(counts.nnz, np.float32)
-    for start, stop in ranges(counts.shape[0], 256):
-        edges = np.unique(counts.indptr[start : stop + 1])
+
+    def some(rows: tuple[int, int]) -> None:
+        edges = np.unique(counts.indptr[rows[0] : rows[1] + 1])
         firsts, sizes, span = edges[:-1] - edges[0], np.diff(edges), slice(edges[0], edges[-1])
         part = counts.data[span].astype(np.float32)
         part /= np.repeat(np.add.reduceat(part, firsts), sizes)
         part = np.log1p(part * against_chance[counts.indices[span]])
         values[span] = part / np.repeat(np.sqrt(np.add.reduceat(part * part, firsts)), sizes)
+
+    workers.run(some, ranges(counts.shape[0], 128))
     return csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
 
 
@@ -106,7 +111,7 @@ def spectral_vectors(
     ):
         rows = window_counts(corpus, spans, pool, first, progress)
         totals = rows.sum(axis=0)
-        rows = smoothed_ppmi(rows, totals)
+        rows = smoothed_ppmi(rows, local, totals)
         progress(Progress("Finding the axes", 0, 2 + len(rest)))
         basis = context_basis(rows, dim or default_dim(corpus.n_tokens), local)
         progress(Progress("Finding the axes", 1, 2 + len(rest)))
@@ -114,7 +119,7 @@ def spectral_vectors(
         for band in rest:
             progress(Progress("Finding the axes", 1 + len(parts), 2 + len(rest)))
             del rows
-            rows = smoothed_ppmi(window_counts(corpus, spans, pool, band), totals)
+            rows = smoothed_ppmi(window_counts(corpus, spans, pool, band), local, totals)
             parts.append(multiply(rows, basis, local))
     progress(Progress("Finding the axes", 2 + len(rest), 2 + len(rest)))
     return unit(np.concatenate(parts))
@@ -125,7 +130,7 @@ def next_word_vectors(corpus: Corpus, dim: int, workers: Workers) -> Floats:
     n_words = len(corpus.vocabulary)
     text, contexts = (corpus.ids, corpus.spans(), n_words), min(n_words, _NEXT_WORDS)
     counts = [count_pairs(*text, at, workers, n_contexts=contexts) for at in ((1,), (0, 1))]
-    rows = smoothed_ppmi(hstack(counts, format="csr"))
+    rows = smoothed_ppmi(hstack(counts, format="csr"), workers)
     return unit(multiply(rows, context_basis(rows, dim, workers), workers))
 
 
@@ -138,7 +143,7 @@ def neighbour_svd(corpus: Corpus, common: int, dim: int, workers: Workers) -> tu
     for distance in ([1], [0, 1]):
         pairs = count_pairs(corpus.ids, corpus.spans(), n_words, distance, workers)
         blocks = [pairs[:common].T.tocsr(), *blocks, pairs[:, :common]]
-    rows = smoothed_ppmi(hstack(blocks, format="csr"))
+    rows = smoothed_ppmi(hstack(blocks, format="csr"), workers)
     del pairs, blocks
     values, right = _axes(rows[:common], dim, workers)
     right = np.pad(right, [(0, 0), (0, dim - len(values))])

@@ -21,7 +21,7 @@ from ._pairs import compare, finish, learn, prepare, scratch_sizes
 
 Ids = NDArray[np.int32]
 
-TEACHER_UNIT = 30_000  # a teacher's vector has whole numbers, and this length
+TEACHER_UNIT = 127  # a teacher's vector has whole numbers, and this length
 BARELY_RELATED = 0.15
 DECAY, TINY = 0.99, 1e-14
 _AHEAD = 6
@@ -71,10 +71,10 @@ class Scratch(NamedTuple):
 
 
 def teacher_table(vectors: Floats) -> Floats:
-    """Unit vectors as int16, two in the place of a float, in whole cache lines; then a blank."""
+    """Unit vectors as int8, four in the place of a float, in whole cache lines; then a blank."""
     n, dim = vectors.shape
-    table = aligned_zeros(n + 1, LINE * max(-(-dim // (2 * LINE)), 1))
-    table.view(np.int16)[:n, :dim] = np.rint(vectors * TEACHER_UNIT)
+    table = aligned_zeros(n + 1, LINE * max(-(-dim // (4 * LINE)), 1))
+    table.view(np.int8)[:n, :dim] = np.rint(vectors * TEACHER_UNIT)
     return table
 
 
@@ -104,7 +104,9 @@ def set_gradients(
     for at, number in enumerate(objective):
         lanes[4 + at] = number
     slots, everyone, blank = sets.shape[1], sets.reshape(-1), len(table) - 1
-    share = -(-slots * LANES // len(plan))
+    share, wanted = -(-slots * LANES // len(plan)), 0
+    for pair in range(len(plan)):
+        wanted |= _part(plan[pair, 0], plan[pair, 1], slots)
     for first in range(0, len(sets), LANES):
         for slot in range(slots):
             for lane in range(LANES):
@@ -113,7 +115,7 @@ def set_gradients(
             gather((blocks[slot], table, rows, d, n, k))
             prepare((prepared[slot], blocks[slot], on_axis, d, n, k))
         if objective.slope:
-            _teacher_cosines(teacher, sets[first : first + LANES], products, sims)
+            _teacher_cosines(teacher, sets[first : first + LANES], wanted, products, sims)
         costs[:] = 0
         coming = (first + LANES) * slots
         last = min(coming + slots * LANES, len(everyone))
@@ -142,12 +144,22 @@ def set_gradients(
 
 
 @njit(inline="always")
-def _teacher_cosines(teacher: Floats, sets: Ids, products: Floats, found: Floats) -> None:
+def _part(i: int, j: int, slots: int) -> int:
+    """A bit for the part of a set's cosines that holds this pair's."""
+    return 1 << (i // _ROWS * slots + j) // _COLUMNS
+
+
+@njit(inline="always")
+def _teacher_cosines(
+    teacher: Floats, sets: Ids, wanted: int, products: Floats, found: Floats
+) -> None:
     """A set at a time, so that its few vectors stay in the first-level cache."""
     for lane in range(LANES):
         words = sets[lane]
         for i in range(0, len(words), _ROWS):
             for j in range(i - i % _COLUMNS, len(words), _COLUMNS):
+                if not wanted & _part(i, j, len(words)):
+                    continue
                 _products((found, teacher, words[i:], words[j:], teacher.shape[1] // LANES))
                 for at in range(LANES):
                     row, column = np.uint32(i + at // _COLUMNS), np.uint32(j + at % _COLUMNS)
