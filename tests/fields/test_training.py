@@ -49,12 +49,15 @@ def words(shape):
     return rows, teacher.astype(np.int8)
 
 
-def run_kernel(shape, on_axis, objective, sets):
+def run_kernel(shape, on_axis, objective, sets, plan=PLAN):
     rows, teacher = words(shape)
     table, teacher = padded(shape, rows), teacher_table(teacher[:-1] / TEACHER_UNIT)
-    out, losses = aligned_zeros(SETS, SLOTS, table.shape[1]), aligned_zeros(SETS)
-    scratch, form = Scratch.of(shape, SLOTS, table.shape[1]), (constants(shape), constant(on_axis))
-    set_gradients(table, teacher, sets, PLAN, objective, out, losses, scratch, *form)
+    out, losses = aligned_zeros(*sets.shape, table.shape[1]), aligned_zeros(SETS)
+    scratch, form = (
+        Scratch.of(shape, sets.shape[1], table.shape[1]),
+        (constants(shape), constant(on_axis)),
+    )
+    set_gradients(table, teacher, sets, plan, objective, out, losses, scratch, *form)
     return losses, out[..., : shape.size]
 
 
@@ -72,6 +75,16 @@ def test_the_kernel_agrees_with_its_twin(shape, on_axis, objective):
     for at in (0, 7, 31):
         expected = twin.gradients(*jobs[at])
         np.testing.assert_allclose(gradients[at], expected, atol=3e-3 * abs(expected).max())
+
+
+def test_the_kernel_finds_the_teachers_cosine_for_any_pair_that_a_plan_names():
+    rows, teacher = words(DEFAULT)
+    sets = np.random.default_rng(0).permutation(WORDS)[(np.c_[:SETS] + np.r_[:16])].astype(np.int32)
+    for pair in combinations(range(16), 2):
+        plan = np.array([(*pair, 0)], np.int32)
+        losses, _ = run_kernel(DEFAULT, True, FITTING, sets, plan)
+        last = rows[sets[-1]].astype(float), teacher[sets[-1]] / TEACHER_UNIT
+        assert losses[-1] == pytest.approx(twin.loss(DEFAULT, *last, plan, FITTING, True), abs=0.01)
 
 
 @pytest.mark.parametrize("objective", [FITTING, SKIP_GRAM])
