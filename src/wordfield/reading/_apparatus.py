@@ -91,7 +91,8 @@ def without_apparatus(text: str, record: ReadLog) -> str:
         text = _BRACKETED.sub(unless_left_out, _NOTE.sub(unless_note, text) if marks else text)
     if "0" not in text and "5" not in text:
         return text
-    if _ENDS_IN_A_NUMBER.search(text):
+    ends = (found.start() for found in _ENDS_IN_A_NUMBER.finditer(text))
+    if any("    " in text[max(end - 12, 0) : end] for end in ends):
         text = _without_verse_numbers(text, _RIGHT_MARGIN, record)
     return _without_verse_numbers(text, _LEFT_MARGIN, record)
 

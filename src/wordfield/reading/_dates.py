@@ -65,8 +65,8 @@ def date(
             return (int(year),)
         return _valid(year, second, first) if day_first else _valid(year, first, second)
     readings = _in_words(text)
-    values = {readings[language] for language in readings.keys() & languages or readings}
-    return values.pop() if len(values) == 1 else None
+    values = [value for value in readings if readings[value] & languages] or list(readings)
+    return values[0] if len(values) == 1 else None
 
 
 def day_comes_first(texts: Iterable[str]) -> bool | None:
@@ -78,7 +78,7 @@ def day_comes_first(texts: Iterable[str]) -> bool | None:
 def month_languages(texts: Iterable[str]) -> set[str]:
     """The languages that have the name of every month in these dates."""
     readings = (_in_words(_CLOCK.sub("", text)) for text in texts if len(text) <= _LONGEST)
-    known = [set(reading) for reading in readings if reading.keys() - {""}]
+    known = [set[str]().union(*reading.values()) for reading in readings if any(reading.values())]
     return set.intersection(*known) if known else set()
 
 
@@ -95,8 +95,8 @@ def doubted_date(text: str) -> Date | None:
     value = date(bare) if bare != text else None
     if value and (abs(value[0]) >= 100 or not bare.isdecimal()):  # "[3]" is no year.
         return value
-    if len(values := set(_in_words(_CLOCK.sub("", bare)).values())) > 1:  # Its month is in doubt.
-        return values.pop()[:1]
+    if len(readings := _in_words(_CLOCK.sub("", bare))) > 1:  # Its month is in doubt.
+        return min(readings)[:1]
     return first_of_span(bare) if re.search(r"\D\d\d?$", bare) else None
 
 
@@ -154,8 +154,8 @@ def _valid(year: Any, month: Any, day: Any) -> Date:
     return (year, month, day) if 1 <= day <= calendar.monthrange(year, month)[1] else (year, month)
 
 
-def _in_words(text: str) -> dict[str, Date]:
-    """A year with its era, or with a month's name and perhaps a day, as each language reads it."""
+def _in_words(text: str) -> dict[Date, set[str]]:
+    """A year with its era, or with a month's name and perhaps a day; and who reads it so."""
     era = _ERA.search(text)
     text = _ERA.sub("", text).strip(" ,")
     numbers = sorted(re.findall(r"[0-9]+", text), key=len)
@@ -166,17 +166,16 @@ def _in_words(text: str) -> dict[str, Date]:
         return {}
     value = -int(year) if era and era["before"] else int(year)
     if text == year:
-        return {"": (value,)}
+        return {(value,): set()}
     # With the numbers fixed, a column of any length asks dateparser a few dozen questions.
     before, _, after = text.rpartition(year)
     months = _months("2000".join(re.sub(r"[0-9]+", "13", part) for part in (before, after)))
-    dates = {month: _valid(value, month, day[0] if day else 0) for month in set(months.values())}
-    return {language: dates[month] for language, month in months.items()}
+    return {_valid(value, month, day[0] if day else 0): months[month] for month in months}
 
 
 @lru_cache(4096)
-def _months(text: str) -> dict[str, int]:
-    """Its month in each language that has that name: "listopad" is 11 in pl, and 10 in hr."""
+def _months(text: str) -> dict[int, set[str]]:
+    """Each month that it may name, and in which languages: "listopad" is 11 in pl, 10 in hr."""
     # dateparser takes short words for months: "um" is Portuguese for 1, "år" a Turkish "Ar".
     if not re.search(r"[^\W\d]{3}|\b(?:[IVX]+|[ivx]+)\b", text):
         return {}
@@ -187,22 +186,20 @@ def _months(text: str) -> dict[str, int]:
     if not found or found.year != 2000:
         return {}
     meanings = (names.get(word, {}) for word in re.findall(r"[^\W\d_]+", text.lower()))
-    return next(
-        (months for months in meanings if found.month in months.values()), {"": found.month}
-    )
+    return next((months for months in meanings if found.month in months), {found.month: set()})
 
 
 @cache
-def _dateparser() -> tuple[Any, dict[str, dict[str, int]]]:
-    """Its parser, and for each name that it knows the month in each language."""
+def _dateparser() -> tuple[Any, dict[str, dict[int, set[str]]]]:
+    """Its parser, and for each name that it knows what `_months` gives."""
     from dateparser.date import DateDataParser
     from dateparser.languages.loader import default_loader
 
-    names: dict[str, dict[str, int]] = defaultdict(dict)
+    names: dict[str, dict[int, set[str]]] = defaultdict(dict)
     for locale in default_loader.get_locales(_LANGUAGES.split()):
         for number, month in enumerate(_MONTHS.split(), 1):
             for name in locale.info[month]:
-                names[name.lower()][locale.shortname] = number
+                names[name.lower()].setdefault(number, set()).add(locale.shortname)
     settings: Any = {"PARSERS": ["absolute-time"], "REQUIRE_PARTS": ["month", "year"]}
     parser = DateDataParser(
         _LANGUAGES.split(), try_previous_locales=False, use_given_order=True, settings=settings

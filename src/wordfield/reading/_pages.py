@@ -11,8 +11,9 @@ _LONGEST = 120
 _NUMBER = re.compile(r"\d{1,5}")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _AT_AN_END = re.compile(r"^\W*(\d{1,5})\b|\b(\d{1,5})\W*$")
-_ROMAN = re.compile(r"\W*((?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3}))\W*")
-_ROMAN_DIGITS = {"i": 1, "v": 5, "x": 10, "l": 50}
+_ROMAN = re.compile(r"\W*(?=[ivxl])(xl|l?x{0,3})(ix|iv|v?i{0,3})\W*")
+_TENS = ("", "x", "xx", "xxx", "xl", "l", "lx", "lxx", "lxxx")
+_ONES = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 
 
 class _EdgeLine(NamedTuple):
@@ -21,6 +22,9 @@ class _EdgeLine(NamedTuple):
     numbers: tuple[int, ...]
     offsets: frozenset[int]  # A number at either end, less the index of the page.
     apart: bool  # Set off from the body by a blank line, wide spaces or capitals.
+
+
+_Edge = list[_EdgeLine]
 
 
 def without_heads(text: str, record: ReadLog) -> str:
@@ -41,7 +45,7 @@ def without_heads(text: str, record: ReadLog) -> str:
     return "\f".join("\n".join(lines) for lines in pages)
 
 
-def _edge(lines: list[str], page: int, step: int) -> list[_EdgeLine]:
+def _edge(lines: list[str], page: int, step: int) -> _Edge:
     """The outermost lines, from the top if `step` is 1, and from the bottom if it is -1."""
     filled = [k for k, line in enumerate(lines) if line.strip()][::step]
     edge = []
@@ -50,7 +54,7 @@ def _edge(lines: list[str], page: int, step: int) -> list[_EdgeLine]:
         if len(" ".join(line.split())) > _LONGEST:
             break
         if roman := _ROMAN.fullmatch(line):
-            line = str(_roman(roman[1]))
+            line = str(10 * _TENS.index(roman[1]) + _ONES.index(roman[2]))
         ends = frozenset(int(a or b) - page for a, b in _AT_AN_END.findall(line))
         gap = place + 1 < len(filled) and abs(filled[place + 1] - k) > 1
         apart = (gap or "  " in line or line.isupper()) and line[-1] not in "?!:\"'”’"
@@ -59,13 +63,11 @@ def _edge(lines: list[str], page: int, step: int) -> list[_EdgeLine]:
     return edge
 
 
-def _heads(
-    edge: list[_EdgeLine], side: int, near: dict[int, list[list[_EdgeLine]]]
-) -> list[_EdgeLine]:
-    heads: list[_EdgeLine] = []
+def _heads(edge: _Edge, side: int, near: dict[int, list[_Edge]]) -> _Edge:
+    heads: _Edge = []
     for depth, line in enumerate(edge):
         repeats = sum(
-            any(_same(line, other, distance) for other in edges[side][: _DEEPEST + 1])
+            any(_same(line, other, distance) for other in edges[side])
             for distance, edges in near.items()
         )
         outermost = (edge[0] for edges in near.values() for edge in edges if edge)
@@ -90,8 +92,3 @@ def _same(line: _EdgeLine, other: _EdgeLine, distance: int) -> bool:
         return False
     steps = {b - a for a, b in zip(line.numbers, other.numbers, strict=True)}
     return steps <= {0, distance}
-
-
-def _roman(numeral: str) -> int:
-    values = [_ROMAN_DIGITS[letter] for letter in numeral]
-    return sum(-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=True))

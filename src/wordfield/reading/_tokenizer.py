@@ -165,11 +165,13 @@ class Tokenizer:
             text = _HEBREW_POINTS.sub("", text)
         if self.language == "fa":
             text = text.translate(_PERSIAN)
-        # A Greek acute turns grave before another word.
-        text = _GREEK.sub(
-            lambda w: unicodedata.normalize("NFD", w[0]).replace("\u0300", "\u0301"), text
-        )
+        text = _GREEK.sub(_with_acute, text)
         return unicodedata.normalize("NFC", text.replace("\u0671", "\u0627"))
+
+
+def _with_acute(word: re.Match[str]) -> str:
+    """A Greek acute turns grave before another word."""
+    return unicodedata.normalize("NFD", word[0]).replace("\u0300", "\u0301")
 
 
 def _ordinary_form(found: re.Match[str]) -> str:

@@ -25,6 +25,7 @@ UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.ope
 _SUSPECT_RATIO = 10
 _UTF8_FLAG = 0x800
 _NOT_TEXT = {b"%PDF-": "a PDF", b"{\\rtf": "RTF"}
+_RENAME = "Give its name the ending .pdf."
 
 
 def unpacked(raw: IO[bytes], name: str) -> IO[bytes]:
@@ -140,10 +141,8 @@ def _encoding(head: bytes, record: ReadLog, excluded: Sequence[str]) -> str:
     found = guess["encoding"]
     if head[:5] in _NOT_TEXT or (found is None and b"\0" in head):
         kind = _NOT_TEXT.get(head[:5], guess["mime_type"])
-        advice = (
-            "Give its name the ending .pdf" if kind == "a PDF" else "Save or convert it as text"
-        )
-        raise UnreadableError(f"it is {kind}, not plain text. {advice}.")
+        remedy = _RENAME if kind == "a PDF" else "Save or convert it as text."
+        raise UnreadableError(f"it is {kind}, not plain text. {remedy}")
     # The first block may be ASCII, under the name of any code page, and a later one not.
     plain = head.isascii() and head.decode(found or "ascii", "ignore") == head.decode()
     if record.settings.encoding or not found or plain:
@@ -174,12 +173,8 @@ def lines(texts: Iterable[str]) -> Iterator[str]:
 def open_bytes(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     """Open a file, unpacking .gz, .bz2 and .xz. No output of this process then replaces it."""
     protect(path)
-    with (
-        naming(path, UnreadableError),
-        Path(path).open("rb") as raw,
-        unpacked(raw, os.fspath(path)) as stream,
-    ):
-        yield stream
+    with naming(path, UnreadableError), Path(path).open("rb") as raw:
+        yield unpacked(raw, os.fspath(path))
 
 
 @contextmanager

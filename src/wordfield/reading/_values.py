@@ -85,16 +85,11 @@ def _without_placeholders(values: Values, name: str) -> Values:
     timed = values.type == "date" or _DATE_NAME.fullmatch(name)
     if values.type == "text" or not values.parsed or not (timed or 9999 in values.parsed):
         return values
-    dates = {
-        k: v if values.type == "date" else (v,)
-        for k, v in enumerate(values.parsed)
-        if v is not None
-    }
-    codes = {
-        k
-        for k, v in dates.items()
-        if _NO_YEAR.fullmatch(str(v[0])) or (v[1:] and _dates.is_placeholder(v))
-    }
+    known = ((k, value) for k, value in enumerate(values.parsed) if value is not None)
+    dates = {k: value if values.type == "date" else (value,) for k, value in known}
+    rare = {k: value for k, value in dates.items() if not 1000 <= value[0] < YEARS.stop}
+    codes = {k for k, value in rare.items() if _NO_YEAR.fullmatch(str(value[0]))}
+    codes |= {k for k, value in rare.items() if value[1:] and _dates.is_placeholder(value)}
     years = [value[0] for k, value in dates.items() if k not in codes]
     if not timed and not (years and 1000 <= min(years) <= max(years) < YEARS.stop):
         return values
@@ -152,8 +147,12 @@ def _as_dates(cells: Sequence[str], name: str) -> Values:
     if not timed and (2 * len(plain) < len(tried) or not plain):
         first = next((k for k, cell in filled if number(cell) is None and not date(cell)), 0)
         return Values("text", None, first, _NEITHER)
-    day_first, languages = _dates.day_comes_first(cells), _dates.month_languages(cells)
-    exact = {k: date(cell, day_first, languages) for k, cell in filled}
+    day_first = _dates.day_comes_first(cells)
+    exact = {k: date(cell, day_first) for k, cell in filled}
+    unordered = (k for k in exact if day_first is None and exact[k] != date(cells[k], True))
+    odd = next(unordered, None)
+    if not all(exact.values()) and (languages := _dates.month_languages(cells)):
+        exact = {k: exact[k] or date(cells[k], day_first, languages) for k in exact}
     mostly = "times" if timed else _mostly(plain)
     within = _dates.date_within if mostly == "times" else doubted_date
     dates = {k: exact[k] or doubted_date(cells[k]) or within(cells[k]) or () for k in exact}
@@ -161,15 +160,10 @@ def _as_dates(cells: Sequence[str], name: str) -> Values:
         first = min(unread, key=lambda k: number(cells[k]) is not None)
         several = len(re.findall(r"[0-9]{4}", cells[first])) > 1 and mostly == "times"
         reason = "has no century" if _NO_CENTURY.fullmatch(cells[first]) else _NEITHER
-        return Values(
-            "text", None, first, "names more than one year" if several else reason, mostly
-        )
+        reason = "names more than one year" if several else reason
+        return Values("text", None, first, reason, mostly)
     approximate = [k for k in exact if not exact[k]]
     finer = [k for k in dates if dates[k][1:]]
-    doubtful = (
-        k for k in exact if day_first is None and exact[k] != date(cells[k], True, languages)
-    )
-    odd = next(doubtful, None)
     parsed = [dates.get(k) for k in range(len(cells))]
     # Among years, 1803-05 may as well end in 1805 as fall in May.
     among_years = (named and named["year"]) or 2 * len(finer) <= len(dates)

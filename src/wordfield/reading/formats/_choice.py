@@ -17,6 +17,8 @@ from ._split_text import conllu_documents, vertical_documents
 from ._subtitles import subtitle_documents
 from ._whatsapp import is_whatsapp, whatsapp_documents
 
+_XML, _HTML = (".xml", ".tei", ".alto"), (".html", ".htm", ".xhtml", ".hocr")
+_CODE = (".css", ".js", ".svg", ".xsl", ".dtd", ".ent", ".ipynb")
 _REFUSED = {
     ".zip": "it is a damaged archive, or one inside another. Unpack it first.",
     **dict.fromkeys((".tar", ".tgz"), "it is a tar archive. Unpack it, or use zip."),
@@ -24,9 +26,7 @@ _REFUSED = {
     ".odt": "it is an OpenDocument file. Save it as .docx.",
     ".xls": "it is in Excel's old format. Save it as .xlsx or CSV.",
     ".wordfield": "it is a model, not a text. Open it with wordfield.load.",
-    **dict.fromkeys(
-        (".css", ".js", ".svg", ".xsl", ".dtd", ".ent", ".ipynb"), "it is code, not prose."
-    ),
+    **dict.fromkeys(_CODE, "it is code, not prose."),
 }
 _FORBIDDEN = "you may not open it. Check its permissions, and close any program that has it open."
 _HEAD = 200_000  # Characters. The cover page of a download may list hundreds of articles.
@@ -78,17 +78,7 @@ def _documents(
         from ._pdf import pdf_pages
 
         return [Document(paged(pdf_pages(whole(data), record), record))]
-    if suffix not in (
-        ".epub",
-        ".docx",
-        ".html",
-        ".htm",
-        ".xhtml",
-        ".hocr",
-        ".xml",
-        ".tei",
-        ".alto",
-    ):
+    if suffix not in (".epub", ".docx", *_XML, *_HTML):
         return _plain_documents(decode(data, record), record)
     from . import _docx, _epub, _xml
 
@@ -96,7 +86,7 @@ def _documents(
         return _epub.epub_documents(whole(data), record)
     if suffix == ".docx":
         return _plain_documents(iter([_docx.docx_text(whole(data), record)]), record)
-    if suffix in (".xml", ".tei", ".alto"):
+    if suffix in _XML:
         return _xml.xml_documents(decoded(whole(data), record), record, beside)
     return _xml.html_documents(decoded(whole(data), record), record)
 

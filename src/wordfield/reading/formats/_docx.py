@@ -19,7 +19,7 @@ _NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
 _NOTES |= {"commentReference": "comment"}
 # Properties, and a second copy of a text box for old versions of Word.
 _NOT_TEXT = ("pPr", "rPr", "trPr", "Fallback")
-_OFF, _DROPPED = ("0", "false", "off"), ("drop", "margin")
+_OFF = ("0", "false", "off")
 
 
 def docx_text(data: bytes, record: ReadLog) -> str:
@@ -72,11 +72,9 @@ class _DocxReader:
             yield _MARKS.get(name, "")
             for child in element:
                 yield from self.text(child)
+            frame = element.find("{*}pPr/{*}framePr") if name == "p" else None
             # Word keeps a drop capital in a paragraph of its own.
-            if (
-                name == "p"
-                and _attribute(element.find("{*}pPr/{*}framePr"), "dropCap") not in _DROPPED
-            ):
+            if name == "p" and _attribute(frame, "dropCap") not in ("drop", "margin"):
                 while self._held:
                     held, self._held = self._held, []
                     yield from (f" {on_one_line(''.join(self.text(part)))}" for part in held)
@@ -97,10 +95,8 @@ class _DocxReader:
 
     def _style_chain(self, reference: Element) -> Iterator[Element]:
         for _ in range(20):  # Styles may be based on each other in a circle.
-            if (
-                reference is None
-                or (style := self._styles.get(_attribute(reference, "val"))) is None
-            ):
+            style = None if reference is None else self._styles.get(_attribute(reference, "val"))
+            if style is None:
                 return
             yield style
             reference = style.find("{*}basedOn")

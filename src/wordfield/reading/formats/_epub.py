@@ -53,15 +53,11 @@ def _target(file: str, link: str) -> Target:
 
 def _chapters(package: Element, items: dict[str, Element], record: ReadLog) -> Iterator[str]:
     """In reading order."""
-    paths = {item.get("id"): path for path, item in items.items()}
+    pages = (p for p, item in items.items() if not item.get("media-type", "").startswith("image/"))
+    paths = {items[path].get("id"): path for path in pages}
     for entry in package.iter("{*}itemref"):
         path = paths.get(entry.get("idref"))
-        is_page = path and not items[path].get("media-type", "").startswith("image/")
-        if (
-            path
-            and is_page
-            and not (entry.get("linear") == "no" and record.leaves_out("non-linear"))
-        ):
+        if path and not (entry.get("linear") == "no" and record.leaves_out("non-linear")):
             yield path
 
 

@@ -21,22 +21,18 @@ BLOCKS = names(
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _PARAGRAPHS = BLOCKS - {"br", "img", "td", "th", *_HEADINGS}
 NOT_TEXT = names("iframe math noscript script select style svg template title")
-_BY_NAME = {
-    **dict.fromkeys(NOT_TEXT, "titles, scripts and styles"),
-    **{"rt": "ruby", "rp": "ruby", "nav": "menus", "del": "deletions"},
-}
+_BY_NAME = dict.fromkeys(NOT_TEXT, "titles, scripts and styles")
+_BY_NAME |= {"rt": "ruby", "rp": "ruby", "nav": "menus", "del": "deletions"}
 # Classes, ARIA roles and EPUB's structural semantics, as `_labels` spells them.
 _BY_LABEL = {
-    label: kind
-    for kind, labels in {
-        "notes": "footnote footnotes endnote endnotes rearnote rearnotes sidenote marginnote "
-        "linenote transnote tnote footnotetext endnotetext reflist",
-        "stage": "stagedir stagedirection stagedirections",
-        "heads": "runninghead runningheader pageheader pagefooter",
-        "menus": "navigation pagelist",
-        "front": "colophon imprint copyrightpage",
-    }.items()
-    for label in labels.split()
+    "notes": names(
+        "footnote footnotes endnote endnotes rearnote rearnotes sidenote marginnote linenote "
+        "transnote tnote footnotetext endnotetext reflist"
+    ),
+    "stage": names("stagedir stagedirection stagedirections"),
+    "heads": names("runninghead runningheader pageheader pagefooter"),
+    "menus": names("navigation pagelist"),
+    "front": names("colophon imprint copyrightpage"),
 }
 # As a class, each of these is also the name of a style for the author's own text.
 _SEMANTIC_ONLY = names("pageheader pagefooter imprint")
@@ -187,8 +183,8 @@ def _is_mark(element: Element, labels: set[str]) -> bool:
 
 
 def _kind(element: Element, labels: set[str], semantics: set[str]) -> str | None:
-    if known := labels & _BY_LABEL.keys():
-        return _BY_LABEL[min(known)]
+    if kind := next((kind for kind, known in _BY_LABEL.items() if labels & known), None):
+        return kind
     if semantics & {"note", "annotation"} and element.get("epub:type"):
         return "notes"
     if labels & {"speaker", "persona"} and short_text(element):

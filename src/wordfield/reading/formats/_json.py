@@ -44,12 +44,10 @@ def _entries(lines: Iterator[str], wanted: Sequence[str]) -> Iterable[tuple[int,
     if not (head := list(islice(filled, 2))):
         return []
     first, text = head[0]
-    with suppress(UnreadableError):
-        if len(head) > 1:
-            whole_line = (first, _parsed(text, first))
-            return chain(
-                [whole_line], ((n, _parsed(line, n)) for n, line in chain(head[1:], filled))
-            )
+    if len(head) > 1:
+        with suppress(UnreadableError):
+            _parsed(text, first)  # In JSON Lines the first is a whole value.
+            return ((number, _parsed(line, number)) for number, line in chain(head, filled))
     parts, size = [text, *("\n" * (n - first - 1) + line for n, line in head[1:])], len(text)
     is_array = text.lstrip().startswith("[")  # Which may be of any size.
     for line in chain([""], lines):

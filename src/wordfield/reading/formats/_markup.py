@@ -42,11 +42,8 @@ def names(listed: str) -> frozenset[str]:
 
 def name_of(element: Element) -> str:
     """An element's name without its namespace; empty for a comment, and for no element."""
-    return (
-        ""
-        if element is None or not isinstance(element.tag, str)
-        else element.tag.rpartition("}")[2]
-    )
+    tag = None if element is None else element.tag
+    return tag.rpartition("}")[2] if isinstance(tag, str) else ""
 
 
 def short_text(element: Element) -> str | None:
@@ -144,9 +141,8 @@ class Outline:
             while 0 < level <= self._open[-1].level:
                 self._open.pop()
             label = _label(name, "" if head is None else paragraphs_text(head, dialect, ReadLog()))
-            self._open.append(
-                _OpenDivision(level, label, Counter() if label else self._open[-1].counts)
-            )
+            counts = Counter[str]() if label else self._open[-1].counts
+            self._open.append(_OpenDivision(level, label, counts))
         if how.page is not None:
             self._page = how.page
         if how.unit is not None:

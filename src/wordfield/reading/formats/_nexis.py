@@ -72,9 +72,8 @@ def nexis_documents(text: str, record: ReadLog) -> Iterator[Document]:
         cells, headline = _described(head, foot, headline_first=not starts)
         unread = len(head) - len(headline) + len(foot)
         pieces = [headline, body] if record.leaves_out("notices", unread) else [article]
-        place = (
-            ", ".join(filter(None, map(cells.get, ("source", "section")))) or f"article {number}"
-        )
+        paper = ", ".join(filter(None, map(cells.get, ("source", "section"))))
+        place = paper or f"article {number}"
         parts = [Segment(_joined(piece), piece[0].number, place=place) for piece in pieces if piece]
         if body and "date" not in cells:
             record.warnings.append(f"its article {number:,} has no date that could be read.")

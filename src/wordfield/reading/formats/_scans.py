@@ -59,9 +59,8 @@ class _AltoReader:
         for child in region:
             tagged = filter(None, map(self._kinds.get, child.get("TAGREFS", "").split()))
             kind = _MARGINS.get(name_of(child)) or next(tagged, None)
-            if next(child.iter("{*}String"), None) is None or (
-                kind and self._record.leaves_out(kind)
-            ):
+            empty = next(child.iter("{*}String"), None) is None
+            if empty or (kind and self._record.leaves_out(kind)):
                 continue
             if name_of(child) == "TextLine":
                 yield "".join(map(self._text, child)).strip() + "\n"

@@ -14,6 +14,7 @@ from .._tokenizer import marked, unmarked
 _LONGEST_SEGMENT = 500  # Words.
 
 # CoNLL-U. `# newdoc` starts a document, and the comments beside it describe that.
+_NO_WORD = re.compile(r"#|\s*$")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:\s*$|[ _]id\b)")
 _ENTRY = re.compile(r"#\s*(?:newdoc[ _]|meta::)?([^=]{1,60}?)\s*=(.*)")
 # With its translations, such as text_en.
@@ -95,9 +96,7 @@ def _segment(
 
 def _conllu_words(lines: Iterable[str]) -> Iterator[_Placed]:
     document, cells, comments = 0, Cells(), list[str]()
-    for of_words, run in groupby(
-        enumerate(lines, 1), lambda x: x[1][0] != "#" and bool(x[1].strip())
-    ):
+    for of_words, run in groupby(enumerate(lines, 1), lambda x: not _NO_WORD.match(x[1])):
         numbered = list(run)
         if not of_words:
             comments = [line for _, line in numbered]

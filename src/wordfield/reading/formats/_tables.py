@@ -32,11 +32,10 @@ class RawTable(NamedTuple):
 
     def column(self, names: Sequence[str], flag: str) -> int:
         """The index of the first of `names` that is a column."""
+        keys = list(map(column_key, self.columns))
         for name in names:
             exact = [k for k, column in enumerate(self.columns) if column == name]
-            found = exact or [
-                k for k, c in enumerate(self.columns) if column_key(c) == column_key(name)
-            ]
+            found = exact or [k for k, key in enumerate(keys) if key == column_key(name)]
             if len(found) > 1:
                 raise WordfieldError(f'it has {len(found)} columns "{name}". Rename all but one.')
             if found:

@@ -96,12 +96,8 @@ class _Includer:
             # One within a fallback is filled only if that fallback is needed.
             if next(element.iterancestors(*_INCLUDES), None) is None:
                 content = self._filling(element, path, depth)
-                element.tag, element.text, element[:], content.tail = (
-                    "included",
-                    None,
-                    [content],
-                    None,
-                )
+                content.tail = None
+                element.tag, element.text, element[:] = "included", None, [content]
 
     def _filling(self, element: Element, path: str, depth: int) -> Element:
         self._count += 1
