@@ -15,7 +15,8 @@ from ._build import build, explore, upgrade
 from ._change import compare, frequency, keywords, trend
 from ._concordance import collocates, concordance
 from ._edit import merge, recut, redo, rename, restore, retag, revert, set_aside, split, undo
-from ._export import evaluate, export, plot, tag
+from ._evaluate import evaluate
+from ._export import export, plot, tag
 from ._flags import with_flag_groups
 from ._inspect import inspect
 from ._judging import audit, teach

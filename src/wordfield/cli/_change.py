@@ -39,7 +39,7 @@ _name = partial(Option, metavar="NAME")
 
 
 @dataclass(frozen=True)
-class Sides:
+class SideFlags:
     """The two groups of books that are compared, and how they are tested."""
 
     a: Annotated[Names, _name("--a", help="A group or book on the first side. Repeatable.")] = None
@@ -87,7 +87,7 @@ class Sides:
 
 
 def compare(
-    sides: Sides,
+    sides: SideFlags,
     out: TableOutput,
     drawing: FigureFlags,
     reading: ReadingFlags,
@@ -151,7 +151,8 @@ def _comparison_text(result: "analysis.Comparison", rows: list["analysis.Shift"]
         for row in rows
     ]
     for row in rows[:_QUOTED_ROWS]:
-        yield from (f"\n{result.explain(row.word)}", *_evidence(result, row, passages=1))
+        yield f"\n{result.explain(row.word)}"
+        yield from _evidence(result, row, passages=1)
     yield f"\n--word WORD shows the senses and passages of any word.\n\n{result.method}"
 
 
@@ -159,10 +160,12 @@ def _words_text(
     result: "analysis.Comparison", rows: list["analysis.Shift"], unscored: dict[str, str]
 ) -> Text:
     for row in rows:
-        yield from (result.explain(row.word), *(f"  sense {sense}" for sense in row.senses))
+        yield result.explain(row.word)
+        yield from (f"  sense {sense}" for sense in row.senses)
         if row.sense_p is not None:
             yield f"  sense change {row.sense_change:.0%}, {analysis.stated(row.sense_p)}"
-        yield from (*_evidence(result, row, passages=None), "")
+        yield from _evidence(result, row, passages=None)
+        yield ""
     yield from (f"{reason}\n" for reason in unscored.values())
     yield result.method
 
@@ -179,13 +182,14 @@ def _evidence(result: "analysis.Comparison", row: "analysis.Shift", passages: in
 def _path_text(way: "analysis.WordPath") -> Text:
     yield f"{way.word}: each shift is from the last group in which it has a place."
     columns = "group", "count", "shift", "significant", "q", "neighbours"
-    yield from ([attributes(step, *columns) for step in way.steps], f"\n{way.summary}\n")
+    yield [attributes(step, *columns) for step in way.steps]
+    yield f"\n{way.summary}\n"
     for step in way.steps:
         yield from (f"{step.group}: {line}" for line in (step.passage, step.note) if line)
 
 
 def keywords(
-    sides: Sides,
+    sides: SideFlags,
     out: TableOutput,
     reading: ReadingFlags,
     paths: Paths = None,
@@ -295,7 +299,8 @@ def _ranking_text(ranking: "analysis.Trends", first: list["analysis.Discovery"])
     for rank, found in enumerate((each for each in first if each.moved), 1):
         verdict = "" if found.significant else ", which may be chance"
         yield f"\n{rank}. {found.word}: shift {found.shift:.2f}, q = {found.q:.2g}{verdict}"
-        yield from (f"   {found.what}", *(f"     {passage}" for passage in found.passages))
+        yield f"   {found.what}"
+        yield from (f"     {passage}" for passage in found.passages)
     if ranking.unread:
         yield f"\n{ranking.unread:,} words were not read. A larger --words, or all, goes on."
     yield f"\n{ranking.method}"
@@ -328,7 +333,8 @@ def _trend_text(found: "analysis.Trend", earliest: dict[str, list["corpora.Passa
     yield "\nFor each sense: count, share (95% interval), uses per million words."
     yield list(table.values())
     if audited:
-        yield from ("\nThe shares as the audit corrects them (95% interval).", [*audited.values()])
+        yield "\nThe shares as the audit corrects them (95% interval)."
+        yield list(audited.values())
     yield f"\n{found.summary.removeprefix(found.caution)}"
     for key in filter(earliest.get, earliest):
         yield f"\nEarliest confident passages of {key}:"

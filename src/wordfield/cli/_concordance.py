@@ -183,4 +183,6 @@ def _side_by_side(lists: list[tuple[str, list[Row]]], scores: Mapping[str, str])
                 # Trailing spaces keep the headings of the lists apart.
                 headings = {"word": title, **scores}.items()
                 cells |= {heading + " " * k: row.get(name) for name, heading in headings}
-        yield from ("", table) if start else [table]
+        if start:
+            yield ""
+        yield table

@@ -13,7 +13,7 @@ from ._output import counted, note
 from ._reading import GroupingFlags
 from ._senses import senses_data, senses_text
 
-Key = Annotated[str, Argument(help="A key, bank/a, or the word and a name, bank/river.")]
+Key = Annotated[str, Argument(metavar="SENSE", help="Its key, bank/a, or its name, bank/river.")]
 Name = Annotated[str, Argument(help="Its new label.")]
 Others = Annotated[list[str], Argument(metavar="OTHER", help="The senses that join it.")]
 Parts = Annotated[int, Option(min=2, help="The number of parts.")]

@@ -33,8 +33,7 @@ def inspect(
     made = model.describe() if model else {}
     facts = corpora.report(model.corpus if model else reading.corpus(paths, threads))
     books = [book | {"sample": " ".join(book["sample"])} for book in facts["books"]]
-    text = [books, "", *_inputs(facts, with_checksums=bool(model)), *_columns(facts)]
-    text += _totals(facts)
+    text = [books, "", *_inputs(facts, bool(model)), "", *_columns(facts), *_totals(facts)]
     if model:
         text += ["\nReading", *_settings(facts["reading"]), "\nModel", *_settings(made)]
     if verified:
@@ -53,7 +52,7 @@ def _inputs(facts: Facts, with_checksums: bool) -> Text:
         details += [f"  {warning}" for warning in entry["warnings"]]
         if details or not plain:
             kind = ", ".join(filter(None, (entry["format"], entry["encoding"])))
-            yield from (f"{entry['file']}: {kind}", *details)
+            yield "\n".join([f"{entry['file']}: {kind}", *details])
     yield from (f"Skipped {entry['file']}: {entry['reason']}" for entry in facts["skipped"])
     yield [
         {"left out": row["what"], "count": row["count"], "read it with": f"--include {row['kind']}"}
@@ -70,7 +69,7 @@ def _columns(facts: Facts) -> Text:
         row = {name: entry[name] for name in ("column", "type", "values", "missing")}
         rows.append(row | {"examples": examples})
         sources.setdefault(entry["source"], []).append(entry["column"])
-    yield from ("", rows)
+    yield rows
     yield from (f"From {source}: {', '.join(names)}" for source, names in sources.items() if source)
 
 

@@ -128,11 +128,8 @@ def teach(
     if not (examples or table):
         refuse_idle("without examples", add=add)
     loaded = grouping.load(model, editing=True)
-    found, done, given = (
-        library.senses_of(loaded, word),
-        [],
-        defaultdict[str, list[int | str]](list),
-    )
+    found, done = library.senses_of(loaded, word), []
+    given: dict[str, list[int | str]] = defaultdict(list)
     # A spreadsheet capitalises some cells and not others: River is river.
     names = {}
     for sense in found:
@@ -304,10 +301,8 @@ def _read_sample(
     audit, given = library.audit_of_sheet(found, tags, auditor), dict[int, Any]()
     for line, row in rows:
         with _at_line(path, line):
-            at, answer = (
-                _position(row["position"]),
-                _VERDICTS.get(row["right"].lower(), row["right"]),
-            )
+            at = _position(row["position"])
+            answer = _VERDICTS.get(row["right"].lower(), row["right"])
             if given.setdefault(at, answer) != answer:
                 raise WordfieldError(f"position {at} has another answer further up.")
             audit = audit.answer({at: answer}, as_drawn=True)

@@ -95,7 +95,8 @@ def print_json(value: object) -> None:
 
 
 def _json(value: Any, indent: str) -> Iterator[str]:
-    inner, brackets, comma = indent + "  ", "{}" if isinstance(value, dict) else "[]", ""
+    inner, comma = indent + "  ", ""
+    opening, closing = ("{", "}") if isinstance(value, dict) else ("[", "]")
     items: Iterable[Iterable[str]]
     if isinstance(value, Table | Iterator):
         rows = value.records() if isinstance(value, Table) else value
@@ -107,11 +108,11 @@ def _json(value: Any, indent: str) -> Iterator[str]:
     else:
         yield _encode(_plain(value))
         return
-    yield brackets[0]
+    yield opening
     for item in items:
         yield from chain([comma + inner], item)
         comma = ","
-    yield indent * len(comma) + brackets[1]
+    yield indent * len(comma) + closing
 
 
 def _plain(value: Any) -> Any:

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from .. import corpus as corpora
+from .. import edits as work
 from .. import model as library
 from .._errors import WordfieldError, needing
 from ._flags import given, refuse_idle
@@ -49,14 +50,12 @@ class GroupingFlags:
 
     def load(self, path: Path, editing: bool = False) -> "library.Model":
         """A saved model under these flags. With `editing`, each edit is written at once."""
-        from ..edits import edits_path
-
         model = library.load(path)
         if given(self):
             model = model.regroup(self.group_by, self.where, self.bin, self.metadata)
             self._note_joins(model.corpus)
         if editing:
-            model.use_edits(edits_path(path))
+            model.use_edits(work.edits_path(path))
         return model
 
     def _note_joins(self, corpus: "corpora.Corpus") -> None:
@@ -84,9 +83,7 @@ class ReadingFlags(GroupingFlags):
         None
     )
     lemma: Annotated[bool, _flag("--lemma", help="Read CoNLL-U or VRT lemmas, not forms.")] = False
-    text_column: Annotated[str | None, _flag(help="The column of a table that holds the text.")] = (
-        None
-    )
+    text_column: Annotated[str | None, _flag(help="The column that holds a table's text.")] = None
     language: Annotated[
         str | None, _flag(help="The texts' language, such as fr or tr.", metavar="CODE")
     ] = None

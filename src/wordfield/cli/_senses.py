@@ -180,9 +180,11 @@ def senses_text(found: "library.Senses", groups: Collection[str] = ()) -> Text:
     yield f"{found.word}: {found.verdict}"
     if set(found.forms) - {found.word}:
         yield matched(found.word, found.forms)
-    yield from (rows, " ".join(remark for remark, applies in remarks.items() if applies))
+    yield rows
+    yield " ".join(remark for remark, applies in remarks.items() if applies)
     if len(groups) > _GROUPS_AS_COLUMNS:
-        yield from ("", by_group)
+        yield ""
+        yield by_group
     note_unfitted(found.unfitted)
 
 
@@ -210,8 +212,8 @@ def note_covered(words: Sequence[str], encoder: str) -> None:
 
 def similar(
     out: TableOutput,
-    model: Annotated[Path, Argument(help="A file made by `build`, or a firelang folder.")],
-    word: Annotated[str, Argument(help=_SUM_HELP)],
+    model: Annotated[Path, Argument(metavar="MODEL", help="A model, or a firelang folder.")],
+    word: Annotated[str, Argument(metavar="WORD", help=_SUM_HELP)],
     top: Annotated[int, Option(min=1, help="How many neighbours to list.")] = 10,
     vectors: Annotated[bool, Option("--vectors", help="Rank by the spectral vectors.")] = False,
     senses: Annotated[bool, Option("--senses", help="List senses, such as bank/b, too.")] = False,

@@ -3,10 +3,11 @@
 import shlex
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from .. import edits as work
 from .. import model as library
 from .._errors import WordfieldError, some
 from .._files import check_writable
@@ -15,9 +16,6 @@ from ._flags import ModelPath, NewModel, TableOutput, Threads
 from ._output import note, progress_bar
 from ._reading import GroupingFlags
 from ._senses import note_unfitted
-
-if TYPE_CHECKING:
-    from ..edits import Edits
 
 _COLUMNS = "word", "origin", "key", "label", "count", "by_user", "examples"
 _HEADINGS = {
@@ -30,9 +28,8 @@ _HEADINGS = {
 
 def edits(out: TableOutput, model: ModelPath) -> None:
     """List your work: edited senses, passages set aside, tables, and what no longer fits."""
-    from ..edits import edits_path
-
-    loaded, path, rows, aside, audits = library.load(model), edits_path(model), [], [], []
+    loaded, path = library.load(model), work.edits_path(model)
+    rows, aside, audits = [], [], []
     for query in library.known_words(loaded):
         if "senses" not in (record := loaded.edits.records.get(query, {})):
             continue
@@ -80,42 +77,38 @@ def take_edits(
     target: Annotated[Path, Argument(help="The model or the texts that get its edits.")],
 ) -> None:
     """Bring the work done on one model or folder of texts to another."""
-    from ..edits import SUFFIX, listed
-
-    if not target.exists() and not target.name.endswith(SUFFIX):
+    if not target.exists() and not target.name.endswith(work.SUFFIX):
         raise WordfieldError(f"{target} does not exist.")
     own = library.edits_at(target)
     brought, clashes = own.take(library.edits_to_take(source), overruling=True)
     if clashes:
-        note(f"Both had edits of {listed(clashes)}. `wordfield undo` brings a word's senses back.")
+        both = work.listed(clashes)
+        note(f"Both had edits of {both}. `wordfield undo` brings a word's senses back.")
     if brought or clashes:
-        note(f"Took the edits of {listed(brought + clashes)}. Saved in {own.path}.")
+        note(f"Took the edits of {work.listed(brought + clashes)}. Saved in {own.path}.")
     else:
         note(f"{source} has nothing that has not been taken.")
 
 
-def carry(source: "Edits", own: "Edits", model: Path, filtered: bool) -> None:
+def carry(source: "work.Edits", own: "work.Edits", model: Path, filtered: bool) -> None:
     """Take the work on the texts along to a model that is built from them."""
-    from ..edits import listed
-
     command = f"wordfield take-edits {shlex.join([str(source.path), str(model)])}"
     if filtered and source.revision and source.path != own.path:
         note(f"The edits may quote what --where leaves out. To take them along, run: {command}")
         return
     brought, clashes = own.take(source)
     if brought:
-        note(f"Took the edits of {listed(brought)} along.")
+        note(f"Took the edits of {work.listed(brought)} along.")
     if clashes:
-        note(f"{model} keeps its own edits of {listed(clashes)}. For the others, run: {command}")
+        kept = work.listed(clashes)
+        note(f"{model} keeps its own edits of {kept}. For the others, run: {command}")
 
 
 def edits_file(paths: list[Path] | None) -> Path:
     """The one that the explorer uses for these texts. One that exists is kept to."""
     from platformdirs import user_data_path
 
-    from ..edits import edits_path
-
-    places = list(map(edits_path, paths or [user_data_path("wordfield") / "sample"]))
+    places = list(map(work.edits_path, paths or [user_data_path("wordfield") / "sample"]))
     if not paths:
         with suppress(OSError):  # The first edit would say that it cannot be written.
             places[0].parent.mkdir(parents=True, exist_ok=True)
