@@ -77,12 +77,17 @@ class Workers:
     def __exit__(self, *error: object) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
 
+    @property
+    def slots(self) -> int:
+        """How many items are worked on at once."""
+        return max(sum(self.client.nthreads().values()), 1) if self.client else self.threads
+
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Yield each result, keeping few enough items in flight to bound memory."""
         if self.client is None and self.threads == 1:
             yield from map(function, items)
             return
-        slots = self.threads if self.client is None else sum(self.client.nthreads().values())
+        slots = self.slots
         submit = partial(self.client.submit, pure=False) if self.client else self._pool.submit
         pending: deque[Any] = deque()
         try:

@@ -28,7 +28,8 @@ def library(tmp_path_factory):
 @pytest.fixture
 def small_tasks(monkeypatch):
     monkeypatch.setattr(_inputs, "_TASK_BYTES", 1)
-    monkeypatch.setattr(_counts, "_SHARD_TOKENS", 2000)
+    monkeypatch.setattr(_counts, "_TOKENS_AT_ONCE", 1)
+    monkeypatch.setattr(_counts, "_SMALLEST_SHARD", 2000)
 
 
 def assert_same(corpus, other):

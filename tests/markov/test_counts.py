@@ -30,9 +30,15 @@ def test_counts_are_exact_however_the_text_is_cut(documents, weights, shard, thr
     spans = np.column_stack([edges[:-1], edges[1:]])[[chosen for _, chosen in documents]]
     expected = by_hand(ids, spans, 70, weights)
     with pytest.MonkeyPatch.context() as patch, Workers(threads) as workers:
-        patch.setattr(_counts, "_SHARD_TOKENS", shard)
+        patch.setattr(_counts, "_TOKENS_AT_ONCE", shard)
+        patch.setattr(_counts, "_SMALLEST_SHARD", 1)
         ahead = count_pairs(ids, spans, 70, weights, workers)
         around = count_pairs(ids, spans, 70, weights, workers, both_ways=True, n_contexts=64)
+        apart = count_pairs(ids, spans, 70, [1, 3], both_ways=True, apart=True, n_contexts=50)
+    near, far = by_hand(ids, spans, 70, [1]), by_hand(ids, spans, 70, [0, 3])
+    assert np.array_equal(
+        apart.toarray(), np.hstack([c[:, :50] for c in (far.T, near.T, near, far)])
+    )
     assert np.array_equal(ahead.toarray(), expected)
     assert np.array_equal(around.toarray(), (expected + expected.T)[:, :64])
     assert around.has_canonical_format

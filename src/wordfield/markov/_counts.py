@@ -16,7 +16,9 @@ from .._workers import Workers, ranges
 
 Ints = NDArray[np.int32]
 
-_SHARD_TOKENS = 4_000_000  # with weights that sum to under 500, a shard's counts fit 32 bits
+# Adding up shards costs as much as counting them, so they are as large as memory allows.
+_TOKENS_AT_ONCE, _SMALLEST_SHARD = 24_000_000, 500_000
+_MOST = np.iinfo(np.int32).max
 _BATCH = 32
 
 
@@ -29,6 +31,14 @@ class _TextShard(NamedTuple):
     bounds: NDArray[np.int64]  # where documents begin and end in ids
 
 
+class _Window(NamedTuple):
+    back: int
+    ahead: int
+    weights: NDArray[np.int64]  # of each place, with the word's own
+    firsts: NDArray[np.int64]  # the first column of each place
+    n_contexts: int
+
+
 def count_pairs(
     ids: Ints,
     spans: NDArray[np.int64],
@@ -37,6 +47,7 @@ def count_pairs(
     workers: Workers | None = None,
     *,
     both_ways: bool = False,
+    apart: bool = False,
     rows: tuple[int, int] | None = None,
     n_contexts: int | None = None,
     progress: Report = silent,
@@ -45,21 +56,28 @@ def count_pairs(
 
     No pair leaves its span. Ids from `n_words` up keep their place in the text and are not
     counted. `both_ways` adds the words before w. `rows` keeps only a (start, stop) of the rows,
-    and `n_contexts` only the first columns.
+    and `n_contexts` only the first columns. With `apart`, each place in the window has columns of
+    its own, from left to right.
     """
     low, high = rows or (0, n_words)
-    shape = (high - low, n_words if n_contexts is None else n_contexts)
-    by_distance = np.asarray(weights, dtype=np.int64)
-    count = partial(_count_shard, low=low, shape=shape, weights=by_distance, both_ways=both_ways)
-    n_shards = len(ranges(int(np.diff(spans).sum()), _SHARD_TOKENS))
-    # Sums of like size are added first, so no entry is copied more than log2(n_shards) times.
+    n_contexts = n_words if n_contexts is None else n_contexts
+    ahead, back = len(weights), len(weights) * both_ways
+    around = np.array([*weights[:back][::-1], 0, *weights], np.int64)
+    firsts = n_contexts * apart * np.r_[:back, 0, back : back + ahead]
+    window = _Window(back, ahead, around, firsts, n_contexts)
+    shape = high - low, int(firsts[-1]) + n_contexts
+    count = partial(_count_shard, window=window, low=low, shape=shape)
+    # Sums of like size are added first, so no entry is copied more than log2(shards) times.
     sums: list[csr_array] = []
     with nullcontext(workers) if workers else Workers() as pool:
-        for done, part in enumerate(pool.map(count, _shards(ids, spans, len(by_distance))), 1):
+        n_tokens = int(np.diff(spans).sum())
+        size = max(-(-min(n_tokens, _TOKENS_AT_ONCE) // pool.slots), _SMALLEST_SHARD)
+        pieces = ranges(n_tokens, min(size, _MOST // max(int(window.weights.sum()), 1)))
+        for done, part in enumerate(pool.map(count, _shards(ids, spans, pieces, ahead)), 1):
             while sums and sums[-1].nnz < 1.5 * part.nnz:
                 part = _sum(sums.pop(), part)
             sums.append(part)
-            progress(Progress("Counting", done, n_shards))
+            progress(Progress("Counting", done, len(pieces)))
     total = sums.pop() if sums else csr_array(shape, dtype=np.int32)
     while sums:
         total = _sum(sums.pop(), total)
@@ -68,7 +86,7 @@ def count_pairs(
 
 def _sum(a: csr_array, b: csr_array) -> csr_array:
     """Counts take four bytes each for as long as they fit."""
-    fits = int(a.data.max(initial=0)) + int(b.data.max(initial=0)) <= np.iinfo(np.int32).max
+    fits = int(a.data.max(initial=0)) + int(b.data.max(initial=0)) <= _MOST
     room = a.nnz + b.nnz  # Pages that are never written take no memory.
     values, columns = np.empty(room, np.int32 if fits else np.int64), np.empty(room, np.int32)
     rows = np.zeros(len(a.indptr), np.int32)
@@ -95,80 +113,77 @@ def _merge(a: Any, b: Any, values: NDArray[Any], columns: Ints, rows: Ints) -> N
         rows[row] = filled
 
 
-def _shards(ids: Ints, spans: NDArray[np.int64], reach: int) -> Iterator[_TextShard]:
+def _shards(
+    ids: Ints, spans: NDArray[np.int64], pieces: list[tuple[int, int]], reach: int
+) -> Iterator[_TextShard]:
     """Cut the spans, laid end to end, into shards that overlap by `reach` tokens."""
     edges = np.concatenate([[0], np.cumsum(spans[:, 1] - spans[:, 0])])
-    for start, stop in ranges(int(edges[-1]), _SHARD_TOKENS):
+    for start, stop in pieces:
         low, high = max(start - reach, 0), min(stop + reach, edges[-1])
         first, last = np.searchsorted(edges, low, "right") - 1, np.searchsorted(edges, high)
         bounds = np.clip(edges[first : last + 1], low, high)
         shifts = spans[first:last, 0] - edges[first:last]
-        pieces = zip(bounds[:-1] + shifts, bounds[1:] + shifts, strict=True)
-        text = np.concatenate([ids[a:b] for a, b in pieces], dtype=np.int32)
+        parts = zip(bounds[:-1] + shifts, bounds[1:] + shifts, strict=True)
+        text = np.concatenate([ids[a:b] for a, b in parts], dtype=np.int32)
         yield _TextShard(text, int(start - low), int(stop - low), bounds - low)
 
 
-def _count_shard(
-    shard: _TextShard, low: int, shape: tuple[int, int], weights: NDArray[np.int64], both_ways: bool
-) -> csr_array:
-    room = min((shard.last - shard.first) * len(weights) * (1 + both_ways), shape[0] * shape[1])
+def _count_shard(shard: _TextShard, window: _Window, low: int, shape: tuple[int, int]) -> csr_array:
+    room = min((shard.last - shard.first) * (window.back + window.ahead), shape[0] * shape[1])
     # Pages of these two that are never written take no memory.
     values, columns = np.empty(room, np.int32), np.empty(room, np.int32)
     rows = np.zeros(shape[0] + 1, np.int32)
-    _count(
-        *shard, low, np.r_[weights[::-1], 0, weights], both_ways, shape[1], values, columns, rows
-    )
+    places, starts = _occurrences(shard, window, low, shape[0])
+    _count(shard.ids, places, starts, window, values, columns, rows)
     return csr_array((values[: rows[-1]], columns[: rows[-1]], rows), shape=shape)
 
 
 @kernel()
-def _count(
-    ids: Ints,
-    first: int,
-    last: int,
-    bounds: NDArray[np.int64],
-    low: int,
-    around: NDArray[np.int64],
-    both_ways: bool,
-    n_contexts: int,
-    values: Ints,
-    columns: Ints,
-    rows: Ints,
-) -> None:
-    """Visit one word's occurrences at a time, so that its row is summed in the cache."""
-    n_words, reach = len(rows) - 1, len(around) // 2
-    ends = np.zeros(n_words + 1, np.int64)
+def _occurrences(shard: _TextShard, window: _Window, low: int, n_words: int) -> tuple[Any, Any]:
+    """Each occurrence's position, and how far it sees back and ahead, as one number.
+
+    They are sorted by word. The second array has where each word's begin.
+    """
+    ids, first, last, bounds = shard
+    starts = np.zeros(n_words + 2, np.int64)
     for at in range(first, last):
         if 0 <= ids[at] - low < n_words:
-            ends[ids[at] - low + 1] += 1
-    for word in range(n_words):
-        ends[word + 1] += ends[word]
-    # For each occurrence, grouped by word: where it is, and how far it sees back and ahead.
-    places = np.empty(ends[n_words], np.int64)
+            starts[ids[at] - low + 2] += 1
+    starts = np.cumsum(starts)
+    places = np.empty(starts[-1], np.int64)
     for document in range(len(bounds) - 1):
         start, stop = bounds[document], bounds[document + 1]
         for at in range(max(start, first), min(stop, last)):
             word = ids[at] - low
             if 0 <= word < n_words:
-                back = min(reach, at - start) if both_ways else 0
-                places[ends[word]] = at << 16 | back << 8 | min(reach, stop - at - 1)
-                ends[word] += 1
+                back, ahead = min(window.back, at - start), min(window.ahead, stop - at - 1)
+                places[starts[word + 1]] = at << 16 | back << 8 | ahead
+                starts[word + 1] += 1
+    return places, starts
 
-    row = np.zeros(n_contexts + 1, np.int32)  # the last cell takes what is not counted
-    touched = np.zeros(n_contexts // 64 + 1, np.uint64)
-    filled = 0
-    for word in range(n_words):
-        for batch in range(ends[word - 1] if word else 0, ends[word], _BATCH):
-            some = places[batch : min(batch + _BATCH, ends[word])]
+
+@kernel()
+def _count(
+    ids: Ints, places: Any, starts: Any, window: _Window, values: Ints, columns: Ints, rows: Ints
+) -> None:
+    """Visit one word's occurrences at a time, so that its row is summed in the cache."""
+    centre, _, weights, firsts, n_contexts = window
+    width, filled = firsts[-1] + n_contexts, 0
+    row = np.zeros(width + 1, np.int32)  # the last cell takes what is not counted
+    touched = np.zeros(width // 64 + 1, np.uint64)
+    for word in range(len(rows) - 1):
+        for batch in range(starts[word], starts[word + 1], _BATCH):
+            some = places[batch : min(batch + _BATCH, starts[word + 1])]
             for place in some:  # Read in a loop of their own, they miss the cache side by side.
                 at, back, ahead = place >> 16, place >> 8 & 255, place & 255
-                row[n_contexts] |= ids[np.uint64(at - back)] | ids[np.uint64(at + ahead)]
+                row[width] |= ids[np.uint64(at - back)] | ids[np.uint64(at + ahead)]
             for place in some:
                 at, back, ahead = place >> 16, place >> 8 & 255, place & 255
                 for step in range(-back, ahead + 1):
-                    other = np.uint64(min(ids[np.uint64(at + step)], n_contexts))
-                    row[other] += around[np.uint64(reach + step)]
-                    touched[other >> np.uint64(6)] |= np.uint64(1) << (other & np.uint64(63))
+                    other, slot = ids[np.uint64(at + step)], np.uint64(centre + step)
+                    column = np.uint64(firsts[slot] + other if other < n_contexts else width)
+                    row[column] += weights[slot]
+                    touched[column >> np.uint64(6)] |= np.uint64(1) << (column & np.uint64(63))
         # Reading the bits from the lowest up gives the columns in order, with no sort.
         for block in range(len(touched)):
             bits = touched[block]
@@ -176,7 +191,7 @@ def _count(
             while bits:
                 column = np.uint64(64 * block) + trailing_zeros(bits)  # type: ignore[call-arg]
                 bits &= bits - np.uint64(1)
-                if column < np.uint64(n_contexts) and row[column]:
+                if column < np.uint64(width) and row[column]:
                     values[np.uint64(filled)], columns[np.uint64(filled)] = row[column], column
                     filled += 1
                 row[column] = 0

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
 from .._progress import Progress, Report, silent
 from .._workers import Workers, one_thread, ranges
@@ -18,8 +18,8 @@ from ._vectors import unit
 
 Floats = NDArray[Any]
 
-WINDOW = (10, 9, 8, 7, 6, 5, 4, 3, 2, 1)  # the weight of a context word at distance 1, 2, ...
-CONTEXTS = 20_000  # only this many of the most frequent words serve as context
+_WINDOW = (10, 9, 8, 7, 6, 5, 4, 3, 2, 1)  # the weight of a context word at distance 1, 2, ...
+_CONTEXTS = 20_000  # only this many of the most frequent words serve as context
 BASIS_WORDS = 10_000  # the axes come from these, as the rows of rarer words are mostly noise
 _NEXT_WORDS = 3000  # the contexts of `next_word_vectors`
 _BAND_ENTRIES = 30_000_000
@@ -34,36 +34,11 @@ def default_dim(n_tokens: int) -> int:
     return 16 * int(np.clip(round(n_tokens**0.5 / 190), 1, 16))
 
 
-def window_counts(
-    corpus: Corpus,
-    spans: NDArray[np.int64] | None = None,
-    workers: Workers | None = None,
-    rows: tuple[int, int] | None = None,
-    progress: Report = silent,
-) -> csr_array:
-    """Weighted counts of the context words on both sides of each word."""
-    n_words = len(corpus.vocabulary)
-    return count_pairs(
-        corpus.ids,
-        corpus.spans() if spans is None else spans,
-        n_words,
-        WINDOW,
-        workers,
-        both_ways=True,
-        rows=rows,
-        n_contexts=min(n_words, CONTEXTS),
-        progress=progress,
-    )
-
-
-def smoothed_ppmi(
-    counts: csr_array, workers: Workers, context_totals: NDArray[np.int64] | None = None
-) -> csr_array:
+def _smoothed_ppmi(counts: csr_array, workers: Workers, totals: NDArray[np.int64]) -> csr_array:
     """Rows of log(1 + P(c | w) / 4 P(c)), a PPMI without the corner at zero, of length one.
 
-    For a subset of the rows, give the column sums of the whole as `context_totals`.
+    P(c) comes from `totals`, so that every band of rows has the same.
     """
-    totals = counts.sum(axis=0) if context_totals is None else context_totals
     chance = np.maximum(totals, 1) ** _CONTEXT_POWER
     against_chance = (chance.sum() / (_SHIFT * chance)).astype(np.float32)
     values = np.empty(counts.nnz, np.float32)
@@ -87,8 +62,8 @@ def _axes(rows: csr_array, dim: int, workers: Workers) -> tuple[Floats, Floats]:
     return values[real], right[:, real]
 
 
-def context_basis(rows: csr_array, dim: int, workers: Workers) -> Floats:
-    """The matrix that takes rows of `smoothed_ppmi` to U Sigma^0.25."""
+def _basis(rows: csr_array, dim: int, workers: Workers) -> Floats:
+    """The matrix that takes rows of `_smoothed_ppmi` to U Sigma^0.25."""
     values, right = _axes(rows[:BASIS_WORDS] if rows.shape[0] > BASIS_WORDS else rows, dim, workers)
     return right * values ** (_DAMPING - 1)
 
@@ -104,34 +79,40 @@ def spectral_vectors(
 
     Words are counted a band at a time and the counts dropped, which bounds the memory needed.
     """
-    first, *rest = _bands(corpus)
+    (first, *rest), n_words = _bands(corpus), len(corpus.vocabulary)
+    text = corpus.ids, corpus.spans() if spans is None else spans, n_words
     with (
         nullcontext(workers) if workers else Workers() as pool,
         repeatable_algebra(pool.threads) as local,
     ):
-        rows = window_counts(corpus, spans, pool, first, progress)
+        n_contexts = min(n_words, _CONTEXTS)
+        count = partial(count_pairs, *text, _WINDOW, pool, both_ways=True, n_contexts=n_contexts)
+        rows = count(rows=first, progress=progress)
         totals = rows.sum(axis=0)
-        rows = smoothed_ppmi(rows, local, totals)
-        progress(Progress("Finding the axes", 0, 2 + len(rest)))
-        basis = context_basis(rows, dim or default_dim(corpus.n_tokens), local)
-        progress(Progress("Finding the axes", 1, 2 + len(rest)))
+        rows = _smoothed_ppmi(rows, local, totals)
+        progress(Progress("Finding the axes", 0, 1 + len(rest)))
+        basis = _basis(rows, dim or default_dim(corpus.n_tokens), local)
         parts = [multiply(rows, basis, local)]
         for band in rest:
-            progress(Progress("Finding the axes", 1 + len(parts), 2 + len(rest)))
+            progress(Progress("Finding the axes", len(parts), 1 + len(rest)))
             del rows
-            rows = smoothed_ppmi(window_counts(corpus, spans, pool, band), local, totals)
+            rows = _smoothed_ppmi(count(rows=band), local, totals)
             parts.append(multiply(rows, basis, local))
-    progress(Progress("Finding the axes", 2 + len(rest), 2 + len(rest)))
+    progress(Progress("Finding the axes", len(parts), len(parts)))
     return unit(np.concatenate(parts))
 
 
+def _nearest_places(corpus: Corpus, common: int, workers: Workers, both_ways: bool) -> csr_array:
+    """The PPMI of each word with the `common` words one and two places on, counted apart."""
+    text = corpus.ids, corpus.spans(), len(corpus.vocabulary)
+    counts = count_pairs(*text, (1, 1), workers, both_ways=both_ways, apart=True, n_contexts=common)
+    return _smoothed_ppmi(counts, workers, counts.sum(axis=0))
+
+
 def next_word_vectors(corpus: Corpus, dim: int, workers: Workers) -> Floats:
-    """Like `spectral_vectors`, from the next word and, counted apart, the one after it."""
-    n_words = len(corpus.vocabulary)
-    text, contexts = (corpus.ids, corpus.spans(), n_words), min(n_words, _NEXT_WORDS)
-    counts = [count_pairs(*text, at, workers, n_contexts=contexts) for at in ((1,), (0, 1))]
-    rows = smoothed_ppmi(hstack(counts, format="csr"), workers)
-    return unit(multiply(rows, context_basis(rows, dim, workers), workers))
+    """Like `spectral_vectors`, from the next word and the one after it."""
+    rows = _nearest_places(corpus, min(len(corpus.vocabulary), _NEXT_WORDS), workers, False)
+    return unit(multiply(rows, _basis(rows, dim, workers), workers))
 
 
 def neighbour_svd(corpus: Corpus, common: int, dim: int, workers: Workers) -> tuple[Floats, Floats]:
@@ -139,12 +120,7 @@ def neighbour_svd(corpus: Corpus, common: int, dim: int, workers: Workers) -> tu
 
     The results have the shapes (words, dim) and (common, 4, dim).
     """
-    n_words, blocks = len(corpus.vocabulary), list[csr_array]()
-    for distance in ([1], [0, 1]):
-        pairs = count_pairs(corpus.ids, corpus.spans(), n_words, distance, workers)
-        blocks = [pairs[:common].T.tocsr(), *blocks, pairs[:, :common]]
-    rows = smoothed_ppmi(hstack(blocks, format="csr"), workers)
-    del pairs, blocks
+    rows = _nearest_places(corpus, common, workers, True)
     values, right = _axes(rows[:common], dim, workers)
     right = np.pad(right, [(0, 0), (0, dim - len(values))])
     values = np.pad(values, (0, dim - len(values)), constant_values=1)
@@ -155,7 +131,7 @@ def neighbour_svd(corpus: Corpus, common: int, dim: int, workers: Workers) -> tu
 def _entries(corpus: Corpus) -> NDArray[np.int64]:
     """For each word, about the most distinct contexts that it can have."""
     counts = corpus.vocabulary.counts
-    n_contexts, observed = min(len(counts), CONTEXTS), len(WINDOW) * counts
+    n_contexts, observed = min(len(counts), _CONTEXTS), len(_WINDOW) * counts
     return n_contexts * observed // (n_contexts + observed) + 1
 
 
