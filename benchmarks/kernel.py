@@ -32,7 +32,7 @@ from wordfield.fields.kernels._peak_axis import Crest, as_layers, falloffs, resp
 from wordfield.fields.kernels._training import FITTING, Scratch, set_gradients
 from wordfield.vectors import unit
 
-SHAPE, WORDS, SETS, SLOTS = Shape(2, 4, 10), 56_000, 512, 16
+SHAPE, WORDS, SETS, SLOTS = Shape(2, 4, 10), 56_000, 1024, 16
 ROUNDS, STEPS = 20, 16
 
 
@@ -156,7 +156,8 @@ def measure() -> None:
 
     def learn(descent: Descent) -> float:
         """As in a build: the words of some steps are drawn, and then the steps are taken."""
-        sets = np.split(stage.draw(rng, STEPS * SETS), STEPS)
+        seeds = map(np.random.default_rng, rng.integers(1 << 32, size=STEPS))
+        sets = descent._workers.map(lambda each: stage.draw(each, SETS), seeds)
         return descent.learn(stage, [(some, 0.1) for some in sets])
 
     seconds = [[timed(lambda d=d: learn(d))[1] for d in (one, two)] for _ in range(ROUNDS)]

@@ -27,7 +27,7 @@ from .kernels._training import FITTING, SKIP_GRAM
 Arrays = dict[str, NDArray[Any]]
 
 _WINDOW = 5
-_MOST_WORDS_A_STEP, _STEPS_AT_ONCE = 8192, 16
+_MOST_WORDS_A_STEP, _STEPS_AT_ONCE = 16_384, 16
 _PAIRS_A_TOKEN, _MOST_PAIRS_A_WORD, _FEWEST_PAIRS_A_WORD = 13, 4800, 2200
 _WITHOUT_TEACHER = 1.7  # times as many pairs
 _MOVES = (0.08, True), (0.2, True), (0.4, False)  # when locations move, and whether peaks do too
