@@ -33,6 +33,8 @@ INTERNAL = {
     "Plane": "shape table named_from",
     "Fields": "shape table levels unit reference from_table levels_of",
     "Vectors": "subset",
+    "Model": "inventory",
+    "Senses": "shown",
 }
 
 

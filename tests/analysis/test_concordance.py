@@ -3,7 +3,6 @@ from math import log, log2
 import pytest
 
 import wordfield as wf
-from wordfield.model import known_words
 
 TEXTS = {
     "one": "Zeal: the bank is éclat. Mr. J. Smith's bank, he\nsaid, fell. All ran.\n\nA new day.",
@@ -77,7 +76,7 @@ def test_a_pretrained_encoder_reads_only_the_lines_that_are_looked_at(
     wf.collocates(model, "bank")
     with pytest.warns(wf.WordfieldWarning, match="no tags"):
         assert wf.concordance(model, "bank").to_pandas().sense.isna().all()
-    assert known_words(model) == []
+    assert model.inventory.known() == []
     line = next(iter(wf.concordance(model, "bank", senses=True)))
     senses = model.senses("bank")
     assert line.sense == senses[senses.labels_at([line])[0]].key

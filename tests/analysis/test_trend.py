@@ -6,7 +6,6 @@ import pytest
 
 import wordfield as wf
 from wordfield.corpus import Periods
-from wordfield.model import known_words
 
 
 def test_rows_count_each_sense_in_each_period(history, banks):
@@ -134,7 +133,7 @@ def test_a_change_that_could_lie_anywhere_is_not_dated(write, topics, tiny_bert)
     assert "It cannot be dated." in found.summary
     read = wf.trends(wf.build(corpus, encoder=tiny_bert), words=25)
     assert (len(read), "up to 96 uses" in read.method) == (25, True)
-    assert known_words(read._model) == []  # Each would cost 300 passages.
+    assert read._model.inventory.known() == []  # Each would cost 300 passages.
     assert len(read.to_pandas()) == 25
 
 

@@ -116,7 +116,7 @@ def test_no_edit_overrules_a_users_tag_or_gives_a_key_twice(built, state, steps)
             seen |= set(keys(edited))
             earlier += [before] * (state(edited) != state(now))
             model.keep(edited)
-            model._inventory._edited.clear()  # so that they are read from their record
+            model.inventory._edited.clear()  # so that they are read from their record
             assert state(model.senses("bank")) == state(edited)
         now = model.senses("bank")
         mine = zip(now.positions[now.by_user].tolist(), now.labels[now.by_user], strict=True)

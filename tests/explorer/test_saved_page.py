@@ -15,7 +15,6 @@ import wordfield as wf
 from wordfield.explorer import _page
 from wordfield.explorer._snapshot import Contents, selections, snapshot
 from wordfield.explorer._wire import to_json
-from wordfield.model import known_words
 
 
 def test_passages_are_capped(visit, saved):
@@ -40,7 +39,7 @@ def test_every_stored_sense_and_edit_is_held(visit, planted_file, tmp_path):
     assert "my own name" in tab.written()
     assert "a query's" in tab.type("#field-input", "moon|sword").text("#senses")
     words = {found["word"] for found in held((tmp_path / "page.html").read_text("utf-8"))["senses"]}
-    assert words == set(known_words(model)) > {"bank", "moon|sword"}
+    assert words == set(model.inventory.known()) > {"bank", "moon|sword"}
 
 
 def test_four_groups_switch_to_the_one_that_is_clicked(visit, planted_model, tmp_path):

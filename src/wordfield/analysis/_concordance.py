@@ -13,7 +13,7 @@ from .._errors import WordfieldError, require_at_least, warn
 from .._tables import Record, Table
 from ..contexts import COUNTS
 from ..corpus import Books, Corpus, Extent, Passage, Positions, UseColumns, document_bounds, quote
-from ..model import Model, Senses, known_words
+from ..model import Model, Senses
 from ._occurrences import Occurrences, occurrences, require_one_of
 
 _SORTED_WORDS = 5
@@ -88,7 +88,7 @@ class Concordance(Sequence[Line], Table):
         self._found, self._context, self._tagged = found, context, tagged
         self.query, self.total = found.name, len(found.positions)
         self.positions, self._lengths = found.positions[order], found.lengths[order]
-        self._known = found.model is not None and found.query in known_words(found.model)
+        self._known = found.model is not None and found.query in found.model.inventory.known()
         if self._known and tagged is not False:
             found.senses  # noqa: B018 (a later edit must not change the tags of these lines)
 

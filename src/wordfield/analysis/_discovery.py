@@ -14,7 +14,7 @@ from .._tables import columns_of
 from .._workers import one_thread
 from ..contexts import COUNTS
 from ..corpus import Passage, parse
-from ..model import Audit, Model, Senses, Words, edited_words, sense_threshold
+from ..model import Audit, Model, Senses, Words
 from ..reading import Bin
 from ..senses import cluster
 from ._contexts import Contexts
@@ -135,7 +135,7 @@ class Trends(list[Discovery], Result):
             queries = [parse(model.corpus.vocabulary, word).spelling for word in words]
             self.screened, self.unread = len({*queries}), 0
         else:
-            ranked, edited = _screen(model, design, progress), edited_words(model)
+            ranked, edited = _screen(model, design, progress), model.inventory.edited()
             self.screened = len({*ranked, *edited})
             queries, self.unread = _first_without_names(design, ranked, words)
             if queries and words != "all" and model.encoder != COUNTS:
@@ -172,7 +172,7 @@ class Trends(list[Discovery], Result):
 
     def _procedure(self) -> tuple[str, list[str]]:
         model, documents = self._model, len(np.unique(self._design.documents))
-        edited = sorted({*edited_words(model)} & {each.word for each in self})
+        edited = sorted({*model.inventory.edited()} & {each.word for each in self})
         screened = (
             f"It screened the {self.screened:,} words of {_FEWEST_USES} uses or more by the change "
             "of the words around them, and read the likeliest, but for names and numbers."
@@ -302,16 +302,17 @@ def _read_all(
 
 def _read(model: Model, design: Design, word: str, most: int, progress: Report) -> _Evidence:
     """Each use stands for the mean point of its sense, so drift inside one counts for nothing."""
-    senses = model.senses(word) if word in edited_words(model) else None
+    senses = model.senses(word) if word in model.inventory.edited() else None
     positions = design.sample(senses.positions if senses else model.corpus.find(word), most)
     if len(positions) < 2 * _SIDE:
         return _Evidence()
-    points = model.points(word, positions, progress)
+    inventory, hits = model.inventory, model.inventory.hits(word)
+    geometry, points = inventory.points(hits, hits.positions.searchsorted(positions), progress)
     with one_thread():
         if senses:
             labels = np.unique(senses.labels_at(positions), return_inverse=True)[1]
         else:
-            labels = cluster(points[:_CLUSTERED]).cut(sense_threshold(model, word))
+            labels = cluster(points[:_CLUSTERED]).cut(geometry.threshold)
         if not labels.any():
             return _Evidence()
         members = np.float32(labels == np.arange(labels.max() + 1)[:, None])

@@ -11,7 +11,7 @@ from .._errors import WordfieldError, require_at_least, some
 from .._progress import Report
 from .._tables import Record, columns_of, rows_of
 from ..corpus import Passage
-from ..model import UNSURE, Audit, Model, Senses, origin_of, query_of
+from ..model import UNSURE, Audit, Model, Senses, query_of
 from ..plots import Course
 from ..reading import Bin
 from ._design import PeriodDesign
@@ -280,8 +280,8 @@ class Trend(OverPeriods, Record):
         counted = (
             f'counted {placed.sum():,} uses of "{self.word}"{forms} in {self._sources[0].sum():,} '
             f"of {len(np.unique(self._design.documents)):,} documents, in "
-            f"{self._periods.describe()}. Senses: {len(senses)}, {origin_of(senses)}. The user set "
-            f"{senses.by_user[placed].sum():,} of the tags, and the machine the rest; "
+            f"{self._periods.describe()}. Senses: {len(senses)}, {senses.shown.origin}. The user "
+            f"set {senses.by_user[placed].sum():,} of the tags, and the machine the rest; "
             f"{self.unsure:.0%} have a confidence under {UNSURE:g}."
         )
         return counted + f" Uses left out: {left}." * bool(left), [

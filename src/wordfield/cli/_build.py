@@ -80,7 +80,7 @@ def upgrade(out: Output, model: ModelPath, encoder: EncoderFlag = None) -> None:
     with progress_bar() as progress:
         loaded = loaded if encoder is None else loaded.with_encoder(encoder, progress)
         loaded.save(model, progress=progress)
-    words = len(library.known_words(loaded))
+    words = len(loaded.inventory.known())
     wrote = f"Wrote {model} in format {version}, with the senses of {counted(words, 'word')}"
     wrote += f" and your edits of {edited:,}" * bool(edited) + f". Encoder: {loaded.encoder}."
     facts = {"format": version, "words": words, "edited": edited, "encoder": loaded.encoder}

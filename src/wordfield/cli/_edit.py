@@ -61,7 +61,7 @@ def _keep(out: Output, model: "library.Model", edited: "library.Senses") -> None
 def report(out: Output, model: "library.Model", word: str, done: str) -> None:
     """Say where the edit is, and show the senses as they now stand."""
     note(f"{done}. Saved in {model.edits.path}.")
-    if library.occurs(model, word):
+    if model.inventory.occurs(word):
         found = model.senses(word)
         out.show(senses_text(found), lambda: senses_data(found))
     else:
@@ -69,7 +69,7 @@ def report(out: Output, model: "library.Model", word: str, done: str) -> None:
 
 
 def others_changed(before: "library.Senses", after: "library.Senses") -> str:
-    return f"{counted(library.changed_tags(before, after), 'other tag')} changed"
+    return f"{counted(after.shown.changed_since(before.shown), 'other tag')} changed"
 
 
 def rename(out: Output, model: ModelPath, sense: Key, name: Name) -> None:

@@ -154,7 +154,7 @@ def _with_passages(
 
 def senses_text(found: "library.Senses", groups: Collection[str] = ()) -> Text:
     """The verdict and the table. Given the corpus's `groups`, the shares in each of them too."""
-    estimates, count = library.estimates(found), "about count" if found.pending else "count"
+    estimates, count = found.shown.estimates(), "about count" if found.pending else "count"
     totals: Any = sum(own.uses for own in estimates)
     by_group = [{"group": name, "uses": round(totals[k])} for k, name in enumerate(groups)]
     rows = []
@@ -250,7 +250,7 @@ def similar(
         raise WordfieldError("--stability takes a single word: no sum, sentence or senses.")
     rows = _neighbours(table.most_similar(terms, topn=top, senses=senses, words=words))
     if senses:
-        note_covered(library.known_words(loaded), loaded.encoder)
+        note_covered(loaded.inventory.known(), loaded.encoder)
         for row in rows:
             sense = table.sense_key(row["word"]) and library.sense_named(loaded, row["word"])
             row["label"] = sense.label if sense else None

@@ -30,7 +30,7 @@ def edits(out: TableOutput, model: ModelPath) -> None:
     """List your work: edited senses, passages set aside, tables, and what no longer fits."""
     loaded, path = library.load(model), work.edits_path(model)
     rows, aside, audits = [], [], []
-    for query in library.known_words(loaded):
+    for query in loaded.inventory.known():
         if "senses" not in (record := loaded.edits.records.get(query, {})):
             continue
         found, origin = loaded.senses(query), record.get("origin", "edited")

@@ -34,7 +34,6 @@ from ._subset import Subset as Subset
 from ._subset import secrets_of as secrets_of
 from ._syntax import parse as parse
 from ._text import shown_text as shown_text
-from ._text import unpacked_places as unpacked_places
 from ._use_columns import UseColumns as UseColumns
 from ._vocabulary import Vocabulary as Vocabulary
 from ._vocabulary import pack_words as pack_words

@@ -12,7 +12,6 @@ from xxhash import xxh3_64_intdigest
 from ..contexts import COUNTS, Array, full_name
 from ..senses import (
     ASIDE,
-    MOST_SENSES,
     NOWHERE,
     PENDING,
     SURE,
@@ -23,6 +22,7 @@ from ..senses import (
     letter_of,
     number_of,
 )
+from .operations import beside_found
 
 Json = dict[str, Any]
 
@@ -168,7 +168,7 @@ def from_record(word: Word, record: Json) -> Word:
         entry = _with_machines_tags(word, entry, computed)
     entry = _with_users_tags(word, _with_phrases(word, entry, listed), record)
     if (entry.tags >= PENDING).all() and not any(sense.examples for sense in senses):
-        return _beside_machines_senses(word, entry)
+        return beside_found(word.changed(entry))
     word = word.changed(entry)
     if not listed.keys() <= set(before):  # A sense added by hand may win any of the machine's uses.
         entry = entry.with_tagger(word.tagger, word.encoder)
@@ -238,21 +238,3 @@ def _with_users_tags(word: Word, entry: Entry, record: Json) -> Entry:
         else:
             tags[row], confidence[row], by_user[row] = tag, SURE, True
     return replace(entry, tags=tags, confidence=confidence, by_user=by_user, left_over=tuple(lost))
-
-
-def _beside_machines_senses(word: Word, entry: Entry) -> Word:
-    """No sense of the record has a passage here. They stay, empty, after the machine's."""
-    encoder = word.store.encoders.own(word.progress)
-    found = Word.found(word.store, word.hits, encoder, word.progress).entry
-    new = [sense._replace(number=entry.next_number + sense.number) for sense in found.senses]
-    entry = replace(
-        found,
-        senses=(*new, *entry.senses[: MOST_SENSES - len(new)]),
-        tags=np.where(entry.by_user, entry.tags, found.tags),
-        by_user=entry.by_user,
-        next_number=entry.next_number + len(new),
-        origin=entry.origin,
-        left_over=entry.left_over,
-        absent=entry.absent,
-    )
-    return word.changed(entry)

@@ -195,13 +195,13 @@ def recut(word: Word, count: int) -> Word:
     shared = np.pad(shared, [(0, 0), (0, len(word.keys))])[:, : len(word.keys)]
     pairs = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
     heirs = {new: old for new, old in pairs if shared[new, old] > 0}
-    # A sense with no use in the sample stays as it is, if the user has put anything in it.
-    entry = word.entry
-    into = [
-        old if old in heirs.values() or (_is_taught(entry, old) and not shared[:, old].any())
-        else heirs.get(shared[:, old].argmax(), next(iter(heirs.values()), 0))
-        for old in range(len(word.keys))
-    ]  # fmt: skip
+    entry, into = word.entry, []
+    for old, sense in enumerate(entry.senses):
+        # A sense with no use in the sample stays as it is, if the user has put anything in it.
+        taught = sense.examples or old in entry.tags[entry.by_user]
+        stays = old in heirs.values() or (taught and not shared[:, old].any())
+        nearest = heirs.get(shared[:, old].argmax(), next(iter(heirs.values()), 0))
+        into.append(old if stays else nearest)
     entry, kept, number = _joined(word, into), sorted(set(into)), word.next_number
     senses = [sense._replace(stability=float("nan")) for sense in entry.senses]
     owners = np.zeros(count, np.intp)
@@ -214,10 +214,6 @@ def recut(word: Word, count: int) -> Word:
         tagger = Tagger.fit(reading.points, owners[labels], word.sample.weights, reading.geometry)
     entry = replace(entry, senses=tuple(senses), next_number=number, absent={}, origin="edited")
     return word.changed(entry.with_tagger(tagger)).ordered(reading)
-
-
-def _is_taught(entry: Entry, sense: int) -> bool:
-    return bool(entry.senses[sense].examples) or sense in entry.tags[entry.by_user]
 
 
 def teach(word: Word, encoder: Encoder, lessons: Mapping[str, Lesson]) -> Word:
@@ -277,10 +273,9 @@ def _retrained(word: Word, carried: Sequence[int]) -> Word:
     free = ~entry.by_user[rows]
     points, present = word.reading.points[free], entry.tags[rows[free]]
     new = np.setdiff1d(senses, carried)
-    labels = np.where(
-        (present < PENDING) & ~np.isin(present, new), present.astype(np.intp), UNLABELLED
-    )
-    points, labels = np.concatenate([points, examples]), np.r_[labels, senses]
+    holds = (present < PENDING) & ~np.isin(present, new)
+    labels = np.r_[np.where(holds, present.astype(np.intp), UNLABELLED), senses]
+    points = np.concatenate([points, examples])
     with one_thread():
         # A present tag does not stand against a sense that is taught now, and lies nearer.
         known = np.unique(labels[labels != UNLABELLED])
@@ -305,6 +300,14 @@ def succeeding(word: Word, found: Entry, first: int) -> Word:
         left_over=_without_senses(word, word.entry.by_user & ~aside).left_over,
     )
     return word.changed(entry)
+
+
+def beside_found(word: Word) -> Word:
+    """For senses of which none has a passage here. They stay, empty, after the machine's."""
+    encoder, entry = word.store.encoders.own(word.progress), word.entry
+    new = succeeding(word, Word.found(word.store, word.hits, encoder, word.progress).entry, 0).entry
+    senses = (*new.senses, *entry.senses)[:MOST_SENSES]
+    return word.changed(replace(new, senses=senses, origin=entry.origin, absent=entry.absent))
 
 
 def _require_room(count: int) -> None:

@@ -15,7 +15,7 @@ from .._workers import one_thread, ranges
 from ..contexts import COUNTS, Uses
 from ..corpus import Corpus, Vocabulary, search
 from ..fields import Fields, sentence_weights
-from ..model import Model, encoder_of
+from ..model import Model
 from ..reading import Tokenizer
 from ..vectors import unit
 from ._sets import Use
@@ -159,7 +159,7 @@ class ContextSubject:
 
     def __init__(self, model: Model, progress: Report) -> None:
         self.lexicon = model.corpus.vocabulary
-        self._model, self._encoder = model, encoder_of(model, progress)
+        self._model, self._encoder = model, model.inventory.encoders.own(progress)
         self.slow = self._encoder.name != COUNTS
 
     def polysemy(self, row: int) -> float:

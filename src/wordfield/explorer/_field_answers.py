@@ -25,7 +25,7 @@ def plane(model: Model) -> Answer:
         "frame": fields.extent,
         "regions": fields.regions,
         "homes": floats(word_homes(fields)[0]),
-        "ambiguous": likely_ambiguous(model, _EXAMPLES),
+        "ambiguous": likely_ambiguous(model.inventory, _EXAMPLES),
     }
 
 

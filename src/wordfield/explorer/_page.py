@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 
 from .._errors import WordfieldError, warn
 from .._progress import Report, ambient, listening
-from ..model import MOST_AMBIGUOUS, Model, Words, known_words
+from ..model import MOST_AMBIGUOUS, Model, Words
 from ._snapshot import Contents, snapshot
 from ._wire import to_json
 
@@ -83,7 +83,7 @@ def notebook_html(model: Model) -> str:
             "<code>wordfield explore</code>, or write <code>to_html()</code> to a file.</p>"
         )
     revision, page = _SHOWN.get(model, (None, ""))
-    if revision != (now := repr([model.edits.revision, known_words(model)])):
+    if revision != (now := repr([model.edits.revision, model.inventory.known()])):
         page = html.escape(_page(model, _IN_A_NOTEBOOK).html)
         _SHOWN[model] = now, page
     style = "width: 100%; height: 720px; border: 1px solid #8884"

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from ..edits import EditConflict
-from ..model import Audit, Estimate, Model, Senses, estimates, revision_shown, senses_of, shown_uses
+from ..model import Audit, Estimate, Model, Senses, senses_of
 from ._study import Study
 from ._wire import Answer, Books, attributes, by_group
 
@@ -21,7 +21,7 @@ _AT_HAND, _MOST_LISTED = 20, 500
 
 def inventory(found: Senses) -> Answer:
     named = [attributes(sense, "key", "label") for sense in found]
-    return {"word": found.word, "revision": revision_shown(found), "senses": named}
+    return {"word": found.word, "revision": found.shown.word.revision, "senses": named}
 
 
 def tagged(found: Senses, positions: NDArray[np.int64]) -> list[Answer]:
@@ -43,7 +43,7 @@ def senses(study: Study, word: str, books: Books, random: int = 0) -> Answer:
     """
     model, quotes = study.model, study.quotes
     found = senses_of(model, word)
-    so_far = estimates(found, books)
+    so_far = found.shown.estimates(books)
     edited = "senses" in model.edits.records.get(found.word, {})
     # A saved page has passages of every plain word already, for the map.
     plain = len(found) == 1 and not edited and found.word in model.corpus.vocabulary.index
@@ -52,7 +52,8 @@ def senses(study: Study, word: str, books: Books, random: int = 0) -> Answer:
         sense, passages = found[index], None
         if not (plain and quotes.saved):
             seed = random if random and own.uses.any() else None
-            passages = quotes(tagged(found, shown_uses(found, index, books, quotes.most, seed)))
+            rows = found.shown.examples(index, books, quotes.most, seed)
+            passages = quotes(tagged(found, found.shown.word.hits.positions[rows]))
         return attributes(sense, "key", "label", "phrase", "fixed") | {
             "stability": None if np.isnan(sense.stability) else round(sense.stability, 2),
             "counts": by_group(own.uses),

@@ -16,7 +16,7 @@ from .._workers import one_thread, thread_count
 from ..corpus import Corpus, binned, default_column, position_index
 from ..fields import bare_arrays, sentence_weights
 from ..markov import MAX_ORDER, WEIGHTINGS
-from ..model import MOST_AMBIGUOUS, Model, Words, known_words
+from ..model import MOST_AMBIGUOUS, Model, Words
 from . import _analysis_answers as analysis
 from ._field_answers import plane
 from ._jobs import Result
@@ -111,7 +111,8 @@ def snapshot(model: Model, contents: Contents) -> Answer:
         # Each order is aligned onto the one below, so only the weightings can run side by side.
         solved = pool.map(lambda each: _states(maps, held, *each), product(orders, WEIGHTINGS))
         ladders = pool.map(lambda books: ladder(maps, books), held)
-        parts, split = _senses(study), [w for w in known_words(model) if len(model.senses(w)) > 1]
+        parts = _senses(study)
+        split = [word for word in model.inventory.known() if len(model.senses(word)) > 1]
         parts["trends"] = list(_trends(study, split)) if contents.tests else []
         parts["comparisons"] = list(_comparisons(study, split)) if contents.tests else []
         parts["maps"] = {
@@ -224,7 +225,7 @@ def _passages(quotes: Quotes, n_words: int) -> list[list[Answer]]:
 def _senses(study: Study) -> Answer:
     """The senses found or edited, words with several first; the words' fields, and then theirs."""
     model, held, rows = study.model, [], []
-    words = sorted(known_words(model), key=lambda word: len(model.senses(word)) == 1)
+    words = sorted(model.inventory.known(), key=lambda word: len(model.senses(word)) == 1)
     for word in _reporting("Listing senses", words):
         if len((found := model.senses(word)).positions):  # a filter may hide them all
             held.append(senses(study, word, tuple(study.corpus.books)))

@@ -216,8 +216,7 @@ class Audit(Table):
     def methods(self) -> str:
         """Sentences for a methods section."""
         entry, judged = self._shown.word.entry, self._judged
-        encoder = entry.encoder or ""
-        encoder = Path(encoder).name if Path(encoder).is_absolute() else encoder
+        encoder = Path(entry.encoder).name if Path(entry.encoder).is_absolute() else entry.encoder
         precision = "; ".join(
             f'not measured for "{row.label}"'
             if isnan(row.precision)
@@ -240,7 +239,7 @@ class Audit(Table):
         }
         return (
             f'The senses of "{self.word}" were {_ORIGINS[entry.origin]} with wordfield '
-            f"{__version__}{encoder and f' and the encoder {encoder}'}. We read "
+            f"{__version__} and the encoder {encoder}. We read "
             f"{len(judged.positions):,} automatically tagged passages, {self.drawn}, and weighted "
             "each by the uses it stands for. Precision (with its 95% Wilson interval) was "
             f"{precision}.{recall and f' Recall was {recall}.'}"
@@ -279,7 +278,7 @@ def _offered(shown: Shown) -> tuple[str, list[Json]]:
     """The present senses, each marked by its clearest passages, and a name for that list."""
     listed = []
     for index, key in enumerate(shown.word.keys):
-        marks = shown.word.anchors.name(shown.clearest(index, shown.rows, 5))
+        marks = shown.word.anchors.name(shown.examples(index, None, 5))
         listed.append({"key": key, "label": shown.label(index), "marks": marks})
     return revision_of(listed)[:6], listed
 
@@ -353,7 +352,9 @@ def of_answers(shown: Shown, answers: Mapping[int, Any], auditor: str) -> Audit:
     return audit.answer(dict(zip(positions.tolist(), answers.values(), strict=True)))
 
 
-def of_sheet(shown: Shown, tags: Mapping[int, str], auditor: str) -> Audit:
+def audit_of_sheet(shown: Shown, tags: Mapping[int, str], auditor: str) -> Audit:
+    """This person's audit of the sample in which these positions had the tags with these keys."""
+
     def fits(audit: Audit) -> bool:
         own = {at: key.casefold() for at, (key, _) in audit.tags.items()}
         return all(own.get(at) == key.casefold() for at, key in tags.items())

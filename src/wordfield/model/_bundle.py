@@ -26,7 +26,7 @@ from ..edits import Edits, Json, written
 from ..senses import Anchors
 from . import _archive
 from ._build import build
-from ._model import Model, known_words, load, with_edits
+from ._model import Model, load, with_edits
 from ._subset import carried_edits
 
 _LIBRARIES = "numpy", "scipy", "numba", "scikit-learn", "icu4py", "simplemma"
@@ -44,8 +44,8 @@ def bundle(
     """
     check_writable(path, "bundle")
     audited = {audit["word"] for audit in model.edits.section("audits").values()}
-    edited = {*known_words(model)} & {*model.edits.records}
-    for word in sorted(edited.union(filter(model._inventory.occurs, audited))):
+    edited = {*model.inventory.known()} & {*model.edits.records}
+    for word in sorted(edited.union(filter(model.inventory.occurs, audited))):
         with suppress(EncoderUnavailable):  # `save` warns of the uses that have no tag.
             model.senses(word, progress=progress).counts()
     with TemporaryDirectory(prefix="wordfield-") as folder:
@@ -68,7 +68,7 @@ def _manifest(model: Model) -> Json:
         "versions": {"wordfield": __version__, "python": platform.python_version()}
         | {name: version(name) for name in _LIBRARIES},
         "model": {"encoder": model.encoder} | model.describe(),
-        "senses": known_words(model),
+        "senses": model.inventory.known(),
         "reading": facts["settings"],
         "regrouped": facts.get("regrouped"),
         "inputs": [{"file": each["file"], "sha256": each["sha256"]} for each in facts["inputs"]],

@@ -8,6 +8,7 @@ import json
 import math
 import os
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from mmap import mmap
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, cast
@@ -25,9 +26,7 @@ Array = NDArray[Any]
 Size = Annotated[int, Meta(ge=0)]
 
 FORMAT_VERSION = 3
-# What taking apart JSON of the wrong form can raise.
-MALFORMED = ValueError, LookupError, TypeError, AttributeError, RecursionError, MsgspecError
-
+_MALFORMED = ValueError, LookupError, TypeError, AttributeError, RecursionError, MsgspecError
 _OPENING = b'{"__metadata__":{"wordfield"'
 _BLANK = "0" * 16
 _LONGEST_HEADER = 100_000_000  # The limit of safetensors.
@@ -129,12 +128,18 @@ class File:
         with file.open("rb") as stream:
             self._head, self._size = _head(stream), os.fstat(stream.fileno()).st_size
             self._map = np.memmap(stream, mode="r") if _MAPPED else None
-        try:
+        with self._refusing("its header cannot be read"):
             self._parse()
+
+    @contextmanager
+    def _refusing(self, fault: str) -> Iterator[None]:
+        """Report as damage whatever taking apart data of the wrong form raises."""
+        try:
+            yield
         except WordfieldError:
             raise
-        except MALFORMED as error:
-            raise self.damaged("its header cannot be read") from error
+        except _MALFORMED as error:
+            raise self.damaged(fault) from error
 
     def damaged(self, fault: str) -> WordfieldError:
         return WordfieldError(
@@ -174,12 +179,16 @@ class File:
             if self._checksums and _checksum(data) != self._checksums[name]:
                 raise self.damaged(f'the part "{name}" does not match its checksum')
             array = data.view(DTYPES[layout.dtype]).reshape(layout.shape)
-            self._read[name] = self._checked(name, np.require(array, requirements="A"))
+            array = np.require(array, requirements="A")
+            with self._refusing(fault := f'the part "{name}" has impossible values'):
+                if not self._is_possible(name, array):
+                    raise self.damaged(fault)
+            self._read[name] = array
         return self._read[name]
 
-    def _checked(self, name: str, array: Array) -> Array:
-        """For a subclass that knows which values are possible."""
-        return array
+    def _is_possible(self, name: str, values: Array) -> Any:
+        """For a subclass that knows what its arrays hold."""
+        return True
 
     def _bytes(self, start: int, stop: int) -> Array:
         """A map keeps the file that it was made from, unless that very file is written over."""

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -11,50 +10,26 @@ import numpy as np
 from .._errors import UnknownWordError, WordfieldError, some, warn
 from .._files import PathLike
 from .._progress import Report, ambient
-from .._workers import one_thread
-from ..contexts import (
-    COUNTS,
-    TABLES,
-    Array,
-    Encoder,
-    Encoders,
-    EncoderUnavailable,
-    Geometry,
-    Uses,
-    chosen_encoder,
-    from_bytes,
-    to_bytes,
-)
-from ..corpus import Corpus, Hits, parse, search
+from ..contexts import COUNTS, Array, Encoder, EncoderUnavailable, chosen_encoder
+from ..corpus import Corpus, Hits, parse
 from ..edits import LETTER, Edits, from_record, operations, revision_of, to_record
 from ..fields import Fields, fit_senses
-from ..senses import PENDING, Anchors, Entry, Identity, Reading, Word, number_of, sample_of
-from ._container import Parts
+from ..senses import PENDING, Entry, Identity, Word, number_of
 from ._found import Found
 
-_WORDS_REMEMBERED = 32
 _OTHER_LETTERS = number_of("n")  # where those of a second encoder's senses begin
 _TAGGED_ON_SAVING = 5000  # uses: a minute or two
 
 
-class Inventory:
-    """Of a corpus without its filter. `arrays` are the model's; `fields` is None without one."""
+class Inventory(Found):
+    """`fields` is None without a model."""
 
     def __init__(
         self, corpus: Corpus, arrays: Mapping[str, Array], encoder: str | None, edits: Edits
     ) -> None:
-        self.corpus, self.vectors, self.edits = corpus, arrays["vectors"], edits
-        self._arrays = Parts.of(arrays)
+        super().__init__(corpus, arrays, encoder)
+        self.edits = edits
         self.fields: Fields | None = None
-        tables = self._arrays.under("contexts.") or self._arrays.under("senses.")
-        self._encoder = encoder or (COUNTS if tables else chosen_encoder("auto", corpus))
-        self.found = found = Found(corpus, self._arrays, self._encoder)
-        self.encoders = Encoders(corpus, self.vectors, self._encoder, tables, lambda: found.cache)
-        self.tags, self.tagging = found.tags, found.tagging
-        remembered = lru_cache(_WORDS_REMEMBERED)
-        self.hits = remembered(self._search)
-        self.sample = remembered(lambda hits: sample_of(corpus, hits.positions))
-        self.anchors = remembered(partial(Anchors, corpus))
         self._edited: dict[str, tuple[str, Entry]] = {}  # each with its revision
         self.provisional: dict[str, Entry] = {}  # by counts, while the encoder cannot be had
 
@@ -69,8 +44,8 @@ class Inventory:
         # Counts can tag anywhere, so their words need not be looked at.
         edited, records = self.edited(), self.edits.records
         words = [self.word(q, progress) for q in edited if records[q].get("encoder") != COUNTS]
-        for query in self.found.queries(cached):
-            if (entry := self.found.get("senses", query)) and entry.encoder != COUNTS:
+        for query in self._queries("senses", cached):
+            if (entry := self.lookup("senses", query)) and entry.encoder != COUNTS:
                 words.append(Word(self, self.hits(query), entry, "", progress))
         for word in sorted(words, key=lambda word: len(word.rows)):
             in_use = word.revision or word.hits.query not in edited
@@ -87,9 +62,7 @@ class Inventory:
                 f"Some uses of {some(unfinished)} have no tag yet, and would need the encoder on "
                 "another machine. `wordfield senses MODEL WORD` tags the rest."
             )
-        tables = self.encoders.tables if self._encoder == COUNTS else {}
-        arrays = {f"contexts.{name}": tables[name] for name in TABLES if tables}
-        return arrays | self.found.to_arrays(cached, taggers)
+        return self._for_file(cached, taggers)
 
     def spelling(self, query: str) -> str:
         return parse(self.corpus.vocabulary, query)[0]
@@ -101,76 +74,22 @@ class Inventory:
     def letters_used(self, query: str) -> int:
         return number_of(self.edits.records.get(query, {}).get("next", "a"))
 
-    def _search(self, query: str) -> Hits:
-        if not len((hits := search(self.corpus, query)).positions):
-            raise UnknownWordError(
-                f'"{query}" was never seen in these texts, though its words were.'
-            )
-        return hits
-
     def occurs(self, query: str) -> bool:
         try:
             return bool(self.hits(self.spelling(query)))
         except (UnknownWordError, WordfieldError):
             return False
 
-    def kept_reading(self, hits: Hits) -> Reading | None:
-        """What the model's encoder has read of a word's sample."""
-        rows, reading = self.found.get("reading", hits.query) or ((), None)
-        if reading and np.array_equal(rows, self.sample(hits).rows):
-            return reading._replace(points=from_bytes(reading.points))
-        return None
-
-    def reading(self, hits: Hits, encoder: str, progress: Report) -> Reading:
-        rows, keeps = self.sample(hits).rows, encoder != COUNTS and self.encoders.is_own(encoder)
-        kept = self.kept_reading(hits) if keeps else None
-        try:
-            reader = self.encoders.named(encoder, progress)
-        except EncoderUnavailable:
-            if kept:
-                return kept
-            raise
-        geometry, uses = reader.geometry(), Uses.in_corpus(self.corpus, hits, rows)
-        if kept and kept.geometry.space == geometry.space:
-            return kept._replace(geometry=geometry)
-        with one_thread():
-            substitutes = reader.substitutes(uses, progress)
-            points = reader.encode(uses, progress)
-        if keeps:
-            stored = Reading(geometry, to_bytes(points), substitutes)
-            self.found.put("reading", hits.query, (rows, stored))
-        return Reading(geometry, points, substitutes)
-
-    def has_points(self, hits: Hits, rows: Array) -> bool:
-        kept = not self.encoders.missing and self.found.get("points", hits.query)
-        return bool(kept and np.isin(rows, kept[1]).all())
-
-    def points(self, hits: Hits, rows: Array, progress: Report) -> tuple[Geometry, Array]:
-        """Of some uses, by the model's encoder. They are kept, so that a file can do without it."""
-        if self.has_points(hits, rows):
-            geometry, read, points = self.found.get("points", hits.query)
-            return geometry, from_bytes(points[read.searchsorted(rows)])
-        encoder = self.encoders.own(progress)
-        geometry = encoder.geometry()
-        points = encoder.encode(Uses.in_corpus(self.corpus, hits, rows), progress)
-        if encoder.name != COUNTS:
-            packed = to_bytes(points)
-            if (kept := self.found.get("points", hits.query)) and kept[0] == geometry:
-                rows, packed = np.append(rows, kept[1]), np.concatenate([packed, kept[2]])
-            rows, firsts = np.unique(rows, return_index=True)
-            self.found.put("points", hits.query, (geometry, rows, packed[firsts]))
-        return geometry, points
-
     def _machines_entry(self, hits: Hits, progress: Report) -> Entry:
         query = hits.query
         if hits.word is None and list(hits.forms) == [query] and hits.lengths[0] == 1:
             self.corpus.vocabulary.lookup(query)  # says why the word is not kept
-        if entry := self.found.get("senses", query):
+        if entry := self.lookup("senses", query):
             return entry
         encoder = self.encoders.own(progress)
         if not self.encoders.missing:
             entry = Word.found(self, hits, encoder, progress).entry
-            self.found.put("senses", query, entry)
+            self.remember("senses", query, entry)
             return entry
         if query not in self.provisional:
             self.provisional[query] = Word.found(self, hits, encoder, progress).entry
@@ -259,7 +178,7 @@ class Inventory:
 
     def known(self) -> list[str]:
         """The queries whose senses need no search: those found before, and those edited."""
-        return sorted({*self.found.queries(), *self.provisional, *self.edited()})
+        return sorted({*self._queries("senses"), *self.provisional, *self.edited()})
 
     def vectors_of(self, word: Word) -> Array:
         return np.array([description.vector for description in word.descriptions])

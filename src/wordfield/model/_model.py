@@ -10,7 +10,7 @@ import numpy as np
 from .._errors import WordfieldError, some
 from .._files import PathLike, check_writable, protect_sources, stored_kind
 from .._progress import Report, ambient
-from ..contexts import COUNTS, Array, Encoder, chosen_encoder, without_revision
+from ..contexts import COUNTS, Array, chosen_encoder, without_revision
 from ..corpus import Books, Corpus, Subset, default_column
 from ..edits import SUFFIX, Edits, Unfitted, edits_path, operations, unfitted
 from ..fields import Fields, Shape
@@ -26,7 +26,6 @@ from ._senses import Senses
 from ._validation import ModelFile
 from ._vocabulary_senses import Words
 
-_LIKELY = 100
 _OF_SENSES = "senses.", "contexts.", "found"  # the arrays that the inventory writes
 
 
@@ -44,7 +43,7 @@ class Model:
         self.edits = edits or Edits()
         self.edits.texts = corpus.texts_checksum
         inventory = Inventory(corpus.whole, self._arrays, record.get("encoder"), self.edits)
-        self.tables, self._inventory = AttachedTables(corpus, self.edits), inventory
+        self.tables, self.inventory = AttachedTables(corpus, self.edits), inventory
         vectors = InventoryRows(inventory, inventory.vectors_of)
         self.vectors = Vectors(corpus.vocabulary, arrays["vectors"], vectors)
         shape = Shape(*(record["settings"][name] for name in ("dim", "layers", "locations")))
@@ -70,13 +69,13 @@ class Model:
 
     def describe(self) -> dict[str, Any]:
         """The version, seed and settings that built this model; and its encoder, with revision."""
-        named = {"encoder": self._inventory.encoders.name} if "encoder" in self._record else {}
+        named = {"encoder": self.inventory.encoders.name} if "encoder" in self._record else {}
         return deepcopy(dict(self._record)) | named
 
     @property
     def encoder(self) -> str:
         """The name of what finds senses: the model's encoder, or "counts" if it cannot be had."""
-        encoders = self._inventory.encoders
+        encoders = self.inventory.encoders
         return COUNTS if encoders.missing else without_revision(encoders.name)
 
     def with_encoder(self, encoder: PathLike, progress: Report | None = None) -> Self:
@@ -87,13 +86,13 @@ class Model:
         encoder cannot be had.
         """
         report = progress or ambient
-        name = self._inventory.encoder(encoder, report).name
-        if self._inventory.encoders.is_own(name):
+        name = self.inventory.encoder(encoder, report).name
+        if self.inventory.encoders.is_own(name):
             return self
         arrays, record = self._arrays.without(*_OF_SENSES), {**self._record, "encoder": name}
         moved = type(self)(self.tables.base, arrays, record, self.edits)
-        inventory, new = moved._inventory, moved._inventory.encoders.own(report)
-        for word in map(self._inventory.word, self._inventory.edited()):
+        inventory, new = moved.inventory, moved.inventory.encoders.own(report)
+        for word in map(self.inventory.word, self.inventory.edited()):
             word = Word(inventory, word.hits, word.entry, word.revision, report)
             inventory.keep(operations.with_encoder(word, new), "changing the encoder")
         return moved
@@ -111,9 +110,9 @@ class Model:
         check_writable(path, "model")
         if self.corpus.filtered and not _subset.is_stored_whole(self.corpus, path):
             return self.subset(progress).save(path, text, progress)
-        found, record = self._inventory.to_arrays(progress or ambient), self.describe()
+        found, record = self.inventory.to_arrays(progress or ambient), self.describe()
         if "found" in found and "contexts.syntax" not in found:
-            record["encoder"] = self._inventory.encoders.name
+            record["encoder"] = self.inventory.encoders.name
         corpus, edits = _subset.to_save(self.tables, path)
         arrays, header = corpus.to_arrays(text)
         named = {f"corpus.{name}": array for name, array in arrays.items()}
@@ -130,9 +129,9 @@ class Model:
             return self
         subset = Subset(self.corpus)
         arrays, edits = _subset.what_is_left(self._arrays, self.edits, subset)
-        record = {**self._record, "encoder": self._inventory.encoders.name}
+        record = {**self._record, "encoder": self.inventory.encoders.name}
         model = type(self)(subset.corpus, arrays, record, edits)
-        _subset.carry_senses(self._inventory, subset, model._inventory, progress or ambient)
+        _subset.carry_senses(self.inventory, subset, model.inventory, progress or ambient)
         return model
 
     def regroup(
@@ -172,7 +171,7 @@ class Model:
 
         >>> [(sense.key, sense.label) for sense in model.senses("bank")]
         """
-        inventory, report = self._inventory, progress or ambient
+        inventory, report = self.inventory, progress or ambient
         if encoder is None:
             return Senses(inventory.word(word, report), self.corpus)
         return Senses(inventory.with_encoder(word, encoder, report), self.corpus)
@@ -185,13 +184,13 @@ class Model:
         `words` is a number of the most ambiguous, a list, or "all" that have enough uses. The
         result lists them, and then those asked for before. A Dask `client` does the reading.
         """
-        return _vocabulary_senses.find_senses(self._inventory, words, progress or ambient, client)
+        return _vocabulary_senses.find_senses(self.inventory, words, progress or ambient, client)
 
     def points(self, query: str, positions: Iterable[int], progress: Report | None = None) -> Array:
         """The encoder's point, of length one, for each of these uses of a query."""
-        uses = self._inventory.blank(self._inventory.spelling(query))
-        rows = Shown(uses, self._inventory.corpus).rows_at(np.asarray(positions))
-        return self._inventory.points(uses.hits, rows, progress or ambient)[1]
+        uses = self.inventory.blank(self.inventory.spelling(query))
+        rows = Shown(uses, self.inventory.corpus).rows_at(np.asarray(positions))
+        return self.inventory.points(uses.hits, rows, progress or ambient)[1]
 
     def keep(self, senses: Senses | Audit) -> str:
         """Use these senses for their word from now on, in everything; or keep an audit.
@@ -207,7 +206,7 @@ class Model:
                 f"keep takes the Senses that an edit returns, not {type(senses).__name__}."
             )
         action = some(senses._actions, "; ") or f"keeping the senses that {senses.encoder} found"
-        self._inventory.keep(senses._word, action)
+        self.inventory.keep(senses._word, action)
         senses._actions = ()
         return action
 
@@ -235,11 +234,11 @@ class Model:
         elif by == "sense" and by not in corpus.metadata:
             by = None
         design = design_of(corpus, count, seed, one.key if one else None, by, bin, books)
-        return _audit.of_design(senses._shown, design, auditor)
+        return _audit.of_design(senses.shown, design, auditor)
 
     def audits(self, word: str) -> list[Audit]:
         """The kept audits of a word, oldest first, as they bear on its present senses."""
-        return [audit for audit in _audit.stored(self.senses(word)._shown) if audit.answers]
+        return [audit for audit in _audit.stored(self.senses(word).shown) if audit.answers]
 
     def discard(self, audit: Audit) -> None:
         """Delete an audit and its answers. This cannot be undone."""
@@ -251,15 +250,15 @@ class Model:
         Raises WordfieldError if there is none, and EditConflict if this program has edited the
         word but another did so last.
         """
-        return self.edits.undo(self._inventory.as_recorded(word))
+        return self.edits.undo(self.inventory.as_recorded(word))
 
     def redo(self, word: str) -> str:
         """Make again what `undo` last took back, and say what that is. Raises as `undo` does."""
-        return self.edits.undo(self._inventory.as_recorded(word), redo=True)
+        return self.edits.undo(self.inventory.as_recorded(word), redo=True)
 
     def revert(self, word: str) -> None:
         """Return to the machine's senses of a word. Raises WordfieldError if it has no edits."""
-        record, revision = self.edits.current(word := self._inventory.as_recorded(word))
+        record, revision = self.edits.current(word := self.inventory.as_recorded(word))
         if "senses" not in record:
             raise WordfieldError(f'The senses of "{word}" are the machine\'s already.')
         self.edits.put(word, {}, revision, "returning to the machine's senses")
@@ -282,10 +281,10 @@ class Model:
     @property
     def unfitted(self) -> list[Unfitted]:
         """The parts of the user's edits that this corpus has no place for."""
-        parts, here = [], self._inventory.edited()
+        parts, here = [], self.inventory.edited()
         for query, record in self.edits.records.items():
             if query in here:
-                parts += unfitted(self._inventory.word(query))
+                parts += unfitted(self.inventory.word(query))
             elif "senses" in record:
                 parts.append(Unfitted(query, "", "", "the word is not in these texts"))
         return parts
@@ -293,63 +292,30 @@ class Model:
     def polysemy(self, word: str, progress: Report | None = None) -> float:
         """From 0 to 1: higher for a word with more distinct meanings. Raises UnknownWordError."""
         kept = self.corpus.vocabulary.words[self.corpus.vocabulary.lookup(word)]
-        return _vocabulary_senses.polysemy(self._inventory, kept, progress or ambient)
+        return _vocabulary_senses.polysemy(self.inventory, kept, progress or ambient)
 
     def most_ambiguous(
         self, topn: int = 20, progress: Report | None = None
     ) -> list[tuple[str, float]]:
         """(word, polysemy) pairs, highest first, among some hundreds of common words."""
-        return _vocabulary_senses.most_ambiguous(self._inventory, topn, progress or ambient)
+        return _vocabulary_senses.most_ambiguous(self.inventory, topn, progress or ambient)
 
 
 def sense_named(model: Model, text: str) -> Sense | None:
     """The sense that bank/b or bank/river names, or None for any other text."""
-    named = model._inventory.named(text)
+    named = model.inventory.named(text)
     return named and Senses(named[0], model.corpus)[named[1]]
 
 
 def query_of(model: Model, text: str) -> str:
     """A key stands for its word. Any other text is left as it is, even of a word that is gone."""
-    named = model._inventory.named(text)
+    named = model.inventory.named(text)
     return named[0].hits.query if named else text
 
 
 def senses_of(model: Model, text: str) -> Senses:
     """The senses of a query, or those that a key is one of."""
     return model.senses(query_of(model, text))
-
-
-def likely_ambiguous(model: Model, count: int) -> list[str]:
-    """Words that may have several senses, with no reading: those known to, and then likely ones."""
-    vocabulary, found = model.corpus.vocabulary, model._inventory.found
-    likely = _vocabulary_senses.candidates(vocabulary, _LIKELY)
-    sizes = {word: len(entry.senses) for word in likely if (entry := found.get("senses", word))}
-    return sorted(likely, key=lambda word: -min(sizes.get(word, 1.5), 2))[:count]
-
-
-def encoder_of(model: Model, progress: Report) -> Encoder:
-    """The model's encoder, which is fetched if need be."""
-    return model._inventory.encoders.own(progress)
-
-
-def known_words(model: Model) -> list[str]:
-    """The queries whose senses have been found or edited."""
-    return model._inventory.known()
-
-
-def edited_words(model: Model) -> list[str]:
-    """The queries whose senses the user has edited or taught."""
-    return model._inventory.edited()
-
-
-def occurs(model: Model, query: str) -> bool:
-    return model._inventory.occurs(query)
-
-
-def sense_threshold(model: Model, query: str) -> float:
-    """How far apart two clusters of a query's `points` must be to be two senses."""
-    inventory = model._inventory
-    return inventory.points(inventory.hits(query), np.arange(0), ambient)[0].threshold
 
 
 def with_edits(model: Model, edits: Edits, encoder: str | None = None) -> Model:

@@ -4,19 +4,21 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from math import isnan
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from .._errors import WordfieldError, some
 from .._tables import Record
-from ..contexts import CLOSENESS, OFFSETS, Array, Uses
+from ..contexts import CLOSENESS, OFFSETS, Array, Uses, places_of
 from ..corpus import Books, Corpus, Passage, secrets_of
 from ..fields import Field, one_peak_places
 from ..senses import ASIDE, PENDING, SURE, Word, books_of
 from ._inventory import Inventory
 
 Use = int | Passage  # a position, or the passage at one
+
+UNSURE = 0.7  # a tag of less confidence than this
 
 _SHOWN = np.abs(OFFSETS) <= 10  # about as much of a window as a passage shows
 _ALIKE = 0.5  # of their words; two passages that share more are one formula
@@ -32,14 +34,23 @@ def without_secrets(word: Word, corpus: Corpus) -> Word:
     def shown(*texts: str | None) -> tuple[str, ...]:
         return tuple(text for text in texts if text and not secrets.within(text, 2))
 
-    for sense, words, old in zip(
-        word.entry.senses, word.substitutes, word.descriptions, strict=True
-    ):
+    for index, old in enumerate(word.descriptions):
         phrase, name = (next(iter(shown(text)), None) for text in (old.phrase, old.name))
-        senses.append(sense._replace(substitutes=shown(*words)))
+        senses.append(
+            word.entry.senses[index]._replace(substitutes=shown(*word.substitutes[index]))
+        )
         new = old._replace(keywords=shown(*old.keywords), phrase=phrase, name=name)
         descriptions.append(new._replace(fixed=old.fixed and bool(phrase)))
     return word.changed(replace(word.entry, senses=tuple(senses), descriptions=tuple(descriptions)))
+
+
+class Estimate(NamedTuple):
+    """A sense's uses: counted, or while some tags are pending, estimated from the sample."""
+
+    uses: Array  # in each group of books
+    unsure: Array  # likewise
+    n_books: int
+    largest_book_share: float
 
 
 class Shown:
@@ -78,6 +89,19 @@ class Shown:
     def tags_at(self, uses: Iterable[Use]) -> Array:
         return self.word.tags_at(self.rows_at(uses)).astype(np.intp)
 
+    def occurs_in(self, text: str) -> bool:
+        if not isinstance(text, str):
+            raise TypeError(f"A text must be a string, not {type(text).__name__}.")
+        return bool(places_of(self.word.hits, self.corpus.vocabulary.tokenize(text)))
+
+    def check_example(self, example: Use | str) -> None:
+        """Refuse a position at which the word does not stand, or a text without it."""
+        if not isinstance(example, str):
+            self.rows_at([example])
+        elif not self.occurs_in(example):
+            query = self.word.hits.query
+            raise WordfieldError(f'The example "{example[:200]}" does not have "{query}" in it.')
+
     def rows_in(self, books: Books) -> Array:
         if books is None:
             return self.rows
@@ -91,6 +115,18 @@ class Shown:
         rows, weights = self.word.sample
         rows, _, sampled = np.intersect1d(self.rows, rows, return_indices=True)
         return rows, weights[sampled] * len(self.rows) / max(weights[sampled].sum(), 1e-9)
+
+    def estimates(self, books: Books = None) -> list[Estimate]:
+        """One for each sense, in these books or groups, without waiting for every tag."""
+        (rows, weights), estimates = self.so_far(), []
+        entry, inside = self.word.entry, np.isin(rows, self.rows_in(books))
+        for sense in range(len(self.word.keys)):
+            own = inside & (entry.tags[rows] == sense)
+            positions, uses = self.word.hits.positions[rows[own]], weights[own]
+            unsure = uses * (entry.confidence[rows[own]] < UNSURE * SURE)
+            by_group = self.in_groups(positions, uses), self.in_groups(positions, unsure)
+            estimates.append(Estimate(*by_group, *self.spread(positions, uses)))
+        return estimates
 
     def in_groups(self, positions: Array, weights: Array | None = None) -> Array:
         groups = self.corpus.book_groups[self.corpus.books_of(positions)]
@@ -120,12 +156,11 @@ class Shown:
             stop *= 2
         return rows[:stop][self.word.tags_at(rows[:stop]) == sense][:count]
 
-    def at_random(self, sense: int, rows: Array, count: int, seed: int) -> Array:
-        return np.sort(self.first(sense, np.random.default_rng(seed).permutation(rows), count))
-
-    def clearest(self, sense: int, rows: Array, topn: int) -> Array:
-        """Of these rows, the surest so far whose visible words show the sense, without repeats."""
-        word = self.word
+    def examples(self, sense: int, books: Books, topn: int, seed: int | None = None) -> Array:
+        """The rows of the surest uses so far whose words show the sense, or with a `seed` any."""
+        word, rows = self.word, self.rows_in(books)
+        if seed is not None:
+            return np.sort(self.first(sense, np.random.default_rng(seed).permutation(rows), topn))
         sampled = np.intersect1d(word.sample.rows[word.tags_of_sample() == sense], rows)
         rows = word.some(rows[word.entry.tags[rows] == sense], max(len(sampled), _CHOICE * topn))
         index = self.corpus.vocabulary.index
@@ -141,6 +176,23 @@ class Shown:
             if all(len(own & other) <= _ALIKE * len(own | other) for other in chosen.values()):
                 chosen[row] = own
         return rows[list(chosen)]
+
+    @property
+    def origin(self) -> str:
+        """Who made the senses, and with what."""
+        entry = self.word.entry
+        if entry.origin == "taught":
+            return f"taught by the user from examples with the encoder {entry.encoder}"
+        how = "edited and partly taught" if any(one.examples for one in entry.senses) else "edited"
+        edited = f" and {how} by the user" if entry.origin == "edited" else ""
+        return f"found by the machine with the encoder {entry.encoder}{edited}"
+
+    def changed_since(self, before: "Shown") -> int:
+        """How many of the machine's tags have another key after an edit, in all the texts."""
+        old, new, machine = before.word, self.word, self.word.rows[~self.word.entry.by_user]
+        was = dict(enumerate(old.keys))  # A use that was set aside had no key.
+        pairs = zip(old.tags_at(machine).tolist(), new.tags_at(machine).tolist(), strict=True)
+        return sum(was.get(a) != new.keys[b] for a, b in pairs)
 
 
 def as_list(given: object) -> list[Any]:
@@ -247,4 +299,4 @@ class Sense(Record):
     @cached_property
     def passages(self) -> list[Passage]:
         """Its five clearest passages."""
-        return self._shown.quote(self._shown.clearest(self._index, self._shown.rows, 5))
+        return self._shown.quote(self._shown.examples(self._index, None, 5))

@@ -1,7 +1,7 @@
 """A word's senses, as a user reads and edits them."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
@@ -14,18 +14,18 @@ from .._files import PathLike
 from .._progress import Report
 from .._tables import Table
 from .._workers import one_thread, ranges
-from ..contexts import Array, places_of, without_revision
+from ..contexts import COUNTS, Array, without_revision
 from ..corpus import Books, Corpus, Passage, UseColumns, count_forms
-from ..edits import LETTER, Unfitted, operations, unfitted
+from ..edits import LETTER, Edits, Unfitted, operations, unfitted
 from ..fields import Field
 from ..senses import ASIDE, PENDING, SURE, Word
 from ._audit import Audit, of_answers
+from ._inventory import Inventory
 from ._sampling import design_of, draw
-from ._sense import Sense, Shown, Use, as_list
+from ._sense import UNSURE, Sense, Shown, Use, as_list
 
 Which = int | str | Sense  # an index, a key or a label
 
-UNSURE = 0.7  # a tag of less confidence than this
 _LONGEST_NAME = 200
 
 
@@ -40,16 +40,16 @@ class Senses(Sequence[Sense]):
     """
 
     def __init__(self, word: Word, corpus: Corpus) -> None:
-        self._word, self._corpus, self._shown = word, corpus, Shown(word, corpus)
-        self._rows, self._rows_at = self._shown.rows, self._shown.rows_at
+        self._word, self._corpus, self.shown = word, corpus, Shown(word, corpus)
+        self._rows, self._rows_at = self.shown.rows, self.shown.rows_at
         self.word, self.encoder = word.hits.query, without_revision(word.entry.encoder)
-        self.positions, self.by_user = self._shown.positions, self._shown.by_user
-        self.aside = word.hits.positions[self._shown.aside]
+        self.positions, self.by_user = self.shown.positions, self.shown.by_user
+        self.aside = word.hits.positions[self.shown.aside]
         self._actions: tuple[str, ...] = ()  # the edits that made these, until they are kept
-        self._senses = [Sense(self._shown, index) for index in range(len(word.keys))]
+        self._senses = [Sense(self.shown, index) for index in range(len(word.keys))]
 
     def __repr__(self) -> str:
-        rows, weights = self._shown.so_far()
+        rows, weights = self.shown.so_far()
         counts = np.bincount(self._word.entry.tags[rows], weights, len(self))
         shares = zip(self, counts / max(counts.sum(), 1), strict=True)
         return f"<Senses of {self.word!r}: {' | '.join(f'{s.label} ({x:.0%})' for s, x in shares)}>"
@@ -57,11 +57,11 @@ class Senses(Sequence[Sense]):
     @property
     def labels(self) -> Array:
         """The index of each use's sense. It waits until all are tagged, and so does each count."""
-        return self._shown.tags
+        return self.shown.tags
 
     def labels_at(self, positions: Iterable[Use]) -> Array:
         """The index of the sense at each of these positions. Only these uses are read."""
-        return self._shown.tags_at(positions)
+        return self.shown.tags_at(positions)
 
     def confidence_at(self, positions: Iterable[Use]) -> Array:
         """The probability of the tag at each of these positions. Only these uses are read."""
@@ -133,7 +133,7 @@ class Senses(Sequence[Sense]):
 
     def passages_at(self, positions: Iterable[Use], width: int = 12) -> list[Passage]:
         """The passage of each of these uses, with up to `width` words on each side."""
-        return self._shown.quote(self._rows_at(positions), width)
+        return self.shown.quote(self._rows_at(positions), width)
 
     @cached_property
     def forms(self) -> dict[str, int]:
@@ -143,18 +143,18 @@ class Senses(Sequence[Sense]):
     @property
     def unsure(self) -> float:
         """The share of the tags whose confidence is under 0.7: the sample's, while some pend."""
-        rows, weights = self._shown.so_far()
+        rows, weights = self.shown.so_far()
         unsure = self._word.entry.confidence[rows] / SURE < UNSURE
         return float(weights[unsure].sum() / max(weights.sum(), 1))
 
     @property
     def field(self) -> Field:
         """The sum of the senses' fields: a peak for each."""
-        return self._shown.field(list(range(len(self))))
+        return self.shown.field(list(range(len(self))))
 
     def counts(self, books: Books = None) -> list[int]:
         """Each sense's uses in these books or groups."""
-        tags = self._word.tags_at(self._shown.rows_in(books))
+        tags = self._word.tags_at(self.shown.rows_in(books))
         return np.bincount(tags, minlength=len(self)).tolist()
 
     def shares(self, books: Books = None) -> list[float]:
@@ -170,11 +170,10 @@ class Senses(Sequence[Sense]):
         Raises WordfieldError for an unknown sense or book.
         """
         require_at_least(0, topn=topn, seed=seed or 0)
-        index, rows, shown = self.index(sense), self._shown.rows_in(books), self._shown
-        if seed is not None:
-            return shown.quote(shown.at_random(index, rows, topn, seed))
-        shown.first(index, self._word.some(rows, len(rows)), topn)  # reads enough to choose from
-        return shown.quote(shown.clearest(index, rows, topn))
+        index, shown = self.index(sense), self.shown
+        if seed is None:  # Enough are read to choose from.
+            shown.first(index, self._word.some(rows := shown.rows_in(books), len(rows)), topn)
+        return shown.quote(shown.examples(index, books, topn, seed))
 
     def probabilities(self, texts: Iterable[str]) -> Array:
         """(texts, senses): the probability of each sense in each new text.
@@ -185,7 +184,7 @@ class Senses(Sequence[Sense]):
         if isinstance(texts, str):
             raise WordfieldError("Give a list of texts: put a single one in brackets.")
         texts = list(texts)
-        if lacking := sum(not self._occurs_in(text) for text in texts):
+        if lacking := sum(not self.shown.occurs_in(text) for text in texts):
             warn(
                 f'"{self.word}" is not in {lacking:,} of the {len(texts):,} texts. '
                 "Those are tagged by all their words."
@@ -197,11 +196,6 @@ class Senses(Sequence[Sense]):
                 chances = self._word.tagger.probabilities(points, len(self))
             np.add.at(totals, start + owners, chances)
         return totals / totals.sum(axis=1, keepdims=True)
-
-    def _occurs_in(self, text: str) -> bool:
-        if not isinstance(text, str):
-            raise TypeError(f"A text must be a string, not {type(text).__name__}.")
-        return bool(places_of(self._word.hits, self._corpus.vocabulary.tokenize(text)))
 
     def assign(self, texts: Iterable[str]) -> list[int]:
         """The index of the likeliest sense in each new text."""
@@ -335,14 +329,14 @@ class Senses(Sequence[Sense]):
             lessons = {word.keys[i]: operations.Lesson(i, none, ()) for i in kept} | lessons
         if encoder is None:
             return self._with(operations.teach(word, word.encoder, lessons), action)
-        other = self._shown.inventory.encoder(encoder, word.progress)
+        other = self.shown.inventory.encoder(encoder, word.progress)
         return self._with(operations.teach(word, other, lessons), action)
 
     def _lesson(self, name: str, examples: Iterable[Use | str]) -> operations.Lesson:
         listed = as_list(examples)
         texts = tuple(dict.fromkeys(each for each in listed if isinstance(each, str)))
         for text in texts:
-            check_example(self, text)
+            self.shown.check_example(text)
         known = self._known(name := _checked_name(name))
         if known is None:
             self._refuse_key(name)
@@ -354,7 +348,7 @@ class Senses(Sequence[Sense]):
     def least_sure(self, count: int = 10) -> Array:
         """The positions of uses that the user has not tagged, and whose tags would teach most."""
         require_at_least(0, count=count)
-        rows = self._shown.so_far()[0]
+        rows = self.shown.so_far()[0]
         rows = rows[~self._word.entry.by_user[rows]]
         order = np.argsort(self._word.entry.confidence[rows], kind="stable")
         return self._word.hits.positions[rows[order[:count]]]
@@ -375,7 +369,7 @@ class Senses(Sequence[Sense]):
         """
         key = None if sense is None else self[self.index(sense)].key
         design = design_of(self._corpus, count, seed, key, by, bin, books)
-        return draw(self._shown, design).positions
+        return draw(self.shown, design).positions
 
     def audit(self, judgments: Mapping[int, Any], auditor: str = "") -> Audit:
         """Precision and recall, from answers on some positions of a `sample`.
@@ -383,15 +377,13 @@ class Senses(Sequence[Sense]):
         An answer is the right sense, "none", or whether the tag is right. Raises WordfieldError
         for a use that the user tagged, which would flatter the machine.
         """
-        return of_answers(self._shown, judgments, auditor)
+        return of_answers(self.shown, judgments, auditor)
 
 
-def check_example(senses: Senses, example: Use | str) -> None:
-    """Refuse a position at which the word does not stand, or a text without it."""
-    if not isinstance(example, str):
-        senses._rows_at([example])
-    elif not senses._occurs_in(example):
-        raise WordfieldError(f'The example "{example[:200]}" does not have "{senses.word}" in it.')
+def senses_by_counts(corpus: Corpus, vectors: Array) -> Callable[[str], Senses]:
+    """For a corpus that has no model: a function from a query to its senses, by counts."""
+    inventory = Inventory(corpus.whole, {"vectors": vectors}, COUNTS, Edits())
+    return lambda query: Senses(inventory.word(query), corpus)
 
 
 class SenseTable(list[Sense], Table):
@@ -415,7 +407,7 @@ class TaggedUses(Table):
     def records(self) -> Iterator[dict[str, Any]]:
         senses = self._senses
         for start, stop in ranges(len(senses.labels), 1000):
-            yield from map(self.record, senses._shown.quote(senses._rows[start:stop]))
+            yield from map(self.record, senses.shown.quote(senses._rows[start:stop]))
 
     __iter__ = records
 

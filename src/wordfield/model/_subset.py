@@ -58,7 +58,7 @@ def carry_senses(source: Inventory, subset: Subset, target: Inventory, progress:
         if not edited and query in source.provisional:
             target.provisional[query] = entry
         elif not edited:
-            target.found.put("senses", query, entry, cached=False)  # It was not found there.
+            target.remember("senses", query, entry, cached=False)  # It was not found there.
         elif record := target.edits.records.get(query):
             computed = to_record(Word(target, hits, entry))["computed"]
             target.edits.put(query, record | {"computed": computed}, None, "")

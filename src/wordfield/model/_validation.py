@@ -6,7 +6,6 @@ only formats 2 and 3 have, and no kernel takes, is left to their checksums.
 
 import hashlib
 import json
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -17,7 +16,7 @@ from msgspec.json import decode
 
 from .._errors import WordfieldError
 from .._files import PathLike
-from ._container import DTYPES, MALFORMED, Array, File
+from ._container import DTYPES, Array, File
 from ._settings import BuildSettings
 
 # Each array's type, and its axes: a number, or the name of a size on which all arrays must agree.
@@ -104,6 +103,12 @@ class _CorpusHeader(Struct):
     inputs: list[_InputHeader]
     skipped: list[_SkippedHeader]
 
+    def __post_init__(self) -> None:
+        grouped = {book for members in dict(self.groups).values() for book in members}
+        read = {book for entry in self.inputs for book in entry.books}
+        if not sorted(grouped) == sorted(read) == sorted(self.books):
+            raise ValueError("The books are not those of the groups and of the inputs.")
+
 
 class _ModelHeader(Struct):
     version: str
@@ -120,35 +125,19 @@ class ModelFile(File):
             raise WordfieldError(
                 f"{path} is the checkpoint of an unfinished build. Run that build again to resume."
             )
-        self.sizes: dict[str, int] = {}
-        self._require(self._has_header, "its header is not a model's")
+        with self._refusing("its header is not a model's"):
+            corpus = convert(self.header["corpus"], _CorpusHeader)
+            field = convert(self.header["model"], _ModelHeader).settings.shape.size
+        self.sizes = {"tokens": corpus.n_tokens, "books": len(corpus.books), "field": field}
         for name, (dtype, axes) in FORMS.items():
             if layout := self.layouts.get(name):
                 fits = layout.shape == tuple(map(self._size_of, axes, layout.shape))
                 if DTYPES[layout.dtype] != dtype or len(axes) != len(layout.shape) or not fits:
                     raise self.damaged(f'the part "{name}" has the wrong type or shape')
-            elif name in _ALWAYS or (name in TEXT and self.header["corpus"]["has_text"]):
+            elif name in _ALWAYS or (name in TEXT and corpus.has_text):
                 raise self.damaged(f'the part "{name}" is missing')
         if not 0 < self.sizes["words"] <= self.sizes["types"] or not self.sizes["dimensions"]:
             raise self.damaged("its vectors do not fit its words")
-
-    def _require(self, check: Callable[[], Any], fault: str) -> None:
-        try:
-            if check():
-                return
-        except WordfieldError:
-            raise
-        except MALFORMED as error:
-            raise self.damaged(fault) from error
-        raise self.damaged(fault)
-
-    def _has_header(self) -> bool:
-        corpus = convert(self.header["corpus"], _CorpusHeader)
-        field = convert(self.header["model"], _ModelHeader).settings.shape.size
-        self.sizes = {"tokens": corpus.n_tokens, "books": len(corpus.books), "field": field}
-        grouped = {book for members in dict(corpus.groups).values() for book in members}
-        read = {book for entry in corpus.inputs for book in entry.books}
-        return sorted(grouped) == sorted(read) == sorted(corpus.books)
 
     def _size_of(self, axis: int | str, found: int) -> int:
         """The first array to have an axis settles its size."""
@@ -157,11 +146,6 @@ class ModelFile(File):
         name = axis.removesuffix(" + 1")
         extra = int(name != axis)
         return self.sizes.setdefault(name, max(found - extra, 0)) + extra
-
-    def _checked(self, name: str, array: Array) -> Array:
-        fault = f'the part "{name}" has impossible values'
-        self._require(lambda: self._is_possible(name, array), fault)
-        return array
 
     def _is_possible(self, name: str, values: Array) -> Any:
         tokens, words = self.sizes["tokens"], self.sizes["words"]

@@ -51,6 +51,14 @@ def candidates(vocabulary: Vocabulary, count: int) -> list[str]:
     return [words[row] for row in best(scores, count)]
 
 
+def likely_ambiguous(inventory: Inventory, count: int) -> list[str]:
+    """Words that may have several senses, with no reading: those known to, and then likely ones."""
+    likely = candidates(inventory.corpus.vocabulary, MOST_AMBIGUOUS)
+    entries = {word: inventory.lookup("senses", word) for word in likely}
+    sizes = {word: len(entry.senses) for word, entry in entries.items() if entry}
+    return sorted(likely, key=lambda word: -min(sizes.get(word, 1.5), 2))[:count]
+
+
 def most_ambiguous(
     inventory: Inventory, topn: int, progress: Report, client: Any = None
 ) -> list[tuple[str, float]]:
