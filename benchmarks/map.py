@@ -15,7 +15,7 @@ from scipy.linalg import orthogonal_procrustes
 from scipy.sparse.linalg import svds
 
 import wordfield as wf
-from wordfield.markov import WEIGHTINGS, MapCache, entropy_ladder, traced_walk, weighted
+from wordfield.markov import WEIGHTINGS, MapCache, Text, entropy_ladder, traced_walk, weighted
 
 ORDERS = (1, 2, 8)
 CHECKED_ORDER = 3
@@ -85,7 +85,7 @@ def main() -> None:
         report(f"{weighting}, error against exact SVDs", f"{precision(corpus, weighting):.2%}")
     report("a state seen before", f"{seconds(cache.view, clock) * 1e3:.2f} ms")
     report("entropy ladder", f"{seconds(partial(entropy_ladder, corpus), clock):.3f} s")
-    report("walk of 50 words", f"{seconds(partial(traced_walk, corpus), clock):.3f} s")
+    report("walk of 50 words", f"{seconds(lambda: traced_walk(Text(corpus)), clock):.3f} s")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from browsing import DOWNLOAD, PHONE
 from serving import serving, untrained
 
 import wordfield as wf
-from wordfield.markov import MapCache, entropy_ladder, traced_walk
+from wordfield.markov import MapCache, Text, entropy_ladder, traced_walk
 
 WIDE = "zoom=0.25_0.5_0.5"  # far enough out for every word to be in sight
 
@@ -145,7 +145,7 @@ def test_the_readout_and_the_axes_are_the_librarys(visit, either, cache, planted
 
 def test_the_walk_is_written_traced_and_its_copies_marked(visit, either, planted_corpus):
     tab = visit(either, "order=4").click("#walk-button")
-    walk = traced_walk(planted_corpus, None, 4, length=40, seed=1)
+    walk = traced_walk(Text(planted_corpus), 4, length=40, seed=1)
     copies = [" ".join(walk.words[copy.start : copy.stop]) for copy in walk.copied]
     assert copies
     assert tab.texts("#walk mark")[0] == copies[0]

@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 import wordfield as wf
-from wordfield.markov import traced_walk
+from wordfield.markov import Text, traced_walk
 
 
 def test_the_walk_remembers_exactly_its_order():
@@ -27,7 +27,7 @@ def test_steps_follow_the_counts_and_use_rare_words():
 
 def test_the_seed_decides(planted_corpus):
     chain = wf.Markov(planted_corpus, 2)
-    assert chain.walk(30, seed=4) == traced_walk(planted_corpus, None, 2, 30, 4).words
+    assert chain.walk(30, seed=4) == traced_walk(Text(planted_corpus), 2, 30, 4).words
     assert chain.walk(30, seed=4) != chain.walk(30, seed=5)
 
 
@@ -43,7 +43,7 @@ def test_a_dead_end_neither_stops_the_walk_nor_shows(order, length):
 def test_copies_are_traced_to_their_book_and_line():
     letters = "abcdefghijkl"
     corpus = wf.from_texts({"other": "x y z", "poem": "\n".join(letters)}, min_count=1)
-    walk = traced_walk(corpus, "poem", order=1, length=200)
+    walk = traced_walk(Text(corpus, "poem"), order=1, length=200)
     breaks = [at for at in range(1, 200) if walk.words[at - 1] == "l"]
     runs = [(a, b) for a, b in pairwise([0, *breaks, 200]) if b - a >= 6]
     assert runs
@@ -54,7 +54,7 @@ def test_copies_are_traced_to_their_book_and_line():
 
 def test_a_copy_that_starts_inside_another_is_found():
     texts = {"first": "a b c d e f g", "second": "e f g h i j k"}
-    walk = traced_walk(wf.from_texts(texts, min_count=1), order=3, length=300)
+    walk = traced_walk(Text(wf.from_texts(texts, min_count=1)), order=3, length=300)
     copies = {(s.book, "".join(walk.words[s.start : s.stop])): s for s in walk.copied}
     assert copies["second", "efghijk"]
     assert any(b.start == a.stop - 3 for a, b in pairwise(walk.copied))

@@ -64,7 +64,8 @@ class Counts:
 
     def __init__(self, corpus: Corpus, vectors: Array, tables: Mapping[str, Array]) -> None:
         self._corpus, self._vectors, self._syntax = corpus, vectors, tables["syntax"]
-        self._frequencies, self._space = Frequencies(corpus.vocabulary), counts_space(tables)
+        self.geometry = Geometry(counts_space(tables), _THRESHOLD, _SHARPNESS, _BORROWED)
+        self._frequencies = Frequencies(corpus.vocabulary)
         # Word vectors, less their mean, and with the corpus's broadest contrasts turned down.
         mean, axes = tables["topic_mean"], tables["topic_axes"]
         with one_thread():
@@ -77,9 +78,6 @@ class Counts:
         self._common = np.hstack(list(map(unit, common)))
         self._words: WeakKeyDictionary[Hits, tuple[Array, Array]] = WeakKeyDictionary()
         self._profiles = cache(self._profile)
-
-    def geometry(self) -> Geometry:
-        return Geometry(self._space, _THRESHOLD, _SHARPNESS, _BORROWED)
 
     def _grammars(self, windows: Array) -> Array:
         nearest = np.minimum(windows[:, REACH - 2 : REACH + 2], len(self._neighbours) - 1)
@@ -127,7 +125,7 @@ class Counts:
     def _profile(self, word: int) -> Array:
         """The mean surroundings of a word."""
         positions = self._corpus.positions(word)
-        uses = _uses_at(self._corpus, positions[:: 1 + len(positions) // _IN_A_PROFILE])
+        uses = Uses.at(self._corpus, positions[:: 1 + len(positions) // _IN_A_PROFILE])
         return self._surroundings(uses).mean(axis=0)
 
     def substitutes(self, uses: Uses, progress: Report) -> Array:
@@ -191,9 +189,4 @@ def random_uses(corpus: Corpus, count: int, run: int = 1) -> Uses:
     positions = np.flatnonzero(corpus.ids % 16 == 0)
     positions = positions[:: 1 + len(positions) // (200 * count)]
     positions = positions[drawn(corpus, positions, count), None] + np.arange(run)
-    return _uses_at(corpus, positions[positions < corpus.n_tokens])
-
-
-def _uses_at(corpus: Corpus, positions: Array) -> Uses:
-    hits = Hits("", positions, np.ones_like(positions), {}, None)
-    return Uses.in_corpus(corpus, hits, np.arange(len(positions)))
+    return Uses.at(corpus, positions[positions < corpus.n_tokens])

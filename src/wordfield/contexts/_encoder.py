@@ -25,8 +25,7 @@ class Encoder(Protocol):
 
     name: str  # "counts", a name on the hub with its revision, or a folder
     fingerprint: str | None  # a hash of a pretrained model's files
-
-    def geometry(self) -> Geometry: ...
+    geometry: Geometry
 
     def encode(self, uses: Uses, progress: Report) -> Array:
         """A point of length one for each use."""

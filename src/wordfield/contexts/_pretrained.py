@@ -54,24 +54,21 @@ class Pretrained:
     """
 
     def __init__(self, name: str, corpus: Corpus, progress: Report) -> None:
-        self._folder, self._corpus = folder_of(name, progress), corpus
-        pinned = "@" in name or Path(name).is_absolute()
-        self.name = name if pinned else f"{name}@{self._folder.name}"
-        self.fingerprint: str | None = fingerprint(self._folder)
-        device = os.environ.get("WORDFIELD_DEVICE", "")
-        self._model = self.name, str(self.fingerprint), device
-        with np.load(_FRAME) as fitted:
-            self._fitted = str(fitted["fingerprint"]) == self.fingerprint
-            self._frame = (fitted["mean"], fitted["axes"].astype("f4")) if self._fitted else None
-        self._reference = [] if self._fitted else random_uses(corpus, 100, run=4).quotes()
-        facts = json.dumps([_METHOD, self.fingerprint, self._reference]).encode()
-        self._space = xxh3_64_intdigest(facts + _FRAME.read_bytes() * self._fitted)
+        self._corpus, folder = corpus, folder_of(name, progress)
+        self.name = name if "@" in name or Path(name).is_absolute() else f"{name}@{folder.name}"
+        files, device = fingerprint(folder), os.environ.get("WORDFIELD_DEVICE", "")
+        self.fingerprint: str | None = files
+        self._model = self.name, files, device
+        with np.load(_FRAME) as frame:
+            fitted = str(frame["fingerprint"]) == files
+            self._frame = (frame["mean"], frame["axes"].astype("f4")) if fitted else None
+        self._reference = [] if fitted else random_uses(corpus, 100, run=4).quotes()
+        facts = json.dumps([_METHOD, files, self._reference]).encode()
+        space = xxh3_64_intdigest(facts + _FRAME.read_bytes() * fitted)
+        threshold = _FITTED_THRESHOLD if fitted else _STANDARD_THRESHOLD
+        self.geometry = Geometry(space, threshold, _SHARPNESS)
         # Integers and floats give slightly different points, and a run must not mix them.
-        self._cache = Cache(f"points-{self._space:016x}" + "-torch" * bool(device))
-
-    def geometry(self) -> Geometry:
-        threshold = _FITTED_THRESHOLD if self._fitted else _STANDARD_THRESHOLD
-        return Geometry(self._space, threshold, _SHARPNESS)
+        self._cache = Cache(f"points-{space:016x}" + "-torch" * bool(device))
 
     def encode(self, uses: Uses, progress: Report) -> Array:
         found = self.read(uses.quotes(), False, progress)

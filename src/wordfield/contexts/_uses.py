@@ -44,12 +44,18 @@ class Uses:
         return len(self.positions)
 
     @classmethod
-    def in_corpus(cls, corpus: Corpus, hits: Hits, rows: Array) -> Self:
+    def in_corpus(cls, corpus: Corpus, hits: Hits, rows: Array | slice) -> Self:
         """A *row* is the index of a use among the hits."""
         positions = hits.positions[rows]
         bounds = document_bounds(corpus, positions)
         blank, lengths = len(corpus.vocabulary), hits.lengths[rows]
         return cls(hits, blank, corpus.ids, positions, lengths, *bounds, corpus.quote)
+
+    @classmethod
+    def at(cls, corpus: Corpus, positions: Array, lengths: Array | None = None) -> Self:
+        """Of whatever stands there: single tokens, unless they have `lengths`."""
+        lengths = np.ones_like(positions) if lengths is None else lengths
+        return cls.in_corpus(corpus, Hits("", positions, lengths, {}, None), np.s_[:])
 
     @classmethod
     def in_texts(

@@ -22,7 +22,7 @@ from ..senses import (
     Word,
     as_bytes,
     cluster,
-    overlaps,
+    jaccard,
 )
 from ..vectors import unit
 
@@ -141,10 +141,10 @@ def split(word: Word, sense: int, into: int) -> Word:
     entry, count = word.entry, len(word.keys)
     rows = np.flatnonzero((entry.tags == sense) & ~entry.by_user)
     sampled = int(np.isin(word.sample.rows, rows).sum())
-    points = word.points(word.some(rows, max(sampled, 10 * into)))
+    points = word.points(word.subsample(rows, max(sampled, 10 * into)))
     with one_thread():
         labels = _level(points, into, "This sense")
-        parts = Tagger.fit(points, labels, np.ones(len(labels)), word.encoder.geometry())
+        parts = Tagger.fit(points, labels, np.ones(len(labels)), word.encoder.geometry)
     examples, senses = word.examples(np.flatnonzero((entry.tags == sense) & entry.by_user))
     votes = np.bincount(np.r_[labels, parts.tags(examples[senses == sense])[0].repeat(len(labels))])
     parts = parts.renumbered(np.r_[sense, count : count + into - 1][(-votes).argsort().argsort()])
@@ -191,7 +191,7 @@ def recut(word: Word, count: int) -> Word:
     present, reading = word.tags_of_sample(), word.reading
     with one_thread():
         labels = _level(reading.points, count, f'"{word.hits.query}"')
-    shared = overlaps(labels, np.minimum(present, len(word.keys)).astype(np.intp))
+    shared = jaccard(labels, np.minimum(present, len(word.keys)).astype(np.intp))
     shared = np.pad(shared, [(0, 0), (0, len(word.keys))])[:, : len(word.keys)]
     pairs = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
     heirs = {new: old for new, old in pairs if shared[new, old] > 0}

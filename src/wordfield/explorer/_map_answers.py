@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from ..corpus import Corpus
-from ..markov import MAX_ORDER, WEIGHTINGS, MapCache, MapView, Text, entropy_ladder, traced_walk_of
+from ..markov import MAX_ORDER, WEIGHTINGS, MapCache, MapView, Text, entropy_ladder, traced_walk
 from ..plots import GROUP_COLOURS
 from ._study import Quotes
 from ._wire import Answer, Books, by_group, floats, naturals
@@ -25,7 +25,7 @@ class Maps:
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus, self.cache, self.fetched = corpus, MapCache(corpus), Event()
-        self.text = lru_cache(1)(lambda books: Text(corpus, corpus.spans(corpus.select(books))))
+        self.text = lru_cache(1)(lambda books: Text(corpus, books))
 
     def prepare(self) -> None:
         """Work out the map that the page opens with, and give the page a moment to fetch it.
@@ -117,7 +117,7 @@ def ladder(maps: Maps, books: Books) -> list[Answer]:
 
 
 def walk(maps: Maps, books: Books, order: int, seed: int) -> Answer:
-    return asdict(traced_walk_of(maps.corpus, maps.text(_some(books)), order, _WALK_LENGTH, seed))
+    return asdict(traced_walk(maps.text(_some(books)), order, _WALK_LENGTH, seed))
 
 
 def _some(books: Books) -> Books:

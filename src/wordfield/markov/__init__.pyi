@@ -11,4 +11,3 @@ from ._svd import truncated_svd as truncated_svd
 from ._text import MAX_ORDER as MAX_ORDER
 from ._text import Text as Text
 from ._walk import traced_walk as traced_walk
-from ._walk import traced_walk_of as traced_walk_of

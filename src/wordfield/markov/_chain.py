@@ -84,7 +84,7 @@ class Markov:
 
     @cached_property
     def _text(self) -> Text:
-        return Text(self._corpus, self._corpus.spans(self._chosen))
+        return Text(self._corpus, self.books)
 
     @cached_property
     def _table(self) -> tuple[csr_array, NDArray[np.intp]]:

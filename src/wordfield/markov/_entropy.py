@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import WordfieldError, require_at_least
 from ..corpus import Books, Corpus
 from ._text import MAX_ORDER, PlaceIds, Text, check_order
 
@@ -49,10 +48,7 @@ def entropy_ladder(
     With `sample`, only a stretch of that many words is used, at a place that `seed` picks.
     """
     check_order(max_order)
-    spans = corpus.spans(corpus.select(books))
-    if sample is not None:
-        spans = _stretch(spans, sample, seed)
-    return rungs(Text(corpus, spans), max_order)
+    return rungs(Text(corpus, books, sample, seed), max_order)
 
 
 def rungs(text: Text, max_order: int) -> list[Rung]:
@@ -123,17 +119,3 @@ class _HeldOut:
         mass = np.maximum(counts[gram] - discount, 0) + discount * kinds * lower
         self._probabilities[slots] = np.divide(mass, n, out=lower, where=n > 0)
         return float(np.log2(1 / self._probabilities).mean())
-
-
-def _stretch(spans: NDArray[np.int64], size: int, seed: int) -> NDArray[np.int64]:
-    """The spans, cut down to `size` consecutive words."""
-    require_at_least(1, sample=size)
-    lengths = spans[:, 1] - spans[:, 0]
-    if size > lengths.sum():
-        raise WordfieldError(
-            f"A sample of {size:,} words is more than the {lengths.sum():,} in these books."
-        )
-    first = np.random.default_rng(seed).integers(lengths.sum() - size + 1)
-    before = (lengths.cumsum() - lengths)[:, None]
-    cut = spans[:, :1] + np.clip(np.array([first, first + size]) - before, 0, lengths[:, None])
-    return cut[cut[:, 1] > cut[:, 0]]

@@ -119,7 +119,7 @@ class MapCache:
     def _count(self, books: _Enabled, order: int) -> csr_array:
         corpus, off = self._corpus, sorted(set(self._all) - set(books))
         if not off and order == 1:  # The first map waits for no kernel to be compiled.
-            return Text(corpus, corpus.spans()).bigram_counts(len(self._words))
+            return Text(corpus).bigram_counts(len(self._words))
         if off and 2 * corpus.book_sizes[off].sum() < corpus.book_sizes.sum():
             return self._counts(self._all, order) - order_counts(corpus, off, order)
         return order_counts(corpus, books, order)

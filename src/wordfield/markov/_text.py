@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
-from .._errors import WordfieldError
-from ..corpus import Corpus, PositionIndex
+from .._errors import WordfieldError, require_at_least
+from ..corpus import Books, Corpus, PositionIndex
 
 PlaceIds = NDArray[np.int32]
 
@@ -26,11 +26,17 @@ class Text:
     """Documents laid end to end. A *place* is an index into `tokens`.
 
     MAX_ORDER copies of `end`, an id that no word has, follow each document, so that looking
-    ahead from a word never reaches the next document.
+    ahead from a word never reaches the next document. With `sample`, it has only so many
+    consecutive words, at a place that `seed` picks.
     """
 
-    def __init__(self, corpus: Corpus, spans: NDArray[np.int64]) -> None:
-        self.lengths = spans[:, 1] - spans[:, 0]
+    def __init__(
+        self, corpus: Corpus, books: Books = None, sample: int | None = None, seed: int = 0
+    ) -> None:
+        spans = corpus.spans(corpus.select(books))
+        if sample is not None:
+            spans = _stretch(spans, sample, seed)
+        self.corpus, self.lengths = corpus, spans[:, 1] - spans[:, 0]
         edges = np.cumsum(np.r_[0, self.lengths + MAX_ORDER])
         if edges[-1] >= 2**31:
             raise WordfieldError("The Markov model takes at most 2 billion words. Use fewer books.")
@@ -90,3 +96,17 @@ class Text:
             # A start before the first word wraps round to the last document's `end`.
             found = found[self.tokens.take(found + offset, mode="wrap") == word]
         return found + len(phrase)
+
+
+def _stretch(spans: NDArray[np.int64], size: int, seed: int) -> NDArray[np.int64]:
+    """The spans, cut down to `size` consecutive words."""
+    require_at_least(1, sample=size)
+    lengths = spans[:, 1] - spans[:, 0]
+    if size > lengths.sum():
+        raise WordfieldError(
+            f"A sample of {size:,} words is more than the {lengths.sum():,} in these books."
+        )
+    first = np.random.default_rng(seed).integers(lengths.sum() - size + 1)
+    before = (lengths.cumsum() - lengths)[:, None]
+    cut = spans[:, :1] + np.clip(np.array([first, first + size]) - before, 0, lengths[:, None])
+    return cut[cut[:, 1] > cut[:, 0]]

@@ -7,7 +7,6 @@ from functools import lru_cache
 import numpy as np
 
 from .._errors import require_at_least
-from ..corpus import Books, Corpus
 from ._text import PlaceIds, Text, check_order
 
 _SHORTEST_COPY = 6
@@ -33,21 +32,13 @@ class Walk:
     copied: list[Stretch]
 
 
-def traced_walk(
-    corpus: Corpus, books: Books = None, order: int = 2, length: int = 50, seed: int = 0
-) -> Walk:
+def traced_walk(text: Text, order: int = 2, length: int = 50, seed: int = 0) -> Walk:
     """The walk of `Markov.walk`, with each run of six or more words that a book has too.
 
     Such runs may overlap, since one book may take over in the middle of another's words.
     """
-    text = Text(corpus, corpus.spans(corpus.select(books)))
-    return traced_walk_of(corpus, text, order, length, seed)
-
-
-def traced_walk_of(corpus: Corpus, text: Text, order: int, length: int, seed: int) -> Walk:
     check_order(order)
-    walk = walk_ids(text, order, length, seed)
-    copied = []
+    corpus, walk, copied = text.corpus, walk_ids(text, order, length, seed), []
     for start, stop, place in _copies(text, walk):
         source = corpus.passages([text.position(place)], width=0)[0]
         cited = source.page, source.work, source.place

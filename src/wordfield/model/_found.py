@@ -134,7 +134,7 @@ class Found:
             if kept:
                 return kept
             raise
-        geometry, uses = reader.geometry(), Uses.in_corpus(self.corpus, hits, rows)
+        geometry, uses = reader.geometry, Uses.in_corpus(self.corpus, hits, rows)
         if kept and kept.geometry.space == geometry.space:
             return kept._replace(geometry=geometry)
         with one_thread():
@@ -155,7 +155,7 @@ class Found:
             geometry, read, points = self.lookup("points", hits.query)
             return geometry, from_bytes(points[read.searchsorted(rows)])
         encoder = self.encoders.own(progress)
-        geometry = encoder.geometry()
+        geometry = encoder.geometry
         points = encoder.encode(Uses.in_corpus(self.corpus, hits, rows), progress)
         if encoder.name != COUNTS:
             packed = to_bytes(points)

@@ -162,7 +162,8 @@ class Shown:
         if seed is not None:
             return np.sort(self.first(sense, np.random.default_rng(seed).permutation(rows), topn))
         sampled = np.intersect1d(word.sample.rows[word.tags_of_sample() == sense], rows)
-        rows = word.some(rows[word.entry.tags[rows] == sense], max(len(sampled), _CHOICE * topn))
+        most = max(len(sampled), _CHOICE * topn)
+        rows = word.subsample(rows[word.entry.tags[rows] == sense], most)
         index = self.corpus.vocabulary.index
         shown = Uses.in_corpus(self.corpus, word.hits, rows).windows()[:, _SHOWN]
         keywords = [index.get(keyword, -1) for keyword in word.descriptions[sense].keywords]

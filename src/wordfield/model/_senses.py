@@ -172,7 +172,7 @@ class Senses(Sequence[Sense]):
         require_at_least(0, topn=topn, seed=seed or 0)
         index, shown = self.index(sense), self.shown
         if seed is None:  # Enough are read to choose from.
-            shown.first(index, self._word.some(rows := shown.rows_in(books), len(rows)), topn)
+            shown.first(index, self._word.subsample(rows := shown.rows_in(books), len(rows)), topn)
         return shown.quote(shown.examples(index, books, topn, seed))
 
     def probabilities(self, texts: Iterable[str]) -> Array:

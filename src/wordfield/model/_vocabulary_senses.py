@@ -137,8 +137,8 @@ def _read_together(
     ]
     if places and isinstance(encoder := inventory.encoders.own(progress), Pretrained):
         positions, lengths = np.unique(np.hstack(places), axis=1)
-        hits, total = Hits("", positions, lengths, {}, None), len(positions)
+        total = len(positions)
         stage = f"{purpose}: {total:,} uses, {_estimate(len(np.unique(positions // 8)), client)}"
         for part, report in in_stages(total, _USES_AT_ONCE, stage, progress):
-            quotes = Uses.in_corpus(inventory.corpus, hits, np.r_[part]).quotes()
+            quotes = Uses.at(inventory.corpus, positions[part], lengths[part]).quotes()
             encoder.read(quotes, substitutes, report, client)

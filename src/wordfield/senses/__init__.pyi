@@ -1,7 +1,7 @@
 from ._anchors import NOWHERE as NOWHERE
 from ._anchors import Anchors as Anchors
 from ._clustering import cluster as cluster
-from ._clustering import overlaps as overlaps
+from ._clustering import jaccard as jaccard
 from ._clustering import polysemy as polysemy
 from ._entry import ASIDE as ASIDE
 from ._entry import ENOUGH as ENOUGH

@@ -68,7 +68,7 @@ def distances(points: Array, labels: Array) -> Array:
     return 1 - cosines / np.outer(scales, scales)
 
 
-def overlaps(labels: Array, others: Array) -> Array:
+def jaccard(labels: Array, others: Array) -> Array:
     """The Jaccard index of each cluster of one labelling with each of another."""
     shared = np.zeros((labels.max() + 1, others.max() + 1))
     np.add.at(shared, (labels, others), 1)
@@ -80,7 +80,7 @@ def stabilities(points: Array, labels: Array, threshold: float) -> Array:
     rng, found = np.random.default_rng(0), np.zeros(labels.max() + 1)
     for _ in range(4):
         kept = rng.permutation(len(points))[: round(0.85 * len(points))]
-        best = overlaps(labels[kept], cluster(points[kept]).cut(threshold)).max(axis=1)
+        best = jaccard(labels[kept], cluster(points[kept]).cut(threshold)).max(axis=1)
         found[: len(best)] += best / 4
     return found
 

@@ -143,7 +143,7 @@ class Word:
         labels = np.r_[self.entry.tags[rows], np.array([i for _, i in texts], np.intp)[owners]]
         return np.concatenate([self.points(rows), points]), labels
 
-    def some(self, rows: Array, most: int) -> Array:
+    def subsample(self, rows: Array, most: int) -> Array:
         """Up to `most` of these rows: first those of the sample, which have been read."""
         rest = np.setdiff1d(rows, own := self.sample.rows[np.isin(self.sample.rows, rows)])
         rest = rest[drawn(self.store.corpus, self.hits.positions[rest], max(most - len(own), 0))]
@@ -152,7 +152,7 @@ class Word:
     @cached_property
     def tagger(self) -> Tagger:
         """The entry's, or if that is of other points, one that the present tags teach."""
-        entry, geometry = self.entry, self.encoder.geometry()
+        entry, geometry = self.entry, self.encoder.geometry
         if entry.tagger and entry.tagger.space == geometry.space:
             return entry.tagger
         if entry.fingerprint not in (None, self.encoder.fingerprint):
@@ -160,9 +160,9 @@ class Word:
                 f'The encoder {entry.encoder} has changed since the senses of "{self.hits.query}" '
                 "were made. Their tags stay, and teach it."
             )
-        each = [self.some(np.flatnonzero(entry.tags == i), SAMPLE) for i in range(len(self.keys))]
-        points, labels = self.examples(np.concatenate(each))
-        sizes = np.bincount(labels, minlength=len(each))
+        tagged = [np.flatnonzero(entry.tags == i) for i in range(len(self.keys))]
+        points, labels = self.examples(np.concatenate([self.subsample(x, SAMPLE) for x in tagged]))
+        sizes = np.bincount(labels, minlength=len(tagged))
         weights = (np.maximum(entry.counts(), sizes) / np.maximum(sizes, 1))[labels]
         with one_thread():
             return Tagger.fit(points, labels, weights, geometry)
