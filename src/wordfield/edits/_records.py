@@ -22,7 +22,7 @@ from ..senses import (
     letter_of,
     number_of,
 )
-from .operations import beside_found
+from ._operations import beside_found
 
 Json = dict[str, Any]
 

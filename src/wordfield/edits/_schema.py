@@ -167,7 +167,7 @@ def from_document(document: Mapping[str, Any], where: object, known: Work | None
 
     Format 1 is format 2 with no section but the words. A model of format 2 holds the bare words.
     """
-    sections = dict(document if isinstance(document.get(_OPENING), int) else {"words": document})
+    sections: Json = dict(document) if _is_document(document) else {"words": document}
     if sections.pop(_OPENING, 1) > _VERSION:
         raise WordfieldError(f"{where} was written by a newer wordfield. Upgrade wordfield.")
     work: Work = {}
@@ -179,6 +179,10 @@ def from_document(document: Mapping[str, Any], where: object, known: Work | None
         if record != (known or {}).get(key, ()) and (fault := fault_in(key, record)):
             raise damaged(where, fault)
     return work
+
+
+def _is_document(value: object) -> bool:
+    return isinstance(value, dict) and isinstance(value.get(_OPENING), int)
 
 
 def fault_in(key: Key, record: Json | None) -> str | None:
@@ -219,7 +223,7 @@ def parsed(data: bytes, where: object, known: Work) -> Work:
         merging = re.search(rb"^<{7} ", data, re.MULTILINE)
         fault = "it has an unresolved merge conflict" if merging else f"it is not JSON ({error})"
         raise damaged(where, fault) from error
-    if not isinstance(document, dict) or not isinstance(document.get(_OPENING), int):
+    if not _is_document(document):
         raise damaged(where, f'it does not begin with "{_OPENING}"')
     return from_document(document, where, known)
 

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from .. import edits as editing
 from .._errors import UnknownWordError, WordfieldError, some, warn
 from .._files import PathLike
 from .._progress import Report, ambient
 from ..contexts import COUNTS, Array, Encoder, EncoderUnavailable, chosen_encoder
 from ..corpus import Corpus, Hits, parse
-from ..edits import LETTER, Edits, from_record, operations, revision_of, to_record
+from ..edits import LETTER, Edits, from_record, revision_of, to_record
 from ..fields import Fields, fit_senses
 from ..senses import PENDING, Entry, Identity, Word, number_of
 from ._found import Found
@@ -131,7 +132,7 @@ class Inventory(Found):
             present = self.blank(query, progress)
             present.revision = revision
         found = Word.found(self, present.hits, encoder, progress)
-        return operations.succeeding(present, found.entry, _OTHER_LETTERS)
+        return editing.succeeding(present, found.entry, _OTHER_LETTERS)
 
     def named(self, text: str) -> tuple[Word, int] | None:
         """The sense that bank/b or bank/river names. Raises for a letter that the word lacks."""

@@ -7,12 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from .. import edits as editing
 from .._errors import WordfieldError, some
 from .._files import PathLike, check_writable, protect_sources, stored_kind
 from .._progress import Report, ambient
 from ..contexts import COUNTS, Array, chosen_encoder, without_revision
 from ..corpus import Books, Corpus, Subset, default_column
-from ..edits import SUFFIX, Edits, Unfitted, edits_path, operations, unfitted
+from ..edits import SUFFIX, Edits, Unfitted, edits_path, unfitted
 from ..fields import Fields, Shape
 from ..senses import Word
 from ..vectors import Vectors
@@ -94,7 +95,7 @@ class Model:
         inventory, new = moved.inventory, moved.inventory.encoders.own(report)
         for word in map(self.inventory.word, self.inventory.edited()):
             word = Word(inventory, word.hits, word.entry, word.revision, report)
-            inventory.keep(operations.with_encoder(word, new), "changing the encoder")
+            inventory.keep(editing.with_encoder(word, new), "changing the encoder")
         return moved
 
     def save(self, path: PathLike, text: bool = True, progress: Report | None = None) -> None:

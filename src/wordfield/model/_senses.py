@@ -9,6 +9,7 @@ from typing import Any, overload
 
 import numpy as np
 
+from .. import edits as editing
 from .._errors import WordfieldError, require_at_least, some, warn
 from .._files import PathLike
 from .._progress import Report
@@ -16,7 +17,7 @@ from .._tables import Table
 from .._workers import one_thread, ranges
 from ..contexts import COUNTS, Array, without_revision
 from ..corpus import Books, Corpus, Passage, UseColumns, count_forms
-from ..edits import LETTER, Edits, Unfitted, operations, unfitted
+from ..edits import LETTER, Edits, Unfitted, unfitted
 from ..fields import Field
 from ..senses import ASIDE, PENDING, SURE, Word
 from ._audit import Audit, of_answers
@@ -238,7 +239,7 @@ class Senses(Sequence[Sense]):
         if (key := f"{self.word}/{name.lower()}") in set(self._word.keys) - {self[index].key}:
             raise WordfieldError(f'"{name}" is the letter of {key}. Choose another name.')
         action = f'renaming {self._called(index)} to "{name}"'
-        return self._with(operations.rename(self._word, index, name), action)
+        return self._with(editing.rename(self._word, index, name), action)
 
     def merge(self, sense: Which, *others: Which) -> "Senses":
         """Make one sense of several. The first keeps its key, and the first name stays.
@@ -252,7 +253,7 @@ class Senses(Sequence[Sense]):
         action = f"merging {some(rest)} into {first}"
         if names := [name for i in merged if (name := self._word.entry.senses[i].name)]:
             action += f', under the name "{names[0]}"'
-        return self._with(operations.merge(self._word, merged), action)
+        return self._with(editing.merge(self._word, merged), action)
 
     def split(self, sense: Which, into: int = 2) -> "Senses":
         """Cut a sense into parts by its contexts. One part keeps the key, and the user's tags.
@@ -261,7 +262,7 @@ class Senses(Sequence[Sense]):
         """
         require_at_least(2, into=into)
         action = f"splitting {self._called(index := self.index(sense))} into {into}"
-        return self._with(operations.split(self._word, index, into), action)
+        return self._with(editing.split(self._word, index, into), action)
 
     def recut(self, count: int) -> "Senses":
         """So many senses, cut from the same tree. Those that go on keep their keys and names.
@@ -269,7 +270,7 @@ class Senses(Sequence[Sense]):
         Raises WordfieldError if the word has too few different uses for so many.
         """
         require_at_least(1, count=count)
-        return self._with(operations.recut(self._word, count), f"recutting into {count}")
+        return self._with(editing.recut(self._word, count), f"recutting into {count}")
 
     def retag(self, positions: Iterable[Use], sense: Which, learn: bool = False) -> "Senses":
         """Give these uses a sense. With `learn`, all the machine's tags are then made again.
@@ -278,7 +279,7 @@ class Senses(Sequence[Sense]):
         """
         rows, index = self._rows_at(positions), self.index(sense)
         action = f"tagging {_passages(rows)} as {self._called(index)}"
-        return self._with(operations.retag(self._word, rows, index, learn), action)
+        return self._with(editing.retag(self._word, rows, index, learn), action)
 
     def set_aside(self, positions: Iterable[Use]) -> "Senses":
         """Leave these uses out of every sense and count. `restore` or `retag` brings one back.
@@ -286,14 +287,14 @@ class Senses(Sequence[Sense]):
         Raises WordfieldError if no use would be left.
         """
         action = f"setting {_passages(rows := self._rows_at(positions))} aside"
-        return self._with(operations.retag(self._word, rows, ASIDE), action)
+        return self._with(editing.retag(self._word, rows, ASIDE), action)
 
     def restore(self, positions: Iterable[Use]) -> "Senses":
         """Give uses that were set aside the machine's tags. Raises WordfieldError for any other."""
         rows = self._rows_at(positions)
         if len(others := self._word.hits.positions[rows][self._word.entry.tags[rows] != ASIDE]):
             raise WordfieldError(f"No use is set aside at position {some([*map(str, others)])}.")
-        return self._with(operations.restore(self._word, rows), f"restoring {_passages(rows)}")
+        return self._with(editing.restore(self._word, rows), f"restoring {_passages(rows)}")
 
     def teach(
         self,
@@ -326,13 +327,13 @@ class Senses(Sequence[Sense]):
         if add:
             kept = [i for i in np.flatnonzero(word.shares()).tolist() if i not in known]
             none = self._rows_at([])
-            lessons = {word.keys[i]: operations.Lesson(i, none, ()) for i in kept} | lessons
+            lessons = {word.keys[i]: editing.Lesson(i, none, ()) for i in kept} | lessons
         if encoder is None:
-            return self._with(operations.teach(word, word.encoder, lessons), action)
+            return self._with(editing.teach(word, word.encoder, lessons), action)
         other = self.shown.inventory.encoder(encoder, word.progress)
-        return self._with(operations.teach(word, other, lessons), action)
+        return self._with(editing.teach(word, other, lessons), action)
 
-    def _lesson(self, name: str, examples: Iterable[Use | str]) -> operations.Lesson:
+    def _lesson(self, name: str, examples: Iterable[Use | str]) -> editing.Lesson:
         listed = as_list(examples)
         texts = tuple(dict.fromkeys(each for each in listed if isinstance(each, str)))
         for text in texts:
@@ -343,7 +344,7 @@ class Senses(Sequence[Sense]):
         if not listed and (known is None or not self._word.entry.counts()[known]):
             raise WordfieldError(f'The sense "{name}" needs at least one example.')
         positions = [each for each in listed if not isinstance(each, str)]
-        return operations.Lesson(known, self._rows_at(positions), texts)
+        return editing.Lesson(known, self._rows_at(positions), texts)
 
     def least_sure(self, count: int = 10) -> Array:
         """The positions of uses that the user has not tagged, and whose tags would teach most."""
