@@ -1,8 +1,9 @@
-"""Which words moved between two groups of books, judged against shuffles of the units."""
+"""Which words moved between two groups of books, and one word's path through several."""
 
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,23 +13,21 @@ from .. import plots
 from .._errors import UnknownWordError, WordfieldError, require_at_least
 from .._files import PathLike
 from .._progress import Progress, Report, silent
-from .._query import best
-from .._tables import Record, write_csv
+from .._tables import Record, Table, write_csv
 from .._workers import Workers, one_thread
 from ..corpus import Corpus, Passage
 from ..model import Model, Senses, senses_by_counts
-from ..plots import Picture, Size
+from ..plots import Picture, Size, Waypoint
 from ..reading import Bin
-from ..vectors import spectral_vectors, unit, with_families
-from ._contexts import WINDOW, Contexts, Means
-from ._design import Design, Names, between
-from ._groups import FEWEST_UNITS
+from ..vectors import spectral_vectors, with_families
+from ._contexts import WINDOW, Means, Places, plane
+from ._design import FEWEST_UNITS, Design, Names, between
 from ._occurrences import corpus_of
-from ._permutation import Floats, Integers, Tally, permutation_test
-from ._results import TEST, Result, at_rate, cited, require_rate
+from ._permutation import LEVEL, Floats, Integers, Tally, permutation_test
+from ._results import TEST, Result, at_rate, cited, require_rate, stated
 from ._steps import sample_size, standing_out
 
-_PASSAGES, _NEIGHBOURS, _BACKGROUND = 3, 5, 600
+_PASSAGES, _BACKGROUND, _MOST_GROUPS = 3, 600, 500
 _CHANCE = 2  # times the squared distance that chance gives on average, which is not counted
 _NEGLIGIBLE = 0.005  # a shift that the change of other words' frequencies can cause
 _NUMBERS = ("word", "shift", "significant", "p", "q", "count_a", "count_b")
@@ -36,7 +35,7 @@ _EVIDENCE = ("sense_change", "senses", "passages_a", "passages_b", "sense_p")
 
 
 @dataclass(frozen=True)
-class Setup:
+class _Setup:
     """What the comparisons of one call share."""
 
     texts: Corpus | Model
@@ -65,47 +64,8 @@ class Setup:
         texts = self.texts
         return texts.senses if isinstance(texts, Model) else senses_by_counts(texts, self.vectors)
 
-
-class Places(Contexts):
-    """Where the words stand in each group. A word that is frequent and widespread is `usable`."""
-
-    def __init__(self, setup: Setup, design: Design) -> None:
-        vectors, self._threads = setup.vectors, setup.threads
-        with one_thread():
-            super().__init__(vectors, design)
-        self._members = (design.cells.group == np.arange(len(design.names))[:, None]).astype(int)
-        # Each array begins with (groups, words).
-        self.uses, self.units = self._members @ self.counts, self._members @ (self.counts > 0)
-        self.usable = (self.uses >= setup.min_each) & (self.units >= FEWEST_UNITS)
-        self.places = np.zeros((*self.uses.shape, len(self.centre)), np.float32)
-
-    def locate(self, report: Report, also: Callable[[Integers, Means], None] | None = None) -> None:
-        """Fill the `places`, of length one, and show each batch of words to `also`."""
-
-        def work(words: Integers) -> None:
-            found = self.means(words)
-            places = found.places(self._members.astype(np.float32))
-            self.places[:, words] = unit(places - self.centre)
-            if also:
-                also(words, found)
-
-        batches = self.batches(np.flatnonzero(self.usable.any(axis=0)))
-        with Workers(self._threads) as workers, one_thread():
-            for done, _ in enumerate(workers.map(work, batches), 1):
-                report(Progress("Comparing", done, len(batches)))
-
-    def nearest(self, word: int, group: int) -> list[int]:
-        """The words of one group whose places are closest in angle."""
-        cosines = np.where(self.usable[group], self.places[group] @ self.places[group, word], -2)
-        return [near for near in best(cosines, _NEIGHBOURS, [word]).tolist() if cosines[near] > -2]
-
-
-def plane(*clouds: Floats) -> Floats:
-    """The two axes (dim, 2) that keep most of the clouds, each cloud counting equally."""
-    scaled = np.vstack([cloud / max(float(np.linalg.norm(cloud)), 1e-9) for cloud in clouds])
-    scaled = np.pad(scaled, [(0, 2), (0, 2)])  # so that there are always two axes
-    axes = np.linalg.svd(scaled, full_matrices=False)[2][:2, :-2]
-    return (axes * np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None]).T
+    def places(self, design: Design) -> Places:
+        return Places(self.vectors, design, self.min_each, self.threads)
 
 
 @dataclass(frozen=True)
@@ -123,6 +83,8 @@ class SenseChange:
 
 @dataclass(frozen=True)
 class _Scored:
+    _of: "Comparison" = field(repr=False, compare=False)
+    _id: int = field(repr=False)
     word: str
     shift: float
     significant: bool
@@ -130,8 +92,6 @@ class _Scored:
     q: float
     count_a: int
     count_b: int
-    _id: int = field(repr=False)
-    _of: "Comparison" = field(repr=False, compare=False)
 
 
 class Shift(_Scored, Record):
@@ -221,9 +181,9 @@ class Comparison(list[Shift], Result):
     metadata, `warning` says so, and `confounder` is the `within` and `bin` that would allow for it.
     """
 
-    def __init__(self, setup: Setup, design: Design, progress: Report) -> None:
+    def __init__(self, setup: _Setup, design: Design, progress: Report) -> None:
         Result.__init__(self, design)
-        self._setup, self._places = setup, (places := Places(setup, design))
+        self._setup, self._places = setup, (places := setup.places(design))
         (self.name_a, self.name_b), self._words = design.names, design.corpus.vocabulary.words
         shift, p, least = np.full((3, len(self._words)), np.nan)
 
@@ -251,7 +211,7 @@ class Comparison(list[Shift], Result):
         order = np.lexsort((p, -shift, q > setup.fdr))
         columns = scored, shift, q <= setup.fdr, p, q, *places.uses[:, scored]
         rows = zip(*(column[order].tolist() for column in columns), strict=True)
-        self._rows = {k: Shift(self._words[k], *numbers, _id=k, _of=self) for k, *numbers in rows}
+        self._rows = {k: Shift(self, k, self._words[k], *numbers) for k, *numbers in rows}
         self.extend(self._rows.values())
         self.unscored = int(np.count_nonzero(places.uses.sum(axis=0))) - len(self)
 
@@ -365,8 +325,131 @@ def compare(
     >>> result = compare(model, "Democratic", "Republican", within="year", bin=20)
     >>> [row.word for row in result if row.significant]
     """
-    setup = Setup(texts, seed, fdr, min_each, threads, progress or silent)
+    setup = _Setup(texts, seed, fdr, min_each, threads, progress or silent)
     design = between(corpus_of(texts), (a, b), unit, within, bin)
     result = Comparison(setup, design, setup.progress)
     design.warn()
     return result
+
+
+@dataclass(frozen=True)
+class Step(Waypoint):
+    """The word in one group. Where it is too rare to have a place, `note` says so.
+
+    `shift`, `significant` and `q` are what `compare` gives for this group and the one before.
+    """
+
+    q: float | None = None
+    passage: Passage | None = None
+    note: str = ""
+
+    def record(self) -> dict[str, Any]:
+        """The step as a row of a table."""
+        names = ("group", "count", "shift", "significant", "q", "neighbours", "note")
+        passage = cited([self.passage]) if self.passage else None
+        return {name: getattr(self, name) for name in names} | {"passage": passage}
+
+
+@dataclass(frozen=True)
+class WordPath(Table):
+    """A word and its `steps`, one for each group. Made by `trace`.
+
+    `p` tests the whole path, and so finds a change that is too slow for any one step.
+    """
+
+    word: str
+    steps: list[Step]
+    p: float = 1.0
+
+    @property
+    def summary(self) -> str:
+        """In a sentence: whether the word moved over the whole path."""
+        verdict = "moved" if self.p <= LEVEL else "did not move more than chance allows"
+        return f'Over the whole path, "{self.word}" {verdict}: {stated(self.p)}.'
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return iter(self.records())
+
+    def records(self) -> list[dict[str, Any]]:  # type: ignore[override]
+        """The steps as rows of a table, each with the `path_p` of them all."""
+        return [step.record() | {"path_p": self.p} for step in self.steps]
+
+    def plot(self, path: PathLike, *, size: Size = None, greyscale: bool = False) -> None:
+        """Draw the path among the word's neighbours: PNG, SVG or PDF."""
+        plots.plot_path(self.word, self.steps, path, size, greyscale)
+
+
+def trace(
+    texts: Corpus | Model,
+    word: str,
+    groups: Sequence[Names] | None = None,
+    *,
+    unit: str | None = None,
+    seed: int = 0,
+    fdr: float = 0.05,
+    min_each: int = 10,
+    threads: int | None = None,
+    progress: Report | None = None,
+) -> WordPath:
+    """Follow a word through `groups` in the order given; by default all groups of the corpus.
+
+    The other arguments and the errors are those of `compare`.
+
+    >>> way = trace(model, "lord", ["Genesis", "Psalms", "Matthew"])
+    >>> way.p, [step.neighbours for step in way.steps]
+    """
+    setup = _Setup(texts, seed, fdr, min_each, threads, progress or silent)
+    corpus = corpus_of(texts)
+    index, given = corpus.vocabulary.lookup(word), corpus.groups if groups is None else groups
+    names = [given] if isinstance(given, str) else list(given)
+    if len(names) > _MOST_GROUPS:
+        raise WordfieldError(
+            f"A path goes through {_MOST_GROUPS} groups at most, not {len(names):,}. "
+            "Group them in wider bins, or follow the word's senses with trend."
+        )
+    if len(names) < 2:
+        raise _no_path(word, min_each, len(names))
+    places = setup.places(between(corpus, names, unit, ordered=True))
+    if len(placed := np.flatnonzero(places.usable[:, index]).tolist()) < 2:
+        raise _no_path(word, min_each, len(placed))
+    places.locate(setup.progress)
+    with one_thread():
+        steps = _steps(places, placed, index, min_each)
+        tally = places.means(np.array([index])).tally(0)
+        p = float(permutation_test(places.design.cells, tally, seed=seed).p[0])
+    for done, (before, here) in enumerate(pairwise(placed)):
+        setup.progress(Progress("Comparing neighbours", done, len(placed) - 1))
+        step = steps[here]
+        try:
+            pair = between(corpus, (names[before], names[here]), unit)
+            row = Comparison(setup, pair, silent).row(word)
+            steps[here] = replace(step, shift=row.shift, significant=row.significant, q=row.q)
+        except (UnknownWordError, WordfieldError) as reason:
+            steps[here] = replace(step, note=str(reason))
+    return WordPath(corpus.vocabulary.words[index], steps, p)
+
+
+def _no_path(word: str, min_each: int, found: int) -> WordfieldError:
+    return WordfieldError(
+        f'"{word}" has no path: it must occur {min_each} times or more, in {FEWEST_UNITS} '
+        f"units or more, in at least two groups, and does so in {found}. "
+        "Form other groups, or follow a more frequent word."
+    )
+
+
+def _steps(places: Places, placed: list[int], word: int, min_each: int) -> list[Step]:
+    """The word and its neighbours in one plane, in each group in which it is `placed`."""
+    spelling = places.corpus.vocabulary.words
+    near = [places.nearest(word, g) for g in placed]
+    clouds = [places.places[g, [word, *rows]] for g, rows in zip(placed, near, strict=True)]
+    way = places.places[placed, word]
+    axes = plane(way - way.mean(axis=0), np.vstack(clouds) - way.mean(axis=0))
+    note = f"needs {min_each} occurrences in {FEWEST_UNITS} units"
+    groups = zip(places.design.names, places.uses[:, word].tolist(), strict=True)
+    steps = [Step(name, count, note=note) for name, count in groups]
+    for g, rows, cloud in zip(placed, near, clouds, strict=True):
+        xy, *points = ((x, y) for x, y in ((cloud - way.mean(axis=0)) @ axes).tolist())
+        landmarks = tuple(zip((spelling[row] for row in rows), points, strict=True))
+        passage = places.typical(word, g, 1)[0]
+        steps[g] = replace(steps[g], note="", xy=xy, landmarks=landmarks, passage=passage)
+    return steps

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import cache, cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, overload
 
 import numpy as np
@@ -29,50 +29,69 @@ class Tag(NamedTuple):
     tagged_by: str | None = None
 
 
+@dataclass
+class _Batch:
+    """Lines that were asked for together, and that the encoder reads together."""
+
+    lines: "Concordance"
+    positions: Positions
+
+    @cached_property
+    def tags(self) -> dict[int, Tag]:
+        senses, positions = self.lines.senses, self.positions
+        if senses is None:
+            return dict.fromkeys(positions.tolist(), Tag())
+        kept = positions[~np.isin(positions, senses.aside)]
+        own = senses.by_user[senses.positions.searchsorted(kept)]
+        columns = kept, senses.labels_at(kept), senses.confidence_at(kept), own
+        return dict.fromkeys(positions.tolist(), Tag(tagged_by="user")) | {
+            at: Tag(senses[k].key, senses[k].label, sure, "user" if by_user else "machine")
+            for at, k, sure, by_user in zip(*(part.tolist() for part in columns), strict=True)
+        }
+
+
 class Line(Passage, Record):
     """A passage with its document's `metadata`, and with its tag, which is made when it is read.
 
     A hit has no sense if the user set it aside, or if its concordance has no `senses`.
     """
 
-    def __init__(
-        self, passage: Passage, lines: "Concordance", tags: Callable[[], dict[int, Tag]]
-    ) -> None:
+    def __init__(self, passage: Passage, batch: _Batch) -> None:
         super().__init__(**vars(passage))
-        self._lines, self._tags = lines, tags
+        self._batch = batch
 
     @property
     def metadata(self) -> dict[str, Any]:
         """Its document's value in each column."""
-        corpus = self._lines._found.corpus
+        corpus = self._batch.lines._found.corpus
         [document] = corpus.documents_of(np.array([self.position]))
         return {name: values[document] for name, values in corpus.metadata.items()}
 
     @property
     def sense(self) -> str | None:
         """The key of its sense."""
-        return self._tags()[self.position].sense
+        return self._batch.tags[self.position].sense
 
     @property
     def label(self) -> str | None:
         """The label of its sense."""
-        return self._tags()[self.position].label
+        return self._batch.tags[self.position].label
 
     @property
     def confidence(self) -> float | None:
         """The probability of its tag."""
-        return self._tags()[self.position].confidence
+        return self._batch.tags[self.position].confidence
 
     @property
     def tagged_by(self) -> str | None:
         """Whose tag it is: "machine" or "user"."""
-        return self._tags()[self.position].tagged_by
+        return self._batch.tags[self.position].tagged_by
 
     def record(self) -> dict[str, Any]:
         """The line as a row of a table."""
-        tag = self._tags()[self.position]
+        tag = self._batch.tags[self.position]
         tag = tag._replace(confidence=tag.confidence and round(tag.confidence, 3))
-        return self._lines._columns.record(self, **tag._asdict())
+        return self._batch.lines._columns.record(self, **tag._asdict())
 
 
 class Concordance(Sequence[Line], Table):
@@ -135,8 +154,8 @@ class Concordance(Sequence[Line], Table):
             for k, (passage, length) in enumerate(zip(passages, lengths.tolist(), strict=True)):
                 before, word, after = quote(corpus, passage.position, length, context)
                 passages[k] = replace(passage, before=before, word=word, after=after)
-        tags = cache(lambda: self._tags(positions))  # The encoder reads these lines together.
-        lines = [Line(passage, self, tags) for passage in passages]
+        batch = _Batch(self, positions)
+        lines = [Line(passage, batch) for passage in passages]
         return lines if isinstance(index, slice) else lines[0]
 
     def __iter__(self) -> Iterator[Line]:
@@ -148,17 +167,6 @@ class Concordance(Sequence[Line], Table):
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Concordance | list) and list(self) == list(other)
-
-    def _tags(self, positions: Positions) -> dict[int, Tag]:
-        if (senses := self.senses) is None:
-            return dict.fromkeys(positions.tolist(), Tag())
-        kept = positions[~np.isin(positions, senses.aside)]
-        own = senses.by_user[senses.positions.searchsorted(kept)]
-        columns = kept, senses.labels_at(kept), senses.confidence_at(kept), own
-        return dict.fromkeys(positions.tolist(), Tag(tagged_by="user")) | {
-            at: Tag(senses[k].key, senses[k].label, sure, "user" if by_user else "machine")
-            for at, k, sure, by_user in zip(*(part.tolist() for part in columns), strict=True)
-        }
 
     @cached_property
     def _columns(self) -> UseColumns:

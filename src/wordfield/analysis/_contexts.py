@@ -3,16 +3,20 @@
 A mean is linear in the text, so a word's expected place does not depend on how often it occurs.
 """
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from .._progress import Progress, Report
+from .._query import best
+from .._workers import Workers, one_thread
 from ..corpus import Passage
 from ..fields import sentence_weights
 from ..vectors import unit
-from ._design import Design
+from ._design import FEWEST_UNITS, Design
 from ._permutation import Floats, Integers, Tally
 
 WINDOW = 5
@@ -25,6 +29,7 @@ _CORRELATION = 0.2  # the intraclass correlation that weighs a cell in a mean
 _ANCHORS, _STEADY = 1000, 0.9  # the most frequent words; and the share of them that show style
 _RIDGE = 2.0
 _BATCH_CELLS, _BATCH_OCCURRENCES = 30_000, 1_000_000
+_NEIGHBOURS = 5
 _SEARCHED = 4000  # occurrences, for typical passages
 
 
@@ -59,6 +64,7 @@ class Contexts:
     from it, fitted to the frequent words. It is blind to the groups, so shuffles need no new fit.
     """
 
+    @one_thread()
     def __init__(self, vectors: Floats, design: Design) -> None:
         self.design, self.corpus, counts = design, design.corpus, design.corpus.vocabulary.counts
         weights = sentence_weights(counts)
@@ -138,3 +144,44 @@ class Contexts:
         ranked = positions[here][np.argsort(-around[here] @ (own - other / 2), kind="stable")]
         firsts = np.unique(self.design.cell_of(ranked), return_index=True)[1]
         return self.corpus.passages(ranked[np.sort(firsts)[:topn]])
+
+
+class Places(Contexts):
+    """Where the words stand in each group. A word that is frequent and widespread is `usable`."""
+
+    def __init__(self, vectors: Floats, design: Design, min_each: int, threads: int | None) -> None:
+        super().__init__(vectors, design)
+        self._threads = threads
+        self._members = (design.cells.group == np.arange(len(design.names))[:, None]).astype(int)
+        # Each array begins with (groups, words).
+        self.uses, self.units = self._members @ self.counts, self._members @ (self.counts > 0)
+        self.usable = (self.uses >= min_each) & (self.units >= FEWEST_UNITS)
+        self.places = np.zeros((*self.uses.shape, len(self.centre)), np.float32)
+
+    def locate(self, report: Report, also: Callable[[Integers, Means], None] | None = None) -> None:
+        """Fill the `places`, of length one, and show each batch of words to `also`."""
+
+        def work(words: Integers) -> None:
+            found = self.means(words)
+            places = found.places(self._members.astype(np.float32))
+            self.places[:, words] = unit(places - self.centre)
+            if also:
+                also(words, found)
+
+        batches = self.batches(np.flatnonzero(self.usable.any(axis=0)))
+        with Workers(self._threads) as workers, one_thread():
+            for done, _ in enumerate(workers.map(work, batches), 1):
+                report(Progress("Comparing", done, len(batches)))
+
+    def nearest(self, word: int, group: int) -> list[int]:
+        """The words of one group whose places are closest in angle."""
+        cosines = np.where(self.usable[group], self.places[group] @ self.places[group, word], -2)
+        return [near for near in best(cosines, _NEIGHBOURS, [word]).tolist() if cosines[near] > -2]
+
+
+def plane(*clouds: Floats) -> Floats:
+    """The two axes (dim, 2) that keep most of the clouds, each cloud counting equally."""
+    scaled = np.vstack([cloud / max(float(np.linalg.norm(cloud)), 1e-9) for cloud in clouds])
+    scaled = np.pad(scaled, [(0, 2), (0, 2)])  # so that there are always two axes
+    axes = np.linalg.svd(scaled, full_matrices=False)[2][:2, :-2]
+    return (axes * np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None]).T

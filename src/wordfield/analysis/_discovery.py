@@ -1,9 +1,9 @@
 """The words whose meaning changed most: all are screened, and the encoder reads the likeliest."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.stats import false_discovery_control
@@ -39,14 +39,6 @@ _CLUSTERED = 300  # points
 _PASSAGES = "passage_before", "passage_after"
 
 
-class _Evidence(NamedTuple):
-    """What a sample of a word's uses shows. `least` is the smallest p that it could have given."""
-
-    shift: float = 0.0
-    p: float = 1.0
-    least: float = 0.0
-
-
 class Discovery(Trend):
     """A word of `Trends`. Its senses are found when they are first needed.
 
@@ -55,11 +47,45 @@ class Discovery(Trend):
     read in full and shows a shift, significant or not.
     """
 
-    def __init__(self, model: Model, word: str, found: _Evidence, design: PeriodDesign) -> None:
+    def __init__(self, model: Model, word: str, design: PeriodDesign) -> None:
         OverPeriods.__init__(self, design)
-        self._model, self._described = model, False
-        self.word, self.shift, self.p = word, found.shift, found.p
-        self.moved = found.shift > 0 and found.p < 1
+        self._model, self._described, self._least = model, False, 0.0
+        self.word, self.shift, self.p, self.moved = word, 0.0, 1.0, False
+
+    def _read(self, most: int, report: Callable[[], None]) -> None:
+        """Find the shift in a sample of `most` uses, and test it unless this is only a glance.
+
+        Each use stands for the mean point of its sense, so drift inside one counts for nothing.
+        """
+        report()
+        model, design, word, self.shift = self._model, self._design, self.word, 0.0
+        senses = model.senses(word) if word in model.inventory.edited() else None
+        positions = design.sample(senses.positions if senses else model.corpus.find(word), most)
+        if len(positions) < 2 * _SIDE:
+            return
+        hits = model.inventory.hits(word)
+        rows = hits.positions.searchsorted(positions)
+        geometry, points = model.inventory.points(hits, rows, lambda _: report())
+        with one_thread():
+            if senses:
+                labels = np.unique(senses.labels_at(positions), return_inverse=True)[1]
+            else:
+                labels = cluster(points[:_CLUSTERED]).cut(geometry.threshold)
+            if not labels.any():
+                return
+            members = np.float32(labels == np.arange(labels.max() + 1)[:, None])
+            centres = members @ points[: len(labels)] / members.sum(axis=1, keepdims=True)
+            nearness = points[len(labels) :] @ centres.T - np.vecdot(centres, centres) / 2
+            counts = design.count(positions, np.r_[labels, nearness.argmax(axis=1)], len(centres))
+            uses = counts.sum(axis=1, keepdims=True)
+            weights, means = 2 * uses / (uses + 1), counts / np.maximum(uses, 1) @ centres
+            distance, lengths, units = _contrasts(design, weights, means[:, None], _READ_MARGIN)
+            shifts = np.where(units >= _SIDE, distance / np.maximum(lengths, 1e-6), 0)
+            self.shift = round(float(shifts.clip(0, 1).max()), 6)
+            if most > _GLANCE:
+                outcome = permutation_test(design.cells, Tally.of_kinds(counts), many=True)
+                self.p, self._least = float(outcome.p[0]), outcome.least
+                self.moved = self.shift > 0 and self.p < 1
 
     @cached_property
     def senses(self) -> Senses:  # type: ignore[override]
@@ -130,7 +156,15 @@ class Trends(list[Discovery], Result):
     ) -> None:
         Result.__init__(self, design)
         self._model, self._periods, self._fdr = model, design.periods, fdr
-        self.by, self.bin, found = design.periods.by, design.periods.bin, {}
+        self.by, self.bin, found = design.by, design.periods.bin, dict[str, Discovery]()
+
+        def read(queries: list[str], most: int) -> None:
+            queries = list(dict.fromkeys(queries))
+            stage = f"Reading {most:,} uses each of {len(queries):,} words"
+            for done, query in enumerate(queries):
+                report = partial(progress, Progress(stage, done, len(queries)))
+                found.setdefault(query, Discovery(model, query, design))._read(most, report)
+
         if isinstance(words, Iterable) and not isinstance(words, str):
             queries = [parse(model.corpus.vocabulary, word).spelling for word in words]
             self.screened, self.unread = len({*queries}), 0
@@ -138,20 +172,17 @@ class Trends(list[Discovery], Result):
             ranked, edited = _screen(model, design, progress), model.inventory.edited()
             self.screened = len({*ranked, *edited})
             queries, self.unread = _first_without_names(design, ranked, words)
-            if queries and words != "all" and model.encoder != COUNTS:
-                found = _read_all(model, design, queries, _GLANCE, progress)
+            if words != "all" and model.encoder != COUNTS:
+                read(queries, _GLANCE)
                 queries.sort(key=lambda word: -found[word].shift)
                 del queries[max(len(queries) // _KEPT, _DESCRIBED) :]
             queries = [*edited, *queries]
-        found |= _read_all(model, design, queries, sample_size(model.encoder), progress)
-        self._least = min((each.least for each in found.values() if each.least), default=0)
-        self.extend(Discovery(model, word, each, design) for word, each in found.items())
+        read(queries, sample_size(model.encoder))
+        self.extend(found.values())
         # A word's p does not depend on why it was read. So with p = 1 for each of the others, the
         # rate holds however the screen chose.
-        p = [each.p if each.moved else 1 for each in self] + [1] * (self.screened - len(self))
-        for each, q in zip(
-            self, false_discovery_control(np.array(p, float)).tolist(), strict=False
-        ):
+        p = [each.p if each.moved else 1.0 for each in self] + [1.0] * (self.screened - len(self))
+        for each, q in zip(self, false_discovery_control(p).tolist(), strict=False):
             each.q, each.significant = q, q <= fdr
         self.sort(key=lambda t: (not t.significant, not t.moved, t.p > _LIKELY, -t.shift, t.p))
         for each in self[:_DESCRIBED]:
@@ -164,7 +195,8 @@ class Trends(list[Discovery], Result):
 
     def _finding(self) -> str:
         changed = sum(each.significant for each in self)
-        few = self._design.too_few(self._least, self._fdr / 2) * (not changed)
+        least = min((each._least for each in self if each._least), default=0)
+        few = self._design.too_few(least, self._fdr / 2) * (not changed)
         return (
             f"Meaning {'changes' if self._periods.ordered else 'differs'} with {self.by} for "
             f"{changed:,} of the {len(self):,} words read, {at_rate(self._fdr)}.{few}"
@@ -275,56 +307,10 @@ def _first_without_names(design: Design, words: list[str], n: int | str) -> tupl
 
     def has_capital(word: str) -> bool:
         positions = design.sample(corpus.positions(corpus.vocabulary.index[word]), _QUOTED)
-        return bool(
-            np.mean([p.word[:1].isupper() for p in corpus.passages(positions, 0)]) >= _NAMED
-        )
+        capitals = [passage.word[:1].isupper() for passage in corpus.passages(positions, 0)]
+        return sum(capitals) / len(capitals) >= _NAMED
 
     tried = sorted(words, key=corpus.vocabulary.index.__getitem__)[:: len(words) // _TRIED + 1]
     marks_names = sum(map(has_capital, tried)) < _NOUNS * len(tried)
     plain = (w for w in rest if not w[0].isdigit() and not (marks_names and has_capital(w)))
     return list(islice(plain, None if isinstance(n, str) else n)), len(list(rest))
-
-
-def _read_all(
-    model: Model, design: Design, queries: list[str], most: int, progress: Report
-) -> dict[str, _Evidence]:
-    queries, found = list(dict.fromkeys(queries)), dict[str, _Evidence]()
-    stage = f"Reading {most:,} uses each of {len(queries):,} words"
-
-    def report(_: Progress | None = None) -> None:
-        progress(Progress(stage, len(found), len(queries)))
-
-    for query in queries:
-        report()
-        found[query] = _read(model, design, query, most, report)
-    return found
-
-
-def _read(model: Model, design: Design, word: str, most: int, progress: Report) -> _Evidence:
-    """Each use stands for the mean point of its sense, so drift inside one counts for nothing."""
-    senses = model.senses(word) if word in model.inventory.edited() else None
-    positions = design.sample(senses.positions if senses else model.corpus.find(word), most)
-    if len(positions) < 2 * _SIDE:
-        return _Evidence()
-    inventory, hits = model.inventory, model.inventory.hits(word)
-    geometry, points = inventory.points(hits, hits.positions.searchsorted(positions), progress)
-    with one_thread():
-        if senses:
-            labels = np.unique(senses.labels_at(positions), return_inverse=True)[1]
-        else:
-            labels = cluster(points[:_CLUSTERED]).cut(geometry.threshold)
-        if not labels.any():
-            return _Evidence()
-        members = np.float32(labels == np.arange(labels.max() + 1)[:, None])
-        centres = members @ points[: len(labels)] / members.sum(axis=1, keepdims=True)
-        nearness = points[len(labels) :] @ centres.T - np.vecdot(centres, centres) / 2
-        counts = design.count(positions, np.append(labels, nearness.argmax(axis=1)), len(centres))
-        uses = counts.sum(axis=1, keepdims=True)
-        means = (counts / np.maximum(uses, 1) @ centres)[:, None]
-        distance, lengths, units = _contrasts(design, 2 * uses / (uses + 1), means, _READ_MARGIN)
-        shifts = np.where(units >= _SIDE, distance / np.maximum(lengths, 1e-6), 0)
-        shift = round(float(shifts.clip(0, 1).max()), 6)
-        if most == _GLANCE:
-            return _Evidence(shift)
-        outcome = permutation_test(design.cells, Tally.of_kinds(counts), many=True)
-    return _Evidence(shift, float(outcome.p[0]), outcome.least)

@@ -120,7 +120,7 @@ def frequency(
     given = [occurrences(texts, q) for q in ([queries] if isinstance(queries, str) else queries)]
     found = list({each.name: each for each in given}.values())
     absent = [f'"{each.name}"' for each in found if (design.cell_of(each.positions) < 0).all()]
-    message = f"No document that has a {design.periods.by} holds {some(absent, ' or ')}."
+    message = f"No document that has a {design.by} holds {some(absent, ' or ')}."
     if len(absent) == len(found):
         raise WordfieldError(message if found else "Give at least one word, phrase or sense.")
     if absent:

@@ -8,7 +8,7 @@ that spans several groups also exchanges them among its own cells.
 
 import math
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import scipy
@@ -18,6 +18,7 @@ from .._workers import ranges
 
 Floats = NDArray[Any]
 Integers = NDArray[np.int64]
+Sparse: TypeAlias = "scipy.sparse.csr_array"
 
 LEVEL = 0.05
 
@@ -256,7 +257,7 @@ def permutation_test(cells: Cells, tally: Tally, *, many: bool = False, seed: in
     return Outcome(np.where(tested, p, 1), tested, least, float(seen[0]), regression)
 
 
-def rates_test(cells: Cells, hits: "scipy.sparse.csr_array", trials: Floats) -> Floats:
+def rates_test(cells: Cells, hits: Sparse, trials: Floats) -> Floats:
     """The p and the q of each word's rate, from (cells, words); NaN for one that has no test."""
     order, table = np.argsort(hits.sum(axis=0), kind="stable"), hits.tocsc()
     p, q = found = np.full((2, len(order)), np.nan)

@@ -9,8 +9,7 @@ from .._tables import Table
 from .._version import __version__
 from ..corpus import Passage
 from ..plots import Plotted
-from ._design import Design, PeriodDesign
-from ._groups import distinct
+from ._design import Design, PeriodDesign, distinct
 from ._intervals import proportions, sums
 from ._permutation import Floats, Integers
 
@@ -53,9 +52,8 @@ class OverPeriods(Plotted, Result):
 
     def __init__(self, design: PeriodDesign) -> None:
         super().__init__(design)
-        self._periods = periods = design.periods
-        self.by, self.bin = periods.by, periods.bin
-        self.periods, self.ordered = periods.labels, periods.ordered
+        self._periods, self.by, self.bin = design.periods, design.by, design.periods.bin
+        self.periods, self.ordered = design.names, design.periods.ordered
 
     def _counts(self) -> Integers:
         """(cells, kinds)."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..contexts import COUNTS
-from ._groups import FEWEST_UNITS
+from ._design import FEWEST_UNITS
 from ._permutation import Cells, Fit, Floats, Integers, Regression, Tally, scales
 
 _LIKELIHOOD_95 = 7.35  # bounds twice the log-likelihood ratio of the true change point

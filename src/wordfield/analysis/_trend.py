@@ -138,10 +138,9 @@ class Trend(OverPeriods, Record):
     def rows(self) -> list[TrendRow]:
         """A row for each period and sense."""
         doubted = self._codes[(self._codes >= 0) & (self.senses.confidence < UNSURE)]
+        uses = self._figures[0].sum(axis=1)
         with np.errstate(invalid="ignore"):
-            unsure = np.bincount(doubted, minlength=len(self.periods)) / self._figures[0].sum(
-                axis=1
-            )
+            unsure = np.bincount(doubted, minlength=len(uses)) / uses
         names = [sense.key for sense in self.senses], [sense.label for sense in self.senses]
         periods, (documents, units) = np.array(self.periods)[:, None], self._sources
         numbers = *self._figures, documents, unsure[:, None], units, *self._corrected[0]
@@ -151,10 +150,8 @@ class Trend(OverPeriods, Record):
     def _splits(self) -> list[Split]:
         if not self._outcome.tested[0]:
             return []
-        cells, counts = (
-            self._design.fine.cells,
-            self._design.fine.count(*self._tags, len(self.senses)),
-        )
+        design = self._design.fine
+        cells, counts = design.cells, design.count(*self._tags, len(self.senses))
         if self.ordered:
             return rises(cells, counts)
         return [standing_out(cells, counts, np.unique(cells.group[counts.any(axis=1)]))]
@@ -182,12 +179,8 @@ class Trend(OverPeriods, Record):
         return next(iter(self.changes), None)
 
     def _change(self, split: Split) -> Change:
-        up, down = split.rising, split.falling
-        before, after, times = (
-            split.before.tolist(),
-            split.after.tolist(),
-            self._periods.fine.labels,
-        )
+        up, down, times = split.rising, split.falling, self._periods.fine.labels
+        before, after = split.before.tolist(), split.after.tolist()
         new = before[up] < min(_RARE, after[up] / _FOLD)
         dying = after[down] < min(_RARE, before[down] / _FOLD)
         kind = ("shift", "dying", "new", "replaced")[2 * new + dying]
@@ -346,8 +339,6 @@ def trend(
     design = PeriodDesign(model.corpus, by, bin, unit, within)
     senses = model.senses(query_of(model, query), progress=progress)
     if (design.cell_of(senses.positions) < 0).all():
-        raise WordfieldError(
-            f'"{senses.word}" occurs in no document that has a {design.periods.by}.'
-        )
+        raise WordfieldError(f'"{senses.word}" occurs in no document that has a {design.by}.')
     design.warn()
     return Trend(senses, design, model.audits(senses.word))

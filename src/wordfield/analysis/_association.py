@@ -1,4 +1,4 @@
-"""The words that stand near a query or a sense, by logDice and log-likelihood."""
+"""Collocates and keywords: the words that go with a query, or with a group of books."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,10 +14,10 @@ from .._workers import ranges
 from ..corpus import Books, Corpus, document_bounds
 from ..model import Model
 from ..reading import Bin
-from ._design import MANY_WORDS, Design, PeriodDesign
-from ._occurrences import Occurrences, occurrences, require_one_of
-from ._permutation import LEVEL, Floats, Integers, rates_test
-from ._results import TEST, at_rate
+from ._design import MANY_WORDS, Design, Names, PeriodDesign, between
+from ._occurrences import Occurrences, corpus_of, occurrences, require_one_of
+from ._permutation import LEVEL, Floats, Integers, Sparse, rates_test
+from ._results import TEST, Result, at_rate, require_rate
 
 _WIDEST, _MOST_PERIODS = 100, 200
 _FEWEST = 3  # times in the windows, for a word to be gained or lost
@@ -116,7 +116,7 @@ class _Windows:
         table = near[words], near.sum(), others[words], others.sum()
         return _WindowCounts(*table, everywhere[words], chosen.sum())
 
-    def by_cell(self, design: Design) -> "scipy.sparse.csr_array":
+    def by_cell(self, design: Design) -> Sparse:
         """(cells, all types): the tokens in the windows of each cell's hits."""
         cell = design.cell_of(self.positions)
         shape = len(design.tokens), len(self._corpus.vocabulary.types)
@@ -167,9 +167,9 @@ class Collocates(list[Collocate], Table):
     def __init__(
         self, found: Occurrences, window: int, sort: str, min_count: int, topn: int | None
     ) -> None:
-        self._windows = _Windows(found, window)
         self._sort, self._min_count, self._topn = sort, min_count, topn
         self.query, self.forms, self.total = found.name, found.forms, len(found.positions)
+        self.periods: list[str] = []
         self.totals: dict[str, int] = {}
         self.gained: dict[str, list[str]] = {}
         self.lost: dict[str, list[str]] = {}
@@ -180,12 +180,7 @@ class Collocates(list[Collocate], Table):
             "log-likelihood (G²)."
         )
 
-    @property
-    def periods(self) -> list[str]:
-        """The periods or categories in which the query occurs."""
-        return list(self.totals)
-
-    def _add(self, row: type[Collocate], counts: _WindowCounts, *more: Any) -> None:
+    def _add(self, row: type[Collocate], names: Any, counts: _WindowCounts, *more: Any) -> None:
         """Add the strongest words, with their entries of `more` columns."""
         near, g2 = counts.near, counts.g2()
         expected = counts.others * counts.inside / max(counts.total, 1)
@@ -193,11 +188,11 @@ class Collocates(list[Collocate], Table):
         key = {"log_dice": log_dice, "log_likelihood": g2, "count": near}[self._sort]
         order = np.argsort(-key, kind="stable")
         order = order[near[order] >= self._min_count][: self._topn]
-        columns = self._windows.names, near, expected, log_dice, np.abs(g2), *more
+        columns = names, near, expected, log_dice, np.abs(g2), *more
         self.extend(rows_of(row, self.query, *(c[order] if np.ndim(c) else c for c in columns)))
 
-    def _add_periods(self, design: PeriodDesign) -> None:
-        windows, ordered = self._windows, design.periods.ordered
+    def _add_periods(self, windows: _Windows, design: PeriodDesign) -> None:
+        names, ordered = windows.names, design.periods.ordered
         groups = np.setdiff1d(design.group_of(windows.positions), [-1])
         if len(groups) > _MOST_PERIODS:
             raise WordfieldError(
@@ -211,10 +206,11 @@ class Collocates(list[Collocate], Table):
         used = (design.cells.group == groups[:, None]).astype(int) @ (hits > 0)
         gained, lost = _changes(counts, used, design.group_units[groups], ordered)
         strength = np.max([0 * windows.words, *(each.g2() for each in counts)], axis=0)
-        order, names = np.argsort(-strength, kind="stable"), windows.names
-        for k, period in enumerate(design.names[group] for group in groups):
+        order = np.argsort(-strength, kind="stable")
+        self.periods = [design.names[group] for group in groups]
+        for k, period in enumerate(self.periods):
             losing = (lost[k + 1 : k + 2] if ordered else lost).any(axis=0) & ~lost[k]
-            self._add(PeriodCollocate, counts[k], period, used[k], gained[k], losing, q)
+            self._add(PeriodCollocate, names, counts[k], period, used[k], gained[k], losing, q)
             self.totals[period] = int(counts[k].hits)
             self.gained[period] = names[order[gained[k, order]]].tolist()
             self.lost[period] = names[order[lost[k, order]]].tolist()
@@ -284,11 +280,126 @@ def collocates(
     if unit and by is bin is None:
         raise WordfieldError("A unit serves the test between periods. Name their column with by.")
     found = occurrences(texts, query, books)
-    result = Collocates(found, window, sort, min_count, topn)
+    windows, result = _Windows(found, window), Collocates(found, window, sort, min_count, topn)
     if by is bin is None:
-        result._add(Collocate, result._windows.count())
+        result._add(Collocate, windows.names, windows.count())
     else:
-        design = PeriodDesign(found.corpus, by, bin, unit, most=MANY_WORDS)
+        design = PeriodDesign(found.corpus, by, bin, unit, None, MANY_WORDS)
         design.warn()
-        result._add_periods(design)
+        result._add_periods(windows, design)
     return result
+
+
+@dataclass(frozen=True)
+class Keyword:
+    """A word's use on two sides. `log_ratio` is above 0 if side a uses it at the higher rate.
+
+    `units_a` counts the independent texts of that side that use it. `dispersion_a` is near 1 if it
+    is spread evenly over them and near 0 if it keeps to a few, and None if it is absent. `p` and
+    `q` are 1 where it cannot be tested.
+    """
+
+    word: str
+    count_a: int
+    count_b: int
+    per_million_a: float
+    per_million_b: float
+    log_ratio: float
+    units_a: int
+    units_b: int
+    dispersion_a: float | None
+    dispersion_b: float | None
+    log_likelihood: float
+    p: float
+    q: float
+    significant: bool
+
+
+class Keywords(list[Keyword], Result):
+    """A list of `Keyword`: the significant ones of a, and of b, by their ratio; then the rest by p.
+
+    `name_a` and `name_b` name the sides, and `unit` the unit of evidence. Made by `keywords`.
+    """
+
+    columns = columns_of(Keyword)
+
+    def __init__(self, design: Design, fdr: float, min_count: int) -> None:
+        Result.__init__(self, design)
+        (self.name_a, self.name_b), self._fdr, self._min_count = design.names, fdr, min_count
+        hits = design.word_counts()
+        words = np.flatnonzero(hits.sum(axis=0) >= min_count)
+        hits, sides = hits[:, words], np.array([design.cells.group == side for side in (0, 1)])
+        counts, tokens = sides.astype(int) @ hits, sides @ design.tokens
+        rates = _weights(design, sides) @ hits
+        ratio = np.log2(np.divide(*np.where(counts > 0, rates, 0.5 / tokens[:, None])))
+        units, spread = zip(*(_dispersion(design, hits, side) for side in sides), strict=True)
+        g2 = np.abs(log_likelihood(counts[0], tokens[0], counts.sum(axis=0), tokens.sum()))
+        p, q = np.nan_to_num(rates_test(design.cells, hits, design.tokens), nan=1)
+        names, found = np.array(design.corpus.vocabulary.words, object)[words], q <= fdr
+        order = np.lexsort((-g2, np.where(found, -np.abs(ratio), p), found & (ratio < 0), ~found))
+        columns = names, *counts, *1e6 * rates, ratio, *units, *spread, g2, p, q, found
+        self.extend(rows_of(Keyword, *(column[order] for column in columns)))
+
+    def of(self, side: str) -> list[Keyword]:
+        """The words that are commoner on the side "a", or on "b", in the same order."""
+        return [row for row in self if row.log_ratio * {"a": 1, "b": -1}[side] > 0]
+
+    def _finding(self) -> str:
+        of_a, of_b = (sum(row.significant for row in self.of(side)) for side in "ab")
+        return (
+            f"Keywords among {len(self):,} words: {of_a:,} for {self.name_a} and {of_b:,} for "
+            f"{self.name_b}, {at_rate(self._fdr)}."
+        )
+
+    def _procedure(self) -> tuple[str, list[str]]:
+        rates = f"the rates in {self.name_a} and in {self.name_b}"
+        return f"compared {rates} of each word with {self._min_count:,} uses or more.", [
+            "The effect size is the binary logarithm of the ratio of the rates, with a count of 0 "
+            "taken as 0.5. Dispersion is 1 less Gries's deviation of proportions over the units. "
+            f"Each word was tested by {TEST}."
+        ]
+
+
+def keywords(
+    texts: Corpus | Model,
+    a: Names,
+    b: Names,
+    *,
+    unit: str | None = None,
+    within: str | None = None,
+    bin: Bin = None,
+    min_count: int = 5,
+    fdr: float = 0.05,
+) -> Keywords:
+    """The words whose rates differ between the books or groups named in `a` and in `b`.
+
+    A word needs `min_count` uses on the two sides together. `unit`, `within`, `bin`, the warnings
+    and the errors are those of `compare`. With `within`, both sides' rates give each stratum the
+    same weight.
+
+    >>> [(row.word, row.log_ratio) for row in keywords(model, "Democratic", "Republican")[:10]]
+    """
+    require_at_least(1, min_count=min_count)
+    require_rate(fdr)
+    design = between(corpus_of(texts), (a, b), unit, within, bin)
+    design.warn()
+    return Keywords(design, fdr, min_count)
+
+
+def _weights(design: Design, sides: Floats) -> Floats:
+    """(sides, cells): what a use adds to its side's rate, by Mantel and Haenszel's weights."""
+    stratum = np.unique(design.cells.stratum, return_inverse=True)[1]
+    tokens = np.array([np.bincount(stratum, side * design.tokens) for side in sides])
+    weight = tokens.prod(axis=0) / tokens.sum(axis=0)
+    return sides * (weight / weight.sum() / tokens)[:, stratum]
+
+
+def _dispersion(design: Design, hits: Sparse, side: Floats) -> tuple[Floats, Floats]:
+    """How many of a side's units use each word, and 1 - DP = Σ min(share of uses, of tokens)."""
+    cells = np.flatnonzero(side)
+    pairs = design.cells.unit[cells], cells
+    members = scipy.sparse.csr_array((np.ones(len(cells)), pairs), (pairs[0].max() + 1, len(side)))
+    used, sizes, words = (members @ hits).tocoo(), members @ design.tokens, hits.shape[1]
+    shares = np.minimum(used.data / used.sum(axis=0)[used.col], sizes[used.row] / sizes.sum())
+    units = np.bincount(used.col, minlength=words)
+    return units, np.where(units > 0, np.bincount(used.col, shares, words), np.nan)
