@@ -35,6 +35,9 @@ INTERNAL = {
     "Vectors": "subset",
     "Model": "inventory",
     "Senses": "shown",
+    "Plotted": "course",
+    "Trend": "course",
+    "Frequency": "course",
 }
 
 

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import ParamSpec
 
 from . import model
+from ._errors import warn
 from ._progress import Report
 
 Arguments = ParamSpec("Arguments")
@@ -26,9 +27,12 @@ class Model(model.Model):
         `max_share` of the text, and with no such cap warns if it quotes over half. Raises
         WordfieldError for `passages` outside 0 to 10, or a share outside 0 to 1.
         """
-        from .explorer import page_html
+        from .explorer import make_page
 
-        return page_html(self, passages, progress, max_share, words)
+        page = make_page(self, passages, max_share, progress, words)
+        if max_share == 1 and page.share > 0.5:
+            warn(f"{page.notice} max_share sets a limit.")
+        return page.html
 
     def _repr_html_(self) -> str:
         from .explorer import notebook_html

@@ -25,12 +25,12 @@ class Planted(Plotted):
         rows = [row(k, share) for k, late in enumerate(shares) for share in (1 - late, late)]
         periods, names = [f"18{k}0" for k in range(6)], ["retinue", "railway"]
         rise = ("railway rises at 1830", 2.5, 2, 3) if ordered else None
-        self.course = Course(
+        self.drawn = Course(
             "train", "year", periods, ordered, names, rows, [9] * 5 + [1], "Share", "", rise
         )
 
-    def _drawn(self):
-        return self.course
+    def course(self):
+        return self.drawn
 
 
 def key(figure):
@@ -80,7 +80,7 @@ def test_a_bad_option_is_named(bad):
 
 def test_the_panels_fill_the_figure_when_no_period_is_thin():
     planted = Planted()
-    planted.course = replace(planted.course, units=[9] * 6)
+    planted.drawn = replace(planted.drawn, units=[9] * 6)
     (figure := planted.plot()).draw_without_rendering()
     assert sum(axes.get_position().height for axes in figure.axes) > 0.6
     assert planted._repr_html_().startswith("<img")

@@ -93,7 +93,7 @@ class Frequency(OverPeriods):
         tested = any(outcome.tested[0] for outcome in self._rates + self._shares)
         return counted + senses, [INTERVALS, self._test(subject) * tested]
 
-    def _drawn(self) -> Course:
+    def course(self) -> Course:
         title, units = ", ".join(self.queries), self._sources[1].ravel().tolist()
         lines = self.periods, self.ordered, self.queries, self.rows, units
         return Course(title, self.by, *lines, "Share of their sum")

@@ -292,7 +292,7 @@ class Trend(OverPeriods, Record):
             return row | {"stands_out": next((self.periods[s.at] for s in self._splits), None)}
         return row | {name: getattr(self.change, name, None) for name in columns_of(Change)}
 
-    def _drawn(self) -> Course:
+    def course(self) -> Course:
         rise, labels = None, [sense.label for sense in self.senses]
         if (step := self.change) and step.at and step.low and step.high:
             at, low, high = map(self._periods.place, (step.at, step.low, step.high))

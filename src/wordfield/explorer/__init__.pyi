@@ -1,5 +1,4 @@
 from ._page import make_page as make_page
 from ._page import notebook_html as notebook_html
-from ._page import page_html as page_html
 from ._server import Explorer as Explorer
 from ._training import recall_or_read as recall_or_read

@@ -34,19 +34,13 @@ class WhichLines(NamedTuple):
     sample: int
     seed: int
 
-
-def _concordance(study: Study, lines: WhichLines, senses: bool | None) -> "analysis.Concordance":
-    context: Any = study.quotes.width if lines.context == "words" else lines.context
-    return analysis.concordance(
-        study.model,
-        lines.text,
-        sort=lines.sort,
-        books=lines.books,
-        sample=lines.sample or None,
-        seed=lines.seed,
-        context=context,
-        senses=senses,
-    )
+    def of(self, study: Study, senses: bool | None = True) -> "analysis.Concordance":
+        context: Any = study.quotes.width if self.context == "words" else self.context
+        options: Answer = attributes(self, "books", "sort", "seed") | {
+            "sample": self.sample or None
+        }
+        find = study.remembering(analysis.concordance) if senses else analysis.concordance
+        return find(study.model, self.text, context=context, senses=senses, **options)
 
 
 def concordance(
@@ -54,7 +48,7 @@ def concordance(
 ) -> Answer:
     """If the sense is gone, `follow` is the position of one of its uses, or "any"."""
     try:
-        found = study.recall(_concordance, lines, True)
+        found = lines.of(study)
     except UnknownWordError:
         if follow and "/" in lines.text:
             return _successor(study.model, lines.text, follow)
@@ -83,14 +77,13 @@ def _successor(model: Model, key: str, follow: str) -> Answer:
 
 
 def _why_none(study: Study, lines: WhichLines) -> str:
-    everywhere = lines._replace(books=tuple(study.corpus.books))
-    if total := study.recall(_concordance, everywhere, True).total:
+    if total := lines._replace(books=tuple(study.corpus.books)).of(study).total:
         return f"Nothing matches in the books that are switched on. The others have {total:,}."
     return "Nothing matches in these texts."
 
 
 def all_lines(study: Study, lines: WhichLines) -> list[Answer]:
-    if len(found := _concordance(study, lines, None)) > _MOST_DOWNLOADED:
+    if len(found := lines.of(study, senses=None)) > _MOST_DOWNLOADED:
         raise WordfieldError(
             f"That is {len(found):,} lines, and the page downloads {_MOST_DOWNLOADED:,} at "
             "most. Take a sample, or use “wordfield concordance”."
@@ -146,25 +139,22 @@ class Axis(NamedTuple):
         return {"by": self.over, "bin": self.step, "unit": self.unit, "within": self.within}
 
 
-def _trend(study: Study, text: str, axis: Axis) -> "analysis.Trend":
-    return analysis.trend(study.model, text, **axis.options)
-
-
 def trend(study: Study, text: str, axis: Axis, earliest: int = 0) -> Answer:
     """With so many more of each sense's `earliest` passages."""
-    found = study.recall(_trend, text, axis)
+    found = study.remembering(analysis.trend)(study.model, text, **axis.options)
     dated = range(len(found.senses) if found.ordered else 0)
     firsts = (found.earliest(sense, _EARLIEST + earliest) for sense in dated)
     return (inventory(found.senses) | attributes(found, *_COURSE)) | {
         "earliest": [_dated(study, found, [one.position for one in first]) for first in firsts],
         "rows": list(found.records()),
-        "rise": found._drawn().rise,
+        "rise": found.course().rise,
     }
 
 
 def period(study: Study, text: str, axis: Axis, period: str) -> list[list[Answer]]:
     """For each sense, passages drawn at random from those of the period."""
-    found, rng = study.recall(_trend, text, axis), np.random.default_rng(0)
+    found = study.remembering(analysis.trend)(study.model, text, **axis.options)
+    rng = np.random.default_rng(0)
     drawn = (rng.permutation(found.positions(period, i)) for i in range(len(found.senses)))
     return [_dated(study, found, np.sort(positions[:_IN_A_PERIOD])) for positions in drawn]
 
@@ -181,17 +171,13 @@ def frequency(model: Model, text: str, axis: Axis) -> Answer:
     return attributes(found, *_COURSE, "queries") | {"rows": list(found.records())}
 
 
-def _trends(study: Study, axis: Axis, words: int | tuple[str, ...] | None) -> "analysis.Trends":
-    return analysis.trends(study.model, **axis.options, words=words)
-
-
 def trends(study: Study, axis: Axis, words: int = 0) -> Answer:
     """With `words` 0, the library chooses how many are read."""
     return largest_changes(study, axis, words or None)
 
 
 def largest_changes(study: Study, axis: Axis, words: int | tuple[str, ...] | None) -> Answer:
-    found = study.recall(_trends, axis, words)
+    found = study.remembering(analysis.trends)(study.model, words=words, **axis.options)
     rows = list(found.records())
     for each, row in zip(found, rows, strict=True):
         if row["what"]:
@@ -223,11 +209,12 @@ def compared(study: Study, sides: Sides) -> "analysis.Comparison":
             "A comparison needs two books or groups, and there is only one. "
             "A column of the metadata makes more: see “Group and filter”."
         )
-    return analysis.compare(study.texts, **sides.options, seed=study.seed, progress=ambient)
+    compare = study.remembering(analysis.compare)
+    return compare(study.texts, **sides.options, seed=study.seed, progress=ambient)
 
 
 def comparison(study: Study, sides: Sides) -> Answer:
-    found = study.recall(compared, sides)
+    found = compared(study, sides)
     picture = found.picture(_SHIFTS)
     arrows = zip(picture.words, picture.xy_a, picture.xy_b, picture.significant, strict=True)
     background = zip(picture.background[:_BACKGROUND], picture.background_xy, strict=False)
@@ -242,7 +229,7 @@ def comparison(study: Study, sides: Sides) -> Answer:
 
 
 def shift(study: Study, sides: Sides, word: str) -> Answer:
-    row = study.recall(compared, sides).row(word)
+    row = compared(study, sides).row(word)
     return attributes(row, *SHIFT_NUMBERS, "neighbours_a", "neighbours_b") | {
         "passages_a": study.quotes.at(passage.position for passage in row.passages_a),
         "passages_b": study.quotes.at(passage.position for passage in row.passages_b),
@@ -251,21 +238,17 @@ def shift(study: Study, sides: Sides, word: str) -> Answer:
 
 def shift_senses(study: Study, sides: Sides, word: str) -> "list[analysis.SenseChange]":
     """These may have to be found first, so a word's card does not wait for them."""
-    return study.recall(compared, sides).row(word).senses
+    return compared(study, sides).row(word).senses
 
 
 def all_shifts(study: Study, sides: Sides) -> list[Answer]:
-    return list(study.recall(compared, sides).records())
-
-
-def _keywords(study: Study, sides: Sides) -> "analysis.Keywords":
-    return analysis.keywords(study.model, **sides.options)
+    return list(compared(study, sides).records())
 
 
 def keywords(study: Study, sides: Sides, count: int) -> Answer:
-    found = study.recall(_keywords, sides)
+    found = study.remembering(analysis.keywords)(study.model, **sides.options)
     return attributes(found, *_TEST) | {"lists": [found.of(side)[:count] for side in "ab"]}
 
 
 def all_keywords(study: Study, sides: Sides) -> list[Answer]:
-    return list(study.recall(_keywords, sides).records())
+    return list(study.remembering(analysis.keywords)(study.model, **sides.options).records())

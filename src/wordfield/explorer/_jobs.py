@@ -2,19 +2,20 @@
 
 import asyncio
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import lru_cache
 from threading import Lock, Thread
 from time import monotonic
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar
 
 from .._errors import recorded_warnings, warn
 from .._progress import Progress, ambient, listening
 from ._wire import Answer
 
+Key = ParamSpec("Key")
 Result = TypeVar("Result")
 
 _LEASE_S = 5  # how long a question is worked on after a page last asked about it
@@ -77,18 +78,18 @@ class _Memo:
     found: tuple[Any, list[str]] | None = None  # the result and its warnings
 
 
-class Remembered(Generic[Result]):
-    """The last `size` results of `work(*key)`, each with its warnings.
+class Remembered(Generic[Key, Result]):
+    """The last `size` results of `work`, each with its warnings.
 
     Who asks for a result that is being worked out shares its progress, and takes the work over
     if it is stopped. Different keys do not wait for one another.
     """
 
-    def __init__(self, size: int, work: Callable[..., Result]) -> None:
-        self._work, self._memo = work, lru_cache(size)(lambda key: _Memo())
+    def __init__(self, size: int, work: Callable[Key, Result]) -> None:
+        self._work, self._memo = work, lru_cache(size)(lambda *key, **options: _Memo())
 
-    def __call__(self, *key: Hashable) -> Result:
-        memo, asker = self._memo(key), copy_context()
+    def __call__(self, *key: Key.args, **options: Key.kwargs) -> Result:
+        memo, asker = self._memo(*key, **options), copy_context()
 
         def report(step: Progress) -> None:
             memo.step = step
@@ -99,7 +100,7 @@ class Remembered(Generic[Result]):
         try:
             if memo.found is None:
                 with recorded_warnings() as warnings, listening(report):
-                    memo.found = self._work(*key), warnings
+                    memo.found = self._work(*key, **options), warnings
             else:
                 for message in memo.found[1]:
                     warn(message)

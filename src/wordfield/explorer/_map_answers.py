@@ -96,20 +96,14 @@ def word_card(maps: Maps, word: str, books: Books, order: int, weighting: str) -
     word_id = corpus.vocabulary.lookup(word)
     uses = corpus.positions(word_id)
     uses = uses[np.isin(corpus.books_of(uses), corpus.select(books))]
-    shown = uses[np.unique(evenly(len(uses), _PASSAGES))] if len(uses) else uses
     return {
         "word": corpus.vocabulary.words[word_id],
         "id": word_id,
         "counts": by_group(np.bincount(corpus.book_groups[corpus.books_of(uses)])),
         "next": maps.cache.next_words(word_id, books, order, _LISTED),
         "neighbours": maps.cache.neighbours(word_id, books, order, weighting, _LISTED),
-        "passages": Quotes(corpus).at(shown),
+        "passages": Quotes(corpus).spread(uses, _PASSAGES),
     }
-
-
-def evenly(counts: int | NDArray[np.int64], most: int) -> NDArray[np.int64]:
-    """For each count, the middles of `most` equal parts of it. Small counts give repeats."""
-    return np.multiply.outer(counts, 2 * np.arange(most) + 1) // (2 * most)
 
 
 def ladder(maps: Maps, books: Books) -> list[Answer]:

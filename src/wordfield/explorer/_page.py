@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from .._errors import WordfieldError, warn
+from .._errors import WordfieldError
 from .._progress import Report, ambient, listening
 from ..model import MOST_AMBIGUOUS, Model, Words
 from ._snapshot import Contents, snapshot
@@ -20,7 +20,6 @@ from ._wire import to_json
 ASSETS = Path(__file__).with_name("assets")
 
 _MOST_PASSAGES = 10
-_MOST_OF_THE_TEXT = 0.5
 # A notebook shows its page after every run of the cell, so it gets one that is quick to make.
 _IN_A_NOTEBOOK = Contents(passages=1, orders=3, tests=False, words=0)
 _MOST_TOKENS_IN_A_NOTEBOOK = 5_000_000
@@ -63,16 +62,6 @@ def make_page(
     caller = copy_context()  # in which `ambient` is still the caller's
     with listening(lambda step: caller.run(progress or ambient, step)):
         return _page(model, Contents(passages if max_share else 0, max_share, words), client)
-
-
-def page_html(
-    model: Model, passages: int, progress: Report | None, max_share: float, words: Words | None
-) -> str:
-    """The text of `make_page`, with a warning if it has no cap and quotes most of the text."""
-    page = make_page(model, passages, max_share, progress, words)
-    if max_share == 1 and page.share > _MOST_OF_THE_TEXT:
-        warn(f"{page.notice} max_share sets a limit.")
-    return page.html
 
 
 def notebook_html(model: Model) -> str:

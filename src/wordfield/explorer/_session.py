@@ -32,6 +32,9 @@ class Grouping(NamedTuple):
         given = {"by": list(self.group_by), "bin": self.group_bin, "where": self.where}
         return {name: value for name, value in given.items() if value}
 
+    def of(self, corpus: Corpus) -> Corpus:
+        return corpus.regrouped(**self.options) if self.options else corpus
+
 
 class Session:
     def __init__(self, training: Training) -> None:
@@ -48,7 +51,7 @@ class Session:
         with self._lock:
             if (corpus := self._tables.corpus) is not self._corpus:
                 self._corpus, self._studies = corpus, lru_cache(3)(self._new_study)
-                self._maps = Remembered(3, lambda grouping: _new_maps(corpus, grouping))
+                self._maps = Remembered(3, lambda grouping: Maps(grouping.of(corpus)))
                 self.stamp = f"{self._fingerprint}-{secrets.token_hex(8)}"
 
     def maps(self, grouping: Grouping) -> Maps:
@@ -129,7 +132,3 @@ class Session:
             return {box: text for box, text in boxes.items() if text} or None
 
         self._edits.change("drafts", word, with_text)
-
-
-def _new_maps(corpus: Corpus, grouping: Grouping) -> Maps:
-    return Maps(corpus.regrouped(**grouping.options) if grouping.options else corpus)

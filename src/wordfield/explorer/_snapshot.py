@@ -20,7 +20,7 @@ from ..model import MOST_AMBIGUOUS, Model, Words
 from . import _analysis_answers as analysis
 from ._field_answers import plane
 from ._jobs import Result
-from ._map_answers import Maps, evenly, ladder, points, summary, walk
+from ._map_answers import Maps, ladder, points, summary, walk
 from ._sense_answers import senses
 from ._study import Quotes, Study
 from ._wire import Answer, Books, floats, in_page_terms, naturals, rounded
@@ -119,7 +119,7 @@ def snapshot(model: Model, contents: Contents) -> Answer:
             "size": n_words,
             "listed": _LISTED,
             "counts": _group_counts(corpus, n_words),
-            "passages": _passages(quotes, n_words),
+            "passages": [quotes.spread(corpus.positions(w), quotes.most) for w in range(n_words)],
             "walks": [[quotes.walks(maps, books, order) for order in orders] for books in held],
             **_gathered(solved, orders),
             "ladders": list(ladders),
@@ -211,17 +211,6 @@ def _group_counts(corpus: Corpus, n_words: int) -> Answer:
     return {name: naturals(part) for name, part in parts.items()}
 
 
-def _passages(quotes: Quotes, n_words: int) -> list[list[Answer]]:
-    """For each word, passages that are evenly spread over its occurrences."""
-    positions, bounds = position_index(quotes.corpus).by_word
-    shown = quotes.corpus.included(positions)
-    positions, bounds = positions[shown], np.r_[0, shown.cumsum()][bounds[: n_words + 1]]
-    counts = np.diff(bounds)
-    spread = positions.take(bounds[:-1, None] + evenly(counts, quotes.most), mode="clip")
-    rows = zip(spread.tolist(), counts, strict=True)
-    return [quotes.at(sorted(set(row)) if count else []) for row, count in rows]
-
-
 def _senses(study: Study) -> Answer:
     """The senses found or edited, words with several first; the words' fields, and then theirs."""
     model, held, rows = study.model, [], []
@@ -279,7 +268,7 @@ def _comparisons(study: Study, split: list[str]) -> Iterator[Answer]:
             for word in (row["word"] for row in overview["rows"]):
                 own = analysis.shift_senses(study, sides, word) if word in split else []
                 shifts.append(analysis.shift(study, sides, word) | {"senses": own})
-            found = study.recall(analysis.compared, sides)
+            found = analysis.compared(study, sides)
             table = {name: [getattr(row, name) for row in found] for name in analysis.SHIFT_NUMBERS}
             yield {"sides": numbers, "overview": overview, "shifts": shifts, "table": table}
         except WordfieldError as reason:

@@ -1,15 +1,16 @@
 """What answers are made from: the texts or their model, and the way that passages are quoted."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from ..corpus import Corpus, Passage
 from ..model import Model
-from ._jobs import Remembered, Result
+from ._jobs import Key, Remembered, Result
 from ._wire import Answer, attributes
 
 _DETAILS, _LONGEST_DETAIL = 3, 40
@@ -36,6 +37,11 @@ class Quotes:
     def at(self, positions: Iterable[int]) -> list[Answer]:
         return self([{"position": position} for position in positions])
 
+    def spread(self, uses: NDArray[np.int64], most: int) -> list[Answer]:
+        """The passages at the middles of `most` equal parts of the uses. Few uses give fewer."""
+        most = min(most, len(uses))
+        return self.at(uses[(2 * part + 1) * len(uses) // (2 * most)] for part in range(most))
+
     def quoted(self, passage: Passage) -> Answer:
         row = self.corpus.documents_of(np.array(passage.position))
         told = attributes(passage, "position", "book", "work", "place", "before", "word", "after")
@@ -61,7 +67,7 @@ class Study:
     ) -> None:
         self.texts, self.corpus, self.quotes = texts, quotes.corpus, quotes
         self.seed, self._lack = seed, lack
-        self._results: dict[object, Remembered[Any]] = {}
+        self._results: dict[object, Remembered[..., Any]] = {}
 
     @property
     def model(self) -> Model:
@@ -69,6 +75,6 @@ class Study:
             raise WordfieldError(self._lack)
         return self.texts
 
-    def recall(self, work: Callable[..., Result], *key: Hashable) -> Result:
-        """`work(self, *key)`, which is worked out once for all the questions about it."""
-        return self._results.setdefault(work, Remembered(_REMEMBERED, work))(self, *key)
+    def remembering(self, work: Callable[Key, Result]) -> Callable[Key, Result]:
+        """A function of the library's, which works each result out once for all the questions."""
+        return self._results.setdefault(work, Remembered(_REMEMBERED, work))

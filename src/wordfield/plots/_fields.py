@@ -83,6 +83,54 @@ def plot_fields(
         title = each.word if isinstance(each, Senses) else each
         shown = words[title] if isinstance(words, Mapping) else each
         panels.append(_panel(fields, of_senses, title, shown, word_fields))
+    return _draw(fields, panels, path, size, greyscale)
+
+
+def _panel(
+    fields: Fields, model: Model | None, title: str, shown: str | Field | Senses, word_fields: bool
+) -> _Panel:
+    notes = []
+    if isinstance(shown, str):
+        shown, summed = _read(fields, None if word_fields else model, shown)
+        notes = [f"A sum of separate fields: {shortened(summed, 60)}"] if summed else []
+    field = shown.field if isinstance(shown, Senses) else shown
+    senses = shown if isinstance(shown, Senses) else _senses_in(model, field)
+    peaks = fields.peaks(field)
+    named = {each.key: each for each in senses if each.key in (peak.sense for peak in peaks)}
+    for key, sense in named.items():
+        share = f"{sense.share:.0%}" if sense.share >= 0.005 else "under 1%"
+        notes.append(f"{shortened(key)}, {share}: {shortened(sense.label, 80)}")
+    lines = [line for note in notes for line in textwrap.wrap(note, 56, subsequent_indent=" " * 6)]
+    return _Panel(title, field, peaks, named, lines)
+
+
+def _read(fields: Fields, model: Model | None, text: str) -> tuple[Field | Senses, str]:
+    """With a model, a word or a search stands for its senses. A sum comes with its terms."""
+    if is_search(text, fields.vocabulary):
+        if model is None:
+            raise WordfieldError(f'"{text}" is a search: it has senses, but no word field.')
+        return model.senses(text), ""
+    terms = weighted_words(text, fields.vocabulary, fields.sense_key)
+    fields.require_learned([term for term, _ in terms])
+    (word, weight), *others = terms
+    if model is None or others or weight != 1 or fields.sense_key(word):
+        return fields.sum(terms), ", ".join(dict(terms)) if others else ""
+    return model.senses(word), ""
+
+
+def _senses_in(model: Model | None, field: Field) -> list[Sense]:
+    """The model's senses among a field's terms. One from an edit that was not kept is not."""
+    senses = []
+    for key, row in zip(field.keys, field.rows, strict=True):
+        sense = sense_named(model, key) if model and key and model.fields.sense_key(key) else None
+        if sense and np.array_equal(sense.field.rows[0], row):
+            senses.append(sense)
+    return senses
+
+
+def _draw(
+    fields: Fields, panels: list[_Panel], path: PathLike | None, size: Size, greyscale: bool
+) -> Figure:
     x, y = np.linspace(*fields.extent, _GRID).T
     grid = np.stack(np.meshgrid(x, y), axis=-1)
     # Counted from its resting value, words and sums compare.
@@ -115,49 +163,6 @@ def plot_fields(
         for k, panel in enumerate(panels):
             _name_places(figure.axes[k], panel, radii[k], fields.regions)
     return figure
-
-
-def _panel(
-    fields: Fields, model: Model | None, title: str, shown: str | Field | Senses, word_fields: bool
-) -> _Panel:
-    notes = []
-    if isinstance(shown, str):
-        shown, summed = _read(fields, None if word_fields else model, shown)
-        notes = [f"A sum of separate fields: {shortened(summed, 60)}"] if summed else []
-    field = shown.field if isinstance(shown, Senses) else shown
-    peaks, named = fields.peaks(field), {}
-    for sense in shown if isinstance(shown, Senses) else _senses_in(model, field):
-        if any(peak.sense == sense.key for peak in peaks):
-            named[sense.key] = sense
-    for key, sense in named.items():
-        share = f"{sense.share:.0%}" if sense.share >= 0.005 else "under 1%"
-        notes.append(f"{shortened(key)}, {share}: {shortened(sense.label, 80)}")
-    lines = [line for note in notes for line in textwrap.wrap(note, 56, subsequent_indent=" " * 6)]
-    return _Panel(title, field, peaks, named, lines)
-
-
-def _read(fields: Fields, model: Model | None, text: str) -> tuple[Field | Senses, str]:
-    """With a model, a word or a search stands for its senses. A sum comes with its terms."""
-    if is_search(text, fields.vocabulary):
-        if model is None:
-            raise WordfieldError(f'"{text}" is a search: it has senses, but no word field.')
-        return model.senses(text), ""
-    terms = weighted_words(text, fields.vocabulary, fields.sense_key)
-    fields.require_learned([term for term, _ in terms])
-    (word, weight), *others = terms
-    if model is None or others or weight != 1 or fields.sense_key(word):
-        return fields.sum(terms), ", ".join(dict(terms)) if others else ""
-    return model.senses(word), ""
-
-
-def _senses_in(model: Model | None, field: Field) -> list[Sense]:
-    """The model's senses among a field's terms. One from an edit that was not kept is not."""
-    senses = []
-    for key, row in zip(field.keys, field.rows, strict=True):
-        sense = sense_named(model, key) if model and key and model.fields.sense_key(key) else None
-        if sense and np.array_equal(sense.field.rows[0], row):
-            senses.append(sense)
-    return senses
 
 
 def _levels(heights: Floats) -> Floats:

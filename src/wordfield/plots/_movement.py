@@ -27,9 +27,7 @@ _BEFORE: dict[str, Any] = {**_RINGS, "color": GROUP_COLOURS[0], "markerfacecolor
 _AFTER: dict[str, Any] = {**_RINGS, "color": GROUP_COLOURS[1]}
 
 
-def plot_shifts(
-    picture: Picture, path: PathLike | None, size: Size = None, greyscale: bool = False
-) -> Figure:
+def plot_shifts(picture: Picture, path: PathLike | None, size: Size, greyscale: bool) -> Figure:
     """The first group's map, then the second's with the arrows, then each word's neighbours.
 
     Those are in a table, since no plane can show every word among its own neighbours.
@@ -87,11 +85,7 @@ def _label_shifts(left: Labeller, right: Labeller, picture: Picture) -> None:
 
 
 def plot_path(
-    word: str,
-    steps: Sequence[Waypoint],
-    path: PathLike | None,
-    size: Size = None,
-    greyscale: bool = False,
+    word: str, steps: Sequence[Waypoint], path: PathLike | None, size: Size, greyscale: bool
 ) -> Figure:
     """A word's path among its neighbours, and under it a row for each group."""
     rows, seen = [("group", "count", "shift", "nearest words")], defaultdict(list)

@@ -86,7 +86,8 @@ class Course:
 class Plotted:
     """A result with a figure, which is also how a notebook shows it."""
 
-    def _drawn(self) -> Course:
+    def course(self) -> Course:
+        """What is drawn."""
         raise NotImplementedError
 
     def plot(
@@ -112,7 +113,7 @@ class Plotted:
         """
         from ._trend import measures, plot_course
 
-        course = self._drawn()
+        course = self.course()
         course = replace(
             course,
             title=shortened(course.title, 48) if title is None else title,

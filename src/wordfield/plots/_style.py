@@ -8,19 +8,10 @@ from numpy.typing import NDArray
 from .._errors import WordfieldError
 from .._files import FIGURE_CREATOR, PathLike, check_writable
 
-# Okabe and Ito's colours for colour-blind readers, then four of Paul Tol's.
-GROUP_COLOURS = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-    "#332288",
-    "#882255",
-    "#999933",
-    "#44aa99",
-)
+# Two sets of colours for colour-blind readers.
+_OKABE_ITO = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+_PAUL_TOL = ("#332288", "#882255", "#999933", "#44aa99")
+GROUP_COLOURS = _OKABE_ITO + _PAUL_TOL
 SHARED_COLOUR = "#b4b4b4"
 INK = "#1a1a1a"
 FAINT_INK = "#666666"

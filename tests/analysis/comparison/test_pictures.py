@@ -37,7 +37,7 @@ def test_in_the_plane_moved_words_move_and_the_others_stay(swapped):
 
 def test_the_figure_tells_significance_without_colour(swapped):
     picture = swapped.picture(6)
-    left, right, *_ = plot_shifts(picture, None).axes
+    left, right, *_ = plot_shifts(picture, None, None, False).axes
     drawn = arrows(right)
     np.testing.assert_allclose([arrow.xy for arrow in drawn], picture.xy_b)
     solid = [arrow.arrow_patch.get_linestyle() == "solid" for arrow in drawn]
@@ -72,7 +72,7 @@ def test_a_step_is_the_row_that_compare_gives(drifting, way):
 
 
 def test_the_path_figure_joins_the_groups_that_have_the_word(way):
-    axes = plot_path(way.word, way.steps, None).axes[0]
+    axes = plot_path(way.word, way.steps, None, None, False).axes[0]
     assert [arrow.xy for arrow in arrows(axes)] == [way.steps[1].xy, way.steps[3].xy]
     assert {"first", "second", "fourth"} <= {text.get_text() for text in axes.texts}
 
