@@ -28,7 +28,7 @@ _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:"
 )
 _STYLE_SHEET = re.compile(r'<link rel="stylesheet" href="([^"]+)">')
-_IMPORT = re.compile(r'from "(\.[^"]+)";')
+_IMPORT = re.compile(r'(from|import) "(\.[^"]+)";')
 _LIVE_SCRIPT = '<script type="module" src="live.js"></script>'
 
 
@@ -101,8 +101,8 @@ def _module(name: str) -> str:
     """As a data address, which has no folder: relative imports become names in the import map."""
 
     def by_name(found: re.Match[str]) -> str:
-        target = posixpath.normpath(posixpath.join(posixpath.dirname(name), found[1]))
-        return f'from "wordfield/{target}";'
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(name), found[2]))
+        return f'{found[1]} "wordfield/{target}";'
 
     return f"data:text/javascript;base64,{_base64(_IMPORT.sub(by_name, _read(name)).encode())}"
 

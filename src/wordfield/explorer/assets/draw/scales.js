@@ -1,6 +1,7 @@
 // Ticks and legends.
 
 import { decimal } from "../page/dom.js";
+import { d3 } from "./d3.js";
 import { textWidth, wrapped } from "./pen.js";
 
 /** @import { Theme } from "../page/theme.js" */
@@ -29,16 +30,11 @@ export const wordType = ({ serif, em, ink, paper }, changes) => ({
  * @param {number} low @param {number} high @param {number} count
  */
 export function ticks(low, high, count) {
-  const least = (high - low) / count;
-  if (!(least > 0)) return [];
-  const power = 10 ** Math.floor(Math.log10(least));
-  const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+  if (!(high > low)) return [];
+  const fewer = count / 1.4; // d3 takes the nearest round step, which may be the smaller one
+  const [step, values] = [d3.tickStep(low, high, fewer), d3.ticks(low, high, fewer)];
   const digits = Math.min(20, Math.max(0, -Math.floor(Math.log10(step) + 1e-9)));
-  const first = Math.ceil(low / step);
-  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, i) => {
-    const value = (first + i) * step;
-    return { value, text: decimal(value, value ? digits : 0) };
-  });
+  return values.map((value) => ({ value, text: decimal(value, value ? digits : 0) }));
 }
 
 /** @typedef {{text: string, mark: (pen: Pen, at: Point) => void}} LegendEntry */

@@ -1,11 +1,11 @@
 // Paints one field: contours, topic names, locations, peaks and senses.
 
 import { along, mix, toRgb } from "../draw/colour.js";
+import { d3 } from "../draw/d3.js";
 import { Labeller } from "../draw/labels.js";
 import { outline, wrapped } from "../draw/pen.js";
 import { smallType, wordType } from "../draw/scales.js";
 import { letter } from "../page/parts.js";
-import { contours } from "./contours.js";
 import { sample } from "./planar.js";
 import { isOfSenses, paintSummit } from "./scale.js";
 
@@ -136,10 +136,13 @@ export class FieldFigure {
     const low = this.extent.fromUnit(projection.toUnit([left, bottom]));
     const high = this.extent.fromUnit(projection.toUnit([right, top]));
     const { size, values } = this.#sampled(low, high);
-    /** @param {Point} point @returns {Point} */
-    const place = ([u, v]) => [left + u * (right - left), bottom - v * (bottom - top)];
+    const grid = d3.contours().size([size, size]);
+    const [across, up] = [(right - left) / (size - 1), (bottom - top) / (size - 1)];
+    /** d3 puts each value in the middle of its cell. @param {Point} point @returns {Point} */
+    const place = ([x, y]) => [left + (x - 0.5) * across, bottom - (y - 0.5) * up];
     for (const { value, strength } of this.scale.levels) {
-      const lines = contours(values, size, value).map((line) => line.map(place));
+      const rings = grid.contour(values, value).coordinates.flat();
+      const lines = rings.map((ring) => ring.map(place));
       const fill = along(theme.ramp, strength);
       if (lines.length) pen.path(lines, { fill, stroke: mix(fill, theme.ink, 0.16), width: 0.6 });
     }
