@@ -66,6 +66,8 @@ def test_no_file_outside_the_assets_is_served(live, path):
         (MAP.replace("0-3", "3-1"), 400, "from 0 to 3"),
         (MAP.replace("0-3", ""), 400, "Every book is off"),
         ("/api/responding?x=nan&y=0", 400, "x must be a number"),
+        ("/api/copy?kind=page&text=2&more=0", 400, "text must be 0 or 1"),
+        ("/api/trend?text=bank&over=" + "a" * 1001, 400, "over is longer than"),
         ("/api/field?text=", 400, "Give a word"),
         ("/api/field?text=rivre", 404, "river"),
         ("/api/field?text=%ff%00", 404, "never seen"),
