@@ -37,7 +37,7 @@ def main() -> None:
 def rate(name: str, p: list[float], more: str = "") -> None:
     low = np.mean(np.array(p) <= 0.05)
     figure = f"{low:.1%} of {len(p):,}{more}"
-    met = 0.03 <= low <= 0.07 or np.nanmin(p) > 0.05
+    met = 0.03 <= low <= 0.07 or min(p) > 0.05
     report(name, figure, "3% to 7%, or none where 5% cannot be reached", met)
 
 
@@ -96,6 +96,9 @@ DESIGNS: dict[str, Callable[[], float]] = {
     "12 authors at each of four stages": stages,
     "10 documents that vary much against 100 that vary little": lambda: p_of(
         sides(10, 100), np.full(110, 50), 0.4, np.repeat([0.4, 0.02], [10, 100])
+    ),
+    "The same, with 5 against 50": lambda: p_of(
+        sides(5, 50), np.full(55, 50), 0.4, np.repeat([0.4, 0.02], [5, 50])
     ),
 }
 
