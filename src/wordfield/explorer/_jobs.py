@@ -86,10 +86,10 @@ class Remembered(Generic[Key, Result]):
     """
 
     def __init__(self, size: int, work: Callable[Key, Result]) -> None:
-        self._work, self._memo = work, lru_cache(size)(lambda *key, **options: _Memo())
+        self._work, self._memo = work, lru_cache(size)(lambda key: _Memo())
 
     def __call__(self, *key: Key.args, **options: Key.kwargs) -> Result:
-        memo, asker = self._memo(*key, **options), copy_context()
+        memo, asker = self._memo((*key, *options.items())), copy_context()
 
         def report(step: Progress) -> None:
             memo.step = step
