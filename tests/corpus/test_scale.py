@@ -76,7 +76,7 @@ def test_an_interrupt_stops_the_threads_in_the_middle_of_their_files(write, monk
 
     def interrupted(workers, function, items):
         for item in items:
-            workers._submit(function, item)
+            workers._pool.submit(function, item)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Workers, "map", interrupted)
