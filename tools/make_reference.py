@@ -33,7 +33,7 @@ INTERNAL = {
     "Plane": "shape table named_from",
     "Fields": "shape table levels unit reference from_table levels_of",
     "Vectors": "subset",
-    "Model": "inventory",
+    "Model": "inventory parts",
     "Senses": "shown",
     "Plotted": "course",
     "Trend": "course",

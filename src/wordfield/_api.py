@@ -43,7 +43,7 @@ class Model(model.Model):
 def _with_page(make: Callable[Arguments, model.Model]) -> Callable[Arguments, Model]:
     @wraps(make)
     def made(*arguments: Arguments.args, **settings: Arguments.kwargs) -> Model:
-        return Model(*make(*arguments, **settings)._parts)
+        return Model(*make(*arguments, **settings).parts)
 
     return made
 

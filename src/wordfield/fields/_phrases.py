@@ -7,6 +7,7 @@ from typing import Any
 from .._errors import UnknownWordError, WordfieldError, some, warn
 from .._query import KEY, Array, word_of, word_row
 from ..corpus import Vocabulary
+from ._shape import Floats
 
 Terms = list[tuple[str, float]]
 KeyOf = Callable[[str], str | None]  # the key of the sense that a text names, if it names one
@@ -22,7 +23,7 @@ _FACTOR = re.compile(r"(\d{1,9}(?:[.,]\d+)?|\.\d+)(\s*[*×]\s*|\s+)(\S.*)", re.D
 _TIMES = re.compile(r"[*×]\s*\.?\d|\d\s*[*×]")
 
 
-def sentence_weights(counts: Array, ids: Any = ...) -> Array:
+def sentence_weights(counts: Array, ids: Any = ...) -> Floats:
     """a / (a + p(w)) for the words of a vocabulary, or some of them (Arora, Liang and Ma, 2017)."""
     return _SMOOTHING / (_SMOOTHING + counts[ids] / counts.sum())
 
