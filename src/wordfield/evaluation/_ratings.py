@@ -111,14 +111,11 @@ def _split_header(rows: Lines, words: list[int], score: int) -> tuple[list[str] 
     """The row of headings, if there is one, and the rows of data. Titles above them go."""
     first = next(line for line, row in rows.items() if number(row[score]) is not None)
     above = [line for line in range(1, first) if all(rows[line][at] for at in words)]
-    # The column that was taken for the scores may be an index with no heading.
-    numeric = [at for at in range(score + 1) if number(rows[first][at]) is not None]
-    headings = [
-        line
-        for line in above
-        if any(not _FAULTY_SCORE.fullmatch(rows[line][at]) for at in numeric if at not in words)
-    ]
+    headings = [line for line in above if not _FAULTY_SCORE.fullmatch(rows[line][score])]
     named = [line for line in headings if _SCORE_HEADING.search(rows[line][score])]
+    if not headings:  # What was taken for the scores may be an index that has no heading.
+        before = [at for at in range(score) if number(rows[first][at]) is not None]
+        named = [n for n in above if any(_SCORE_HEADING.search(rows[n][at]) for at in before)]
     header = max(named or headings, default=0)
     body = [*(line for line in above if line > header), *range(first, len(rows) + 1)]
     return rows.get(header), {line: rows[line] for line in body}
