@@ -34,7 +34,7 @@ class Maps:
         """
         self.cache.view()
         self.fetched.wait(_PATIENCE_S)
-        self.cache.view(order=2)  # compiles the kernels of any click
+        self.cache.view(self.corpus.books[:1], order=2)  # compiles the kernels of any click
 
     def frame(self, xy: NDArray[np.float32], order: int, weighting: str) -> NDArray[np.float64]:
         """The corners to show: around this map and that of all books, so that few points move."""

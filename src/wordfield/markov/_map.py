@@ -58,7 +58,7 @@ class MapCache:
     """
 
     def __init__(self, corpus: Corpus) -> None:
-        self._corpus, self._words = corpus, corpus.vocabulary.words
+        self._corpus, self._words, self._text = corpus, corpus.vocabulary.words, Text(corpus)
         self._all: _Enabled = tuple(corpus.select(None))
         matrices = max(4, min(16, _TOKENS_REMEMBERED // corpus.n_tokens))
         self._counts = lru_cache(matrices)(self._count)
@@ -84,6 +84,7 @@ class MapCache:
     def next_word_table(self, words: WordIds, books: Books, order: int, topn: int) -> TopEntries:
         """`next_words` for many words, as two arrays of (words, topn)."""
         corpus, enabled = self._corpus, self._corpus.select(books)
+        check_order(order, lowest=1)
         counts = self._counts(tuple(enabled), order)
         ids, observed = _largest(lambda rows: counts[rows].toarray(), words, topn, nothing=0)
         # Words too rare for the map have no column, and still take their share. So each use has
@@ -118,9 +119,10 @@ class MapCache:
 
     def _count(self, books: _Enabled, order: int) -> csr_array:
         corpus, off = self._corpus, sorted(set(self._all) - set(books))
-        if not off and order == 1:  # The first map waits for no kernel to be compiled.
-            return Text(corpus).bigram_counts(len(self._words))
-        if off and 2 * corpus.book_sizes[off].sum() < corpus.book_sizes.sum():
+        if not off:  # The first map waits for no kernel, and each order adds one distance.
+            farthest = self._text.pair_counts(order)
+            return self._counts(books, order - 1) + farthest if order > 1 else farthest
+        if 2 * corpus.book_sizes[off].sum() < corpus.book_sizes.sum():
             return self._counts(self._all, order) - order_counts(corpus, off, order)
         return order_counts(corpus, books, order)
 

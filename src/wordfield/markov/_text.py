@@ -79,10 +79,10 @@ class Text:
         """All places sorted by word, and where each word begins among them."""
         return PositionIndex(self.tokens, self.end + 1).by_word
 
-    def bigram_counts(self, n_words: int) -> csr_array:
-        """How often each of the first `n_words` words follows each, counted with no kernel."""
-        places, bounds = self.index
-        pairs = self.by_word(places[: bounds[n_words]] + 1, bounds[: n_words + 1])
+    def pair_counts(self, distance: int) -> csr_array:
+        """How often each kept word stands `distance` places after each. It needs no kernel."""
+        (places, bounds), n_words = self.index, len(self.corpus.vocabulary)
+        pairs = self.by_word(places[: bounds[n_words]] + distance, bounds[: n_words + 1])
         pairs.data[:] = 1
         pairs.sum_duplicates()
         return pairs[:, :n_words].tocsr()
