@@ -73,3 +73,8 @@ def some(names: Sequence[str], separator: str = ", ") -> str:
     """The first few of a list that may be long."""
     more = [f"and {len(names) - _MOST_NAMED:,} more"] * (len(names) > _MOST_NAMED)
     return separator.join([*names[:_MOST_NAMED], *more])
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 line" or "1,200 lines"."""
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")

@@ -164,6 +164,16 @@ def test_a_sheet_counts_after_the_senses_have_changed_and_two_give_kappa(run, pa
     assert [audit.auditor for audit in wf.load(path).audits("bank")] == ["ben"]
 
 
+@pytest.mark.parametrize("footer", ["Total,,{total}", "Total,,", "1,,Sum", "```"])
+def test_a_sheet_may_end_in_a_footer_and_one_answer_is_one_passage(run, path, bank, write, footer):
+    first, second = bank.positions[bank.labels == 0][:2].tolist()
+    rows = ["right,key,position", f"y,bank/a,{first}", f",bank/a,{second}", footer]
+    sheet = write("ann.csv", "\n".join(rows).format(total=first + second))
+    result = run("audit", path, "bank", "--from", sheet)
+    assert "We read 1 automatically tagged passage, " in result.out
+    assert "Line 4 names no passage" in result.err
+
+
 def corrected(model, sense="bank/b"):
     rows = [row for row in wf.trend(model, "bank", "year", 50).rows if row.sense == sense]
     return np.array([[r.corrected, r.corrected_low, r.corrected_high] for r in rows], float)

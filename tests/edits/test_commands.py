@@ -119,6 +119,8 @@ def test_teaching_takes_texts_and_positions_and_can_add_a_sense(on, bank):
             "cp1252",
         ),
         ("sense\tposition\ttext\nrivière\t\tthe otter bank\n=cash\t{at:,}\t\n", "utf-16"),
+        ("```\nsense,text,position\nrivière,the otter bank,\n=cash,,{at:.4E}\n```\n", "utf-8"),
+        ("sense,text,position\nrivière,the otter bank,\n=cash,,{at}\nSumme,,{at}\n", "utf-8"),
     ],
 )
 def test_examples_are_read_as_a_spreadsheet_saves_them(on, bank, write, path, content, encoding):
@@ -137,6 +139,9 @@ def test_examples_are_read_as_a_spreadsheet_saves_them(on, bank, write, path, co
         ("sense,sentence\na,the bank", 'line 2: it has nothing in a column "position" or "text"'),
         ("sense,text\na,the bank\nb,a loan", 'line 3: The example "a loan" does not have'),
         ("sense,position\na,30.5", 'line 2: the position "30.5" is not a whole number'),
+        ("sense,position\na,1.2E+03", 'line 2: the position "1.2E+03" may have lost digits'),
+        ("sense,position\na,3.05E+01", 'line 2: the position "3.05E+01" is not a whole number'),
+        ("sense,position\na,30\nb,\nc,91", "line 3: it has nothing in a column"),
         ("sense,position\na,31", 'line 2: There is no use of "bank" at position 31'),
         ("sense,text,Text\na,the bank,x", 'two columns "text"'),
         ("sense,text\n,the bank", "no row with a name"),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from .._errors import WordfieldError, require_at_least
+from .._errors import WordfieldError, counted, require_at_least
 from .._tables import Table, columns_of, rows_of
 from .._version import __version__
 from .._workers import ranges
@@ -175,9 +175,9 @@ class Collocates(list[Collocate], Table):
         self.lost: dict[str, list[str]] = {}
         self.significant: set[str] = set()
         self.method = (
-            f"wordfield {__version__} counted the words within {window} tokens of {self.total:,} "
-            f'hits of "{self.query}", each token once, and scored them by logDice and by '
-            "log-likelihood (G²)."
+            f"wordfield {__version__} counted the words within {counted(window, 'token')} of "
+            f'{counted(self.total, "hit")} of "{self.query}", each token once, and scored them by '
+            "logDice and by log-likelihood (G²)."
         )
 
     def _add(self, row: type[Collocate], names: Any, counts: _WindowCounts, *more: Any) -> None:
@@ -347,8 +347,8 @@ class Keywords(list[Keyword], Result):
     def _finding(self) -> str:
         of_a, of_b = (sum(row.significant for row in self.of(side)) for side in "ab")
         return (
-            f"Keywords among {len(self):,} words: {of_a:,} for {self.name_a} and {of_b:,} for "
-            f"{self.name_b}, {at_rate(self._fdr)}."
+            f"Keywords among {counted(len(self), 'word')}: {of_a:,} for {self.name_a} and "
+            f"{of_b:,} for {self.name_b}, {at_rate(self._fdr)}."
         )
 
     def _procedure(self) -> tuple[str, list[str]]:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.stats import false_discovery_control
 
 from .. import plots
-from .._errors import UnknownWordError, WordfieldError, require_at_least
+from .._errors import UnknownWordError, WordfieldError, counted, require_at_least
 from .._files import PathLike
 from .._progress import Progress, Report, silent
 from .._tables import Record, Table, write_csv
@@ -221,7 +221,8 @@ class Comparison(list[Shift], Result):
     def _finding(self) -> str:
         moved, fdr = sum(row.significant for row in self), self._setup.fdr
         few = self._design.too_few(self._least, fdr / 2) * (not moved)
-        return f"{moved:,} of {len(self):,} scored words moved, {at_rate(fdr)}.{few}".rstrip(".")
+        scored = counted(len(self), "scored word")
+        return f"{moved:,} of {scored} moved, {at_rate(fdr)}.{few}".rstrip(".")
 
     def _procedure(self) -> tuple[str, list[str]]:
         design, setup = self._design, self._setup
@@ -232,7 +233,7 @@ class Comparison(list[Shift], Result):
             f"side of it, in {len(self._places.centre)} dimensions, less the unit's style. "
             f"Words with {setup.min_each} or more occurrences, in {FEWEST_UNITS} or more units of "
             f"each group, were tested by {TEST} (seed {setup.seed}), with Benjamini and Hochberg's "
-            f"adjustment. Too rare on one side or both: {self.unscored:,} words."
+            f"adjustment. Too rare on one side or both: {counted(self.unscored, 'word')}."
         ]
 
     def row(self, word: str) -> Shift:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import false_discovery_control
 
-from .._errors import WordfieldError, require_at_least, some
+from .._errors import WordfieldError, counted, require_at_least, some
 from .._progress import Progress, Report, ambient
 from .._tables import columns_of
 from .._workers import one_thread
@@ -160,7 +160,7 @@ class Trends(list[Discovery], Result):
 
         def read(queries: list[str], most: int) -> None:
             queries = list(dict.fromkeys(queries))
-            stage = f"Reading {most:,} uses each of {len(queries):,} words"
+            stage = f"Reading {most:,} uses each of {counted(len(queries), 'word')}"
             for done, query in enumerate(queries):
                 report = partial(progress, Progress(stage, done, len(queries)))
                 found.setdefault(query, Discovery(model, query, design))._read(most, report)
@@ -199,7 +199,7 @@ class Trends(list[Discovery], Result):
         few = self._design.too_few(least, self._fdr / 2) * (not changed)
         return (
             f"Meaning {'changes' if self._periods.ordered else 'differs'} with {self.by} for "
-            f"{changed:,} of the {len(self):,} words read, {at_rate(self._fdr)}.{few}"
+            f"{changed:,} of the {counted(len(self), 'word')} read, {at_rate(self._fdr)}.{few}"
         ).removesuffix(".")
 
     def _procedure(self) -> tuple[str, list[str]]:

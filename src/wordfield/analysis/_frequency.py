@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .._errors import WordfieldError, some, warn
+from .._errors import WordfieldError, counted, some, warn
 from .._tables import rows_of
 from ..corpus import Corpus
 from ..model import Model
@@ -86,12 +86,12 @@ class Frequency(OverPeriods):
 
     def _procedure(self) -> tuple[str, list[str]]:
         counts, words = self._figures[0].sum(axis=0), self._design.tokens.sum()
-        uses = [f'{n:,} uses of "{query}"' for n, query in zip(counts, self.queries, strict=True)]
-        counted = f"counted {', '.join(uses)} in {words:,.0f} words, in {self._periods.describe()}."
+        uses = [f'{counted(n, "use")} of "{q}"' for n, q in zip(counts, self.queries, strict=True)]
+        done = f"counted {', '.join(uses)} in {words:,.0f} words, in {self._periods.describe()}."
         senses = "".join(f" Senses were tagged with the encoder {name}." for name in self._encoders)
         subject = "Each rate, and each share of their sum, was" if uses[1:] else "The rate was"
         tested = any(outcome.tested[0] for outcome in self._rates + self._shares)
-        return counted + senses, [INTERVALS, self._test(subject) * tested]
+        return done + senses, [INTERVALS, self._test(subject) * tested]
 
     def course(self) -> Course:
         title, units = ", ".join(self.queries), self._sources[1].ravel().tolist()

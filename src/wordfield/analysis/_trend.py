@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._errors import WordfieldError, require_at_least, some
+from .._errors import WordfieldError, counted, require_at_least, some
 from .._progress import Report
 from .._tables import Record, columns_of, rows_of
 from ..corpus import Passage
@@ -23,7 +23,7 @@ from ._steps import Split, rises, standing_out
 DATING = "A rise is dated by its least-squares single step, with a likelihood-ratio interval."
 _CORRECTION = (
     "Corrected shares are by prediction-powered inference (Angelopoulos and others, 2023), "
-    "stratified by period and tag, from {:,} audited passages; their 95% intervals join a score "
+    "stratified by period and tag, from {}; their 95% intervals join a score "
     "interval for the tagging error with that for the sampling of texts. Tests and dates use the "
     "uncorrected tags."
 )
@@ -270,16 +270,16 @@ class Trend(OverPeriods, Record):
         outside += " or outside the strata" * bool(self.within)
         reasons = {outside: (~placed).sum(), "set aside by the user": len(senses.aside)}
         left = " and ".join(f"{count:,} {why}" for why, count in reasons.items() if count)
-        counted = (
-            f'counted {placed.sum():,} uses of "{self.word}"{forms} in {self._sources[0].sum():,} '
-            f"of {len(np.unique(self._design.documents)):,} documents, in "
-            f"{self._periods.describe()}. Senses: {len(senses)}, {senses.shown.origin}. The user "
-            f"set {senses.by_user[placed].sum():,} of the tags, and the machine the rest; "
+        done = (
+            f'counted {counted(placed.sum(), "use")} of "{self.word}"{forms} in '
+            f"{self._sources[0].sum():,} of {len(np.unique(self._design.documents)):,} documents, "
+            f"in {self._periods.describe()}. Senses: {len(senses)}, {senses.shown.origin}. The "
+            f"user set {senses.by_user[placed].sum():,} of the tags, and the machine the rest; "
             f"{self.unsure:.0%} have a confidence under {UNSURE:g}."
         )
-        return counted + f" Uses left out: {left}." * bool(left), [
+        return done + f" Uses left out: {left}." * bool(left), [
             INTERVALS,
-            _CORRECTION.format(audited) * bool(audited),
+            _CORRECTION.format(counted(audited, "audited passage")) * bool(audited),
             self._test("Shares were") * bool(self._outcome.tested[0]),
             DATING * bool(self.changes),
         ]

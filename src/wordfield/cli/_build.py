@@ -12,10 +12,10 @@ from typer import Option
 from .. import contexts, explorer
 from .. import corpus as corpora
 from .. import model as library
-from .._errors import recorded_warnings
+from .._errors import counted, recorded_warnings
 from .._files import check_writable
 from ._flags import EncoderFlag, ModelPath, NewModel, Output, Seed, Threads, refuse_idle
-from ._output import counted, note, progress_bar
+from ._output import note, progress_bar
 from ._reading import Paths, ReadingFlags, client_at, names_model
 from ._senses import note_unfitted
 from ._study import carry, edits_file

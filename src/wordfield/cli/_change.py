@@ -11,7 +11,7 @@ from typer import Argument, Option
 from .. import analysis
 from .. import corpus as corpora
 from .. import model as library
-from .._errors import UnknownWordError, WordfieldError, some
+from .._errors import UnknownWordError, WordfieldError, counted, some
 from ._flags import (
     QUERY_HELP,
     CourseFlags,
@@ -175,7 +175,7 @@ def _evidence(result: "analysis.Comparison", row: "analysis.Shift", passages: in
         (result.name_a, row.count_a, row.neighbours_a, row.passages_a),
         (result.name_b, row.count_b, row.neighbours_b, row.passages_b),
     ):
-        yield f"  {name}: {count:,} times, near {', '.join(near)}"
+        yield f"  {name}: {counted(count, 'time')}, near {', '.join(near)}"
         yield from (f"    {passage}" for passage in quoted[:passages])
 
 
@@ -302,7 +302,7 @@ def _ranking_text(ranking: "analysis.Trends", first: list["analysis.Discovery"])
         yield f"   {found.what}"
         yield from (f"     {passage}" for passage in found.passages)
     if ranking.unread:
-        yield f"\n{ranking.unread:,} words were not read. A larger --words, or all, goes on."
+        yield f"\n{counted(ranking.unread, 'word')} not read. A larger --words, or all, goes on."
     yield f"\n{ranking.method}"
 
 

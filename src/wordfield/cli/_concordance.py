@@ -11,9 +11,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from .. import analysis
+from .._errors import counted
 from .._tables import Row
 from ._flags import QUERY_HELP, Books, Seed, TableOutput, Unit, refuse_idle
-from ._output import Text, attributes, counted, matched, note
+from ._output import Text, attributes, matched, note
 from ._reading import ReadingFlags
 
 Texts = Annotated[Path, Argument(metavar="MODEL", help="A model; or texts, which have no senses.")]

@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from .. import model as library
-from .._errors import UnknownWordError, WordfieldError
+from .._errors import UnknownWordError, WordfieldError, counted
 from ._flags import ModelPath, Output, WordArg
-from ._output import counted, note
+from ._output import note
 from ._reading import GroupingFlags
 from ._senses import senses_data, senses_text
 

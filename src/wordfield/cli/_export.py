@@ -7,10 +7,10 @@ from typer import Argument, Option
 
 from .. import analysis, explorer, plots
 from .. import model as library
-from .._errors import WordfieldError
+from .._errors import WordfieldError, counted
 from .._files import check_writable
 from ._flags import Books, ModelPath, StyleFlags, refuse_idle, words_of
-from ._output import counted, note, progress_bar
+from ._output import note, progress_bar
 from ._reading import GroupingFlags, ReadingFlags, client_at, names_model
 from ._senses import note_covered
 

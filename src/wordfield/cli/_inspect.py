@@ -7,7 +7,7 @@ from typer import Option
 
 from .. import corpus as corpora
 from .. import model as library
-from .._errors import WordfieldError
+from .._errors import WordfieldError, counted
 from ._flags import TableOutput, Threads
 from ._output import Text
 from ._reading import Paths, ReadingFlags, names_model
@@ -83,7 +83,8 @@ def _totals(facts: Facts) -> Text:
     for name in ("kept", "rare", "stopped"):
         if words := facts[name]["words"]:
             share = f"{facts[name]['tokens'] / facts['n_tokens']:.1%} of the tokens"
-            yield f"{name.title()}: {words:,} words, {share}: {' '.join(facts[name]['examples'])}"
+            examples = " ".join(facts[name]["examples"])
+            yield f"{name.title()}: {counted(words, 'word')}, {share}: {examples}"
 
 
 def _settings(settings: Facts, prefix: str = "  ") -> Text:

@@ -3,12 +3,12 @@
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from decimal import Decimal
 from itertools import combinations
 from pathlib import Path
-from string import ascii_uppercase
 from typing import Annotated, Any
 
 import typer
@@ -16,22 +16,21 @@ from typer import Argument, Option
 
 from .. import model as library
 from .. import reading
-from .._errors import WordfieldError, some
+from .._errors import WordfieldError, counted, some
 from .._tables import write_csv
 from ._edit import others_changed, report
 from ._flags import Books, EncoderFlag, ModelPath, Output, Seed, WordArg, csv_option, refuse_idle
-from ._output import CONTROLS, attributes, counted, note, progress_bar
+from ._output import CONTROLS, attributes, note, progress_bar
 from ._reading import GroupingFlags
-
-_Line = tuple[int, dict[str, str]]  # of a sheet: its number, and its cells by column
 
 _WIDTH = 25  # words each way
 _STOP, _ASIDE, _SKIP, _UNDO = "q", "x", "s", "u"
-_SENSE_KEYS = "1234567890" + ascii_uppercase.translate(dict.fromkeys(b"QSUX"))
+_SENSE_KEYS = "1234567890ABCDEFGHIJKLMOPRTVWZ"  # but for the letters that are commands
 _VERDICTS = dict.fromkeys(["y", "yes", "1", "true", "right"], True)
 _VERDICTS |= dict.fromkeys(["n", "no", "0", "false", "wrong"], False)
 # A spreadsheet may give a number separators between its thousands, or decimals.
 _WHOLE = re.compile(r"(\d{1,18}|\d{1,3}(?:[,. '’\u00a0\u202f]\d{3}){1,5})(?:[.,]0{1,2})?")
+_SCIENTIFIC = re.compile(r"\d(?:[.,]\d{1,18})?E\+?\d\d?", re.IGNORECASE)
 # The apostrophe with which `write_csv` keeps a text from being a formula.
 _GUARDED = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")
 _AUDIT_COLUMNS = "key", "label", "judged", "right", "precision", "recall"
@@ -46,27 +45,28 @@ def on_a_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
 
-def _ask(found: "library.Senses", at: int, heading: str, menu: str, keys: Container[str]) -> str:
-    """Show a passage and read one of `keys`, or _STOP, which Ctrl-C and Ctrl-D stand for too."""
+def _ask(
+    found: "library.Senses", at: int, heading: str, commands: dict[str, str], question: str = ""
+) -> "library.Sense | str":
+    """Show a passage, and read a sense, a command's key, or _STOP, as Ctrl-C and Ctrl-D are too."""
     [passage] = found.passages_at([at], _WIDTH)
     note(f"\n{heading}  {passage.citation}, position {at}")
     parts = passage.before, f"[{passage.word}]", passage.after
     before, word, after = (part.translate(CONTROLS) for part in parts)
     typer.echo(before + typer.style(word, bold=True, reverse=True) + after, err=True)
-    note(menu)
-    while True:
-        try:
-            key = typer.getchar()
-        except (EOFError, KeyboardInterrupt):
-            return _STOP
-        if key in keys or key.lower() in keys:
-            return key if key in keys else key.lower()
-        if key.lower() in (_STOP, ""):
-            return _STOP
+    in_order = sorted(found, key=lambda s: (len(s.key), s.key))  # which no answer changes
+    senses, commands = dict(zip(_SENSE_KEYS, in_order, strict=False)), commands | {_STOP: "stop"}
+    menu = "".join(f"  {key}  {sense.key}, {sense.label}\n" for key, sense in senses.items())
+    note(f"{menu}  {question}{', '.join(map(' '.join, commands.items()))}")
+    with suppress(EOFError, KeyboardInterrupt):
+        while key := typer.getchar():
+            if key in senses or key.lower() in commands:
+                return senses.get(key, key.lower())
+    return _STOP
 
 
-def _sheet(path: Path, needed: list[str], others: Sequence[str] = ()) -> list[_Line]:
-    """The rows that have the first column filled in. The `others` may be missing."""
+def _sheet(path: Path, needed: list[str], others: Sequence[str] = ()) -> dict[int, dict[str, str]]:
+    """By line, the cells of each row that has the first column filled in. `others` are optional."""
     names, lines = reading.read_table(path, needed[:1])
     keys = list(map(reading.column_key, names))
     for name in [*needed, *others]:
@@ -75,14 +75,40 @@ def _sheet(path: Path, needed: list[str], others: Sequence[str] = ()) -> list[_L
         if name in needed and name not in keys:
             found = ", ".join(name[:40] for name in names[:30] if name) or "none"
             raise WordfieldError(f'{path} has no column "{name}". Its columns: {found}.')
-    rows = []
+    rows = {}
     for line, cells in lines:
         row = {key: _GUARDED.sub("", cell.strip()) for key, cell in zip(keys, cells, strict=False)}
-        rows.append((line, dict.fromkeys(others, "") | row))
-    filled = [(line, row) for line, row in rows if row[needed[0]]]
+        rows[line] = dict.fromkeys(others, "") | row
+    while _ends_in_footer(list(rows.values())):
+        note(f"Line {rows.popitem()[0]:,} names no passage, and was passed over.")
+    filled = {line: row for line, row in rows.items() if row[needed[0]]}
     if 0 < len(filled) < len(rows):
         note(f'Rows with no "{needed[0]}", which were passed over: {len(rows) - len(filled):,}.')
     return filled
+
+
+def _ends_in_footer(rows: list[dict[str, str]]) -> bool:
+    """A note, a code fence or a row of totals has no position, or the sum of those above it."""
+    if len(rows) < 2 or rows[-1].get("text"):
+        return False
+    *above, last = (row["position"] for row in rows)
+    with suppress(WordfieldError):
+        return _position(last) == sum(map(_position, filter(None, above)))
+    return not re.search(r"\d", last)
+
+
+def _position(cell: str) -> int:
+    if whole := _WHOLE.fullmatch(cell):
+        return int(re.sub(r"\D", "", whole[1]))
+    number = Decimal(cell.replace(",", ".")) if _SCIENTIFIC.fullmatch(cell) else None
+    if number is None or number != int(number):
+        raise WordfieldError(f'the position "{cell}" is not a whole number.')
+    if len(number.as_tuple().digits) < len(str(int(number))):
+        raise WordfieldError(
+            f'the position "{cell}" may have lost digits to scientific notation. Format the column '
+            "as whole numbers, and save the sheet again."
+        )
+    return int(number)
 
 
 @contextmanager
@@ -93,12 +119,6 @@ def _at_line(path: Path, line: int) -> Iterator[None]:
     except WordfieldError as error:
         fault = str(error).replace("True or False", "y or n")
         raise WordfieldError(f"{path}, line {line:,}: {fault}") from None
-
-
-def _position(cell: str) -> int:
-    if not (whole := _WHOLE.fullmatch(cell)):
-        raise WordfieldError(f'the position "{cell}" is not a whole number.')
-    return int(re.sub(r"\D", "", whole[1]))
 
 
 def teach(
@@ -145,7 +165,7 @@ def teach(
     if given or encoder:
         with progress_bar() as progress:
             loaded.keep(taught := found.teach(given, encoder, progress, add or not given))
-        done.append(f"Taught {len(taught)} senses")
+        done.append(f"Taught {counted(len(taught), 'sense')}")
     if ask and (answered := _ask_least_sure(loaded, found.word)):
         done.append(f"You tagged {counted(answered, 'use')}")
     if done:
@@ -165,7 +185,7 @@ def _listed(path: Path, found: "library.Senses") -> Iterator[tuple[str, int | st
     """A row with a position is that use, whatever its text."""
     if not (rows := _sheet(path, ["sense"], ["position", "text"])):
         raise WordfieldError(f'{path} has no row with a name in its column "sense".')
-    for line, row in rows:
+    for line, row in rows.items():
         with _at_line(path, line):
             if not row["position"] and not row["text"]:
                 raise WordfieldError('it has nothing in a column "position" or "text".')
@@ -182,12 +202,8 @@ def _ask_least_sure(model: "library.Model", word: str) -> int:
         if not offered:
             note("No passage is left to ask about.")
             return answered
-        in_order = sorted(found, key=lambda s: (len(s.key), s.key))  # which no answer changes
-        senses = dict(zip(_SENSE_KEYS, in_order, strict=False))
-        menu = "".join(f"  {key}  {sense.label}\n" for key, sense in senses.items())
-        menu += f"  {_ASIDE} set aside, {_SKIP} skip, {_UNDO} undo, {_STOP} stop"
         heading = f"{answered} answered, {found.unsure:.0%} unsure."
-        key = _ask(found, offered[0], heading, menu, {*senses, _ASIDE, _SKIP, _UNDO})
+        key = _ask(found, offered[0], heading, {_ASIDE: "set aside", _SKIP: "skip", _UNDO: "undo"})
         try:
             if key == _STOP:
                 return answered
@@ -202,7 +218,7 @@ def _ask_least_sure(model: "library.Model", word: str) -> int:
                 model.keep(found.set_aside(offered[:1]))
                 answered += 1
             else:
-                model.keep(found.retag(offered[:1], senses[key], learn=True))
+                model.keep(found.retag(offered[:1], key, learn=True))
                 answered += 1
         except WordfieldError as refusal:
             note(str(refusal))
@@ -294,12 +310,12 @@ def _read_sample(
     rows, tags = _sheet(path, ["right", "position", "key"]), {}
     if not rows:
         raise WordfieldError("No passage was judged.")
-    for line, row in rows:
+    for line, row in rows.items():
         with _at_line(path, line):
             tags[_position(row["position"])] = row["key"]
     auditor = path.stem if auditor is None else auditor
     audit, given = library.audit_of_sheet(found.shown, tags, auditor), dict[int, Any]()
-    for line, row in rows:
+    for line, row in rows.items():
         with _at_line(path, line):
             at = _position(row["position"])
             answer = _VERDICTS.get(row["right"].lower(), row["right"])
@@ -314,19 +330,17 @@ def _ask_sample(
     model: "library.Model", found: "library.Senses", audit: "library.Audit"
 ) -> "library.Audit":
     """No passage can be skipped, as leaving out the hard ones would flatter the tags."""
-    numbered = dict(zip("123456789", found, strict=False))
-    keys: dict[str, Any] = {"y": True, "n": False, "-": "none", **numbered}
-    choices = "".join(f"\n  {key}  {sense.key}, {sense.label}" for key, sense in numbered.items())
+    commands = {"y": "yes", "n": "no", "-": "none", _UNDO: "back"}
     while audit.unanswered:
         position, size = audit.unanswered[0], len(audit.positions)
-        sense = found[int(found.labels_at([position])[0])]
-        menu = f"  Is this {sense.key}, {sense.label}?  y yes, n no, - none, {_UNDO} back, q stop"
+        tag = found[int(found.labels_at([position])[0])]
         heading = f"{size - len(audit.unanswered) + 1} of {size}."
-        key = _ask(found, position, heading, menu + choices, {*keys, _UNDO})
+        key = _ask(found, position, heading, commands, f"Is this {tag.key}, {tag.label}?  ")
         if key == _STOP:
             break
-        answer = dict.fromkeys([*audit.answers][-1:]) if key == _UNDO else {position: keys[key]}
-        model.keep(audit := audit.answer(answer))
+        answer = {"y": True, "n": False, "-": "none"}.get(key) if isinstance(key, str) else key
+        answers = dict.fromkeys([*audit.answers][-1:]) if key == _UNDO else {position: answer}
+        model.keep(audit := audit.answer(answers))
     return audit
 
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any
 
+from .._errors import counted
 from .._progress import Progress, Report
 from .._tables import Row, Table, shown
 
@@ -24,11 +25,6 @@ _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 def note(text: str) -> None:
     """Say something that is not a result."""
     print(text.translate(CONTROLS), file=sys.stderr, flush=True)
-
-
-def counted(count: int, noun: str) -> str:
-    """Such as "1 line" or "1,200 lines"."""
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
 def matched(query: str, forms: Mapping[str, int]) -> str:

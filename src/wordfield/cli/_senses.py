@@ -9,10 +9,10 @@ from typer import Argument, Option
 
 from .. import analysis, fields
 from .. import model as library
-from .._errors import WordfieldError, some
+from .._errors import WordfieldError, counted, some
 from .._progress import Progress, listening, silent
 from ._flags import EncoderFlag, ModelPath, Output, Seed, TableOutput, csv_option, refuse_idle
-from ._output import Text, attributes, counted, matched, note, progress_bar
+from ._output import Text, attributes, matched, note, progress_bar
 from ._reading import GroupingFlags
 
 _GROUPS_AS_COLUMNS = 6
@@ -146,7 +146,7 @@ def _with_passages(
             yield f"  {use['position']}  {sure}  {quoted}"
     if pending:
         yield ""
-        note(f"Tagging the other {found.pending:,} uses. Ctrl-C stops, and the next run goes on.")
+        note(f"Tagging the other {counted(found.pending, 'use')}. Ctrl-C stops; a new run goes on.")
         with progress_bar() as progress, listening(progress):
             found.counts()
         yield from senses_text(found, groups)
@@ -174,7 +174,7 @@ def senses_text(found: "library.Senses", groups: Collection[str] = ()) -> Text:
         f"Unsure (confidence under {least}): {found.unsure:.0%} of the tags.": len(found) > 1,
         f"Tagged by you: {yours:,}.": yours,
         f"Set aside: {aside:,}.": aside,
-        f"Estimated from a sample: {found.pending:,} uses have no tag yet.": found.pending,
+        f"Estimated from a sample: {counted(found.pending, 'use')} with no tag yet.": found.pending,
         f"Encoder: {found.encoder}.": True,
     }
     yield f"{found.word}: {found.verdict}"

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import WordfieldError, require_at_least
+from .._errors import WordfieldError, counted, require_at_least
 from .._files import described, protect_sources
 from .._workers import ranges
 from ..reading import checked_bin
@@ -67,7 +67,7 @@ class Corpus:
         shown = f"{self.book_sizes.sum():,} of " if self.filtered else ""
         return (
             f"<Corpus: {shown}{self.n_tokens:,} tokens, {len(self.vocabulary):,} words kept, "
-            f"{len(self.books):,} books in {len(self.groups):,} groups>"
+            f"{counted(len(self.books), 'book')} in {counted(len(self.groups), 'group')}>"
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

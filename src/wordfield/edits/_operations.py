@@ -87,7 +87,7 @@ def _without_senses(word: Word, lost: Array) -> Entry:
     if not len(rows):
         return entry
     warn(
-        f"{len(rows):,} of your tags belong to senses that are not among the new ones. They are "
+        f"{len(rows):,} of your tags had a sense that is not among the new ones, and will be "
         "listed as unfitted. To keep them, teach their senses too."
     )
     anchors = [

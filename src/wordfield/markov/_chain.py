@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from .._errors import WordfieldError, require_at_least
+from .._errors import WordfieldError, counted, require_at_least
 from .._workers import one_thread
 from ..corpus import Books, Corpus
 from ._entropy import rungs
@@ -37,7 +37,7 @@ class Markov:
         self.books: list[str] = [corpus.books[book] for book in self._chosen]
 
     def __repr__(self) -> str:
-        return f"<Markov: order {self.order}, {len(self.books):,} books>"
+        return f"<Markov: order {self.order}, {counted(len(self.books), 'book')}>"
 
     @cached_property
     def words(self) -> list[str]:

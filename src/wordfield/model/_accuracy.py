@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._errors import counted
 from ..contexts import Array
 
 Z = 1.959964  # for a 95% interval
@@ -121,7 +122,7 @@ class Agreement:
         what = "the sense" if self.on == "senses" else "whether the tag was right"
         kappa = "undefined" if np.isnan(self.kappa) else f"{self.kappa:.2f}"
         return (
-            f"agreed on {what} in {self.observed:.0%} of {self.shared:,} passages "
+            f"agreed on {what} in {self.observed:.0%} of {counted(self.shared, 'passage')} "
             f"(Cohen's kappa {kappa})"
         )
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from .._errors import WordfieldError, some
+from .._errors import WordfieldError, counted, some
 from .._tables import Table
 from .._version import __version__
 from ..contexts import Array
@@ -240,9 +240,9 @@ class Audit(Table):
         return (
             f'The senses of "{self.word}" were {_ORIGINS[entry.origin]} with wordfield '
             f"{__version__} and the encoder {encoder}. We read "
-            f"{len(judged.positions):,} automatically tagged passages, {self.drawn}, and weighted "
-            "each by the uses it stands for. Precision (with its 95% Wilson interval) was "
-            f"{precision}.{recall and f' Recall was {recall}.'}"
+            f"{counted(len(judged.positions), 'automatically tagged passage')}, {self.drawn}, and "
+            "weighted each by the uses it stands for. Precision (with its 95% Wilson interval) "
+            f"was {precision}.{recall and f' Recall was {recall}.'}"
         ) + "".join(f" {what}: {count:,}." for what, count in notes.items() if count)
 
     def _keep_in(self, edits: Edits) -> None:

@@ -10,7 +10,7 @@ from typing import Any, overload
 import numpy as np
 
 from .. import edits as editing
-from .._errors import WordfieldError, require_at_least, some, warn
+from .._errors import WordfieldError, counted, require_at_least, some, warn
 from .._files import PathLike
 from .._progress import Report
 from .._tables import Table
@@ -427,7 +427,7 @@ class TaggedUses(Table):
 
 
 def _passages(rows: Array) -> str:
-    return f"{(count := len(np.unique(rows))):,} passage{'s' * (count != 1)}"
+    return counted(len(np.unique(rows)), "passage")
 
 
 def _checked_name(name: object) -> str:

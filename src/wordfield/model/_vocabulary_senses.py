@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .._errors import WordfieldError, require_at_least
+from .._errors import WordfieldError, counted, require_at_least
 from .._progress import Progress, Report, in_stages, silent
 from .._query import best
 from .._workers import one_thread, thread_count
@@ -94,7 +94,7 @@ def find_senses(inventory: Inventory, words: Words, progress: Report, client: An
         if words and inventory.encoders.name != COUNTS:
             # A common word has about as many uses again as its sample.
             time = _estimate(_FIRST_LOOK * _CANDIDATES + 2 * SAMPLE * words, client)
-            progress(Progress(f"The senses of {words:,} words: {time}", 0, 1))
+            progress(Progress(f"The senses of {counted(words, 'word')}: {time}", 0, 1))
         queries = [word for word, _ in most_ambiguous(inventory, words, progress, client)]
     known = inventory.known()
     new = map(inventory.hits, sorted(set(queries) - set(known)))

@@ -73,7 +73,7 @@ def _documents(words: Iterable[_Placed], record: ReadLog) -> Iterator[Document]:
     for (_, cells), document in groupby(words, lambda entry: entry[:2]):
         yield Document(segments(document), cells.items())
     if missing := record.removed.pop("no lemma", 0):
-        record.warnings.append(f"{missing:,} words have no lemma, so their forms were read.")
+        record.warnings.append(f"words with no lemma, whose forms were read: {missing:,}.")
 
 
 def _segment(
