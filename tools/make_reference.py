@@ -35,9 +35,7 @@ INTERNAL = {
     "Vectors": "subset",
     "Model": "inventory parts",
     "Senses": "shown",
-    "Plotted": "course",
-    "Trend": "course",
-    "Frequency": "course",
+    "Trend": "rise",
 }
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import dataclasses
+import pickle
 import sys
 
 import pandas as pd
@@ -59,7 +60,10 @@ def test_a_result_is_one_table_everywhere(kind, history, history_file, run, tabl
     expected = [{k: "" if v is None else str(v) for k, v in r.items()} for r in records]
     slow = 20 * (kind == "compare")  # rows whose senses and passages only the file holds
     assert (list(written[0]), written[slow:]) == (list(frame), expected[slow:])
-    assert result._repr_html_().startswith("<img" if kind in ("trend", "frequency") else "<table")
+    if kind in ("trend", "frequency"):
+        assert (result._repr_html_(), result._repr_png_()[0][:4]) == (None, b"\x89PNG")
+    else:
+        assert result._repr_html_().startswith("<table")
     if command:
         name, *flags = command.split()
         printed = run(name, history_file, *flags, "--json", "--csv", tmp_path / "own.csv").json
@@ -119,3 +123,12 @@ def test_the_csv_guards_formulas_and_spares_prose(tmp_path):
     write_csv(tmp_path / "t.csv", [{"x": text} for text in prose + formulas])
     with (tmp_path / "t.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [row["x"] for row in csv.DictReader(file)] == prose + ["'" + f for f in formulas]
+
+
+@pytest.mark.parametrize("kind", ["collocates", "periods", "keywords", "frequency"])
+def test_a_pickled_table_of_counts_holds_no_text(kind, history):
+    result = RESULTS[kind][0](history)
+    pickled = pickle.dumps(result)
+    assert b"Corpus" not in pickled
+    again = pickle.loads(pickled)
+    assert (list(again), again.method) == (list(result), result.method)

@@ -133,7 +133,7 @@ def test_a_change_that_could_lie_anywhere_is_not_dated(write, topics, tiny_bert)
     assert "It cannot be dated." in found.summary
     read = wf.trends(wf.build(corpus, encoder=tiny_bert), words=25)
     assert (len(read), "up to 96 uses" in read.method) == (25, True)
-    assert read._model.inventory.known() == []  # Each would cost 300 passages.
+    assert read[0]._model.inventory.known() == []  # Each would cost 300 passages.
     assert len(read.to_pandas()) == 25
 
 

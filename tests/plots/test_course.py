@@ -1,4 +1,3 @@
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -6,31 +5,24 @@ import pytest
 from PIL import Image
 
 import wordfield as wf
-from wordfield.plots import Course, Plotted
+from wordfield.plots import Course, plot_course
 
 
-class Planted(Plotted):
+def planted(ordered=True, last_units=1, **more):
     """A railway sense is absent from three periods, and the last period is one short text."""
 
-    def __init__(self, ordered=True, **more):
-        def row(period, share):
-            rate, thin = 100 * share, period == 5
-            ends = {"low": max(share - 0.1, 0), "high": min(share + 0.1, 1) if share else 0.9}
-            rates = {"per_million_low": rate / 2, "per_million_high": 9000 if thin else rate + 20}
-            return SimpleNamespace(
-                count=rate, share=share, per_million=rate, **ends, **rates, **more
-            )
+    def row(period, share):
+        rate, thin = 100 * share, period == 5
+        ends = {"low": max(share - 0.1, 0), "high": min(share + 0.1, 1) if share else 0.9}
+        rates = {"per_million_low": rate / 2, "per_million_high": 9000 if thin else rate + 20}
+        counts = {"count": rate, "units": last_units if thin else 9}
+        return SimpleNamespace(share=share, per_million=rate, **counts, **ends, **rates, **more)
 
-        shares = [0, 0, 0, 0.6, 0.7, 0.8]
-        rows = [row(k, share) for k, late in enumerate(shares) for share in (1 - late, late)]
-        periods, names = [f"18{k}0" for k in range(6)], ["retinue", "railway"]
-        rise = ("railway rises at 1830", 2.5, 2, 3) if ordered else None
-        self.drawn = Course(
-            "train", "year", periods, ordered, names, rows, [9] * 5 + [1], "Share", "", rise
-        )
-
-    def course(self):
-        return self.drawn
+    shares = [0, 0, 0, 0.6, 0.7, 0.8]
+    rows = [row(k, share) for k, late in enumerate(shares) for share in (1 - late, late)]
+    periods, names = [f"18{k}0" for k in range(6)], ["retinue", "railway"]
+    rise = ("railway rises at 1830", 2.5, 2, 3) if ordered else None
+    return Course("train", "year", periods, ordered, names, rows, "Share", "", rise)
 
 
 def key(figure):
@@ -38,7 +30,7 @@ def key(figure):
 
 
 def test_thin_periods_and_absent_senses_do_not_take_over():
-    figure = Planted().plot()
+    figure = plot_course(planted())
     shares, rates = figure.axes
     assert key(figure) == ["retinue", "railway", "rests on one text", "railway rises at 1830"]
     assert 120 <= rates.get_ylim()[1] < 150
@@ -49,10 +41,9 @@ def test_thin_periods_and_absent_senses_do_not_take_over():
 
 @pytest.mark.parametrize("ordered", [True, False])
 def test_a_figure_fits_a_journal(ordered, tmp_path):
-    options = {"xlabel": "Jahr", "ylabel": "Anteil", "title": "", "measure": "share"}
-    figure = Planted(ordered).plot(
-        tmp_path / "a.png", size=(3.3, 2.5), greyscale=True, bands=False, **options
-    )
+    options = {"ylabel": "Anteil", "measure": "share", "greyscale": True, "bands": False}
+    course = planted(ordered).titled("", "Jahr")
+    figure = plot_course(course, tmp_path / "a.png", size=(3.3, 2.5), **options)
     pixels = np.array(Image.open(tmp_path / "a.png").convert("RGB"))
     assert pixels.shape == (750, 990, 3)
     assert not np.ptp(pixels, axis=2).any()
@@ -63,7 +54,7 @@ def test_a_figure_fits_a_journal(ordered, tmp_path):
 
 
 def test_corrected_shares_are_drawn_over_the_tagged_ones():
-    figure = Planted(corrected=0.5, corrected_low=0.4, corrected_high=0.6).plot()
+    figure = plot_course(planted(corrected=0.5, corrected_low=0.4, corrected_high=0.6))
     lines = [list(line.get_ydata()) for line in figure.axes[0].lines]
     assert lines[0] == [0.5] * 6
     assert [0, 0, 0, 0.6, 0.7, 0.8] in lines
@@ -75,12 +66,9 @@ def test_corrected_shares_are_drawn_over_the_tagged_ones():
 )
 def test_a_bad_option_is_named(bad):
     with pytest.raises(wf.WordfieldError, match=next(iter(bad))):
-        Planted().plot(**bad)
+        plot_course(planted(), **bad)
 
 
 def test_the_panels_fill_the_figure_when_no_period_is_thin():
-    planted = Planted()
-    planted.drawn = replace(planted.drawn, units=[9] * 6)
-    (figure := planted.plot()).draw_without_rendering()
+    (figure := plot_course(planted(last_units=9))).draw_without_rendering()
     assert sum(axes.get_position().height for axes in figure.axes) > 0.6
-    assert planted._repr_html_().startswith("<img")

@@ -84,5 +84,5 @@ def test_a_label_does_not_cut_a_line():
 
 
 def test_the_colours_and_results_import_without_matplotlib():
-    script = "import sys, wordfield.plots._plotted; sys.exit('matplotlib' in sys.modules)"
+    script = "import sys, wordfield as wf; wf.Trend, wf.Step; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -17,12 +17,17 @@ from ..reading import Bin
 from ._design import MANY_WORDS, Design, Names, PeriodDesign, between
 from ._occurrences import Occurrences, corpus_of, occurrences, require_one_of
 from ._permutation import LEVEL, Floats, Integers, Sparse, rates_test
-from ._results import TEST, Result, at_rate, require_rate
+from ._results import TEST, Result, at_rate, method_of, require_rate
 
 _WIDEST, _MOST_PERIODS = 100, 200
 _FEWEST = 3  # times in the windows, for a word to be gained or lost
 _BOUND, _DIFFERENT = 10.83, 6.63  # G² at p = 0.001 and 0.01
 _CHUNK = 1 << 20
+_KEYWORDS = (
+    "The effect size is the binary logarithm of the ratio of the rates, with a count of 0 taken as "
+    "0.5. Dispersion is 1 less Gries's deviation of proportions over the units. Each word was "
+    f"tested by {TEST}."
+)
 
 
 @dataclass(frozen=True)
@@ -325,7 +330,7 @@ class Keywords(list[Keyword], Result):
 
     def __init__(self, design: Design, fdr: float, min_count: int) -> None:
         Result.__init__(self, design)
-        (self.name_a, self.name_b), self._fdr, self._min_count = design.names, fdr, min_count
+        a, b = self.name_a, self.name_b = design.names
         hits = design.word_counts()
         words = np.flatnonzero(hits.sum(axis=0) >= min_count)
         hits, sides = hits[:, words], np.array([design.cells.group == side for side in (0, 1)])
@@ -340,24 +345,16 @@ class Keywords(list[Keyword], Result):
         columns = names, *counts, *1e6 * rates, ratio, *units, *spread, g2, p, q, found
         self.extend(rows_of(Keyword, *(column[order] for column in columns)))
 
+        of_a, of_b = (sum(row.significant for row in self.of(side)) for side in "ab")
+        finding = f"Keywords among {counted(len(self), 'word')}: {of_a:,} for {a} and {of_b:,} for "
+        finding += f"{b}, {at_rate(fdr)}."
+        done = f"compared the rates in {a} and in {b} of each word with {min_count:,} uses or more."
+        self.summary = self.caution + finding
+        self.method = method_of(design, done, [_KEYWORDS], finding)
+
     def of(self, side: str) -> list[Keyword]:
         """The words that are commoner on the side "a", or on "b", in the same order."""
         return [row for row in self if row.log_ratio * {"a": 1, "b": -1}[side] > 0]
-
-    def _finding(self) -> str:
-        of_a, of_b = (sum(row.significant for row in self.of(side)) for side in "ab")
-        return (
-            f"Keywords among {counted(len(self), 'word')}: {of_a:,} for {self.name_a} and "
-            f"{of_b:,} for {self.name_b}, {at_rate(self._fdr)}."
-        )
-
-    def _procedure(self) -> tuple[str, list[str]]:
-        rates = f"the rates in {self.name_a} and in {self.name_b}"
-        return f"compared {rates} of each word with {self._min_count:,} uses or more.", [
-            "The effect size is the binary logarithm of the ratio of the rates, with a count of 0 "
-            "taken as 0.5. Dispersion is 1 less Gries's deviation of proportions over the units. "
-            f"Each word was tested by {TEST}."
-        ]
 
 
 def keywords(

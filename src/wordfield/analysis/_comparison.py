@@ -24,7 +24,7 @@ from ._contexts import WINDOW, Means, Places, plane
 from ._design import FEWEST_UNITS, Design, Names, between
 from ._occurrences import corpus_of
 from ._permutation import LEVEL, Floats, Integers, Tally, permutation_test
-from ._results import TEST, Result, at_rate, cited, require_rate, stated
+from ._results import TEST, Result, at_rate, cited, method_of, require_rate, stated
 from ._steps import sample_size, standing_out
 
 _PASSAGES, _BACKGROUND, _MOST_GROUPS = 3, 600, 500
@@ -183,7 +183,7 @@ class Comparison(list[Shift], Result):
 
     def __init__(self, setup: _Setup, design: Design, progress: Report) -> None:
         Result.__init__(self, design)
-        self._setup, self._places = setup, (places := setup.places(design))
+        self._setup, self._design, self._places = setup, design, (places := setup.places(design))
         (self.name_a, self.name_b), self._words = design.names, design.corpus.vocabulary.words
         shift, p, least = np.full((3, len(self._words)), np.nan)
 
@@ -206,7 +206,7 @@ class Comparison(list[Shift], Result):
                 f"{FEWEST_UNITS} units or more, in each group. Give each group more text, in one "
                 "language."
             )
-        shift, p, self._least = shift[scored].round(6), p[scored], float(least[scored].min())
+        shift, p = shift[scored].round(6), p[scored]
         q = false_discovery_control(np.where(shift < _NEGLIGIBLE, 1, p))
         order = np.lexsort((p, -shift, q > setup.fdr))
         columns = scored, shift, q <= setup.fdr, p, q, *places.uses[:, scored]
@@ -215,26 +215,23 @@ class Comparison(list[Shift], Result):
         self.extend(self._rows.values())
         self.unscored = int(np.count_nonzero(places.uses.sum(axis=0))) - len(self)
 
-    def __repr__(self) -> str:
-        return f"<Comparison of {self.name_a} with {self.name_b}: {self.summary}>"
-
-    def _finding(self) -> str:
-        moved, fdr = sum(row.significant for row in self), self._setup.fdr
-        few = self._design.too_few(self._least, fdr / 2) * (not moved)
-        scored = counted(len(self), "scored word")
-        return f"{moved:,} of {scored} moved, {at_rate(fdr)}.{few}".rstrip(".")
-
-    def _procedure(self) -> tuple[str, list[str]]:
-        design, setup = self._design, self._setup
+        moved = sum(row.significant for row in self)
+        finding = f"{moved:,} of {counted(len(self), 'scored word')} moved, {at_rate(setup.fdr)}."
+        finding += design.too_few(float(least[scored].min()), setup.fdr / 2) * (not moved)
         sides = design.names, np.bincount(design.cells.group, design.tokens), design.group_units
         a, b = map("{} ({:,.0f} words in {} units)".format, *sides)
-        return f"compared {a} with {b}.", [
+        steps = (
             f"A word's place in a unit is the mean spectral vector of the {WINDOW} words on either "
-            f"side of it, in {len(self._places.centre)} dimensions, less the unit's style. "
+            f"side of it, in {len(places.centre)} dimensions, less the unit's style. "
             f"Words with {setup.min_each} or more occurrences, in {FEWEST_UNITS} or more units of "
             f"each group, were tested by {TEST} (seed {setup.seed}), with Benjamini and Hochberg's "
             f"adjustment. Too rare on one side or both: {counted(self.unscored, 'word')}."
-        ]
+        )
+        self.summary = self.caution + finding.rstrip(".")
+        self.method = method_of(design, f"compared {a} with {b}.", [steps], finding)
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {self.name_a} with {self.name_b}: {self.summary}>"
 
     def row(self, word: str) -> Shift:
         """One word's row. A `KeyError` says why a word has none."""

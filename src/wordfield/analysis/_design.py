@@ -89,7 +89,7 @@ class _Groups(NamedTuple):
         for name in corpus.metadata:
             labels, values, sorts = classes(corpus, name)
             units = _numbered(np.where(values < 0, -1 - np.arange(len(values)), values)[used])
-            sizes, each = np.bincount(units), distinct(groups, units)
+            sizes, each = np.bincount(units), _distinct(groups, units)
             # With a unit for each group, as when two authors are compared, there would be no test.
             if sizes.max() < 2 or len(sizes) < FEWEST_UNITS or not (each.max() > 1 or self.ordered):
                 continue
@@ -214,7 +214,8 @@ class Design:
         self.unit, units = groups._replace(codes=codes).units(unit, within, fewest)
         self.documents = np.flatnonzero(codes >= 0)
         self.spans, units = spans[self.documents], units[self.documents]
-        for group, count in enumerate(distinct(codes[self.documents], units)):
+        self.n_documents = len(self.documents)
+        for group, count in enumerate(_distinct(codes[self.documents], units)):
             if count < fewest and unit not in (None, _BLOCK):
                 raise WordfieldError(
                     f'{self.names[group]} has under {fewest} values of "{unit}", too few to test. '
@@ -253,7 +254,7 @@ class Design:
         first = np.unique(self.cell, return_index=True)[1]
         self.cells = Cells(groups[first], units[first], strata[first], self._groups.ordered)
         self.tokens = np.bincount(self.cell, self.spans[:, 1] - self.spans[:, 0])
-        self.group_units = distinct(self.cells.group, self.cells.unit, len(self.names))
+        self.group_units = _distinct(self.cells.group, self.cells.unit, len(self.names))
 
     def piece_of(self, positions: Integers) -> Integers:
         """The row of `spans` that holds each position, or -1."""
@@ -287,6 +288,12 @@ class Design:
     def word_counts(self) -> Sparse:
         """(cells, kept words): how often each word occurs in each cell."""
         return word_counts(self.corpus, self.spans, self.cell, len(self.tokens))
+
+    def sources(self, pieces: Integers) -> Integers:
+        """(2, groups, 1): the documents, and the units, that these pieces give each group."""
+        cell, size = self.cell[pieces], len(self.names)
+        sources = self.documents[pieces], self.cells.unit[cell]
+        return np.array([_distinct(self.cells.group[cell], s, size) for s in sources])[..., None]
 
     def too_few(self, least: float, level: float = LEVEL) -> str:
         """A sentence to add if the `least` possible p-value is above the `level`."""
@@ -438,6 +445,6 @@ def _numbered(values: Integers) -> Integers:
     return firsts.argsort().argsort()[inverse]
 
 
-def distinct(groups: Integers, values: Integers, size: int = 0) -> Integers:
+def _distinct(groups: Integers, values: Integers, size: int = 0) -> Integers:
     """How many different values each group has."""
     return np.bincount(np.unique([groups, values], axis=1)[0], minlength=size)

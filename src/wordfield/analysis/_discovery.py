@@ -20,7 +20,7 @@ from ..senses import cluster
 from ._contexts import Contexts
 from ._design import MANY_WORDS, Design, PeriodDesign
 from ._permutation import Floats, Integers, Tally, permutation_test
-from ._results import TEST, OverPeriods, Result, at_rate, cited, require_rate
+from ._results import TEST, OverPeriods, Result, at_rate, cited, method_of, require_rate
 from ._steps import sample_size
 from ._trend import DATING, Change, Trend, require_model
 
@@ -49,7 +49,7 @@ class Discovery(Trend):
 
     def __init__(self, model: Model, word: str, design: PeriodDesign) -> None:
         OverPeriods.__init__(self, design)
-        self._model, self._described, self._least = model, False, 0.0
+        self._model, self._design, self._described, self._least = model, design, False, 0.0
         self.word, self.shift, self.p, self.moved = word, 0.0, 1.0, False
 
     def _read(self, most: int, report: Callable[[], None]) -> None:
@@ -155,7 +155,7 @@ class Trends(list[Discovery], Result):
         self, model: Model, design: PeriodDesign, words: Words, fdr: float, progress: Report
     ) -> None:
         Result.__init__(self, design)
-        self._model, self._periods, self._fdr = model, design.periods, fdr
+        self._ordered = design.periods.ordered
         self.by, self.bin, found = design.by, design.periods.bin, dict[str, Discovery]()
 
         def read(queries: list[str], most: int) -> None:
@@ -188,28 +188,28 @@ class Trends(list[Discovery], Result):
         for each in self[:_DESCRIBED]:
             each._described = each.moved
 
+        changed = sum(each.significant for each in self)
+        least = min((each._least for each in self if each._least), default=0)
+        finding = (
+            f"Meaning {'changes' if self._ordered else 'differs'} with {self.by} for {changed:,} "
+            f"of the {counted(len(self), 'word')} read, {at_rate(fdr)}."
+        ) + design.too_few(least, fdr / 2) * (not changed)
+        self.summary = self.caution + finding.removesuffix(".")
+        done = f"sorted {design.n_documents:,} documents into {design.periods.describe()}."
+        self.method = method_of(design, done, self._steps(model), finding)
+
     @property
     def columns(self) -> list[str]:
         """The names of the columns."""
-        return _columns(self._periods.ordered)
+        return _columns(self._ordered)
 
-    def _finding(self) -> str:
-        changed = sum(each.significant for each in self)
-        least = min((each._least for each in self if each._least), default=0)
-        few = self._design.too_few(least, self._fdr / 2) * (not changed)
-        return (
-            f"Meaning {'changes' if self._periods.ordered else 'differs'} with {self.by} for "
-            f"{changed:,} of the {counted(len(self), 'word')} read, {at_rate(self._fdr)}.{few}"
-        ).removesuffix(".")
-
-    def _procedure(self) -> tuple[str, list[str]]:
-        model, documents = self._model, len(np.unique(self._design.documents))
+    def _steps(self, model: Model) -> list[str]:
         edited = sorted({*model.inventory.edited()} & {each.word for each in self})
         screened = (
             f"It screened the {self.screened:,} words of {_FEWEST_USES} uses or more by the change "
             "of the words around them, and read the likeliest, but for names and numbers."
         )
-        return f"sorted {documents:,} documents into {self._periods.describe()}.", [
+        return [
             screened * (self.screened > len(self)),
             f"The encoder {COUNTS if model.encoder == COUNTS else model.describe()['encoder']} "
             f"read up to {sample_size(model.encoder):,} uses of a word, spread over the units, and "
@@ -217,7 +217,7 @@ class Trends(list[Discovery], Result):
             f"The user edited or taught the senses of {some(edited)}." * bool(edited),
             f"Their shares were tested by {TEST}. Benjamini and Hochberg's adjustment covers all "
             f"{self.screened:,} words, with p = 1 for any that was not read in full.",
-            DATING * (self._periods.ordered and any(each.moved for each in self)),
+            DATING * (self._ordered and any(each.moved for each in self)),
         ]
 
 

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from .. import plots
 from .._errors import WordfieldError, counted, some, warn
 from .._tables import rows_of
 from ..corpus import Corpus
 from ..model import Model
-from ..plots import Course
 from ..reading import Bin
 from ._design import PeriodDesign
+from ._intervals import by_period
 from ._occurrences import Occurrences, corpus_of, occurrences
-from ._permutation import LEVEL, Integers, Tally, permutation_test
-from ._results import INTERVALS, OverPeriods, stated
+from ._permutation import LEVEL, Tally, permutation_test
+from ._results import INTERVALS, OverPeriods, method_of, stated
 
 
 @dataclass(frozen=True)
@@ -48,55 +48,48 @@ class Frequency(OverPeriods):
 
     def __init__(self, found: list[Occurrences], design: PeriodDesign) -> None:
         super().__init__(design)
-        self._found, self.queries = found, [each.name for each in found]
-        self._encoders = {q.senses.encoder for q in found if q.name != q.query and q.senses}
-        counts = self._counts()
-        self._rates, self._shares = (
+        self.queries = [each.name for each in found]
+        counts = np.hstack([design.count(q.positions, 0 * q.positions, 1) for q in found])
+        rates, shares = (
             [permutation_test(design.cells, Tally.of_rates(hits[:, None], n)) for hits in counts.T]
             for n in (design.tokens, counts.sum(axis=1))
         )
-        self.p = {query: float(self._rates[k].p[0]) for k, query in enumerate(self.queries)}
-        self.share_p = {query: float(self._shares[k].p[0]) for k, query in enumerate(self.queries)}
+        self.p = {query: float(rates[k].p[0]) for k, query in enumerate(self.queries)}
+        self.share_p = {query: float(shares[k].p[0]) for k, query in enumerate(self.queries)}
+        documents, units = design.sources(np.arange(len(design.spans)))
+        periods, numbers = np.array(self.periods)[:, None], by_period(design, counts)
+        self.rows = rows_of(FrequencyRow, periods, self.queries, *numbers, documents, units)
+
+        finding = " ".join(self._told(q, rates[k].tested[0]) for k, q in enumerate(self.queries))
+        finding += design.too_few(min(outcome.least for outcome in rates)) + self._thin(units)
+        uses = [f'{counted(n, "use")} of "{q}"' for n, q in zip(counts.sum(0), self.p, strict=True)]
+        done = f"counted {', '.join(uses)} in {design.tokens.sum():,.0f} words, in "
+        done += f"{design.periods.describe()}."
+        for encoder in {q.senses.encoder for q in found if q.name != q.query and q.senses}:
+            done += f" Senses were tagged with the encoder {encoder}."
+        subject = "Each rate, and each share of their sum, was" if uses[1:] else "The rate was"
+        steps = [INTERVALS, self._test(subject) * any(each.tested[0] for each in rates + shares)]
+        self.summary, self.method = (
+            self.caution + finding,
+            method_of(design, done, steps, finding),
+        )
 
     def __repr__(self) -> str:
         return f"<Frequency of {some(self.queries)} by {self.by}>"
 
-    def _counts(self) -> Integers:
-        return np.hstack([self._design.count(q.positions, 0 * q.positions, 1) for q in self._found])
+    def _told(self, query: str, tested: bool) -> str:
+        rows = (row for row in self.rows if row.query == query)
+        peak = max(rows, key=lambda row: row.per_million or 0).period
+        share = f"; its share, {stated(self.share_p[query])}" * (len(self.p) > 1)
+        verb, p = "change" if self.ordered else "differ", f"({stated(self.p[query])}{share})"
+        how = f"{verb}s with {self.by} {p}, and peaks in {peak}"
+        if self.p[query] > LEVEL:
+            how = f"was not found to {verb} with {self.by} {p}" if tested else "cannot be tested"
+        return f'The frequency of "{query}" {how}.'
 
-    @cached_property
-    def rows(self) -> list[FrequencyRow]:
-        """A row for each period and query."""
-        periods = np.array(self.periods)[:, None]
-        return rows_of(FrequencyRow, periods, self.queries, *self._figures, *self._sources)
-
-    def _finding(self) -> str:
-        said, verb = [], "change" if self.ordered else "differ"
-        for k, (query, p) in enumerate(self.p.items()):
-            peak = max(self.rows[k :: len(self.p)], key=lambda row: row.per_million or 0).period
-            share = f"; its share, {stated(self.share_p[query])}" * (len(self.p) > 1)
-            how = f"{verb}s with {self.by} ({stated(p)}{share}), and peaks in {peak}"
-            if not self._rates[k].tested[0]:
-                how = "cannot be tested"
-            elif p > LEVEL:
-                how = f"was not found to {verb} with {self.by} ({stated(p)}{share})"
-            said.append(f'The frequency of "{query}" {how}.')
-        least = min(outcome.least for outcome in self._rates)
-        return " ".join(said) + self._design.too_few(least) + self._thin()
-
-    def _procedure(self) -> tuple[str, list[str]]:
-        counts, words = self._figures[0].sum(axis=0), self._design.tokens.sum()
-        uses = [f'{counted(n, "use")} of "{q}"' for n, q in zip(counts, self.queries, strict=True)]
-        done = f"counted {', '.join(uses)} in {words:,.0f} words, in {self._periods.describe()}."
-        senses = "".join(f" Senses were tagged with the encoder {name}." for name in self._encoders)
-        subject = "Each rate, and each share of their sum, was" if uses[1:] else "The rate was"
-        tested = any(outcome.tested[0] for outcome in self._rates + self._shares)
-        return done + senses, [INTERVALS, self._test(subject) * tested]
-
-    def course(self) -> Course:
-        title, units = ", ".join(self.queries), self._sources[1].ravel().tolist()
-        lines = self.periods, self.ordered, self.queries, self.rows, units
-        return Course(title, self.by, *lines, "Share of their sum")
+    def _course(self) -> "plots.Course":
+        lines = self.periods, self.ordered, self.queries, self.rows
+        return plots.Course(", ".join(self.queries), self.by, *lines, "Share of their sum")
 
 
 def frequency(

@@ -7,10 +7,21 @@ import numpy as np
 import scipy
 
 from ..model import Audit, Senses, Z, evidence, wilson
+from ._design import Design
 from ._permutation import Floats, Integers
 
 _BY_CHANCE = 1.5  # the design effect that independent uses often show
 _WEAKEST = 0.2  # squared correlation of tags and answers that is allowed for
+
+
+def by_period(design: Design, counts: Integers) -> list[Floats]:
+    """Each (periods, kinds): the count; the share and its two ends; the same per million."""
+    groups, size = design.cells.group, len(design.names)
+    shares = proportions(counts, counts.sum(axis=1), groups, size)
+    if counts.shape[1] == 1:
+        shares[1:] = shares[0]  # An only kind has all the uses, whatever the documents.
+    rates = proportions(counts, design.tokens, groups, size, rates=True)
+    return [sums(counts, groups, size).astype(int), *shares, *1e6 * rates]
 
 
 def proportions(

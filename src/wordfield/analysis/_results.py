@@ -1,89 +1,56 @@
 """What the results of the test share: their design, their sentences, and their rows by period."""
 
-from functools import cached_property
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .. import plots
 from .._errors import WordfieldError, some
+from .._files import PathLike
 from .._tables import Table
 from .._version import __version__
 from ..corpus import Passage
-from ..plots import Plotted
-from ._design import Design, PeriodDesign, distinct
-from ._intervals import proportions, sums
-from ._permutation import Floats, Integers
+from ._design import Design, PeriodDesign
+from ._permutation import Integers
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 TEST = "a studentised permutation test, in which whole units are shuffled"
 INTERVALS = "Intervals are Wilson's at 95%, widened by the design effect of the units."
 
 
 class Result(Table):
-    """Rows that rest on a design, with a sentence on what was found and a paragraph on how."""
+    """Rows that rest on a design. `summary` says what was found, and `method` how."""
+
+    summary: str
+    method: str
 
     def __init__(self, design: Design) -> None:
-        self._design, self.unit, self.within = design, design.unit, design.within
+        self.unit, self.within, self.confounder = design.unit, design.within, design.confounder
         self.caution, self.warning = design.caution, design.warning
-        self.confounder = design.confounder
-
-    @property
-    def summary(self) -> str:
-        """What was found, after the `caution` if much of the text was left out."""
-        return self.caution + self._finding()
-
-    @property
-    def method(self) -> str:
-        """A paragraph for a methods section."""
-        counted, steps = self._procedure()
-        said = [f"{self.caution}wordfield {__version__} {counted}", self._design.describe(), *steps]
-        return f"{' '.join(filter(None, said))} {self._finding().removesuffix('.')}."
-
-    def _finding(self) -> str:
-        raise NotImplementedError
-
-    def _procedure(self) -> tuple[str, list[str]]:
-        """The rest of a sentence that begins "wordfield", and those that follow the design's."""
-        raise NotImplementedError
 
 
-class OverPeriods(Plotted, Result):
+def method_of(design: Design, done: str, steps: list[str], finding: str) -> str:
+    """A paragraph for a methods section. `done` ends a sentence that begins "wordfield"."""
+    said = [f"{design.caution}wordfield {__version__} {done}", design.describe(), *steps]
+    return f"{' '.join(filter(None, said))} {finding.removesuffix('.')}."
+
+
+class OverPeriods(Result):
     """Some kinds of occurrence, counted in `periods` that are categories unless `ordered`."""
-
-    _design: PeriodDesign
 
     def __init__(self, design: PeriodDesign) -> None:
         super().__init__(design)
-        self._periods, self.by, self.bin = design.periods, design.by, design.periods.bin
+        self.by, self.bin = design.by, design.periods.bin
         self.periods, self.ordered = design.names, design.periods.ordered
 
-    def _counts(self) -> Integers:
-        """(cells, kinds)."""
-        raise NotImplementedError
-
-    def _pieces(self) -> Integers:
-        """Those of the design whose documents and units the rows count."""
-        return np.arange(len(self._design.spans))
-
-    @cached_property
-    def _figures(self) -> list[Floats]:
-        """Each (periods, kinds): the count; the share and its two ends; the same per million."""
-        counts, groups, size = self._counts(), self._design.cells.group, len(self.periods)
-        shares = proportions(counts, counts.sum(axis=1), groups, size)
-        if counts.shape[1] == 1:
-            shares[1:] = shares[0]  # An only kind has all the uses, whatever the documents.
-        rates = proportions(counts, self._design.tokens, groups, size, rates=True)
-        return [sums(counts, groups, size).astype(int), *shares, *1e6 * rates]
-
-    @cached_property
-    def _sources(self) -> Integers:
-        """(2, periods, 1): the documents, and the units, of each period."""
-        design, pieces = self._design, self._pieces()
-        cell, size = design.cell[pieces], len(self.periods)
-        sources = design.documents[pieces], design.cells.unit[cell]
-        return np.array([distinct(design.cells.group[cell], s, size) for s in sources])[..., None]
-
-    def _thin(self) -> str:
+    def _thin(self, units: Integers) -> str:
         """A sentence to add on the periods that one unit fills."""
-        alone = [self.periods[k] for k in np.flatnonzero(self._sources[1] == 1)]
+        alone = [self.periods[k] for k in np.flatnonzero(units == 1)]
         verb = "rest" if alone[1:] else "rests"
         return f" {some(alone)} {verb} on a single {self.unit}." * bool(alone)
 
@@ -91,6 +58,41 @@ class OverPeriods(Plotted, Result):
         """The sentence of a methods section on the test."""
         trend = ", for any difference and a steady trend together"
         return f"{subject} tested by {TEST}{trend * (self.ordered and len(self.periods) > 2)}."
+
+    def _course(self) -> "plots.Course":
+        raise NotImplementedError
+
+    def plot(
+        self,
+        path: PathLike | None = None,
+        *,
+        measure: str | None = None,
+        title: str | None = None,
+        xlabel: str | None = None,
+        ylabel: str | Sequence[str] | None = None,
+        size: plots.Size = None,
+        greyscale: bool = False,
+        bands: bool = True,
+    ) -> "Figure":
+        """Draw shares and uses per million, and save the figure to `path`: PNG, SVG or PDF.
+
+        `measure`, "share" or "rate", draws only that panel. `xlabel` names the periods, and
+        `ylabel` the first panel's values, or as a pair both panels'. An empty `title` leaves the
+        heading out. `size` is the width and height in inches. `bands` are the 95% intervals.
+        Returns the Matplotlib figure. Raises `WordfieldError` for a bad option or path.
+
+        >>> trend.plot("train.pdf", measure="share", size=(3.3, 2.6), greyscale=True, title="")
+        """
+        course = self._course().titled(title, xlabel)
+        return plots.plot_course(course, path, measure, ylabel, size, greyscale, bands)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        with TemporaryDirectory() as folder:
+            self.plot(path := Path(folder, "figure.png"))
+            return path.read_bytes(), {"width": 800}
+
+    def _repr_html_(self) -> None:
+        """A notebook would prefer the table to the figure."""
 
 
 def require_rate(fdr: float) -> None:

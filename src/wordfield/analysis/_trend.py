@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from .. import plots
 from .._errors import WordfieldError, counted, require_at_least, some
 from .._progress import Report
 from .._tables import Record, columns_of, rows_of
 from ..corpus import Passage
 from ..model import UNSURE, Audit, Model, Senses, query_of
-from ..plots import Course
 from ..reading import Bin
 from ._design import PeriodDesign
-from ._intervals import corrected
+from ._intervals import by_period, corrected
 from ._permutation import LEVEL, Floats, Integers, Outcome, Tally, permutation_test
-from ._results import INTERVALS, OverPeriods, stated
+from ._results import INTERVALS, OverPeriods, method_of, stated
 from ._steps import Split, rises, standing_out
 
 DATING = "A rise is dated by its least-squares single step, with a likelihood-ratio interval."
@@ -91,7 +91,7 @@ class Trend(OverPeriods, Record):
 
     def __init__(self, senses: Senses, design: PeriodDesign, audits: Sequence[Audit]) -> None:
         super().__init__(design)
-        self.senses, self.word, self._audits = senses, senses.word, audits
+        self.senses, self.word, self._design, self._audits = senses, senses.word, design, audits
         self.p = self.q = float(self._outcome.p[0])
         self.significant = self.p <= LEVEL
 
@@ -118,11 +118,15 @@ class Trend(OverPeriods, Record):
         counts = self._design.count(*self._tags, len(self.senses))
         return permutation_test(self._design.cells, Tally.of_kinds(counts))
 
-    def _counts(self) -> Integers:
-        return self._design.count(self.senses.positions, self.senses.labels, len(self.senses))
+    @cached_property
+    def _figures(self) -> list[Floats]:
+        senses, design = self.senses, self._design
+        return by_period(design, design.count(senses.positions, senses.labels, len(senses)))
 
-    def _pieces(self) -> Integers:
-        return np.unique(self._design.piece_of(self.senses.positions[self._codes >= 0]))
+    @cached_property
+    def _sources(self) -> Integers:
+        pieces = np.unique(self._design.piece_of(self.senses.positions))
+        return self._design.sources(pieces[pieces >= 0])
 
     @cached_property
     def _corrected(self) -> tuple[Floats, int]:
@@ -179,7 +183,7 @@ class Trend(OverPeriods, Record):
         return next(iter(self.changes), None)
 
     def _change(self, split: Split) -> Change:
-        up, down, times = split.rising, split.falling, self._periods.fine.labels
+        up, down, times = split.rising, split.falling, self._design.periods.fine.labels
         before, after = split.before.tolist(), split.after.tolist()
         new = before[up] < min(_RARE, after[up] / _FOLD)
         dying = after[down] < min(_RARE, before[down] / _FOLD)
@@ -193,7 +197,7 @@ class Trend(OverPeriods, Record):
 
         Raises WordfieldError for an unknown period or sense.
         """
-        here = self._codes == self._periods.index(period)
+        here = self._codes == self._design.periods.index(period)
         if sense is not None:
             here &= self.senses.labels == self.senses.index(sense)
         return self.senses.positions[here]
@@ -211,15 +215,18 @@ class Trend(OverPeriods, Record):
             return []
         sure = confidence >= max(min(_CONFIDENT, np.median(confidence)), UNSURE)
         documents = self._design.corpus.documents_of(positions[sure])
-        order = np.lexsort((-confidence[sure], documents, self._periods.fine.codes[documents]))
+        order = np.lexsort(
+            (-confidence[sure], documents, self._design.periods.fine.codes[documents])
+        )
         firsts = order[np.diff(documents[order], prepend=-1) != 0]
         return self.senses.passages_at(positions[sure][firsts[:topn]])
 
     def time_of(self, position: int) -> str:
         """The date of the document that holds a position, as finely as the column gives it."""
-        return self._periods.time_of(position)
+        return self._design.periods.time_of(position)
 
-    def _finding(self) -> str:
+    @cached_property
+    def summary(self) -> str:  # type: ignore[override]
         word, verb = f'"{self.word}"', "change" if self.ordered else "differ"
         shares, how = f"The shares of the senses of {word}", f"{verb} with {self.by}"
         if len(self.senses) == 1:
@@ -238,7 +245,7 @@ class Trend(OverPeriods, Record):
             said += " These shares weigh each unit as the test does, and raw counts give others."
         if self._outcome.tested[0] and self._audits and self._corrected[1]:
             said += " That is by the tags as they stand; the rows also have corrected shares."
-        return said + self._thin()
+        return self.caution + said + self._thin(self._sources[1])
 
     def _told(self, step: Change) -> str:
         said = (
@@ -262,8 +269,10 @@ class Trend(OverPeriods, Record):
         raw = [np.mean(self._tags[1][side] == split.rising) for side in self._sides(split)]
         return abs(raw[1] - raw[0] - (split.after - split.before)[split.rising]) > _SWAYED
 
-    def _procedure(self) -> tuple[str, list[str]]:
-        senses, placed, audited = self.senses, self._codes >= 0, self._corrected[1]
+    @cached_property
+    def method(self) -> str:  # type: ignore[override]
+        design, senses, documents = self._design, self.senses, self._sources[0].sum()
+        placed, audited = self._codes >= 0, self._corrected[1]
         forms = f" (forms: {some(list(self.forms))})" if list(self.forms) != [self.word] else ""
         outside = f"in documents with no {self.by}"
         outside += " in these periods" * isinstance(self.bin, str)
@@ -271,18 +280,20 @@ class Trend(OverPeriods, Record):
         reasons = {outside: (~placed).sum(), "set aside by the user": len(senses.aside)}
         left = " and ".join(f"{count:,} {why}" for why, count in reasons.items() if count)
         done = (
-            f'counted {counted(placed.sum(), "use")} of "{self.word}"{forms} in '
-            f"{self._sources[0].sum():,} of {len(np.unique(self._design.documents)):,} documents, "
-            f"in {self._periods.describe()}. Senses: {len(senses)}, {senses.shown.origin}. The "
-            f"user set {senses.by_user[placed].sum():,} of the tags, and the machine the rest; "
+            f'counted {counted(placed.sum(), "use")} of "{self.word}"{forms} in {documents:,} of '
+            f"{design.n_documents:,} documents, in {design.periods.describe()}. "
+            f"Senses: {len(senses)}, {senses.shown.origin}. The user set "
+            f"{senses.by_user[placed].sum():,} of the tags, and the machine the rest; "
             f"{self.unsure:.0%} have a confidence under {UNSURE:g}."
         )
-        return done + f" Uses left out: {left}." * bool(left), [
+        done += f" Uses left out: {left}." * bool(left)
+        steps = [
             INTERVALS,
             _CORRECTION.format(counted(audited, "audited passage")) * bool(audited),
             self._test("Shares were") * bool(self._outcome.tested[0]),
             DATING * bool(self.changes),
         ]
+        return method_of(design, done, steps, self.summary.removeprefix(self.caution))
 
     def record(self) -> dict[str, Any]:
         """The word, its test and its change, as a row of a table."""
@@ -292,15 +303,19 @@ class Trend(OverPeriods, Record):
             return row | {"stands_out": next((self.periods[s.at] for s in self._splits), None)}
         return row | {name: getattr(self.change, name, None) for name in columns_of(Change)}
 
-    def course(self) -> Course:
-        rise, labels = None, [sense.label for sense in self.senses]
-        if (step := self.change) and step.at and step.low and step.high:
-            at, low, high = map(self._periods.place, (step.at, step.low, step.high))
-            name = f"“{self.senses[step.rising].label}” rises at {step.at}"
-            rise = f"{name} ({step.low} to {step.high})", at, low, high
+    @property
+    def rise(self) -> tuple[str, float, float, float] | None:
+        """The dated `change` as a figure marks it: see `plots.Course`."""
+        if not ((step := self.change) and step.at and step.low and step.high):
+            return None
+        at, low, high = map(self._design.periods.place, (step.at, step.low, step.high))
+        name = f"“{self.senses[step.rising].label}” rises at {step.at} ({step.low} to {step.high})"
+        return name, at, low, high
+
+    def _course(self) -> "plots.Course":
+        lines = self.periods, self.ordered, [sense.label for sense in self.senses], self.rows
         note = stated(self.p) if self._outcome.tested[0] else ""
-        lines = self.periods, self.ordered, labels, self.rows, self._sources[1].ravel().tolist()
-        return Course(self.word, self.by, *lines, "Share of the word’s uses", note, rise)
+        return plots.Course(self.word, self.by, *lines, "Share of the word’s uses", note, self.rise)
 
 
 def require_model(model: object) -> None:

@@ -147,7 +147,7 @@ def trend(study: Study, text: str, axis: Axis, earliest: int = 0) -> Answer:
     return (inventory(found.senses) | attributes(found, *_COURSE)) | {
         "earliest": [_dated(study, found, [one.position for one in first]) for first in firsts],
         "rows": list(found.records()),
-        "rise": found.course().rise,
+        "rise": found.rise,
     }
 
 

@@ -2,10 +2,10 @@ from ._fields import plot_fields as plot_fields
 from ._map import plot_map as plot_map
 from ._movement import plot_path as plot_path
 from ._movement import plot_shifts as plot_shifts
-from ._plotted import Plotted as Plotted
-from ._results import Course as Course
 from ._results import Picture as Picture
 from ._results import Waypoint as Waypoint
 from ._style import GROUP_COLOURS as GROUP_COLOURS
 from ._style import Size as Size
 from ._style import check_figure_path as check_figure_path
+from ._trend import Course as Course
+from ._trend import plot_course as plot_course

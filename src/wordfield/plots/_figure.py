@@ -69,22 +69,16 @@ def drawing(
         raise WordfieldError(
             f"A figure's size is its width and its height, each {_SMALLEST} to {_LARGEST} inches."
         )
-    with styled(texts):
+    settings = {**_SETTINGS, "font.family": _fonts_for(texts)}
+    with style.context(["default", settings]), warnings.catch_warnings():
+        # _fonts_for says this once, and Matplotlib would for each letter.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield (figure := Figure(figsize=size or usual, layout="constrained"))
         if greyscale:
             _make_grey(figure)
         if path is not None:
             with replacing(path) as temporary:
                 figure.savefig(temporary, format=kind, metadata=METADATA[kind])
-
-
-@contextmanager
-def styled(texts: Iterable[str] = ()) -> Iterator[None]:
-    settings = {**_SETTINGS, "font.family": _fonts_for(texts)}
-    with style.context(["default", settings]), warnings.catch_warnings():
-        # _fonts_for says this once, and Matplotlib would for each letter.
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        yield
 
 
 def _fonts_for(texts: Iterable[str]) -> list[str]:

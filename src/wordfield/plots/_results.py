@@ -1,10 +1,6 @@
-"""What the figures of comparisons and trends are drawn from."""
+"""What the figures of a comparison and of a path are drawn from."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
 
 from ._style import Floats
 
@@ -49,29 +45,3 @@ class Waypoint:
     def neighbours(self) -> list[str]:
         """The nearest words in this group."""
         return [word for word, _ in self.landmarks]
-
-
-@dataclass(frozen=True)
-class Course:
-    """What is drawn of a trend or of frequencies: a line for each of the `names`.
-
-    `rows` run through the names within each period. `units` counts each period's independent
-    texts. `rise` is a dated change: its name, then its place and the ends of its interval, on an
-    axis that has each period at its index.
-    """
-
-    title: str
-    by: str
-    periods: list[str]
-    ordered: bool
-    names: list[str]
-    rows: Sequence[Any]
-    units: Sequence[int]
-    share_title: str
-    note: str = ""
-    rise: tuple[str, float, float, float] | None = None
-
-    def values(self, *columns: str) -> Floats:
-        """(columns, periods, names), with NaN for what is not known."""
-        cells = [[getattr(row, column, None) for row in self.rows] for column in columns]
-        return np.array(cells, float).reshape(len(columns), len(self.periods), -1)

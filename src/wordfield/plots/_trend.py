@@ -18,7 +18,6 @@ from matplotlib.ticker import PercentFormatter
 from .._errors import WordfieldError
 from .._files import PathLike
 from ._figure import drawing
-from ._results import Course
 from ._style import FAINT_INK, GROUP_COLOURS, Floats, Size, shortened
 
 Look = dict[str, Any]
@@ -37,6 +36,34 @@ _UNCLIPPED: Look = {"clip_on": False, "in_layout": False, "zorder": 3}
 _SMALL: Look = {"size": 6.5, "color": FAINT_INK}
 
 
+class Course(NamedTuple):
+    """What is drawn of a trend or of frequencies: a line for each of the `names`.
+
+    `rows` run through the names within each period. `rise` is a dated change: its name, then its
+    place and the ends of its interval, on an axis that has each period at its index.
+    """
+
+    title: str
+    by: str
+    periods: list[str]
+    ordered: bool
+    names: list[str]
+    rows: Sequence[Any]
+    share_title: str
+    note: str = ""
+    rise: tuple[str, float, float, float] | None = None
+
+    def values(self, *columns: str) -> Floats:
+        """(columns, periods, names), with NaN for what is not known."""
+        cells = [[getattr(row, column, None) for row in self.rows] for column in columns]
+        return np.array(cells, float).reshape(len(columns), len(self.periods), -1)
+
+    def titled(self, title: str | None, by: str | None) -> "Course":
+        """With the user's titles whole, or else its own cut to fit."""
+        title = shortened(self.title, 48) if title is None else title
+        return self._replace(title=title, by=shortened(self.by, 40) if by is None else by)
+
+
 class _Measure(NamedTuple):
     title: str
     values: Floats  # (3, periods, names): the value, and the ends of its interval
@@ -44,7 +71,7 @@ class _Measure(NamedTuple):
     tagged: Floats | None = None  # the shares before they were corrected
 
 
-def measures(
+def _measures(
     course: Course, measure: str | None, ylabel: str | Sequence[str] | None, bands: bool
 ) -> list[_Measure]:
     """One for each panel. An only line has all the uses, so its shares must be asked for."""
@@ -67,8 +94,15 @@ def measures(
 
 
 def plot_course(
-    course: Course, panels: list[_Measure], path: PathLike | None, size: Size, greyscale: bool
+    course: Course,
+    path: PathLike | None = None,
+    measure: str | None = None,
+    ylabel: str | Sequence[str] | None = None,
+    size: Size = None,
+    greyscale: bool = False,
+    bands: bool = True,
 ) -> Figure:
+    panels = _measures(course, measure, ylabel, bands)
     looks: list[Look] = [
         {"label": shortened(name, 52), "color": colour, "marker": marker, "linestyle": dashes}
         for name, colour, marker, dashes in zip(
@@ -86,7 +120,8 @@ def plot_course(
         _draw_key(figure, course, panels, looks)
         if course.title:
             figure.suptitle(course.title, x=0.012, ha="left", weight="bold", size=10)
-            figure.text(0.988, 0.98, course.note, ha="right", va="top", **_SMALL)
+            note = "; ".join(filter(None, ["95% intervals" * bands, course.note]))
+            figure.text(0.988, 0.98, note, ha="right", va="top", **_SMALL)
         for axes, panel in zip(figure.axes, panels, strict=True):
             axes.spines[["top", "right"]].set_visible(False)
             if panel.is_share:
@@ -97,10 +132,10 @@ def plot_course(
 
 def _over_time(figure: Figure, course: Course, panels: list[_Measure], looks: list[Look]) -> None:
     figure.subplots(len(panels), sharex=True, height_ratios=_HEIGHTS[: len(panels)])
-    x, [counts] = np.arange(len(course.periods)), course.values("count")
+    x, (counts, units) = np.arange(len(course.periods)), course.values("count", "units")
     for axes, panel in zip(figure.axes, panels, strict=True):
         for k, (look, offset) in enumerate(zip(looks, _offsets(len(looks)) * 0.3, strict=True)):
-            _draw_line(axes, panel.values[..., k], counts[:, k], course, look, offset)
+            _draw_line(axes, panel.values[..., k], counts[:, k], units[:, k] < 2, look, offset)
             if panel.tagged is not None:
                 axes.plot(x, panel.tagged[:, k], color=look["color"], linewidth=0.5, alpha=0.6)
         if course.rise:
@@ -124,11 +159,10 @@ def _over_time(figure: Figure, course: Course, panels: list[_Measure], looks: li
 
 
 def _draw_line(
-    axes: Axes, values: Floats, counts: Floats, course: Course, look: Look, offset: float
+    axes: Axes, values: Floats, counts: Floats, single: Floats, look: Look, offset: float
 ) -> None:
     """A band joins periods that have uses and several texts. Any other interval is a thin bar."""
     (value, low, high), x, colour = values, np.arange(len(counts)), look["color"]
-    single = np.array(course.units) < 2
     firm = np.pad((counts > 0) & ~single & ~np.isnan(high), 1)
     banded = firm[1:-1] & (firm[:-2] | firm[2:])
     marker, width = (3.5, 1.0) if len(x) <= _MOST_MARKED else (1.2, 0.5)
@@ -184,7 +218,7 @@ def _draw_key(figure: Figure, course: Course, panels: list[_Measure], looks: lis
     if panels[0].tagged is not None:
         mark: Look = {} if course.ordered else {"marker": "|", "linestyle": "none"}
         key.append(Line2D([], [], color=FAINT_INK, linewidth=0.5, label="uncorrected", **mark))
-    if course.ordered and 1 in course.units:
+    if course.ordered and 1 in course.values("units"):
         hollow: Look = {"marker": "o", "markersize": 4, "mfc": "white", "linestyle": "none"}
         key.append(Line2D([], [], color=FAINT_INK, label="rests on one text", **hollow))
     if course.rise:
