@@ -34,7 +34,9 @@ INTERNAL = {
     "Fields": "shape table levels unit reference from_table levels_of",
     "Vectors": "subset",
     "Model": "inventory parts",
-    "Senses": "shown",
+    "Sense": "group_counts",
+    "Shown": "revision estimates examples",
+    "Senses": "origin changed_since check_example",
     "Trend": "rise",
 }
 

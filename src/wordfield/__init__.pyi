@@ -1,7 +1,3 @@
-from ._api import Model as Model
-from ._api import build as build
-from ._api import load as load
-from ._api import rebuild as rebuild
 from ._errors import UnknownWordError as UnknownWordError
 from ._errors import WordfieldError as WordfieldError
 from ._errors import WordfieldWarning as WordfieldWarning
@@ -56,10 +52,14 @@ from .fields import Region as Region
 from .markov import Markov as Markov
 from .model import Agreement as Agreement
 from .model import Audit as Audit
+from .model import Model as Model
 from .model import Precision as Precision
 from .model import Sense as Sense
 from .model import Senses as Senses
+from .model import build as build
 from .model import bundle as bundle
+from .model import load as load
+from .model import rebuild as rebuild
 from .plots import Picture as Picture
 from .plots import plot_fields as plot_fields
 from .plots import plot_map as plot_map

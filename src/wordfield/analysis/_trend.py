@@ -282,7 +282,7 @@ class Trend(OverPeriods, Record):
         done = (
             f'counted {counted(placed.sum(), "use")} of "{self.word}"{forms} in {documents:,} of '
             f"{design.n_documents:,} documents, in {design.periods.describe()}. "
-            f"Senses: {len(senses)}, {senses.shown.origin}. The user set "
+            f"Senses: {len(senses)}, {senses.origin}. The user set "
             f"{senses.by_user[placed].sum():,} of the tags, and the machine the rest; "
             f"{self.unsure:.0%} have a confidence under {UNSURE:g}."
         )

@@ -69,7 +69,7 @@ def report(out: Output, model: "library.Model", word: str, done: str) -> None:
 
 
 def others_changed(before: "library.Senses", after: "library.Senses") -> str:
-    return f"{counted(after.shown.changed_since(before.shown), 'other tag')} changed"
+    return f"{counted(after.changed_since(before), 'other tag')} changed"
 
 
 def rename(out: Output, model: ModelPath, sense: Key, name: Name) -> None:

@@ -190,7 +190,7 @@ def _listed(path: Path, found: "library.Senses") -> Iterator[tuple[str, int | st
             if not row["position"] and not row["text"]:
                 raise WordfieldError('it has nothing in a column "position" or "text".')
             use = _position(row["position"]) if row["position"] else " ".join(row["text"].split())
-            found.shown.check_example(use)
+            found.check_example(use)
         yield row["sense"], use
 
 
@@ -314,7 +314,7 @@ def _read_sample(
         with _at_line(path, line):
             tags[_position(row["position"])] = row["key"]
     auditor = path.stem if auditor is None else auditor
-    audit, given = library.audit_of_sheet(found.shown, tags, auditor), dict[int, Any]()
+    audit, given = library.audit_of_sheet(found, tags, auditor), dict[int, Any]()
     for line, row in rows.items():
         with _at_line(path, line):
             at = _position(row["position"])

@@ -1,7 +1,6 @@
 """`wordfield senses` and `similar`: a word's senses, and the words nearest to it."""
 
 from collections.abc import Collection, Sequence
-from math import isnan
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -154,20 +153,21 @@ def _with_passages(
 
 def senses_text(found: "library.Senses", groups: Collection[str] = ()) -> Text:
     """The verdict and the table. Given the corpus's `groups`, the shares in each of them too."""
-    estimates, count = found.shown.estimates(), "about count" if found.pending else "count"
-    totals: Any = sum(own.uses for own in estimates)
+    estimates, count = found.estimates(), "about count" if found.pending else "count"
+    totals: Any = sum(sense.group_counts() for sense in estimates)
     by_group = [{"group": name, "uses": round(totals[k])} for k, name in enumerate(groups)]
     rows = []
-    for index, (sense, own) in enumerate(zip(found, estimates, strict=True)):
-        row = {"sense": index, "key": sense.key, "label": sense.label, count: round(own.uses.sum())}
-        row["share"] = f"{own.uses.sum() / max(totals.sum(), 1):.0%}"
+    for sense in estimates:
+        record = sense.record()
+        row = {name: record[name] for name in ("sense", "key", "label")}
+        row |= {count: record["count"], "share": f"{record['share']:.0%}"}
         for k, name in enumerate(groups):
-            by_group[k][sense.key] = f"{own.uses[k] / totals[k]:.0%}" if totals[k] else None
+            by_group[k][sense.key] = f"{sense.group_shares[name]:.0%}" if totals[k] else None
             if 1 < len(groups) <= _GROUPS_AS_COLUMNS:
                 row[f"in {name}"] = by_group[k][sense.key]
         if not found.pending:
-            row |= {"books": own.n_books, "largest": f"{own.largest_book_share:.0%}"}
-        row["stability"] = None if isnan(sense.stability) else f"{sense.stability:.2f}"
+            row |= {"books": record["n_books"], "largest": f"{record['largest_book_share']:.0%}"}
+        row["stability"] = None if record["stability"] is None else f"{record['stability']:.2f}"
         rows.append(row)
     yours, aside, least = int(found.by_user.sum()), len(found.aside), library.UNSURE
     remarks = {

@@ -11,17 +11,18 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from ..edits import EditConflict
-from ..model import Audit, Estimate, Model, Senses, senses_of
+from ..model import Audit, Model, Sense, Senses, senses_of
 from ._study import Study
 from ._wire import Answer, Books, attributes, by_group
 
 _WIDE = 30  # words on each side, in a passage that is to be judged
 _AT_HAND, _MOST_LISTED = 20, 500
+_COLUMNS = "key", "label", "phrase", "fixed", "stability", "n_books", "largest_book_share"
 
 
 def inventory(found: Senses) -> Answer:
     named = [attributes(sense, "key", "label") for sense in found]
-    return {"word": found.word, "revision": found.shown.word.revision, "senses": named}
+    return {"word": found.word, "revision": found.revision, "senses": named}
 
 
 def tagged(found: Senses, positions: NDArray[np.int64]) -> list[Answer]:
@@ -43,31 +44,27 @@ def senses(study: Study, word: str, books: Books, random: int = 0) -> Answer:
     """
     model, quotes = study.model, study.quotes
     found = senses_of(model, word)
-    so_far = found.shown.estimates(books)
+    estimates = found.estimates(books)
     edited = "senses" in model.edits.records.get(found.word, {})
     # A saved page has passages of every plain word already, for the map.
     plain = len(found) == 1 and not edited and found.word in model.corpus.vocabulary.index
 
-    def described(index: int, own: Estimate) -> Answer:
-        sense, passages = found[index], None
+    def described(sense: Sense) -> Answer:
+        record, passages = sense.record(), None
         if not (plain and quotes.saved):
-            seed = random if random and own.uses.any() else None
-            rows = found.shown.examples(index, books, quotes.most, seed)
-            passages = quotes(tagged(found, found.shown.word.hits.positions[rows]))
-        return attributes(sense, "key", "label", "phrase", "fixed") | {
-            "stability": None if np.isnan(sense.stability) else round(sense.stability, 2),
-            "counts": by_group(own.uses),
-            "spread": {"books": own.n_books, "largest": round(own.largest_book_share, 3)},
-            "passages": passages,
-        }
+            seed = random if random and sense.share else None
+            examples = found.examples(record["sense"], books, quotes.most, seed)
+            passages = quotes(tagged(found, examples))
+        row = {name: record[name] for name in _COLUMNS}
+        return row | {"counts": by_group(sense.group_counts()), "passages": passages}
 
     told = inventory(found) | {
-        "senses": [described(index, own) for index, own in enumerate(so_far)],
+        "senses": list(map(described, estimates)),
         "forms": [] if plain else list(found.forms.items()),
         "verdict": found.verdict,
         "encoder": Path(found.encoder).name,
         "pending": found.pending,
-        "unsure": by_group(sum(own.unsure for own in so_far)),
+        "unsure": by_group(sum(sense.group_counts(unsure=True) for sense in estimates)),
         "aside": len(found.aside),
         "edited": edited,
         "unfitted": [],

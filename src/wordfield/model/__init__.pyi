@@ -20,7 +20,6 @@ from ._model import sense_named as sense_named
 from ._model import senses_of as senses_of
 from ._model import with_edits as with_edits
 from ._sense import UNSURE as UNSURE
-from ._sense import Estimate as Estimate
 from ._sense import Sense as Sense
 from ._senses import Senses as Senses
 from ._senses import senses_by_counts as senses_by_counts

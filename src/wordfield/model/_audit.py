@@ -52,7 +52,7 @@ class Audit(Table):
 
     def _find(self, anchors: list[Json]) -> Array:
         """The position of each, or -1 if it is set aside, filtered out, or not in these texts."""
-        word = self._shown.word
+        word = self._shown._word
         positions = np.append(word.hits.positions, -1)[word.anchors.find(anchors)]
         return np.where(np.isin(positions, self._shown.positions), positions, -1)
 
@@ -117,7 +117,7 @@ class Audit(Table):
                 continue
             if not as_drawn:
                 _refuse_taught(self._taught[k])
-                tag = listed[shown.tags_at([position])[0]]["key"]
+                tag = listed[shown.labels_at([position])[0]]["key"]
                 passages[k] |= {"tag": tag, "senses": name}
             passages[k]["answer"] = _understood(given, passages[k], inventories)
         record = self._record | {"senses": inventories, "passages": passages}
@@ -132,17 +132,17 @@ class Audit(Table):
         A sense is known by its label, by its key if that still holds its passages, and else by
         where most of them are. Those passages are its marks and its confirmed tags.
         """
-        then, now = self._record["senses"][name], self._shown.word.keys
+        then, now = self._record["senses"][name], self._shown._word.keys
         confirmed = [p for p in self._passages if p.get("answer") == p["tag"]]
         shares, became = np.zeros((len(then), len(now))), np.zeros((len(then), len(now)), bool)
         same = np.zeros(len(now), bool)
         for i, old in enumerate(then):
             own = [p for p in confirmed if p["senses"] == name and p["tag"] == old["key"]]
             found = self._find([*old["marks"], *own])
-            tags = self._shown.tags_at(found[found >= 0])
+            tags = self._shown.labels_at(found[found >= 0])
             shares[i] = np.bincount(tags, minlength=len(now)) / max(len(tags), 1)
             holds = (shares[i] >= _SPLIT) | (not len(tags))
-            known = [j for j in range(len(now)) if self._shown.label(j) == old["label"]]
+            known = [j for j in range(len(now)) if self._shown[j].label == old["label"]]
             known += [j for j, key in enumerate(now) if key == old["key"] and holds[j]]
             same[known[:1]] = True
             became[i, known[:1] or (shares[i].argmax() if len(tags) else slice(None))] = True
@@ -151,8 +151,11 @@ class Audit(Table):
     @cached_property
     def _judged(self) -> Judged:
         positions, taught = self._places[self._answered], self._taught[self._answered]
-        passages, tags = [self._passages[k] for k in self._answered], self._shown.tags_at(positions)
-        possible = np.zeros((len(passages), len(self._shown.word.keys)), bool)
+        passages, tags = (
+            [self._passages[k] for k in self._answered],
+            self._shown.labels_at(positions),
+        )
+        possible = np.zeros((len(passages), len(self._shown._word.keys)), bool)
         carried = {name: self._successors(name) for name in {p["senses"] for p in passages}}
         for row, passage in enumerate(passages):
             keys = np.array([sense["key"] for sense in self._record["senses"][passage["senses"]]])
@@ -168,7 +171,7 @@ class Audit(Table):
     @cached_property
     def rows(self) -> list[Precision]:
         """A `Precision` for each of the present senses."""
-        judged, keys = self._judged, self._shown.word.keys
+        judged, keys = self._judged, self._shown._word.keys
         # The answered passages of each tag stand for its unanswered ones too.
         drawn = np.unique([p["tag"] for p in self._passages], return_inverse=True)[1]
         mass = np.bincount(drawn, [p["weight"] for p in self._passages])
@@ -177,7 +180,7 @@ class Audit(Table):
         judged = judged._replace(weights=judged.weights * mass[own] / answered[own])
         complete = "sense" not in self.design and mass[answered > 0].sum() >= 0.9 * mass.sum()
         complete &= "count" in self.design or len(mass) > 1 or len(keys) == 1
-        return [measured(k, self._shown.label(i), i, judged, complete) for i, k in enumerate(keys)]
+        return [measured(k, self._shown[i].label, i, judged, complete) for i, k in enumerate(keys)]
 
     def records(self) -> Iterator[dict[str, Any]]:
         """Each row as a dictionary, with None for what was not measured."""
@@ -215,7 +218,7 @@ class Audit(Table):
     @property
     def methods(self) -> str:
         """Sentences for a methods section."""
-        entry, judged = self._shown.word.entry, self._judged
+        entry, judged = self._shown._word.entry, self._judged
         encoder = Path(entry.encoder).name if Path(entry.encoder).is_absolute() else entry.encoder
         precision = "; ".join(
             f'not measured for "{row.label}"'
@@ -269,7 +272,7 @@ class Audit(Table):
 def evidence(audit: Audit) -> tuple[Judged, Array, Array]:
     """The answers; and of the senses' uses, those they stand for and those the user had tagged."""
     shown = audit._shown
-    inside = in_frame(shown.corpus, audit.design, shown.positions)
+    inside = in_frame(shown._corpus, audit.design, shown.positions)
     tagged = np.isin(shown.positions, audit._find(audit._record["tagged"]))
     return audit._judged, inside & ("sense" not in audit.design), tagged
 
@@ -277,9 +280,9 @@ def evidence(audit: Audit) -> tuple[Judged, Array, Array]:
 def _offered(shown: Shown) -> tuple[str, list[Json]]:
     """The present senses, each marked by its clearest passages, and a name for that list."""
     listed = []
-    for index, key in enumerate(shown.word.keys):
-        marks = shown.word.anchors.name(shown.examples(index, None, 5))
-        listed.append({"key": key, "label": shown.label(index), "marks": marks})
+    for index, key in enumerate(shown._word.keys):
+        marks = shown._word.anchors.name(shown._rows_at(shown.examples(index, None, 5)))
+        listed.append({"key": key, "label": shown[index].label, "marks": marks})
     return revision_of(listed)[:6], listed
 
 
@@ -308,14 +311,14 @@ def _understood(given: Any, passage: Json, inventories: Json) -> str:
 
 def _begun(shown: Shown, sample: AuditSample, auditor: str) -> Audit:
     """An audit of this sample, with no answers."""
-    word, anchors, (name, listed) = shown.word.hits.query, shown.word.anchors, _offered(shown)
+    word, anchors, (name, listed) = shown.word, shown._word.anchors, _offered(shown)
     here = np.isin(sample.positions, shown.positions[~shown.by_user])
-    rows, weights = shown.rows_at(sample.positions[here]), sample.weights[here].round(6).tolist()
+    rows, weights = shown._rows_at(sample.positions[here]), sample.weights[here].round(6).tolist()
     if not len(rows):
         raise WordfieldError(f'The machine has tagged no use of "{word}" in these texts.')
-    columns = zip(anchors.name(rows), weights, shown.word.tags_at(rows), strict=True)
+    columns = zip(anchors.name(rows), weights, shown._word.tags_at(rows), strict=True)
     passages = [a | {"weight": w, "senses": name, "tag": listed[t]["key"]} for a, w, t in columns]
-    tagged = anchors.name(shown.rows[np.isin(shown.positions, sample.tagged)])
+    tagged = anchors.name(shown._rows[np.isin(shown.positions, sample.tagged)])
     record = {"word": word, "auditor": auditor, "design": sample.design, "senses": {name: listed}}
     return Audit(shown, record | {"tagged": tagged, "passages": passages})
 
@@ -331,8 +334,8 @@ def _resumed(audits: list[Audit], auditor: str) -> Audit:
 
 def stored(shown: Shown) -> list[Audit]:
     """A word's audits, oldest first, with the samples that have no answer yet."""
-    records = shown.inventory.edits.section("audits").items()
-    return [Audit(shown, r, name) for name, r in records if r["word"] == shown.word.hits.query]
+    records = shown._inventory.edits.section("audits").items()
+    return [Audit(shown, r, name) for name, r in records if r["word"] == shown.word]
 
 
 def of_design(shown: Shown, design: Json, auditor: str) -> Audit:
@@ -345,7 +348,7 @@ def of_answers(shown: Shown, answers: Mapping[int, Any], auditor: str) -> Audit:
         raise WordfieldError(
             "An audit takes True or False, or the right sense, for some positions."
         )
-    positions = shown.word.hits.positions[shown.rows_at(answers)]
+    positions = shown._word.hits.positions[shown._rows_at(answers)]
     _refuse_taught(not np.isin(positions, shown.positions[~shown.by_user]).all())
     audit = _begun(shown, sample_with(shown, positions), auditor)
     audit._unsigned = not auditor
@@ -365,6 +368,6 @@ def audit_of_sheet(shown: Shown, tags: Mapping[int, str], auditor: str) -> Audit
     if len(positions) and fits(audit := _begun(shown, sample_with(shown, positions), auditor)):
         return audit
     raise WordfieldError(
-        f'These are not the machine\'s tags of "{shown.word.hits.query}", and no sample of them is '
+        f'These are not the machine\'s tags of "{shown.word}", and no sample of them is '
         "kept. If the senses or the texts have changed, draw a new sample."
     )

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from .. import edits as editing
-from .._errors import WordfieldError, some
+from .._errors import WordfieldError, some, warn
 from .._files import PathLike, check_writable, protect_sources, stored_kind
 from .._progress import Report, ambient
 from ..contexts import COUNTS, Array, chosen_encoder, without_revision
@@ -190,7 +190,7 @@ class Model:
     def points(self, query: str, positions: Iterable[int], progress: Report | None = None) -> Array:
         """The encoder's point, of length one, for each of these uses of a query."""
         uses = self.inventory.blank(self.inventory.spelling(query))
-        rows = Shown(uses, self.inventory.corpus).rows_at(np.asarray(positions))
+        rows = Shown(uses, self.inventory.corpus)._rows_at(np.asarray(positions))
         return self.inventory.points(uses.hits, rows, progress or ambient)[1]
 
     def keep(self, senses: Senses | Audit) -> str:
@@ -235,11 +235,11 @@ class Model:
         elif by == "sense" and by not in corpus.metadata:
             by = None
         design = design_of(corpus, count, seed, one.key if one else None, by, bin, books)
-        return _audit.of_design(senses.shown, design, auditor)
+        return _audit.of_design(senses, design, auditor)
 
     def audits(self, word: str) -> list[Audit]:
         """The kept audits of a word, oldest first, as they bear on its present senses."""
-        return [audit for audit in _audit.stored(self.senses(word).shown) if audit.answers]
+        return [audit for audit in _audit.stored(self.senses(word)) if audit.answers]
 
     def discard(self, audit: Audit) -> None:
         """Delete an audit and its answers. This cannot be undone."""
@@ -300,6 +300,31 @@ class Model:
     ) -> list[tuple[str, float]]:
         """(word, polysemy) pairs, highest first, among some hundreds of common words."""
         return _vocabulary_senses.most_ambiguous(self.inventory, topn, progress or ambient)
+
+    def to_html(
+        self,
+        passages: int = 2,
+        progress: Report | None = None,
+        max_share: float = 1.0,
+        words: Words | None = None,
+    ) -> str:
+        """The explorer as one page that works offline, with at most so many passages a word.
+
+        It has the senses of `words`, as `find_senses` takes them: by default 100. It quotes at most
+        `max_share` of the text, and with no such cap warns if it quotes over half. Raises
+        WordfieldError for `passages` outside 0 to 10, or a share outside 0 to 1.
+        """
+        from ..explorer import make_page
+
+        page = make_page(self, passages, max_share, progress, words)
+        if max_share == 1 and page.share > 0.5:
+            warn(f"{page.notice} max_share sets a limit.")
+        return page.html
+
+    def _repr_html_(self) -> str:
+        from ..explorer import notebook_html
+
+        return notebook_html(self)
 
 
 def sense_named(model: Model, text: str) -> Sense | None:

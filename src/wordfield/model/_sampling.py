@@ -75,21 +75,21 @@ def _periods_at(corpus: Corpus, design: Json, positions: Array) -> Array:
 
 def draw(shown: Shown, design: Json) -> AuditSample:
     """A stratified sample, in an order in which every beginning is one too."""
-    rng, count, keys = np.random.default_rng(design["seed"]), design["count"], shown.word.keys
-    inside = in_frame(shown.corpus, design, shown.positions)
+    rng, count, keys = np.random.default_rng(design["seed"]), design["count"], shown._word.keys
+    inside = in_frame(shown._corpus, design, shown.positions)
     uses = rng.permutation(shown.positions[inside & ~shown.by_user])
     one = [keys.index(design["sense"])] if "sense" in design else None
-    periods = _periods_at(shown.corpus, design, uses) if "by" in design else np.zeros(len(uses))
+    periods = _periods_at(shown._corpus, design, uses) if "by" in design else np.zeros(len(uses))
     strata: list[tuple[Array, float]] = []
     for own in (uses[periods == period] for period in np.unique(periods)):
         if "by" in design and not one:
             strata.append((own[:count], len(own)))
             continue
         # As many uses are tagged as it takes to find `count` of each wanted sense.
-        wanted, tags = one or list(range(len(keys))), shown.tags_at(own[:_BATCH])
+        wanted, tags = one or list(range(len(keys))), shown.labels_at(own[:_BATCH])
         most = len(own) if one else min(len(own), max(_MOST_TAGGED, count * len(keys)))
         while len(tags) < most and np.bincount(tags, minlength=len(keys))[wanted].min() < count:
-            tags = np.append(tags, shown.tags_at(own[len(tags) : len(tags) + _BATCH]))
+            tags = np.append(tags, shown.labels_at(own[len(tags) : len(tags) + _BATCH]))
         for found in (own[: len(tags)][tags == index] for index in wanted):
             strata.append((found[:count], len(found) * len(own) / len(tags)))
     rows = [
@@ -99,20 +99,20 @@ def draw(shown: Shown, design: Json) -> AuditSample:
     ]
     _, order, weights = np.reshape(sorted(rows), (-1, 3)).T
     sample = AuditSample(design, order.astype(np.int64), weights, shown.positions[shown.by_user])
-    _recent.append(((shown.word.hits.query, shown.corpus.n_tokens), sample))
+    _recent.append(((shown.word, shown._corpus.n_tokens), sample))
     return sample
 
 
 def sample_with(shown: Shown, positions: Array) -> AuditSample:
     """The latest sample that held these uses. Failing that, they are taken as drawn by sense."""
     for source, sample in reversed(_recent.copy()):
-        same = source == (shown.word.hits.query, shown.corpus.n_tokens)
+        same = source == (shown.word, shown._corpus.n_tokens)
         if same and np.isin(positions, sample.positions).all():
             return sample
     others = np.setdiff1d(shown.positions[~shown.by_user], positions)
-    seen = shown.tags_at(np.random.default_rng(0).permutation(others)[: 2 * _BATCH])
-    sizes = np.bincount(seen, minlength=len(shown.word.keys)) * len(others) / max(len(seen), 1)
-    tags = shown.tags_at(positions)
+    seen = shown.labels_at(np.random.default_rng(0).permutation(others)[: 2 * _BATCH])
+    sizes = np.bincount(seen, minlength=len(shown._word.keys)) * len(others) / max(len(seen), 1)
+    tags = shown.labels_at(positions)
     weights = 1 + sizes[tags] / np.bincount(tags)[tags]
-    design = {"where": where} if (where := filter_of(shown.corpus)) else {}
+    design = {"where": where} if (where := filter_of(shown._corpus)) else {}
     return AuditSample(design, positions, weights, shown.positions[shown.by_user])

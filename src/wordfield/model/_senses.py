@@ -1,11 +1,10 @@
-"""A word's senses, as a user reads and edits them."""
+"""What a user does with a word's senses: tag new texts, write tables, edit, and audit."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from numbers import Integral
 from pathlib import Path
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 
@@ -15,22 +14,19 @@ from .._files import PathLike
 from .._progress import Report
 from .._tables import Table
 from .._workers import one_thread, ranges
-from ..contexts import COUNTS, Array, without_revision
-from ..corpus import Books, Corpus, Passage, UseColumns, count_forms
+from ..contexts import COUNTS, Array, places_of
+from ..corpus import Books, Corpus, Passage, UseColumns
 from ..edits import LETTER, Edits, Unfitted, unfitted
-from ..fields import Field
-from ..senses import ASIDE, PENDING, SURE, Word
+from ..senses import ASIDE, SURE, Word
 from ._audit import Audit, of_answers
 from ._inventory import Inventory
 from ._sampling import design_of, draw
-from ._sense import UNSURE, Sense, Shown, Use, as_list
-
-Which = int | str | Sense  # an index, a key or a label
+from ._sense import Sense, Shown, Use, Which, as_list
 
 _LONGEST_NAME = 200
 
 
-class Senses(Sequence[Sense]):
+class Senses(Shown):
     """The senses of `word`, commonest first. An edit changes nothing, and returns new Senses.
 
     A sense is given by its index, key or label. Every method raises WordfieldError for an unknown
@@ -40,54 +36,7 @@ class Senses(Sequence[Sense]):
     >>> model.keep(senses.rename("bank/a", "finance").merge(1, 2))
     """
 
-    def __init__(self, word: Word, corpus: Corpus) -> None:
-        self._word, self._corpus, self.shown = word, corpus, Shown(word, corpus)
-        self._rows, self._rows_at = self.shown.rows, self.shown.rows_at
-        self.word, self.encoder = word.hits.query, without_revision(word.entry.encoder)
-        self.positions, self.by_user = self.shown.positions, self.shown.by_user
-        self.aside = word.hits.positions[self.shown.aside]
-        self._actions: tuple[str, ...] = ()  # the edits that made these, until they are kept
-        self._senses = [Sense(self.shown, index) for index in range(len(word.keys))]
-
-    def __repr__(self) -> str:
-        rows, weights = self.shown.so_far()
-        counts = np.bincount(self._word.entry.tags[rows], weights, len(self))
-        shares = zip(self, counts / max(counts.sum(), 1), strict=True)
-        return f"<Senses of {self.word!r}: {' | '.join(f'{s.label} ({x:.0%})' for s, x in shares)}>"
-
-    @property
-    def labels(self) -> Array:
-        """The index of each use's sense. It waits until all are tagged, and so does each count."""
-        return self.shown.tags
-
-    def labels_at(self, positions: Iterable[Use]) -> Array:
-        """The index of the sense at each of these positions. Only these uses are read."""
-        return self.shown.tags_at(positions)
-
-    def confidence_at(self, positions: Iterable[Use]) -> Array:
-        """The probability of the tag at each of these positions. Only these uses are read."""
-        self._word.tags_at(rows := self._rows_at(positions))
-        return self._word.entry.confidence[rows] / SURE
-
-    def lengths_at(self, positions: Iterable[Use]) -> Array:
-        """How many tokens each of these uses has: more than one for a phrase."""
-        return self._word.hits.lengths[self._rows_at(positions)]
-
-    @cached_property
-    def confidence(self) -> Array:
-        """The probability of each use's tag."""
-        self._word.tags_at(self._rows)
-        return self._word.entry.confidence[self._rows] / SURE
-
-    @property
-    def pending(self) -> int:
-        """How many uses have no tag yet."""
-        return int(np.sum(self._word.entry.tags[self._rows] == PENDING))
-
-    @property
-    def verdict(self) -> str:
-        """What was found and how sure that is; for one sense, the best candidate split."""
-        return self._word.verdict
+    _actions: tuple[str, ...] = ()  # the edits that made these, until they are kept
 
     @cached_property
     def unfitted(self) -> list[Unfitted]:
@@ -95,86 +44,35 @@ class Senses(Sequence[Sense]):
         return unfitted(self._word)
 
     @property
-    def uses(self) -> Table:
-        """A table of every use, with its passage, its sense, and whose tag that is."""
-        return TaggedUses(self)
+    def origin(self) -> str:
+        """Who made the senses, and with what."""
+        entry = self._word.entry
+        if entry.origin == "taught":
+            return f"taught by the user from examples with the encoder {entry.encoder}"
+        how = "edited and partly taught" if any(one.examples for one in entry.senses) else "edited"
+        edited = f" and {how} by the user" if entry.origin == "edited" else ""
+        return f"found by the machine with the encoder {entry.encoder}{edited}"
 
-    def __len__(self) -> int:
-        return len(self._senses)
+    def changed_since(self, before: Shown) -> int:
+        """How many of the machine's tags have another key after an edit, in all the texts."""
+        old, new, machine = before._word, self._word, np.flatnonzero(~self._word.entry.by_user)
+        was = dict(enumerate(old.keys))  # A use that was set aside had no key.
+        pairs = zip(old.tags_at(machine).tolist(), new.tags_at(machine).tolist(), strict=True)
+        return sum(was.get(a) != new.keys[b] for a, b in pairs)
 
-    @overload
-    def __getitem__(self, index: int | str) -> Sense: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Sense]: ...
-    def __getitem__(self, index: int | str | slice) -> Sense | list[Sense]:
-        return self._senses[self.index(index) if isinstance(index, str) else index]
+    def _occurs_in(self, text: str) -> bool:
+        if not isinstance(text, str):
+            raise TypeError(f"A text must be a string, not {type(text).__name__}.")
+        return bool(places_of(self._word.hits, self._corpus.vocabulary.tokenize(text)))
 
-    def _known(self, name: str) -> int | None:
-        """The sense that has this key, or else this label."""
-        name = unicodedata.normalize("NFC", name)
-        if name in self._word.keys:
-            return self._word.keys.index(name)
-        return next((i for i, sense in enumerate(self._senses) if sense.label == name), None)
-
-    def index(self, sense: Which) -> int:  # type: ignore[override]
-        """The index of a sense that is given by its key, its label or its index, or as itself."""
-        name = sense.key if isinstance(sense, Sense) else sense
-        if isinstance(name, str):
-            found = self._known(name)
-            found = self._known(f"{self.word}/{name}") if found is None else found
-        elif isinstance(name, Integral):
-            found = int(name) if 0 <= name < len(self) else None
-        else:
-            raise TypeError(f"A sense is an index, a key or a label, not {type(name).__name__}.")
-        if found is None:
-            senses = some([f"{i} {each.key} ({each.label})" for i, each in enumerate(self)], "; ")
-            shown = f'"{name}"' if isinstance(name, str) else name
-            raise WordfieldError(f'"{self.word}" has no sense {shown}. It has: {senses}.')
-        return found
-
-    def passages_at(self, positions: Iterable[Use], width: int = 12) -> list[Passage]:
-        """The passage of each of these uses, with up to `width` words on each side."""
-        return self.shown.quote(self._rows_at(positions), width)
-
-    @cached_property
-    def forms(self) -> dict[str, int]:
-        """How often each wording that the query matched occurs, commonest first."""
-        return count_forms(self._corpus, self.positions, self._word.hits.lengths[self._rows])
-
-    @property
-    def unsure(self) -> float:
-        """The share of the tags whose confidence is under 0.7: the sample's, while some pend."""
-        rows, weights = self.shown.so_far()
-        unsure = self._word.entry.confidence[rows] / SURE < UNSURE
-        return float(weights[unsure].sum() / max(weights.sum(), 1))
-
-    @property
-    def field(self) -> Field:
-        """The sum of the senses' fields: a peak for each."""
-        return self.shown.field(list(range(len(self))))
-
-    def counts(self, books: Books = None) -> list[int]:
-        """Each sense's uses in these books or groups."""
-        tags = self._word.tags_at(self.shown.rows_in(books))
-        return np.bincount(tags, minlength=len(self)).tolist()
-
-    def shares(self, books: Books = None) -> list[float]:
-        """Each sense's share of the uses in these books or groups; zeros if there are none."""
-        counts = self.counts(books)
-        return [count / max(sum(counts), 1) for count in counts]
-
-    def passages(
-        self, sense: Which, books: Books = None, topn: int = 5, seed: int | None = None
-    ) -> list[Passage]:
-        """A sense's clearest passages in these books or groups, or with a `seed` random ones.
-
-        Raises WordfieldError for an unknown sense or book.
-        """
-        require_at_least(0, topn=topn, seed=seed or 0)
-        index, shown = self.index(sense), self.shown
-        if seed is None:  # Enough are read to choose from.
-            shown.first(index, self._word.subsample(rows := shown.rows_in(books), len(rows)), topn)
-        return shown.quote(shown.examples(index, books, topn, seed))
+    def check_example(self, example: Use | str) -> None:
+        """Refuse a position at which the word does not stand, or a text without it."""
+        if not isinstance(example, str):
+            self._rows_at([example])
+        elif not self._occurs_in(example):
+            raise WordfieldError(
+                f'The example "{example[:200]}" does not have "{self.word}" in it.'
+            )
 
     def probabilities(self, texts: Iterable[str]) -> Array:
         """(texts, senses): the probability of each sense in each new text.
@@ -185,7 +83,7 @@ class Senses(Sequence[Sense]):
         if isinstance(texts, str):
             raise WordfieldError("Give a list of texts: put a single one in brackets.")
         texts = list(texts)
-        if lacking := sum(not self.shown.occurs_in(text) for text in texts):
+        if lacking := sum(not self._occurs_in(text) for text in texts):
             warn(
                 f'"{self.word}" is not in {lacking:,} of the {len(texts):,} texts. '
                 "Those are tagged by all their words."
@@ -201,6 +99,11 @@ class Senses(Sequence[Sense]):
     def assign(self, texts: Iterable[str]) -> list[int]:
         """The index of the likeliest sense in each new text."""
         return self.probabilities(texts).argmax(axis=1).tolist()
+
+    @property
+    def uses(self) -> Table:
+        """A table of every use, with its passage, its sense, and whose tag that is."""
+        return TaggedUses(self)
 
     def to_csv(self, path: PathLike) -> None:
         """Write the table of `uses`."""
@@ -328,16 +231,16 @@ class Senses(Sequence[Sense]):
             kept = [i for i in np.flatnonzero(word.shares()).tolist() if i not in known]
             none = self._rows_at([])
             lessons = {word.keys[i]: editing.Lesson(i, none, ()) for i in kept} | lessons
-        if encoder is None:
-            return self._with(editing.teach(word, word.encoder, lessons), action)
-        other = self.shown.inventory.encoder(encoder, word.progress)
-        return self._with(editing.teach(word, other, lessons), action)
+        chosen = (
+            word.encoder if encoder is None else self._inventory.encoder(encoder, word.progress)
+        )
+        return self._with(editing.teach(word, chosen, lessons), action)
 
     def _lesson(self, name: str, examples: Iterable[Use | str]) -> editing.Lesson:
         listed = as_list(examples)
         texts = tuple(dict.fromkeys(each for each in listed if isinstance(each, str)))
         for text in texts:
-            self.shown.check_example(text)
+            self.check_example(text)
         known = self._known(name := _checked_name(name))
         if known is None:
             self._refuse_key(name)
@@ -349,7 +252,7 @@ class Senses(Sequence[Sense]):
     def least_sure(self, count: int = 10) -> Array:
         """The positions of uses that the user has not tagged, and whose tags would teach most."""
         require_at_least(0, count=count)
-        rows = self.shown.so_far()[0]
+        rows = self._tagged_so_far()[0]
         rows = rows[~self._word.entry.by_user[rows]]
         order = np.argsort(self._word.entry.confidence[rows], kind="stable")
         return self._word.hits.positions[rows[order[:count]]]
@@ -370,7 +273,7 @@ class Senses(Sequence[Sense]):
         """
         key = None if sense is None else self[self.index(sense)].key
         design = design_of(self._corpus, count, seed, key, by, bin, books)
-        return draw(self.shown, design).positions
+        return draw(self, design).positions
 
     def audit(self, judgments: Mapping[int, Any], auditor: str = "") -> Audit:
         """Precision and recall, from answers on some positions of a `sample`.
@@ -378,7 +281,7 @@ class Senses(Sequence[Sense]):
         An answer is the right sense, "none", or whether the tag is right. Raises WordfieldError
         for a use that the user tagged, which would flatter the machine.
         """
-        return of_answers(self.shown, judgments, auditor)
+        return of_answers(self, judgments, auditor)
 
 
 def senses_by_counts(corpus: Corpus, vectors: Array) -> Callable[[str], Senses]:
@@ -408,7 +311,7 @@ class TaggedUses(Table):
     def records(self) -> Iterator[dict[str, Any]]:
         senses = self._senses
         for start, stop in ranges(len(senses.labels), 1000):
-            yield from map(self.record, senses.shown.quote(senses._rows[start:stop]))
+            yield from map(self.record, senses.passages_at(senses.positions[start:stop]))
 
     __iter__ = records
 

@@ -84,7 +84,7 @@ export function senseAnswers(inventory, trends, { books, groups }, passagesOf) {
       const senses = found.senses.map((sense) => ({
         ...sense,
         counts: within(sense.counts),
-        spread: on.size === books.length ? sense.spread : null,
+        n_books: on.size === books.length ? sense.n_books : 0,
         passages: (sense.passages ?? passagesOf(found.word)).filter(({ book }) => names.has(book)),
       }));
       return { ...found, senses, unsure: within(found.unsure) };

@@ -133,7 +133,8 @@
  * @property {boolean} fixed
  * @property {number | null} stability
  * @property {Counts} counts
- * @property {{books: number, largest: number} | null} spread its books, and the largest one's share
+ * @property {number} n_books 0 if it is not known
+ * @property {number} largest_book_share
  * @property {Passage[]} passages
  */
 

@@ -155,7 +155,7 @@ export class SensesPanel {
   /** @param {Senses} found @param {Sense} sense @param {Share[]} shares @param {number} total */
   #item(found, sense, shares, total) {
     const { store, summary } = this.#page;
-    const { key, label, phrase, fixed, stability, spread, passages } = sense;
+    const { key, label, phrase, fixed, stability, n_books: books, passages } = sense;
     const toggle = () => store.set({ sense: store.state.sense === key ? "" : key });
     const rows = shares.map(({ group, share }) => {
       const { name, colour } = summary.groups[group];
@@ -164,8 +164,8 @@ export class SensesPanel {
     const facts = [
       `${found.pending ? "about " : ""}${counted(uses(sense), "use")}`,
       !found.pending &&
-        spread?.books &&
-        `${counted(spread.books, "book")}${spread.books > 1 ? `, ${percent(spread.largest)} in the largest` : ""}`,
+        books &&
+        `${counted(books, "book")}${books > 1 ? `, ${percent(sense.largest_book_share)} in the largest` : ""}`,
       phrase && !label.includes(phrase) && `“${phrase}”`,
       fixed && "a set phrase or name",
       found.senses.length > 1 && stability !== null && `stability ${stability.toFixed(2)}`,
