@@ -89,7 +89,7 @@ def planted_model(planted_corpus):
 @pytest.fixture(scope="session")
 def planted_file(planted_model, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "planted.wordfield"
-    wf.Model(*planted_model.parts[:-1]).save(path)  # without the senses that earlier tests found
+    wf.Model(*planted_model._parts[:-1]).save(path)  # without the senses that earlier tests found
     return path
 
 

@@ -33,7 +33,7 @@ INTERNAL = {
     "Plane": "shape table named_from",
     "Fields": "shape table levels unit reference from_table levels_of",
     "Vectors": "subset",
-    "Model": "inventory parts",
+    "Model": "inventory",
     "Sense": "group_counts",
     "Shown": "revision estimates examples",
     "Senses": "origin changed_since check_example",

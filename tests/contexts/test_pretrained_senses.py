@@ -91,7 +91,7 @@ def built(planted_model):
     """The planted model, as if it had been built with an encoder."""
 
     def built(encoder):
-        corpus, arrays, record, _ = planted_model.parts
+        corpus, arrays, record, _ = planted_model._parts
         return wf.Model(corpus, arrays, record | {"encoder": str(encoder)})
 
     return built

@@ -11,7 +11,7 @@ def test_senses_show_at_once_are_tagged_behind_and_can_be_recut(
     planted_model, tiny_bert, serve, visit, monkeypatch, tmp_path
 ):
     monkeypatch.setenv("WORDFIELD_CACHE", str(tmp_path))
-    corpus, arrays, record, _ = planted_model.parts
+    corpus, arrays, record, _ = planted_model._parts
     model = wf.Model(corpus, arrays, record | {"encoder": str(tiny_bert)})
     allowed, points = Event(), Word.points
 

@@ -129,7 +129,7 @@ def test_a_confounded_comparison_offers_its_remedy(visit, served, dated):
 
 
 def test_metadata_is_attached(visit, serve, planted_model, tmp_path):
-    tab = visit(serve(wf.Model(*planted_model.parts[:-1])), "view=trend&field=bank", fresh=True)
+    tab = visit(serve(wf.Model(*planted_model._parts[:-1])), "view=trend&field=bank", fresh=True)
     (table := tmp_path / "about.csv").write_text("file,hand\nfive,A\nsix,B")
     tab.click("#metadata summary").page.set_input_files("#attach", table)
     tab.until_says("#grouping-problem", "about.csv")

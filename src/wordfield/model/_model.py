@@ -61,12 +61,12 @@ class Model:
         return self.tables.corpus
 
     @property
-    def parts(self) -> tuple[Corpus, Mapping[str, Any], Mapping[str, Any], Edits]:
+    def _parts(self) -> tuple[Corpus, Mapping[str, Any], Mapping[str, Any], Edits]:
         """The arguments that make this model."""
         return self.tables.base, self._arrays, self._record, self.edits
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), self.parts
+        return type(self), self._parts
 
     def describe(self) -> dict[str, Any]:
         """The version, seed and settings that built this model; and its encoder, with revision."""
@@ -346,7 +346,7 @@ def senses_of(model: Model, text: str) -> Senses:
 
 def with_edits(model: Model, edits: Edits, encoder: str | None = None) -> Model:
     """The model with this store in the place of its own; if just built, with another `encoder`."""
-    corpus, arrays, record, _ = model.parts
+    corpus, arrays, record, _ = model._parts
     chosen = {"encoder": chosen_encoder(encoder, corpus)} if encoder else {}
     return Model(corpus, arrays, {**record, **chosen}, edits)
 
