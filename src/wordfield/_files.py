@@ -25,7 +25,8 @@ _CELL = rb'(?=(?:.*[,;|\t])?[ "]*%s[ "]*(?:[,;|\t]|$))'  # that a line has
 
 # Stored work, which only its own kind replaces: what it is called, and how its file begins.
 _STORED: dict[str | None, tuple[str, bytes]] = {
-    "model": ("a model", rb'(?s).{0,8}\{"__metadata__":\{"wordfield"'),
+    # Either half of {"__metadata__":{"wordfield":"{\"format, so that one wrong byte cannot hide it.
+    "model": ("a model", rb'(?s).{15,23}:\{"wordfield"|.{0,8}\{"__metadata__".{13}:"\{\\"format'),
     "edits": ("a file of edits", rb'(?s).{0,80}"wordfield edits"\s*:'),
     "bundle": ("a bundle", rb"(?s)PK\x03\x04.{0,26}wordfield"),
     "sheet": (
@@ -94,7 +95,8 @@ def _objection(target: Path, kind: Kind) -> str | None:
         return None if kind == "edits" else "has the name of a file of edits"
     if not target.exists() or not target.stat().st_size:
         return None
-    if found := stored_kind(target):
+    # A model that is damaged is still known by its name.
+    if found := stored_kind(target) or ("model" if target.suffix == ".wordfield" else None):
         return None if found == kind else f"is {_STORED[found][0]}"
     if kind:
         return f"exists and is not {_STORED[kind][0]}"
@@ -105,13 +107,14 @@ def _objection(target: Path, kind: Kind) -> str | None:
     return "is an input" if named and _outputs.get(target) != _stamp(target) else None
 
 
-def stored_kind(file: Path) -> str | None:
-    """By its first bytes, in UTF-16 too. A model that is damaged is still known by its name."""
-    with file.open("rb") as stream:
+def stored_kind(file: PathLike) -> str | None:
+    """By its first bytes, in UTF-16 too."""
+    if not Path(file).is_file():
+        return None
+    with Path(file).open("rb") as stream:
         head = stream.read(1024).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
     head = head.replace(b"\r", b"\n")
-    kinds = (kind for kind, (_, opening) in _STORED.items() if re.match(opening, head))
-    return next(kinds, "model" if file.suffix == ".wordfield" else None)
+    return next((kind for kind, (_, opening) in _STORED.items() if re.match(opening, head)), None)
 
 
 def _place(path: PathLike) -> tuple[str, ...]:
@@ -170,9 +173,8 @@ def _clear_abandoned(folder: Path) -> None:
 
         owner = re.match(rf"\.wordfield-{_machine()}-(\d{{1,9}})-", partial.name)
         with suppress(OSError):
-            if (
-                owner and not pid_exists(int(owner[1]))
-            ) or partial.stat().st_mtime < time.time() - _DAY:
+            stale = partial.stat().st_mtime < time.time() - _DAY
+            if stale or (owner and not pid_exists(int(owner[1]))):
                 partial.unlink()
 
 

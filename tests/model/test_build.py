@@ -12,7 +12,7 @@ import pytest
 
 import wordfield as wf
 from wordfield.fields import Shape
-from wordfield.model import _build, _container, _settings
+from wordfield.model import _build, _container
 
 EFFORT = 0.15
 
@@ -226,5 +226,5 @@ def test_a_job_too_large_for_memory_is_refused_before_any_work(planted_corpus, m
 
 
 def test_the_estimate_covers_what_a_build_allocates(unbroken):
-    estimate = _settings.memory_needed(unbroken.corpus, Shape(2, 4, 10)) - _settings.LIBRARIES
+    estimate = _build.memory_needed(unbroken.corpus, Shape(2, 4, 10)) - _build.LIBRARIES
     assert unbroken.peak < estimate < 20 * unbroken.peak

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from .. import contexts, explorer
+from .. import contexts, explorer, fields
 from .. import corpus as corpora
 from .. import model as library
 from .._errors import counted, recorded_warnings
@@ -44,8 +44,7 @@ def build(
 ) -> None:
     """Build a model from texts. If it is interrupted, the same command resumes."""
     # A wrong setting, encoder or destination, or a damaged edits file, is met before the work.
-    settings = library.BuildSettings(dim, layers, locations, start, effort, families, device)
-    settings.require_device()
+    options = library.training_settings(dim, layers, locations, start, effort, families, device)
     contexts.chosen_encoder(encoder := encoder or "auto")
     check_writable(output, "model")
     own, *others = map(library.edits_at, [output, *(paths or [edits_file(None)])])
@@ -53,10 +52,9 @@ def build(
     # A saved model needs no reading, so there the cluster only trains.
     source = replace(reading, scheduler=None) if names_model(paths) else reading
     corpus = source.corpus(paths, threads)
-    memory = library.memory_needed(corpus, settings.shape) / 1e9
+    memory = library.memory_needed(corpus, fields.Shape(dim, layers, locations)) / 1e9
     note(f"Read {corpus.n_tokens:,} tokens. Building needs up to {memory:.1f} GB of memory.")
     checkpoint = output.with_name(f".{output.name}.checkpoint")
-    options = settings.as_json()
     options.update(encoder=encoder, seed=seed, checkpoint=checkpoint)
     with progress_bar() as progress, client_at(reading.scheduler) as client:
         built = library.build(corpus, threads=threads, client=client, progress=progress, **options)

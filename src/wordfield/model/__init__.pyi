@@ -7,6 +7,8 @@ from ._audit import Audit as Audit
 from ._audit import audit_of_sheet as audit_of_sheet
 from ._audit import evidence as evidence
 from ._build import build as build
+from ._build import memory_needed as memory_needed
+from ._build import training_settings as training_settings
 from ._bundle import bundle as bundle
 from ._bundle import rebuild as rebuild
 from ._container import FORMAT_VERSION as FORMAT_VERSION
@@ -23,8 +25,6 @@ from ._sense import UNSURE as UNSURE
 from ._sense import Sense as Sense
 from ._senses import Senses as Senses
 from ._senses import senses_by_counts as senses_by_counts
-from ._settings import BuildSettings as BuildSettings
-from ._settings import memory_needed as memory_needed
 from ._validation import verify as verify
 from ._vocabulary_senses import GLANCE as GLANCE
 from ._vocabulary_senses import MOST_AMBIGUOUS as MOST_AMBIGUOUS

@@ -1,9 +1,13 @@
 """From a corpus to a model, with a checkpoint from which the same build can go on."""
 
+import math
 import time
 from pathlib import Path
 from typing import Any, Literal
 
+import psutil
+
+from .. import fields, vectors
 from .._errors import WordfieldError, require_at_least
 from .._files import PathLike, check_writable
 from .._progress import Report, silent
@@ -11,11 +15,14 @@ from .._version import __version__
 from .._workers import Workers
 from ..contexts import chosen_encoder
 from ..corpus import Corpus
+from ..fields import LARGEST_SHAPE, Shape
 from . import _container
 from ._model import Model
-from ._settings import BuildSettings, check_size
 
 SECONDS_BETWEEN_WRITES = 10.0
+FEWEST_WORDS = 5
+LIBRARIES = 400_000_000  # bytes that Python, Numba and the rest take before any work
+_FIXED = LIBRARIES + 200_000_000  # with the shards and tiles in flight, whatever the corpus
 
 
 class CheckpointFile:
@@ -76,39 +83,31 @@ def build(
 
     >>> model = wordfield.build(wordfield.read("books"))
     """
-    from ..fields import train
-    from ..vectors import repeatable_algebra, spectral_vectors, with_families
-
     if not isinstance(corpus, Corpus):
         raise TypeError("build takes a Corpus: call wordfield.read or wordfield.from_texts first.")
     require_at_least(0, seed=seed)
-    settings = BuildSettings(dim, layers, locations, start, effort, families, device)
-    settings.require_device()
-    shape = settings.shape
-    if corpus.filtered:
-        raise WordfieldError(
-            "This corpus is a filtered view of a model, whose words were counted in all of it. "
-            "Use model.regroup, or give the filter when the texts are read."
-        )
-    check_size(corpus, shape)
-    record = {"version": __version__, "seed": int(seed), "settings": settings.as_json()}
+    settings = training_settings(dim, layers, locations, start, effort, families, device)
+    shape = Shape(settings["dim"], settings["layers"], settings["locations"])
+    _check_corpus(corpus, shape)
+    record = {"version": __version__, "seed": int(seed), "settings": settings}
     kept = CheckpointFile(checkpoint, {"corpus": corpus.fingerprint, **record})
     report, record["encoder"] = progress or silent, chosen_encoder(encoder, corpus)
 
-    with Workers(threads, client) as anywhere, repeatable_algebra(anywhere.threads) as workers:
-        vectors = kept.saved.get("vectors")
-        if vectors is None:
-            vectors = spectral_vectors(corpus, workers=anywhere, progress=report)
-            if not vectors.any():
+    with Workers(threads, client) as pool, vectors.repeatable_algebra(pool.threads) as workers:
+        spectral = kept.saved.get("vectors")
+        if spectral is None:
+            spectral = vectors.spectral_vectors(corpus, workers=pool, progress=report)
+            if not spectral.any():
                 raise WordfieldError(
                     "No word stands near another in these texts, so there is nothing to learn "
                     "from. Give running text, not a list with a word in each row or file."
                 )
-            vectors = with_families(corpus.vocabulary.words, vectors) if families else vectors
-            kept.offer(vectors=vectors)
-        fields = train(
+            if families:
+                spectral = vectors.with_families(corpus.vocabulary.words, spectral)
+            kept.offer(vectors=spectral)
+        trained = fields.train(
             corpus,
-            vectors if start == "spectral" else None,
+            spectral if start == "spectral" else None,
             shape,
             seed=seed,
             effort=effort,
@@ -118,4 +117,60 @@ def build(
             families=families,
             device=device,
         )
-    return Model(corpus, {"vectors": vectors, **fields}, record)
+    return Model(corpus, {"vectors": spectral, **trained}, record)
+
+
+def training_settings(
+    dim: int, layers: int, locations: int, start: str, effort: float, families: bool, device: Any
+) -> dict[str, Any]:
+    """These arguments of `build`, checked, as a model records them: in Python's own types."""
+    require_at_least(1, dim=dim, layers=layers, locations=locations)
+    most = LARGEST_SHAPE
+    if dim > most.dim or layers > most.n_layers or locations > most.n_locations:
+        raise WordfieldError(
+            f"A field may have up to {most.dim} dimensions, {most.n_layers} layers and "
+            f"{most.n_locations} locations."
+        )
+    if start not in ("spectral", "random"):
+        raise WordfieldError(f'start must be "spectral" or "random", not "{start}".')
+    if not 0 < effort < math.inf:
+        raise WordfieldError(f"effort must be a number above 0, not {effort}.")
+    shape = {"dim": int(dim), "layers": int(layers), "locations": int(locations)}
+    settings = shape | {"start": start, "effort": float(effort), "families": bool(families)}
+    if device is not None:
+        from .._device import find_device  # which needs PyTorch
+
+        find_device(device)
+        settings["device"] = str(device)
+    return settings
+
+
+def memory_needed(corpus: Corpus, shape: Shape) -> int:
+    """An upper estimate of a build's peak memory, in bytes."""
+    a_word = 16 * vectors.default_dim(corpus.n_tokens) + 32 * shape.size + 2000
+    return _FIXED + 20 * vectors.most_entries(corpus) + a_word * len(corpus.vocabulary)
+
+
+def _check_corpus(corpus: Corpus, shape: Shape) -> None:
+    if corpus.filtered:
+        raise WordfieldError(
+            "This corpus is a filtered view of a model, whose words were counted in all of it. "
+            "Use model.regroup, or give the filter when the texts are read."
+        )
+    settings, words = corpus.describe()["settings"], len(corpus.vocabulary)
+    if (most := settings["max_words"]) < FEWEST_WORDS:
+        raise WordfieldError(f"A model needs {FEWEST_WORDS} words, and --max-words keeps {most}.")
+    if words < FEWEST_WORDS:
+        raise WordfieldError(
+            f"Too little text for a model: {corpus.n_tokens:,} tokens were read, and "
+            f"{'1 word reaches' if words == 1 else f'{words} words reach'} the minimum count of "
+            f"{settings['min_count']}. A model needs {FEWEST_WORDS} words. Add text, or lower "
+            "--min-count."
+        )
+    needed, free = memory_needed(corpus, shape), psutil.virtual_memory().available
+    if needed > free:
+        raise WordfieldError(
+            f"This build needs about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is "
+            f"free. Close other programs, or keep fewer than these {words:,} words with "
+            "--max-words or --min-count."
+        )

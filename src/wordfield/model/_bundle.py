@@ -4,6 +4,7 @@ import hashlib
 import json
 import platform
 import re
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from importlib.metadata import version
@@ -11,12 +12,13 @@ from inspect import signature
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
 from xxhash import xxh3_64, xxh3_64_intdigest
 
 from .._errors import UnknownWordError, WordfieldError, some, warn
-from .._files import PathLike, check_writable
+from .._files import PathLike, check_writable, replacing
 from .._progress import Report
 from .._version import __version__
 from .._workers import ranges
@@ -24,11 +26,12 @@ from ..contexts import COUNTS, EncoderUnavailable
 from ..corpus import WITHHELD, Corpus, MetadataTable, read, search
 from ..edits import Edits, Json, written
 from ..senses import Anchors
-from . import _archive
 from ._build import build
+from ._container import BUNDLE_VERSION, BUNDLED_MODEL, MANIFEST, opened_bundle
 from ._model import Model, load, with_edits
 from ._subset import carried_edits
 
+_EDITS, _SENSES = "edits.json", "senses.msgpack"
 _LIBRARIES = "numpy", "scipy", "numba", "scikit-learn", "icu4py", "simplemma"
 
 
@@ -49,22 +52,34 @@ def bundle(
         with suppress(EncoderUnavailable):  # `save` warns of the uses that have no tag.
             model.senses(word, progress=progress).counts()
     with TemporaryDirectory(prefix="wordfield-") as folder:
-        model.save(file := Path(folder, _archive.MODEL), progress=progress)
+        model.save(file := Path(folder, BUNDLED_MODEL), progress=progress)
         saved = with_edits(load(file), Edits(edits := carried_edits(file)))
-        found = saved._arrays.get("found", np.empty(0))
-        members: dict[str, bytes | Path] = {_archive.SENSES: found.tobytes()}
-        if with_model:
-            members[_archive.MODEL] = file
-        else:
-            edits = _with_texts(edits, lambda _, text: _concealed(text))
-        members[_archive.EDITS] = written(edits)
-        _archive.write(path, _manifest(saved), members)
+        members = {  # The manifest comes first, which is how a bundle is told from a zip of texts.
+            MANIFEST: json.dumps(_manifest(saved), indent=2).encode(),
+            _SENSES: saved._arrays.get("found", np.empty(0)).tobytes(),
+            _EDITS: written(edits if with_model else _with_texts(edits, _concealed)),
+        }
+        with replacing(path, "bundle") as partial, ZipFile(partial, "w") as archive:
+            for name, content in members.items():
+                archive.writestr(_member(name), content, ZIP_DEFLATED)
+            if with_model:
+                member = archive.open(_member(BUNDLED_MODEL), "w", force_zip64=True)
+                with member, file.open("rb") as source:
+                    shutil.copyfileobj(source, member)
+
+
+def _member(name: str) -> ZipInfo:
+    """It has no date, so the same study gives the same bytes."""
+    member = ZipInfo(name)
+    member.external_attr = 0o644 << 16
+    return member
 
 
 def _manifest(model: Model) -> Json:
     corpus = model.tables.base
     facts = corpus.describe()
     return {
+        "wordfield bundle": BUNDLE_VERSION,
         "versions": {"wordfield": __version__, "python": platform.python_version()}
         | {name: version(name) for name in _LIBRARIES},
         "model": {"encoder": model.encoder} | model.describe(),
@@ -103,34 +118,23 @@ def _concealed(text: str) -> str:
     return "#" + hashlib.sha256(text.casefold().encode(errors="replace")).hexdigest()[:24]
 
 
-def _with_texts(edits: Json, new: Callable[[str, str], str]) -> Json:
-    """The edits, with `new(word, text)` for the text of each passage."""
-
-    def walked(word: str, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {k: new(word, v) if k == "text" else walked(word, v) for k, v in value.items()}
-        return [walked(word, each) for each in value] if isinstance(value, list) else value
-
-    return edits | {
-        section: {name: walked(r.get("word", name), r) for name, r in edits[section].items()}
-        for section in ("words", "audits")
-        if section in edits
-    }
+def _with_texts(value: Any, new: Callable[[str], str], listed: bool = False) -> Any:
+    """Edits, with `new(text)` for the text of each passage, which is always `listed`."""
+    if listed and isinstance(value, dict) and "text" in value:
+        return value | {"text": new(value["text"])}
+    if isinstance(value, dict):
+        return {name: _with_texts(part, new) for name, part in value.items()}
+    return [_with_texts(part, new, True) for part in value] if isinstance(value, list) else value
 
 
-def _revealed(edits: Json, corpus: Corpus) -> Json:
-    texts: dict[str, dict[str, str]] = {}
-
-    def revealed(word: str, text: str) -> str:
-        if word not in texts:
-            texts[word] = {}
-            with suppress(UnknownWordError, WordfieldError):
-                rows = np.arange(len((hits := search(corpus, word)).positions))
-                anchors = Anchors(corpus, hits).name(rows) if len(rows) else []
-                texts[word] = {_concealed(anchor["text"]): anchor["text"] for anchor in anchors}
-        return texts[word].get(text, text)
-
-    return _with_texts(edits, revealed)
+def _revealed(edits: Edits, corpus: Corpus) -> Edits:
+    texts = {}
+    for word in {*edits.records, *(audit["word"] for audit in edits.section("audits").values())}:
+        with suppress(UnknownWordError, WordfieldError):
+            rows = np.arange(len((hits := search(corpus, word)).positions))
+            anchors = Anchors(corpus, hits).name(rows) if len(rows) else []
+            texts |= {_concealed(anchor["text"]): anchor["text"] for anchor in anchors}
+    return Edits(_with_texts(edits.document(), lambda text: texts.get(text, text)))
 
 
 def rebuild(
@@ -145,9 +149,9 @@ def rebuild(
 
     >>> rebuild("study.zip", "books").save("study.wordfield")
     """
-    with _archive.opened(path) as archive:
-        manifest, edits = (json.loads(archive.read(n)) for n in (_archive.MANIFEST, _archive.EDITS))
-        edits = Edits(edits).document()
+    with opened_bundle(path) as archive:
+        manifest, found = json.loads(archive.read(MANIFEST)), archive.read(_SENSES)
+        edits = Edits(json.loads(archive.read(_EDITS))).document()
         settings = {k: v for k, v in manifest["reading"].items() if k in signature(read).parameters}
         tables = {name: MetadataTable(name, **t) for name, t in manifest["metadata"].items()}
         named = (settings["metadata"] or "").split(", ")
@@ -155,7 +159,6 @@ def rebuild(
         settings["metadata"] += tables.values()
         training = {"seed": manifest["model"]["seed"], **manifest["model"]["settings"]}
         training |= {"device": None, "encoder": COUNTS}
-        found = archive.read(_archive.SENSES)
     if settings.get("where") == WITHHELD:
         raise WordfieldError(
             f"The filter of {path} is withheld, as it named documents that it left out. Ask for "
@@ -168,7 +171,7 @@ def rebuild(
     arrays = {"found": np.frombuffer(found, np.uint8)} if found and same else {}
     arrays |= built._arrays
     record = built.describe() | {"encoder": manifest["model"]["encoder"]}
-    model = Model(corpus, arrays, record, Edits(_revealed(edits, corpus)))
+    model = Model(corpus, arrays, record, _revealed(Edits(edits), corpus))
     return model.regroup(**manifest["regrouped"]) if manifest["regrouped"] else model
 
 

@@ -1,17 +1,20 @@
 """The file: named arrays and one JSON header, in the safetensors layout, with checksums.
 
 safetensors writes it. It does not read it, since each array that it gives is a copy (in release
-0.8), and a model must open without being read whole.
+0.8), and a model must open without being read whole. A bundle is a zip file that may hold one.
 """
 
 import json
 import math
 import os
+import shutil
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from mmap import mmap
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, cast
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from msgspec import Meta, MsgspecError, Struct, convert
@@ -19,15 +22,16 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_hexdigest
 
 from .._errors import WordfieldError
-from .._files import PathLike, replacing
-from ._archive import is_bundle, unpacked_model
+from .._files import PathLike, cache_folder, prune_cache, replacing, stored_kind
 
 Array = NDArray[Any]
 Size = Annotated[int, Meta(ge=0)]
 
-FORMAT_VERSION = 3
+FORMAT_VERSION, BUNDLE_VERSION = 3, 1
+MANIFEST, BUNDLED_MODEL = "wordfield-bundle.json", "model.wordfield"
+_UNPACKED_KEPT = 3
 _MALFORMED = ValueError, LookupError, TypeError, AttributeError, RecursionError, MsgspecError
-_OPENING = b'{"__metadata__":{"wordfield"'
+_SHORTEST = 36  # bytes, below which a file cannot be told to be a model
 _BLANK = "0" * 16
 _LONGEST_HEADER = 100_000_000  # The limit of safetensors.
 DTYPES = {"BOOL": np.dtype(bool)} | {
@@ -59,8 +63,40 @@ def write(path: PathLike, arrays: Mapping[str, Array], header: Mapping[str, Any]
 
 def is_model_file(path: PathLike) -> bool:
     """Whether `load` is the one to judge this path, by its suffix or its first bytes."""
-    file = Path(path)
-    return not file.is_dir() and (file.suffix == ".wordfield" or is_bundle(file) or _is_ours(file))
+    named = Path(path).suffix == ".wordfield" and not Path(path).is_dir()
+    return named or stored_kind(path) in ("model", "bundle")
+
+
+@contextmanager
+def opened_bundle(path: PathLike) -> Iterator[ZipFile]:
+    if stored_kind(path) != "bundle":
+        raise WordfieldError(f"{path} is not a bundle. Make one with: wordfield bundle MODEL")
+    try:
+        with ZipFile(path) as archive:
+            if json.loads(archive.read(MANIFEST))["wordfield bundle"] > BUNDLE_VERSION:
+                raise WordfieldError(f"{path} was made by a newer wordfield. Upgrade wordfield.")
+            yield archive
+    except WordfieldError:
+        raise
+    except (BadZipFile, zlib.error, EOFError, *_MALFORMED) as error:
+        raise WordfieldError(f"{path} is truncated or damaged: {error}. Copy it again.") from error
+
+
+def _unpacked(bundle: PathLike) -> Path:
+    """A copy of its model in the cache, since a model is mapped into memory."""
+    with opened_bundle(bundle) as archive:
+        if BUNDLED_MODEL not in archive.namelist():
+            raise WordfieldError(
+                f"{bundle} is a bundle without its model. Build that from the same texts: "
+                f"wordfield rebuild {bundle} TEXTS -o MODEL"
+            )
+        member = archive.getinfo(BUNDLED_MODEL)
+        copy = cache_folder() / f"bundled-{member.CRC:08x}-{member.file_size}.wordfield"
+        if not copy.exists():
+            prune_cache("bundled-*", _UNPACKED_KEPT - 1)
+            with replacing(copy, "model") as partial, partial.open("wb") as out:
+                shutil.copyfileobj(archive.open(member), out)
+    return copy
 
 
 class Parts(Mapping[str, Array]):
@@ -72,9 +108,8 @@ class Parts(Mapping[str, Array]):
 
     @classmethod
     def of(cls, arrays: Mapping[str, Array]) -> "Parts":
-        if isinstance(arrays, Parts):
-            return arrays
-        return cls(arrays.__getitem__, {name: name for name in arrays})
+        names = {name: name for name in arrays}
+        return arrays if isinstance(arrays, Parts) else cls(arrays.__getitem__, names)
 
     def __getitem__(self, name: str) -> Array:
         return self._fetch(self._names[name])
@@ -117,11 +152,10 @@ class File:
     """An opened file. Its `header` and `layouts` have been checked, and no array has been read."""
 
     def __init__(self, path: PathLike) -> None:
-        self.path = file = unpacked_model(path) if is_bundle(path) else Path(path)
-        short = file.is_file() and file.stat().st_size < 8 + len(_OPENING)
-        if short and file.suffix == ".wordfield":
-            raise self.damaged("it has no header")
-        if not _is_ours(file):
+        self.path = file = _unpacked(path) if stored_kind(path) == "bundle" else Path(path)
+        if stored_kind(file) != "model":
+            if file.suffix == ".wordfield" and file.is_file() and file.stat().st_size < _SHORTEST:
+                raise self.damaged("it has no header")
             what = f"{file} is not a wordfield model" if file.exists() else f"{file} does not exist"
             raise WordfieldError(f"{what}. Make a model with: wordfield build TEXTS -o MODEL")
         self._absolute, self._read = file.resolve(), dict[str, Array]()
@@ -202,15 +236,6 @@ class File:
                     file.seek(start)
                     return np.frombuffer(file.read(stop - start), np.uint8)
         raise WordfieldError(f"{self.path} has changed since it was opened. Open it again.")
-
-
-def _is_ours(path: Path) -> bool:
-    """With one wrong byte it is still ours, and will be called damaged."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        opening = file.read(8 + len(_OPENING))[8:]
-    return sum(a == b for a, b in zip(opening, _OPENING, strict=False)) >= len(_OPENING) - 1
 
 
 def _head(file: BinaryIO) -> bytes:

@@ -357,7 +357,7 @@ def edits_at(place: PathLike) -> Edits:
     Each change to it is written at once.
     """
     path = Path(place).absolute()
-    is_edits = path.name.endswith(SUFFIX) or (path.is_file() and stored_kind(path) == "edits")
+    is_edits = path.name.endswith(SUFFIX) or stored_kind(path) == "edits"
     edits = Edits(_subset.carried_edits(path))
     edits.share(path if is_edits else edits_path(path))
     return edits

@@ -8,16 +8,17 @@ import hashlib
 import json
 from contextlib import suppress
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from msgspec import Struct, convert
+from msgspec import Meta, Struct, convert
 from msgspec.json import decode
+from msgspec.structs import astuple
 
 from .._errors import WordfieldError
 from .._files import PathLike
+from ..fields import LARGEST_SHAPE, Shape
 from ._container import DTYPES, Array, File
-from ._settings import BuildSettings
 
 # Each array's type, and its axes: a number, or the name of a size on which all arrays must agree.
 # The header gives the sizes "tokens", "books" and "field".
@@ -110,10 +111,16 @@ class _CorpusHeader(Struct):
             raise ValueError("The books are not those of the groups and of the inputs.")
 
 
+class _TrainingHeader(Struct):
+    dim: Annotated[int, Meta(ge=1, le=LARGEST_SHAPE.dim)]
+    layers: Annotated[int, Meta(ge=1, le=LARGEST_SHAPE.n_layers)]
+    locations: Annotated[int, Meta(ge=1, le=LARGEST_SHAPE.n_locations)]
+
+
 class _ModelHeader(Struct):
     version: str
     seed: int
-    settings: BuildSettings
+    settings: _TrainingHeader
 
 
 class ModelFile(File):
@@ -127,7 +134,7 @@ class ModelFile(File):
             )
         with self._refusing("its header is not a model's"):
             corpus = convert(self.header["corpus"], _CorpusHeader)
-            field = convert(self.header["model"], _ModelHeader).settings.shape.size
+            field = Shape(*astuple(convert(self.header["model"], _ModelHeader).settings)).size
         self.sizes = {"tokens": corpus.n_tokens, "books": len(corpus.books), "field": field}
         for name, (dtype, axes) in FORMS.items():
             if layout := self.layouts.get(name):
