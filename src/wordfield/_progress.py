@@ -24,11 +24,12 @@ def silent(progress: Progress) -> None:
 
 
 _listener: ContextVar[Report] = ContextVar("listener", default=silent)
+listener = _listener.get  # gives the report to which `ambient` now goes
 
 
 def ambient(progress: Progress) -> None:
     """For work that begins when a result is first looked at, and so has no callback of its own."""
-    _listener.get()(progress)
+    listener()(progress)
 
 
 @contextmanager

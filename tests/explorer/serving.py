@@ -5,8 +5,7 @@ from threading import Thread
 from unittest.mock import patch
 
 from wordfield import WordfieldError
-from wordfield.explorer import _training
-from wordfield.explorer._server import Explorer
+from wordfield.explorer import Explorer, Session, _training
 
 RUNNING = set()  # the addresses that are being served
 
@@ -18,7 +17,7 @@ def untrained():
 
 @contextmanager
 def serving(texts, port=0, edits=None):
-    explorer = Explorer(texts, port, edits=edits)
+    explorer = Explorer(Session(texts, edits=edits), port)
     thread = Thread(target=explorer.run)
     thread.start()
     RUNNING.add(explorer.url)

@@ -7,7 +7,8 @@ import pytest
 from serving import serving
 
 import wordfield as wf
-from wordfield.explorer import _training
+from wordfield.explorer import Session, _training
+from wordfield.explorer._session import Grouping
 
 BANK = "view=field&field=bank&sense=bank/a"
 
@@ -180,6 +181,5 @@ def test_edits_of_plain_files_outlive_the_cache(visit, planted_file, monkeypatch
     with serving(corpus, edits=edits) as url:
         visit(url, BANK, fresh=True).type(".edits input", "shore")
     monkeypatch.setenv("WORDFIELD_CACHE", str(tmp_path / "second"))
-    training = _training.Training(corpus, edits=edits)
-    training.start(first=lambda: None).join()
-    assert training.model().senses("bank")[0].label == "shore"
+    (session := Session(corpus, edits=edits)).prepare()
+    assert session.model(Grouping()).senses("bank")[0].label == "shore"

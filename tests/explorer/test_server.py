@@ -110,7 +110,6 @@ def test_only_its_own_page_may_change_anything(live, planted_model):
         "ladder?books=0",
         "walk?books=0&order=2&seed=1",
         "plane",
-        "training",
         "field?text=bank",
         "similarity?first=bank&second=river",
         "responding?x=0&y=0",

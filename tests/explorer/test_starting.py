@@ -15,8 +15,8 @@ import pytest
 
 import wordfield as wf
 from wordfield._progress import Progress
-from wordfield.explorer import Explorer, _map_answers, _training, recall_or_read
-from wordfield.explorer._training import Training
+from wordfield.explorer import Explorer, Session, _map_answers, _training, recall_or_read
+from wordfield.explorer._session import Grouping
 
 
 @pytest.fixture
@@ -34,9 +34,8 @@ def builds(monkeypatch, planted_model, tmp_path):
 
 
 def trained(corpus, seed=0):
-    training = Training(corpus, seed)
-    training.start(first=lambda: None).join()
-    return training
+    (session := Session(corpus, seed)).prepare()
+    return session
 
 
 def test_the_map_works_while_the_fields_train(visit, serve, planted_corpus, monkeypatch, builds):
@@ -66,9 +65,9 @@ def test_a_failed_training_is_shown(visit, serve, planted_corpus, builds, no_tra
 
 
 def test_a_second_start_needs_no_training(planted_corpus, planted_model, builds):
-    assert not Training(planted_corpus).status()["ready"]
+    assert not Session(planted_corpus).status()["ready"]
     trained(planted_corpus)
-    again = Training(planted_corpus).model()
+    again = Session(planted_corpus).model(Grouping())
     assert again.fields.most_similar("bank") == planted_model.fields.most_similar("bank")
     assert builds == [0]
 
@@ -128,7 +127,7 @@ def test_a_damaged_cache_is_replaced(planted_corpus, builds, tmp_path):
     [cached] = (tmp_path / "cache").glob("explorer-*")
     cached.write_bytes(cached.read_bytes()[:1000])
     trained(planted_corpus)
-    assert Training(planted_corpus).status()["ready"]
+    assert Session(planted_corpus).status()["ready"]
     assert builds == [0, 0]
 
 
@@ -147,7 +146,7 @@ def test_without_a_cache_the_fields_still_come(planted_corpus, builds, tmp_path)
 def test_stopping_in_the_middle_of_an_answer_logs_no_error(planted_model, monkeypatch, capfd):
     asked, go_on = Event(), Event()
     monkeypatch.setattr(_map_answers, "ladder", lambda: (asked.set(), go_on.wait()))
-    explorer = Explorer(planted_model, port=0)
+    explorer = Explorer(Session(planted_model), port=0)
     thread = Thread(target=explorer.run)
     thread.start()
     with closing(HTTPConnection("127.0.0.1", explorer.port)) as connection:

@@ -112,7 +112,7 @@ def explore(
         model = reading.model(paths)
         texts = model or explorer.recall_or_read(files, reading.options(), seed, read)
         edits = edits or edits_file(paths)
-        server = explorer.Explorer(texts, port, seed, edits, encoder)
+        server = explorer.Explorer(explorer.Session(texts, seed, edits, encoder, warnings), port)
     note(f"Your work is kept in {edits}.")
     if port not in (0, server.port):
         note(f"Port {port} is taken, so the explorer uses {server.port}.")
@@ -121,4 +121,4 @@ def explore(
     if browser:
         # Some browsers do not return until they are closed.
         Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-    server.run(sys.argv[1:], warnings)
+    server.run(sys.argv[1:])

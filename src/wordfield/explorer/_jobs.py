@@ -4,7 +4,6 @@ import asyncio
 import math
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import lru_cache
 from threading import Lock, Thread
@@ -12,7 +11,7 @@ from time import monotonic
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from .._errors import recorded_warnings, warn
-from .._progress import Progress, ambient, listening
+from .._progress import Progress, listener, listening
 from ._wire import Answer
 
 Key = ParamSpec("Key")
@@ -89,14 +88,14 @@ class Remembered(Generic[Key, Result]):
         self._work, self._memo = work, lru_cache(size)(lambda key: _Memo())
 
     def __call__(self, *key: Key.args, **options: Key.kwargs) -> Result:
-        memo, asker = self._memo((*key, *options.items())), copy_context()
+        memo, asker = self._memo((*key, *options.items())), listener()
 
         def report(step: Progress) -> None:
             memo.step = step
-            asker.run(ambient, step)  # where `ambient` is the asker's, and not this function
+            asker(step)
 
         while not memo.lock.acquire(timeout=0.1):
-            ambient(memo.step)
+            asker(memo.step)
         try:
             if memo.found is None:
                 with recorded_warnings() as warnings, listening(report):

@@ -39,8 +39,7 @@ def questions(session: Session) -> Questions:
     """What a GET asks. A saved page holds answers from the same functions."""
     return {
         "status": session.status,
-        "training": session.training.status,
-        "grouping": session.training.tables.view,
+        "grouping": session.tables.view,
         "summary": session.summary,
         "copy": session.copy,
         "map": maps.word_map,

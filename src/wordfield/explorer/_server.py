@@ -13,6 +13,7 @@ from asyncio import CancelledError
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from threading import Thread
 
 import uvicorn
 from starlette.applications import Starlette
@@ -27,14 +28,11 @@ from starlette.types import Message, Receive, Scope, Send
 
 from .._errors import UnknownWordError, WordfieldError, recorded_warnings
 from .._workers import one_thread
-from ..corpus import Corpus
 from ..edits import EditConflict
-from ..model import Model
 from ._jobs import Job, stage
 from ._page import ASSETS
 from ._questions import Question, changes, questions
-from ._session import Grouping, Session
-from ._training import Training
+from ._session import Session
 from ._wire import in_page_terms, to_json
 
 _LOOPBACK = "127.0.0.1"
@@ -59,15 +57,8 @@ class Explorer:
     one of a browser's six connections for long.
     """
 
-    def __init__(
-        self,
-        texts: Corpus | Model,
-        port: int,
-        seed: int = 0,
-        edits: Path | None = None,
-        encoder: str | None = None,
-    ) -> None:
-        self._session = Session(Training(texts, seed, edits, encoder))
+    def __init__(self, session: Session, port: int) -> None:
+        self._session = session
         self._jobs: dict[str, Job[Response]] = {}  # by ticket, until their results are fetched
         # Windows takes these types from its registry, where they are often wrong.
         mimetypes.add_type("text/javascript", ".js")
@@ -97,26 +88,22 @@ class Explorer:
         self.port: int = self._socket.getsockname()[1]
         self.url = f"http://{_LOOPBACK}:{self.port}/"
 
-    def run(self, arguments: Sequence[str] = (), warnings: Sequence[str] = ()) -> None:
-        """Serve until Ctrl-C or `stop`. The first map is made while the browser starts.
-
-        The page is told the command's `arguments`, and the `warnings` of reading the texts.
-        """
-        training, log = self._session.training, logging.getLogger("uvicorn.error")
-        training.restart = _restart(arguments, self.port) if arguments else ""
-        training.warnings = warnings
+    def run(self, arguments: Sequence[str] = ()) -> None:
+        """Serve until Ctrl-C or `stop`. The page is told the `arguments` of the command."""
+        session, log = self._session, logging.getLogger("uvicorn.error")
+        session.restart = _restart(arguments, self.port) if arguments else ""
         log.addFilter(self._is_news)
         try:
             # Training, senses and comparisons each set this process-wide limit, and would undo
             # it for one another when they overlap.
             with one_thread(), self._socket:
-                training.start(first=self._session.maps(Grouping()).prepare)
+                Thread(target=session.prepare, name="wordfield-training", daemon=True).start()
                 self._server.run([self._socket])
         finally:
-            training.stopping = True
+            session.stopping = True
             for job in self._jobs.values():
                 job.stopped = True
-            for _, folder in self._session.copies.values():
+            for _, folder in session.copies.values():
                 folder.cleanup()
             log.removeFilter(self._is_news)
 
@@ -186,9 +173,6 @@ class Explorer:
 
 def _refusal(request: Request, stamp: str) -> Response | None:
     headers, path = request.headers, request.scope["path"]
-    if request.method not in ("GET", "HEAD", "POST"):
-        allowed = {"Allow": "GET, HEAD, POST"}
-        return PlainTextResponse("The explorer answers only GET and POST.", 405, allowed)
     if len(path) + len(request.scope["query_string"]) > _LONGEST_QUERY:
         return PlainTextResponse(f"The address is longer than {_LONGEST_QUERY:,} bytes.", 414)
     # Another site could not read the answers, but it could keep the machine busy with questions.
