@@ -326,3 +326,8 @@ def test_an_epub_is_not_dated_by_its_digital_edition_in_silence(
     assert wf.read(write("a.epub", book)).metadata.get("year") == year
     said = [str(w.message) for w in recwarn if w.category is wf.WordfieldWarning]
     assert [warning in text for text in said] == [True] * bool(warning)
+
+
+def test_a_raised_ending_within_a_link_is_no_note_mark(words_of):
+    link = "<a href='#c'>M<sup>r</sup> Lee's 4<sup>th</sup></a> day<a href='#n'><sup>b</sup></a>"
+    assert words_of("a.html", link) == "mr lee's 4th day"

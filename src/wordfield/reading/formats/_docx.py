@@ -2,6 +2,7 @@
 
 import fnmatch
 from collections.abc import Iterator
+from itertools import chain, islice
 from zipfile import ZipFile
 
 from .._apparatus import is_note_mark
@@ -9,29 +10,58 @@ from .._cleaning import on_one_line
 from .._documents import ReadLog
 from .._tokenizer import WRAP
 from .._unpacking import member, open_container
-from ._markup import Element, name_of, parse_xml, short_text
+from ._markup import Element, parse_xml, short_text
 
 # What stands for a character in a run of Word text.
 _MARKS = {"tab": " ", "ptab": " ", "br": f" {WRAP}", "cr": f" {WRAP}", "noBreakHyphen": "-"}
 _MARKS["txbxContent"] = " "
 _UNREAD = {"del": "deletions", "moveFrom": "deletions", "rt": "ruby"}
-_NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
-_NOTES |= {"commentReference": "comment"}
+_REFERENCES = ("footnoteReference", "endnoteReference", "commentReference")
 # Properties, and a second copy of a text box for old versions of Word.
 _NOT_TEXT = ("pPr", "rPr", "trPr", "Fallback")
 _OFF = ("0", "false", "off")
+_MOST_STYLES = 40
 
 
 def docx_text(data: bytes, record: ReadLog) -> str:
     """The main text, tables included, as it reads with every tracked change accepted."""
     record.format = "Word"
     with open_container(data) as archive:
-        reader = _DocxReader(archive, record)
         # Word on the web calls the main part document2.xml.
         main = _parts(archive, "document*")[:1] or [parse_xml(member(archive, "word/document.xml"))]
         heads = [part for part in _parts(archive, "header*", "footer*") if short_text(part) != ""]
         heads = [part for part in heads if not record.leaves_out("heads")]
-        return "".join(text for part in main + heads for text in reader.text(part))
+        styles = {_attribute(s, "styleId"): s for part in _parts(archive, "styles") for s in part}
+        wanted = "notes" in record.settings.include
+        parts = _parts(archive, "footnotes", "endnotes", "comments") if wanted else []
+    notes = {(f"{note.tag}Reference", _attribute(note, "id")): note for p in parts for note in p}
+    held: list[Element] = []  # Asked for, and read at the end of the paragraph.
+
+    def text(element: Element) -> Iterator[str]:
+        name = element.tag
+        if name in _REFERENCES:
+            if not record.leaves_out("notes"):
+                held.extend(notes.pop((name, _attribute(element, "id")), []))
+        elif kind := _kind(element, styles) if name == "r" else _UNREAD.get(name):
+            if not record.leaves_out(kind):
+                held.extend(element)
+            elif kind == "numbers":  # The mark of a note may be raised, but the note still counts.
+                yield from chain.from_iterable(map(text, element.iter(*_REFERENCES)))
+        elif name in ("t", "delText"):
+            yield (element.text or "").replace("\n", " ")
+        elif name not in _NOT_TEXT:
+            yield _MARKS.get(name, "")
+            for child in element:
+                yield from text(child)
+            frame = element.find("pPr/framePr") if name == "p" else None
+            # Word keeps a drop capital in a paragraph of its own.
+            if name == "p" and _attribute(frame, "dropCap") not in ("drop", "margin"):
+                while due := held.copy():
+                    held.clear()
+                    yield from (f" {on_one_line(''.join(text(part)))}" for part in due)
+                yield " \n"
+
+    return "".join(piece for part in main + heads for piece in text(part))
 
 
 def _parts(archive: ZipFile, *patterns: str) -> list[Element]:
@@ -45,58 +75,18 @@ def _attribute(element: Element, name: str) -> str | None:
     return next((value for key, value in found if key.rpartition("}")[2] == name), None)
 
 
-class _DocxReader:
-    def __init__(self, archive: ZipFile, record: ReadLog) -> None:
-        self._record = record
-        self._held: list[Element] = []  # Asked for, and read at the end of the paragraph.
-        styles = (style for part in _parts(archive, "styles") for style in part.findall("{*}style"))
-        self._styles = {_attribute(style, "styleId"): style for style in styles}
-        wanted = "notes" in record.settings.include
-        parts = _parts(archive, "footnotes", "endnotes", "comments") if wanted else []
-        self._notes = {(name_of(n), _attribute(n, "id")): n for part in parts for n in part}
-
-    def text(self, element: Element) -> Iterator[str]:
-        name = name_of(element)
-        if name in _NOTES:
-            if not self._record.leaves_out("notes"):
-                self._held += self._notes.pop((_NOTES[name], _attribute(element, "id")), [])
-        elif kind := self._kind(element) if name == "r" else _UNREAD.get(name):
-            if not self._record.leaves_out(kind):
-                self._held += element
-            elif kind == "numbers":  # The mark of a note may be raised, but the note still counts.
-                for reference in element.iter(*(f"{{*}}{tag}" for tag in _NOTES)):
-                    yield from self.text(reference)
-        elif name in ("t", "delText"):
-            yield (element.text or "").replace("\n", " ")
-        elif name not in _NOT_TEXT:
-            yield _MARKS.get(name, "")
-            for child in element:
-                yield from self.text(child)
-            frame = element.find("{*}pPr/{*}framePr") if name == "p" else None
-            # Word keeps a drop capital in a paragraph of its own.
-            if name == "p" and _attribute(frame, "dropCap") not in ("drop", "margin"):
-                while self._held:
-                    held, self._held = self._held, []
-                    yield from (f" {on_one_line(''.join(self.text(part)))}" for part in held)
-                yield " \n"
-
-    def _kind(self, run: Element) -> str | None:
-        """A property is set on the run, or else by its style or its paragraph's."""
-        holders = [run, *self._style_chain(run.find("{*}rPr/{*}rStyle"))]
-        if self._styles and (paragraph := next(run.iterancestors("{*}p"), None)) is not None:
-            holders += self._style_chain(paragraph.find("{*}pPr/{*}pStyle"))
-        given = (entry for holder in reversed(holders) for entry in holder.findall("{*}rPr/*"))
-        properties = {name_of(entry): entry for entry in given}
-        if "vanish" in properties and _attribute(properties["vanish"], "val") not in _OFF:
-            return "hidden"
-        custom = any(_attribute(child, "customMarkFollows") for child in run)
-        raised = _attribute(properties.get("vertAlign"), "val") == "superscript"
-        return "numbers" if custom or (raised and is_note_mark(short_text(run))) else None
-
-    def _style_chain(self, reference: Element) -> Iterator[Element]:
-        for _ in range(20):  # Styles may be based on each other in a circle.
-            style = None if reference is None else self._styles.get(_attribute(reference, "val"))
-            if style is None:
-                return
-            yield style
-            reference = style.find("{*}basedOn")
+def _kind(run: Element, styles: dict[str | None, Element]) -> str | None:
+    """A property is set on the run, or else by its style or its paragraph's."""
+    holders, references = [run], [run.find("rPr/rStyle")]
+    references += (paragraph.find("pPr/pStyle") for paragraph in islice(run.iterancestors("p"), 1))
+    for reference in references:
+        # Styles may be based on each other in a circle.
+        while reference is not None and len(holders) < _MOST_STYLES:
+            holders.append(styles.get(_attribute(reference, "val"), reference))
+            reference = holders[-1].find("basedOn")
+    properties = {entry.tag: entry for holder in holders[::-1] for entry in holder.findall("rPr/*")}
+    if "vanish" in properties and _attribute(properties["vanish"], "val") not in _OFF:
+        return "hidden"
+    custom = any(_attribute(child, "customMarkFollows") for child in run)
+    raised = _attribute(properties.get("vertAlign"), "val") == "superscript"
+    return "numbers" if custom or (raised and is_note_mark(short_text(run))) else None

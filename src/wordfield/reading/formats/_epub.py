@@ -13,14 +13,10 @@ from .._documents import Document, ReadLog, Segment
 from .._limits import PARSED, UnreadableError
 from .._unpacking import decoded, member, open_container
 from ._html import html_dialect, parse_html
-from ._markup import Dialect, Division, Element, Outline, Treatment, paragraphs, parse_xml
+from ._markup import Dialect, Element, Outline, Treatment, paragraphs, parse_xml
 
-_DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
 _PACKAGE = "{http://www.idpf.org/2007/opf}"
-_DATES = (
-    "//*[local-name() = 'date' or local-name() = 'Date'"
-    " or @property = 'dcterms:created' or @property = 'dcterms:issued']"
-)
+_DATES = "//date | //Date | //*[@property = 'dcterms:created' or @property = 'dcterms:issued']"
 # Those who make e-books of works that are out of copyright.
 _TRANSCRIBERS = re.compile(r"(?i)gutenberg|standard ?ebooks|wikisource|faded ?page")
 _NAVIGATION = "(//nav[not(@*[. = 'landmarks' or . = 'page-list'])])[1]//li"
@@ -37,9 +33,9 @@ def epub_documents(data: bytes, record: ReadLog) -> Iterator[Document]:
     record.format = "EPUB"
     with open_container(data) as archive:
         container = parse_xml(member(archive, "META-INF/container.xml"))
-        home = next((file.get("full-path", "") for file in container.iter("{*}rootfile")), "")
+        home = next((file.get("full-path", "") for file in container.iter("rootfile")), "")
         package = parse_xml(member(archive, home))
-        items = {_target(home, item.get("href", ""))[0]: item for item in package.iter("{*}item")}
+        items = {_target(home, item.get("href", ""))[0]: item for item in package.iter("item")}
         cells = _cells(package, record)
         contents = _contents(archive, items, cells.get("title", ""))
         parts = _parts(archive, _chapters(package, items, record), contents, record)
@@ -55,7 +51,7 @@ def _chapters(package: Element, items: dict[str, Element], record: ReadLog) -> I
     """In reading order."""
     pages = (p for p, item in items.items() if not item.get("media-type", "").startswith("image/"))
     paths = {items[path].get("id"): path for path in pages}
-    for entry in package.iter("{*}itemref"):
+    for entry in package.iter("itemref"):
         path = paths.get(entry.get("idref"))
         if path and not (entry.get("linear") == "no" and record.leaves_out("non-linear")):
             yield path
@@ -83,8 +79,7 @@ def _letters(text: str) -> str:
 def _listed(contents: dict[Target, str], file: str, html: Dialect, element: Element) -> Treatment:
     """The divisions are those of the table of contents, and not the headings."""
     anchor = "" if element.getparent() is None else element.get("id") or element.get("name") or "#"
-    label = contents.get((file, anchor))
-    return html(element)._replace(division=None if label is None else Division(label, level=1))
+    return html(element)._replace(division=contents.get((file, anchor)), heading=None, level=1)
 
 
 def _parts(
@@ -92,7 +87,7 @@ def _parts(
 ) -> Iterator[Segment]:
     locked = set()
     if "META-INF/encryption.xml" in archive.namelist():
-        locks = parse_xml(archive.read("META-INF/encryption.xml")).iter("{*}CipherReference")
+        locks = parse_xml(archive.read("META-INF/encryption.xml")).iter("CipherReference")
         locked = {unquote(lock.get("URI", "")) for lock in locks}
     total, line, outline = 0, 1, Outline()
     for chapter in chapters:
@@ -110,7 +105,7 @@ def _parts(
 def _cells(package: Element, record: ReadLog) -> dict[str, str]:
     def entries(name: str) -> list[str]:
         """Not a translator or an illustrator, unless that person is the author too."""
-        found = package.iter(_DUBLIN_CORE + name, _DUBLIN_CORE + name.title())
+        found = package.iter(name, name.title())
         own = (e for e in found if e.text and "aut" in (_roles(e, package) or ["aut"]))
         return list(dict.fromkeys(" ".join(entry.text.split()) for entry in own))
 

@@ -8,21 +8,22 @@ from html.entities import html5
 from lxml import etree
 
 from ..._errors import WordfieldError
-from .._apparatus import is_initial, is_note_mark
+from .._apparatus import is_initial
 from .._documents import ReadLog
-from . import _markup
-from ._markup import Dialect, Division, Element, Treatment, name_of, names, short_text
+from ._markup import TOO_DEEP, Dialect, Element, Treatment, is_mark, names, running_text, short_text
 
 BLOCKS = names(
     "address article aside blockquote body br button caption center dd details dialog div dl dt "
     "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr html img legend li main "
     "menu nav ol option p pre section summary table td textarea th title tr ul"
 )
-_HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_PARAGRAPHS = BLOCKS - {"br", "img", "td", "th", *_HEADINGS}
 NOT_TEXT = names("iframe math noscript script select style svg template title")
-_BY_NAME = dict.fromkeys(NOT_TEXT, "titles, scripts and styles")
-_BY_NAME |= {"rt": "ruby", "rp": "ruby", "nav": "menus", "del": "deletions"}
+_UNREAD = dict.fromkeys(NOT_TEXT, "titles, scripts and styles")
+_UNREAD |= {"rt": "ruby", "rp": "ruby", "nav": "menus", "del": "deletions"}
+# How each element is read unless its attributes say otherwise.
+_PLAIN = {name: Treatment("block", unit="paragraph") for name in BLOCKS}
+_PLAIN |= dict.fromkeys(["br", "img", "td", "th"], Treatment("block"))
+_PLAIN |= {f"h{n}": Treatment("block", division="", level=n, unit="") for n in range(1, 7)}
 # Classes, ARIA roles and EPUB's structural semantics, as `_labels` spells them.
 _BY_LABEL = {
     "notes": names(
@@ -74,7 +75,7 @@ def parse_html(source: str) -> Element:
     root = etree.fromstring(re.sub(r"(?i)</(?:html|body) *>", "", source).encode() or b" ", parser)
     # It also gives up in silence on what is nested too deeply.
     if any("depth" in entry.message for entry in parser.error_log.filter_from_fatals()):
-        raise WordfieldError(_markup.TOO_DEEP)
+        raise WordfieldError(TOO_DEEP)
     return etree.Element("html") if root is None else root
 
 
@@ -102,7 +103,7 @@ def without_markup(cell: str, record: ReadLog) -> str:
     if not found or not record.leaves_out("markup", found):
         return cell
     root = parse_html(f"<body>{''.join(source)}")
-    return "".join(part.text for part in _markup.running_text(root, html_dialect(root), record))
+    return "".join(part.text for part in running_text(root, html_dialect(root), record))
 
 
 def html_dialect(root: Element) -> Dialect:
@@ -126,14 +127,12 @@ def _hiding_selectors(css: str) -> set[str]:
 
 
 def _treatment(hiding: set[str], element: Element) -> Treatment:
-    name = name_of(element)
-    plain = Treatment(
-        "block" if name in BLOCKS else "inline",
-        division=Division(head=element, level=_HEADINGS[name]) if name in _HEADINGS else None,
-        unit="" if name in _HEADINGS else "paragraph" if name in _PARAGRAPHS else None,
-    )
-    if name in _BY_NAME:
-        return Treatment(plain.edge, _BY_NAME[name])
+    name = element.tag
+    plain = _PLAIN.get(name, Treatment())
+    if plain.level:
+        plain = plain._replace(heading=element)
+    if name in _UNREAD:
+        return Treatment(plain.edge, _UNREAD[name])
     if name != "sup" and not element.attrib:
         return plain
     classes = _labels(element.get("class", ""))
@@ -146,16 +145,16 @@ def _treatment(hiding: set[str], element: Element) -> Treatment:
                 return Treatment(text=letter)
         elif is_initial(letter) and plain.edge == "block":
             return plain._replace(initial=letter)
-    if _is_page_number(element, labels, semantics):
-        shown = short_text(element) or element.get("title") or element.get("aria-label")
-        number = _PAGE.search(shown or "")
-        unread = "numbers" if short_text(element) else None
-        return Treatment(plain.edge, unread, page=number[0].strip("])}.") if number else "")
-    apart = Treatment("block" if name in BLOCKS else "word")
-    if _is_mark(element, labels):
-        return apart._replace(unread="numbers")
+    numbered = labels & _PAGE_NUMBERS or "pagebreak" in semantics
+    if "pagebreak" in labels and not numbered and not plain.level:
+        # As a class, it is also put on whatever should start a new sheet.
+        numbered = bool(_PAGE_NUMBER.fullmatch(short_text(element) or ""))
+    if numbered and (text := short_text(element)) is not None:
+        number = _PAGE.search(text or element.get("title") or element.get("aria-label", ""))
+        page = number[0].strip("])}.") if number else ""
+        return Treatment(plain.edge, "numbers" if text else None, page=page)
     if kind := _kind(element, labels, semantics):
-        return apart._replace(unread=kind)
+        return Treatment("block" if name in BLOCKS else "word", kind)
     return Treatment(plain.edge, "hidden") if _is_hidden(element, hiding) else plain
 
 
@@ -163,26 +162,13 @@ def _labels(attribute: str) -> set[str]:
     return {_PREFIX.sub("", label) for label in attribute.lower().split()}
 
 
-def _is_page_number(element: Element, labels: set[str], semantics: set[str]) -> bool:
-    """The class "pagebreak" is also put on whatever should start a new sheet."""
-    if labels & _PAGE_NUMBERS or "pagebreak" in semantics:
-        return short_text(element) is not None
-    may_be = "pagebreak" in labels and name_of(element) not in _HEADINGS
-    return may_be and bool(_PAGE_NUMBER.fullmatch(short_text(element) or ""))
-
-
-def _is_mark(element: Element, labels: set[str]) -> bool:
-    name = name_of(element)
-    if labels & _MARKS:
-        return bool(short_text(element))
-    if name == "sup" or _RAISED.search(element.get("style", "")):
-        linked = name_of(element.getparent()) == "a" or element.find("a") is not None
-        return is_note_mark(short_text(element), linked=linked)
-    internal = name == "a" and "#" in element.get("href", "")
-    return internal and _markup.follows_closely(element) and is_note_mark(short_text(element))
-
-
 def _kind(element: Element, labels: set[str], semantics: set[str]) -> str | None:
+    raised = element.tag == "sup" or bool(_RAISED.search(element.get("style", "")))
+    internal = element.tag == "a" and "#" in element.get("href", "")
+    if labels & _MARKS and short_text(element):
+        return "numbers"
+    if is_mark(element, "a", raised=raised, internal=internal):
+        return "numbers"
     if kind := next((kind for kind, known in _BY_LABEL.items() if labels & known), None):
         return kind
     if semantics & {"note", "annotation"} and element.get("epub:type"):
@@ -193,11 +179,10 @@ def _kind(element: Element, labels: set[str], semantics: set[str]) -> str | None
 
 
 def _is_hidden(element: Element, hiding: set[str]) -> bool:
-    name = name_of(element)
-    if name in ("html", "body"):  # Only until a script has run.
+    if element.tag in ("html", "body"):  # Only until a script has run.
         return False
     if element.get("hidden") not in (None, "until-found"):
         return True
     own = [f".{label}" for label in element.get("class", "").split()] + [f"#{element.get('id')}"]
-    by_sheet = any(selector in hiding or name + selector in hiding for selector in own)
+    by_sheet = any(selector in hiding or element.tag + selector in hiding for selector in own)
     return by_sheet or _UNSEEN.search(element.get("style", "")) is not None

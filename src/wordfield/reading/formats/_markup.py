@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from lxml import etree
 
 from ..._errors import WordfieldError
-from .._apparatus import with_initial
+from .._apparatus import is_note_mark, with_initial
 from .._documents import ReadLog, Segment
 from .._limits import UnreadableError
 from .._tokenizer import HYPHENS, WRAP
@@ -40,12 +40,6 @@ def names(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-def name_of(element: Element) -> str:
-    """An element's name without its namespace; empty for a comment, and for no element."""
-    tag = None if element is None else element.tag
-    return tag.rpartition("}")[2] if isinstance(tag, str) else ""
-
-
 def short_text(element: Element) -> str | None:
     """An element's text, if it is no longer than a label or a number."""
     text = ""
@@ -55,16 +49,21 @@ def short_text(element: Element) -> str | None:
     return text.strip()
 
 
-def follows_closely(element: Element) -> bool:
-    """Whether text stands just before this element, with no space between."""
+def is_mark(element: Element, link: str, *, raised: bool, internal: bool) -> bool:
+    """Whether it marks a note: it is raised, or it is an internal `link` that is set on a word."""
     previous, parent = element.getprevious(), element.getparent()
-    if previous is not None:
-        return not (previous.tail or "")[-1:].isspace()
-    return parent is not None and bool((parent.text or "")[-1:].strip())
+    if parent is None or not (raised or internal):
+        return False
+    text = short_text(element)
+    if raised:
+        holder = parent if short_text(parent) == text else element
+        return is_note_mark(text, linked=next(holder.iter(link), None) is not None)
+    before = (parent.text or " ") if previous is None else (previous.tail or "")
+    return not before[-1:].isspace() and is_note_mark(text)
 
 
 def parse_xml(data: bytes, encoding: str | None = None) -> Element:
-    """Parse without reaching for any other file, or for the network."""
+    """Parse without reaching for any other file, or for the network. Tags lose their namespaces."""
     parser = etree.XMLParser(
         encoding=encoding,
         resolve_entities="internal",
@@ -74,7 +73,7 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Element:
         remove_pis=True,
     )
     try:
-        return etree.fromstring(data, parser)
+        root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         if "Excessive depth" in error.msg:
             raise WordfieldError(TOO_DEEP) from None
@@ -87,17 +86,10 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Element:
         if "Entity" in error.msg:
             advice = "Entities in other files are never loaded: put their text in this one."
         raise UnreadableError(f"it is not well-formed XML ({error.msg}). {advice}") from None
-
-
-class Division(NamedTuple):
-    """A part of a text, with a `name` such as "act 1", the element that heads it, or both.
-
-    It ends at the next of its `level` or above; with no level, at the end of its element.
-    """
-
-    name: str = ""
-    head: Element = None
-    level: int = 0
+    for element in root.iter(etree.Element):
+        if "XInclude}include" not in (tag := element.tag):
+            element.tag = tag.rpartition("}")[2]
+    return root
 
 
 class Treatment(NamedTuple):
@@ -113,7 +105,9 @@ class Treatment(NamedTuple):
     initial: str | None = None  # A drop capital, which begins the next word.
     spaceless: bool = False  # White space between its children is layout, not text.
     speaker: str | None = None
-    division: Division | None = None  # One that it begins.
+    division: str | None = None  # The name of one that it begins, such as "act 1", or empty.
+    heading: Element = None  # Of that division.
+    level: int = 0  # It ends at the next of this level or above; with none, where the element does.
     unit: str | None = None  # What it is cited as, such as "paragraph". Empty for a heading.
     number: str = ""  # Of that unit, if the source gives one.
     page: str | None = None  # The page that it begins. Empty if that has no number.
@@ -122,7 +116,7 @@ class Treatment(NamedTuple):
 Dialect = Callable[[Element], Treatment]
 
 
-class _OpenDivision(NamedTuple):
+class _Division(NamedTuple):
     level: int
     label: str
     counts: Counter[str]
@@ -132,24 +126,23 @@ class Outline:
     """Where a reader has got to, in the terms of a citation: "act 1, scene 2, page 9"."""
 
     def __init__(self) -> None:
-        self._open = [_OpenDivision(0, "", Counter())]
+        self._open = [_Division(0, "", Counter())]
         self._page, self._unit, self._number = "", "paragraph", ""
 
     def enter(self, how: Treatment, dialect: Dialect) -> None:
-        if how.division:
-            name, head, level = how.division
-            while 0 < level <= self._open[-1].level:
+        if how.division is not None:
+            while 0 < how.level <= self._open[-1].level:
                 self._open.pop()
-            label = _label(name, "" if head is None else paragraphs_text(head, dialect, ReadLog()))
+            label = _label(how.division, how.heading, dialect)
             counts = Counter[str]() if label else self._open[-1].counts
-            self._open.append(_OpenDivision(level, label, counts))
+            self._open.append(_Division(how.level, label, counts))
         if how.page is not None:
             self._page = how.page
         if how.unit is not None:
             self._unit, self._number = how.unit, how.number
 
     def leave(self, how: Treatment) -> None:
-        if how.division and not how.division.level:
+        if how.division is not None and not how.level:
             self._open.pop()
 
     def place(self) -> str:
@@ -165,8 +158,9 @@ class Outline:
         return ", ".join(steps) or "heading"
 
 
-def _label(name: str, heading: str) -> str:
+def _label(name: str, head: Element, dialect: Dialect) -> str:
     """The name and the heading, unless one says all that the other does."""
+    heading = "" if head is None else paragraphs_text(head, dialect, ReadLog())
     heading = " ".join(heading.split()).strip(" .:,")
     if len(heading) > _LONGEST_HEADING:
         heading = heading[:_LONGEST_HEADING].rsplit(" ", 1)[0] + "…"

@@ -10,7 +10,7 @@ from .._cleaning import paged
 from .._documents import Document, ReadLog
 from .._limits import PAGES
 from ._html import BLOCKS, NOT_TEXT
-from ._markup import Element, Treatment, name_of, names, paragraphs_text, short_text
+from ._markup import Element, Treatment, names, paragraphs_text, short_text
 
 _MARGINS = {"TopMargin": "heads", "BottomMargin": "heads"}
 _MARGINS |= dict.fromkeys(["LeftMargin", "RightMargin", "InnerMargin", "OuterMargin"], "notes")
@@ -29,7 +29,7 @@ HOCR_PAGES = f"//{_HOCR_PAGE}[not(ancestor::{_HOCR_PAGE})]"
 
 def alto_document(root: Element, record: ReadLog) -> Document:
     record.format = "ALTO"
-    pages = root.findall("{*}Layout/{*}Page")
+    pages = root.findall("Layout/Page")
     PAGES.check(len(pages))
     reader = _AltoReader(root, record)
     texts = ("".join(reader.lines(page)) for page in pages)
@@ -40,7 +40,7 @@ def _number(page: Element) -> int:
     """Tesseract counts from 0, and repeats that number in the page's id."""
     if not re.fullmatch(r"[0-9]{1,6}", number := page.get("PHYSICAL_IMG_NR", "")):
         return 1
-    software = page.xpath("string(//*[local-name() = 'softwareName'])").lower()
+    software = page.xpath("string(//softwareName)").lower()
     own = "tesseract" in software and page.get("ID") in (None, f"page_{number}")
     return max(int(number) + own, 1)
 
@@ -48,9 +48,9 @@ def _number(page: Element) -> int:
 class _AltoReader:
     def __init__(self, root: Element, record: ReadLog) -> None:
         self._record = record
-        tags = {t.get("ID"): _LABEL.search(t.get("LABEL", "")) for t in root.findall("{*}Tags/*")}
+        tags = {t.get("ID"): _LABEL.search(t.get("LABEL", "")) for t in root.findall("Tags/*")}
         self._kinds = {tag: found.lastgroup for tag, found in tags.items() if found}
-        strings = list(root.iter("{*}String"))
+        strings = list(root.iter("String"))
         self._next = dict(pairwise(strings))
         words = " ".join(string.get("CONTENT", "") for string in strings)
         self._compounds = set(_COMPOUND.findall(words.lower()))
@@ -58,19 +58,19 @@ class _AltoReader:
     def lines(self, region: Element) -> Iterator[str]:
         for child in region:
             tagged = filter(None, map(self._kinds.get, child.get("TAGREFS", "").split()))
-            kind = _MARGINS.get(name_of(child)) or next(tagged, None)
-            empty = next(child.iter("{*}String"), None) is None
+            kind = _MARGINS.get(child.tag) or next(tagged, None)
+            empty = next(child.iter("String"), None) is None
             if empty or (kind and self._record.leaves_out(kind)):
                 continue
-            if name_of(child) == "TextLine":
+            if child.tag == "TextLine":
                 yield "".join(map(self._text, child)).strip() + "\n"
             else:
                 yield from self.lines(child)
 
     def _text(self, element: Element) -> str:
-        name, text = name_of(element), " ".join(element.get("CONTENT", "").split())
+        name, text = element.tag, " ".join(element.get("CONTENT", "").split())
         if name == "HYP":
-            return self._hyphen(next(element.itersiblings("{*}String", preceding=True), None))
+            return self._hyphen(next(element.itersiblings("String", preceding=True), None))
         if name != "String":
             return ""
         whole, part = element.get("SUBS_CONTENT"), element.get("SUBS_TYPE")
@@ -102,7 +102,7 @@ def hocr_document(pages: list[Element], record: ReadLog) -> Document:
 
 
 def _treatment(ignored: set[str], element: Element) -> Treatment:
-    name, classes = name_of(element), set(element.get("class", "").split())
+    name, classes = element.tag, set(element.get("class", "").split())
     if name == "del":
         return Treatment(unread="variants")
     if name in NOT_TEXT:

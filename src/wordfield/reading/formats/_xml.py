@@ -18,7 +18,7 @@ from .._limits import MB, PARSED, UnreadableError
 from .._sources import Beside
 from .._unpacking import decoded
 from ._html import html_dialect, parse_html
-from ._markup import UNCOUNTED, Element, Treatment, name_of, parse_xml, running_text
+from ._markup import UNCOUNTED, Element, Treatment, parse_xml, running_text
 from ._scans import HOCR_PAGES, alto_document, hocr_document
 from ._tei import tei_documents
 
@@ -54,13 +54,15 @@ def html_documents(source: str, record: ReadLog) -> Iterable[Document]:
 
 def xml_documents(source: str, record: ReadLog, beside: Beside) -> Iterable[Document]:
     root = _parsed(source)
-    name = name_of(root).lower()
+    name = root.tag.lower()
     if name == "html":
         return html_documents(source, record)
     if name == "alto":
         return [alto_document(root, record)]
     _Includer(beside, record).fill(root, "", 1)
-    if name.startswith("tei") or root.tag.startswith("{http://www.tei-c.org/"):
+    etree.strip_tags(root, "included")
+    namespace = root.nsmap.get(None) or root.nsmap.get("tei", "")
+    if name.startswith("tei") or namespace.startswith("http://www.tei-c.org/"):
         return tei_documents(root, record)
     record.format = "XML"
     record.warnings.append("it is XML but not TEI, so the text of every element was read.")
@@ -110,7 +112,7 @@ class _Includer:
             target = _target(element, path)
             content = self._content(element, target)
         except UnreadableError:
-            if (fallback := element.find("{*}fallback")) is None:
+            if (fallback := element.find("fallback")) is None:
                 raise
             self._record.warnings.append(f"its fallback was read for {element.get('href')}.")
             element.tag = "included"
@@ -123,7 +125,7 @@ class _Includer:
                 "Give the included files themselves."
             )
         self.fill(content, target, depth + 1)
-        if not name_of(content).startswith("TEI"):  # A whole document has lines of its own.
+        if not content.tag.startswith("TEI"):  # A whole document has lines of its own.
             for inner in content.iter():
                 inner.sourceline = 0
                 inner.text = inner.text and inner.text.replace("\n", UNCOUNTED)
