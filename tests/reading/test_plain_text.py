@@ -7,7 +7,7 @@ import textwrap
 import pytest
 
 import wordfield as wf
-from wordfield.reading import _cleaning, _limits, open_bytes, open_text
+from wordfield.reading import _documents, _limits, open_bytes, read_lines
 
 FRENCH = (
     "Le café était déjà fermé, et l'élève rêvait à côté de la fenêtre.\n"
@@ -155,7 +155,7 @@ def test_gutenberg_boilerplate_goes_and_lines_keep_their_numbers(write, tokens, 
 
 
 def test_a_licence_that_crosses_a_chunk_goes_too(words_of, monkeypatch):
-    monkeypatch.setattr(_cleaning, "_CHUNK", 1000)
+    monkeypatch.setattr(_documents, "_CHUNK", 1000)
     assert words_of("a.txt", GUTENBERG.format("Alice") + "Terms.\n" * 500) == "alice was very here"
 
 
@@ -220,8 +220,8 @@ def test_a_file_that_swells_past_the_limit_is_refused(write, monkeypatch):
 
 def test_other_files_are_opened_with_the_same_care(write):
     path = write("pairs.txt", "café au lait\r\n".encode("cp1252"))
-    with pytest.warns(wf.WordfieldWarning, match="pairs.txt.*a guess"), open_text(path) as lines:
-        assert list(lines) == ["café au lait\n"]
+    with pytest.warns(wf.WordfieldWarning, match="pairs.txt.*a guess"):
+        assert list(read_lines(path)) == ["café au lait\n"]
     path = write("cut.gz", gzip.compress(b"some words")[:-9])
     with (
         pytest.raises(wf.WordfieldError, match=r"cut\.gz: it is damaged"),
@@ -232,8 +232,8 @@ def test_other_files_are_opened_with_the_same_care(write):
 
 def test_a_file_that_swells_is_refused_before_its_words_are_read(write, monkeypatch):
     monkeypatch.setattr(_limits.PARSED, "most", 8 << 20)
-    monkeypatch.setattr(_cleaning, "_CHUNK", 8 << 20)
-    monkeypatch.setattr(_cleaning, "unmarked", lambda text: seen.append(len(text)) or text)
+    monkeypatch.setattr(_documents, "_CHUNK", 8 << 20)
+    monkeypatch.setattr(_documents, "unmarked", lambda text: seen.append(len(text)) or text)
     seen = []
     with pytest.raises(wf.WordfieldError, match="100 times its size"):
         wf.read(write("a.txt.gz", gzip.compress(b"a " * (5 << 20))))

@@ -101,6 +101,10 @@ def test_a_date_in_a_header():
         ("x", "1850-02-03|9999-12-31|0001-01-01|9999", "date", [(1850, 2, 3), None, None, None]),
         ("x", "2566-02-03|2567-01-01", "date", [(2566, 2, 3), (2567, 1, 1)]),
         ("x", "C101|C102|[3]", "text", None),
+        ("x", "0800-12-25|731", "date", [(800, 12, 25), (731,)]),
+        ("x", "1851-03-04|1852-01|1611", "date", [(1851, 3, 4), (1852, 1), (1611,)]),
+        ("x", "1851-03-04|0731", "date", [(1851, 3, 4), (731,)]),
+        ("x", "1851-03-04|1387|1000", "date", [(1851, 3, 4), (1387,), (1000,)]),
     ],
 )
 def test_a_columns_type(name, cells, kind, values):
@@ -144,6 +148,24 @@ def test_a_column_named_for_dates_is_never_silently_something_else(write, cells)
     cells = cells.split("|")
     with pytest.warns(wf.WordfieldWarning, match=f'"{re.escape(cells[0])}" in a.tsv on line 2'):
         assert read(write, "Date", cells).metadata.types["Date"] == "text"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "731|1902-03-04|1903-01-01",
+        "731.0|732|4 March 1902|1901|1903",
+        "1096|1902-03-04",
+        "7305|19020304|19030101",
+        "44197|1902-03-04",
+        "44197|1902|1903",
+        "44197|731",
+    ],
+)
+def test_a_spreadsheets_count_of_days_among_dates_is_no_year(write, cells):
+    cells = cells.split("|")
+    with pytest.warns(wf.WordfieldWarning, match=f'"{cells[0]}" in a.tsv on line 2'):
+        assert read(write, "date", cells).metadata.types["date"] == "text"
 
 
 def test_times_and_codes_in_bins_and_filters(write):

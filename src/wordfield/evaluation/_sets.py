@@ -7,7 +7,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from .._errors import WordfieldError, warn
-from ..reading import open_text
+from ..reading import read_lines
 from ._ratings import number, read_ratings
 
 WORDS, SENTENCES, IN_CONTEXT = "word similarity", "sentence similarity", "word in context"
@@ -117,8 +117,7 @@ def _lines(file: Path, encoding: str | None = None) -> list[str]:
             f"{file} is over {MAX_BYTES // 10**6} MB, too large for an evaluation set. "
             "The model comes first and the set second."
         )
-    with open_text(file, encoding) as text:
-        return [line.rstrip("\r\n") for line in text]
+    return [line.rstrip("\n") for line in read_lines(file, encoding)]
 
 
 def _answered(task: str, file: Path, lines: list[str], gold: Path) -> list[Item]:

@@ -12,7 +12,7 @@ import numpy as np
 from .._errors import WordfieldError
 from .._files import PathLike
 from .._query import Array
-from ..reading import open_bytes, open_text
+from ..reading import open_bytes, read_lines
 
 WordRow = tuple[str, Array]
 
@@ -38,15 +38,14 @@ def read_word2vec(path: PathLike) -> tuple[list[str], Array]:
         # After the header, text has a word and then decimals, and no control characters.
         if shape and (_CONTROL.search(start) or not _DECIMALS.match(start)):
             return _gather(_binary_entries(start, stream, shape[1], file), shape[0], file)
-    with open_text(file) as text:
-        lines = ((at, line) for at, line in enumerate(text, 1) if line.strip())
-        first = next(lines, (1, ""))
-        if shape := _shape(first[1], file):
-            return _gather(_text_entries(lines, shape[1], file), shape[0], file)
-        width = len(first[1].split()) - 1
-        if width < 2:
-            raise WordfieldError(f"{file} holds no word vectors. {_FORMATS}")
-        return _gather(_text_entries(chain([first], lines), width, file), None, file)
+    lines = ((at, line) for at, line in enumerate(read_lines(file), 1) if line.strip())
+    first = next(lines, (1, ""))
+    if shape := _shape(first[1], file):
+        return _gather(_text_entries(lines, shape[1], file), shape[0], file)
+    width = len(first[1].split()) - 1
+    if width < 2:
+        raise WordfieldError(f"{file} holds no word vectors. {_FORMATS}")
+    return _gather(_text_entries(chain([first], lines), width, file), None, file)
 
 
 def _shape(line: str, file: Path) -> tuple[int, int] | None:

@@ -3,9 +3,10 @@
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import AnyStr
 
 from .._errors import WordfieldError
 
@@ -21,6 +22,14 @@ class Limit:
     def check(self, count: float) -> None:
         if count > self.most:
             raise WordfieldError(self.refusal.format(self.most, mb=self.most // MB))
+
+    def checked(self, parts: Iterable[AnyStr]) -> Iterator[AnyStr]:
+        """The parts of something whose whole length is limited."""
+        total = 0
+        for part in parts:
+            total += len(part)
+            self.check(total)
+            yield part
 
 
 COLUMNS = Limit(2000, "it has over {:,} columns, which is the limit. Save fewer.")

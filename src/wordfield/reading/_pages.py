@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ._documents import ReadLog
+from ._settings import ReadLog
 
 _NEAR = 6  # Pages each way. A head changes with the chapter, and left and right pages differ.
 _DEEPEST = 3  # Lines at one edge.

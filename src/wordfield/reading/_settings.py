@@ -1,8 +1,9 @@
-"""The choices that decide how files become tokens, and the checks of what users give for them."""
+"""The choices that decide how files become tokens, their checks, and the log of each file."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from .._errors import WordfieldError, require_at_least
@@ -73,6 +74,29 @@ class ReadSettings:
     def min_count_for(self, n_tokens: int) -> int:
         """The minimum count that was asked for, else the one that suits this much text."""
         return self.min_count or next(count for size, count in _MIN_COUNTS if n_tokens >= size)
+
+
+@dataclass
+class ReadLog:
+    """How one input is to be read, and what was found in it."""
+
+    settings: ReadSettings = field(default_factory=ReadSettings)
+    excluded: Sequence[str] = ()  # Encodings that it is never taken for.
+    format: str = "text"
+    encoding: str | None = None
+    sha256: str = ""
+    removed: Counter[str] = field(default_factory=Counter)
+    warnings: list[str] = field(default_factory=list)
+    failure: str | None = None
+    columns: list[str] = field(default_factory=list)  # Those that each row has a cell of.
+    paged: bool = False  # Whether its "lines" are pages.
+    parts: list[tuple[str, ...]] = field(default_factory=list)  # The other files that it includes.
+
+    def leaves_out(self, kind: str, count: int = 1) -> bool:
+        """Whether text of this kind goes unread, in which case it is counted."""
+        if kind not in self.settings.include:
+            self.removed[KINDS.get(kind, kind)] += count
+        return kind not in self.settings.include
 
 
 def checked_kinds(include: str | Iterable[str] | None) -> tuple[str, ...]:

@@ -17,6 +17,8 @@ HYPHENS = f"-‐⸗\xad¬{MAY_JOIN}"
 # ASCII that is never part of a word. A full stop or a comma can be, but only between digits.
 OUTSIDE_WORDS = b'\t\v!"#$%&()*+-/:;<=>?@[\\]^`{|}~'
 
+Token = str | tuple[str, str]  # A word, or a word with its lemma.
+
 # A saved model keeps its rules. Version 1 had none for particular languages and scripts.
 RULES = 2
 

@@ -5,21 +5,18 @@ import codecs
 import gzip
 import io
 import lzma
-import os
 import re
 import unicodedata
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from .._errors import WordfieldError, some, warn
-from .._files import protect
-from ._documents import ReadLog
-from ._limits import MB, PARSED, UnreadableError, check_unpacked, damaged, naming
-from ._settings import ReadSettings
+from .._errors import WordfieldError, some
+from ._limits import MB, PARSED, UnreadableError, check_unpacked, damaged
+from ._settings import ReadLog
 
 UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _SUSPECT_RATIO = 10
@@ -66,11 +63,7 @@ def blocks(stream: IO[bytes], packed_size: int) -> Iterator[bytes]:
 
 def whole(data: Iterable[bytes]) -> bytes:
     """All of a document that has to be parsed in memory."""
-    buffer = io.BytesIO()
-    for block in data:
-        PARSED.check(buffer.tell() + len(block))
-        buffer.write(block)
-    return buffer.getvalue()
+    return b"".join(PARSED.checked(data))
 
 
 def open_container(data: bytes) -> zipfile.ZipFile:
@@ -101,11 +94,11 @@ def member(archive: zipfile.ZipFile, name: str) -> bytes:
     raise damaged(f"{name or 'a part'} is missing from it")
 
 
-def decode(data: Iterable[bytes], record: ReadLog, excluded: Sequence[str] = ()) -> Iterator[str]:
+def decode(data: Iterable[bytes], record: ReadLog) -> Iterator[str]:
     """Decode strictly, with every kind of line end as a newline and no byte-order mark."""
     rest = iter(data)
     head = next(rest, b"")
-    record.encoding = _encoding(head, record, excluded)
+    record.encoding = _encoding(head, record)
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(record.encoding)(), True)
     line = 1
     for number, block in enumerate(chain([head], rest, [b""])):
@@ -126,14 +119,14 @@ def decoded(data: bytes, record: ReadLog) -> str:
     return "".join(decode([data], record))
 
 
-def _encoding(head: bytes, record: ReadLog, excluded: Sequence[str]) -> str:
+def _encoding(head: bytes, record: ReadLog) -> str:
     """chardet names it from a file's first block, unless the user does."""
     import chardet
 
     guess = chardet.detect(
         head,
         encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
-        exclude_encodings=excluded or None,
+        exclude_encodings=record.excluded or None,
         max_bytes=MB,
         prefer_superset=True,  # As in a browser, a declared Latin-1 means Windows-1252.
         compat_names=False,
@@ -167,28 +160,3 @@ def lines(texts: Iterable[str]) -> Iterator[str]:
         unfinished.append(rest)
     if last := "".join(unfinished):
         yield last
-
-
-@contextmanager
-def open_bytes(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """Open a file, unpacking .gz, .bz2 and .xz. No output of this process then replaces it."""
-    protect(path)
-    with naming(path, UnreadableError), Path(path).open("rb") as raw:
-        yield unpacked(raw, os.fspath(path))
-
-
-@contextmanager
-def open_text(
-    path: str | os.PathLike[str], encoding: str | None = None, excluded: Sequence[str] = ()
-) -> Iterator[Iterator[str]]:
-    """Open a list or a table, as its lines, each with its newline."""
-    record = ReadLog(ReadSettings(encoding=encoding))
-
-    def named_lines(stream: IO[bytes]) -> Iterator[str]:
-        with naming(path):
-            yield from lines(decode(blocks(stream, Path(path).stat().st_size), record, excluded))
-
-    with open_bytes(path) as stream:
-        yield named_lines(stream)
-    for warning in record.warnings:
-        warn(f"{Path(path).name}: {warning}")

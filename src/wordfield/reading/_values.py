@@ -33,9 +33,12 @@ _PERIOD = re.compile(r"[0-9]{3}0(?:'?s|[-–][0-9]{1,4})")
 _NO_CENTURY = re.compile(r"(?:\d\d?([-/])(?:\d\d?|[A-Za-z]{3})\1|\d\d\.\d\d\.)\d\d(?:,? .*)?")
 _EPOCH = datetime.date(1970, 1, 1)
 _NO_YEAR = re.compile(r"-?(?:[01]|9+|[2-9]999|999\d|([3-8])\1{3})")  # Codes for "unknown".
+_BARE = re.compile(r"[1-9][0-9]{0,3}(?:\.0)?")
+_USUAL_YEARS = range(1000, YEARS.stop)
 _FAR = 500  # Years.
 _CELLS_TRIED = 50
 _NEITHER = "is not a number or a date"
+_DAY_COUNT = "may be a spreadsheet's count of days, and is no date"
 
 
 class Values(NamedTuple):
@@ -76,8 +79,24 @@ def interpret(cells: Sequence[str], name: str = "") -> Values:
     for cell in cells:
         numbers.append(number(cell))
         if numbers[-1] is None and not _NO_NUMBER.fullmatch(cell):
-            return _without_placeholders(_as_dates(cells, name), name)
-    return _without_placeholders(_as_times(numbers, name) or _as_numbers(cells, numbers), name)
+            values = _as_dates(cells, name)
+            break
+    else:
+        values = _as_times(numbers, name) or _as_numbers(cells, numbers)
+    values = _without_placeholders(values, name)
+    return _unless_day_counts(cells, values) if values.type == "date" else values
+
+
+def _unless_day_counts(cells: Sequence[str], values: Values) -> Values:
+    """A spreadsheet's 731 is a day of 1901. A bare number far from all other dates may be one."""
+    dates = {k: value for k, value in enumerate(values.parsed or ()) if value}
+    bare = {k for k in dates if _BARE.fullmatch(cells[k])}
+    if 2 * len(bare) > len(dates):  # Then it is a column of years, and the usual ones are trusted.
+        bare = {k for k in bare if dates[k][0] not in _USUAL_YEARS}
+    years = [value[0] for k, value in dates.items() if k not in bare]
+    near = range(min(years) - _FAR, max(years) + _FAR) if years else YEARS
+    far = [k for k in bare if not dates[k][1:] and dates[k][0] not in near]
+    return Values("text", None, min(far), _DAY_COUNT, "times") if far else values
 
 
 def _without_placeholders(values: Values, name: str) -> Values:
@@ -87,7 +106,7 @@ def _without_placeholders(values: Values, name: str) -> Values:
         return values
     known = ((k, value) for k, value in enumerate(values.parsed) if value is not None)
     dates = {k: value if values.type == "date" else (value,) for k, value in known}
-    rare = {k: value for k, value in dates.items() if not 1000 <= value[0] < YEARS.stop}
+    rare = {k: value for k, value in dates.items() if value[0] not in _USUAL_YEARS}
     codes = {k for k, value in rare.items() if _NO_YEAR.fullmatch(str(value[0]))}
     codes |= {k for k, value in rare.items() if value[1:] and _dates.is_placeholder(value)}
     years = [value[0] for k, value in dates.items() if k not in codes]
@@ -118,10 +137,10 @@ def _as_times(numbers: Sequence[float | None], name: str) -> Values | None:
         return None
     if re.search("(?i)year|date", name) and all(value in YEARS or value == 9999 for value in known):
         return Values("number", [value or None for value in numbers])
-    if _DATE_NAME.fullmatch(name) and all(10_000 < value < 80_000 for value in known):
-        reason = "may be a spreadsheet's count of days, and is no date"
-        return Values("text", None, numbers.index(known[0]), reason, "times")
     named, largest = _TIME_NAME.match(name), max(map(abs, known))
+    if _DATE_NAME.fullmatch(name) and 10_000 < max(known) < 80_000:
+        first = next(k for k, value in enumerate(numbers) if value and value > 10_000)
+        return Values("text", None, first, _DAY_COUNT, "times")
     if largest < 100_000 or not (named or all(14e6 < value < 21e6 for value in known)):
         return None
     dates = [date(str(value)) if value else None for value in numbers]

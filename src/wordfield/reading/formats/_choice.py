@@ -6,16 +6,16 @@ from functools import partial
 from itertools import chain
 from typing import IO
 
-from .._cleaning import paged, prose
-from .._documents import Document, ReadLog
+from .._documents import Document, paged, prose
 from .._limits import PARSED, UnreadableError, naming, reporting_damage
+from .._settings import ReadLog
 from .._sources import Archives, Beside, InputFile, suffix_of
 from .._unpacking import blocks, decode, decoded, lines, unpacked, whole
+from ._chats import is_whatsapp, whatsapp_documents
 from ._nexis import is_nexis, nexis_documents
-from ._rows import TABLES, row_documents
-from ._split_text import conllu_documents, vertical_documents
+from ._split_text import SPLIT_TEXTS, split_documents
 from ._subtitles import subtitle_documents
-from ._whatsapp import is_whatsapp, whatsapp_documents
+from ._tables import TABLES, row_documents
 
 _XML, _HTML = (".xml", ".tei", ".alto"), (".html", ".htm", ".xhtml", ".hocr")
 _CODE = (".css", ".js", ".svg", ".xsl", ".dtd", ".ent", ".ipynb")
@@ -68,10 +68,8 @@ def _documents(
         raise UnreadableError(_REFUSED[suffix])
     if suffix in TABLES:
         return row_documents(data, suffix, record)
-    if suffix in (".conllu", ".conll"):
-        return conllu_documents(lines(decode(data, record)), record)
-    if suffix in (".vrt", ".vert"):
-        return vertical_documents(lines(decode(data, record)), record)
+    if suffix in SPLIT_TEXTS:
+        return split_documents(lines(decode(data, record)), suffix, record)
     if suffix in (".srt", ".vtt"):
         return subtitle_documents(decoded(whole(data), record), name, record)
     if suffix == ".pdf":
@@ -94,10 +92,8 @@ def _documents(
 def _plain_documents(texts: Iterator[str], record: ReadLog) -> Iterable[Document]:
     """One document, unless the text begins as an export of messages or articles does."""
     head = next(texts)
+    texts = chain([head], texts)
     for fits, read in (is_whatsapp, whatsapp_documents), (is_nexis, nexis_documents):
         if not record.settings.tokenized and fits(head[:_HEAD]):
-            for text in texts:
-                head += text
-                PARSED.check(len(head))
-            return read(head, record)
-    return [Document(prose(chain([head], texts), record))]
+            return read("".join(PARSED.checked(texts)), record)
+    return [Document(prose(texts, record))]

@@ -6,8 +6,8 @@ from itertools import chain, islice
 from zipfile import ZipFile
 
 from .._apparatus import is_note_mark
-from .._cleaning import on_one_line
-from .._documents import ReadLog
+from .._documents import on_one_line
+from .._settings import ReadLog
 from .._tokenizer import WRAP
 from .._unpacking import member, open_container
 from ._markup import Element, parse_xml, short_text

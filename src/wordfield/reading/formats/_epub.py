@@ -7,10 +7,10 @@ from functools import partial
 from urllib.parse import unquote
 from zipfile import ZipFile
 
-from .._cleaning import cleaned
 from .._dates import DIGITAL_ONLY, FIRST_DIGITAL_YEAR, date_cells
-from .._documents import Document, ReadLog, Segment
+from .._documents import Document, Segment, cleaned
 from .._limits import PARSED, UnreadableError
+from .._settings import ReadLog
 from .._unpacking import decoded, member, open_container
 from ._html import html_dialect, parse_html
 from ._markup import Dialect, Element, Outline, Treatment, paragraphs, parse_xml
@@ -38,7 +38,7 @@ def epub_documents(data: bytes, record: ReadLog) -> Iterator[Document]:
         items = {_target(home, item.get("href", ""))[0]: item for item in package.iter("item")}
         cells = _cells(package, record)
         contents = _contents(archive, items, cells.get("title", ""))
-        parts = _parts(archive, _chapters(package, items, record), contents, record)
+        parts = _parts(archive, list(_chapters(package, items, record)), contents, record)
         yield Document(cleaned(parts, record), cells.items())
 
 
@@ -83,18 +83,17 @@ def _listed(contents: dict[Target, str], file: str, html: Dialect, element: Elem
 
 
 def _parts(
-    archive: ZipFile, chapters: Iterator[str], contents: dict[Target, str], record: ReadLog
+    archive: ZipFile, chapters: list[str], contents: dict[Target, str], record: ReadLog
 ) -> Iterator[Segment]:
     locked = set()
     if "META-INF/encryption.xml" in archive.namelist():
         locks = parse_xml(archive.read("META-INF/encryption.xml")).iter("CipherReference")
         locked = {unquote(lock.get("URI", "")) for lock in locks}
-    total, line, outline = 0, 1, Outline()
-    for chapter in chapters:
-        if chapter in locked:
-            raise UnreadableError("it is encrypted (DRM). Get a copy that is not.")
-        source = member(archive, chapter)
-        PARSED.check(total := total + len(source))
+    if locked.intersection(chapters):
+        raise UnreadableError("it is encrypted (DRM). Get a copy that is not.")
+    line, outline = 1, Outline()
+    sources = PARSED.checked(member(archive, chapter) for chapter in chapters)
+    for chapter, source in zip(chapters, sources, strict=True):
         dialect = html_dialect(root := parse_html(decoded(source, ReadLog())))
         dialect = partial(_listed, contents, chapter, dialect) if contents else dialect
         for part in paragraphs(root, dialect, record, outline):

@@ -9,7 +9,7 @@ from lxml import etree
 
 from ..._errors import WordfieldError
 from .._apparatus import is_initial
-from .._documents import ReadLog
+from .._settings import ReadLog
 from ._markup import TOO_DEEP, Dialect, Element, Treatment, is_mark, names, running_text, short_text
 
 BLOCKS = names(

@@ -9,8 +9,9 @@ from lxml import etree
 
 from ..._errors import WordfieldError
 from .._apparatus import is_note_mark, with_initial
-from .._documents import ReadLog, Segment
+from .._documents import Segment
 from .._limits import UnreadableError
+from .._settings import ReadLog
 from .._tokenizer import HYPHENS, WRAP
 
 Element = Any

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
-from .._cleaning import cleaned
 from .._dates import date_cells
-from .._documents import Document, ReadLog, Segment
+from .._documents import Document, Segment, cleaned
+from .._settings import ReadLog
 
 _COLUMNS = {
     **dict.fromkeys(["byline", "autor", "auteur"], "byline"),

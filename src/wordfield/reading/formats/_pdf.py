@@ -19,8 +19,8 @@ from pypdfium2 import raw
 from ..._errors import WordfieldError, some
 from ..._files import FIGURE_CREATOR
 from .._apparatus import is_initial, is_note_mark, with_initial
-from .._documents import ReadLog
 from .._limits import PAGES, PARSED, UnreadableError, damaged
+from .._settings import ReadLog
 
 _ONE_THREAD = threading.RLock()  # PDFium may not be called from two at once, even for two files.
 _HYPHEN = "\x02"  # As PDFium gives one at the end of a line.
@@ -57,8 +57,8 @@ class _Piece(NamedTuple):
 class _Run:
     """Words that follow closely on one line."""
 
-    def __init__(self, pieces: list[_Piece], initial: str = "") -> None:
-        self.pieces, self.initial = pieces, initial
+    def __init__(self, pieces: list[_Piece]) -> None:
+        self.pieces = pieces
         self.left = min(piece.left for piece in pieces)
         self.right = max(piece.right for piece in pieces)
         self.main = max(pieces, key=lambda piece: (len(piece.text), piece.height))
@@ -184,7 +184,8 @@ def _with_initials(runs: list[_Run], em: float) -> list[_Run]:
             and run.main.height < box.height / 1.8
         ]
         if beside:
-            max(beside, key=lambda run: run.main.top).initial = box.text
+            pieces = max(beside, key=lambda run: run.main.top).pieces
+            pieces[0] = pieces[0]._replace(text=with_initial(box.text, pieces[0].text))
             runs = [run for run in runs if run is not capital]
     return runs
 
@@ -204,15 +205,13 @@ def _rows(runs: list[_Run], em: float) -> list[Runs]:
 def _line(row: Runs, em: float, backward: bool) -> Runs:
     """In the order of reading. Runs that were drawn apart but stand together become one."""
     first, *others = sorted(row, key=lambda run: run.left, reverse=backward)
-    groups = [(list(first.pieces), first.initial)]
+    groups = [list(first.pieces)]
     for before, run in pairwise([first, *others]):
         gap = max(run.left - before.right, before.left - run.right)
-        if gap > 1.5 * em or run.initial:
-            groups.append((list(run.pieces), run.initial))
-        else:
-            joined = run.pieces[0]._replace(spaced=abs(gap) > 0.1 * em)
-            groups[-1][0].extend([joined, *run.pieces[1:]])
-    return [_Run(*group) for group in groups]
+        if gap > 1.5 * em:
+            groups.append([])
+        groups[-1] += [run.pieces[0]._replace(spaced=abs(gap) > 0.1 * em), *run.pieces[1:]]
+    return list(map(_Run, groups))
 
 
 def _gap(upper: Runs, lower: Runs) -> float:
@@ -266,8 +265,7 @@ def _without_notes(lines: list[Runs], record: ReadLog) -> Iterator[str]:
             left_out = record.leaves_out("notes")
         left_out &= low
         if not left_out:
-            texts = ((run.initial, "".join(_words(run, marks, record))) for run in line)
-            yield "    ".join(with_initial(*text) if text[0] else text[1] for text in texts)
+            yield "    ".join("".join(_words(run, marks, record)) for run in line)
 
 
 def _small_to_the_foot(lines: list[Runs]) -> list[bool]:

@@ -6,9 +6,9 @@ from functools import partial
 from itertools import pairwise
 
 from .._apparatus import is_note_mark
-from .._cleaning import paged
-from .._documents import Document, ReadLog
+from .._documents import Document, paged
 from .._limits import PAGES
+from .._settings import ReadLog
 from ._html import BLOCKS, NOT_TEXT
 from ._markup import Element, Treatment, names, paragraphs_text, short_text
 

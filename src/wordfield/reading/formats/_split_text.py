@@ -7,16 +7,18 @@ from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from .._apparatus import unescaped
-from .._documents import Document, ReadLog, Segment, Token
+from .._documents import Document, Segment
 from .._limits import COLUMNS, DEPTH, UnreadableError
-from .._tokenizer import marked, unmarked
+from .._settings import ReadLog
+from .._tokenizer import Token, marked, unmarked
 
+SPLIT_TEXTS = {".conllu": "CoNLL-U", ".conll": "CoNLL-U", ".vrt": "vertical", ".vert": "vertical"}
 _LONGEST_SEGMENT = 500  # Words.
 
 # CoNLL-U. `# newdoc` starts a document, and the comments beside it describe that.
 _NO_WORD = re.compile(r"#|\s*$")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:\s*$|[ _]id\b)")
-_ENTRY = re.compile(r"#\s*(?:newdoc[ _]|meta::)?([^=]{1,60}?)\s*=(.*)")
+_ENTRY = re.compile(r"#\s*(?P<whole>(?:newdoc[ _]|meta::)?(?P<name>[^=]{1,60}?))\s*=(?P<cell>.*)")
 # With its translations, such as text_en.
 _OF_A_SENTENCE = re.compile(
     r"(?:sent[_ ]|s_|newpar|global\.|translit|text\[).*|text(?:_(?!id)[a-z]{2,3}|_english|_ortho)?"
@@ -51,18 +53,10 @@ class _SplitWord(NamedTuple):
 _Placed = tuple[int, Cells, int, _SplitWord]
 
 
-def conllu_documents(lines: Iterable[str], record: ReadLog) -> Iterator[Document]:
-    record.format = "CoNLL-U"
-    return _documents(_conllu_words(lines), record)
-
-
-def vertical_documents(lines: Iterable[str], record: ReadLog) -> Iterator[Document]:
-    record.format = "vertical"
-    return _documents(_vertical_words(lines), record)
-
-
-def _documents(words: Iterable[_Placed], record: ReadLog) -> Iterator[Document]:
+def split_documents(lines: Iterable[str], suffix: str, record: ReadLog) -> Iterator[Document]:
     """A segment for each sentence. Its text shows the forms, even when its tokens are lemmas."""
+    record.format = SPLIT_TEXTS[suffix]
+    words = _vertical_words(lines) if record.format == "vertical" else _conllu_words(lines)
     spelled = lru_cache(1 << 16)(record.settings.tokenizer.normalize)
 
     def segments(document: Iterable[_Placed]) -> Iterator[Segment]:
@@ -103,7 +97,9 @@ def _conllu_words(lines: Iterable[str]) -> Iterator[_Placed]:
             continue
         start = numbered[0][0]
         if any(map(_NEW_DOCUMENT.match, comments)):
-            document, cells = start, _described(comments)
+            entries = filter(None, map(_ENTRY.match, comments))
+            own = (entry for entry in entries if not _OF_A_SENTENCE.fullmatch(entry["whole"]))
+            document, cells = start, {entry["name"]: entry["cell"].strip() for entry in own}
         text = next((found[1] for found in map(_TEXT.match, comments) if found), "")
         for word in _sentence([_columns(*entry) for entry in numbered], text):
             yield document, cells, start, word
@@ -138,12 +134,6 @@ def _columns(number: int, line: str) -> list[str]:
     return cells
 
 
-def _described(comments: list[str]) -> dict[str, str]:
-    entries = filter(None, map(_ENTRY.match, comments))
-    names = ((entry[0].partition("=")[0].strip("# \t"), entry) for entry in entries)
-    return {e[1]: e[2].strip() for name, e in names if not _OF_A_SENTENCE.fullmatch(name)}
-
-
 def _vertical_words(lines: Iterable[str]) -> Iterator[_Placed]:
     rest = (line.strip(" \n") for line in lines)
     head = list(islice(rest, _HEAD))
@@ -158,7 +148,9 @@ def _vertical_words(lines: Iterable[str]) -> Iterator[_Placed]:
                 while name in around:  # In this format no element holds another of its name.
                     around.popitem()
                 if not closing:
-                    around[name] = _attributes(attributes)
+                    pairs = _ATTRIBUTE.findall(attributes)
+                    around[name] = {key: unescaped("".join(value)) for key, *value in pairs}
+                    COLUMNS.check(len(pairs))
                     DEPTH.check(len(around))
                 document, cells, sentence = number, _merged(around), 0
             elif name in _SENTENCES:
@@ -178,12 +170,6 @@ def _describes(name: str, attributes: str, around: dict[str, Cells]) -> bool:
     """Whether an element is a document, or stands around documents and says something of them."""
     outer = _DOCUMENTS.isdisjoint(around) and name not in _SENTENCES
     return name in _DOCUMENTS or (outer and bool(attributes.strip()))
-
-
-def _attributes(source: str) -> Cells:
-    found = _ATTRIBUTE.findall(source)
-    COLUMNS.check(len(found))
-    return {key: unescaped("".join(value)) for key, *value in found}
 
 
 def _merged(around: dict[str, Cells]) -> Cells:

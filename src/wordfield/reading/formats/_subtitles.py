@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from .._apparatus import unescaped
-from .._cleaning import spoken
 from .._dates import date_cells
-from .._documents import Document, ReadLog, Segment
+from .._documents import Document, Segment, spoken
 from .._limits import UnreadableError
+from .._settings import ReadLog
 from .._tokenizer import pattern
 
 _TIME = r"-?(?:\d+:)?\d\d?:\d\d?(?:[.,:]\d+)?"

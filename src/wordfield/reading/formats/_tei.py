@@ -7,10 +7,10 @@ from functools import cache
 from itertools import accumulate
 from typing import Any
 
-from .._cleaning import spoken
 from .._dates import DIGITAL_ONLY, FIRST_DIGITAL_YEAR, date_cells
-from .._documents import Document, ReadLog
+from .._documents import Document, spoken
 from .._limits import UnreadableError
+from .._settings import ReadLog
 from ._markup import VERSE, Dialect, Element, Treatment, is_mark, names, running_text, short_text
 
 _DIVISIONS = names("div div0 div1 div2 div3 div4 div5 div6 div7")

@@ -12,9 +12,9 @@ from urllib.parse import unquote
 from lxml import etree
 
 from ..._errors import WordfieldError
-from .._cleaning import spoken
-from .._documents import Document, ReadLog
+from .._documents import Document, spoken
 from .._limits import MB, PARSED, UnreadableError
+from .._settings import ReadLog
 from .._sources import Beside
 from .._unpacking import decoded
 from ._html import html_dialect, parse_html

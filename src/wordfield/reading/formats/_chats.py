@@ -1,12 +1,17 @@
-"""WhatsApp's exports: each message with its speaker and date, less the app's own notices."""
+"""Exports of chats: each message with its speaker and date, less the app's own notices.
+
+WhatsApp's are text. Telegram's and Messenger's are JSON, and so are read as tables.
+"""
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
+from typing import Any
 
-from .._cleaning import prose
 from .._dates import Date, date, date_text, day_comes_first
-from .._documents import Document, ReadLog
+from .._documents import Document, prose
+from .._settings import ReadLog
 
 _DIRECTION = "\u200e\u200f\u202a-\u202e\u2066-\u2069"
 _D = f"[{_DIRECTION}]?"
@@ -44,6 +49,11 @@ _NOTICE = (
 _ANDROID_NOTICE = re.compile(_NOTICE)
 # iOS puts a direction mark before its own words, and a document's name before that.
 _IOS_NOTICE = re.compile(rf"{_NOTICE}|(?:^[^\n]{{1,200}} • )?\u200e[^\n]*")
+_MESSENGER_NOTICE = re.compile(
+    r".{1,60} sent (?:an attachment|a (?:photo|video|sticker|GIF|voice message|live location))\."
+    r"|(?:.{1,60} r|R)eacted \S+ to your message ?|Liked a message"
+    r"|You are now connected on Messenger\.?"
+)
 
 
 def is_whatsapp(head: str) -> bool:
@@ -115,3 +125,43 @@ def _in_full(first: str, separator: str, second: str, third: str, *, year_first:
     numbers, at = [int(first), int(second), int(third)], 0 if year_first or first[3:] else 2
     numbers[at] += 2000 * (numbers[at] < 100)
     return separator.join(map(str, numbers)) + "?" * (not 2009 <= numbers[at] < 2050)
+
+
+def account_messages(account: dict[str, Any]) -> list[dict[str, Any]]:
+    """Those of all its chats, if it is Telegram's export of a whole account."""
+    chats = _objects(account.get("chats"), "list") + _objects(account.get("left_chats"), "list")
+    return [{"chat": chat.get("name"), **m} for chat in chats for m in _objects(chat, "messages")]
+
+
+def _objects(holder: Any, key: str) -> list[dict[str, Any]]:
+    items = holder.get(key) if isinstance(holder, dict) else None
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def as_message(entry: dict[str, Any]) -> dict[str, Any]:
+    """A JSON object that is a message of Telegram or Messenger, made plain. Any other, as it is."""
+    if "timestamp_ms" in entry and "sender_name" in entry:
+        entry = {key: _unescaped(value) for key, value in entry.items()}
+        key, speaker, time = "content", entry["sender_name"], entry["timestamp_ms"]
+    elif "timestamp" in entry and "senderName" in entry and "text" in entry:  # An encrypted chat.
+        key, speaker, time = "text", entry["senderName"], entry["timestamp"]
+    elif entry.get("type") in ("message", "service") and "date" in entry and "text" in entry:
+        key, speaker, time = "text", entry.get("from") or entry.get("actor"), entry["date"]
+    else:
+        return entry
+    text = entry.get(key) or ""
+    if isinstance(text, list):  # Styled text and links are objects among the strings.
+        text = "".join(str(p.get("text", "") if isinstance(p, dict) else p) for p in text)
+    notice = any(map(entry.get, ("is_unsent", "isUnsent", "call_duration", "missed")))
+    if notice or entry.get("type") in ("Call", "Subscribe", "Unsubscribe", "placeholder"):
+        text = ""
+    others = {name: value for name, value in entry.items() if not isinstance(value, list | dict)}
+    said = "" if key == "content" and _MESSENGER_NOTICE.fullmatch(str(text)) else text
+    return {"speaker": speaker, "date": time, **others, key: said}
+
+
+def _unescaped(value: Any) -> Any:
+    """Facebook escapes each byte of UTF-8 as a character of its own."""
+    with suppress(AttributeError, UnicodeError):
+        return value.encode("latin-1").decode()
+    return value
