@@ -26,6 +26,13 @@ def main() -> None:
     if "designs" in options.parts:
         for name, draw in DESIGNS.items():
             rate(name, [draw() for _ in range(DRAWS)])
+        periods = np.arange(11).repeat(4)
+        shares = np.where(periods == 5, 0.7, 0.05)
+        p = [p_of(periods, 3 * skewed(44), shares, 0.1, ordered=True) for _ in range(DRAWS // 10)]
+        report(
+            "Found: a rise from 5% to 70% in the middle period only",
+            f"{np.mean(np.array(p) <= 0.05):.0%}",
+        )
     if "chapters" in options.parts:
         dealt("30 novels as 300 chapters", chapters(options.data / "novels.csv.xz"), "title")
     if "authors" in options.parts:

@@ -155,3 +155,18 @@ def test_the_largest_rise_is_first_though_more_uses_move_at_another_step():
     first, *others = rises(cells(np.arange(60), ordered=True), counts)
     assert (first.rising, first.at) == (4, 40)
     assert first.size < max(split.size for split in others)
+
+
+@pytest.mark.parametrize("size", [4, 8])
+def test_a_sense_that_flourishes_in_one_middle_period_is_found(size):
+    rng, periods = np.random.default_rng(0), np.arange(11).repeat(size)
+    shares, uses = np.where(periods == 5, 0.7, 0.05), np.full(len(periods), 30)
+    p = [p_of(bursty(rng, shares, 0.1, uses), periods, ordered=True, many=True) for _ in range(20)]
+    assert np.median(p) < 0.01
+
+
+def test_a_few_variable_texts_do_not_stand_out_among_many_steady_ones():
+    rng, groups = np.random.default_rng(0), np.repeat([0, 1], [10, 100])
+    design = np.full(110, 0.4), np.where(groups, 0.02, 0.4), np.full(110, 50)
+    p = np.array([p_of(bursty(rng, *design), groups, many=True) for _ in range(1000)])
+    assert np.mean(p <= 0.05) <= 0.08

@@ -24,6 +24,8 @@ LEVEL = 0.05
 
 _TINY = 1e-20
 _HEAVIEST = 3  # times the median weight
+_MOST_SANDWICH = 1.5  # times Welch's variance
+_ALIKE = 2  # a group is like the rest up to this times their variance
 _FIRST, _ENOUGH = 200, 50  # shuffles at first; they end once so many reach the statistic
 _MOST_LISTED = 1000  # arrangements, which are then all tried
 _FEWEST_FOR_TAIL, _TAIL = 200, 20  # arrangements; and the largest shuffles, that shape the tail
@@ -163,16 +165,39 @@ class Regression:
         x -= (means / np.add.reduceat(self._weights, starts)).repeat(self.sizes, axis=2)
         return x
 
+    def _scores(self, orders: Integers) -> tuple[Floats, Floats, Floats, Floats]:
+        """Each column's squared score, and three estimates of its variance.
+
+        They are that of all rows pooled; the sandwich, from each row's own square; and Welch's,
+        which is that less the difference itself. Each array is (columns, orders, words).
+        """
+        x = self._designs(orders)
+        (rows, words, _), weighted = self._residuals.shape, x * self._weights
+        scores = weighted @ self._residuals.reshape(rows, -1)
+        squared = (scores**2).reshape(*x.shape[:2], words, -1).sum(axis=3)
+        leverage = x * weighted
+        own = (leverage**2).sum(axis=2) / (leverage.sum(axis=2) ** 2 + _TINY)
+        weighted *= weighted
+        pooled = weighted @ self._variances + 1e-12 * self._weights**2 @ self._variances
+        sandwich = weighted @ (self._residuals**2).sum(axis=2)
+        welch = (sandwich - own[..., None] * squared) / np.maximum(1 - own[..., None], 0.1)
+        return squared, pooled, sandwich, welch
+
     def statistics(self, orders: Integers) -> Floats:
-        """(columns, orders, words): each column's squared score, over its variance."""
-        rows, words, _ = self._residuals.shape
-        x = (self._designs(orders) * self._weights).reshape(-1, rows)
-        scores = (x @ self._residuals.reshape(rows, -1)).reshape(len(x), words, -1)
-        x *= x
-        # Neither variance is safe alone: a few units may agree by chance, or one group vary more.
-        noise = np.maximum(x @ self._variances, x @ (self._residuals**2).sum(axis=2))
-        noise += 1e-12 * self._weights**2 @ self._variances
-        return (np.einsum("swd,swd->sw", scores, scores) / noise).reshape(-1, len(orders), words)
+        """(columns, orders, words): each column's squared score, over its variance.
+
+        No variance is safe alone: a few units may agree by chance, or one group vary more. The
+        sandwich holds the difference itself, and would hide a peak in a period of few units. And
+        shuffles cannot imitate a small group that varies far more than the rest.
+        """
+        squared, pooled, sandwich, welch = self._scores(orders)
+        variance = np.maximum(pooled, np.minimum(sandwich, _MOST_SANDWICH * welch))
+        return squared / (variance * np.sqrt(np.maximum(welch / (_ALIKE * pooled), 1)))
+
+    def agreement(self) -> Floats:
+        """(columns, words): a statistic that is at most the number of rows that bear it out."""
+        squared, pooled, sandwich, _ = self._scores(np.arange(len(self.x))[None])
+        return (squared / np.maximum(pooled, sandwich))[:, 0]
 
     def carriers(self) -> Floats:
         """How many rows each word's variation rests on: Kish's effective number."""
@@ -252,9 +277,11 @@ def permutation_test(cells: Cells, tally: Tally, *, many: bool = False, seed: in
         unreached = (shuffled < reach) | (same & (same.sum(axis=0) <= 2 + 8 * len(same) / ways))
         tail = np.minimum(p, _tail(np.where(same, 0, shuffled), seen))
         p = np.where(unreached.all(axis=0), np.maximum(tail, 1e-300 if many else 2 / ways), p)
-    p = np.maximum(p, _together(groups, np.maximum(regression.carriers(), seen / importance.sum())))
+    agreement = importance @ regression.agreement()
+    carriers = np.maximum(regression.carriers(), agreement / importance.sum())
+    p = np.maximum(p, _together(groups, carriers))
     tested = np.ptp(shuffled, axis=0) > 1e-7 * (seen + 1)
-    return Outcome(np.where(tested, p, 1), tested, least, float(seen[0]), regression)
+    return Outcome(np.where(tested, p, 1), tested, least, float(agreement[0]), regression)
 
 
 def rates_test(cells: Cells, hits: Sparse, trials: Floats) -> Floats:
