@@ -39,6 +39,11 @@ def require_at_least(minimum: int, **values: int) -> None:
             raise WordfieldError(f"{name} must be {minimum} or more, not {value}.")
 
 
+def require_one_of(name: str, value: object, known: Sequence[str]) -> None:
+    if value not in known:
+        raise WordfieldError(f"{name} must be one of {', '.join(known)}, not {value!r}.")
+
+
 @contextmanager
 def needing(extra: str, purpose: str) -> Iterator[None]:
     """Import an extra's libraries inside this, so that their absence gets one clear message."""

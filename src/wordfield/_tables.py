@@ -74,11 +74,7 @@ class Table:
 
     def records(self) -> Iterator[dict[str, Any]]:
         """Each row as a dictionary, made as it is asked for."""
-        for row in self:
-            if isinstance(row, Record):
-                yield row.record()
-            else:
-                yield {name: getattr(row, name) for name in columns_of(row)}
+        return map(record_of, self)
 
     def to_csv(self, path: PathLike) -> None:
         """Write every row. A missing value is an empty cell."""
@@ -106,6 +102,15 @@ class Table:
 def columns_of(row: Any) -> list[str]:
     """The columns of a dataclass."""
     return [column.name for column in fields(row)]
+
+
+def attributes(result: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(result, name) for name in names}
+
+
+def record_of(row: Any) -> dict[str, Any]:
+    """The columns of a `Record` or a dataclass, with their values."""
+    return row.record() if isinstance(row, Record) else attributes(row, *columns_of(row))
 
 
 def rows_of(kind: Callable[..., Kind], *columns: Any) -> list[Kind]:

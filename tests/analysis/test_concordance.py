@@ -224,3 +224,14 @@ def test_the_commands_align_lines_and_set_senses_side_by_side(run, history_file,
     first = wf.keywords(wf.load(history_file).regroup("age"), "new", "old").of("a")[0]
     assert run("keywords", history_file, *sides, "--json").json["rows"][0] == vars(first)
     assert "Commoner in old" in run("keywords", history_file, *sides).out
+
+
+def test_the_method_of_collocates_says_which_text_was_counted(history, banks):
+    plain = wf.collocates(history, "bank").method
+    assert not any(word in plain for word in ("filter", "encoder", "books"))
+    model = history.regroup("party", where="year < 1960")
+    for by in (None, "year"):
+        method = wf.collocates(model, banks["river"], by=by, books="Red").method
+        assert method.count('the filter "year < 1960"') == 1
+        assert "Senses were tagged with the encoder counts." in method
+        assert f"in 1 of the {len(model.corpus.books)} books" in method

@@ -6,7 +6,7 @@ from scipy.stats import fisher_exact
 
 from wordfield.analysis._intervals import proportions
 from wordfield.analysis._permutation import Cells, Tally, permutation_test
-from wordfield.analysis._steps import rises
+from wordfield.analysis._trend import rises
 
 PERIODS = np.arange(10).repeat(8)
 

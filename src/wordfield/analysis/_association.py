@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from .._errors import WordfieldError, counted, require_at_least
+from .._errors import WordfieldError, counted, require_at_least, require_one_of
 from .._tables import Table, columns_of, rows_of
 from .._version import __version__
 from .._workers import ranges
 from ..corpus import Books, Corpus, document_bounds
 from ..model import Model
 from ..reading import Bin
-from ._design import MANY_WORDS, Design, Names, PeriodDesign, between
-from ._occurrences import Occurrences, corpus_of, occurrences, require_one_of
+from ._design import MANY_WORDS, Design, Names, PeriodDesign, between, filter_of
+from ._occurrences import Occurrences, corpus_of, occurrences
 from ._permutation import LEVEL, Floats, Integers, Sparse, rates_test
 from ._results import TEST, Result, at_rate, method_of, require_rate
 
@@ -179,10 +179,12 @@ class Collocates(list[Collocate], Table):
         self.gained: dict[str, list[str]] = {}
         self.lost: dict[str, list[str]] = {}
         self.significant: set[str] = set()
+        chosen, books = len(found.books), len(found.corpus.books)
+        where = f" in {chosen:,} of the {books:,} books" * (chosen < books)
         self.method = (
             f"wordfield {__version__} counted the words within {counted(window, 'token')} of "
-            f'{counted(self.total, "hit")} of "{self.query}", each token once, and scored them by '
-            "logDice and by log-likelihood (G²)."
+            f'{counted(self.total, "hit")} of "{self.query}"{where}, each token once, and scored '
+            f"them by logDice and by log-likelihood (G²).{found.describe()}"
         )
 
     def _add(self, row: type[Collocate], names: Any, counts: _WindowCounts, *more: Any) -> None:
@@ -221,14 +223,15 @@ class Collocates(list[Collocate], Table):
             self.lost[period] = names[order[lost[k, order]]].tolist()
         self.significant, self.columns = set(names[q <= LEVEL]), columns_of(PeriodCollocate)
         there = "the period before" if ordered else "the other categories together"
-        self.method += (
-            f" The {sum(self.totals.values()):,} hits that lie in {design.periods.describe()} were "
-            f"scored against their own period's text. {design.describe()} A word is gained where "
-            f"it is a collocate (G² ≥ {_BOUND}, {_FEWEST} times or more, in two units if there are "
-            f"two), is none in {there}, and fills more of the windows than in "
-            f"{'all earlier periods' if ordered else 'those'} (G² ≥ {_DIFFERENT}); it is lost in "
-            f"the reverse case. Each word with {2 * _FEWEST} uses in the windows was tested for a "
-            f"change of its rate there by {TEST}, {at_rate(LEVEL)}."
+        self.method = (
+            f"{design.caution}{self.method} The {sum(self.totals.values()):,} hits that lie in "
+            f"{design.periods.describe()} were scored against their own period's text. "
+            f"{design.describe()} A word is gained where it is a collocate (G² ≥ {_BOUND}, "
+            f"{_FEWEST} times or more, in two units if there are two), is none in {there}, and "
+            f"fills more of the windows than in {'all earlier periods' if ordered else 'those'} "
+            f"(G² ≥ {_DIFFERENT}); it is lost in the reverse case. Each word with {2 * _FEWEST} "
+            f"uses in the windows was tested for a change of its rate there by {TEST}, "
+            f"{at_rate(LEVEL)}."
         )
 
 
@@ -288,6 +291,7 @@ def collocates(
     windows, result = _Windows(found, window), Collocates(found, window, sort, min_count, topn)
     if by is bin is None:
         result._add(Collocate, windows.names, windows.count())
+        result.method = f"{result.method} {filter_of(found.corpus)}".rstrip()
     else:
         design = PeriodDesign(found.corpus, by, bin, unit, None, MANY_WORDS)
         design.warn()

@@ -13,7 +13,7 @@ from .. import plots
 from .._errors import UnknownWordError, WordfieldError, counted, require_at_least
 from .._files import PathLike
 from .._progress import Progress, Report, silent
-from .._tables import Record, Table, write_csv
+from .._tables import Record, Table, attributes, write_csv
 from .._workers import Workers, one_thread
 from ..corpus import Corpus, Passage
 from ..model import Model, Senses, senses_by_counts
@@ -25,7 +25,7 @@ from ._design import FEWEST_UNITS, Design, Names, between
 from ._occurrences import corpus_of
 from ._permutation import LEVEL, Floats, Integers, Tally, permutation_test
 from ._results import TEST, Result, at_rate, cited, method_of, require_rate, stated
-from ._steps import sample_size, standing_out
+from ._trend import sample_size, standing_out
 
 _PASSAGES, _BACKGROUND, _MOST_GROUPS = 3, 600, 500
 _CHANCE = 2  # times the squared distance that chance gives on average, which is not counted
@@ -153,7 +153,7 @@ class Shift(_Scored, Record):
 
     def record(self, evidence: bool = False) -> dict[str, Any]:
         """Its numbers and neighbours. Senses and passages, which are slow, need `evidence`."""
-        row = {name: getattr(self, name) for name in _NUMBERS}
+        row = attributes(self, *_NUMBERS)
         row |= {name: ", ".join(getattr(self, name)) for name in ("neighbours_a", "neighbours_b")}
         row |= {"group_a": self._of.name_a, "group_b": self._of.name_b} | dict.fromkeys(_EVIDENCE)
         if evidence:
@@ -345,7 +345,7 @@ class Step(Waypoint):
         """The step as a row of a table."""
         names = ("group", "count", "shift", "significant", "q", "neighbours", "note")
         passage = cited([self.passage]) if self.passage else None
-        return {name: getattr(self, name) for name in names} | {"passage": passage}
+        return attributes(self, *names) | {"passage": passage}
 
 
 @dataclass(frozen=True)
@@ -400,16 +400,18 @@ def trace(
     corpus = corpus_of(texts)
     index, given = corpus.vocabulary.lookup(word), corpus.groups if groups is None else groups
     names = [given] if isinstance(given, str) else list(given)
-    if len(names) > _MOST_GROUPS:
+    if not 2 <= len(names) <= _MOST_GROUPS:
         raise WordfieldError(
-            f"A path goes through {_MOST_GROUPS} groups at most, not {len(names):,}. "
-            "Group them in wider bins, or follow the word's senses with trend."
+            f"A path goes through 2 to {_MOST_GROUPS} groups, not {len(names):,}. Form other "
+            "groups, or follow the word's senses with trend."
         )
-    if len(names) < 2:
-        raise _no_path(word, min_each, len(names))
     places = setup.places(between(corpus, names, unit, ordered=True))
     if len(placed := np.flatnonzero(places.usable[:, index]).tolist()) < 2:
-        raise _no_path(word, min_each, len(placed))
+        raise WordfieldError(
+            f'"{word}" has no path: it must occur {min_each} times or more, in {FEWEST_UNITS} '
+            f"units or more, in at least two groups, and does so in {len(placed)}. "
+            "Form other groups, or follow a more frequent word."
+        )
     places.locate(setup.progress)
     with one_thread():
         steps = _steps(places, placed, index, min_each)
@@ -425,14 +427,6 @@ def trace(
         except (UnknownWordError, WordfieldError) as reason:
             steps[here] = replace(step, note=str(reason))
     return WordPath(corpus.vocabulary.words[index], steps, p)
-
-
-def _no_path(word: str, min_each: int, found: int) -> WordfieldError:
-    return WordfieldError(
-        f'"{word}" has no path: it must occur {min_each} times or more, in {FEWEST_UNITS} '
-        f"units or more, in at least two groups, and does so in {found}. "
-        "Form other groups, or follow a more frequent word."
-    )
 
 
 def _steps(places: Places, placed: list[int], word: int, min_each: int) -> list[Step]:

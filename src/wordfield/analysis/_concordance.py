@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, overload
 
 import numpy as np
 
-from .._errors import WordfieldError, require_at_least, warn
+from .._errors import WordfieldError, require_at_least, require_one_of, warn
 from .._tables import Record, Table
 from ..contexts import COUNTS
 from ..corpus import Books, Corpus, Extent, Passage, Positions, UseColumns, document_bounds, quote
 from ..model import Model, Senses
-from ._occurrences import Occurrences, occurrences, require_one_of
+from ._occurrences import Occurrences, occurrences
 
 _SORTED_WORDS = 5
 _FIRST_LINES, _LINES_AT_ONCE = 32, 2000
@@ -164,9 +164,6 @@ class Concordance(Sequence[Line], Table):
             stop = start + min(max(start, _FIRST_LINES), _LINES_AT_ONCE)
             yield from self[start:stop]
             start = stop
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Concordance | list) and list(self) == list(other)
 
     @cached_property
     def _columns(self) -> UseColumns:

@@ -302,10 +302,7 @@ class Design:
 
     def describe(self) -> str:
         """Sentences for a methods section: the filter, the unit, the strata, and confounders."""
-        facts, strata = self.corpus.describe(), self._strata
-        views = facts["settings"], facts.get("regrouped", {})
-        filters = " and ".join(f'"{view["where"]}"' for view in views if view.get("where"))
-        said = f"Only documents that pass the filter {filters} were used. " * bool(filters)
+        said, strata = filter_of(self.corpus), self._strata
         runs = int(self.cells.unit.max()) + 1
         joined = f", joined in {runs:,} runs" * (runs < self._n_units)
         said += f"The unit of evidence is the {self.unit}: {self._n_units:,} in all{joined}."
@@ -394,9 +391,15 @@ def between(
     return Design(groups, unit, within, bin, FEWEST_UNITS, MANY_WORDS)
 
 
+def filter_of(corpus: Corpus) -> str:
+    """The sentence of a methods section on the filter, if there is one."""
+    views = corpus.describe()["settings"], corpus.view or {}
+    filters = " and ".join(f'"{view["where"]}"' for view in views if view.get("where"))
+    return f"Only documents that pass the filter {filters} were used. " * bool(filters)
+
+
 def _grouped_by(corpus: Corpus) -> set[str]:
-    facts = corpus.describe()
-    names = facts.get("regrouped", {}).get("by") or facts["settings"]["group_by"] or []
+    names = (corpus.view or {}).get("by") or corpus.describe()["settings"]["group_by"] or []
     return {name.casefold() for name in ([names] if isinstance(names, str) else names)}
 
 

@@ -10,7 +10,7 @@ from scipy.stats import false_discovery_control
 
 from .._errors import WordfieldError, counted, require_at_least, some
 from .._progress import Progress, Report, ambient
-from .._tables import columns_of
+from .._tables import attributes, columns_of
 from .._workers import one_thread
 from ..contexts import COUNTS
 from ..corpus import Passage, parse
@@ -21,8 +21,7 @@ from ._contexts import Contexts
 from ._design import MANY_WORDS, Design, PeriodDesign
 from ._permutation import Floats, Integers, Tally, permutation_test
 from ._results import TEST, OverPeriods, Result, at_rate, cited, method_of, require_rate
-from ._steps import sample_size
-from ._trend import DATING, Change, Trend, require_model
+from ._trend import DATING, Change, Trend, require_model, sample_size
 
 _FEWEST_USES, _FEWEST_UNITS = 30, 6
 _SIDE = 2.5  # units' worth of uses, on either side of a contrast
@@ -131,13 +130,12 @@ class Discovery(Trend):
 
     def record(self, described: bool = False) -> dict[str, Any]:
         """The word and its test; and its change, if it is `described` or among the first 20."""
-        count = np.sum(self._design.cell_of(self._design.corpus.find(self.word)) >= 0)
+        count = int(np.sum(self._design.cell_of(self._design.corpus.find(self.word)) >= 0))
         row: dict[str, Any] = dict.fromkeys(_columns(self.ordered))
         if described or self._described:
             row |= super().record() | {"what": self.what}
             row |= dict(zip(_PASSAGES, (cited([each]) for each in self.passages), strict=False))
-        own = {name: getattr(self, name) for name in ("word", "shift", "p", "q", "significant")}
-        return row | own | {"count": int(count)}
+        return row | attributes(self, "word", "shift", "p", "q", "significant") | {"count": count}
 
 
 def _columns(ordered: bool) -> list[str]:

@@ -64,9 +64,7 @@ class Frequency(OverPeriods):
         finding += design.too_few(min(outcome.least for outcome in rates)) + self._thin(units)
         uses = [f'{counted(n, "use")} of "{q}"' for n, q in zip(counts.sum(0), self.p, strict=True)]
         done = f"counted {', '.join(uses)} in {design.tokens.sum():,.0f} words, in "
-        done += f"{design.periods.describe()}."
-        for encoder in {q.senses.encoder for q in found if q.name != q.query and q.senses}:
-            done += f" Senses were tagged with the encoder {encoder}."
+        done += f"{design.periods.describe()}." + "".join({each.describe() for each in found})
         subject = "Each rate, and each share of their sum, was" if uses[1:] else "The rate was"
         steps = [INTERVALS, self._test(subject) * any(each.tested[0] for each in rates + shares)]
         self.summary, self.method = (

@@ -30,7 +30,7 @@ class Occurrences:
 
     corpus: Corpus
     model: Model | None
-    books: list[int] | None
+    books: list[int]
     name: str
     query: str
     positions: Positions
@@ -47,6 +47,11 @@ class Occurrences:
             return self.model.senses(self.query) if self.model else None
         return None
 
+    def describe(self) -> str:
+        """For a sense, the sentence of a methods section on what tagged it."""
+        senses = self.senses if self.name != self.query else None
+        return f" Senses were tagged with the encoder {senses.encoder}." if senses else ""
+
 
 def occurrences(texts: Corpus | Model, query: str, books: Books = None) -> Occurrences:
     corpus, model = corpus_of(texts), texts if isinstance(texts, Model) else None
@@ -57,13 +62,8 @@ def occurrences(texts: Corpus | Model, query: str, books: Books = None) -> Occur
         name, kept = named.key, np.isin(hits.positions, named.positions)
     elif not model and not len(kept) and "/" in query:
         raise WordfieldError(f'"{query}" was not found. A sense\'s key needs a model: build one.')
-    chosen = None if books is None else corpus.select(books)
-    if chosen is not None:
+    chosen = corpus.select(books)
+    if books is not None:
         kept &= np.isin(corpus.books_of(hits.positions), chosen)
     positions, lengths = hits.positions[kept], hits.lengths[kept]
     return Occurrences(corpus, model, chosen, name, hits.query, positions, lengths)
-
-
-def require_one_of(name: str, value: object, known: tuple[str, ...]) -> None:
-    if value not in known:
-        raise WordfieldError(f"{name} must be one of {', '.join(known)}, not {value!r}.")

@@ -1,24 +1,35 @@
-"""The shares of one query's senses, period by period or category by category."""
+"""The shares of one query's senses, period by period, and the steps that date a change."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import plots
 from .._errors import WordfieldError, counted, require_at_least, some
 from .._progress import Report
-from .._tables import Record, columns_of, rows_of
+from .._tables import Record, attributes, columns_of, rows_of
+from ..contexts import COUNTS
 from ..corpus import Passage
 from ..model import UNSURE, Audit, Model, Senses, query_of
 from ..reading import Bin
-from ._design import PeriodDesign
+from ._design import FEWEST_UNITS, PeriodDesign
 from ._intervals import by_period, corrected
-from ._permutation import LEVEL, Floats, Integers, Outcome, Tally, permutation_test
+from ._permutation import (
+    LEVEL,
+    Cells,
+    Fit,
+    Floats,
+    Integers,
+    Outcome,
+    Regression,
+    Tally,
+    permutation_test,
+    scales,
+)
 from ._results import INTERVALS, OverPeriods, method_of, stated
-from ._steps import Split, rises, standing_out
 
 DATING = "A rise is dated by its least-squares single step, with a likelihood-ratio interval."
 _CORRECTION = (
@@ -31,6 +42,9 @@ _CONFIDENT = 0.9
 _CLEAR = 4.0  # standard errors: more than usual, since the time of a step is chosen to fit
 _RARE, _FOLD = 0.1, 5  # A new sense had under this share before, and has this many times more.
 _SWAYED = 0.15  # between a rise and that of the raw counts, which a reader must then be told
+_LIKELIHOOD_95 = 7.35  # bounds twice the log-likelihood ratio of the true change point
+_MOST_CUTS = 400
+_VAGUE = 0.8  # of the time in which the word is used: an interval so long dates nothing
 
 
 @dataclass(frozen=True)
@@ -80,6 +94,65 @@ class Change:
     kind: str
     falling_before: float
     falling_after: float
+
+
+class Split(NamedTuple):
+    """`at` is the first time after a step, or the category that stands out."""
+
+    at: int
+    before: Floats  # each sense's share
+    after: Floats
+    size: float  # the share of uses that change sense, less two standard errors
+    rising: int
+    falling: int
+    score: float = 0  # the rise, in standard errors
+    interval: tuple[int, int] | None = None  # it comes after the first time, and by the second
+
+
+def rises(cells: Cells, counts: Integers) -> list[Split]:
+    """Each sense's least-squares step up, with the times that a likelihood ratio cannot rule out.
+
+    The largest rise, less two standard errors, is first. Senses are dated one by one, since they
+    seldom rise together.
+    """
+    used = counts.any(axis=1)
+    times = np.unique(cells.group[used])
+    times = times[np.unique(np.linspace(0, len(times) - 1, _MOST_CUTS).round().astype(int))]
+    later = cells.group[:, None] >= times[1:]
+    inner = np.minimum(later[used].sum(axis=0), (~later[used]).sum(axis=0)) >= FEWEST_UNITS
+    fit, found = _fit(cells, counts, later), []
+    for sense, rise in enumerate((fit.after - fit.before).T):
+        gain = np.sign(rise) * fit.gain[:, sense]
+        best = int(np.argmax(np.where(inner | ~inner.any(), gain, -np.inf)))
+        if rise[best] > 1e-9:
+            near = np.flatnonzero(gain >= gain[best] - _LIKELIHOOD_95 * fit.spread[best, sense])
+            low, high = times[[near[0], near[-1] + 1]].tolist()
+            interval = (low, high) if high - low < _VAGUE * np.ptp(times) else None
+            error, split = np.sqrt(fit.variance[best, sense]), _split(fit, best, times[best + 1])
+            split = split._replace(rising=sense, score=rise[best] / error, interval=interval)
+            found.append((round(2 * error - rise[best], 9), split))
+    return [split for _, split in sorted(found, key=lambda pair: pair[0])]
+
+
+def standing_out(cells: Cells, counts: Integers, groups: Integers) -> Split:
+    """The one of these groups that differs most surely from all others."""
+    fit = _fit(cells, counts, cells.group[:, None] == groups)
+    best = int(fit.gain.sum(axis=1).argmax())
+    return _split(fit, best, groups[best])
+
+
+def _fit(cells: Cells, counts: Integers, marked: Floats) -> Fit:
+    """By the regression that the test uses, and so with its weights; in shares."""
+    fit = Regression(cells, Tally.of_kinds(counts), marked, dating=cells.ordered).fit()
+    scale = scales(counts)
+    return Fit(fit.before / scale, fit.after / scale, fit.variance / scale**2, fit.gain, fit.spread)
+
+
+def _split(fit: Fit, column: int, at: int) -> Split:
+    before, after = (side[column].clip(0, 1).round(9) + 0.0 for side in (fit.before, fit.after))
+    change, error = after - before, np.sqrt(fit.variance[column] @ (after > before))
+    size = max(float(change @ (after > before) - 2 * error), 0)
+    return Split(at, before, after, size, int(change.argmax()), int(change.argmin()))
 
 
 class Trend(OverPeriods, Record):
@@ -298,7 +371,7 @@ class Trend(OverPeriods, Record):
     def record(self) -> dict[str, Any]:
         """The word, its test and its change, as a row of a table."""
         row = {"word": self.word, "count": int(np.sum(self._codes >= 0))}
-        row |= {name: getattr(self, name) for name in ("size", "p", "q", "significant")}
+        row |= attributes(self, "size", "p", "q", "significant")
         if not self.ordered:
             return row | {"stands_out": next((self.periods[s.at] for s in self._splits), None)}
         return row | {name: getattr(self.change, name, None) for name in columns_of(Change)}
@@ -316,6 +389,11 @@ class Trend(OverPeriods, Record):
         lines = self.periods, self.ordered, [sense.label for sense in self.senses], self.rows
         note = stated(self.p) if self._outcome.tested[0] else ""
         return plots.Course(self.word, self.by, *lines, "Share of the word’s uses", note, self.rise)
+
+
+def sample_size(encoder: str) -> int:
+    """How many uses of a word are read, where reading them all would take minutes."""
+    return 1000 if encoder == COUNTS else 96
 
 
 def require_model(model: object) -> None:

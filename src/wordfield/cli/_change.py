@@ -12,6 +12,7 @@ from .. import analysis
 from .. import corpus as corpora
 from .. import model as library
 from .._errors import UnknownWordError, WordfieldError, counted, some
+from .._tables import attributes
 from ._flags import (
     QUERY_HELP,
     CourseFlags,
@@ -24,7 +25,7 @@ from ._flags import (
     refuse_idle,
     words_of,
 )
-from ._output import Text, attributes, matched, progress_bar
+from ._output import Text, matched, progress_bar
 from ._reading import GroupingFlags, Paths, ReadingFlags
 from ._senses import note_key
 

@@ -12,9 +12,9 @@ from typer import Argument, Option
 
 from .. import analysis
 from .._errors import counted
-from .._tables import Row
+from .._tables import Row, attributes
 from ._flags import QUERY_HELP, Books, Seed, TableOutput, Unit, refuse_idle
-from ._output import Text, attributes, matched, note
+from ._output import Text, matched, note
 from ._reading import ReadingFlags
 
 Texts = Annotated[Path, Argument(metavar="MODEL", help="A model; or texts, which have no senses.")]

@@ -17,10 +17,10 @@ from typer import Argument, Option
 from .. import model as library
 from .. import reading
 from .._errors import WordfieldError, counted, some
-from .._tables import write_csv
+from .._tables import attributes, write_csv
 from ._edit import others_changed, report
 from ._flags import Books, EncoderFlag, ModelPath, Output, Seed, WordArg, csv_option, refuse_idle
-from ._output import CONTROLS, attributes, note, progress_bar
+from ._output import CONTROLS, note, progress_bar
 from ._reading import GroupingFlags
 
 _WIDTH = 25  # words each way

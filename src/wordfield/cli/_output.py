@@ -38,10 +38,6 @@ def matched(query: str, forms: Mapping[str, int]) -> str:
     return f"{hits}, as {', '.join(named)}."
 
 
-def attributes(result: object, *names: str) -> dict[str, Any]:
-    return {name: getattr(result, name) for name in names}
-
-
 def print_text(text: Text) -> None:
     for part in text:
         if isinstance(part, str):

@@ -10,8 +10,9 @@ from .. import analysis, fields
 from .. import model as library
 from .._errors import WordfieldError, counted, some
 from .._progress import Progress, listening, silent
+from .._tables import attributes
 from ._flags import EncoderFlag, ModelPath, Output, Seed, TableOutput, csv_option, refuse_idle
-from ._output import Text, attributes, matched, note, progress_bar
+from ._output import Text, matched, note, progress_bar
 from ._reading import GroupingFlags
 
 _GROUPS_AS_COLUMNS = 6

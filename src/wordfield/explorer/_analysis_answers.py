@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from .. import analysis  # which loads its modules on first use: the first map waits for none
 from .._errors import UnknownWordError, WordfieldError
 from .._progress import ambient
+from .._tables import attributes
 from ..model import Model, sense_named
 from ._sense_answers import inventory, tagged
 from ._study import Study
-from ._wire import Answer, Books, attributes
+from ._wire import Answer, Books
 
 SHIFT_NUMBERS = ("word", "shift", "significant", "p", "q", "count_a", "count_b")
 
@@ -36,9 +37,8 @@ class WhichLines(NamedTuple):
 
     def of(self, study: Study, senses: bool | None = True) -> "analysis.Concordance":
         context: Any = study.quotes.width if self.context == "words" else self.context
-        options: Answer = attributes(self, "books", "sort", "seed") | {
-            "sample": self.sample or None
-        }
+        options = attributes(self, "books", "sort", "seed")
+        options["sample"] = self.sample or None
         find = study.remembering(analysis.concordance) if senses else analysis.concordance
         return find(study.model, self.text, context=context, senses=senses, **options)
 
@@ -82,13 +82,13 @@ def _why_none(study: Study, lines: WhichLines) -> str:
     return "Nothing matches in these texts."
 
 
-def all_lines(study: Study, lines: WhichLines) -> list[Answer]:
+def all_lines(study: Study, lines: WhichLines) -> "list[analysis.Line]":
     if len(found := lines.of(study, senses=None)) > _MOST_DOWNLOADED:
         raise WordfieldError(
             f"That is {len(found):,} lines, and the page downloads {_MOST_DOWNLOADED:,} at "
             "most. Take a sample, or use “wordfield concordance”."
         )
-    return list(found.records())
+    return list(found)
 
 
 class WhichCollocates(NamedTuple):
@@ -122,8 +122,8 @@ def collocates(model: Model, which: WhichCollocates, count: int) -> Answer:
     return {"lists": lists, "method": " ".join(found.method for found in results)}
 
 
-def all_collocates(model: Model, which: WhichCollocates) -> list[Answer]:
-    return [row for found in which.of(model, None) for row in found.records()]
+def all_collocates(model: Model, which: WhichCollocates) -> "list[analysis.Collocate]":
+    return [row for found in which.of(model, None) for row in found]
 
 
 class Axis(NamedTuple):
@@ -144,10 +144,9 @@ def trend(study: Study, text: str, axis: Axis, earliest: int = 0) -> Answer:
     found = study.remembering(analysis.trend)(study.model, text, **axis.options)
     dated = range(len(found.senses) if found.ordered else 0)
     firsts = (found.earliest(sense, _EARLIEST + earliest) for sense in dated)
-    return (inventory(found.senses) | attributes(found, *_COURSE)) | {
+    return (inventory(found.senses) | attributes(found, *_COURSE, "rise")) | {
         "earliest": [_dated(study, found, [one.position for one in first]) for first in firsts],
         "rows": list(found.records()),
-        "rise": found.rise,
     }
 
 
@@ -168,7 +167,7 @@ def _dated(study: Study, found: "analysis.Trend", positions: ArrayLike) -> list[
 def frequency(model: Model, text: str, axis: Axis) -> Answer:
     queries = [query.strip() for query in _BETWEEN_QUERIES.split(text) if query.strip()]
     found = analysis.frequency(model, queries, **axis.options)
-    return attributes(found, *_COURSE, "queries") | {"rows": list(found.records())}
+    return attributes(found, *_COURSE, "queries", "rows")
 
 
 def trends(study: Study, axis: Axis, words: int = 0) -> Answer:
@@ -241,14 +240,10 @@ def shift_senses(study: Study, sides: Sides, word: str) -> "list[analysis.SenseC
     return compared(study, sides).row(word).senses
 
 
-def all_shifts(study: Study, sides: Sides) -> list[Answer]:
-    return list(compared(study, sides).records())
+def all_keywords(study: Study, sides: Sides) -> "analysis.Keywords":
+    return study.remembering(analysis.keywords)(study.model, **sides.options)
 
 
 def keywords(study: Study, sides: Sides, count: int) -> Answer:
-    found = study.remembering(analysis.keywords)(study.model, **sides.options)
+    found = all_keywords(study, sides)
     return attributes(found, *_TEST) | {"lists": [found.of(side)[:count] for side in "ab"]}
-
-
-def all_keywords(study: Study, sides: Sides) -> list[Answer]:
-    return list(study.remembering(analysis.keywords)(study.model, **sides.options).records())

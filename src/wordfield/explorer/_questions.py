@@ -65,7 +65,7 @@ def questions(session: Session) -> Questions:
         "comparison": analysis.comparison,
         "shift": analysis.shift,
         "shiftSenses": analysis.shift_senses,
-        "allShifts": analysis.all_shifts,
+        "allShifts": analysis.compared,
         "keywords": analysis.keywords,
         "allKeywords": analysis.all_keywords,
     }

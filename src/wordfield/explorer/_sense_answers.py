@@ -10,10 +10,11 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError
+from .._tables import attributes
 from ..edits import EditConflict
 from ..model import Audit, Model, Sense, Senses, senses_of
 from ._study import Study
-from ._wire import Answer, Books, attributes, by_group
+from ._wire import Answer, Books, by_group
 
 _WIDE = 30  # words on each side, in a passage that is to be judged
 _AT_HAND, _MOST_LISTED = 20, 500

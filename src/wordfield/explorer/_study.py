@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError
+from .._tables import attributes
 from ..corpus import Corpus, Passage
 from ..model import Model
 from ._jobs import Key, Remembered, Result
-from ._wire import Answer, attributes
+from ._wire import Answer
 
 _DETAILS, _LONGEST_DETAIL = 3, 40
 _REMEMBERED = 4  # results of each kind

@@ -3,11 +3,12 @@
 import base64
 import json
 import re
-from dataclasses import asdict
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from .._tables import record_of
 
 Answer = dict[str, Any]
 Books = Annotated[tuple[str, ...], "names, which a request gives by number: 0-36,40"]
@@ -35,16 +36,12 @@ _PARTS = re.compile(
 
 
 def to_json(answer: object) -> bytes:
-    """The library's dataclasses go as objects, and its arrays as lists."""
+    """The library's rows go as objects, and its arrays as lists."""
 
     def plain(value: Any) -> object:
-        return value.tolist() if isinstance(value, np.ndarray | np.generic) else asdict(value)
+        return value.tolist() if isinstance(value, np.ndarray | np.generic) else record_of(value)
 
     return json.dumps(answer, separators=(",", ":"), allow_nan=False, default=plain).encode()
-
-
-def attributes(result: object, *names: str) -> Answer:
-    return {name: getattr(result, name) for name in names}
 
 
 def by_group(uses: ArrayLike) -> list[tuple[int, int]]:
