@@ -235,3 +235,10 @@ def test_the_method_of_collocates_says_which_text_was_counted(history, banks):
         assert method.count('the filter "year < 1960"') == 1
         assert "Senses were tagged with the encoder counts." in method
         assert f"in 1 of the {len(model.corpus.books)} books" in method
+
+
+def test_collocates_of_some_books_count_only_their_units(history):
+    model = history.regroup("party")
+    chosen = wf.collocates(model, "bank", by="age", books="Red", unit="document")
+    assert "the document: 31 in all" in chosen.method
+    assert not wf.collocates(model, "bank", by="age", books=[]).periods

@@ -293,7 +293,7 @@ def collocates(
         result._add(Collocate, windows.names, windows.count())
         result.method = f"{result.method} {filter_of(found.corpus)}".rstrip()
     else:
-        design = PeriodDesign(found.corpus, by, bin, unit, None, MANY_WORDS)
+        design = PeriodDesign(found.corpus, by, bin, unit, None, MANY_WORDS, found.books)
         design.warn()
         result._add_periods(windows, design)
     return result

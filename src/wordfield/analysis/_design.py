@@ -329,10 +329,18 @@ class PeriodDesign(Design):
     """The design whose groups are the `periods` or categories of a column.
 
     `bin` belongs to `within` if `by` is a column of text, and `bin` does not list its values.
+    With `books`, the periods are still those of the whole corpus, and hold only these books' text.
     """
 
     def __init__(
-        self, corpus: Corpus, by: Name, bin: Bin, unit: Name, within: Name, most: int = 2000
+        self,
+        corpus: Corpus,
+        by: Name,
+        bin: Bin,
+        unit: Name,
+        within: Name,
+        most: int = 2000,
+        books: list[int] | None = None,
     ) -> None:
         step = None
         if by and within and bin:
@@ -343,9 +351,13 @@ class PeriodDesign(Design):
         self.periods, self.by = periods, periods.by
         tested = _grouped_by(corpus) if self.by in ("book", "group") else set()
         tested.add(self.by.casefold())
-        groups = _Groups(corpus, periods.labels, periods.codes, tested, periods.ordered)
+        lengths = np.diff(corpus.spans())[:, 0]
+        if books is not None:
+            own = lengths * np.isin(corpus.document_books, books)
+            lengths = own if own[periods.codes >= 0].any() else lengths  # A design needs some text.
+        codes = np.where(lengths > 0, periods.codes, -1)
+        groups = _Groups(corpus, periods.labels, codes, tested, periods.ordered)
         super().__init__(groups, unit, within, step, 0, most)
-        lengths = np.diff(corpus.spans())
         lacking = lengths[classes(corpus, self.by).codes < 0].sum() / lengths.sum()
         self.caution = _left_out(lacking, f'it has no "{self.by}"') + self.caution
 

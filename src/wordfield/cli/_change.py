@@ -32,6 +32,10 @@ from ._senses import note_key
 _QUOTED_ROWS = 3
 _MOST_ARROWS = 10
 _WITHIN_HELP = "Compare like with like: inside each value, or each --bin, of it."
+_BY_HELP = "The column of times or categories. --bin sets its periods."
+_BY = "the first of dates or years, or else the groups"
+_TOP_HELP = "Early passages of each sense, or words ranked."
+_FDR_HELP = "The false-discovery rate."
 _RANKED_HELP = "What a ranking reads: a number of words, all, or words with commas between."
 
 Within = Annotated[str | None, Option(metavar="COLUMN", help=_WITHIN_HELP)]
@@ -47,7 +51,7 @@ class SideFlags:
     b: Annotated[Names, _name("--b", help="A group or book on the second side. Repeatable.")] = None
     unit: Unit = None
     within: Within = None
-    fdr: Annotated[float, Option(help="The false-discovery rate.")] = 0.05
+    fdr: Annotated[float, Option(help=_FDR_HELP)] = 0.05
 
     def read(
         self, reading: ReadingFlags, paths: Paths, threads: int | None = None
@@ -116,7 +120,7 @@ def compare(
             way = analysis.trace(texts, trace, through, progress=progress, **options)
         out.write(way)
         drawing.draw(way.plot)
-        out.show(_path_text(way), lambda: list(way.records()))
+        out.show(_path_text(way), way.records)
         return
     refuse_idle("without --trace WORD", "Name two sides with --a and --b.", through=through)
     if word and not (out.csv or drawing.figure):
@@ -220,14 +224,7 @@ def _keywords_text(found: "analysis.Keywords", top: int) -> Text:
 class AxisFlags:
     """The periods or categories that texts are sorted into, and how those are tested."""
 
-    by: Annotated[
-        str | None,
-        Option(
-            metavar="COLUMN",
-            help="The column of times or categories. --bin sets its periods.",
-            show_default="the first of dates or years, or else the groups",
-        ),
-    ] = None
+    by: Annotated[str | None, Option(metavar="COLUMN", help=_BY_HELP, show_default=_BY)] = None
     unit: Unit = None
     within: Within = None
 
@@ -251,15 +248,8 @@ def trend(
     model: ModelPath,
     query: Annotated[str | None, Argument(help=f"{QUERY_HELP} Leave it out to rank all.")] = None,
     words: Annotated[str | None, Option(metavar="N", help=_RANKED_HELP, show_default="240")] = None,
-    top: Annotated[
-        int | None,
-        Option(
-            min=0, help="Early passages of each sense, or words ranked.", show_default="3 or 20"
-        ),
-    ] = None,
-    fdr: Annotated[
-        float | None, Option(help="The false-discovery rate.", show_default="0.05")
-    ] = None,
+    top: Annotated[int | None, Option(min=0, help=_TOP_HELP, show_default="3 or 20")] = None,
+    fdr: Annotated[float | None, Option(help=_FDR_HELP, show_default="0.05")] = None,
 ) -> None:
     """Show when a word's senses rose and fell, or find the words whose senses did."""
     if query is None:
