@@ -100,6 +100,8 @@ def test_a_date_in_a_header():
         ("words", "120|1850|9999", "number", [120, 1850, 9999]),
         ("x", "1850-02-03|9999-12-31|0001-01-01|9999", "date", [(1850, 2, 3), None, None, None]),
         ("x", "2566-02-03|2567-01-01", "date", [(2566, 2, 3), (2567, 1, 1)]),
+        ("year", "5784|5785", "number", [5784, 5785]),
+        ("date", "2566|2567|9999", "number", [2566, 2567, None]),
         ("x", "C101|C102|[3]", "text", None),
         ("x", "0800-12-25|731", "date", [(800, 12, 25), (731,)]),
         ("x", "1851-03-04|1852-01|1611", "date", [(1851, 3, 4), (1852, 1), (1611,)]),
@@ -160,6 +162,7 @@ def test_a_column_named_for_dates_is_never_silently_something_else(write, cells)
         "44197|1902-03-04",
         "44197|1902|1903",
         "44197|731",
+        "7305|731|9999",
     ],
 )
 def test_a_spreadsheets_count_of_days_among_dates_is_no_year(write, cells):

@@ -111,6 +111,7 @@ def unescaped(text: str) -> str:
 
 
 def authors_text(chunks: Iterable[str], record: ReadLog) -> Iterator[str]:
+    """The chunks of one text, cleaned. The first shows whether Gutenberg or Aozora published it."""
     aozora = gutenberg = in_licence = False
     for number, text in enumerate(chunks):
         if not number:
@@ -129,7 +130,7 @@ def authors_text(chunks: Iterable[str], record: ReadLog) -> Iterator[str]:
             text = _remove(_LINK_TARGET, text, "link targets", "]", record)
         for sign, url in _URLS.items():
             text = _remove(url, text, "web addresses", " ", record) if sign in text else text
-        text = without_emphasis(_without_apparatus(text, record), gutenberg=gutenberg)
+        text = without_emphasis(_without_notes(text, record), gutenberg=gutenberg)
         # Rejoin the words that hard wrapping broke.
         if "\xad" in text or "¬" in text:
             text = pattern(_SOFT_HYPHEN).sub(_joins, text)
@@ -173,7 +174,9 @@ def _line_ends(text: str) -> str:
     return re.sub(r"[^\n\f]+", "", text)
 
 
-def _without_apparatus(text: str, record: ReadLog) -> str:
+def _without_notes(text: str, record: ReadLog) -> str:
+    """And without what else stands in brackets or margins: marks, directions and numbers."""
+
     def unless_note(found: re.Match[str]) -> str:
         """A paragraph that opens with [1] is a note if a word before it bears that mark."""
         note = marks.get(found[1], len(text)) < found.start() and record.leaves_out("notes")

@@ -35,6 +35,7 @@ _EPOCH = datetime.date(1970, 1, 1)
 _NO_YEAR = re.compile(r"-?(?:[01]|9+|[2-9]999|999\d|([3-8])\1{3})")  # Codes for "unknown".
 _BARE = re.compile(r"[1-9][0-9]{0,3}(?:\.0)?")
 _USUAL_YEARS = range(1000, YEARS.stop)
+_LATEST_YEAR = 2600  # In a column of dates. The Buddhist calendar is 543 years ahead.
 _FAR = 500  # Years.
 _CELLS_TRIED = 50
 _NEITHER = "is not a number or a date"
@@ -138,9 +139,10 @@ def _as_times(numbers: Sequence[float | None], name: str) -> Values | None:
     if re.search("(?i)year|date", name) and all(value in YEARS or value == 9999 for value in known):
         return Values("number", [value or None for value in numbers])
     named, largest = _TIME_NAME.match(name), max(map(abs, known))
-    if _DATE_NAME.fullmatch(name) and 10_000 < max(known) < 80_000:
-        first = next(k for k, value in enumerate(numbers) if value and value > 10_000)
-        return Values("text", None, first, _DAY_COUNT, "times")
+    if (dated := _DATE_NAME.fullmatch(name)) and largest < 80_000:
+        latest = 10_000 if dated["year"] else _LATEST_YEAR
+        if serials := [n for n in known if n > latest and not _NO_YEAR.fullmatch(str(n))]:
+            return Values("text", None, numbers.index(serials[0]), _DAY_COUNT, "times")
     if largest < 100_000 or not (named or all(14e6 < value < 21e6 for value in known)):
         return None
     dates = [date(str(value)) if value else None for value in numbers]

@@ -128,7 +128,7 @@ def _hiding_selectors(css: str) -> set[str]:
 
 def _treatment(hiding: set[str], element: Element) -> Treatment:
     name = element.tag
-    plain = _PLAIN.get(name, Treatment())
+    plain = _PLAIN.get(name) or Treatment()
     if plain.level:
         plain = plain._replace(heading=element)
     if name in _UNREAD:

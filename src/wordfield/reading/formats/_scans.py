@@ -31,9 +31,36 @@ def alto_document(root: Element, record: ReadLog) -> Document:
     record.format = "ALTO"
     pages = root.findall("Layout/Page")
     PAGES.check(len(pages))
-    reader = _AltoReader(root, record)
-    texts = ("".join(reader.lines(page)) for page in pages)
-    return Document(paged(texts, record, _number(pages[0]) if pages else 1))
+    labels = {tag.get("ID"): _LABEL.search(tag.get("LABEL", "")) for tag in root.findall("Tags/*")}
+    kinds = {tag: found.lastgroup for tag, found in labels.items() if found}
+    strings = list(root.iter("String"))
+    following = dict(pairwise(strings))
+    compounds = set(_COMPOUND.findall(" ".join(s.get("CONTENT", "") for s in strings).lower()))
+
+    def hyphen(mark: Element) -> str:
+        """The printer's own, unless the two halves have a hyphen within a line too."""
+        string = next(mark.itersiblings("String", preceding=True), None)
+        if string is None or string not in following or string.get("SUBS_CONTENT"):
+            return ""
+        first, second = string.get("CONTENT", ""), following[string].get("CONTENT", "")
+        pair = _COMPOUND.findall(f"{first}-{second}".lower())
+        return "-" if compounds.intersection(pair) or second.istitle() else "\xad"
+
+    def lines(region: Element) -> Iterator[str]:
+        for child in region:
+            tagged = filter(None, map(kinds.get, child.get("TAGREFS", "").split()))
+            kind = _MARGINS.get(child.tag) or next(tagged, None)
+            if child.find(".//String") is None or (kind and record.leaves_out(kind)):
+                continue
+            if child.tag == "TextLine":
+                parts = child.iterchildren("String", "HYP")
+                line = "".join(hyphen(p) if p.tag == "HYP" else _word(p, record) for p in parts)
+                yield line.strip() + "\n"
+            else:
+                yield from lines(child)
+
+    first = _number(pages[0]) if pages else 1
+    return Document(paged(("".join(lines(page)) for page in pages), record, first))
 
 
 def _number(page: Element) -> int:
@@ -45,49 +72,16 @@ def _number(page: Element) -> int:
     return max(int(number) + own, 1)
 
 
-class _AltoReader:
-    def __init__(self, root: Element, record: ReadLog) -> None:
-        self._record = record
-        tags = {t.get("ID"): _LABEL.search(t.get("LABEL", "")) for t in root.findall("Tags/*")}
-        self._kinds = {tag: found.lastgroup for tag, found in tags.items() if found}
-        strings = list(root.iter("String"))
-        self._next = dict(pairwise(strings))
-        words = " ".join(string.get("CONTENT", "") for string in strings)
-        self._compounds = set(_COMPOUND.findall(words.lower()))
-
-    def lines(self, region: Element) -> Iterator[str]:
-        for child in region:
-            tagged = filter(None, map(self._kinds.get, child.get("TAGREFS", "").split()))
-            kind = _MARGINS.get(child.tag) or next(tagged, None)
-            empty = next(child.iter("String"), None) is None
-            if empty or (kind and self._record.leaves_out(kind)):
-                continue
-            if child.tag == "TextLine":
-                yield "".join(map(self._text, child)).strip() + "\n"
-            else:
-                yield from self.lines(child)
-
-    def _text(self, element: Element) -> str:
-        name, text = element.tag, " ".join(element.get("CONTENT", "").split())
-        if name == "HYP":
-            return self._hyphen(next(element.itersiblings("String", preceding=True), None))
-        if name != "String":
-            return ""
-        whole, part = element.get("SUBS_CONTENT"), element.get("SUBS_TYPE")
-        if whole and part == "HypPart2":
-            return "" if re.search(r"\W$", whole) else text[len(text.rstrip(".,;:!?")) :]
-        raised = "superscript" in element.get("STYLE", "") and is_note_mark(text)
-        if raised and self._record.leaves_out("numbers"):
-            return ""
-        return f" {whole if whole and part == 'HypPart1' else text}"
-
-    def _hyphen(self, string: Element) -> str:
-        """The printer's own, unless the two halves have a hyphen within a line too."""
-        if string not in self._next or string.get("SUBS_CONTENT"):
-            return ""
-        first, second = (s.get("CONTENT", "") for s in (string, self._next[string]))
-        pair = _COMPOUND.findall(f"{first}-{second}".lower())
-        return "-" if self._compounds.intersection(pair) or second.istitle() else "\xad"
+def _word(string: Element, record: ReadLog) -> str:
+    """With a space before it. Of a broken word, the first half may give the whole."""
+    text = " ".join(string.get("CONTENT", "").split())
+    whole, part = string.get("SUBS_CONTENT"), string.get("SUBS_TYPE")
+    if whole and part == "HypPart2":
+        return "" if re.search(r"\W$", whole) else text[len(text.rstrip(".,;:!?")) :]
+    raised = "superscript" in string.get("STYLE", "") and is_note_mark(text)
+    if raised and record.leaves_out("numbers"):
+        return ""
+    return f" {whole if whole and part == 'HypPart1' else text}"
 
 
 def hocr_document(pages: list[Element], record: ReadLog) -> Document:
