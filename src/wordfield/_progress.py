@@ -1,9 +1,10 @@
 """How long jobs report on themselves. The library never prints."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import TypeVar
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Progress:
 
 
 Report = Callable[[Progress], None]
+Item = TypeVar("Item")
 
 
 def silent(progress: Progress) -> None:
@@ -40,6 +42,13 @@ def listening(report: Report) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+def reporting(stage: str, items: Collection[Item], progress: Report = ambient) -> Iterator[Item]:
+    """Each item, after a report of how many have been done."""
+    for done, item in enumerate(items):
+        progress(Progress(stage, done, len(items)))
+        yield item
 
 
 def in_stages(

@@ -60,12 +60,10 @@ class WordQueries:
         )
 
     def _sense(self, text: object) -> tuple[str, Array] | None:
-        """The key and the row of the sense that `text` names. A kept word wins a clash."""
+        """The key and the row of the sense that `text` names."""
         if self._senses is None or not isinstance(text, str) or "/" not in text:
             return None
-        spellings = text, self.vocabulary.tokenizer.normalize(text.strip())
-        is_word = any(spelling in self.key_to_index for spelling in spellings)
-        return None if is_word else self._senses.find(text.strip())
+        return self._senses.find(text)
 
     def sense_key(self, text: str) -> str | None:
         """The key of the sense that a text such as "bank/river" names, or None."""

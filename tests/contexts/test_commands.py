@@ -21,6 +21,14 @@ def test_an_encoders_senses_are_used_only_once_they_are_kept(run, path, tiny_ber
     assert "Add --keep" not in run(*asked).err
 
 
+@pytest.mark.parametrize("reverted", [False, True])
+def test_another_encoders_senses_of_an_edited_word_are_not_kept(run, path, tiny_bert, reverted):
+    run("rename", path, "bank/a", "mine")
+    if reverted:
+        run("revert", path, "bank")
+    assert "Add --keep" in run("senses", path, "bank", "--encoder", tiny_bert, "--json").err
+
+
 def test_teaching_takes_an_encoder(run, path, tiny_bert):
     examples = "river=the otter on the bank", "money=a bank loan"
     taught = run("teach", path, "bank", *examples, "--encoder", tiny_bert, "--json").json

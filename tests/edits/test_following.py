@@ -37,7 +37,7 @@ def test_a_build_takes_the_work_of_its_folder_or_model_along(run, folder, tmp_pa
     in_folder("first")
     assert "wordfield take-edits" in run("senses", path, "bank").err
     assert "may quote what --where" in rebuild("--where", "book = ash")
-    assert not edits_at(path).records
+    assert not edits_at(path).section("words")
     assert 'Took the edits of "bank"' in rebuild()
     assert name_in(shutil.copy(path, tmp_path / "alone")) == "first"
     in_folder("second")

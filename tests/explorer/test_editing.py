@@ -29,7 +29,7 @@ def server(file):
 def url(server):
     """Every test starts from the machine's senses."""
     url, model = server
-    if "senses" in model.edits.records.get("bank", {}):
+    if "bank" in model.edits.edited:
         model.revert("bank")
     return url
 

@@ -53,7 +53,7 @@ def write_tagged(
     covered = [
         query
         for query in model.find_senses(words, report, client)
-        if query in model.corpus.vocabulary.index or "senses" in model.edits.records.get(query, {})
+        if query in model.corpus.vocabulary.index or query in model.edits.edited
         if not secrets_of(model.corpus).within(query)
     ]
     tags = _Tags(model, covered, words == "all", report)

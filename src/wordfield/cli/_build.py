@@ -74,7 +74,7 @@ def build(
 def upgrade(out: Output, model: ModelPath, encoder: EncoderFlag = None) -> None:
     """Put the senses found so far, and your edits, in the model. --encoder changes its encoder."""
     loaded, version = library.load(model), library.FORMAT_VERSION
-    edited = sum("senses" in record for record in loaded.edits.records.values())
+    edited = len(loaded.edits.edited)
     with progress_bar() as progress:
         loaded = loaded if encoder is None else loaded.with_encoder(encoder, progress)
         loaded.save(model, progress=progress)

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from .. import analysis, fields
 from .. import model as library
 from .._errors import WordfieldError, counted, some
-from .._progress import Progress, listening, silent
+from .._progress import listening, reporting, silent
 from .._tables import attributes
 from ._flags import EncoderFlag, ModelPath, Output, Seed, TableOutput, csv_option, refuse_idle
 from ._output import Text, matched, note, progress_bar
@@ -67,7 +67,7 @@ def senses(
     if keep:
         loaded.keep(found)
         note(f"Kept in {loaded.edits.path}.")
-    elif encoder and found.encoder != loaded.encoder and found.word not in loaded.edits.records:
+    elif encoder and found.encoder != _encoder_in_use(loaded, found.word):
         note("These senses are not kept. Add --keep to use them in every command.")
     if csv:
         found.to_csv(csv)
@@ -82,6 +82,10 @@ def senses(
     )
 
 
+def _encoder_in_use(model: "library.Model", query: str) -> str:
+    return model.senses(query).encoder if query in model.edits.edited else model.encoder
+
+
 def _polysemy(model: "library.Model", query: str) -> float | None:
     return model.polysemy(query) if query in model.corpus.vocabulary.index else None
 
@@ -89,9 +93,8 @@ def _polysemy(model: "library.Model", query: str) -> float | None:
 def _ranking(model: "library.Model", top: int) -> list[dict[str, object]]:
     rows: list[dict[str, object]] = []
     with progress_bar() as progress, listening(silent):
-        ranking = model.most_ambiguous(top, progress=progress)
-        for word, score in ranking:
-            progress(Progress("Finding senses", len(rows), len(ranking)))
+        ranking = model.most_ambiguous(top, progress)
+        for word, score in reporting("Finding senses", ranking, progress):
             found = model.senses(word)
             labels = " | ".join(sense.label for sense in found)
             row = {"word": word, "count": model.corpus.counts[word], "polysemy": score}

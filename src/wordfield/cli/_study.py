@@ -30,10 +30,9 @@ def edits(out: TableOutput, model: ModelPath) -> None:
     """List your work: edited senses, passages set aside, tables, and what no longer fits."""
     loaded, path = library.load(model), work.edits_path(model)
     rows, aside, audits = [], [], []
-    for query in loaded.inventory.known():
-        if "senses" not in (record := loaded.edits.records.get(query, {})):
-            continue
-        found, origin = loaded.senses(query), record.get("origin", "edited")
+    for query in sorted(loaded.inventory.edited()):
+        found, record = loaded.senses(query), loaded.edits.edited[query]
+        origin = record.get("origin", "edited")
         examples = {sense["key"]: len(sense.get("examples", ())) for sense in record["senses"]}
         for index, sense in enumerate(found):
             counts = int(found.by_user[found.labels == index].sum()), examples.get(sense.key, 0)

@@ -1,5 +1,7 @@
 from ._file import SUFFIX as SUFFIX
 from ._file import edits_path as edits_path
+from ._file import listed as listed
+from ._file import written as written
 from ._operations import Lesson as Lesson
 from ._operations import merge as merge
 from ._operations import recut as recut
@@ -10,14 +12,12 @@ from ._operations import split as split
 from ._operations import succeeding as succeeding
 from ._operations import teach as teach
 from ._operations import with_encoder as with_encoder
+from ._records import LETTER as LETTER
 from ._records import Json as Json
 from ._records import Unfitted as Unfitted
 from ._records import from_record as from_record
+from ._records import revision_of as revision_of
 from ._records import to_record as to_record
 from ._records import unfitted as unfitted
-from ._schema import LETTER as LETTER
-from ._schema import listed as listed
-from ._schema import revision_of as revision_of
-from ._schema import written as written
 from ._store import EditConflict as EditConflict
 from ._store import Edits as Edits

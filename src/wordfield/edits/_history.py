@@ -15,8 +15,7 @@ from typing import NamedTuple
 from weakref import finalize
 
 from .._errors import WordfieldError
-from ._records import Json
-from ._schema import content_hash
+from ._records import Json, content_hash
 
 STEPS_TO_UNDO = 100
 

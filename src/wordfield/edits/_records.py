@@ -1,17 +1,21 @@
 """A word's edited senses as a record of JSON that names no token by number, and back."""
 
 import base64
+import json
+import re
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
+from msgspec import Meta, Struct
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from ..contexts import COUNTS, Array, full_name
 from ..senses import (
     ASIDE,
+    MOST_SENSES,
     NOWHERE,
     PENDING,
     SURE,
@@ -26,9 +30,64 @@ from ._operations import beside_found
 
 Json = dict[str, Any]
 
+LETTER = re.compile("[a-z]{1,3}")
+
 _MARKS = 200  # of each sense
 _LARGEST = 1 << 28  # bytes of `computed`, unpacked
 _TAGGER = "centres", "biases", "owners", "parents"
+
+
+class Schema(Struct, forbid_unknown_fields=True):
+    """A record is checked against one of these, and stays a plain dict."""
+
+
+class AnchorRecord(Schema):
+    text: str
+    book: str = ""
+    copy: tuple[int, int, int] = (1, 1, 1)
+    sense: str = ""
+    name: str = ""
+
+
+class _SenseRecord(Schema):
+    key: str
+    name: Annotated[str, Meta(pattern=r"\S")] = ""
+    substitutes: tuple[str, ...] = ()
+    described: str = ""  # Only edits format 1 has this and `phrases`.
+    phrases: tuple[dict[Literal["before", "after"], str], ...] = ()
+    examples: tuple[str, ...] = ()
+    tagged: tuple[AnchorRecord, ...] = ()
+
+
+class WordRecord(Schema):
+    """Without `senses`, the word has the machine's."""
+
+    next: Annotated[str, Meta(pattern=rf"^{LETTER.pattern}\Z")]
+    senses: Annotated[tuple[_SenseRecord, ...], Meta(min_length=1, max_length=MOST_SENSES)] = ()
+    origin: Literal["found", "edited", "taught"] = "edited"
+    encoder: str = ""
+    fingerprint: str = ""
+    aside: tuple[AnchorRecord, ...] = ()
+    unfitted: tuple[AnchorRecord, ...] = ()
+    computed: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.senses and (self.computed or self.aside or self.unfitted):
+            raise ValueError('"senses" is missing')
+        names = [name for sense in self.senses for name in (sense.key, sense.name) if name]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f'"{twice[0]}" stands for two senses')
+        if self.computed is not None:
+            _unpacked(self.computed)
+
+
+def revision_of(record: object) -> str:
+    return xxh3_64_hexdigest(json.dumps(record, sort_keys=True).encode()) if record else ""
+
+
+def content_hash(record: Json | None) -> str:
+    """A record's hash without its count of letters, which an undo does not take back."""
+    return revision_of({name: value for name, value in (record or {}).items() if name != "next"})
 
 
 @dataclass(frozen=True)
@@ -130,7 +189,7 @@ def _packed(word: Word) -> str:
     return base64.b64encode(zlib.compress(save(whole))).decode()
 
 
-def unpacked(text: str) -> dict[str, Array]:
+def _unpacked(text: str) -> dict[str, Array]:
     """The arrays that `_packed` wrote. Raises ValueError if they fail zlib's checksum."""
     from safetensors import SafetensorError
     from safetensors.numpy import load
@@ -149,7 +208,7 @@ def unpacked(text: str) -> dict[str, Array]:
 
 def from_record(word: Word, record: Json) -> Word:
     """The record's senses over the uses of `word`, whose own entry is not looked at."""
-    computed = unpacked(record["computed"]) if "computed" in record else {}
+    computed = _unpacked(record["computed"]) if "computed" in record else {}
     before = computed["numbers"].tolist() if computed else []  # commonest first
     stability = dict(zip(before, computed["stability"].tolist() if computed else (), strict=True))
     listed = {number_of(sense["key"].rpartition("/")[2]): sense for sense in record["senses"]}

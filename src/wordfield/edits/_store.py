@@ -12,11 +12,10 @@ from typing import Any
 
 from .._errors import WordfieldError, warn
 from ..senses import letter_of, number_of
-from . import _schema
-from ._file import SUFFIX, EditsFile, InMemory, known_places, note_place
+from . import _file
+from ._file import RESULTS, SECTIONS, SUFFIX, EditsFile, InMemory, Key, Work, listed
 from ._history import UndoStep
-from ._records import Json
-from ._schema import RESULTS, SECTIONS, Key, Work, content_hash, listed, revision_of
+from ._records import Json, content_hash, revision_of
 
 _AUTHOR: ContextVar[str] = ContextVar("author")
 
@@ -34,6 +33,7 @@ class _Sections:
         for (section, name), record in work.items():
             if record is not None:
                 self.records[section][name] = record
+        self.edited = {word: r for word, r in self.records["words"].items() if "senses" in r}
 
     @cached_property
     def revision(self) -> str:
@@ -56,11 +56,11 @@ class Edits:
     def __reduce__(self) -> tuple[Any, ...]:
         work = self._home.read()
         agreed = self._agreed | ({self.path: work} if self.path else {})
-        return type(self), (_schema.to_document(work),), {"texts": self.texts, "_agreed": agreed}
+        return type(self), (_file.to_document(work),), {"texts": self.texts, "_agreed": agreed}
 
     @cached_property
     def _home(self) -> InMemory:
-        work = _schema.from_document(self._document, "the model")
+        work = _file.from_document(self._document, "the model")
         if self._beside:
             work = self._agreed[self._beside.resolve()] = EditsFile(self._beside, work).read()
         return InMemory(work)
@@ -78,9 +78,9 @@ class Edits:
     def _look_elsewhere(self, own: Path) -> None:
         """Warn if the latest work on these texts is in another file, and has not been taken."""
         if self.path or own.exists():
-            note_place(self.texts, own)
+            _file.note_place(self.texts, own)
         owner = Path(str(own).removesuffix(SUFFIX))
-        for path in takewhile(own.__ne__, known_places(self.texts)):
+        for path in takewhile(own.__ne__, _file.known_places(self.texts)):
             with suppress(WordfieldError):  # A damaged file is named when it is used.
                 if not (other := Edits(path=path)).revision:
                     continue
@@ -102,9 +102,9 @@ class Edits:
         return self._sections.records[name]
 
     @property
-    def records(self) -> Mapping[str, Json]:
-        """Those of the words. One without "senses" stands for the machine's."""
-        return self.section("words")
+    def edited(self) -> Mapping[str, Json]:
+        """The records of the words that have the user's senses. The others only count letters."""
+        return self._sections.edited
 
     def current(self, word: str) -> tuple[Json, str]:
         """A word's record, which is empty if it has none, and a text that changes with it."""
@@ -142,7 +142,7 @@ class Edits:
                 record = (record or {}) | {"next": letter_of(used)}
             if record == present.get(key):
                 continue
-            if fault := _schema.fault_in(key, record):
+            if fault := _file.fault_in(key, record):
                 raise WordfieldError(fault)
             if action and key[0] == "words" and content_hash(record) != content_hash(before):
                 home.history.add(key[1], before, record or {}, action, _AUTHOR.get(self._name))
@@ -167,7 +167,7 @@ class Edits:
 
     def step(self, word: str, redo: bool = False) -> UndoStep | None:
         """What an undo, or a redo, would do."""
-        return self._home.history.steps(word, self.records.get(word, {}), redo)[0]
+        return self._home.history.steps(word, self.section("words").get(word, {}), redo)[0]
 
     def undo(
         self, word: str, redo: bool = False, revision: str | None = None, anyway: bool = False
@@ -208,13 +208,13 @@ class Edits:
         `inherited` is the document in the model that is about to be replaced.
         """
         work = self._home.read()
-        file = EditsFile(path, _schema.from_document(inherited, "the model"))
+        file = EditsFile(path, _file.from_document(inherited, "the model"))
         self._agreed |= {self.path: work} if self.path == file.path else {}
         if together := self._send(file, work):
             if not file.path.exists():
                 with file.locked() as together:
                     file.write(together)
-            note_place(self.texts, file.path)
+            _file.note_place(self.texts, file.path)
         self._agreed[file.path] = work
         return _handed_on(together)
 
@@ -294,7 +294,7 @@ def _spared(present: Work, clashes: list[Key]) -> Work:
 
 
 def _handed_on(work: Work) -> Json:
-    return _schema.to_document({key: r for key, r in work.items() if r and key[0] != "drafts"})
+    return _file.to_document({key: r for key, r in work.items() if r and key[0] != "drafts"})
 
 
 def _require_unchanged(word: str, present: Json | None, revision: str | None) -> None:

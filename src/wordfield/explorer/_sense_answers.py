@@ -46,7 +46,7 @@ def senses(study: Study, word: str, books: Books, random: int = 0) -> Answer:
     model, quotes = study.model, study.quotes
     found = senses_of(model, word)
     estimates = found.estimates(books)
-    edited = "senses" in model.edits.records.get(found.word, {})
+    edited = found.word in model.edits.edited
     # A saved page has passages of every plain word already, for the map.
     plain = len(found) == 1 and not edited and found.word in model.corpus.vocabulary.index
 

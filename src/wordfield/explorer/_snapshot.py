@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .._errors import WordfieldError, recorded_warnings
-from .._progress import Progress, ambient, listening, silent
+from .._progress import Progress, ambient, listening, reporting, silent
 from .._workers import one_thread, thread_count
 from ..corpus import Corpus, binned, default_column, position_index
 from ..fields import bare_arrays, sentence_weights
@@ -19,7 +19,6 @@ from ..markov import MAX_ORDER, WEIGHTINGS
 from ..model import MOST_AMBIGUOUS, Model, Words
 from . import _analysis_answers as analysis
 from ._field_answers import plane
-from ._jobs import Result
 from ._map_answers import Maps, ladder, points, summary, walk
 from ._sense_answers import senses
 from ._study import Quotes, Study
@@ -193,7 +192,7 @@ def _states(maps: Maps, held: list[Books], order: int, weighting: str) -> Answer
 def _gathered(solved: Iterator[Answer], orders: list[int]) -> Answer:
     """Most states of the same books differ only in places, so their `points` are held once."""
     shared, held = [], {}
-    for order, weighting in _reporting("Mapping", list(product(orders, WEIGHTINGS))):
+    for order, weighting in reporting("Mapping", list(product(orders, WEIGHTINGS))):
         held[f"{order} {weighting}"] = tables = next(solved)
         for state in tables["states"]:
             if state["points"] not in shared:
@@ -215,7 +214,7 @@ def _senses(study: Study) -> Answer:
     """The senses found or edited, words with several first; the words' fields, and then theirs."""
     model, held, rows = study.model, [], []
     words = sorted(model.inventory.known(), key=lambda word: len(model.senses(word)) == 1)
-    for word in _reporting("Listing senses", words):
+    for word in reporting("Listing senses", words):
         if len((found := model.senses(word)).positions):  # a filter may hide them all
             held.append(senses(study, word, tuple(study.corpus.books)))
             rows.append(found.field.rows)
@@ -237,7 +236,7 @@ def _trends(study: Study, split: list[str]) -> Iterator[Answer]:
         labels, codes, _ = binned(study.corpus, name)
         if name == first or 1 < len(labels) <= _MOST_CATEGORIES:
             columns.setdefault(codes.tobytes(), name)
-    for name in _reporting("Testing trends", list(columns.values())[:_MOST_AXES]):
+    for name in reporting("Testing trends", list(columns.values())[:_MOST_AXES]):
         axis, words = analysis.Axis(name), []
         with suppress(WordfieldError):  # the column has one value
             overview = _with_warnings(analysis.largest_changes, study, axis, tuple(split))
@@ -261,7 +260,7 @@ def _comparisons(study: Study, split: list[str]) -> Iterator[Answer]:
     groups = groups if len(groups) > 1 else [(book,) for book in groups[0]]
     largest = sorted(groups, key=lambda books: -corpus.book_sizes[corpus.select(books)].sum())
     pairs = combinations(sorted(largest[:_MOST_SIDES], key=groups.index), 2)
-    for a, b in _reporting("Comparing", list(pairs)):
+    for a, b in reporting("Comparing", list(pairs)):
         sides, numbers, shifts = analysis.Sides(a, b), [corpus.select(a), corpus.select(b)], []
         try:
             overview = _with_warnings(analysis.comparison, study, sides)
@@ -279,9 +278,3 @@ def _with_warnings(answering: Callable[..., Answer], *question: object) -> Answe
     """The server sends an answer's warnings in a header, and a saved page holds them in it."""
     with recorded_warnings() as warnings, listening(silent):
         return answering(*question) | {"warnings": [in_page_terms(each) for each in warnings]}
-
-
-def _reporting(stage: str, items: Sequence[Result]) -> Iterator[Result]:
-    for done, item in enumerate(items):
-        ambient(Progress(stage, done, len(items)))
-        yield item

@@ -47,8 +47,7 @@ def bundle(
     """
     check_writable(path, "bundle")
     audited = {audit["word"] for audit in model.edits.section("audits").values()}
-    edited = {*model.inventory.known()} & {*model.edits.records}
-    for word in sorted(edited.union(filter(model.inventory.occurs, audited))):
+    for word in sorted({*model.inventory.edited(), *filter(model.inventory.occurs, audited)}):
         with suppress(EncoderUnavailable):  # `save` warns of the uses that have no tag.
             model.senses(word, progress=progress).counts()
     with TemporaryDirectory(prefix="wordfield-") as folder:
@@ -129,7 +128,7 @@ def _with_texts(value: Any, new: Callable[[str], str], listed: bool = False) -> 
 
 def _revealed(edits: Edits, corpus: Corpus) -> Edits:
     texts = {}
-    for word in {*edits.records, *(audit["word"] for audit in edits.section("audits").values())}:
+    for word in {*edits.edited, *(audit["word"] for audit in edits.section("audits").values())}:
         with suppress(UnknownWordError, WordfieldError):
             rows = np.arange(len((hits := search(corpus, word)).positions))
             anchors = Anchors(corpus, hits).name(rows) if len(rows) else []

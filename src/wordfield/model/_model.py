@@ -283,11 +283,9 @@ class Model:
     def unfitted(self) -> list[Unfitted]:
         """The parts of the user's edits that this corpus has no place for."""
         parts, here = [], self.inventory.edited()
-        for query, record in self.edits.records.items():
-            if query in here:
-                parts += unfitted(self.inventory.word(query))
-            elif "senses" in record:
-                parts.append(Unfitted(query, "", "", "the word is not in these texts"))
+        for query in self.edits.edited:
+            gone = Unfitted(query, "", "", "the word is not in these texts")
+            parts += unfitted(self.inventory.word(query)) if query in here else [gone]
         return parts
 
     def polysemy(self, word: str, progress: Report | None = None) -> float:

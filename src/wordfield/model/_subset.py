@@ -42,7 +42,7 @@ def carry_senses(source: Inventory, subset: Subset, target: Inventory, progress:
     position_index(source.corpus).sort()
     position_index(target.corpus).sort()
     for query in source.known():
-        edited = "senses" in source.edits.records.get(query, {})
+        edited = query in source.edits.edited
         if subset.secrets.within(query) or not target.occurs(query):
             continue
         word = source.word(query, progress)
@@ -59,7 +59,7 @@ def carry_senses(source: Inventory, subset: Subset, target: Inventory, progress:
             target.provisional[query] = entry
         elif not edited:
             target.remember("senses", query, entry, cached=False)  # It was not found there.
-        elif record := target.edits.records.get(query):
+        elif record := target.edits.edited.get(query):
             computed = to_record(Word(target, hits, entry))["computed"]
             target.edits.put(query, record | {"computed": computed}, None, "")
 

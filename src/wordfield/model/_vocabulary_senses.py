@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .._errors import WordfieldError, counted, require_at_least
-from .._progress import Progress, Report, in_stages, silent
+from .._progress import Progress, Report, in_stages, reporting, silent
 from .._query import best
 from .._workers import one_thread, thread_count
 from ..contexts import COUNTS, Array, Pretrained, Uses
@@ -72,10 +72,8 @@ def most_ambiguous(
     ):
         wanted = [(hits, inventory.sample(hits).rows[:uses]) for hits in map(inventory.hits, words)]
         _read_together(inventory, wanted, stage, False, progress, client)
-        scores = np.zeros(len(words))
-        for done, word in enumerate(words):
-            progress(Progress(stage, done, len(words)))
-            scores[done] = polysemy(inventory, word, silent, uses)
+        each = reporting(stage, words, progress)
+        scores = np.array([polysemy(inventory, word, silent, uses) for word in each])
         order = best(scores, kept)
         words = [words[row] for row in order]
     return list(zip(words, scores[order].tolist(), strict=True))
@@ -101,14 +99,12 @@ def find_senses(inventory: Inventory, words: Words, progress: Report, client: An
     samples = ((hits, inventory.sample(hits).rows) for hits in new)
     _read_together(inventory, samples, "Finding senses", True, progress, client)
     queries, pending = list(dict.fromkeys([*queries, *known])), []
-    for done, query in enumerate(queries):
-        progress(Progress("Finding senses", done, len(queries)))
+    for query in reporting("Finding senses", queries, progress):
         word = inventory.word(query, silent)
         if len(rows := np.flatnonzero(word.entry.tags == PENDING)):
             pending.append((word.hits, rows))
     _read_together(inventory, pending, "Tagging uses", False, progress, client)
-    for done, (hits, rows) in enumerate(pending):
-        progress(Progress("Tagging uses", done, len(pending)))
+    for hits, rows in reporting("Tagging uses", pending, progress):
         inventory.word(hits.query, silent).tags_at(rows)
     return queries
 
