@@ -37,7 +37,7 @@ def ambient(progress: Progress) -> None:
 @contextmanager
 def listening(report: Report) -> Iterator[None]:
     """Within this, and on this thread, `ambient` goes to `report`."""
-    token = _listener.set(report)
+    token = _listener.set(listener() if report is ambient else report)
     try:
         yield
     finally:

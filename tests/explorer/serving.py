@@ -5,14 +5,14 @@ from threading import Thread
 from unittest.mock import patch
 
 from wordfield import WordfieldError
-from wordfield.explorer import Explorer, Session, _training
+from wordfield.explorer import Explorer, Session, _model_cache
 
 RUNNING = set()  # the addresses that are being served
 
 
 def untrained():
     """For a test of a corpus's map: the fields fail at once, and take no time."""
-    return patch.object(_training, "build", side_effect=WordfieldError("This test needs none."))
+    return patch.object(_model_cache, "build", side_effect=WordfieldError("This test needs none."))
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import pytest
 from serving import serving
 
 import wordfield as wf
-from wordfield.explorer import Session, _training
+from wordfield.explorer import Session, _model_cache
 from wordfield.explorer._session import Grouping
 
 BANK = "view=field&field=bank&sense=bank/a"
@@ -175,7 +175,7 @@ def test_an_edit_that_cannot_be_written_is_not_called_saved(visit, serve, plante
 
 
 def test_edits_of_plain_files_outlive_the_cache(visit, planted_file, monkeypatch, tmp_path):
-    monkeypatch.setattr(_training, "build", lambda *_, **__: wf.load(planted_file))
+    monkeypatch.setattr(_model_cache, "build", lambda *_, **__: wf.load(planted_file))
     corpus, edits = wf.load(planted_file).corpus, tmp_path / "edits.json"
     monkeypatch.setenv("WORDFIELD_CACHE", str(tmp_path / "first"))
     with serving(corpus, edits=edits) as url:

@@ -7,7 +7,7 @@ from serving import serving
 
 import wordfield as wf
 from wordfield._progress import Progress
-from wordfield.explorer import _analysis_answers, _training
+from wordfield.explorer import _analysis_answers, _model_cache
 
 OLD, NEW = (wf.from_texts({"one": f"{word} a b c a c b " * 20}) for word in ("old", "new"))
 
@@ -42,7 +42,7 @@ def test_a_stop_in_training_does_not_look_finished(visit, monkeypatch, tmp_path)
         while not Event().wait(0.05):
             progress(Progress("Counting", 1, 4))
 
-    monkeypatch.setattr(_training, "build", endless)
+    monkeypatch.setattr(_model_cache, "build", endless)
     with serving(OLD) as url:
         tab = visit(url, fresh=True).until_says("#training", "counting")
     tab.until_says("#training", "Stopped before the fields were trained")

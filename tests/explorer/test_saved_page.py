@@ -27,7 +27,7 @@ def held(page):
 
 def opened(visit, model, path, state=""):
     """With two orders of the map, which is quicker."""
-    path.write_text(_page._page(model, Contents(orders=2)).html, encoding="utf-8")
+    path.write_text(_page.make_page(model, Contents(orders=2)).html, encoding="utf-8")
     return visit(path.as_uri(), state, fresh=True)
 
 

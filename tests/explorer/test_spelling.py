@@ -39,7 +39,7 @@ def test_the_pages_tokenizer_is_the_librarys(visit, live):
 def test_a_saved_page_says_what_the_live_page_says(visit, serve, tmp_path):
     known = "holy ghost ghosts to morrow king kings l'homme ılık ilik замок"
     model = wf.build(wf.from_texts({"one": f"{known} " * 40}, language="tr"), effort=0.01)
-    page = _page._page(model, Contents(orders=1, tests=False))
+    page = _page.make_page(model, Contents(orders=1, tests=False))
     (tmp_path / "page.html").write_text(page.html, encoding="utf-8")
     live, saved = (
         visit(url, fresh=True) for url in (serve(model), (tmp_path / "page.html").as_uri())

@@ -15,7 +15,7 @@ import pytest
 
 import wordfield as wf
 from wordfield._progress import Progress
-from wordfield.explorer import Explorer, Session, _map_answers, _training, recall_or_read
+from wordfield.explorer import Explorer, Session, _map_answers, _model_cache, recall_or_read
 from wordfield.explorer._session import Grouping
 
 
@@ -29,7 +29,7 @@ def builds(monkeypatch, planted_model, tmp_path):
         return planted_model
 
     monkeypatch.setenv("WORDFIELD_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(_training, "build", build)
+    monkeypatch.setattr(_model_cache, "build", build)
     return seeds
 
 
@@ -46,7 +46,7 @@ def test_the_map_works_while_the_fields_train(visit, serve, planted_corpus, monk
         go_on.wait()
         return wf.build(corpus, progress=progress, **options)
 
-    monkeypatch.setattr(_training, "build", slow_build)
+    monkeypatch.setattr(_model_cache, "build", slow_build)
     try:
         tab = visit(serve(planted_corpus), "word=otter", fresh=True)
         assert "otter" in tab.places()
@@ -84,7 +84,7 @@ def start(monkeypatch, planted_folder, tmp_path):
     """Start on a copy of the planted texts, train if need be, and say whether they were read."""
     monkeypatch.setenv("WORDFIELD_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(
-        _training, "build", lambda corpus, seed, **_: wf.build(corpus, seed=seed, effort=0.01)
+        _model_cache, "build", lambda corpus, seed, **_: wf.build(corpus, seed=seed, effort=0.01)
     )
     folder = shutil.copytree(planted_folder, tmp_path / "texts")
 

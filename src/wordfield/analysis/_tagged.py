@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .._errors import WordfieldError
 from .._files import PathLike, check_writable, replacing
-from .._progress import Progress, Report, silent
+from .._progress import Progress, Report, reporting, silent
 from .._tables import csv_cells
 from .._workers import ranges
 from ..contexts import COUNTS
@@ -77,8 +77,7 @@ class _Tags:
         position_index(corpus).sort()
         # The user's queries come after the plain words, and so take their tokens over.
         queries = sorted(listed, key=lambda text: text not in corpus.vocabulary.index)
-        for done, query in enumerate(queries):
-            report(Progress("Reading senses", done, len(queries)))
+        for query in reporting("Reading senses", queries, report):
             senses = model.senses(query)
             positions = np.concatenate([senses.positions, senses.aside]).astype(np.int64)
             key, mark = np.full(len(positions), none), np.full(len(positions), _ASIDE)

@@ -9,6 +9,7 @@ from .. import analysis, explorer, plots
 from .. import model as library
 from .._errors import WordfieldError, counted
 from .._files import check_writable
+from .._progress import listening
 from ._flags import Books, ModelPath, StyleFlags, refuse_idle, words_of
 from ._output import note, progress_bar
 from ._reading import GroupingFlags, ReadingFlags, client_at, names_model
@@ -111,10 +112,9 @@ def export(
     loaded, written = library.load(model), str(output)
     check_writable(output)
     if kind == "html":
-        with progress_bar() as progress, client_at(scheduler) as client:
-            page = explorer.make_page(
-                loaded, passages, max_share, progress, words_of(words), client
-            )
+        contents = explorer.Contents(passages, max_share, words_of(words))
+        with progress_bar() as progress, listening(progress), client_at(scheduler) as client:
+            page = explorer.make_page(loaded, contents, client)
         with writing(output) as file:
             file.write(page.html.encode())
         note(page.notice + " --max-share sets a limit." * (page.share > 0 and max_share == 1))

@@ -7,7 +7,7 @@ from typer import Option
 
 from .. import corpus as corpora
 from .. import markov
-from .._progress import Progress
+from .._progress import reporting
 from ._flags import Books, Output, Seed, TableOutput, refuse_idle
 from ._output import note, progress_bar
 from ._reading import Paths, ReadingFlags
@@ -47,8 +47,7 @@ def entropy(
     smallest = min(sizes, key=sizes.__getitem__)
     sample = sizes[smallest] if equal else None
     with progress_bar() as progress:
-        for done, (name, members) in enumerate(parts.items()):
-            progress(Progress("Measuring entropy", done, len(parts)))
+        for name, members in reporting("Measuring entropy", parts.items(), progress):
             ladder = markov.entropy_ladder(corpus, members, order, sample=sample, seed=seed)
             part = {by: name, "tokens": sample or sizes[name]} if by else {}
             rows += [part | asdict(rung) for rung in ladder]

@@ -6,14 +6,12 @@ import html
 import json
 import posixpath
 import re
-from contextvars import copy_context
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from .._errors import WordfieldError
-from .._progress import Report, ambient, listening
-from ..model import MOST_AMBIGUOUS, Model, Words
+from ..model import MOST_AMBIGUOUS, Model
 from ._snapshot import Contents, snapshot
 from ._wire import to_json
 
@@ -45,43 +43,15 @@ class Page(NamedTuple):
         return f"The page quotes {amount} of the text word for word."
 
 
-def make_page(
-    model: Model,
-    passages: int = 2,
-    max_share: float = 1,
-    progress: Report | None = None,
-    words: Words | None = None,
-    client: Any = None,
-) -> Page:
-    """The page, with at most `passages` passages for a word, and `max_share` of the text."""
+def make_page(model: Model, contents: Contents, client: Any = None) -> Page:
+    """Progress goes to `ambient`, and a Dask `client` reads the passages."""
+    passages, share, words, *_ = contents
     if not 0 <= passages <= _MOST_PASSAGES:
         raise WordfieldError(f"passages must be from 0 to {_MOST_PASSAGES}, not {passages}.")
-    if not 0 <= max_share <= 1:
-        raise WordfieldError(f"max_share must be from 0 to 1, such as 0.1, not {max_share}.")
-    words = MOST_AMBIGUOUS if words is None else words
-    caller = copy_context()  # in which `ambient` is still the caller's
-    with listening(lambda step: caller.run(progress or ambient, step)):
-        return _page(model, Contents(passages if max_share else 0, max_share, words), client)
-
-
-def notebook_html(model: Model) -> str:
-    """A lighter page, in a frame that keeps its styles and keys apart from the notebook's."""
-    if model.corpus.n_tokens > _MOST_TOKENS_IN_A_NOTEBOOK:
-        return (
-            f"<p>{html.escape(repr(model))} is too large to show here. Save it and run "
-            "<code>wordfield explore</code>, or write <code>to_html()</code> to a file.</p>"
-        )
-    revision, page = _SHOWN.get(model, (None, ""))
-    if revision != (now := repr([model.edits.revision, model.inventory.known()])):
-        page = html.escape(_page(model, _IN_A_NOTEBOOK).html)
-        _SHOWN[model] = now, page
-    style = "width: 100%; height: 720px; border: 1px solid #8884"
-    return f'<iframe title="wordfield explorer" style="{style}" srcdoc="{page}"></iframe>'
-
-
-def _page(model: Model, contents: Contents, client: Any = None) -> Page:
+    if not 0 <= share <= 1:
+        raise WordfieldError(f"max_share must be from 0 to 1, such as 0.1, not {share}.")
     shown = model.subset()
-    words = shown.find_senses(contents.words, client=client)
+    known = shown.find_senses(MOST_AMBIGUOUS if words is None else words, client=client)
     held = snapshot(shown, contents)
     # As base64, nothing in the books can be taken for markup.
     data = _base64(gzip.compress(to_json(held), 4, mtime=0))
@@ -94,7 +64,22 @@ def _page(model: Model, contents: Contents, client: Any = None) -> Page:
         f'<script id="snapshot" type="application/gzip">{data}</script>'
     )
     page = _STYLE_SHEET.sub(lambda link: f"<style>\n{_read(link[1])}</style>", _read("index.html"))
-    return Page(page.replace(_LIVE_SCRIPT, scripts), held["summary"]["saved"]["share"], words)
+    return Page(page.replace(_LIVE_SCRIPT, scripts), held["summary"]["saved"]["share"], known)
+
+
+def notebook_html(model: Model) -> str:
+    """A lighter page, in a frame that keeps its styles and keys apart from the notebook's."""
+    if model.corpus.n_tokens > _MOST_TOKENS_IN_A_NOTEBOOK:
+        return (
+            f"<p>{html.escape(repr(model))} is too large to show here. Save it and run "
+            "<code>wordfield explore</code>, or write <code>to_html()</code> to a file.</p>"
+        )
+    revision, page = _SHOWN.get(model, (None, ""))
+    if revision != (now := repr([model.edits.revision, model.inventory.known()])):
+        page = html.escape(make_page(model, _IN_A_NOTEBOOK).html)
+        _SHOWN[model] = now, page
+    style = "width: 100%; height: 720px; border: 1px solid #8884"
+    return f'<iframe title="wordfield explorer" style="{style}" srcdoc="{page}"></iframe>'
 
 
 def _module(name: str) -> str:

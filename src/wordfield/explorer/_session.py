@@ -18,10 +18,11 @@ from ..fields import warm_up
 from ..model import AttachedTables, Model, bundle, with_edits
 from ._jobs import Remembered, Stopped, stage
 from ._map_answers import Maps, summary
+from ._model_cache import cached_model, trained
 from ._page import make_page
 from ._sense_answers import Editor
+from ._snapshot import Contents
 from ._study import Quotes, Study
-from ._training import cached_model, trained
 from ._wire import Answer, in_page_terms
 
 
@@ -153,7 +154,7 @@ class Session:
             bundle(model, path := Path(folder.name, "study.zip"), text, ambient)
             notice = "It holds the whole text." if text else "It has no model, and no passage."
         else:
-            page = make_page(model, max_share=int(text), words=None if more else 0)
+            page = make_page(model, Contents(max_share=int(text), words=None if more else 0))
             (path := Path(folder.name, "wordfield.html")).write_bytes(page.html.encode())
             notice = page.notice
         self.copies[ticket] = path, folder

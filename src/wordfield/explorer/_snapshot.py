@@ -16,7 +16,7 @@ from .._workers import one_thread, thread_count
 from ..corpus import Corpus, binned, default_column, position_index
 from ..fields import bare_arrays, sentence_weights
 from ..markov import MAX_ORDER, WEIGHTINGS
-from ..model import MOST_AMBIGUOUS, Model, Words
+from ..model import Model, Words
 from . import _analysis_answers as analysis
 from ._field_answers import plane
 from ._map_answers import Maps, ladder, points, summary, walk
@@ -36,7 +36,7 @@ class Contents(NamedTuple):
 
     passages: int = 2  # the most for a word, a sense, or one side of a shift
     max_share: float = 1  # of the text's tokens
-    words: Words = MOST_AMBIGUOUS  # whose senses are found, beside those found before
+    words: Words | None = None  # whose senses are found, beside those found before
     orders: int = MAX_ORDER
     tests: bool = True  # comparisons and trends
 
@@ -102,8 +102,8 @@ class _SavedQuotes(Quotes):
 def snapshot(model: Model, contents: Contents) -> Answer:
     """Progress goes to `ambient`. A part that cannot be made is a string: the reason."""
     corpus, maps = model.corpus, Maps(model.corpus)
-    quotes, orders = _SavedQuotes(corpus, contents.passages), list(range(1, contents.orders + 1))
-    study, held = Study(model, quotes), selections(corpus)
+    quotes = _SavedQuotes(corpus, contents.passages if contents.max_share else 0)
+    study, held, orders = Study(model, quotes), selections(corpus), [*range(1, contents.orders + 1)]
     n_words = min(len(corpus.vocabulary), _MOST_WORDS)
     position_index(corpus).sort()
     with _map_threads() as pool:

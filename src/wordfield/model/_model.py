@@ -10,7 +10,7 @@ import numpy as np
 from .. import edits as editing
 from .._errors import WordfieldError, some, warn
 from .._files import PathLike, check_writable, protect_sources, stored_kind
-from .._progress import Report, ambient
+from .._progress import Report, ambient, listening
 from ..contexts import COUNTS, Array, chosen_encoder, without_revision
 from ..corpus import Books, Corpus, Subset, default_column
 from ..edits import SUFFIX, Edits, Unfitted, edits_path, unfitted
@@ -312,9 +312,10 @@ class Model:
         `max_share` of the text, and with no such cap warns if it quotes over half. Raises
         WordfieldError for `passages` outside 0 to 10, or a share outside 0 to 1.
         """
-        from ..explorer import make_page
+        from ..explorer import Contents, make_page
 
-        page = make_page(self, passages, max_share, progress, words)
+        with listening(progress or ambient):
+            page = make_page(self, Contents(passages, max_share, words))
         if max_share == 1 and page.share > 0.5:
             warn(f"{page.notice} max_share sets a limit.")
         return page.html
