@@ -8,7 +8,7 @@ import re
 import time
 import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
@@ -64,11 +64,6 @@ def protect_sources(header: Mapping[str, Any], folder: Path | None = None) -> No
         _input_places.update(place if len(place) > 1 else home + place for place in places)
         tables = (header["settings"].get("metadata") or "").split(", ")
         protect_named(*tables, *(entry["file"] for entry in others))
-
-
-def described(paths: Iterable[Path]) -> list[dict[str, str]]:
-    """These files as the `side_files` of a corpus's header."""
-    return [{"file": path.name, "sha256": file_checksum(path)} for path in paths]
 
 
 def check_writable(path: PathLike, kind: Kind = None) -> None:

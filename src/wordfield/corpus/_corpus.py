@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WordfieldError, counted, require_at_least
-from .._files import described, protect_sources
+from .._files import file_checksum, protect_sources
 from .._workers import ranges
 from ..reading import checked_bin
 from ._index import PositionIndex
@@ -217,7 +217,7 @@ class Corpus:
 
     def _read_with(self, side_files: Iterable[Path]) -> "Corpus":
         """Note the word lists and tables that went into a new corpus, and protect its sources."""
-        if files := described(side_files):
+        if files := [{"file": path.name, "sha256": file_checksum(path)} for path in side_files]:
             files = self._header.get("side_files", []) + files
             self._header = {**self._header, "side_files": files}
         protect_sources(self._header)

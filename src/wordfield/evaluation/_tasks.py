@@ -1,6 +1,6 @@
 """For each task: what is predicted, how it is measured, and the trivial baseline."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import partial
@@ -12,7 +12,7 @@ from scipy.stats import rankdata
 from sklearn.metrics import adjusted_rand_score
 
 from .._errors import warn
-from .._progress import Progress, Report
+from .._progress import Report, reporting
 from .._query import Array
 from ..model import GLANCE
 from . import _paper
@@ -97,7 +97,8 @@ class Trial:
         rows = self._rows([word for (word,) in self.texts])
         known = self._sampled(rows >= 0, GLANCE)
         count = partial(_paper.sense_count, self.subject) if self.paper else self.subject.polysemy
-        predicted = np.array([count(row) for row in self._each(rows[known])])
+        each = reporting(self.data.name, rows[known], self.progress)
+        predicted = np.array([count(row) for row in each])
         frequency, senses = np.log(self.lexicon.counts[rows[known]]), self.gold[known]
         both, several, measures = (predicted, frequency), senses > 1, {}
         if self.paper:
@@ -139,17 +140,12 @@ class Trial:
         """Like `_sentences`, by the cosine of the points of the word's two uses."""
         rows = self._rows([item.word for item in self.data.items])
         known, cosines = self._sampled(rows >= 0, 2), np.zeros(len(rows))
-        for row in self._each(np.unique(rows[known])):
+        for row in reporting(self.data.name, np.unique(rows[known]), self.progress):
             own = known & (rows == row)
             uses = [use for item in compress(self.data.items, own) for use in item.uses]
             points = self.subject.points(self.lexicon.words[row], uses)
             cosines[own] = np.vecdot(points[::2], points[1::2])
         return known, rows, cosines[known]
-
-    def _each(self, rows: Array) -> Iterator[int]:
-        for done, row in enumerate(rows):
-            self.progress(Progress(self.data.name, done, len(rows)))
-            yield row
 
     def _sampled(self, known: Array, each: int) -> Array:
         """The known items, or a sample of them that can be read, at `each` passages an item."""

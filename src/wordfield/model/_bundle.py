@@ -127,7 +127,7 @@ def _with_texts(value: Any, new: Callable[[str], str], listed: bool = False) -> 
 
 
 def _revealed(edits: Edits, corpus: Corpus) -> Edits:
-    texts = {}
+    texts: dict[str, str] = {}
     for word in {*edits.edited, *(audit["word"] for audit in edits.section("audits").values())}:
         with suppress(UnknownWordError, WordfieldError):
             rows = np.arange(len((hits := search(corpus, word)).positions))
