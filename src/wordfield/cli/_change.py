@@ -31,6 +31,7 @@ from ._senses import note_key
 
 _QUOTED_ROWS = 3
 _MOST_ARROWS = 10
+_OVER_PERIODS = "by", "bin", "unit", "p", "summary", "warning", "method", "rows"  # for --json
 _WITHIN_HELP = "Compare like with like: inside each value, or each --bin, of it."
 _BY_HELP = "The column of times or categories. --bin sets its periods."
 _BY = "the first of dates or years, or else the groups"
@@ -204,11 +205,11 @@ def keywords(
     """Find the words that one group of books uses more than another."""
     texts, design = sides.read(reading, paths)
     found = analysis.keywords(texts, min_count=least, **design)
-    data = {"a": found.name_a, "b": found.name_b}
-    data |= attributes(found, "unit", "summary", "method", "warning")
-    rows = map(vars, found.of("a")[:top] + found.of("b")[:top])
+    data = attributes(found, "unit", "summary", "method", "warning")
+    data |= {"a": found.name_a, "b": found.name_b}
+    data["rows"] = found.of("a")[:top] + found.of("b")[:top]
     out.write(found)
-    out.show(_keywords_text(found, top), lambda: data | {"rows": rows})
+    out.show(_keywords_text(found, top), lambda: data)
 
 
 def _keywords_text(found: "analysis.Keywords", top: int) -> Text:
@@ -277,12 +278,9 @@ def trend(
 
 
 def _ranking_data(ranking: "analysis.Trends", first: list["analysis.Discovery"]) -> dict[str, Any]:
-    return (
-        attributes(ranking, "by", "bin", "unit", "screened")
-        | {"tested": len(ranking), "significant": sum(found.significant for found in ranking)}
-        | attributes(ranking, "warning", "method")
-        | {"rows": [found.record(found.moved) for found in first]}
-    )
+    data = attributes(ranking, "by", "bin", "unit", "screened", "warning", "method")
+    data |= {"tested": len(ranking), "significant": sum(found.significant for found in ranking)}
+    return data | {"rows": [found.record(found.moved) for found in first]}
 
 
 def _ranking_text(ranking: "analysis.Trends", first: list["analysis.Discovery"]) -> Text:
@@ -301,12 +299,8 @@ def _trend_data(found: "analysis.Trend", earliest: dict[str, list["corpora.Passa
     def dated(passage: "corpora.Passage") -> dict[str, Any]:
         return {"time": found.time_of(passage.position), **vars(passage), "text": passage.text}
 
-    return (
-        attributes(found, "word", "forms", "by", "bin", "unit", "p", "size", "unsure")
-        | attributes(found, "summary", "warning", "method")
-        | {"changes": list(map(vars, found.changes)), "rows": list(map(vars, found.rows))}
-        | {"earliest": {key: list(map(dated, passages)) for key, passages in earliest.items()}}
-    )
+    data = attributes(found, "word", "forms", *_OVER_PERIODS, "size", "unsure", "changes")
+    return data | {"earliest": {key: list(map(dated, first)) for key, first in earliest.items()}}
 
 
 def _trend_text(found: "analysis.Trend", earliest: dict[str, list["corpora.Passage"]]) -> Text:
@@ -359,8 +353,7 @@ def frequency(
         table.setdefault(row.period, _period(found.by, row))[f'"{row.query}"'] = _cell(row)
     title = "For each: count, share of their sum (95% interval), uses per million words."
     ending = f"\n{found.summary.removeprefix(found.caution)}\n\n{found.method}"
-    names = "queries", "by", "bin", "unit", "p", "share_p", "summary", "warning", "method"
     out.write(found)
     drawing.draw(found.plot)
     text = found.caution + title, list(table.values()), ending
-    out.show(text, lambda: attributes(found, *names) | {"rows": found})
+    out.show(text, lambda: attributes(found, "queries", "share_p", *_OVER_PERIODS))

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, groupby, islice, zip_longest
+from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +15,7 @@ from .. import analysis
 from .._errors import counted
 from .._tables import Row, attributes
 from ._flags import QUERY_HELP, Books, Seed, TableOutput, Unit, refuse_idle
-from ._output import Text, matched, note
+from ._output import Text, matched, note, print_text, stream_json
 from ._reading import ReadingFlags
 
 Texts = Annotated[Path, Argument(metavar="MODEL", help="A model; or texts, which have no senses.")]
@@ -57,8 +58,10 @@ def concordance(
     if out.csv:
         note(f"Wrote {counted(len(lines), 'line')} to {out.csv}.")
     tagged = lines.tags_ready or senses is not None or out.csv is not None or sort == "confidence"
-    text = _lines_text(lines, tagged, seed, aligned=isinstance(width, int))
-    out.show(text, lambda: attributes(lines, "query", "total", "forms") | {"lines": lines})
+    if out.json:
+        stream_json(attributes(lines, "query", "total", "forms"), "lines", lines.records())
+    else:
+        print_text(_lines_text(lines, tagged, seed, aligned=isinstance(width, int)))
 
 
 def _lines_text(lines: "analysis.Concordance", tagged: bool, seed: int, aligned: bool) -> Text:
@@ -142,26 +145,25 @@ def collocates(
     out.write(chain(*(found.records() for found in lists)), lists[0].columns)
     out.show(
         _periods_text(lists, top, sort) if by else _collocates_text(lists, top),
-        lambda: [attributes(x, *names) | {"rows": chain(*_tops(x, top).values())} for x in lists],
+        lambda: [attributes(x, *names) | {"rows": _tops(x, top)} for x in lists],
     )
 
 
-def _tops(found: "analysis.Collocates", top: int) -> dict[str | None, list[Row]]:
-    """The first rows of each period, or under None those of the whole."""
+def _tops(found: "analysis.Collocates", top: int) -> list[Row]:
+    """The first rows of each period, or of the whole."""
     periods = groupby(found.records(), lambda row: row.get("period"))
-    return {period: list(islice(rows, top)) for period, rows in periods}
+    return [row for _, rows in periods for row in islice(rows, top)]
 
 
 def _collocates_text(lists: list["analysis.Collocates"], top: int) -> Text:
     yield from (matched(found.query, found.forms) for found in lists)
-    columns = [(f"near {found.query}", _tops(found, top).get(None, [])) for found in lists]
-    yield from _side_by_side(columns, _SCORES)
+    yield from _side_by_side([(f"near {x.query}", _tops(x, top)) for x in lists], _SCORES)
 
 
 def _periods_text(lists: list["analysis.Collocates"], top: int, sort: str) -> Text:
     for found in lists:
         yield matched(found.query, found.forms)
-        tops = _tops(found, top)
+        tops = {name: [*rows] for name, rows in groupby(_tops(found, top), itemgetter("period"))}
         columns = [(f"{name} ({n:,})", tops.get(name, [])) for name, n in found.totals.items()]
         yield from _side_by_side(columns, {sort: _SCORES[sort]})
         yield "\nCollocates gained and lost. A * marks a change beyond chance, across the texts."

@@ -82,7 +82,7 @@ def walk(
     if not (books or out.json):
         refuse_idle("without --books", group_by=reading.group_by, bin=reading.bin)
     walked = markov.traced_walk(markov.Text(reading.corpus(paths), books), order, length, seed)
-    out.show([" ".join(walked.words)], lambda: asdict(walked))
+    out.show([" ".join(walked.words)], lambda: walked)
     for stretch in () if out.json else walked.copied:
         copied = " ".join(walked.words[stretch.start : stretch.stop])
         note(f"Copied from {stretch.work}, {stretch.place}: {copied}")

@@ -6,12 +6,12 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from .._errors import counted
 from .._progress import Progress, Report
-from .._tables import Row, Table, shown
+from .._tables import Row, record_of, shown
 
 Text = Iterable[str | Sequence[Row]]  # a result for people to read: its lines and its tables
 
@@ -19,7 +19,6 @@ _SECONDS_BETWEEN_LOG_LINES = 10
 _MOST_FORMS = 20
 # Control characters in a book or a file name must not reach the terminal as commands.
 CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def note(text: str) -> None:
@@ -78,40 +77,28 @@ def _cell(value: object) -> str:
 
 
 def print_json(value: object) -> None:
-    """Print strict JSON: a number that does not exist is null.
-
-    A table, or an iterator of rows, is printed a row to a line as it is read.
-    """
-    sys.stdout.writelines(_json(value, "\n"))
-    print()
+    """Print strict JSON: a number that does not exist is null. A row goes by its columns."""
+    print(_json(value, indent=2))
 
 
-def _json(value: Any, indent: str) -> Iterator[str]:
-    inner, comma = indent + "  ", ""
-    opening, closing = ("{", "}") if isinstance(value, dict) else ("[", "]")
-    items: Iterable[Iterable[str]]
-    if isinstance(value, Table | Iterator):
-        rows = value.records() if isinstance(value, Table) else value
-        items = ([_encode(_plain(row))] for row in rows)
-    elif isinstance(value, dict):
-        items = (chain([f"{_encode(str(key))}: "], _json(value[key], inner)) for key in value)
-    elif isinstance(value, list | tuple):
-        items = (_json(item, inner) for item in value)
-    else:
-        yield _encode(_plain(value))
-        return
-    yield opening
-    for item in items:
-        yield from chain([comma + inner], item)
-        comma = ","
-    yield indent * len(comma) + closing
+def stream_json(head: Row, name: str, rows: Iterable[object]) -> None:
+    """The `head` with one more entry, whose rows are printed one to a line as they are read."""
+    print(_json({**head, name: []}).removesuffix("]}"), end="")
+    sys.stdout.writelines(f"{',' if k else ''}\n  {_json(row)}" for k, row in enumerate(rows))
+    print("\n]}")
+
+
+def _json(value: object, indent: int | None = None) -> str:
+    return json.dumps(
+        _plain(value), ensure_ascii=False, indent=indent, default=lambda row: _plain(record_of(row))
+    )
 
 
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
