@@ -155,14 +155,15 @@ class Sense(Record):
     @property
     def field(self) -> Field:
         """Its field, which has one peak."""
-        return self._senses._field([self._index])
+        whole = self._senses.field
+        return Field(whole.shape, whole.rows[[self._index]], np.ones(1), [self.key])
 
     @property
     def location(self) -> Array | None:
         """The place of its peak."""
         if (fields := self._senses._inventory.fields) is None:
             return None
-        return one_peak_places(fields.shape, self._senses._parameters)[0][self._index]
+        return one_peak_places(fields.shape, self._senses.field.rows)[0][self._index]
 
     @cached_property
     def passages(self) -> list[Passage]:
@@ -179,16 +180,12 @@ class Shown(Sequence[Sense]):
     def __init__(self, word: Word, corpus: Corpus) -> None:
         self._word, self._corpus, self._inventory = word, corpus, cast(Inventory, word.store)
         self.word, self.encoder = word.hits.query, without_revision(word.entry.encoder)
+        self.revision = word.revision  # of the user's edits, when these were read
         included, aside = corpus.included(word.hits.positions), word.entry.tags == ASIDE
         self._rows = rows = np.flatnonzero(included & ~aside)
         self.positions, self.by_user = word.hits.positions[rows], word.entry.by_user[rows]
         self.aside, ones = word.hits.positions[included & aside], np.ones(len(rows))
         self._senses = [Sense(self, index, rows, ones) for index in range(len(word.keys))]
-
-    @property
-    def revision(self) -> str:
-        """That of the user's edits from which these were read."""
-        return self._word.revision
 
     def __repr__(self) -> str:
         shares = (f"{sense.label} ({sense.share:.0%})" for sense in self.estimates())
@@ -328,17 +325,10 @@ class Shown(Sequence[Sense]):
         return [count / max(sum(counts), 1) for count in counts]
 
     @cached_property
-    def _parameters(self) -> Array:
-        return self._inventory.fields_of(self._word)
-
-    def _field(self, senses: list[int]) -> Field:
-        rows, keys = self._parameters[senses], [self._word.keys[i] for i in senses]
-        return Field(self._inventory.fields.shape, rows, np.ones(len(senses)), keys)  # type: ignore[union-attr]
-
-    @property
     def field(self) -> Field:
         """The sum of the senses' fields: a peak for each."""
-        return self._field(list(range(len(self))))
+        rows = self._inventory.fields_of(self._word)
+        return Field(self._inventory.fields.shape, rows, np.ones(len(rows)), self._word.keys)  # type: ignore[union-attr]
 
     def passages_at(self, positions: Iterable[Use], width: int = 12) -> list[Passage]:
         """The passage of each of these uses, with up to `width` words on each side."""
