@@ -23,6 +23,7 @@ _IN_TEXT = 0.5  # the share of those that are drawn as in running text, and not 
 _TEXT = 0.5  # the weight on a sense's being no nearer to running text than to any word
 _GAIN = 1.2  # least squares shrinks, and senses would be less similar to all than words are
 _RIDGE = 5e-4
+_WEAKEST = 0.25  # of the strength with which the usual word meets itself at its best place
 _GRAIN = 4000
 
 
@@ -107,7 +108,10 @@ def _places(fields: Fields) -> Floats:
     low, high = fields.extent
     points = fields.locations[:_POOL]
     strengths = fields.weights[:_POOL] * rises(fields.shape, fields.layers[:_POOL, None], points)
-    strengths = np.maximum(strengths, 1e-3) * ((low < points) & (points < high)).all(axis=-1)
+    meeting = strengths >= _WEAKEST * np.median(strengths.max(axis=1))
+    strengths = (
+        np.maximum(strengths, 1e-3) * meeting * ((low < points) & (points < high)).all(axis=-1)
+    )
     best = np.argsort(-strengths, kind="stable")[:, : _POOL // len(points)]
     words = np.arange(len(points))[:, None]
     axes = np.ascontiguousarray(points[words, best].reshape(-1, len(low)).T)
