@@ -18,7 +18,7 @@ class Progress:
 
 
 Report = Callable[[Progress], None]
-Item = TypeVar("Item")
+T = TypeVar("T")
 
 
 def silent(progress: Progress) -> None:
@@ -44,7 +44,7 @@ def listening(report: Report) -> Iterator[None]:
         _listener.reset(token)
 
 
-def reporting(stage: str, items: Collection[Item], progress: Report = ambient) -> Iterator[Item]:
+def reporting(stage: str, items: Collection[T], progress: Report = ambient) -> Iterator[T]:
     """Each item, after a report of how many have been done."""
     for done, item in enumerate(items):
         progress(Progress(stage, done, len(items)))

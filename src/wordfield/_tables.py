@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Row = Mapping[str, object]
-Kind = TypeVar("Kind")
+T = TypeVar("T")
 
 _SHOWN = 20  # rows in a notebook
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
@@ -113,7 +113,7 @@ def record_of(row: Any) -> dict[str, Any]:
     return row.record() if isinstance(row, Record) else attributes(row, *columns_of(row))
 
 
-def rows_of(kind: Callable[..., Kind], *columns: Any) -> list[Kind]:
+def rows_of(kind: Callable[..., T], *columns: Any) -> list[T]:
     """A row for each entry of columns that broadcast together, with None for NaN."""
     import numpy as np
 

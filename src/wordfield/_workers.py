@@ -12,8 +12,8 @@ from typing import Any, Self, TypeVar
 
 from ._errors import WordfieldError
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+T = TypeVar("T")
+U = TypeVar("U")
 
 _blas_lock = threading.Lock()
 _blas_callers = 0
@@ -82,7 +82,7 @@ class Workers:
         """How many items are worked on at once."""
         return max(sum(self.client.nthreads().values()), 1) if self.client else self.threads
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def map(self, function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
         """Yield each result, keeping few enough items in flight to bound memory."""
         if self.client is None and self.threads == 1:
             yield from map(function, items)
@@ -101,7 +101,7 @@ class Workers:
             for future in pending:
                 future.cancel()
 
-    def run(self, function: Callable[[Item], object], items: Iterable[Item]) -> None:
+    def run(self, function: Callable[[T], object], items: Iterable[T]) -> None:
         """Like `map`, for work that writes its results in place."""
         deque(self.map(function, items), maxlen=0)
 

@@ -6,7 +6,7 @@ from scipy.stats import fisher_exact
 
 from wordfield.analysis._intervals import proportions
 from wordfield.analysis._permutation import Cells, Tally, permutation_test
-from wordfield.analysis._trend import rises
+from wordfield.analysis._trend import best_steps
 
 PERIODS = np.arange(10).repeat(8)
 
@@ -141,7 +141,7 @@ def test_with_one_use_a_document_the_interval_is_wilsons():
 def test_a_step_is_dated_inside_its_interval():
     rng, times = np.random.default_rng(0), np.arange(100)
     shares, design = np.where(times < 60, 0.1, 0.6), cells(times, ordered=True)
-    steps = [rises(design, bursty(rng, shares))[0] for _ in range(60)]
+    steps = [best_steps(design, bursty(rng, shares))[0] for _ in range(60)]
     assert {step.rising for step in steps} == {1}
     low, high = np.array([step.interval for step in steps]).T
     assert np.mean((low <= 60) & (high >= 60)) >= 0.93
@@ -152,7 +152,7 @@ def test_a_step_is_dated_inside_its_interval():
 def test_the_largest_rise_is_first_though_more_uses_move_at_another_step():
     # The first sense gives way to three others at 20, and the last takes most uses at 40.
     counts = np.repeat([[9, 0, 0, 0, 0], [0, 3, 3, 3, 0], [0, 1, 1, 1, 6]], 20, axis=0)
-    first, *others = rises(cells(np.arange(60), ordered=True), counts)
+    first, *others = best_steps(cells(np.arange(60), ordered=True), counts)
     assert (first.rising, first.at) == (4, 40)
     assert first.size < max(split.size for split in others)
 

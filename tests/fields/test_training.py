@@ -14,7 +14,7 @@ from wordfield._compile import aligned_zeros
 from wordfield._lanes import constant
 from wordfield._workers import Workers
 from wordfield.fields import Shape
-from wordfield.fields._examples import GROUP, Neighbourhoods, Runs, word_ranges
+from wordfield.fields._examples import GROUP, Neighbourhoods, TextRuns, word_ranges
 from wordfield.fields._moves import move
 from wordfield.fields._planar import field_values, two_way_integrals
 from wordfield.fields._start import spectral_start
@@ -154,7 +154,7 @@ def test_true_layers_give_nearly_the_integrals_that_were_trained():
 def test_no_run_of_words_crosses_from_one_document_to_the_next():
     corpus = wf.from_texts([list("abc" * 40), list("xyz" * 40)], min_count=1)
     rng = np.random.default_rng(0)
-    runs = Runs(corpus, rng)
+    runs = TextRuns(corpus, rng)
     seen = [{corpus.vocabulary.words[i] for i in run if i != runs.blank} for run in runs(rng, 500)]
     assert {"a", "b", "c"} in seen
     assert all(run <= set("abc") or run <= set("xyz") for run in seen)

@@ -14,7 +14,7 @@ from .._workers import ranges
 from ..corpus import Books, Corpus, document_bounds
 from ..model import Model
 from ..reading import Bin
-from ._design import MANY_WORDS, Design, Names, PeriodDesign, between, filter_of
+from ._design import MANY_WORDS, Design, Names, PeriodDesign, between, filter_sentence
 from ._occurrences import Occurrences, corpus_of, occurrences
 from ._permutation import LEVEL, Floats, Integers, Sparse, rates_test
 from ._results import TEST, Result, at_rate, method_of, require_rate
@@ -291,7 +291,7 @@ def collocates(
     windows, result = _Windows(found, window), Collocates(found, window, sort, min_count, topn)
     if by is bin is None:
         result._add(Collocate, windows.names, windows.count())
-        result.method = f"{result.method} {filter_of(found.corpus)}".rstrip()
+        result.method = f"{result.method} {filter_sentence(found.corpus)}".rstrip()
     else:
         design = PeriodDesign(found.corpus, by, bin, unit, None, MANY_WORDS, found.books)
         design.warn()

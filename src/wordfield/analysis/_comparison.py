@@ -20,7 +20,7 @@ from ..model import Model, Senses, senses_by_counts
 from ..plots import Picture, Size, Waypoint
 from ..reading import Bin
 from ..vectors import spectral_vectors, with_families
-from ._contexts import WINDOW, Means, Places, plane
+from ._contexts import WINDOW, Means, Places, principal_axes
 from ._design import FEWEST_UNITS, Design, Names, between
 from ._occurrences import corpus_of
 from ._permutation import LEVEL, Floats, Integers, Tally, permutation_test
@@ -273,7 +273,7 @@ class Comparison(list[Shift], Result):
         rows = self[:topn]
         steady = sorted(row._id for row in self[max(len(rows), len(self) // 2) :])[:_BACKGROUND]
         moved, background = (self._places.places[:, ids] for ids in ([r._id for r in rows], steady))
-        axes = plane(moved[0] - moved[1], background.mean(axis=0))
+        axes = principal_axes(moved[0] - moved[1], background.mean(axis=0))
         return Picture(
             name_a=self.name_a,
             name_b=self.name_b,
@@ -435,7 +435,7 @@ def _steps(places: Places, placed: list[int], word: int, min_each: int) -> list[
     near = [places.nearest(word, g) for g in placed]
     clouds = [places.places[g, [word, *rows]] for g, rows in zip(placed, near, strict=True)]
     way = places.places[placed, word]
-    axes = plane(way - way.mean(axis=0), np.vstack(clouds) - way.mean(axis=0))
+    axes = principal_axes(way - way.mean(axis=0), np.vstack(clouds) - way.mean(axis=0))
     note = f"needs {min_each} occurrences in {FEWEST_UNITS} units"
     groups = zip(places.design.names, places.uses[:, word].tolist(), strict=True)
     steps = [Step(name, count, note=note) for name, count in groups]

@@ -26,7 +26,7 @@ _OFFSETS = np.r_[-WINDOW:0, 1 : WINDOW + 1]
 _NEARNESS = (WINDOW + 1 - np.abs(_OFFSETS)).astype(np.float32)
 _MOST_IN_CELL = 50  # occurrences that are read
 _CORRELATION = 0.2  # the intraclass correlation that weighs a cell in a mean
-_ANCHORS, _STEADY = 1000, 0.9  # the most frequent words; and the share of them that show style
+_COMMONEST, _STABLE = 1000, 0.9  # words; and the share of them that show style
 _RIDGE = 2.0
 _BATCH_CELLS, _BATCH_OCCURRENCES = 30_000, 1_000_000
 _NEIGHBOURS = 5
@@ -77,12 +77,12 @@ class Contexts:
         size, totals = leading.shape[1] + 1, self.counts.sum(axis=0)
         gram = np.tile(_RIDGE * np.eye(size, dtype=np.float32), (len(design.tokens), 1, 1))
         cross = np.zeros_like(gram[:, :, 1:])
-        for words in self.batches(np.argsort(-totals, kind="stable")[:_ANCHORS]):
+        for words in self.batches(np.argsort(-totals, kind="stable")[:_COMMONEST]):
             found = self._raw(words)
             usual, weights = self._usual(found), found.weights
             away = found.means - usual[:, 1:]
-            unsteady = (weights**2 * (away**2).sum(axis=2)).sum(axis=0) / (weights.sum(axis=0) + 1)
-            weighted = (weights * (unsteady <= np.quantile(unsteady, _STEADY)))[:, None] * usual.T
+            scatter = (weights**2 * (away**2).sum(axis=2)).sum(axis=0) / (weights.sum(axis=0) + 1)
+            weighted = (weights * (scatter <= np.quantile(scatter, _STABLE)))[:, None] * usual.T
             gram += weighted @ usual
             cross += weighted @ away
         self._style, total = np.linalg.solve(gram, cross), gram.sum(axis=0)
@@ -179,7 +179,7 @@ class Places(Contexts):
         return [near for near in best(cosines, _NEIGHBOURS, [word]).tolist() if cosines[near] > -2]
 
 
-def plane(*clouds: Floats) -> Floats:
+def principal_axes(*clouds: Floats) -> Floats:
     """The two axes (dim, 2) that keep most of the clouds, each cloud counting equally."""
     scaled = np.vstack([cloud / max(float(np.linalg.norm(cloud)), 1e-9) for cloud in clouds])
     scaled = np.pad(scaled, [(0, 2), (0, 2)])  # so that there are always two axes

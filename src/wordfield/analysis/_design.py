@@ -302,7 +302,7 @@ class Design:
 
     def describe(self) -> str:
         """Sentences for a methods section: the filter, the unit, the strata, and confounders."""
-        said, strata = filter_of(self.corpus), self._strata
+        said, strata = filter_sentence(self.corpus), self._strata
         runs = int(self.cells.unit.max()) + 1
         joined = f", joined in {runs:,} runs" * (runs < self._n_units)
         said += f"The unit of evidence is the {self.unit}: {self._n_units:,} in all{joined}."
@@ -403,7 +403,7 @@ def between(
     return Design(groups, unit, within, bin, FEWEST_UNITS, MANY_WORDS)
 
 
-def filter_of(corpus: Corpus) -> str:
+def filter_sentence(corpus: Corpus) -> str:
     """The sentence of a methods section on the filter, if there is one."""
     views = corpus.describe()["settings"], corpus.view or {}
     filters = " and ".join(f'"{view["where"]}"' for view in views if view.get("where"))

@@ -32,7 +32,7 @@ _SCREEN_MARGIN, _READ_MARGIN = 1.3, 0.5
 _QUOTED, _NAMED = 12, 0.9  # uses; and the share of them with a capital that makes a name
 _TRIED, _NOUNS = 60, 0.3  # words; and the share of them that shows a capital to mark nouns
 _CANDIDATES, _DESCRIBED = 240, 20
-_GLANCE, _KEPT = 24, 4  # uses that are read first; then one word in so many is read on
+_SCREENED, _KEPT = 24, 4  # uses that are read first; then one word in so many is read on
 _LIKELY = 0.01  # the p-value of a word that comes before the rest, though not significant
 _CLUSTERED = 300  # points
 _PASSAGES = "passage_before", "passage_after"
@@ -52,7 +52,7 @@ class Discovery(Trend):
         self.word, self.shift, self.p, self.moved = word, 0.0, 1.0, False
 
     def _read(self, most: int, report: Callable[[], None]) -> None:
-        """Find the shift in a sample of `most` uses, and test it unless this is only a glance.
+        """Find the shift in a sample of `most` uses, and test it unless this only screens it.
 
         Each use stands for the mean point of its sense, so drift inside one counts for nothing.
         """
@@ -81,7 +81,7 @@ class Discovery(Trend):
             distance, lengths, units = _contrasts(design, weights, means[:, None], _READ_MARGIN)
             shifts = np.where(units >= _SIDE, distance / np.maximum(lengths, 1e-6), 0)
             self.shift = round(float(shifts.clip(0, 1).max()), 6)
-            if most > _GLANCE:
+            if most > _SCREENED:
                 outcome = permutation_test(design.cells, Tally.of_kinds(counts), many=True)
                 self.p, self._least = float(outcome.p[0]), outcome.least
                 self.moved = self.shift > 0 and self.p < 1
@@ -171,7 +171,7 @@ class Trends(list[Discovery], Result):
             self.screened = len({*ranked, *edited})
             queries, self.unread = _first_without_names(design, ranked, words)
             if words != "all" and model.encoder != COUNTS:
-                read(queries, _GLANCE)
+                read(queries, _SCREENED)
                 queries.sort(key=lambda word: -found[word].shift)
                 del queries[max(len(queries) // _KEPT, _DESCRIBED) :]
             queries = [*edited, *queries]

@@ -60,8 +60,8 @@ class Frequency(OverPeriods):
         periods, numbers = np.array(self.periods)[:, None], by_period(design, counts)
         self.rows = rows_of(FrequencyRow, periods, self.queries, *numbers, documents, units)
 
-        finding = " ".join(self._told(q, rates[k].tested[0]) for k, q in enumerate(self.queries))
-        finding += design.too_few(min(outcome.least for outcome in rates)) + self._thin(units)
+        finding = " ".join(self._text(q, rates[k].tested[0]) for k, q in enumerate(self.queries))
+        finding += design.too_few(min(outcome.least for outcome in rates)) + self._one_unit(units)
         uses = [f'{counted(n, "use")} of "{q}"' for n, q in zip(counts.sum(0), self.p, strict=True)]
         done = f"counted {', '.join(uses)} in {design.tokens.sum():,.0f} words, in "
         done += f"{design.periods.describe()}." + "".join({each.describe() for each in found})
@@ -75,7 +75,7 @@ class Frequency(OverPeriods):
     def __repr__(self) -> str:
         return f"<Frequency of {some(self.queries)} by {self.by}>"
 
-    def _told(self, query: str, tested: bool) -> str:
+    def _text(self, query: str, tested: bool) -> str:
         rows = (row for row in self.rows if row.query == query)
         peak = max(rows, key=lambda row: row.per_million or 0).period
         share = f"; its share, {stated(self.share_p[query])}" * (len(self.p) > 1)

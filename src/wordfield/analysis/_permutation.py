@@ -23,7 +23,7 @@ Sparse: TypeAlias = "scipy.sparse.csr_array"
 LEVEL = 0.05
 
 _TINY = 1e-20
-_HEAVIEST = 3  # times the median weight
+_MOST_WEIGHT = 3  # times the median weight
 _MOST_SANDWICH = 1.5  # times Welch's variance
 _ALIKE = 2  # a group is like the rest up to this times their variance
 _FIRST, _ENOUGH = 200, 50  # shuffles at first; they end once so many reach the statistic
@@ -111,7 +111,7 @@ def _weights(counts: Floats, between: Floats, within: Floats) -> Floats:
     rho = np.sort(between / (between + within))[len(between) // 2]  # the words' median
     weights = counts / (1 + rho * (counts - 1))
     # One row that outweighs the rest would leave nothing for shuffles to show.
-    return np.minimum(weights, _HEAVIEST * np.sort(weights)[len(weights) // 2])
+    return np.minimum(weights, _MOST_WEIGHT * np.sort(weights)[len(weights) // 2])
 
 
 class Regression:
@@ -199,7 +199,7 @@ class Regression:
         squared, pooled, sandwich, _ = self._scores(np.arange(len(self.x))[None])
         return (squared / np.maximum(pooled, sandwich))[:, 0]
 
-    def carriers(self) -> Floats:
+    def effective_rows(self) -> Floats:
         """How many rows each word's variation rests on: Kish's effective number."""
         squares = self._weights[:, None] ** 2 * (self._residuals**2).sum(axis=2)
         shares = squares / (squares.sum(axis=0) + _TINY**2)
@@ -278,8 +278,8 @@ def permutation_test(cells: Cells, tally: Tally, *, many: bool = False, seed: in
         tail = np.minimum(p, _tail(np.where(same, 0, shuffled), seen))
         p = np.where(unreached.all(axis=0), np.maximum(tail, 1e-300 if many else 2 / ways), p)
     agreement = importance @ regression.agreement()
-    carriers = np.maximum(regression.carriers(), agreement / importance.sum())
-    p = np.maximum(p, _together(groups, carriers))
+    effective_rows = np.maximum(regression.effective_rows(), agreement / importance.sum())
+    p = np.maximum(p, _together(groups, effective_rows))
     tested = np.ptp(shuffled, axis=0) > 1e-7 * (seen + 1)
     return Outcome(np.where(tested, p, 1), tested, least, float(agreement[0]), regression)
 
@@ -297,7 +297,7 @@ def rates_test(cells: Cells, hits: Sparse, trials: Floats) -> Floats:
     return found
 
 
-def _together(groups: Integers, carriers: Floats) -> Floats:
+def _together(groups: Integers, effective_rows: Floats) -> Floats:
     """The chance that so many cells all lie in one group, of the lower median size.
 
     No p-value may be less. The statistic of a word that few units have hardly varies, so shuffles
@@ -305,7 +305,7 @@ def _together(groups: Integers, carriers: Floats) -> Floats:
     """
     sizes = np.sort(np.unique(groups, return_counts=True)[1])
     size, total = sizes[(len(sizes) - 1) // 2], len(groups)
-    k = np.minimum(carriers, size + 1)
+    k = np.minimum(effective_rows, size + 1)
     gammaln = scipy.special.gammaln
     inside, anywhere = (gammaln(n + 1) - gammaln(n + 1 - k) for n in (size, total))
     return np.exp(inside - anywhere)

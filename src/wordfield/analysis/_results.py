@@ -48,7 +48,7 @@ class OverPeriods(Result):
         self.by, self.bin = design.by, design.periods.bin
         self.periods, self.ordered = design.names, design.periods.ordered
 
-    def _thin(self, units: Integers) -> str:
+    def _one_unit(self, units: Integers) -> str:
         """A sentence to add on the periods that one unit fills."""
         alone = [self.periods[k] for k in np.flatnonzero(units == 1)]
         verb = "rest" if alone[1:] else "rests"

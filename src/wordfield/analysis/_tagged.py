@@ -14,7 +14,7 @@ from .._progress import Progress, Report, reporting, silent
 from .._tables import csv_cells
 from .._workers import ranges
 from ..contexts import COUNTS
-from ..corpus import Corpus, edges, position_index, search, secrets_of, shown_text, stretch
+from ..corpus import Corpus, edges, hidden_words, position_index, search, shown_text, stretch
 from ..model import MOST_AMBIGUOUS, Model, Words
 
 Array = NDArray[Any]
@@ -54,7 +54,7 @@ def write_tagged(
         query
         for query in model.find_senses(words, report, client)
         if query in model.corpus.vocabulary.index or query in model.edits.edited
-        if not secrets_of(model.corpus).within(query)
+        if not hidden_words(model.corpus).within(query)
     ]
     tags = _Tags(model, covered, words == "all", report)
     with replacing(path) as partial, partial.open("w", encoding=encoding, newline="") as file:

@@ -41,10 +41,10 @@ _CORRECTION = (
 _CONFIDENT = 0.9
 _CLEAR = 4.0  # standard errors: more than usual, since the time of a step is chosen to fit
 _RARE, _FOLD = 0.1, 5  # A new sense had under this share before, and has this many times more.
-_SWAYED = 0.15  # between a rise and that of the raw counts, which a reader must then be told
+_RAW_DIFFERENCE = 0.15  # between a rise and that of the raw counts, which is then reported
 _LIKELIHOOD_95 = 7.35  # bounds twice the log-likelihood ratio of the true change point
 _MOST_CUTS = 400
-_VAGUE = 0.8  # of the time in which the word is used: an interval so long dates nothing
+_WIDEST_INTERVAL = 0.8  # of the time in which the word is used: an interval so long dates nothing
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class Split(NamedTuple):
     interval: tuple[int, int] | None = None  # it comes after the first time, and by the second
 
 
-def rises(cells: Cells, counts: Integers) -> list[Split]:
+def best_steps(cells: Cells, counts: Integers) -> list[Split]:
     """Each sense's least-squares step up, with the times that a likelihood ratio cannot rule out.
 
     The largest rise, less two standard errors, is first. Senses are dated one by one, since they
@@ -127,7 +127,7 @@ def rises(cells: Cells, counts: Integers) -> list[Split]:
         if rise[best] > 1e-9:
             near = np.flatnonzero(gain >= gain[best] - _LIKELIHOOD_95 * fit.spread[best, sense])
             low, high = times[[near[0], near[-1] + 1]].tolist()
-            interval = (low, high) if high - low < _VAGUE * np.ptp(times) else None
+            interval = (low, high) if high - low < _WIDEST_INTERVAL * np.ptp(times) else None
             error, split = np.sqrt(fit.variance[best, sense]), _split(fit, best, times[best + 1])
             split = split._replace(rising=sense, score=rise[best] / error, interval=interval)
             found.append((round(2 * error - rise[best], 9), split))
@@ -230,7 +230,7 @@ class Trend(OverPeriods, Record):
         design = self._design.fine
         cells, counts = design.cells, design.count(*self._tags, len(self.senses))
         if self.ordered:
-            return rises(cells, counts)
+            return best_steps(cells, counts)
         return [standing_out(cells, counts, np.unique(cells.group[counts.any(axis=1)]))]
 
     @property
@@ -313,14 +313,14 @@ class Trend(OverPeriods, Record):
             said = f"{shares} were not found to {how} ({stated(self.p)})."
             said += self._design.too_few(self._outcome.least)
         else:
-            said = " ".join([f"{shares} {how} ({stated(self.p)}).", *map(self._told, self.changes)])
-        if self.changes and self._swayed(self._splits[0]):
+            said = " ".join([f"{shares} {how} ({stated(self.p)}).", *map(self._text, self.changes)])
+        if self.changes and self._raw_differs(self._splits[0]):
             said += " These shares weigh each unit as the test does, and raw counts give others."
         if self._outcome.tested[0] and self._audits and self._corrected[1]:
             said += " That is by the tags as they stand; the rows also have corrected shares."
-        return self.caution + said + self._thin(self._sources[1])
+        return self.caution + said + self._one_unit(self._sources[1])
 
-    def _told(self, step: Change) -> str:
+    def _text(self, step: Change) -> str:
         said = (
             f'{step.rising}, "{self.senses[step.rising].label}", rises from {step.before:.0%} to '
             f"{step.after:.0%} of uses"
@@ -338,9 +338,9 @@ class Trend(OverPeriods, Record):
         later = times >= split.at if self.ordered else times == split.at
         return np.flatnonzero(~later & (times >= 0)), np.flatnonzero(later)
 
-    def _swayed(self, split: Split) -> bool:
+    def _raw_differs(self, split: Split) -> bool:
         raw = [np.mean(self._tags[1][side] == split.rising) for side in self._sides(split)]
-        return abs(raw[1] - raw[0] - (split.after - split.before)[split.rising]) > _SWAYED
+        return abs(raw[1] - raw[0] - (split.after - split.before)[split.rising]) > _RAW_DIFFERENCE
 
     @cached_property
     def method(self) -> str:  # type: ignore[override]

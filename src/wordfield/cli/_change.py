@@ -25,7 +25,7 @@ from ._flags import (
     refuse_idle,
     words_of,
 )
-from ._output import Text, matched, progress_bar
+from ._output import Printout, matched, progress_bar
 from ._reading import GroupingFlags, Paths, ReadingFlags
 from ._senses import note_key
 
@@ -40,7 +40,7 @@ _FDR_HELP = "The false-discovery rate."
 _RANKED_HELP = "What a ranking reads: a number of words, all, or words with commas between."
 
 Within = Annotated[str | None, Option(metavar="COLUMN", help=_WITHIN_HELP)]
-Names = list[str] | None
+Side = list[str] | None
 _name = partial(Option, metavar="NAME")
 
 
@@ -48,8 +48,8 @@ _name = partial(Option, metavar="NAME")
 class SideFlags:
     """The two groups of books that are compared, and how they are tested."""
 
-    a: Annotated[Names, _name("--a", help="A group or book on the first side. Repeatable.")] = None
-    b: Annotated[Names, _name("--b", help="A group or book on the second side. Repeatable.")] = None
+    a: Annotated[Side, _name("--a", help="A group or book on the first side. Repeatable.")] = None
+    b: Annotated[Side, _name("--b", help="A group or book on the second side. Repeatable.")] = None
     unit: Unit = None
     within: Within = None
     fdr: Annotated[float, Option(help=_FDR_HELP)] = 0.05
@@ -99,13 +99,11 @@ def compare(
     reading: ReadingFlags,
     paths: Paths = None,
     top: Annotated[int | None, Option(min=1, help="Words to list.", show_default="20")] = None,
-    word: Annotated[
-        Names, Option(help="Show this word's evidence, or why it has no score.")
-    ] = None,
+    word: Annotated[Side, Option(help="Show this word's evidence, or why it has no score.")] = None,
     trace: Annotated[
         str | None, Option(metavar="WORD", help="Follow one word through all the groups.")
     ] = None,
-    through: Annotated[Names, _name(help="The next group of --trace. Repeatable.")] = None,
+    through: Annotated[Side, _name(help="The next group of --trace. Repeatable.")] = None,
     min_each: Annotated[int, Option(min=1, help="The uses that a word needs in each group.")] = 10,
     seed: Seed = 0,
     threads: Threads = None,
@@ -148,7 +146,7 @@ def compare(
     )
 
 
-def _comparison_text(result: "analysis.Comparison", rows: list["analysis.Shift"]) -> Text:
+def _comparison_text(result: "analysis.Comparison", rows: list["analysis.Shift"]) -> Printout:
     yield f"{result.summary}. a: {result.name_a}; b: {result.name_b}."
     yield [
         attributes(row, "word", "shift", "q")
@@ -164,7 +162,7 @@ def _comparison_text(result: "analysis.Comparison", rows: list["analysis.Shift"]
 
 def _words_text(
     result: "analysis.Comparison", rows: list["analysis.Shift"], unscored: dict[str, str]
-) -> Text:
+) -> Printout:
     for row in rows:
         yield result.explain(row.word)
         yield from (f"  sense {sense}" for sense in row.senses)
@@ -176,7 +174,9 @@ def _words_text(
     yield result.method
 
 
-def _evidence(result: "analysis.Comparison", row: "analysis.Shift", passages: int | None) -> Text:
+def _evidence(
+    result: "analysis.Comparison", row: "analysis.Shift", passages: int | None
+) -> Printout:
     for name, count, near, quoted in (
         (result.name_a, row.count_a, row.neighbours_a, row.passages_a),
         (result.name_b, row.count_b, row.neighbours_b, row.passages_b),
@@ -185,7 +185,7 @@ def _evidence(result: "analysis.Comparison", row: "analysis.Shift", passages: in
         yield from (f"    {passage}" for passage in quoted[:passages])
 
 
-def _path_text(way: "analysis.WordPath") -> Text:
+def _path_text(way: "analysis.WordPath") -> Printout:
     yield f"{way.word}: each shift is from the last group in which it has a place."
     columns = "group", "count", "shift", "significant", "q", "neighbours"
     yield [attributes(step, *columns) for step in way.steps]
@@ -212,7 +212,7 @@ def keywords(
     out.show(_keywords_text(found, top), lambda: data)
 
 
-def _keywords_text(found: "analysis.Keywords", top: int) -> Text:
+def _keywords_text(found: "analysis.Keywords", top: int) -> Printout:
     yield f"a: {found.name_a}; b: {found.name_b}. {found.summary}"
     for side, name in (("a", found.name_a), ("b", found.name_b)):
         columns = "count_a", "count_b", "log_ratio", f"units_{side}", f"dispersion_{side}", "q"
@@ -283,7 +283,7 @@ def _ranking_data(ranking: "analysis.Trends", first: list["analysis.Discovery"])
     return data | {"rows": [found.record(found.moved) for found in first]}
 
 
-def _ranking_text(ranking: "analysis.Trends", first: list["analysis.Discovery"]) -> Text:
+def _ranking_text(ranking: "analysis.Trends", first: list["analysis.Discovery"]) -> Printout:
     yield f"{ranking.summary}."
     for rank, found in enumerate((each for each in first if each.moved), 1):
         verdict = "" if found.significant else ", which may be chance"
@@ -303,7 +303,7 @@ def _trend_data(found: "analysis.Trend", earliest: dict[str, list["corpora.Passa
     return data | {"earliest": {key: list(map(dated, first)) for key, first in earliest.items()}}
 
 
-def _trend_text(found: "analysis.Trend", earliest: dict[str, list["corpora.Passage"]]) -> Text:
+def _trend_text(found: "analysis.Trend", earliest: dict[str, list["corpora.Passage"]]) -> Printout:
     yield found.caution + matched(found.word, found.forms)
     yield from (f"  {sense.key}: {sense.label}" for sense in found.senses)
     table: dict[str, dict[str, object]] = {}

@@ -14,8 +14,8 @@ from typer import Argument, Option
 from .. import analysis
 from .._errors import counted
 from .._tables import Row, attributes
-from ._flags import QUERY_HELP, Books, Seed, TableOutput, Unit, refuse_idle
-from ._output import Text, matched, note, print_text, stream_json
+from ._flags import QUERY_HELP, BooksFlag, Seed, TableOutput, Unit, refuse_idle
+from ._output import Printout, matched, note, print_text, stream_json
 from ._reading import ReadingFlags
 
 Texts = Annotated[Path, Argument(metavar="MODEL", help="A model; or texts, which have no senses.")]
@@ -41,7 +41,7 @@ def concordance(
         bool | None,
         Option(help="Tag the lines with their senses.", show_default="if that is quick"),
     ] = None,
-    books: Books = None,
+    books: BooksFlag = None,
     seed: Seed = 0,
 ) -> None:
     """List the hits of a query or a sense, aligned on the word."""
@@ -64,7 +64,7 @@ def concordance(
         print_text(_lines_text(lines, tagged, seed, aligned=isinstance(width, int)))
 
 
-def _lines_text(lines: "analysis.Concordance", tagged: bool, seed: int, aligned: bool) -> Text:
+def _lines_text(lines: "analysis.Concordance", tagged: bool, seed: int, aligned: bool) -> Printout:
     drawn = f" A sample of {len(lines):,}, with seed {seed}." * (len(lines) < lines.total)
     yield matched(lines.query, lines.forms) + drawn
     rows = ((_place(x), _tag(x) if tagged else "", x.before, x.word, x.after) for x in lines)
@@ -91,7 +91,7 @@ def _tag(line: "analysis.Line") -> str:
     return f"{line.sense} {line.confidence:.2f}" if line.sense else ""
 
 
-def _aligned(rows: Iterator[Sequence[str]]) -> Text:
+def _aligned(rows: Iterator[Sequence[str]]) -> Printout:
     """On a terminal the context is cut to fit. In a pipe or a file it is whole."""
     from rich.cells import cell_len, set_cell_size
 
@@ -125,7 +125,7 @@ def collocates(
         str | None, Option(metavar="COLUMN", help="A list for each period (see --bin) or category.")
     ] = None,
     unit: Unit = None,
-    books: Books = None,
+    books: BooksFlag = None,
 ) -> None:
     """Rank the words near a query or a sense, by logDice or log-likelihood."""
     sort = sort.replace("-", "_")
@@ -155,12 +155,12 @@ def _tops(found: "analysis.Collocates", top: int) -> list[Row]:
     return [row for _, rows in periods for row in islice(rows, top)]
 
 
-def _collocates_text(lists: list["analysis.Collocates"], top: int) -> Text:
+def _collocates_text(lists: list["analysis.Collocates"], top: int) -> Printout:
     yield from (matched(found.query, found.forms) for found in lists)
     yield from _side_by_side([(f"near {x.query}", _tops(x, top)) for x in lists], _SCORES)
 
 
-def _periods_text(lists: list["analysis.Collocates"], top: int, sort: str) -> Text:
+def _periods_text(lists: list["analysis.Collocates"], top: int, sort: str) -> Printout:
     for found in lists:
         yield matched(found.query, found.forms)
         tops = {name: [*rows] for name, rows in groupby(_tops(found, top), itemgetter("period"))}
@@ -176,7 +176,7 @@ def _periods_text(lists: list["analysis.Collocates"], top: int, sort: str) -> Te
         yield f"\n{found.method}"
 
 
-def _side_by_side(lists: list[tuple[str, list[Row]]], scores: Mapping[str, str]) -> Text:
+def _side_by_side(lists: list[tuple[str, list[Row]]], scores: Mapping[str, str]) -> Printout:
     """Titled lists of words, as many across as fit. `scores` heads each list's other columns."""
     across = max(shutil.get_terminal_size((10_000, 0)).columns // (13 + 9 * len(scores)), 1)
     for start in range(0, len(lists), across):

@@ -13,12 +13,16 @@ from ._output import note
 from ._reading import GroupingFlags
 from ._senses import senses_data, senses_text
 
-Key = Annotated[str, Argument(metavar="SENSE", help="Its key, bank/a, or its name, bank/river.")]
-Name = Annotated[str, Argument(help="Its new label.")]
+SenseArg = Annotated[
+    str, Argument(metavar="SENSE", help="Its key, bank/a, or its name, bank/river.")
+]
+LabelArg = Annotated[str, Argument(help="Its new label.")]
 Others = Annotated[list[str], Argument(metavar="OTHER", help="The senses that join it.")]
-Parts = Annotated[int, Option(min=2, help="The number of parts.")]
+PartsFlag = Annotated[int, Option(min=2, help="The number of parts.")]
 Count = Annotated[int, Argument(min=1, help="The number of senses.")]
-Uses = Annotated[list[int], Argument(metavar="POSITION", help="Of uses, as `senses` prints them.")]
+PositionsArg = Annotated[
+    list[int], Argument(metavar="POSITION", help="Of uses, as `senses` prints them.")
+]
 Learn = Annotated[bool, Option("--learn", help="Then make the machine's tags again, from yours.")]
 
 _TO_ADD = "To add a sense: wordfield teach MODEL WORD NAME=POSITION --add"
@@ -55,10 +59,10 @@ def _among(found: "library.Senses", name: str) -> "library.Sense":
 
 
 def _keep(out: Output, model: "library.Model", edited: "library.Senses") -> None:
-    report(out, model, edited.word, f"Done: {model.keep(edited)}")
+    report_edit(out, model, edited.word, f"Done: {model.keep(edited)}")
 
 
-def report(out: Output, model: "library.Model", word: str, done: str) -> None:
+def report_edit(out: Output, model: "library.Model", word: str, done: str) -> None:
     """Say where the edit is, and show the senses as they now stand."""
     note(f"{done}. Saved in {model.edits.path}.")
     if model.inventory.occurs(word):
@@ -72,14 +76,14 @@ def others_changed(before: "library.Senses", after: "library.Senses") -> str:
     return f"{counted(after.changed_since(before), 'other tag')} changed"
 
 
-def rename(out: Output, model: ModelPath, sense: Key, name: Name) -> None:
+def rename(out: Output, model: ModelPath, sense: SenseArg, name: LabelArg) -> None:
     """Give a sense a name."""
     loaded = for_editing(model)
     found, one = _sense(loaded, sense)
     _keep(out, loaded, found.rename(one, name))
 
 
-def merge(out: Output, model: ModelPath, sense: Key, others: Others) -> None:
+def merge(out: Output, model: ModelPath, sense: SenseArg, others: Others) -> None:
     """Make one sense of several. The first keeps its key, and the first name stays."""
     loaded = for_editing(model)
     found, first = _sense(loaded, sense)
@@ -87,7 +91,7 @@ def merge(out: Output, model: ModelPath, sense: Key, others: Others) -> None:
     _keep(out, loaded, found.merge(first, *joining))
 
 
-def split(out: Output, model: ModelPath, sense: Key, into: Parts = 2) -> None:
+def split(out: Output, model: ModelPath, sense: SenseArg, into: PartsFlag = 2) -> None:
     """Cut a sense into parts by its contexts."""
     loaded = for_editing(model)
     found, one = _sense(loaded, sense)
@@ -100,22 +104,26 @@ def recut(out: Output, model: ModelPath, word: WordArg, count: Count) -> None:
     _keep(out, loaded, library.senses_of(loaded, word).recut(count))
 
 
-def retag(out: Output, model: ModelPath, sense: Key, positions: Uses, learn: Learn = False) -> None:
+def retag(
+    out: Output, model: ModelPath, sense: SenseArg, positions: PositionsArg, learn: Learn = False
+) -> None:
     """Give some uses of a word another sense."""
     loaded = for_editing(model)
     found, one = _sense(loaded, sense, _TO_ADD)
     edited = found.retag(positions, one, learn=learn)
     done = f"Done: {loaded.keep(edited)}"
-    report(out, loaded, found.word, f"{done}. {others_changed(found, edited)}" if learn else done)
+    report_edit(
+        out, loaded, found.word, f"{done}. {others_changed(found, edited)}" if learn else done
+    )
 
 
-def set_aside(out: Output, model: ModelPath, word: WordArg, positions: Uses) -> None:
+def set_aside(out: Output, model: ModelPath, word: WordArg, positions: PositionsArg) -> None:
     """Leave some uses of a word out of every sense. `restore` brings them back."""
     loaded = for_editing(model)
     _keep(out, loaded, library.senses_of(loaded, word).set_aside(positions))
 
 
-def restore(out: Output, model: ModelPath, word: WordArg, positions: Uses) -> None:
+def restore(out: Output, model: ModelPath, word: WordArg, positions: PositionsArg) -> None:
     """Bring back uses that were set aside, with the machine's tags. `edits` lists them."""
     loaded = for_editing(model)
     _keep(out, loaded, library.senses_of(loaded, word).restore(positions))
@@ -125,18 +133,18 @@ def undo(out: Output, model: ModelPath, word: WordArg) -> None:
     """Take back the last edit of a word."""
     loaded = for_editing(model)
     word = library.query_of(loaded, word)
-    report(out, loaded, word, f"Undone: {loaded.undo(word)}")
+    report_edit(out, loaded, word, f"Undone: {loaded.undo(word)}")
 
 
 def redo(out: Output, model: ModelPath, word: WordArg) -> None:
     """Make again the edit of a word that `undo` took back."""
     loaded = for_editing(model)
     word = library.query_of(loaded, word)
-    report(out, loaded, word, f"Redone: {loaded.redo(word)}")
+    report_edit(out, loaded, word, f"Redone: {loaded.redo(word)}")
 
 
 def revert(out: Output, model: ModelPath, word: WordArg) -> None:
     """Return to the machine's senses of a word. `undo` brings yours back."""
     loaded = for_editing(model)
     loaded.revert(word := library.query_of(loaded, word))
-    report(out, loaded, word, "Back to the machine's senses")
+    report_edit(out, loaded, word, "Back to the machine's senses")

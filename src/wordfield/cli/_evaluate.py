@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from .. import model as library
 from ._flags import TableOutput
-from ._output import Text, note, progress_bar
+from ._output import Printout, note, progress_bar
 
 if TYPE_CHECKING:
     from ..evaluation import Score
@@ -54,7 +54,7 @@ def evaluate(
         note("Where a score is missing, the model knows too few of that set's words to give one.")
 
 
-def _scores_text(scores: list["Score"]) -> Text:
+def _scores_text(scores: list["Score"]) -> Printout:
     """A table for each task. Its rows are sets, measures and samples; its columns, models."""
     for number, (task, group) in enumerate(groupby(scores, lambda score: score.task)):
         of_task, rows = list(group), dict[object, dict[str, object]]()

@@ -10,7 +10,7 @@ from .. import model as library
 from .._errors import WordfieldError, counted
 from .._files import check_writable
 from .._progress import listening
-from ._flags import Books, ModelPath, StyleFlags, refuse_idle, words_of
+from ._flags import BooksFlag, ModelPath, StyleFlags, refuse_idle, words_of
 from ._output import note, progress_bar
 from ._reading import GroupingFlags, ReadingFlags, client_at, names_model
 from ._senses import note_covered
@@ -29,7 +29,7 @@ _BY_SUFFIX = {".html": "html", ".htm": "html", ".txt": "word2vec", ".vec": "word
 _BY_SUFFIX |= {".bin": "word2vec-binary", ".tsv": "projector"}
 
 Format = Literal["html", "word2vec", "word2vec-binary", "projector"]
-Words = Annotated[str | None, Option(metavar="N", help=_WORDS_HELP)]
+WordsFlag = Annotated[str | None, Option(metavar="N", help=_WORDS_HELP)]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Read passages on this Dask cluster.")
 ]
@@ -46,7 +46,7 @@ def plot(
     word_field: Annotated[
         bool, Option("--word-field", help="Draw a word's own field, not its senses.")
     ] = False,
-    books: Books = None,
+    books: BooksFlag = None,
     order: Annotated[
         int | None, Option(min=1, max=8, help="The map's order.", show_default="1")
     ] = None,
@@ -94,7 +94,7 @@ def export(
     max_share: Annotated[
         float, Option(min=0, max=1, help="Most of the text that a page may quote: 0.1.")
     ] = 1.0,
-    words: Words = None,
+    words: WordsFlag = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Write the explorer as one offline page, or the vectors for another tool."""
@@ -130,7 +130,7 @@ def tag(
     grouping: GroupingFlags,
     model: ModelPath,
     output: Annotated[Path, Option("--output", "-o", help="The file to write: .csv or .conllu.")],
-    words: Words = None,
+    words: WordsFlag = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Write every word of the corpus with its sense, and whose tag that is.

@@ -14,7 +14,7 @@ from .. import model as library
 from .. import plots
 from .._errors import WordfieldError
 from .._tables import Row, Table, check_csv_path, write_csv
-from ._output import Text, print_json, print_text
+from ._output import Printout, print_json, print_text
 
 QUERY_HELP = 'A word, "a phrase", bear|bore, bear*, {bear}, case:May, or a sense such as bank/b.'
 _ENCODER_HELP = (
@@ -32,7 +32,7 @@ Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")
 Threads = Annotated[int | None, Option(min=1, help="Threads to use.", show_default="all")]
 EncoderFlag = Annotated[str | None, Option(metavar="NAME", help=_ENCODER_HELP)]
 Unit = Annotated[str | None, Option(metavar="COLUMN", help=_UNIT_HELP, show_default="chosen")]
-Books = Annotated[
+BooksFlag = Annotated[
     list[str] | None, Option(help="A book or group to use. Repeat it for more.", show_default="all")
 ]
 
@@ -97,7 +97,7 @@ class Output:
 
     json: Annotated[bool, Option("--json", help="Print JSON in place of a table.")] = False
 
-    def show(self, text: Text, data: Callable[[], object]) -> None:
+    def show(self, text: Printout, data: Callable[[], object]) -> None:
         """Print the text, or else the data as JSON. The other is not worked out."""
         if self.json:
             print_json(data())

@@ -9,7 +9,7 @@ from .. import corpus as corpora
 from .. import model as library
 from .._errors import WordfieldError, counted
 from ._flags import TableOutput, Threads
-from ._output import Text
+from ._output import Printout
 from ._reading import Paths, ReadingFlags, names_model
 
 Facts = Mapping[str, Any]
@@ -43,7 +43,7 @@ def inspect(
     out.show(text, lambda: made | facts)
 
 
-def _inputs(facts: Facts, with_checksums: bool) -> Text:
+def _inputs(facts: Facts, with_checksums: bool) -> Printout:
     """Plain UTF-8 from which nothing was removed needs no line, unless checksums are wanted."""
     for entry in facts["inputs"]:
         plain = entry["format"] == "text" and entry["encoding"] in ("ascii", "utf-8")
@@ -60,7 +60,7 @@ def _inputs(facts: Facts, with_checksums: bool) -> Text:
     ]
 
 
-def _columns(facts: Facts) -> Text:
+def _columns(facts: Facts) -> Printout:
     rows, sources = [], dict[str, list[str]]()
     for entry in facts["columns"]:
         examples = [example[:_LONGEST_EXAMPLE] for example in entry["examples"]]
@@ -73,7 +73,7 @@ def _columns(facts: Facts) -> Text:
     yield from (f"From {source}: {', '.join(names)}" for source, names in sources.items() if source)
 
 
-def _totals(facts: Facts) -> Text:
+def _totals(facts: Facts) -> Printout:
     groups = [f"{name} ({len(books):,})" for name, books in facts["groups"].items()]
     yield f"\nBooks: {len(facts['books']):,}, in the groups {', '.join(groups)}"
     if facts["regrouped"] and (where := facts["regrouped"]["where"]):
@@ -87,7 +87,7 @@ def _totals(facts: Facts) -> Text:
             yield f"{name.title()}: {counted(words, 'word')}, {share}: {examples}"
 
 
-def _settings(settings: Facts, prefix: str = "  ") -> Text:
+def _settings(settings: Facts, prefix: str = "  ") -> Printout:
     for name, value in settings.items():
         if isinstance(value, Mapping):
             yield from _settings(value, f"{prefix}{name}.")

@@ -18,8 +18,17 @@ from .. import model as library
 from .. import reading
 from .._errors import WordfieldError, counted, some
 from .._tables import attributes, write_csv
-from ._edit import others_changed, report
-from ._flags import Books, EncoderFlag, ModelPath, Output, Seed, WordArg, csv_option, refuse_idle
+from ._edit import others_changed, report_edit
+from ._flags import (
+    BooksFlag,
+    EncoderFlag,
+    ModelPath,
+    Output,
+    Seed,
+    WordArg,
+    csv_option,
+    refuse_idle,
+)
 from ._output import CONTROLS, note, progress_bar
 from ._reading import GroupingFlags
 
@@ -170,7 +179,7 @@ def teach(
         done.append(f"You tagged {counted(answered, 'use')}")
     if done:
         done.append(others_changed(found, loaded.senses(found.word)))
-        report(out, loaded, found.word, ". ".join(done))
+        report_edit(out, loaded, found.word, ". ".join(done))
     note(_CAUTION if done else "Nothing was changed.")
 
 
@@ -242,7 +251,7 @@ def audit(
             show_default="the first of dates or years, or else sense",
         ),
     ] = None,
-    books: Books = None,
+    books: BooksFlag = None,
     seed: Seed = 0,
     auditor: Annotated[str | None, Option(help="Who answers. Two auditors are compared.")] = None,
     csv: Annotated[Path | None, csv_option(help="Write the sample here, to fill in.")] = None,

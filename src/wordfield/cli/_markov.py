@@ -8,7 +8,7 @@ from typer import Option
 from .. import corpus as corpora
 from .. import markov
 from .._progress import reporting
-from ._flags import Books, Output, Seed, TableOutput, refuse_idle
+from ._flags import BooksFlag, Output, Seed, TableOutput, refuse_idle
 from ._output import note, progress_bar
 from ._reading import Paths, ReadingFlags
 
@@ -22,7 +22,7 @@ def entropy(
     out: TableOutput,
     reading: ReadingFlags,
     paths: Paths = None,
-    books: Books = None,
+    books: BooksFlag = None,
     order: Annotated[int, Option(min=0, max=8, help="The highest order to list.")] = 8,
     by: Annotated[
         Literal["book", "group"] | None, Option(help="Give each book or group its own rows.")
@@ -60,7 +60,7 @@ def entropy(
     out.give(rows, _TITLE)
 
 
-def _parts(corpus: "corpora.Corpus", books: Books, by: str | None) -> dict[str, list[str]]:
+def _parts(corpus: "corpora.Corpus", books: BooksFlag, by: str | None) -> dict[str, list[str]]:
     """The enabled books: all together, one by one, or by group."""
     enabled = {corpus.books[book]: None for book in corpus.select(books)}
     if by != "group":
@@ -73,7 +73,7 @@ def walk(
     out: Output,
     reading: ReadingFlags,
     paths: Paths = None,
-    books: Books = None,
+    books: BooksFlag = None,
     order: Annotated[int, Option(min=0, max=8, help="Words of context.")] = 2,
     length: Annotated[int, Option(min=1, max=100_000, help="Words to generate.")] = 50,
     seed: Seed = 0,

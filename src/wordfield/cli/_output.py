@@ -13,7 +13,7 @@ from .._errors import counted
 from .._progress import Progress, Report
 from .._tables import Row, record_of, shown
 
-Text = Iterable[str | Sequence[Row]]  # a result for people to read: its lines and its tables
+Printout = Iterable[str | Sequence[Row]]  # a result for people to read: its lines and its tables
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 _MOST_FORMS = 20
@@ -37,7 +37,7 @@ def matched(query: str, forms: Mapping[str, int]) -> str:
     return f"{hits}, as {', '.join(named)}."
 
 
-def print_text(text: Text) -> None:
+def print_text(text: Printout) -> None:
     for part in text:
         if isinstance(part, str):
             print(part.translate(CONTROLS))

@@ -12,7 +12,7 @@ from .._errors import WordfieldError, counted, some
 from .._progress import listening, reporting, silent
 from .._tables import attributes
 from ._flags import EncoderFlag, ModelPath, Output, Seed, TableOutput, csv_option, refuse_idle
-from ._output import Text, matched, note, progress_bar
+from ._output import Printout, matched, note, progress_bar
 from ._reading import GroupingFlags
 
 _GROUPS_AS_COLUMNS = 6
@@ -137,7 +137,7 @@ def _uses(found: "library.Senses", index: int, top: int, seed: int | None) -> li
 
 def _with_passages(
     found: "library.Senses", groups: Collection[str], top: int, seed: int | None
-) -> Text:
+) -> Printout:
     """While some uses have no tag, estimates come first, and the counts once all have one."""
     pending = found.pending
     yield from senses_text(found, () if pending else groups)
@@ -155,7 +155,7 @@ def _with_passages(
         yield from senses_text(found, groups)
 
 
-def senses_text(found: "library.Senses", groups: Collection[str] = ()) -> Text:
+def senses_text(found: "library.Senses", groups: Collection[str] = ()) -> Printout:
     """The verdict and the table. Given the corpus's `groups`, the shares in each of them too."""
     estimates, count = found.estimates(), "about count" if found.pending else "count"
     totals: Any = sum(sense.group_counts() for sense in estimates)

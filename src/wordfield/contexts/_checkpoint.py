@@ -80,7 +80,7 @@ def _files(folder: Path, *patterns: str) -> list[Path]:
     return sorted(path for pattern in patterns for path in folder.glob(pattern) if path.is_file())
 
 
-def _weights(folder: Path) -> list[Path]:
+def _weight_files(folder: Path) -> list[Path]:
     """Nothing unless all are there. A large model's are in files named ...-00001-of-00003."""
     for pattern in _OTHER_WEIGHTS:
         if files := _files(folder, pattern):
@@ -94,7 +94,7 @@ def _lacking(folder: Path) -> str | None:
         return "config.json"
     if not _files(folder, *_VOCABULARY):
         return "tokenizer.json"
-    return None if _weights(folder) else WEIGHTS
+    return None if _weight_files(folder) else WEIGHTS
 
 
 def _from_hub(name: str, progress: Report) -> Path:
@@ -117,7 +117,7 @@ def _from_hub(name: str, progress: Report) -> Path:
             hub.hf_hub_download(filename=WEIGHTS, **where)
         except errors.RemoteEntryNotFoundError:
             for pattern in _OTHER_WEIGHTS:
-                if not _weights(folder):
+                if not _weight_files(folder):
                     hub.snapshot_download(allow_patterns=pattern, ignore_patterns="*/*", **where)
         return folder
     except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError):
@@ -158,7 +158,7 @@ def _bar(stage: str, progress: Report, stopped: list[Exception]) -> type:
 def fingerprint(folder: Path) -> str:
     """A hash of a model's weights, settings and vocabulary."""
     vocabulary = _files(folder, _VOCABULARY[0]) or _files(folder, *_VOCABULARY)
-    files = [folder / "config.json", *vocabulary, *_weights(folder)]
+    files = [folder / "config.json", *vocabulary, *_weight_files(folder)]
     try:
         hashes = [_hash(path, path.stat().st_mtime_ns, path.stat().st_size) for path in files]
     except OSError as error:

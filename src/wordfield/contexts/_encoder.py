@@ -17,7 +17,7 @@ class Geometry(NamedTuple):
     space: int
     threshold: float  # how far apart two clusters must be to be two senses
     sharpness: float  # turns a difference of cosines into calibrated log odds
-    borrowed: float = 0  # the examples that untagged uses count for; only noisy points gain by it
+    borrowed: float = 0  # a pseudocount for untagged uses in a centre; only noisy points gain by it
 
 
 class Encoder(Protocol):

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     Network = Bert | Transformer
 
 # Passages of one length, as pieces; and for each use in one, its index and the places of its own.
-_Batch = dict[tuple[int, ...], dict[int, Array]]
+_Passages = dict[tuple[int, ...], dict[int, Array]]
 
 _FRAME = Path(__file__).with_name("english_frame.npz")  # by benchmarks/fit_frame.py
 _METHOD = 1  # Raise it with any change in the way from a passage to its point.
@@ -147,7 +147,7 @@ class Pretrained:
             for found in workers.map(run, self._batches(network, quotes)):
                 yield from found.items()
 
-    def _batches(self, network: "Network", quotes: list[Quote]) -> Iterator[_Batch]:
+    def _batches(self, network: "Network", quotes: list[Quote]) -> Iterator[_Passages]:
         """Passages of equal length need no padding. One that several uses share is read once."""
         cuts = network.tokenizer.encode_batch(["".join(quote) for quote in quotes])
         unknown = np.isin([i for cut in cuts for i in cut.ids], _unknown(network.tokenizer))
@@ -156,7 +156,7 @@ class Pretrained:
                 f"{self.name} cannot read much of this text, so its senses may be poor. "
                 'Choose an encoder that knows the language, such as "multilingual".'
             )
-        by_length: dict[int, _Batch] = defaultdict(dict)
+        by_length: dict[int, _Passages] = defaultdict(dict)
         for index, (cut, quote) in enumerate(zip(cuts, quotes, strict=True)):
             ids, target = _pieces(cut, quote, min(network.longest, _MOST_PIECES))
             by_length[len(ids)].setdefault(ids, {})[index] = target
@@ -185,7 +185,7 @@ def _pieces(cut: Any, quote: Quote, longest: int) -> tuple[tuple[int, ...], Arra
     return tuple(np.array(cut.ids or [0])[kept].tolist()), target
 
 
-def states_of(model: tuple[str, str, str], last: bool, batch: _Batch) -> dict[int, Array]:
+def states_of(model: tuple[str, str, str], last: bool, batch: _Passages) -> dict[int, Array]:
     """The mean over each target's pieces, at the layer of points, and perhaps at the last too."""
     network, ids, targets = _network(model)[0], np.array(list(batch)), dict[int, Array]()
     for row, uses in enumerate(batch.values()):

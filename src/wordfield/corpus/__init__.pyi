@@ -31,7 +31,7 @@ from ._sentences import quote as quote
 from ._sentences import stretch as stretch
 from ._subset import WITHHELD as WITHHELD
 from ._subset import Subset as Subset
-from ._subset import secrets_of as secrets_of
+from ._subset import hidden_words as hidden_words
 from ._syntax import parse as parse
 from ._text import shown_text as shown_text
 from ._use_columns import UseColumns as UseColumns

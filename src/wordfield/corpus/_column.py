@@ -37,7 +37,7 @@ class Classes(NamedTuple):
         return Classes([self.labels[k] for k in used], codes, self.ordered)
 
 
-def spread(per_cell: Sequence[int], codes: Codes) -> Codes:
+def recode(per_cell: Sequence[int], codes: Codes) -> Codes:
     """For each document the entry of its cell, and -1 where it has none."""
     return np.array([*per_cell, -1], np.int32)[codes]
 
@@ -65,7 +65,7 @@ class Column:
         used = np.bincount(codes + 1, minlength=len(raw) + 1)[1:].tolist()
         texts = (tidy(cell) if uses else None for cell, uses in zip(raw, used, strict=True))
         kept = [-1 if text is None else numbers.setdefault(text, len(numbers)) for text in texts]
-        column = cls(name, list(numbers), spread(kept, codes))
+        column = cls(name, list(numbers), recode(kept, codes))
         if place and numbers and (odd := column.values.odd) is not None:
             column.places[column.cells[odd]] = place(int((column.codes == odd).argmax()))
         return column
@@ -141,7 +141,7 @@ class Column:
         pairs = zip(keys if ordered else range(len(names)), names, strict=True)
         labels = dict.fromkeys(name for _, name in sorted(p for p in pairs if p[0] is not None))
         index = {name: k for k, name in enumerate(labels)}
-        codes = spread([index.get(name, -1) for name in names], self.codes)
+        codes = recode([index.get(name, -1) for name in names], self.codes)
         return Classes(list(labels), codes, ordered).filled()
 
     def classes(self, bin: Any = None, *, gaps: bool = True) -> Classes:
@@ -162,7 +162,7 @@ class Column:
                 )
             known = range(known[0], known[-1] + 1)
         index: dict[int | None, int] = {step: k for k, step in enumerate(known)}
-        codes = spread([index.get(step, -1) for step in steps], self.codes)
+        codes = recode([index.get(step, -1) for step in steps], self.codes)
         return Classes(list(map(label, known)), codes, True)
 
     def _listed(self, items: list[str], gaps: bool) -> Classes:
@@ -179,7 +179,7 @@ class Column:
                 )
             items = list(dict.fromkeys(items))
             order = [items.index(label) if label in items else -1 for label in labels]
-            return Classes(items, spread(order, codes), True)
+            return Classes(items, recode(order, codes), True)
         keys, cuts = (list(map(_as_date, values)) for values in (parsed, edges))
         if not all(cuts) or any(low >= high for low, high in pairwise(cuts)):
             raise WordfieldError(f"The edges of a bin must rise, and {', '.join(items)} do not.")
@@ -191,7 +191,7 @@ class Column:
             for (low, first), (high, last) in pairwise(zip(cuts, items, strict=True))
         ]
         steps = [bisect_right(cuts, key) - 1 if key and key < cuts[-1] else -1 for key in keys]
-        found = Classes(labels, spread(steps, self.codes), True)
+        found = Classes(labels, recode(steps, self.codes), True)
         return found if gaps else found.filled()
 
     def _natural_bin(self) -> Bin:

@@ -19,7 +19,7 @@ from .._files import file_checksum, protect_sources
 from .._workers import ranges
 from ..reading import checked_bin
 from ._index import PositionIndex
-from ._metadata import Metadata, MetadataTable, packed
+from ._metadata import Metadata, MetadataTable, pack_columns
 from ._passages import Citations, Passage
 from ._search import search
 from ._text import TextStore
@@ -192,7 +192,9 @@ class Corpus:
         if sources := sources_of(metadata, names):
             known, added = attached(old.stored, old.as_read.columns(), sources, old.inputs)
             spelled = [*old.stored, *list(known)[len(old.stored) :]]  # Spelled as they were.
-            arrays, header["columns"] = packed([replace(known._column(n), name=n) for n in spelled])
+            arrays, header["columns"] = pack_columns(
+                [replace(known._column(n), name=n) for n in spelled]
+            )
         if bin is not None and not names:
             names = view["by"] or names_of(self._header["settings"]["group_by"])
         if names := columns_to_group_by(names, bin, added):

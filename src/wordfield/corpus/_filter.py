@@ -34,7 +34,7 @@ _TESTS |= {">": operator.gt, ">=": operator.ge}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 
 
-class _Token(NamedTuple):
+class _Lexeme(NamedTuple):
     kind: str  # "word", "quoted", "end", or the sign or keyword itself.
     text: str
 
@@ -62,7 +62,7 @@ class _FilterParser:
         self._metadata, self._text = metadata, text
         if len(text) > _LONGEST:
             raise WordfieldError(f"The filter is longer than the limit of {_LONGEST:,} characters.")
-        self._tokens, at = [_Token("end", "")], 0
+        self._tokens, at = [_Lexeme("end", "")], 0
         while at < len(text.rstrip()):
             if not (found := _TOKEN.match(text, at)):
                 raise self._mistake(f"there is an unclosed quote or a stray sign at {text[at:]}")
@@ -74,7 +74,7 @@ class _FilterParser:
         self._expect("end", '"and", "or" or the end')
         return truth
 
-    def _take(self, *kinds: str) -> _Token | None:
+    def _take(self, *kinds: str) -> _Lexeme | None:
         return self._tokens.pop() if self._tokens[-1].kind in kinds else None
 
     def _expect(self, kind: str, wanted: str) -> None:
@@ -197,11 +197,11 @@ class _FilterParser:
         return _each(column, [_TESTS[sign](cell, key) for cell in keys])
 
 
-def _token(found: re.Match[str]) -> _Token:
+def _token(found: re.Match[str]) -> _Lexeme:
     text = found[found.lastgroup or 0]
     if found.lastgroup == "sign" or (found.lastgroup == "word" and text.lower() in _KEYWORDS):
-        return _Token(_SYNONYMS.get(text, text.lower()), text)
-    return _Token("word" if found.lastgroup == "word" else "quoted", text)
+        return _Lexeme(_SYNONYMS.get(text, text.lower()), text)
+    return _Lexeme("word" if found.lastgroup == "word" else "quoted", text)
 
 
 def _each(column: Column, per_cell: list[Any]) -> Truth:

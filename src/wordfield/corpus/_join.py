@@ -11,7 +11,7 @@ import numpy as np
 
 from .._errors import WordfieldError, some
 from ..reading import column_key, date, day_comes_first, interpret, number, stem, tidy
-from ._column import Codes, Column, spread
+from ._column import Codes, Column, recode
 from ._metadata import Inputs, Metadata, MetadataTable
 
 # What pandas, R and people write over a column that numbers the rows.
@@ -45,7 +45,7 @@ class Join:
     def rows(self) -> Codes:
         """Each document's row, or -1."""
         first = {unit: at for at in reversed(range(len(self.named))) for unit in self.named[at]}
-        return spread([first.get(unit, -1) for unit in range(self.units.max() + 1)], self.units)
+        return recode([first.get(unit, -1) for unit in range(self.units.max() + 1)], self.units)
 
     @property
     def name(self) -> str:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ._column import Column
 from ._corpus import Corpus
-from ._metadata import packed
+from ._metadata import pack_columns
 from ._shard import CHUNK, Spool
 from ._text import packed_places
 from ._view import Partition
@@ -93,7 +93,7 @@ class Layout:
 
     def corpus(self, books: Partition, columns: Sequence[Column], header: dict[str, Any]) -> Corpus:
         """The books' documents must follow each other, in the order of the books."""
-        arrays, entries = packed(columns)
+        arrays, entries = pack_columns(columns)
         arrays |= self.arrays
         arrays["book_starts"] = self._starts[starts_of(np.bincount(books.of_documents))]
         header = header | {

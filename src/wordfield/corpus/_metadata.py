@@ -151,7 +151,7 @@ class Metadata(_Dict, Table):
         return Metadata(self._columns + [column for column in others if column.name not in self])
 
 
-def packed(columns: Sequence[Column]) -> tuple[dict[str, NDArray[Any]], list[dict[str, Any]]]:
+def pack_columns(columns: Sequence[Column]) -> tuple[dict[str, NDArray[Any]], list[dict[str, Any]]]:
     """The arrays that hold the columns, and the header's entry for each."""
     if not columns:
         return {}, []
@@ -166,7 +166,7 @@ def packed(columns: Sequence[Column]) -> tuple[dict[str, NDArray[Any]], list[dic
     return {"metadata_cells": np.concatenate(cells), "metadata_codes": codes}, entries
 
 
-def unpacked(arrays: Mapping[str, NDArray[Any]], entries: list[dict[str, Any]]) -> Metadata:
+def unpack_columns(arrays: Mapping[str, NDArray[Any]], entries: list[dict[str, Any]]) -> Metadata:
     """The reverse of `packed`."""
     columns = []
     for k, entry in enumerate(entries):

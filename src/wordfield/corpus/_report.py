@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..reading import KINDS
 from ._column import Column
 from ._corpus import Corpus
-from ._subset import Subset, secrets_of
+from ._subset import Subset, hidden_words
 
 _SAMPLE = 8
 _EXAMPLES = 10
@@ -50,7 +50,7 @@ def _class_of_words(corpus: Corpus, members: NDArray[np.bool_]) -> dict[str, Any
     counts = corpus.vocabulary.type_counts[ids]
     commonest = ids[np.argsort(-counts, kind="stable")[:_EXAMPLES]]
     examples = [corpus.vocabulary.types[i] for i in commonest]
-    examples = [word for word in examples if not secrets_of(corpus).within(word)]
+    examples = [word for word in examples if not hidden_words(corpus).within(word)]
     return {"words": len(ids), "tokens": int(counts.sum()), "examples": examples}
 
 

@@ -28,9 +28,9 @@ from ..reading import (
     Token,
     column_key,
     pattern,
-    split,
+    split_text,
 )
-from ._column import spread
+from ._column import recode
 from ._pieces import HYPHEN, LINE_END, TypeNumbering
 from ._text import compressed
 
@@ -151,7 +151,7 @@ class ShardWriter:
         for key, cells in shard.columns.items():
             column = self._columns.setdefault(key, RawColumn(cells.name))
             column.pad(len(self._inputs))
-            codes = spread(list(map(column.number, cells.numbers)), np.asarray(cells.codes))
+            codes = recode(list(map(column.number, cells.numbers)), np.asarray(cells.codes))
             column.codes.frombytes(codes.tobytes())
         self._blocks.append(shard.blocks + np.array([len(self._inputs), 0, 0]))
         self._lines.append(shard.lines + np.array([len(self._ids), 0]))
@@ -197,7 +197,7 @@ class ShardWriter:
                 _check_length((t if isinstance(t, str) else t[0] for t in segment.tokens), line)
                 yield segment, 1
                 continue
-            for text in split(segment.text, _BLOCK, self._tokenizer.exact):
+            for text in split_text(segment.text, _BLOCK, self._tokenizer.exact):
                 if not self._has_gaps(text):
                     _check_length(self._tokenizer.tokenize(text), line)
                 ends = text.count("\n") + (text.count(JOIN) if JOIN in text else 0)

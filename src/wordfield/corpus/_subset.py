@@ -21,8 +21,8 @@ _SHORTEST_PASSAGE = 4  # words
 _BOUND = re.compile(r"[<>]=?\s*[\d-]+")  # "year > 1900" tells nothing of a document of 1900
 
 
-class Secrets:
-    """From `secrets_of`. Words count in any case, and in texts, metadata and names alike."""
+class HiddenWords:
+    """From `hidden_words`. Words count in any case, and in texts, metadata and names alike."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
@@ -62,7 +62,7 @@ class Secrets:
         return len(starts) > 0 and not self._corpus.included(starts).any()
 
 
-secrets_of = lru_cache(2)(Secrets)
+hidden_words = lru_cache(2)(HiddenWords)
 
 
 def _words(tokens: list[str], text: str) -> set[str]:
@@ -87,7 +87,7 @@ class Subset:
     """
 
     def __init__(self, source: Corpus) -> None:
-        self.source, self.secrets = source, secrets_of(source)
+        self.source, self.hidden = source, hidden_words(source)
         view, stored = source._view, source._arrays
         layout = Layout(source.document_starts, view.documents)
         self.moved = layout.moved
@@ -125,9 +125,9 @@ class Subset:
         if not (where := view.get("where")):
             return {"fingerprint": self.source.fingerprint, "view": view or None}
         for name in ("stop_words", "keep_words"):
-            settings[name] = [word for word in settings[name] if not self.secrets.within(word)]
+            settings[name] = [word for word in settings[name] if not self.hidden.within(word)]
         where = f"({settings['where']}) and ({where})" if settings.get("where") else where
-        settings["where"] = WITHHELD if self.secrets.within(_BOUND.sub("", where)) else where
+        settings["where"] = WITHHELD if self.hidden.within(_BOUND.sub("", where)) else where
         if self._tells(settings["bin"]):
             settings["bin"] = None
         by = [] if self._tells(view["bin"]) else view["by"]
@@ -135,8 +135,8 @@ class Subset:
         return {"settings": settings, "view": view | {"where": None} if grouped else None}
 
     def _tells(self, bin: int | str | None) -> bool:
-        """Whether a bin lists a category that is secret."""
-        return self.secrets.within(re.sub(r"\d", "", str(bin or "")))
+        """Whether a bin lists a category that is hidden."""
+        return self.hidden.within(re.sub(r"\d", "", str(bin or "")))
 
 
 def _add_tokens(layout: Layout, source: Corpus) -> Array:

@@ -53,7 +53,7 @@ class Term(NamedTuple):
 
 
 ANY = Term("pattern", "*")
-Run = tuple[Term, ...]  # What was typed as one word, such as `well-known`.
+TypedWord = tuple[Term, ...]  # What was typed as one word, such as `well-known`.
 Place = tuple[Term, ...]  # The terms that may stand for one token.
 Phrase = list[Place]
 
@@ -114,7 +114,7 @@ class _QueryParser(NamedTuple):
         own = self.tokenizer == vocabulary.tokenizer
         return found if own or found is None else self.tokenizer.normalize(typed.strip())
 
-    def choices(self, phrase: str) -> list[list[Run]]:
+    def choices(self, phrase: str) -> list[list[TypedWord]]:
         """The alternatives at each place. Punctuation between the words is passed over."""
         choices = []
         for word in phrase.split():
@@ -126,7 +126,7 @@ class _QueryParser(NamedTuple):
                 choices.append(sorted(runs, key=_spelled))
         return choices
 
-    def run(self, typed: str) -> Run:
+    def run(self, typed: str) -> TypedWord:
         tokenizer = self.tokenizer
         if (token := self.token(typed)) is not None:
             return (Term("word", token),)
@@ -157,7 +157,7 @@ class _QueryParser(NamedTuple):
         return Term("pattern" if _WILDCARD.search(text) else "word", text)
 
 
-def _phrases(choices: list[list[Run]]) -> list[Phrase]:
+def _phrases(choices: list[list[TypedWord]]) -> list[Phrase]:
     """Single words share a place; an alternative of several words makes a phrase of its own."""
     options = []
     for runs in choices:
@@ -169,9 +169,9 @@ def _phrases(choices: list[list[Run]]) -> list[Phrase]:
     return [list(chain.from_iterable(parts)) for parts in product(*options)]
 
 
-def _spelled(run: Run) -> str:
+def _spelled(run: TypedWord) -> str:
     return "-".join(map(str, run))
 
 
-def _spelling(runs: list[Run]) -> str:
+def _spelling(runs: list[TypedWord]) -> str:
     return " ".join(map(str, runs[0])) if len(runs) == 1 else "|".join(map(_spelled, runs))

@@ -6,7 +6,7 @@ from typing import Any
 from .._tables import columns_of
 from ._corpus import Corpus
 from ._passages import Passage
-from ._subset import secrets_of
+from ._subset import hidden_words
 
 
 class UseColumns:
@@ -24,7 +24,7 @@ class UseColumns:
         self._metadata = {
             f"metadata.{name}" if name in taken else name: values
             for name, values in corpus.metadata.items()
-            if values != repeats.get(name) and not secrets_of(corpus).within(name)
+            if values != repeats.get(name) and not hidden_words(corpus).within(name)
         }
         self.names = [*taken, *self._metadata]
 

@@ -18,7 +18,7 @@ from .._errors import WordfieldError, some, warn
 from ..reading import Bin, column_key
 from ._column import Classes, Column
 from ._filter import passing
-from ._metadata import Inputs, Metadata, Origin, unpacked
+from ._metadata import Inputs, Metadata, Origin, unpack_columns
 
 UNGROUPED = "ungrouped"
 AS_READ: dict[str, Any] = {"by": [], "bin": None, "where": None}
@@ -124,7 +124,7 @@ class View:
 
     @cached_property
     def stored(self) -> Metadata:
-        return unpacked(self._arrays, self._header.get("columns", []))
+        return unpack_columns(self._arrays, self._header.get("columns", []))
 
     @cached_property
     def known(self) -> Metadata:

@@ -6,10 +6,10 @@ from ._operations import Lesson as Lesson
 from ._operations import merge as merge
 from ._operations import recut as recut
 from ._operations import rename as rename
+from ._operations import replaced as replaced
 from ._operations import restore as restore
 from ._operations import retag as retag
 from ._operations import split as split
-from ._operations import succeeding as succeeding
 from ._operations import teach as teach
 from ._operations import with_encoder as with_encoder
 from ._records import LETTER as LETTER

@@ -24,7 +24,7 @@ from ._records import LETTER, AnchorRecord, Json, Schema, WordRecord
 
 Key = tuple[str, str]  # a section, and a name in it
 Work = dict[Key, Json | None]  # None marks a deletion, which a model may still hold.
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 SUFFIX = ".edits.json"
 
@@ -277,7 +277,7 @@ class EditsFile(InMemory):
             partial.write_bytes(data)
 
 
-def _with_retries(action: Callable[[], Result]) -> Result:
+def _with_retries(action: Callable[[], T]) -> T:
     """Windows neither replaces a file that is being read, nor opens one that is being replaced."""
     for pause in _PAUSES:
         try:

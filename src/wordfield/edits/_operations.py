@@ -288,7 +288,7 @@ def _retrained(word: Word, carried: Sequence[int]) -> Word:
     return word.changed(entry.with_tagger(tagger, word.encoder)).ordered()
 
 
-def succeeding(word: Word, found: Entry, first: int) -> Word:
+def replaced(word: Word, found: Entry, first: int) -> Word:
     """Senses found anew, to take the place of the word's. Uses that were set aside stay so."""
     first, aside = max(first, word.next_number), word.entry.tags == ASIDE
     entry = replace(
@@ -305,7 +305,7 @@ def succeeding(word: Word, found: Entry, first: int) -> Word:
 def beside_found(word: Word) -> Word:
     """For senses of which none has a passage here. They stay, empty, after the machine's."""
     encoder, entry = word.store.encoders.own(word.progress), word.entry
-    new = succeeding(word, Word.found(word.store, word.hits, encoder, word.progress).entry, 0).entry
+    new = replaced(word, Word.found(word.store, word.hits, encoder, word.progress).entry, 0).entry
     senses = (*new.senses, *entry.senses)[:MOST_SENSES]
     return word.changed(replace(new, senses=senses, origin=entry.origin, absent=entry.absent))
 

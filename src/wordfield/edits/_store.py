@@ -121,7 +121,7 @@ class Edits:
 
     def document(self) -> Json:
         """The work as JSON, to be handed on: with no drafts, and no trace of what was deleted."""
-        return _handed_on(self._home.read())
+        return _for_export(self._home.read())
 
     @contextmanager
     def acting(self, author: str) -> Iterator[None]:
@@ -216,7 +216,7 @@ class Edits:
                     file.write(together)
             _file.note_place(self.texts, file.path)
         self._agreed[file.path] = work
-        return _handed_on(together)
+        return _for_export(together)
 
     def _send(self, file: EditsFile, mine: Work) -> Work:
         """Take to the file what has changed here since the two last agreed."""
@@ -237,7 +237,7 @@ class Edits:
                     "model's. `wordfield undo` brings a word's senses back."
                 )
             missing = {key: record for key, record in mine.items() if key not in theirs}
-            changes = missing | _spared(theirs, clashes) | changed
+            changes = missing | _backups(theirs, clashes) | changed
             return self._commit(file, theirs, changes, "saving a model's edits here")
 
     def take(self, other: "Edits", overruling: bool = False) -> tuple[list[Key], list[Key]]:
@@ -251,7 +251,7 @@ class Edits:
             return [], []
         with home.locked() as mine:
             news, clashes = _untaken(mine, theirs)
-            changes = _spared(mine, clashes) if overruling else {}
+            changes = _backups(mine, clashes) if overruling else {}
             for (section, name), record in theirs.items():
                 if section == "taken" or ((section, name) in clashes and not overruling):
                     continue
@@ -287,13 +287,13 @@ def _clashes(changes: Work, present: Work, base: Mapping[Key, str]) -> list[Key]
     ]
 
 
-def _spared(present: Work, clashes: list[Key]) -> Work:
+def _backups(present: Work, clashes: list[Key]) -> Work:
     """An audit or a table has no undo, so one that is overwritten stays under another name."""
     spared = [(*key, present[key]) for key in clashes if key[0] != "words" and present[key]]
     return {(section, f"{name} ({content_hash(r)[:4]})"): r for section, name, r in spared}
 
 
-def _handed_on(work: Work) -> Json:
+def _for_export(work: Work) -> Json:
     return _file.to_document({key: r for key, r in work.items() if r and key[0] != "drafts"})
 
 

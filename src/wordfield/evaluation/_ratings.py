@@ -20,7 +20,7 @@ _PART_OF_SPEECH = re.compile(r"(.+)-[nvjar]")
 _SHAPE = "Each row needs two words and a score, or one word and its number of senses."
 
 
-def number(cell: str) -> float | None:
+def decimal(cell: str) -> float | None:
     """The value of a cell, with a decimal point or comma. `nan` and `inf` are words."""
     value = reading.number(unicodedata.normalize("NFKC", cell).strip().removesuffix("."))
     return None if value is None else float(value)
@@ -31,7 +31,7 @@ def read_ratings(lines: Sequence[str], path: Path) -> list[tuple[tuple[str, ...]
     sample = [line[:1000] for line in lines[:500] if not line.startswith("# ")]
     separator = reading.separator_of(sample, spaces=True)
     rows = _split(lines, separator, path)
-    scored = [row for row in rows.values() if any(number(cell) is not None for cell in row)]
+    scored = [row for row in rows.values() if any(decimal(cell) is not None for cell in row)]
     if not scored:
         raise WordfieldError(f"{path} has no row with a number. {_SHAPE}")
     blank = [""] * (median_low(map(len, scored)) + 1)
@@ -50,7 +50,7 @@ def read_ratings(lines: Sequence[str], path: Path) -> list[tuple[tuple[str, ...]
                 "Write decimal points, separate the columns with semicolons or tabs, or give every "
                 "column a heading."
             )
-        entry, value = tuple(row[at] for at in words), number(row[score])
+        entry, value = tuple(row[at] for at in words), decimal(row[score])
         if all(entry) and value is not None:
             ratings.append((entry, value))
         elif (any(entry) or row[score]) and not row[0].startswith("#"):
@@ -86,7 +86,7 @@ def _choose_columns(
     """The columns of the words and of the score: by their headings, else by what they hold."""
     half = len(columns[0]) / 2
     filled = [at for at, cells in enumerate(columns) if sum(map(bool, cells)) >= half]
-    numeric = [at for at in filled if sum(number(cell) is not None for cell in columns[at]) > half]
+    numeric = [at for at in filled if sum(decimal(cell) is not None for cell in columns[at]) > half]
     words = [at for at in filled if _WORD_HEADING.fullmatch(header[at])]
     if len(words) != 2:
         # Parts of speech and names of relations repeat; words vary.
@@ -109,12 +109,12 @@ def _is_index(column: list[str]) -> bool:
 
 def _split_header(rows: Lines, words: list[int], score: int) -> tuple[list[str] | None, Lines]:
     """The row of headings, if there is one, and the rows of data. Titles above them go."""
-    first = next(line for line, row in rows.items() if number(row[score]) is not None)
+    first = next(line for line, row in rows.items() if decimal(row[score]) is not None)
     above = [line for line in range(1, first) if all(rows[line][at] for at in words)]
     headings = [line for line in above if not _FAULTY_SCORE.fullmatch(rows[line][score])]
     named = [line for line in headings if _SCORE_HEADING.search(rows[line][score])]
     if not headings:  # What was taken for the scores may be an index that has no heading.
-        before = [at for at in range(score) if number(rows[first][at]) is not None]
+        before = [at for at in range(score) if decimal(rows[first][at]) is not None]
         named = [n for n in above if any(_SCORE_HEADING.search(rows[n][at]) for at in before)]
     header = max(named or headings, default=0)
     body = [*(line for line in above if line > header), *range(first, len(rows) + 1)]

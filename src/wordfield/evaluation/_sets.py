@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .._errors import WordfieldError, warn
 from ..reading import read_lines
-from ._ratings import number, read_ratings
+from ._ratings import decimal, read_ratings
 
 WORDS, SENTENCES, IN_CONTEXT = "word similarity", "sentence similarity", "word in context"
 POLYSEMY, INDUCTION = "polysemy", "sense induction"
@@ -19,7 +19,7 @@ _SCORES = b"task,name,model,measure,score"  # those of an earlier run could pass
 # Sets whose answers are in a second file: the mark in the name of each.
 _STS, _STS_GOLD, _DATA, _DATA_GOLD = ".input.", ".gs.", ".data.", ".gold."
 
-Use = tuple[list[str], int]  # a sentence cut at its spaces, and the index of a word in it
+MarkedWord = tuple[list[str], int]  # a sentence cut at its spaces, and the index of a word in it
 
 
 class Item(NamedTuple):
@@ -28,7 +28,7 @@ class Item(NamedTuple):
     texts: tuple[str, ...]
     gold: float | str
     word: str = ""
-    uses: tuple[Use, ...] = ()
+    uses: tuple[MarkedWord, ...] = ()
 
 
 class EvaluationSet(NamedTuple):
@@ -147,13 +147,13 @@ def _answered(task: str, file: Path, lines: list[str], gold: Path) -> list[Item]
                 raise WordfieldError(f"{gold}, line {at}: the sense is missing.")
             items.append(Item((cells[1],), answer, tokens[position], ((tokens, position),)))
         elif answer:  # The organisers of STS left some pairs unscored.
-            if (rating := number(answer)) is None:
+            if (rating := decimal(answer)) is None:
                 raise WordfieldError(f"{gold}, line {at}: {answer[:40]!r} is not a number.")
             items.append(Item(tuple(cells[:2]), rating))
     return items
 
 
-def _use(sentence: str, position: str, where: str) -> Use:
+def _use(sentence: str, position: str, where: str) -> MarkedWord:
     if not position.isdecimal() or int(position) > sentence.count(" "):
         raise WordfieldError(f"{where}: {position[:40]!r} is not a word's position.")
     return sentence.split(" "), int(position)

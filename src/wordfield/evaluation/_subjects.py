@@ -18,7 +18,7 @@ from ..fields import Fields, sentence_weights
 from ..model import Model
 from ..reading import Tokenizer
 from ..vectors import unit
-from ._sets import Use
+from ._sets import MarkedWord
 
 _CONTEXT_WIDTH = 10
 _NEIGHBOURS = 20
@@ -135,7 +135,7 @@ class VectorSubject:
         near = best(self._units @ self._units[row], _NEIGHBOURS, without=[row])
         return 1.0 - float(self.raw_similarities(near).mean())
 
-    def sense_labels(self, word: str, uses: Sequence[Use], senses: int) -> Array:
+    def sense_labels(self, word: str, uses: Sequence[MarkedWord], senses: int) -> Array:
         """k-means on the mean vector of each context, told the true number of senses."""
         contexts = [self.lexicon.encode(" ".join(_around(*use))) for use in uses]
         with one_thread():
@@ -165,11 +165,11 @@ class ContextSubject:
     def polysemy(self, row: int) -> float:
         return self._model.polysemy(self.lexicon.words[row], silent)
 
-    def sense_labels(self, word: str, uses: Sequence[Use], senses: int) -> Array:
+    def sense_labels(self, word: str, uses: Sequence[MarkedWord], senses: int) -> Array:
         """The model's own senses, whatever their true number."""
         return np.asarray(self._model.senses(word).assign([" ".join(use[0]) for use in uses]))
 
-    def points(self, word: str, uses: Sequence[Use]) -> Array:
+    def points(self, word: str, uses: Sequence[MarkedWord]) -> Array:
         """A point for each use of the word, which may be in any of its forms."""
         tokenize, hits = self.lexicon.tokenize, search(self._model.corpus, word)
         forms = {form: 1 for tokens, at in uses for form in tokenize(tokens[at])[:1]}

@@ -14,7 +14,7 @@ from sklearn.metrics import adjusted_rand_score
 from .._errors import warn
 from .._progress import Report, reporting
 from .._query import Array
-from ..model import GLANCE
+from ..model import RANKED_USES
 from . import _paper
 from ._sets import IN_CONTEXT, INDUCTION, POLYSEMY, SENTENCES, WORDS, EvaluationSet
 from ._subjects import ContextSubject
@@ -23,7 +23,7 @@ _MATCHED_LOG_COUNT = 0.2  # two words are of one frequency if their natural log 
 _FEWEST_TO_CORRELATE = 3
 
 # Which items were scored; the ids of the running words; and each measure's score and baseline.
-Outcome = tuple[Array, Array, dict[str, list[float | None]]]
+Answered = tuple[Array, Array, dict[str, list[float | None]]]
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Trial:
             for measure, (score, baseline) in measures.items()
         ]
 
-    def word_pairs(self) -> Outcome:
+    def word_pairs(self) -> Answered:
         rows = self._rows([word for pair in self.texts for word in pair]).reshape(-1, 2)
         known = rows.min(axis=1) >= 0
         if not known.any():
@@ -81,21 +81,21 @@ class Trial:
         *both, gold = map(rankdata, (predicted, spelling, self.gold[known]))
         return known, rows, {"Spearman": [pearson(ranks, gold) for ranks in both]}
 
-    def sentence_pairs(self) -> Outcome:
+    def sentence_pairs(self) -> Answered:
         known, ids, predicted = self._sentences(_paper.rescaled)
         overlap = np.array([self._shared_words(*pair) for pair in compress(self.texts, known)])
         return known, ids, {"Pearson": [pearson(x, self.gold[known]) for x in (predicted, overlap)]}
 
-    def word_in_context(self) -> Outcome:
+    def word_in_context(self) -> Answered:
         by_points = isinstance(self.subject, ContextSubject)
         known, ids, predicted = self._uses() if by_points else self._sentences(_paper.standardised)
         gold = self.gold[known]
         verdicts = _above_median(predicted), 2 * gold.sum() > len(gold)
         return known, ids, {"accuracy": [_accuracy(x, gold) for x in verdicts]}
 
-    def polysemy(self) -> Outcome:
+    def polysemy(self) -> Answered:
         rows = self._rows([word for (word,) in self.texts])
-        known = self._sampled(rows >= 0, GLANCE)
+        known = self._sampled(rows >= 0, RANKED_USES)
         count = partial(_paper.sense_count, self.subject) if self.paper else self.subject.polysemy
         each = reporting(self.data.name, rows[known], self.progress)
         predicted = np.array([count(row) for row in each])
@@ -109,7 +109,7 @@ class Trial:
         measures["AUC"] = [ordered_pairs(x, several) for x in both]
         return known, rows, measures
 
-    def sense_induction(self) -> Outcome:
+    def sense_induction(self) -> Answered:
         word = self.data.items[0].word
         known = self._sampled(np.full(len(self.gold), self.lexicon.find(word) is not None), 1)
         ids = self.lexicon.encode(" ".join(text for (text,) in self.texts))

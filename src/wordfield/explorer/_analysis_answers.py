@@ -13,7 +13,7 @@ from .._tables import attributes
 from ..model import Model, sense_named
 from ._sense_answers import inventory, tagged
 from ._study import Study
-from ._wire import Answer, Books
+from ._wire import Answer, BookNames
 
 SHIFT_NUMBERS = ("word", "shift", "significant", "p", "q", "count_a", "count_b")
 
@@ -29,7 +29,7 @@ class WhichLines(NamedTuple):
     """The lines of a concordance, and their order. A `sample` of 0 is all of them."""
 
     text: str
-    books: Books
+    books: BookNames
     sort: str
     context: str
     sample: int
@@ -95,7 +95,7 @@ class WhichCollocates(NamedTuple):
     """A list for each `text`, or for each period of the column `over`."""
 
     text: tuple[str, ...]
-    books: Books
+    books: BookNames
     score: str
     over: str | None = None
     step: str | None = None
@@ -190,8 +190,8 @@ def largest_changes(study: Study, axis: Axis, words: int | tuple[str, ...] | Non
 class Sides(NamedTuple):
     """What is compared. `stratum` is the bin of the column `within`."""
 
-    a: Books
-    b: Books
+    a: BookNames
+    b: BookNames
     unit: str | None = None
     within: str | None = None
     stratum: str | None = None

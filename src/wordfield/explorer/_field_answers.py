@@ -5,12 +5,12 @@ from dataclasses import asdict
 
 from .._errors import WordfieldError
 from .._query import word_of
-from ..corpus import Corpus, search, secrets_of
-from ..fields import Fields, is_search, read_terms, word_homes
+from ..corpus import Corpus, hidden_words, search
+from ..fields import Fields, is_search, read_terms, word_centres
 from ..model import Model, likely_ambiguous, sense_named
 from ._wire import Answer, floats
 
-_Scored = list[tuple[str, float]]
+_Ranking = list[tuple[str, float]]
 
 _LISTED, _CANDIDATES, _EXAMPLES = 10, 50, 12
 _MOST_TERMS = 60
@@ -24,7 +24,7 @@ def plane(model: Model) -> Answer:
     return {
         "frame": fields.extent,
         "regions": fields.regions,
-        "homes": floats(word_homes(fields)[0]),
+        "homes": floats(word_centres(fields)[0]),
         "ambiguous": likely_ambiguous(model.inventory, _EXAMPLES),
     }
 
@@ -61,7 +61,7 @@ def similarity(model: Model, first: str, second: str, draw: str = "senses") -> f
     return model.fields.similarity(a, b)
 
 
-def responding(model: Model, x: float, y: float) -> _Scored:
+def responding(model: Model, x: float, y: float) -> _Ranking:
     return _shown(model, _planar(model).responding([x, y], _CANDIDATES))
 
 
@@ -71,13 +71,13 @@ def _planar(model: Model) -> Fields:
     return model.fields
 
 
-def _shown(model: Model, ranked: _Scored) -> _Scored:
+def _shown(model: Model, ranked: _Ranking) -> _Ranking:
     """The first words that the filter lets through, since the view can be downloaded."""
-    hidden = secrets_of(model.corpus).within
+    hidden = hidden_words(model.corpus).within
     return [pair for pair in ranked if not hidden(word_of(pair[0]) or pair[0])][:_LISTED]
 
 
-def _read(model: Model, text: str, draw: str) -> tuple[_Scored, list[str], str]:
+def _read(model: Model, text: str, draw: str) -> tuple[_Ranking, list[str], str]:
     """The terms of a text, the words left out, and the word or query whose senses it has."""
     if query := _query(model.corpus, text, draw):
         return [(sense.key, 1.0) for sense in model.senses(query)], [], query

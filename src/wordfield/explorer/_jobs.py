@@ -14,8 +14,8 @@ from .._errors import recorded_warnings, warn
 from .._progress import Progress, listener, listening
 from ._wire import Answer
 
-Key = ParamSpec("Key")
-Result = TypeVar("Result")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _LEASE_S = 5  # how long a question is worked on after a page last asked about it
 _UNKNOWN = Progress("", 0, 0)
@@ -29,14 +29,14 @@ def stage(step: Progress) -> Answer:
     return {"stage": step.stage, "share": step.done / (step.total or 1)}
 
 
-class Job(Generic[Result]):
+class Job(Generic[T]):
     """`work` reports to `ambient`. A `lasting` job goes on though nobody waits for it."""
 
-    def __init__(self, work: Callable[[], Result], lasting: bool) -> None:
+    def __init__(self, work: Callable[[], T], lasting: bool) -> None:
         self.step, self.stopped = _UNKNOWN, False
         self._lease = math.inf if lasting else _LEASE_S
         self._wanted_until = math.inf
-        future: Future[Result] = Future()
+        future: Future[T] = Future()
         future.set_running_or_notify_cancel()
         self.result = asyncio.wrap_future(future)
         # A pool would make a server that is stopping wait for the work.
@@ -55,7 +55,7 @@ class Job(Generic[Result]):
             self._wanted_until = monotonic() + self._lease
         return self.result.done()
 
-    def _run(self, work: Callable[[], Result], future: Future[Result]) -> None:
+    def _run(self, work: Callable[[], T], future: Future[T]) -> None:
         try:
             with listening(self._report):
                 future.set_result(work())
@@ -77,17 +77,17 @@ class _Memo:
     found: tuple[Any, list[str]] | None = None  # the result and its warnings
 
 
-class Remembered(Generic[Key, Result]):
+class Remembered(Generic[P, T]):
     """The last `size` results of `work`, each with its warnings.
 
     Who asks for a result that is being worked out shares its progress, and takes the work over
     if it is stopped. Different keys do not wait for one another.
     """
 
-    def __init__(self, size: int, work: Callable[Key, Result]) -> None:
+    def __init__(self, size: int, work: Callable[P, T]) -> None:
         self._work, self._memo = work, lru_cache(size)(lambda key: _Memo())
 
-    def __call__(self, *key: Key.args, **options: Key.kwargs) -> Result:
+    def __call__(self, *key: P.args, **options: P.kwargs) -> T:
         memo, asker = self._memo((*key, *options.items())), listener()
 
         def report(step: Progress) -> None:

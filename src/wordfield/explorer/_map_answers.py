@@ -12,10 +12,10 @@ from ..corpus import Corpus
 from ..markov import MAX_ORDER, WEIGHTINGS, MapCache, MapView, Text, entropy_ladder, traced_walk
 from ..plots import GROUP_COLOURS
 from ._study import Quotes
-from ._wire import Answer, Books, by_group, floats, naturals
+from ._wire import Answer, BookNames, by_group, floats, naturals
 
 _LISTED, _PASSAGES, _WALK_LENGTH = 8, 6, 40
-_PATIENCE_S = 3
+_WAIT_S = 3
 _MARGIN = 0.04
 _MOST_SKIPPED = 20
 
@@ -33,7 +33,7 @@ class Maps:
         What follows is compiling, which holds the GIL and would slow the page's every request.
         """
         self.cache.view()
-        self.fetched.wait(_PATIENCE_S)
+        self.fetched.wait(_WAIT_S)
         self.cache.view(self.corpus.books[:1], order=2)  # compiles the kernels of any click
 
     def frame(self, xy: NDArray[np.float32], order: int, weighting: str) -> NDArray[np.float64]:
@@ -71,7 +71,7 @@ def summary(corpus: Corpus) -> Answer:
     }
 
 
-def word_map(maps: Maps, books: Books, order: int, weighting: str) -> Answer:
+def word_map(maps: Maps, books: BookNames, order: int, weighting: str) -> Answer:
     view = maps.cache.view(_some(books), order, weighting)
     if not len(view.word_ids):
         raise WordfieldError("These books are too short for a map. Switch on more of them.")
@@ -91,7 +91,7 @@ def points(view: MapView, count: int | None = None) -> Answer:
     }
 
 
-def word_card(maps: Maps, word: str, books: Books, order: int, weighting: str) -> Answer:
+def word_card(maps: Maps, word: str, books: BookNames, order: int, weighting: str) -> Answer:
     corpus = maps.corpus
     word_id = corpus.vocabulary.lookup(word)
     uses = corpus.positions(word_id)
@@ -106,15 +106,15 @@ def word_card(maps: Maps, word: str, books: Books, order: int, weighting: str) -
     }
 
 
-def ladder(maps: Maps, books: Books) -> list[Answer]:
+def ladder(maps: Maps, books: BookNames) -> list[Answer]:
     return [asdict(rung) for rung in entropy_ladder(maps.corpus, _some(books))]
 
 
-def walk(maps: Maps, books: Books, order: int, seed: int) -> Answer:
+def walk(maps: Maps, books: BookNames, order: int, seed: int) -> Answer:
     return asdict(traced_walk(maps.text(_some(books)), order, _WALK_LENGTH, seed))
 
 
-def _some(books: Books) -> Books:
+def _some(books: BookNames) -> BookNames:
     if not books:
         raise WordfieldError("Every book is off. Switch one on to see its words.")
     return books

@@ -19,7 +19,7 @@ from . import _map_answers as maps
 from . import _sense_answers as senses
 from ._session import Session
 from ._study import Study
-from ._wire import Books
+from ._wire import BookNames
 
 Questions = dict[str, Callable[..., object]]
 
@@ -108,7 +108,7 @@ class Question(NamedTuple):
             return parameter.default
         if name not in self.query:
             raise WordfieldError(f"The parameter {name} is missing.")
-        if kind == Books:
+        if kind == BookNames:
             return self._books(name)
         allowed, fault = _ALLOWED[kind]
         try:
@@ -122,7 +122,7 @@ class Question(NamedTuple):
         except DecodeError as error:
             raise WordfieldError(f"That is no change that the explorer knows: {error}.") from error
 
-    def _books(self, name: str) -> Books:
+    def _books(self, name: str) -> BookNames:
         books = self.put_to(self.session.maps).corpus.books
         chosen: set[int] = set()
         for part in filter(None, self.query[name].split(",")):

@@ -14,10 +14,10 @@ from .._tables import attributes
 from ..edits import EditConflict
 from ..model import Audit, Model, Sense, Senses, senses_of
 from ._study import Study
-from ._wire import Answer, Books, by_group
+from ._wire import Answer, BookNames, by_group
 
 _WIDE = 30  # words on each side, in a passage that is to be judged
-_AT_HAND, _MOST_LISTED = 20, 500
+_PREFETCHED, _MOST_LISTED = 20, 500
 _COLUMNS = "key", "label", "phrase", "fixed", "stability", "n_books", "largest_book_share"
 
 
@@ -38,7 +38,7 @@ def tagged(found: Senses, positions: NDArray[np.int64]) -> list[Answer]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def senses(study: Study, word: str, books: Books, random: int = 0) -> Answer:
+def senses(study: Study, word: str, books: BookNames, random: int = 0) -> Answer:
     """With `random`, the passages are drawn with that seed, and are not the clearest.
 
     While some uses are `pending`, the counts are estimates from the sample.
@@ -106,7 +106,7 @@ class WhichAudit(NamedTuple):
     """The kept audit that has this `name`, or else this person's with these settings."""
 
     text: str
-    books: Books
+    books: BookNames
     seed: int
     name: str = ""
     auditor: str = ""
@@ -134,7 +134,7 @@ def audit(study: Study, which: WhichAudit) -> Answer:
         if other.name != found.name
     ]
     return (inventory(judged) | attributes(found, "name", "auditor", "drawn")) | {
-        "passages": _passages(study, judged, found.unanswered[:_AT_HAND]),
+        "passages": _passages(study, judged, found.unanswered[:_PREFETCHED]),
         "size": len(found.positions),
         "answered": [at for at in answers if at not in found.unanswered],
         "rows": list(found.records()) if answers else [],

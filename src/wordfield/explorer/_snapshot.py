@@ -22,7 +22,7 @@ from ._field_answers import plane
 from ._map_answers import Maps, ladder, points, summary, walk
 from ._sense_answers import senses
 from ._study import Quotes, Study
-from ._wire import Answer, Books, floats, in_page_terms, naturals, rounded
+from ._wire import Answer, BookNames, floats, in_page_terms, naturals, rounded
 
 _MOST_WORDS, _LISTED, _WALKS = 10_000, 6, 2
 _MOST_GROUPS_COMBINED, _MOST_GROUPS_ALONE, _MOST_SIDES = 3, 12, 4
@@ -68,7 +68,7 @@ class _SavedQuotes(Quotes):
             self._wanted.append(_Quotation(rank, [(first, stop)], hit, passages))
         return passages
 
-    def walks(self, maps: Maps, books: Books, order: int) -> list[Answer]:
+    def walks(self, maps: Maps, books: BookNames, order: int) -> list[Answer]:
         """A walk quotes the stretches that it copies, and comes after every passage."""
         kept: list[Answer] = []
         with suppress(WordfieldError):  # the books are shorter than the order
@@ -157,7 +157,7 @@ def _switches(corpus: Corpus) -> str:
     return "any" if len(corpus.groups) <= _MOST_GROUPS_COMBINED else "one"
 
 
-def selections(corpus: Corpus) -> list[Books]:
+def selections(corpus: Corpus) -> list[BookNames]:
     """All books, and then the other sets of books that the switches lead to."""
     groups = corpus.groups.values()
     fewer = {"any": range(len(groups) - 1, 0, -1), "one": range(1, 2), "none": range(0)}
@@ -168,7 +168,7 @@ def selections(corpus: Corpus) -> list[Books]:
     ]
 
 
-def _states(maps: Maps, held: list[Books], order: int, weighting: str) -> Answer:
+def _states(maps: Maps, held: list[BookNames], order: int, weighting: str) -> Answer:
     """Each selection's map, the neighbours, and with an order's first weighting the next words.
 
     Tables' ids are raised by one, so that 0 is no word. Values keep the digits that the page shows.

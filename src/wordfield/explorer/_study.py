@@ -11,7 +11,7 @@ from .._errors import WordfieldError
 from .._tables import attributes
 from ..corpus import Corpus, Passage
 from ..model import Model
-from ._jobs import Key, Remembered, Result
+from ._jobs import P, Remembered, T
 from ._wire import Answer
 
 _DETAILS, _LONGEST_DETAIL = 3, 40
@@ -76,6 +76,6 @@ class Study:
             raise WordfieldError(self._lack)
         return self.texts
 
-    def remembering(self, work: Callable[Key, Result]) -> Callable[Key, Result]:
+    def remembering(self, work: Callable[P, T]) -> Callable[P, T]:
         """A function of the library's, which works each result out once for all the questions."""
         return self._results.setdefault(work, Remembered(_REMEMBERED, work))

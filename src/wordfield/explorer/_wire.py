@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._tables import record_of
 
 Answer = dict[str, Any]
-Books = Annotated[tuple[str, ...], "names, which a request gives by number: 0-36,40"]
+BookNames = Annotated[tuple[str, ...], "names, which a request gives by number: 0-36,40"]
 
 _CONTROLS = {
     "--bin": "“in steps of”",

@@ -5,7 +5,7 @@ from ._fields import bare_arrays as bare_arrays
 from ._fields import warm_up as warm_up
 from ._landmarks import Peak as Peak
 from ._landmarks import Region as Region
-from ._landmarks import word_homes as word_homes
+from ._landmarks import word_centres as word_centres
 from ._one_peak import one_peak_places as one_peak_places
 from ._phrases import is_search as is_search
 from ._phrases import read_terms as read_terms

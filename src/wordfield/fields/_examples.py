@@ -43,7 +43,7 @@ class Drawing:
         return self._table[rng.integers(_DRAWS, size=size)]
 
 
-class Runs:
+class TextRuns:
     """Runs of words from the text, with frequent words thinned out as in word2vec.
 
     Where a run meets the end of its document, the rest is `blank`, the id after the last word.

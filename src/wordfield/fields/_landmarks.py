@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from .._errors import WordfieldError, require_at_least
 from .._query import WordQueries, best, word_of
-from ..corpus import Corpus, secrets_of
+from ..corpus import Corpus, hidden_words
 from ..vectors import function_words, same_stem
 from ._field import Field
 from ._one_peak import one_peak_places
@@ -39,7 +39,7 @@ class Region:
 
 @dataclass(frozen=True, eq=False)
 class Peak:
-    """A summit of a field, and the words that live there.
+    """A local maximum of a field, and the words located there.
 
     `sense` is the key of the sense whose peak it is, or None in a word field.
     """
@@ -77,7 +77,7 @@ class Plane(WordQueries):
         if not corpus.filtered and not self._withheld:
             return self
         fields = copy(self)
-        fields._withheld = secrets_of(corpus).within
+        fields._withheld = hidden_words(corpus).within
         vars(fields).pop("regions", None)
         return fields
 
@@ -93,15 +93,15 @@ class Plane(WordQueries):
     @cached_property
     def regions(self) -> list[Region]:
         """The busiest parts of the plane, largest first, each named by the words found there."""
-        homes, strengths = word_homes(self, 3000)
+        centres, strengths = word_centres(self, 3000)
         weights = _keyword_weights(self.index_to_key)
-        distances = np.linalg.norm(homes[:, None] - homes, axis=-1) / reach(self.extent)
-        density = np.exp(-(distances**2)) @ (np.maximum(strengths, 1e-9) * weights[: len(homes)])
+        distances = np.linalg.norm(centres[:, None] - centres, axis=-1) / reach(self.extent)
+        density = np.exp(-(distances**2)) @ (np.maximum(strengths, 1e-9) * weights[: len(centres)])
         found: list[Region] = []
         while len(found) < _MOST_REGIONS and density.max() > 0:
             at = density.argmax()
             density[distances[at] < 3.2] = 0
-            found.append(Region(homes[at].astype(float), self._names(homes[at], weights, [])))
+            found.append(Region(centres[at].astype(float), self._names(centres[at], weights, [])))
         return found
 
     def responding(self, point: ArrayLike, topn: int = 10) -> list[tuple[str, float]]:
@@ -116,8 +116,8 @@ class Plane(WordQueries):
         return [(self.index_to_key[row], float(values[row])) for row in best(values, topn)]
 
     def _peaks(self, field: Field, similarities: Floats) -> list[Peak]:
-        """The field's summits, highest first, each named by the most similar words found there."""
-        tops, apart = _summits(self.extent, field), 2 * reach(self.extent)
+        """The field's maxima, highest first, each named by the most similar words found there."""
+        tops, apart = _maxima(self.extent, field), 2 * reach(self.extent)
         parts = field.coefficients[:, None] * rises(field.shape, field.layers[:, None], tops)
         heights = parts.sum(axis=0)
         keys = [field.keys[term] for term in parts.argmax(axis=0)]
@@ -154,7 +154,7 @@ class Plane(WordQueries):
         return names[len(own) :][:_NAMES]
 
 
-def word_homes(fields: Plane, count: int = COMMON_WORDS) -> tuple[Floats, Floats]:
+def word_centres(fields: Plane, count: int = COMMON_WORDS) -> tuple[Floats, Floats]:
     """Where each of the first words' own field and weight meet best, and how strongly.
 
     That is not always the heaviest location: some are only off-peak weight.
@@ -177,7 +177,7 @@ def _keyword_weights(vocabulary: list[str]) -> Floats:
     return np.where(plain, 1, 0.1) * np.minimum(np.arange(1, len(words) + 1) / 1000, 1) ** 0.5
 
 
-def _summits(frame: Frame, field: Field) -> Floats:
+def _maxima(frame: Frame, field: Field) -> Floats:
     """The ends of climbs from each sense's centre and, if there are words, from a grid's tops."""
     low, high = frame
     senses = np.array([key is not None for key in field.keys]) & (field.coefficients > 0)
@@ -188,10 +188,10 @@ def _summits(frame: Frame, field: Field) -> Floats:
     side = round(_GRID_POINTS ** (1 / len(low)))
     grid = np.stack(np.meshgrid(*np.linspace(low, high, side).T, indexing="ij"), axis=-1)
     values = field(grid)
-    summits = np.ones(values.shape, bool)
+    maxima = np.ones(values.shape, bool)
     for axis, shift in product(range(len(low)), (1, -1)):
-        summits &= values >= values.take(np.arange(side) + shift, axis, mode="clip")
-    starts = grid[summits][best(values[summits], 8 * _MOST_PEAKS)]
+        maxima &= values >= values.take(np.arange(side) + shift, axis, mode="clip")
+    starts = grid[maxima][best(values[maxima], 8 * _MOST_PEAKS)]
     return np.concatenate([tops, _climb(field, starts, (high[0] - low[0]) / side).clip(low, high)])
 
 

@@ -10,7 +10,7 @@ from ._fields import Fields
 from ._one_peak import one_peak_layers
 from ._phrases import sentence_weights
 from ._shape import Floats
-from ._sites import Sites, overlaps, products
+from ._sites import Sites, products, site_overlaps
 
 Indices = NDArray[np.intp]
 
@@ -92,7 +92,9 @@ def _neutral_passage(fields: Fields, word: int, chosen: Indices) -> Floats:
     """The chosen columns' overlaps with a passage of the word among words drawn at random."""
     sites, counts = _sites[fields], fields.vocabulary.counts
     places = sites.places[chosen % len(sites.places)]
-    own = overlaps(fields, np.full(len(chosen), word), places[:, :-1], places[:, -1:], sites.width)
+    own = site_overlaps(
+        fields, np.full(len(chosen), word), places[:, :-1], places[:, -1:], sites.width
+    )
     weights = sentence_weights(counts)
     weight, others = weights[word] * (word >= 0), (weights * counts).sum() / counts.sum()
     share = np.float32(weight / (weight + _PASSAGE_WORDS * others))

@@ -48,7 +48,7 @@ class Sites:
 
         def columns_of(words: NDArray[np.intp]) -> Floats:
             parts = (words[slice(*piece)] for piece in ranges(len(words), 8))
-            return np.vstack([overlaps(fields, w, places, places[None], width) for w in parts])
+            return np.vstack([site_overlaps(fields, w, places, places[None], width) for w in parts])
 
         probes, shares, in_text = _probes(fields.vocabulary.counts)
         raw, levels = columns_of(probes), columns_of(fields.reference).mean(axis=0)
@@ -66,7 +66,7 @@ class Sites:
         return cls(places, distances, width, height, lengths, gram, targets, levels, text)
 
 
-def overlaps(
+def site_overlaps(
     fields: Fields, words: NDArray[np.intp], places: Floats, centres: Floats, width: float
 ) -> Floats:
     """Each word's overlap with a weight of one at its `places`, then with peaks at `centres`."""

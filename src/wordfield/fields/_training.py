@@ -15,7 +15,7 @@ from .._workers import Workers
 from ..corpus import Corpus
 from ._calibration import calibration
 from ._descent import Descent, Stage, diverged
-from ._examples import GROUP, Drawing, Ids, Neighbourhoods, Runs, word_ranges
+from ._examples import GROUP, Drawing, Ids, Neighbourhoods, TextRuns, word_ranges
 from ._moves import move
 from ._shape import Floats, Shape
 from ._start import random_start, spectral_start
@@ -59,7 +59,7 @@ def _skip_gram(corpus: Corpus, rng: np.random.Generator) -> Stage:
 
     Given more noise, or noise unlike the thinned text, fields learn little but frequency.
     """
-    runs, noise = Runs(corpus, rng), Drawing(corpus.vocabulary.counts**0.5)
+    runs, noise = TextRuns(corpus, rng), Drawing(corpus.vocabulary.counts**0.5)
     near = [(i, j, 1) for i, j in combinations(range(GROUP), 2) if j - i <= _WINDOW]
     far = [(i, GROUP + (i + shift) % GROUP, 0) for i in range(GROUP) for shift in (0, 1)]
     plan = np.array(near + far, np.int32)

@@ -35,7 +35,7 @@ class Text:
     ) -> None:
         spans = corpus.spans(corpus.select(books))
         if sample is not None:
-            spans = _stretch(spans, sample, seed)
+            spans = _consecutive(spans, sample, seed)
         self.corpus, self.lengths = corpus, spans[:, 1] - spans[:, 0]
         edges = np.cumsum(np.r_[0, self.lengths + MAX_ORDER])
         if edges[-1] >= 2**31:
@@ -98,7 +98,7 @@ class Text:
         return found + len(phrase)
 
 
-def _stretch(spans: NDArray[np.int64], size: int, seed: int) -> NDArray[np.int64]:
+def _consecutive(spans: NDArray[np.int64], size: int, seed: int) -> NDArray[np.int64]:
     """The spans, cut down to `size` consecutive words."""
     require_at_least(1, sample=size)
     lengths = spans[:, 1] - spans[:, 0]

@@ -26,7 +26,7 @@ from ._sense import Sense as Sense
 from ._senses import Senses as Senses
 from ._senses import senses_by_counts as senses_by_counts
 from ._validation import verify as verify
-from ._vocabulary_senses import GLANCE as GLANCE
 from ._vocabulary_senses import MOST_AMBIGUOUS as MOST_AMBIGUOUS
+from ._vocabulary_senses import RANKED_USES as RANKED_USES
 from ._vocabulary_senses import Words as Words
 from ._vocabulary_senses import likely_ambiguous as likely_ambiguous

@@ -272,7 +272,7 @@ class Inventory:
             present = self.blank(query, progress)
             present.revision = revision
         found = Word.found(self, present.hits, encoder, progress)
-        return editing.succeeding(present, found.entry, _OTHER_LETTERS)
+        return editing.replaced(present, found.entry, _OTHER_LETTERS)
 
     def named(self, text: str) -> tuple[Word, int] | None:
         """The sense that bank/b or bank/river names. Raises for a letter that the word lacks."""

@@ -13,7 +13,7 @@ import numpy as np
 from .._errors import WordfieldError, require_at_least, some
 from .._tables import Record
 from ..contexts import CLOSENESS, OFFSETS, Array, Uses, without_revision
-from ..corpus import Books, Corpus, Passage, count_forms, secrets_of
+from ..corpus import Books, Corpus, Passage, count_forms, hidden_words
 from ..fields import Field, one_peak_places
 from ..senses import ASIDE, PENDING, SURE, Word, books_of
 from ._inventory import Inventory
@@ -27,14 +27,14 @@ _ALIKE = 0.5  # of their words; two passages that share more are one formula
 _CHOICE = 8  # uses, for each passage shown
 
 
-def without_secrets(word: Word, corpus: Corpus) -> Word:
+def without_hidden(word: Word, corpus: Corpus) -> Word:
     """The word, described with no word or phrase that only the documents out of view have."""
     if not corpus.filtered:
         return word
-    secrets, senses, descriptions = secrets_of(corpus), [], []
+    hidden, senses, descriptions = hidden_words(corpus), [], []
 
     def shown(*texts: str | None) -> tuple[str, ...]:
-        return tuple(text for text in texts if text and not secrets.within(text, 2))
+        return tuple(text for text in texts if text and not hidden.within(text, 2))
 
     for index, old in enumerate(word.descriptions):
         phrase, name = (next(iter(shown(text)), None) for text in (old.phrase, old.name))
@@ -284,7 +284,7 @@ class Shown(Sequence[Sense]):
 
     @cached_property
     def _described(self) -> Word:
-        return without_secrets(self._word, self._corpus)
+        return without_hidden(self._word, self._corpus)
 
     def _tagged_so_far(self) -> tuple[Array, Array]:
         """Rows with a tag, and how many uses each stands for: all, or until then the sample."""

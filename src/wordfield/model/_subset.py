@@ -18,7 +18,7 @@ from . import _container
 from ._attached import AttachedTables
 from ._inventory import Inventory
 from ._sampling import filter_of
-from ._sense import without_secrets
+from ._sense import without_hidden
 
 
 def what_is_left(arrays: Mapping[str, Any], edits: Edits, subset: Subset) -> tuple[Json, Edits]:
@@ -43,14 +43,14 @@ def carry_senses(source: Inventory, subset: Subset, target: Inventory, progress:
     position_index(target.corpus).sort()
     for query in source.known():
         edited = query in source.edits.edited
-        if subset.secrets.within(query) or not target.occurs(query):
+        if subset.hidden.within(query) or not target.occurs(query):
             continue
         word = source.word(query, progress)
         rows = np.flatnonzero(subset.source.included(word.hits.positions))
         if word.entry.encoder == COUNTS:  # which has other points there
             word.tags_at(rows)
         with suppress(EncoderUnavailable):
-            word = without_secrets(word, subset.source)
+            word = without_hidden(word, subset.source)
         if len(rows) != len((hits := target.hits(query)).positions):
             continue  # Lemmas may depend on the texts.
         parts = {n: getattr(word.entry, n)[rows] for n in ("tags", "confidence", "by_user")}
@@ -91,7 +91,7 @@ class Pruned:
         return False
 
     def _allowed(self, text: str) -> bool:
-        self.lost += (leaks := self._subset.secrets.within(text))
+        self.lost += (leaks := self._subset.hidden.within(text))
         self.withheld += [f'"{text[:60]}"'] * leaks
         return not leaks
 
@@ -107,7 +107,7 @@ class Pruned:
 
     def _word(self, record: Json) -> Json:
         def sense(one: Json) -> Json:
-            known = self._subset.secrets.all_shown
+            known = self._subset.hidden.all_shown
             parts = _without(one, "described") | {
                 "substitutes": [word for word in one.get("substitutes", ()) if known(word)],
                 "name": self._allowed(one.get("name", "")) and one.get("name"),
@@ -123,7 +123,7 @@ class Pruned:
 
     def _audit(self, record: Json) -> Json:
         def offered(sense: Json) -> Json:
-            label = sense["label" if self._subset.secrets.all_shown(sense["label"]) else "key"]
+            label = sense["label" if self._subset.hidden.all_shown(sense["label"]) else "key"]
             return sense | {"label": label, "marks": self._passages(sense["marks"])}
 
         design, corpus = dict(record["design"]), self._subset.corpus
@@ -132,7 +132,7 @@ class Pruned:
         if design.get("where") == filter_of(self._subset.source):
             design.pop("where", None)
         for name in {"where", "by", "bin"} & design.keys():
-            if isinstance(design[name], str) and self._subset.secrets.within(design[name]):
+            if isinstance(design[name], str) and self._subset.hidden.within(design[name]):
                 design[name] = WITHHELD
         senses = {name: list(map(offered, listed)) for name, listed in record["senses"].items()}
         parts = {name: self._passages(record[name]) for name in ("tagged", "passages")}

@@ -11,8 +11,7 @@ from .._query import best
 from .._workers import one_thread, thread_count
 from ..contexts import COUNTS, Array, Pretrained, Uses
 from ..corpus import Hits, Vocabulary, position_index
-from ..senses import ENOUGH, PENDING, SAMPLE
-from ..senses import polysemy as polysemy_of
+from ..senses import ENOUGH, PENDING, SAMPLE, sense_spread
 from ..vectors import function_words
 from ._inventory import Inventory
 
@@ -21,20 +20,20 @@ Words = int | Literal["all"] | Iterable[str]
 MOST_AMBIGUOUS = 100  # words, in an output over the whole vocabulary
 
 _LEAST_RANKED_COUNT = 50
-_FIRST_LOOK, GLANCE = 8, 40  # uses of a word, to shortlist it and to judge its polysemy
+_SCREENED, RANKED_USES = 8, 40  # uses of a word, to shortlist it and to judge its polysemy
 _CANDIDATES = 400  # beside two for each word of a ranking
 _USES_AT_ONCE = 8192
 _A_CORE_SECOND = 50  # passages: about what a laptop reads
 
 
-def polysemy(inventory: Inventory, query: str, progress: Report, uses: int = GLANCE) -> float:
+def polysemy(inventory: Inventory, query: str, progress: Report, uses: int = RANKED_USES) -> float:
     hits = inventory.hits(query)
     if reading := inventory.kept_reading(hits):
         geometry, points = reading.geometry, reading.points[:uses]
     else:
         geometry, points = inventory.points(hits, inventory.sample(hits).rows[:uses], progress)
     with one_thread():
-        return polysemy_of(points, geometry.threshold)
+        return sense_spread(points, geometry.threshold)
 
 
 def candidates(vocabulary: Vocabulary, count: int) -> list[str]:
@@ -67,8 +66,8 @@ def most_ambiguous(
     words = candidates(inventory.corpus.vocabulary, (_CANDIDATES + 2 * topn) * bool(topn))
     position_index(inventory.corpus).sort()
     for stage, uses, kept in (
-        ("Screening words", _FIRST_LOOK, topn * 3 // 2 + 20),
-        ("Ranking words", GLANCE, topn),
+        ("Screening words", _SCREENED, topn * 3 // 2 + 20),
+        ("Ranking words", RANKED_USES, topn),
     ):
         wanted = [(hits, inventory.sample(hits).rows[:uses]) for hits in map(inventory.hits, words)]
         _read_together(inventory, wanted, stage, False, progress, client)
@@ -91,7 +90,7 @@ def find_senses(inventory: Inventory, words: Words, progress: Report, client: An
     else:
         if words and inventory.encoders.name != COUNTS:
             # A common word has about as many uses again as its sample.
-            time = _estimate(_FIRST_LOOK * _CANDIDATES + 2 * SAMPLE * words, client)
+            time = _estimate(_SCREENED * _CANDIDATES + 2 * SAMPLE * words, client)
             progress(Progress(f"The senses of {counted(words, 'word')}: {time}", 0, 1))
         queries = [word for word, _ in most_ambiguous(inventory, words, progress, client)]
     known = inventory.known()

@@ -30,7 +30,7 @@ _CANDIDATES = 3000
 _MARKERS = "s^Dv<>pPXh"  # one for each of GROUP_COLOURS, so that sources differ in grey too
 _SHARED_MARKER = "o"
 _SHARED_LEAN = 0.25  # below this, another source uses the word at over half the rate
-_STRAYS = 0.002  # the share of words that each side of the frame may cut off
+_OUTLIERS = 0.002  # the share of words that each side of the frame may cut off
 
 
 def plot_map(
@@ -106,7 +106,7 @@ def _key(groups: list[str], view: MapView) -> list[tuple[str, str, str]]:
 
 def _frame(axes: Axes, view: MapView) -> None:
     """Let no handful of far, minor words shrink all the rest. Say how many are cut off."""
-    bulk = np.quantile(view.xy, [_STRAYS, 1 - _STRAYS], axis=0, method="nearest")
+    bulk = np.quantile(view.xy, [_OUTLIERS, 1 - _OUTLIERS], axis=0, method="nearest")
     needed = np.concatenate([bulk, view.xy[view.label_rank < 4 * _LABELS]])
     margin = 0.08 * np.ptp(needed, axis=0) + 1e-3
     low, high = needed.min(axis=0) - margin, needed.max(axis=0) + margin

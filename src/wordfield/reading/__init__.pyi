@@ -5,7 +5,7 @@ from ._dates import day_comes_first as day_comes_first
 from ._documents import Document as Document
 from ._documents import Segment as Segment
 from ._documents import prose as prose
-from ._documents import split as split
+from ._documents import split_text as split_text
 from ._limits import COLUMNS as COLUMNS
 from ._limits import LONGEST_TOKEN as LONGEST_TOKEN
 from ._limits import MB as MB

@@ -89,7 +89,7 @@ def on_one_line(text: str) -> str:
     return text.replace("\n", f" {WRAP}").replace(JOIN, "")
 
 
-def split(text: str, size: int, exact: bool, *, sentences: bool = False) -> Iterator[str]:
+def split_text(text: str, size: int, exact: bool, *, sentences: bool = False) -> Iterator[str]:
     """Cut `text`, between words or if asked sentences, into parts of about `size` characters."""
     start = 0
     while len(text) - start > size:
@@ -133,6 +133,6 @@ def _chunks(texts: Iterable[str], exact: bool) -> Iterator[str]:
     """Regroup text into chunks whose edges do not depend on how it was encoded."""
     rest = ""
     for text in texts:
-        *chunks, rest = split(rest + unmarked(text), _CHUNK, exact, sentences=True)
+        *chunks, rest = split_text(rest + unmarked(text), _CHUNK, exact, sentences=True)
         yield from chunks
     yield rest

@@ -12,8 +12,8 @@ from .._files import protect
 from ._limits import UnreadableError, naming
 from ._settings import ReadLog, ReadSettings
 from ._sources import suffix_of
-from ._unpacking import blocks, decode, lines, unpacked
-from .formats._tables import Row, open_table
+from ._unpacking import as_lines, blocks, decode, unpacked
+from .formats._tables import RawRow, open_table
 
 # A list of names has too few accents to tell these code pages from that of Western Europe.
 _EXCLUDED = ("cp1250", "cp1257", *(f"iso8859-{part}" for part in (2, 3, 4, 10, 13, 14, 16)))
@@ -45,7 +45,7 @@ def read_lines(
     """The lines of a list or a table, each with its newline."""
     record = ReadLog(ReadSettings(encoding=encoding), excluded)
     with _opened(path, record) as data:
-        yield from lines(decode(data, record))
+        yield from as_lines(decode(data, record))
 
 
 def read_words(
@@ -61,10 +61,10 @@ def read_words(
     return tuple(sorted(set(map(settings.tokenizer.normalize, listed))))
 
 
-def read_table(path: Path, wanted: Sequence[str]) -> tuple[list[str], list[Row]]:
+def read_table(path: Path, wanted: Sequence[str]) -> tuple[list[str], list[RawRow]]:
     """The column names and the rows of a table, whose header should have a `wanted` column."""
     record = ReadLog(excluded=_EXCLUDED)
     with _opened(path, record) as data:
         table = open_table(data, suffix_of(path.name), wanted, record)
         rows, names = list(table.rows), table.names()
-    return names, [Row(line, cells + [""] * (len(names) - len(cells))) for line, cells in rows]
+    return names, [RawRow(line, cells + [""] * (len(names) - len(cells))) for line, cells in rows]

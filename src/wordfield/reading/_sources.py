@@ -24,9 +24,9 @@ _MOST_LOOSE_GROUPS = 10
 _SYSTEM_FILES = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 _OUR_OWN = re.compile(r"\.edits\.json(?:\.\w+)?$")  # The explorer's, kept among the texts.
 
-Place = tuple[str, ...]  # Every folder down to a file, an archive counting as one.
+Folders = tuple[str, ...]  # Every folder down to a file, an archive counting as one.
 Archives = Callable[[Path], zipfile.ZipFile]
-Beside = Callable[[str], tuple[Place, bytes]]  # From a relative path, to that file.
+Beside = Callable[[str], tuple[Folders, bytes]]  # From a relative path, to that file.
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class InputFile:
     path: Path
     member: str | None
     size: int
-    place: Place
+    place: Folders
     depth: int = 1  # How many parts of `place` the user pointed at: 1 for a file by itself.
     unpacked_epub: bool = False  # Then `path`, or `member`, is a folder.
     book: str = ""
@@ -48,7 +48,7 @@ class InputFile:
         return "/".join(self.place[-max(self.depth, self.book.count("/") + 1) :])
 
     @property
-    def root(self) -> Place:
+    def root(self) -> Folders:
         """What the user pointed at."""
         return self.place[: len(self.place) - self.depth + 1]
 
@@ -80,7 +80,7 @@ class InputFile:
                 packed.writestr(zipfile.ZipInfo(name), files[name])
         return io.BytesIO(buffer.getvalue())
 
-    def beside(self, archive: Archives, relative: str) -> tuple[Place, bytes]:
+    def beside(self, archive: Archives, relative: str) -> tuple[Folders, bytes]:
         """A file inside what the user gave: the folder, the archive, or a lone file's folder."""
         outside = UnreadableError(
             f"it includes {relative}, which is outside the folder that was given. Copy that file "
@@ -163,7 +163,7 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
             yield from _walk(path, visited)
 
 
-def _members(path: Path, place: Place, depth: int) -> Iterator[InputFile]:
+def _members(path: Path, place: Folders, depth: int) -> Iterator[InputFile]:
     if depth > 1 and (path.name.startswith(".") or not zipfile.is_zipfile(path)):
         # In a folder, one broken archive is reported like any other unreadable file.
         yield InputFile(path, None, 0, (*place[:-1], f"{place[-1]}.zip"), depth)
@@ -196,7 +196,7 @@ def _is_our_own(path: Path) -> bool:
     return bool(_OUR_OWN.search(path.name)) or (is_zip and stored_kind(path) == "bundle")
 
 
-def _member_place(entry: zipfile.ZipInfo) -> Place:
+def _member_place(entry: zipfile.ZipInfo) -> Folders:
     parts = member_name(entry).replace("\\", "/").split("/")
     return tuple(_printable(part) for part in parts if part.strip(".")) or ("unnamed",)
 
@@ -235,8 +235,8 @@ def _with_names(sources: list[InputFile], n_roots: int) -> list[InputFile]:
     ]
 
 
-def _shortest_names(places: set[Place]) -> dict[Place, str]:
-    names: dict[Place, str] = {}
+def _shortest_names(places: set[Folders]) -> dict[Folders, str]:
+    names: dict[Folders, str] = {}
     for length in range(1, max(map(len, places), default=0) + 1):
         endings = Counter(place[-length:] for place in places)
         for place in places - names.keys():

@@ -149,7 +149,7 @@ def _encoding(head: bytes, record: ReadLog) -> str:
     return found
 
 
-def lines(texts: Iterable[str]) -> Iterator[str]:
+def as_lines(texts: Iterable[str]) -> Iterator[str]:
     """Regroup text into lines, each with its newline."""
     unfinished: list[str] = []
     for text in texts:

@@ -2,7 +2,7 @@ from ._anchors import NOWHERE as NOWHERE
 from ._anchors import Anchors as Anchors
 from ._clustering import cluster as cluster
 from ._clustering import jaccard as jaccard
-from ._clustering import polysemy as polysemy
+from ._clustering import sense_spread as sense_spread
 from ._entry import ASIDE as ASIDE
 from ._entry import ENOUGH as ENOUGH
 from ._entry import MOST_SENSES as MOST_SENSES

@@ -85,7 +85,7 @@ def stabilities(points: Array, labels: Array, threshold: float) -> Array:
     return found
 
 
-def polysemy(points: Array, threshold: float) -> float:
+def sense_spread(points: Array, threshold: float) -> float:
     """From 0 to 1: the root of the mean distance between the senses of two uses.
 
     A word of one sense counts as its two best candidates, which lie close.

@@ -58,7 +58,7 @@ class Describer:
         """Of the words `proposed` for each use, those most often proposed for this sense alone.
 
         A pretrained model speaks the language of its own day, so a word counts only as far as this
-        corpus uses it like the target, or in the sense's company.
+        corpus uses it like the target, or near the sense's keywords.
         """
         if self._name(own):
             return ()

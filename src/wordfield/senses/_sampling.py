@@ -28,7 +28,7 @@ class Reading(NamedTuple):
     substitutes: Array
 
 
-def _column(corpus: Corpus, kind: str) -> Array | None:
+def _numbers_by(corpus: Corpus, kind: str) -> Array | None:
     """Each document's author or title, as a number. One that has none stands alone."""
     for name in corpus.metadata:
         if role(name) == kind and len((found := classes(corpus, name)).labels) > 1:
@@ -41,13 +41,13 @@ def books_of(corpus: Corpus, positions: Array) -> Array:
     """A number for each position's book. In one table, each title or else each row is a book."""
     if len(corpus.books) > 1 and len(corpus.describe()["inputs"]) != 1:
         return corpus.books_of(positions)
-    titles, documents = _column(corpus, "title"), corpus.documents_of(positions)
+    titles, documents = _numbers_by(corpus, "title"), corpus.documents_of(positions)
     return documents if titles is None else titles[documents]
 
 
 def sample_of(corpus: Corpus, positions: Array) -> Sample:
     """Each author, or else each book, gives uses in proportion to the root of its number."""
-    if (authors := _column(corpus, "author")) is None:
+    if (authors := _numbers_by(corpus, "author")) is None:
         sources = books_of(corpus, positions)
     else:
         sources = authors[corpus.documents_of(positions)]

@@ -10,7 +10,7 @@ from .._documents import Document, paged, prose
 from .._limits import PARSED, UnreadableError, naming, reporting_damage
 from .._settings import ReadLog
 from .._sources import Archives, Beside, InputFile, suffix_of
-from .._unpacking import blocks, decode, decoded, lines, unpacked, whole
+from .._unpacking import as_lines, blocks, decode, decoded, unpacked, whole
 from ._chats import is_whatsapp, whatsapp_documents
 from ._nexis import is_nexis, nexis_documents
 from ._split_text import SPLIT_TEXTS, split_documents
@@ -69,7 +69,7 @@ def _documents(
     if suffix in TABLES:
         return row_documents(data, suffix, record)
     if suffix in SPLIT_TEXTS:
-        return split_documents(lines(decode(data, record)), suffix, record)
+        return split_documents(as_lines(decode(data, record)), suffix, record)
     if suffix in (".srt", ".vtt"):
         return subtitle_documents(decoded(whole(data), record), name, record)
     if suffix == ".pdf":

@@ -48,7 +48,7 @@ _LONGEST_HEAD = 40  # Lines.
 _WRAPPED = range(60, 82)  # The length of a line that may go on in the next.
 
 
-class _Line(NamedTuple):
+class _FieldLine(NamedTuple):
     text: str
     number: int
     centred: bool
@@ -80,9 +80,9 @@ def nexis_documents(text: str, record: ReadLog) -> Iterator[Document]:
         yield Document(cleaned(parts, record), cells.items())
 
 
-def _lines(text: str) -> Iterator[_Line]:
+def _lines(text: str) -> Iterator[_FieldLine]:
     """Those that are not blank. Where fields are named in capitals, no other line is one."""
-    capitals, last = "\nLENGTH:" in text or "\nLOAD-DATE:" in text, _Line("", 0, False, "")
+    capitals, last = "\nLENGTH:" in text or "\nLOAD-DATE:" in text, _FieldLine("", 0, False, "")
     for number, line in enumerate(text.split("\n"), 1):
         if bare := line.strip():
             named = _FIELD.fullmatch(bare)
@@ -90,15 +90,17 @@ def _lines(text: str) -> Iterator[_Line]:
             wrapped = len(last.text) in _WRAPPED and len(bare) < _WRAPPED.stop
             if not field and wrapped and number == last.number + 1 and not _BODY.fullmatch(bare):
                 field = last.field
-            yield (last := _Line(bare, number, line.startswith("    "), field))
+            yield (last := _FieldLine(bare, number, line.startswith("    "), field))
 
 
-def _joined(lines: list[_Line]) -> str:
+def _joined(lines: list[_FieldLine]) -> str:
     breaks = [" " + "\n" * (b.number - a.number) for a, b in pairwise(lines)]
     return "".join(line.text + end for line, end in zip(lines, [*breaks, "\n\n"], strict=True))
 
 
-def _divided(lines: list[_Line]) -> tuple[list[_Line], list[_Line], list[_Line]]:
+def _divided(
+    lines: list[_FieldLine],
+) -> tuple[list[_FieldLine], list[_FieldLine], list[_FieldLine]]:
     """The lines above the article's own text, that text, and the lines below it."""
     start = next((k + 1 for k, x in enumerate(lines) if _BODY.fullmatch(x.text)), 0)
     stop = next((k for k, x in enumerate(lines) if k >= start and _FOOT.fullmatch(x.text)), None)
@@ -114,8 +116,8 @@ def _divided(lines: list[_Line]) -> tuple[list[_Line], list[_Line], list[_Line]]
 
 
 def _described(
-    head: list[_Line], foot: list[_Line], *, headline_first: bool
-) -> tuple[dict[str, str], list[_Line]]:
+    head: list[_FieldLine], foot: list[_FieldLine], *, headline_first: bool
+) -> tuple[dict[str, str], list[_FieldLine]]:
     """The article's metadata, and its headline. The source stands just above the date."""
     rights = [k for k, line in enumerate(head) if _RIGHTS.fullmatch(line.text)]
     if headline_first and rights:

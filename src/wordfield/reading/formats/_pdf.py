@@ -64,7 +64,7 @@ class _Run:
         self.main = max(pieces, key=lambda piece: (len(piece.text), piece.height))
 
 
-Runs = list[_Run]
+_Runs = list[_Run]
 
 
 def pdf_pages(data: bytes, record: ReadLog) -> Iterator[str]:
@@ -159,7 +159,7 @@ def _page_text(pieces: list[_Piece], record: ReadLog) -> str:
     return "\n".join(_without_notes(lines, record))
 
 
-def _runs(pieces: list[_Piece]) -> Runs:
+def _runs(pieces: list[_Piece]) -> _Runs:
     runs = [pieces[:1]]
     for last, piece in pairwise(pieces):
         low, high = sorted([last.height, piece.height])
@@ -190,8 +190,8 @@ def _with_initials(runs: list[_Run], em: float) -> list[_Run]:
     return runs
 
 
-def _rows(runs: list[_Run], em: float) -> list[Runs]:
-    rows: list[Runs] = []
+def _rows(runs: list[_Run], em: float) -> list[_Runs]:
+    rows: list[_Runs] = []
     for run in sorted(runs, key=lambda run: -run.main.middle):
         first = rows[-1][0].main if rows else run.main
         reach = 0.45 * min(em, max(first.height, run.main.height))
@@ -202,7 +202,7 @@ def _rows(runs: list[_Run], em: float) -> list[Runs]:
     return rows
 
 
-def _line(row: Runs, em: float, backward: bool) -> Runs:
+def _line(row: _Runs, em: float, backward: bool) -> _Runs:
     """In the order of reading. Runs that were drawn apart but stand together become one."""
     first, *others = sorted(row, key=lambda run: run.left, reverse=backward)
     groups = [list(first.pieces)]
@@ -214,11 +214,11 @@ def _line(row: Runs, em: float, backward: bool) -> Runs:
     return list(map(_Run, groups))
 
 
-def _gap(upper: Runs, lower: Runs) -> float:
+def _gap(upper: _Runs, lower: _Runs) -> float:
     return min(run.main.bottom for run in upper) - max(run.main.top for run in lower)
 
 
-def _in_order(rows: list[Runs], em: float, backward: bool, most: int) -> list[Runs]:
+def _in_order(rows: list[_Runs], em: float, backward: bool, most: int) -> list[_Runs]:
     """Cut at the gutter that has the most text beside it, then look for more in each part."""
     runs = [run for row in rows for run in row]
     edges = Counter(round(run.left - _GUTTER * em / 2) for run in runs).most_common(8)
@@ -240,7 +240,7 @@ def _in_order(rows: list[Runs], em: float, backward: bool, most: int) -> list[Ru
     return ordered
 
 
-def _stretches(rows: list[Runs], x: float, em: float) -> Iterator[tuple[bool, list[Runs]]]:
+def _stretches(rows: list[_Runs], x: float, em: float) -> Iterator[tuple[bool, list[_Runs]]]:
     """The rows, parted where they cross `x`, and whether each part is two columns."""
     for crossing, group in groupby(rows, lambda row: any(r.left <= x <= r.right for r in row)):
         part = list(group)
@@ -255,7 +255,7 @@ def _stretches(rows: list[Runs], x: float, em: float) -> Iterator[tuple[bool, li
             yield gutter > (_GUTTER if lines > 2 else 2) * em, part
 
 
-def _without_notes(lines: list[Runs], record: ReadLog) -> Iterator[str]:
+def _without_notes(lines: list[_Runs], record: ReadLog) -> Iterator[str]:
     """A footnote begins with a mark that stands above it, and small type then ends its column."""
     marks: set[str] = set()
     left_out = False
@@ -268,7 +268,7 @@ def _without_notes(lines: list[Runs], record: ReadLog) -> Iterator[str]:
             yield "    ".join("".join(_words(run, marks, record)) for run in line)
 
 
-def _small_to_the_foot(lines: list[Runs]) -> list[bool]:
+def _small_to_the_foot(lines: list[_Runs]) -> list[bool]:
     """Whether each line, and all below it in its column, is in smaller type than the body."""
     heights = [max((run.main.height for run in line), default=0) for line in lines]
     # Notes may fill most of a page, and headings never do.

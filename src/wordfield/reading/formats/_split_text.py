@@ -38,7 +38,7 @@ _NO_LEMMA = {"", "_", "-", "--", "<unknown>", "@card@", "@ord@", "__UNDEF__"}
 _PART_OF_SPEECH = re.compile(r"(?<=.)-[a-z]$")  # As in Sketch Engine's "fox-n".
 _CLOSING = re.compile(r"[.,;:!?)\]]+")
 
-Cells = dict[str, str]
+_Attributes = dict[str, str]
 
 
 class _SplitWord(NamedTuple):
@@ -50,7 +50,7 @@ class _SplitWord(NamedTuple):
 
 
 # A word after the line on which its document starts, that one's metadata, and its sentence's line.
-_Placed = tuple[int, Cells, int, _SplitWord]
+_Placed = tuple[int, _Attributes, int, _SplitWord]
 
 
 def split_documents(lines: Iterable[str], suffix: str, record: ReadLog) -> Iterator[Document]:
@@ -89,7 +89,7 @@ def _segment(
 
 
 def _conllu_words(lines: Iterable[str]) -> Iterator[_Placed]:
-    document, cells, comments = 0, Cells(), list[str]()
+    document, cells, comments = 0, _Attributes(), list[str]()
     for of_words, run in groupby(enumerate(lines, 1), lambda x: not _NO_WORD.match(x[1])):
         numbered = list(run)
         if not of_words:
@@ -138,8 +138,8 @@ def _vertical_words(lines: Iterable[str]) -> Iterator[_Placed]:
     rest = (line.strip(" \n") for line in lines)
     head = list(islice(rest, _HEAD))
     lemma_of = _lemma_column(head)
-    around: dict[str, Cells] = {}
-    document, cells, sentence, spaced = 0, Cells(), 0, True
+    around: dict[str, _Attributes] = {}
+    document, cells, sentence, spaced = 0, _Attributes(), 0, True
     for number, line in enumerate(chain(head, rest), 1):
         if line[:1] == "<" and (tag := _TAG.fullmatch(line.rstrip("\t"))):
             closing, name, attributes, empty = tag.groups()
@@ -166,15 +166,15 @@ def _vertical_words(lines: Iterable[str]) -> Iterator[_Placed]:
             spaced = True
 
 
-def _describes(name: str, attributes: str, around: dict[str, Cells]) -> bool:
+def _describes(name: str, attributes: str, around: dict[str, _Attributes]) -> bool:
     """Whether an element is a document, or stands around documents and says something of them."""
     outer = _DOCUMENTS.isdisjoint(around) and name not in _SENTENCES
     return name in _DOCUMENTS or (outer and bool(attributes.strip()))
 
 
-def _merged(around: dict[str, Cells]) -> Cells:
+def _merged(around: dict[str, _Attributes]) -> _Attributes:
     """Where two elements have one attribute, the outer one's is named as in CWB: text_id."""
-    cells: Cells = {}
+    cells: _Attributes = {}
     for name, attributes in reversed(around.items()):
         cells |= {f"{name}_{k}" if k in cells else k: v for k, v in attributes.items()}
     return cells

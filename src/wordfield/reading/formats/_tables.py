@@ -17,7 +17,7 @@ from ..._errors import WordfieldError
 from .._documents import Document, Segment, on_one_line, prose
 from .._limits import COLUMNS, DEPTH, PARSED, UnreadableError
 from .._settings import ReadLog
-from .._unpacking import decode, lines, open_container, whole
+from .._unpacking import as_lines, decode, open_container, whole
 from ._chats import account_messages, as_message
 
 TABLES = {".csv": "CSV", ".tsv": "TSV", ".xlsx": "Excel"}
@@ -28,14 +28,14 @@ _ONE_COLUMN = "\x1f"  # A separator that no text holds.
 _SPACED = re.compile(r'"[^"]*"(?: "[^"]*")+')  # The header of R's write.table.
 
 
-class Row(NamedTuple):
+class RawRow(NamedTuple):
     line: int
     cells: list[str]
 
 
 class RawTable(NamedTuple):
     columns: list[str]
-    rows: Iterator[Row]
+    rows: Iterator[RawRow]
 
     def names(self) -> list[str]:
         """The columns' names, made different from each other. An unnamed column has none."""
@@ -59,7 +59,7 @@ def open_table(
     record.format = TABLES.get(suffix, "CSV")
     if record.format == "Excel":
         return _table(_sheet_rows(whole(data), wanted, record), wanted)
-    text = lines(decode(data, record))
+    text = as_lines(decode(data, record))
     if record.format == "JSON Lines":
         return _json_table(text, wanted)
     head = list(islice(text, _HEAD_LINES))
@@ -139,18 +139,18 @@ def separator_of(lines: Sequence[str], wanted: Sequence[str] = (), *, spaces: bo
     return max(_ONE_COLUMN + "\t;,|" + " " * spaces, key=fit)
 
 
-def _split(lines: Sequence[str], separator: str) -> list[Row]:
+def _split(lines: Sequence[str], separator: str) -> list[RawRow]:
     if separator == " ":
         lines = [" ".join(line.split()) for line in lines]
-    return [Row(0, cells) for cells in csv.reader(lines, delimiter=separator) if cells]
+    return [RawRow(0, cells) for cells in csv.reader(lines, delimiter=separator) if cells]
 
 
-def _csv_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+def _csv_rows(lines: Iterable[str], separator: str) -> Iterator[RawRow]:
     reader = csv.reader(lines, delimiter=separator, strict=True)
     line = 1
     try:
         for cells in reader:
-            yield Row(line, cells)
+            yield RawRow(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
         raise UnreadableError(
@@ -159,7 +159,7 @@ def _csv_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
         ) from None
 
 
-def _tsv_rows(lines: Iterator[str], separator: str, width: int) -> Iterator[Row]:
+def _tsv_rows(lines: Iterator[str], separator: str, width: int) -> Iterator[RawRow]:
     """Excel quotes the cells of a TSV file; most programs do not, and a quote is then text.
 
     So quotes count only where they are regular, and never join two lines that are whole rows.
@@ -185,21 +185,21 @@ def _tsv_rows(lines: Iterator[str], separator: str, width: int) -> Iterator[Row]
                 quoted = next(reader)
                 if len(quoted) == width or not whole:
                     cells, used = quoted, reader.line_num
-        yield Row(number, cells)
+        yield RawRow(number, cells)
         number += used
         for _ in range(used):
             ahead.popleft()
 
 
-def _sheet_rows(data: bytes, wanted: Sequence[str], record: ReadLog) -> list[Row]:
+def _sheet_rows(data: bytes, wanted: Sequence[str], record: ReadLog) -> list[RawRow]:
     """The first sheet of an Excel file whose header has a `wanted` column."""
     import openpyxl
     from openpyxl.utils.escape import unescape  # A control character is written as _x000D_.
 
-    def rows_of(sheet: Any) -> Iterator[Row]:
+    def rows_of(sheet: Any) -> Iterator[RawRow]:
         sheet.reset_dimensions()  # Some programs state a wrong size, which would hide rows.
         for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            yield Row(line, [_as_cell(unescape(v) if isinstance(v, str) else v) for v in values])
+            yield RawRow(line, [_as_cell(unescape(v) if isinstance(v, str) else v) for v in values])
 
     open_container(data).close()
     try:
@@ -215,7 +215,7 @@ def _sheet_rows(data: bytes, wanted: Sequence[str], record: ReadLog) -> list[Row
     return sheets[title]
 
 
-def _table(rows: Iterable[Row], wanted: Sequence[str]) -> RawTable:
+def _table(rows: Iterable[RawRow], wanted: Sequence[str]) -> RawTable:
     """Find the header, and give every row below it a cell for each column."""
     rows = filter(_is_filled, rows)
     head = list(islice(rows, _HEAD_LINES))
@@ -224,26 +224,26 @@ def _table(rows: Iterable[Row], wanted: Sequence[str]) -> RawTable:
     header = _header(head, wanted)
     width = len(header.cells)
 
-    def padded(row: Row) -> Row:
+    def padded(row: RawRow) -> RawRow:
         if "".join(row.cells[width:]).strip():
             raise UnreadableError(
                 f"line {row.line:,} has more cells than the header has ({width}). Put quotes "
                 "around a cell that holds the separator, or name every column."
             )
-        return Row(row.line, row.cells[:width] + [""] * (width - len(row.cells)))
+        return RawRow(row.line, row.cells[:width] + [""] * (width - len(row.cells)))
 
     body = (r for r in chain(head, rows) if r.line > header.line and r.cells != header.cells)
     return RawTable([cell.strip() for cell in header.cells], map(padded, body))
 
 
-def _header(rows: Sequence[Row], wanted: Sequence[str]) -> Row:
+def _header(rows: Sequence[RawRow], wanted: Sequence[str]) -> RawRow:
     """The row that names a wanted column, or else the widest.
 
     If that has numbers, it is a row that fills a column with no name, and the header is above it.
     """
     if named := next((row for row in rows[:_HEAD_LINES] if _has_any(row.cells, wanted)), None):
         return named
-    widest = max(rows[:10], key=_width, default=Row(0, []))
+    widest = max(rows[:10], key=_width, default=RawRow(0, []))
     above = rows[: rows.index(widest)] if _has_numbers(widest.cells) else []
     names = [r for r in above if 2 * _width(r) > _width(widest) and not _has_numbers(r.cells)]
     return max(names, key=_width, default=widest)
@@ -253,11 +253,11 @@ def _has_any(cells: Iterable[str], wanted: Sequence[str]) -> bool:
     return not set(map(column_key, wanted)).isdisjoint(map(column_key, cells))
 
 
-def _is_filled(row: Row) -> bool:
+def _is_filled(row: RawRow) -> bool:
     return any(map(str.strip, row.cells))
 
 
-def _width(row: Row) -> int:
+def _width(row: RawRow) -> int:
     """pandas and R leave the name of the first column empty."""
     filled = [bool(cell.strip()) for cell in row.cells]
     return sum(filled) + (len(filled) > 1 and not filled[0])
@@ -267,7 +267,7 @@ def _has_numbers(cells: Iterable[str]) -> bool:
     return any(cell.strip()[:1].isdigit() for cell in cells)
 
 
-def _lacks_row_names(rows: Sequence[Row]) -> bool:
+def _lacks_row_names(rows: Sequence[RawRow]) -> bool:
     """R's write.table puts no cell at all over the names of the rows."""
     header, *body = (row.cells for row in rows)
     return (
@@ -284,7 +284,7 @@ def _json_table(lines: Iterator[str], wanted: Sequence[str]) -> RawTable:
     """The table's columns grow as later objects bring new ones."""
     columns: list[str] = []
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[RawRow]:
         known: set[str] = set()
         for line, entry in _entries(lines, wanted):
             if not isinstance(entry, dict):
@@ -293,11 +293,11 @@ def _json_table(lines: Iterator[str], wanted: Sequence[str]) -> RawTable:
             columns.extend(key for key in cells if key not in known)
             known.update(cells)
             COLUMNS.check(len(columns))
-            yield Row(line, [cells.get(key, "") for key in columns])
+            yield RawRow(line, [cells.get(key, "") for key in columns])
 
     rest = rows()
     head = list(islice(rest, _HEAD_LINES))
-    padded = [Row(line, cells + [""] * (len(columns) - len(cells))) for line, cells in head]
+    padded = [RawRow(line, cells + [""] * (len(columns) - len(cells))) for line, cells in head]
     return RawTable(columns, chain(padded, rest))
 
 
