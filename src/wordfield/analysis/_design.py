@@ -82,7 +82,7 @@ class _Groups(NamedTuple):
         """Words come in bursts and authors have habits, so two uses by one author are not two.
 
         Columns rank by how much they would inflate the variance of a difference between the groups,
-        which favours the coarsest. Authors and titles, known by their header, get a start.
+        which favours the coarsest. Authors and titles, known by their header, rank higher.
         """
         corpus, used, time = self.corpus, self.codes >= 0, time_column(self.corpus)
         groups, found = np.unique(self.codes[used], return_inverse=True)[1], []

@@ -21,7 +21,7 @@ from .kernels._training import Ids, Objective, Scratch, descend, set_gradients, 
 Draw = Callable[[np.random.Generator, int], Ids]  # n sets of words, to fill a plan's slots
 
 _FREE = np.inf
-# Each kind of parameter's rate, floor and ceiling. A bound on narrowness rules out needles.
+# Each kind of parameter's rate, floor and ceiling. Narrowness is bounded, to keep peaks wide.
 _LAYER, _LOCATION, _WEIGHT = (0.2, -_FREE, _FREE), (0.07, -_FREE, _FREE), (0.015, 0, _FREE)
 _LOCATION_ON_AXIS, _WEIGHT_ON_AXIS = (0.5, -_FREE, _FREE), (0.037, 0, _FREE)
 _NARROWNESS, _PLACE, _DIRECTION = (0.2, 0.3, 2), (0.2, -_FREE, _FREE), (0.017, -_FREE, _FREE)
