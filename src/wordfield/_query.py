@@ -15,7 +15,7 @@ from .corpus import Vocabulary
 KEY = re.compile(r"\S+/[a-z]")  # what is taken for a slip in a key, if it is neither key nor word
 
 Array = NDArray[Any]
-Weighted = Sequence[tuple[Any, float]]  # each term is a word, a key, a field or a vector
+Sum = Sequence[tuple[Any, float]]  # each term is a word, a key, a field or a vector
 
 
 class SenseRows(Protocol):
@@ -137,7 +137,7 @@ class WordQueries:
         """False for a word that never stands near another."""
         raise NotImplementedError
 
-    def _similarities(self, terms: Weighted, n_words: int, senses: Array | None, top: int) -> Array:
+    def _similarities(self, terms: Sum, n_words: int, senses: Array | None, top: int) -> Array:
         """Of the terms' sum to the first words and to these senses; exact for the `top` highest."""
         raise NotImplementedError
 
@@ -178,7 +178,7 @@ def best(scores: Array, topn: int, without: Iterable[int] = ()) -> NDArray[np.in
     return rows[np.argsort(-scores[rows], kind="stable")][:topn]
 
 
-def _weighted(given: Any, sign: float) -> Weighted:
+def _weighted(given: Any, sign: float) -> Sum:
     """Accept what gensim does: nothing, one term, or a list of terms and (term, weight) pairs.
 
     As in gensim, a pair's own weight takes the place of `sign`.

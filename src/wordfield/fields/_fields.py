@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from .._errors import WordfieldError
-from .._query import Array, SenseRows, Weighted, best, word_row
+from .._query import Array, SenseRows, Sum, best, word_row
 from .._workers import ranges
 from ..corpus import Vocabulary
 from ._calibration import COMMON, calibrated, calibration, length, overlaps
@@ -137,7 +137,7 @@ class Fields(Plane):
         field, common = self._field(field), slice(COMMON_WORDS)
         return self._peaks(field, self._scores(field, self.table[common], self.levels[common]))
 
-    def _similarities(self, terms: Weighted, n_words: int, senses: Array | None, top: int) -> Array:
+    def _similarities(self, terms: Sum, n_words: int, senses: Array | None, top: int) -> Array:
         query, table, levels = self.sum(terms), self.table[:n_words], self.levels[:n_words]
         if senses is not None:
             kept = self._sense_levels

@@ -25,7 +25,7 @@ from .._errors import WordfieldError
 from .._files import PathLike, cache_folder, prune_cache, replacing, stored_kind
 
 Array = NDArray[Any]
-Natural = Annotated[int, Meta(ge=0)]
+Whole = Annotated[int, Meta(ge=0)]
 
 FORMAT_VERSION, BUNDLE_VERSION = 3, 1
 MANIFEST, BUNDLED_MODEL = "wordfield-bundle.json", "model.wordfield"
@@ -139,8 +139,8 @@ class Parts(Mapping[str, Array]):
 
 class ArrayLayout(Struct):
     dtype: str
-    shape: tuple[Natural, ...]
-    data_offsets: tuple[Natural, Natural]  # from the end of the header
+    shape: tuple[Whole, ...]
+    data_offsets: tuple[Whole, Whole]  # from the end of the header
 
     def __post_init__(self) -> None:
         start, stop = self.data_offsets

@@ -6,15 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import WordfieldError, warn
-from .._query import (
-    Array,
-    SenseRows,
-    Weighted,
-    WordQueries,
-    nothing_learned,
-    nothing_left,
-    word_row,
-)
+from .._query import Array, SenseRows, Sum, WordQueries, nothing_learned, nothing_left, word_row
 from ..corpus import Vocabulary
 
 _ROUNDING = 1e-6  # a sum so small beside its terms is only what rounding left of them
@@ -71,7 +63,7 @@ class Vectors(WordQueries):
             self.require_learned([word])
         return min(float(self[w1] @ self[w2]), 1.0)
 
-    def _similarities(self, terms: Weighted, n_words: int, senses: Array | None, top: int) -> Array:
+    def _similarities(self, terms: Sum, n_words: int, senses: Array | None, top: int) -> Array:
         parts = np.array([weight * self._vector(term) for term, weight in terms], np.float32)
         query = parts.sum(axis=0)
         if np.abs(query).sum() <= _ROUNDING * np.abs(parts).sum():
