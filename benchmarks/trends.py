@@ -83,16 +83,21 @@ def drift(path: Path, threads: int) -> None:
                 words[rng.choice(places[k], size, replace=False)] = f"merged{number}"
     with tempfile.TemporaryDirectory() as folder:
         with (table := Path(folder) / "drift.csv").open("w", encoding="utf-8", newline="") as file:
-            rows = ((k, " ".join(words[a:b])) for k, (a, b) in zip(periods, spans, strict=True))
-            csv.writer(file).writerows([("period", "text"), *rows])
+            texts = (" ".join(words[a:b]) for a, b in spans)
+            years = 1800 + 10 * periods + rng.integers(10, size=len(periods))
+            rows = zip(periods, years, texts, strict=True)
+            csv.writer(file).writerows([("period", "year", "text"), *rows])
         model = wf.build(wf.read(table, min_count=10, threads=threads), encoder="counts")
-    ranking = wf.trends(model, by="period")
-    flagged = {found.word for found in ranking if found.significant}
-    found = len(flagged & set(planted))
-    report("Drifting merged words flagged by trends", f"{found} of {len(planted)}")
-    alone = sum(wf.trend(model, word, by="period").p < 0.05 for word in planted)
-    report("Asked for one by one, p < 0.05", f"{alone} of {PAIRS}", "9 of 10", alone >= 0.9 * PAIRS)
-    report("Other words flagged", f"{len(flagged) - found} of {ranking.screened - len(planted):,}")
+    # Documents of one year are one unit; with only their periods, there are ten units in all.
+    for axis in ({"by": "year", "bin": 10}, {"by": "period"}):
+        ranking = wf.trends(model, **axis)
+        flagged = {found.word for found in ranking if found.significant}
+        first = sum(found.word in planted for found in ranking[:PAIRS])
+        found = len(flagged & set(planted))
+        report(f"By {axis['by']}", f"{first} planted in the first {PAIRS}, {found} flagged")
+        report("  Other words flagged", f"{len(flagged) - found} of {ranking.screened - PAIRS:,}")
+        alone = sum(wf.trend(model, word, **axis).p < 0.05 for word in planted)
+        report("  One by one, p < 0.05", f"{alone} of {PAIRS}", "9 of 10", alone >= 0.9 * PAIRS)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ from ..vectors import spectral_vectors, with_families
 from ._contexts import WINDOW, Means, Places, principal_axes
 from ._design import FEWEST_UNITS, Design, Names, between
 from ._occurrences import corpus_of
-from ._permutation import LEVEL, Floats, Integers, Tally, permutation_test
+from ._permutation import FEW_SHUFFLES, LEVEL, Floats, Integers, Tally, permutation_test
 from ._results import TEST, Result, at_rate, cited, method_of, require_rate, stated
 from ._trend import sample_size, standing_out
 
@@ -189,7 +189,9 @@ class Comparison(list[Shift], Result):
 
         def score(words: Integers, found: Means) -> None:
             for k in np.flatnonzero(places.usable[:, words].all(axis=0)).tolist():
-                outcome = permutation_test(design.cells, found.tally(k), many=True, seed=setup.seed)
+                outcome = permutation_test(
+                    design.cells, found.tally(k), many=True, shuffles=FEW_SHUFFLES, seed=setup.seed
+                )
                 if outcome.regression:
                     fit, word = outcome.regression.fit(), words[k]
                     beyond = 1 - _CHANCE / max(outcome.statistic, _CHANCE)

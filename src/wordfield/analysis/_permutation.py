@@ -21,6 +21,7 @@ Integers = NDArray[np.int64]
 Sparse: TypeAlias = "scipy.sparse.csr_array"
 
 LEVEL = 0.05
+FEW_SHUFFLES = 1000  # for each word of a whole vocabulary
 
 _TINY = 1e-20
 _MOST_WEIGHT = 3  # times the median weight
@@ -232,12 +233,14 @@ class Outcome(NamedTuple):
     regression: Regression | None = None
 
 
-def permutation_test(cells: Cells, tally: Tally, *, many: bool = False, seed: int = 0) -> Outcome:
+def permutation_test(
+    cells: Cells, tally: Tally, *, many: bool = False, shuffles: int = 10_000, seed: int = 0
+) -> Outcome:
     """Test each word of the tally for any difference between the groups.
 
-    Few arrangements are all tried. Otherwise there are up to 10,000 shuffles, or 1,000 for a word
-    among `many`. Where none reaches the statistic, p comes from their tail. It is never below the
-    chance of the very arrangement seen, except among `many`, which need finer p-values.
+    Few arrangements are all tried. Otherwise there are up to so many `shuffles`. Where none
+    reaches the statistic, p comes from their tail. It is never below the chance of the very
+    arrangement seen, except for a word among `many`, which need finer p-values.
     """
     groups, words = cells.group[tally.counts > 0], tally.sums.shape[1]
     if not len(groups) or groups.min() == groups.max():
@@ -264,12 +267,11 @@ def permutation_test(cells: Cells, tally: Tally, *, many: bool = False, seed: in
         p = (shuffled >= reach).mean(axis=0)
         least = float((shuffled >= shuffled.max(axis=0) * (1 - 1e-7)).mean(axis=0).min())
     else:
-        most = min(1000 if many else 10_000, max(_MOST_WORK // regression.x.size, _FIRST))
+        most = min(shuffles, max(_MOST_WORK // regression.x.size, _FIRST))
         shuffled, least = np.empty((0, words)), 1 / ways
-        for count in (_FIRST, 1000, 10_000):
-            if len(shuffled) < most and (shuffled >= reach).sum(axis=0).min() < _ENOUGH:
-                orders = _shuffles(sizes, min(count, most) - len(shuffled), seed)
-                shuffled = np.concatenate([shuffled, measured(orders)])
+        while (done := len(shuffled)) < most and (shuffled >= reach).sum(axis=0).min() < _ENOUGH:
+            count = min(FEW_SHUFFLES - done % FEW_SHUFFLES if done else _FIRST, most - done)
+            shuffled = np.concatenate([shuffled, measured(_shuffles(sizes, done, count, seed))])
         p = ((shuffled >= reach).sum(axis=0) + 1) / (len(shuffled) + 1)
     if ways >= (_FEWEST_FOR_TAIL if many else _MOST_LISTED) and p.min() < LEVEL:
         # The arrangement seen, and its mirror, may come up again among the shuffles.
@@ -291,7 +293,7 @@ def rates_test(cells: Cells, hits: Sparse, trials: Floats) -> Floats:
     # Words that are tested together share their weights, which suit those of like frequency.
     for start, stop in ranges(len(order), 256):
         tally = Tally.of_rates(table[:, order[start:stop]].toarray(), trials)
-        outcome = permutation_test(cells, tally, many=True)
+        outcome = permutation_test(cells, tally, many=True, shuffles=FEW_SHUFFLES)
         p[order[start:stop]] = np.where(outcome.tested, outcome.p, np.nan)
     q[~np.isnan(p)] = scipy.stats.false_discovery_control(p[~np.isnan(p)])
     return found
@@ -328,10 +330,10 @@ def _columns(cells: Cells, used: Integers) -> tuple[Floats, Floats]:
 
 
 @lru_cache(256)
-def _shuffles(sizes: tuple[int, ...], count: int, seed: int) -> Integers:
+def _shuffles(sizes: tuple[int, ...], done: int, count: int, seed: int) -> Integers:
     """(count, rows): random orders of the rows, which stay in their blocks of these sizes."""
     blocks = np.arange(len(sizes)).repeat(sizes)
-    keys = np.random.default_rng([seed, count]).random((count, len(blocks)))
+    keys = np.random.default_rng([seed, done, count]).random((count, len(blocks)))
     return (blocks + keys).argsort(axis=1).astype(np.min_scalar_type(len(blocks)))
 
 
