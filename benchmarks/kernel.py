@@ -28,7 +28,7 @@ from wordfield.fields.kernels._formulas import (
     planar,
     plus,
 )
-from wordfield.fields.kernels._peak_axis import Crest, as_layers, falloffs, responses
+from wordfield.fields.kernels._peak_axis import ZeroLine, as_layers, falloffs, responses
 from wordfield.fields.kernels._training import FITTING, Scratch, set_gradients
 from wordfield.vectors import unit
 
@@ -74,7 +74,7 @@ def _with_layers(given: Operation) -> list:
 def _with_an_axis(given: Operation) -> list:
     """As `_pairs` has it: the integral, the sums for each line, and the location's gradient."""
     each = [given] * SHAPE.n_layers
-    zrs, roots = falloffs([Crest(*[given] * 4)] * SHAPE.n_layers, [given] * 2, given)
+    zrs, roots = falloffs([ZeroLine(*[given] * 4)] * SHAPE.n_layers, [given] * 2, given)
     slopes, parts, rise = responses(each[1:], zrs, roots)
     moments = [total for slope in slopes for total in plus([given] * 2, slope, [given] * 2)]
     by_point = plus([given] * 3, given, [dot(slopes, each), dot(slopes, each), rise])

@@ -18,7 +18,7 @@ _ANCHORS, _JOINS = 3000, 40  # and how many of them a word joins, on average
 _REACH, _RANK_POWER = 0.05, 2  # a word joins the anchor at rank reach * anchors * uniform ** power
 _PARTS = 1000
 _WIDE, _RANGE_POWER = 400, 0.7  # a word is drawn by this power of its range, up to that range
-_ID_BITS, _GRAIN = 14, 1 << 16
+_ID_BITS, _RESOLUTION = 14, 1 << 16
 
 
 def word_ranges(corpus: Corpus) -> NDArray[np.int64]:
@@ -89,7 +89,7 @@ class Neighbourhoods:
 
         def nearest(piece: tuple[int, int]) -> NDArray[np.int16]:
             # A distance with its anchor's number in the low bits sorts far faster than by argsort.
-            keys = ((teacher[slice(*piece)] * -_GRAIN) @ anchors.T).astype(np.int32)
+            keys = ((teacher[slice(*piece)] * -_RESOLUTION) @ anchors.T).astype(np.int32)
             keys <<= _ID_BITS
             keys |= np.arange(len(anchors), dtype=np.int32)
             keys.partition(size - 1)

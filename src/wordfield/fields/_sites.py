@@ -24,7 +24,7 @@ _TEXT = 0.5  # the weight on a sense's being no nearer to running text than to a
 _GAIN = 1.2  # least squares shrinks, and senses would be less similar to all than words are
 _RIDGE = 5e-4
 _WEAKEST = 0.25  # of the strength with which the usual word meets itself at its best place
-_GRAIN = 4000
+_RESOLUTION = 4000
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def site_overlaps(
 
 def products(a: Floats, b: Floats) -> Floats:
     """a @ b.T, to three digits. Whole numbers below 2^24 add up alike in any order."""
-    x, y = (np.linalg.norm(side, axis=1, keepdims=True) / _GRAIN + 1e-20 for side in (a, b))
+    x, y = (np.linalg.norm(side, axis=1, keepdims=True) / _RESOLUTION + 1e-20 for side in (a, b))
     return np.rint(a / x) @ np.rint(b / y).T * x * y.T
 
 

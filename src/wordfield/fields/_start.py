@@ -18,7 +18,7 @@ _TEMPERATURE = 0.13
 _APART = 2.5  # places nearer than this get one peak
 _NARROWNESS, _HEIGHT, _LEVEL = 1.3, 21, 0.85
 # With high peaks and light weights, a word's total weight sways its raw integrals little.
-_LIGHTER = 1 / 3
+_WEIGHT_SCALE = 1 / 3
 
 
 def random_start(shape: Shape, n_words: int, rng: np.random.Generator) -> Floats:
@@ -50,7 +50,7 @@ def spectral_start(
         shape.weights(part)[:] = amounts[:, : shape.n_locations]
         if _peak_axis.fits(shape):
             shape.layers(part)[:] = _peaks(homes, amounts, shape)
-            shape.weights(part)[:] *= _LIGHTER
+            shape.weights(part)[:] *= _WEIGHT_SCALE
         else:
             n = shape.n_layers
             shape.layers(part)[:] = _ridges(homes[:, :n], amounts[:, :n], rng)

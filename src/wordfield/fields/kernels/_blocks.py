@@ -51,7 +51,7 @@ def gather(block: Memory, table: Memory, words: Callable[[int], Any], *shape: in
 
 
 @emitted
-def spread(table: Memory, rows: Callable[[int], Any], block: Memory, *shape: int) -> None:
+def scatter(table: Memory, rows: Callable[[int], Any], block: Memory, *shape: int) -> None:
     """Turn a block back into rows of a table, and leave it zero."""
     used, n = _squares(*shape)
     with block.loop(used) as square:
@@ -88,7 +88,9 @@ def steps_of(
 
 
 @emitted
-def similarity(out: Memory, a: Memory, b: Memory, dim: int, n_layers: int, count: int) -> None:
+def two_way_integral(
+    out: Memory, a: Memory, b: Memory, dim: int, n_layers: int, count: int
+) -> None:
     """out = the integral of f_a over mu_b, plus that of f_b over mu_a."""
     out[0] = 0.0
     for function, measure in ((a, b), (b, a)):

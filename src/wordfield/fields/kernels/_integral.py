@@ -11,7 +11,7 @@ from ..._lanes import LANES
 from ..._workers import Workers, ranges
 from .._shape import Floats, Shape
 from . import _blocks, _formulas
-from ._blocks import constants, gather, padded, similarity
+from ._blocks import constants, gather, padded, two_way_integral
 
 Ids = NDArray[np.int32]
 
@@ -43,4 +43,4 @@ def _integrals(
     for i in range(len(out)):
         gather((blocks[0], table, a[i], d, n, k))
         gather((blocks[1], table, b[i], d, n, k))
-        similarity((out[i], blocks[0], blocks[1], d, n, k))
+        two_way_integral((out[i], blocks[0], blocks[1], d, n, k))

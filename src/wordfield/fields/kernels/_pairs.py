@@ -1,7 +1,7 @@
 """Vector code for one pair of blocks in training: their `sim`, and then its gradient.
 
 `on_axis` is 1 if the blocks hold peaks and a peak axis, and 0 if they hold layers. What the
-gradient needs from `compare` waits on a tape until the error is known.
+gradient needs from `pair_sim` waits on a tape until the error is known.
 """
 
 import math
@@ -15,7 +15,7 @@ from ._peak_axis import (
     BELL,
     LEVEL,
     STEEPNESS,
-    Crest,
+    ZeroLine,
     by_parameters,
     falloffs,
     lines,
@@ -23,7 +23,7 @@ from ._peak_axis import (
     responses,
 )
 
-_LINE = 6  # a `Crest`, and the gradient of f by the point for each unit of its slope
+_LINE = 6  # a `ZeroLine`, and the gradient of f by the point for each unit of its slope
 _LIGHTEST = 1e-6  # what a weight of zero is taken for, so that it still has a gradient
 
 
@@ -57,11 +57,11 @@ def prepare(prepared: Memory, block: Memory, on_axis: int, *shape: int) -> None:
 
 @emitted
 def finish(gradient: Memory, block: Memory, on_axis: int, *shape: int) -> None:
-    """Turn the sums that `learn` left into the gradient by the parameters."""
+    """Turn the sums that `pair_gradient` left into the gradient by the parameters."""
     if not on_axis:
         return
     dim, n_layers, count = shape
-    sums = [Crest(*row[:4]) for row in _rows(gradient, n_layers)]
+    sums = [ZeroLine(*row[:4]) for row in _rows(gradient, n_layers)]
     by_level = gradient[LEVEL]
     gradient.write(*by_parameters(*named(_rows(block, n_layers)), sums))
     gradient[LEVEL] = by_level
@@ -71,7 +71,7 @@ def finish(gradient: Memory, block: Memory, on_axis: int, *shape: int) -> None:
 
 
 @emitted
-def compare(
+def pair_sim(
     out: Memory,
     tape: Memory,
     a: Memory,
@@ -96,7 +96,7 @@ def compare(
 
 
 @emitted
-def learn(
+def pair_gradient(
     by_a: Memory,
     by_b: Memory,
     error: Memory,
@@ -108,7 +108,7 @@ def learn(
     on_axis: int,
     *shape: int,
 ) -> None:
-    """Add the error times the gradient of the last `compare` to the blocks `by_a` and `by_b`."""
+    """Add the error times the gradient of the last `pair_sim` to the blocks `by_a` and `by_b`."""
     scale, half = error[0], scratch_sizes(Shape(*shape))[1] // 2
     sides = (tape, by_a, by_b, prepared_a, b)
     others = (tape.at(half), by_b, by_a, prepared_b, a)
@@ -154,7 +154,7 @@ def _axis_integral(
     dim, n_layers, count = shape
     size = 2 * n_layers - 1
     with tape.loop(count) as k:
-        own = [Crest(*function.at(at, _LINE).read(4)) for at in range(n_layers)]
+        own = [ZeroLine(*function.at(at, _LINE).read(4)) for at in range(n_layers)]
         point, root = location(measure, k, dim, n_layers).read(2), prepared.at(n_layers, _LINE)
         tape.at(k, size).write(*falloffs(own, point, root.at(k)[1]))
     heights, sums = [function.at(at, _LINE)[3] for at in range(n_layers - 1)], tape.temporary(size)

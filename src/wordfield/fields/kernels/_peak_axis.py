@@ -23,7 +23,7 @@ import numpy as np
 from .._shape import Floats, Shape
 from ._formulas import Number, Vector, dot, plus
 
-LEVER = 1000  # the length of the axis's u
+AXIS_LENGTH = 1000  # the length of the axis's u
 LEVEL = 4  # where a word's level is in its row
 BELL = 4.13
 STEEPNESS = -8.0
@@ -45,7 +45,7 @@ class PeakAxis(NamedTuple):
     narrowness: Number
 
 
-class Crest(NamedTuple):
+class ZeroLine(NamedTuple):
     """z = (x, y).point + b, which is zero along the axis, or across it through a peak."""
 
     x: Number
@@ -65,21 +65,26 @@ def _frame(axis: PeakAxis) -> tuple[Vector, Vector, Number]:
     return [dx, dy], [0.0 - dy, dx], factor
 
 
-def lines(peaks: Sequence[AxisPeak], axis: PeakAxis) -> list[Crest]:
+def lines(peaks: Sequence[AxisPeak], axis: PeakAxis) -> list[ZeroLine]:
     along, across, _ = _frame(axis)
     origin, result = [axis.x, axis.y], []
     for narrowness, slant, place, height, _ in peaks:
         v = plus([narrowness * each for each in along], slant, across)
-        result.append(Crest(v[0], v[1], 0.0 - dot(v, origin, narrowness * place), height))
+        result.append(ZeroLine(v[0], v[1], 0.0 - dot(v, origin, narrowness * place), height))
     v = [axis.narrowness * each for each in across]
-    return [*result, Crest(v[0], v[1], 0.0 - dot(v, origin), 1.0)]
+    return [*result, ZeroLine(v[0], v[1], 0.0 - dot(v, origin), 1.0)]
 
 
 def layers(peaks: Sequence[AxisPeak], axis: PeakAxis) -> list[Vector]:
     """The true layers, each as [*v, *u, b]."""
     along, across, _ = _frame(axis)
-    lengths = [2 * peak.height / (LEVER * peak.narrowness * axis.narrowness) for peak in peaks]
-    us = [*([size * each for each in across] for size in lengths), [-LEVER * x for x in along]]
+    lengths = [
+        2 * peak.height / (AXIS_LENGTH * peak.narrowness * axis.narrowness) for peak in peaks
+    ]
+    us = [
+        *([size * each for each in across] for size in lengths),
+        [-AXIS_LENGTH * x for x in along],
+    ]
     return [[x, y, *u, b] for (x, y, b, _), u in zip(lines(peaks, axis), us, strict=True)]
 
 
@@ -110,7 +115,7 @@ def _reciprocals(values: Vector) -> Vector:
     return [values[1] * inverse, values[0] * inverse, *_reciprocals(values[2:])]
 
 
-def falloffs(lines: Sequence[Crest], point: Vector, root: Number) -> tuple[Vector, Vector]:
+def falloffs(lines: Sequence[ZeroLine], point: Vector, root: Number) -> tuple[Vector, Vector]:
     """With r = 1 / (z^2 + BELL) at a point: each line's z r, and each peak's part to the 1/4.
 
     `root` is BELL^2 times the fourth root of the point's weight, which thus costs nothing later.
@@ -131,7 +136,9 @@ def responses(heights: Vector, zrs: Vector, roots: Vector) -> tuple[Vector, Vect
     return [zr * part for zr, part in zip(zrs, [*parts, rise], strict=True)], parts, rise
 
 
-def by_parameters(peaks: Sequence[AxisPeak], axis: PeakAxis, sums: Sequence[Crest]) -> list[Vector]:
+def by_parameters(
+    peaks: Sequence[AxisPeak], axis: PeakAxis, sums: Sequence[ZeroLine]
+) -> list[Vector]:
     """The gradient by the peaks and the axis.
 
     For each line, `sums` has the weighted sums over points of slope * (x, y, 1), and of its part.

@@ -16,8 +16,8 @@ from ..._compile import LINE, aligned_zeros, kernel
 from ..._lanes import LANES, Memory, dot_products, emitted, prefetch
 from .._shape import Floats, Shape
 from . import _blocks, _formulas, _pairs, _peak_axis
-from ._blocks import gather, spread
-from ._pairs import compare, finish, learn, prepare, scratch_sizes
+from ._blocks import gather, scatter
+from ._pairs import finish, pair_gradient, pair_sim, prepare, scratch_sizes
 
 Ids = NDArray[np.int32]
 
@@ -127,20 +127,20 @@ def set_gradients(
             i, j = np.uint32(plan[pair, 0]), np.uint32(plan[pair, 1])
             _differ((counted, names[i], names[j]))
             a, b, ready_a, ready_b = blocks[i], blocks[j], prepared[i], prepared[j]
-            compare((sims, tape, a, b, ready_a, ready_b, on_axis, d, n, k))
+            pair_sim((sims, tape, a, b, ready_a, ready_b, on_axis, d, n, k))
             if objective.slope:
                 _fitting_loss((lanes, products[i, j]))
             else:
                 _skip_gram_loss(lanes, np.float32(plan[pair, 2]))
             by_a, by_b = gradients[i], gradients[j]
-            learn((by_a, by_b, errors, tape, a, b, ready_a, ready_b, on_axis, d, n, k))
+            pair_gradient((by_a, by_b, errors, tape, a, b, ready_a, ready_b, on_axis, d, n, k))
         for lane in range(LANES):
             losses[first + lane] = costs[lane]
         for slot in range(slots):
             for lane in range(LANES):
                 rows[lane] = (first + lane) * slots + slot
             finish((gradients[slot], blocks[slot], on_axis, d, n, k))
-            spread((out, rows, gradients[slot], d, n, k))
+            scatter((out, rows, gradients[slot], d, n, k))
 
 
 @njit(inline="always")
