@@ -15,7 +15,7 @@ from ._descent import Descent, Stage, diverged
 from ._planar import field_values
 from ._shape import Floats, Shape
 from .kernels import _peak_axis
-from .kernels._training import BARELY_RELATED, DECAY, TINY, Ids, Objective, concave
+from .kernels._training import BARELY_RELATED, DECAY, TEACHER_UNIT, TINY, Ids, Objective, concave
 
 with needing("torch", "Training on a device"):
     import torch
@@ -33,8 +33,7 @@ class DeviceDescent(Descent):
     ) -> None:
         super().__init__(shape, rows, teacher, workers)
         self._device = find_device(device)
-        known = rows[:, :0] if teacher is None else teacher
-        self._vectors = self._sent(np.pad(known, ((0, 1), (0, 0))).astype(np.float32))
+        self._vectors = self._sent(self._teacher.view(np.int8) / np.float32(TEACHER_UNIT))
 
     def _sent(self, array: Any) -> Tensor:
         return torch.tensor(array, device=self._device)
