@@ -19,6 +19,11 @@ from wordfield.explorer import Explorer, Session, _map_answers, _model_cache, re
 from wordfield.explorer._session import Grouping
 
 
+@pytest.fixture(autouse=True)
+def no_page_to_wait_for(monkeypatch):
+    monkeypatch.setattr(_map_answers, "_WAIT_S", 0)
+
+
 @pytest.fixture
 def builds(monkeypatch, planted_model, tmp_path):
     """An empty cache, and the seed of each training, which gives the planted model at once."""
