@@ -195,6 +195,7 @@ def test_a_part_that_is_missing_or_misshapen_is_refused_on_opening(tmp_path):
     [
         lambda header: header.pop("model"),
         lambda header: header["model"]["settings"].update(dim=0),
+        lambda header: header["model"]["settings"].pop("families"),
         lambda header: header["corpus"].update(books="Rivers"),
         lambda header: header["corpus"].update(groups=[["All", ["Rivers"]]]),
         lambda header: header["corpus"]["settings"].update(min_count="2"),

@@ -13,7 +13,6 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from msgspec import Meta, Struct, convert
 from msgspec.json import decode
-from msgspec.structs import astuple
 
 from .._errors import WordfieldError
 from .._files import PathLike
@@ -115,6 +114,9 @@ class _TrainingHeader(Struct):
     dim: Annotated[int, Meta(ge=1, le=LARGEST_SHAPE.dim)]
     layers: Annotated[int, Meta(ge=1, le=LARGEST_SHAPE.n_layers)]
     locations: Annotated[int, Meta(ge=1, le=LARGEST_SHAPE.n_locations)]
+    start: str
+    effort: float
+    families: bool
 
 
 class _ModelHeader(Struct):
@@ -134,7 +136,8 @@ class ModelFile(File):
             )
         with self._refusing("its header is not a model's"):
             corpus = convert(self.header["corpus"], _CorpusHeader)
-            field = Shape(*astuple(convert(self.header["model"], _ModelHeader).settings)).size
+            settings = convert(self.header["model"], _ModelHeader).settings
+        field = Shape(settings.dim, settings.layers, settings.locations).size
         self.sizes = {"tokens": corpus.n_tokens, "books": len(corpus.books), "field": field}
         for name, (dtype, axes) in FORMS.items():
             if layout := self.layouts.get(name):
