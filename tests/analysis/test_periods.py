@@ -52,3 +52,13 @@ def test_a_list_gives_the_edges_of_periods_or_the_order_of_categories(
 def test_a_bad_list_is_named(letters, column, bin, cause):
     with pytest.raises(wf.WordfieldError, match=cause):
         wf.read(letters, group_by=column, bin=bin, min_count=1)
+
+
+@pytest.mark.filterwarnings("ignore:Mind")
+def test_a_course_through_the_groups_follows_a_regrouping(history, history_file, run):
+    model = history.regroup(["party", "age"])
+    groups = list(model.corpus.groups)
+    assert wf.trend(model, "bank", by="group").periods == groups
+    assert wf.frequency(model, ["bank"], by="group").periods == groups
+    assert wf.collocates(model, "bank", by="group").periods == groups
+    assert groups[0] in run("trend", history_file, "bank", "--group-by=party", "--group-by=age").out

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._errors import WordfieldError, some, warn
 from ..reading import Bin, checked_bin, column_key
-from ._column import Classes
+from ._column import Classes, Column
 from ._corpus import Corpus
 
 _MOST_CHOSEN = 16  # periods, where the bin is not given
@@ -72,7 +72,7 @@ class Periods:
     def fine(self) -> Classes:
         """The column in its own unit, such as years, unless the periods are finer still."""
         labels, codes, _ = binned(self.corpus, self.by)
-        timed = self.corpus.metadata._column(self.by).values.type != "text"
+        timed = _axis(self.corpus, self.by).values.type != "text"
         if timed and len(labels) > len(self.labels) and codes[self.codes >= 0].min() >= 0:
             # One year may be cut by the edge of a period, if the edges are days.
             pairs = np.unique(np.column_stack([codes, self.codes])[self.codes >= 0], axis=0)
@@ -109,9 +109,17 @@ class Periods:
         )
 
 
+def _axis(corpus: Corpus, name: str) -> Column:
+    """The column "group" has the groups as they were read. On an axis it is the present ones."""
+    grouped_by = set(map(column_key, (corpus.view or {}).get("by", ())))
+    if column_key(name) == "group" and grouped_by - {"group"}:
+        return corpus._view.books.columns()[1]
+    return corpus.metadata._column(name)
+
+
 def binned(corpus: Corpus, name: str, bin: Bin = None) -> Classes:
     """A column's periods, the empty ones too, or its categories; and each document's."""
-    return corpus.metadata._column(name).classes(checked_bin(bin))
+    return _axis(corpus, name).classes(checked_bin(bin))
 
 
 def classes(corpus: Corpus, name: str, bin: Bin = None) -> Classes:
@@ -145,7 +153,7 @@ def _is_year(label: str) -> bool:
 
 def round_bins(corpus: Corpus, name: str) -> list[Bin]:
     """The narrowest width of 1, 2 or 5 and some zeros that leaves few periods, and wider ones."""
-    if corpus.metadata._column(name).values.type == "text":
+    if _axis(corpus, name).values.type == "text":
         return [None]
     labels = binned(corpus, name).labels
     try:
