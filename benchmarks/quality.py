@@ -20,7 +20,7 @@ def main() -> None:
     parser = arguments(__doc__, model=False)
     parser.add_argument("--keep", type=Path, help="a folder for the models, to use again")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--pairs", type=int, default=40, help="of words, whose senses are found")
+    parser.add_argument("--pairs", type=int, default=60, help="of words, whose senses are found")
     options = parser.parse_args()
     sets = options.data / "benchmarks"
 
