@@ -323,3 +323,15 @@ def test_a_second_edit_of_the_same_stale_senses_is_refused_in_memory_too(model, 
         model.keep(bank.rename(0, "money"))
     assert model.keep(tagged.rename(0, "money")) == 'renaming bank/a to "money"'
     assert model.senses("bank").by_user.sum() == 3
+
+
+def test_a_typed_example_that_stands_in_the_corpus_is_read_there(model, bank):
+    at = [int(bank.positions[bank.labels == k][5]) for k in (0, 1)]
+    dry, wet = (passage.text for passage in bank.passages_at(at, 3))
+    taught = bank.teach({"dry": [dry.upper()], "wet": [wet]})
+    points, labels = taught._word.examples(np.arange(0))
+    assert points[labels == taught.index("dry")] == pytest.approx(model.points("bank", at[:1]))
+    assert not taught.by_user.any()
+    # A tag of the user's is not contradicted, and the word alone stands for no use.
+    retagged = taught.retag(at[:1], "wet").teach({"dry": ["bank"], "wet": []})
+    assert len(retagged._word.examples(np.arange(0))[1]) == 3

@@ -11,8 +11,8 @@ import numpy as np
 from .._errors import warn
 from .._progress import Report, ambient, in_stages
 from .._workers import one_thread
-from ..contexts import COUNTS, Array, Encoder, Encoders, EncoderUnavailable, Uses, drawn
-from ..corpus import Corpus, Hits
+from ..contexts import COUNTS, Array, Encoder, Encoders, EncoderUnavailable, Uses, drawn, places_of
+from ..corpus import Corpus, Hits, document_bounds
 from ._anchors import Anchors
 from ._clustering import cluster, stabilities
 from ._describing import Describer, label_options
@@ -21,6 +21,7 @@ from ._sampling import SAMPLE, Reading, Sample
 from ._tagger import Tagger
 
 _USES_AT_ONCE = 1024
+_USES_OF_EXAMPLE = 5  # so that a common phrase does not outweigh the other examples
 
 
 class Store(Protocol):
@@ -137,11 +138,36 @@ class Word:
             return self.encoder.encode(uses, self.progress), owners
 
     def examples(self, rows: Array) -> tuple[Array, Array]:
-        """The points and senses of these tagged uses, and then of the senses' example texts."""
-        texts = [(text, i) for i, sense in enumerate(self.entry.senses) for text in sense.examples]
+        """The points and senses of these tagged uses, and then of the senses' example texts.
+
+        A text that stands in the corpus is read there: a few words alone lie far from their uses.
+        """
+        labels, texts = self.entry.tags[rows], []
+        for i, sense in enumerate(self.entry.senses):
+            for text in sense.examples:
+                quoted = self.subsample(self._quoted(text), _USES_OF_EXAMPLE)
+                rows, labels = np.r_[rows, quoted], np.r_[labels, np.full(len(quoted), i)]
+                if not len(quoted):
+                    texts.append((text, i))
         points, owners = self.points_in([text for text, _ in texts])
-        labels = np.r_[self.entry.tags[rows], np.array([i for _, i in texts], np.intp)[owners]]
+        labels = np.r_[labels, np.array([i for _, i in texts], np.intp)[owners]]
         return np.concatenate([self.points(rows), points]), labels
+
+    def _quoted(self, text: str) -> Array:
+        """The rows that the user has not tagged, and that stand in this text word for word."""
+        corpus, rows = self.store.corpus, self.rows[~self.entry.by_user]
+        tokens = corpus.vocabulary.tokenize(text)
+        # The word alone picks out no use.
+        places = [at for at, length in places_of(self.hits, tokens).items() if length < len(tokens)]
+        if not places:
+            return rows[:0]
+        firsts = self.hits.positions - places[0]
+        starts, stops = document_bounds(corpus, self.hits.positions)
+        firsts = firsts[(starts <= firsts) & (firsts + len(tokens) <= stops)]
+        for offset, token in enumerate(tokens):
+            ids = corpus.ids[firsts + offset].tolist()
+            firsts = firsts[[corpus.vocabulary.types[i] == token for i in ids]]
+        return rows[np.isin(self.hits.positions[rows], firsts[:, None] + places)]
 
     def subsample(self, rows: Array, most: int) -> Array:
         """Up to `most` of these rows: first those of the sample, which have been read."""
