@@ -203,3 +203,25 @@ def test_teaching_from_the_audits_own_errors_does_not_bias_the_correction(dated,
         dated.undo("bank"), dated.discard(audit)
     share, low, high = np.transpose(estimates)
     assert (share.mean(), np.mean((low < 0.5) & (high > 0.5))) == (pytest.approx(0.5, abs=0.03), 1)
+
+
+def test_the_methods_report_only_the_work_that_was_done(model, bank, meant):
+    model.keep(audit := judged(bank, bank.sample(10), meant))
+    first, second = audit.positions[:2]
+
+    def methods_after(edit):
+        model.keep(edit(model.senses("bank")))
+        return model.audits("bank")[0].methods
+
+    renamed = methods_after(lambda s: s.rename("bank/a", "money"))
+    assert "were induced with" in renamed and ". We named 1 sense. We read" in renamed
+    retagged = methods_after(lambda s: s.retag([first], "bank/b").set_aside([second]))
+    assert "We named 1 sense and tagged 1 use by hand and set 1 use aside." in retagged
+    assert "Later tagged by hand" in retagged and "teach" not in retagged
+    assert "induced and then revised" in methods_after(lambda s: s.split("bank/b"))
+
+
+def test_an_audit_on_a_sheet_is_said_not_to_be_blind(run, path, bank, write):
+    sheet = write("ann.csv", f"right,key,position\ny,bank/a,{bank.positions[bank.labels == 0][0]}")
+    result = run("audit", path, "bank", "--from", sheet)
+    assert "checked their tags" in result.out and "not blind" in result.err

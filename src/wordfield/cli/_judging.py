@@ -368,6 +368,7 @@ def _show_answered(out: Output, model: "library.Model", audit: "library.Audit") 
         raise WordfieldError("No passage was judged.")
     others = [other for other in model.audits(audit.word) if other.auditor != audit.auditor]
     _show(out, [audit], [(audit, other) for other in others], _audit_data(audit))
+    note("A sheet and the terminal show each tag, so this audit was not blind. Say so with it.")
     note(f"The answers are kept in {model.edits.path}.")
 
 

@@ -23,11 +23,6 @@ from ._sense import Shown
 
 NO, NONE = "no", "none"  # The other answers are keys.
 _SPLIT = 0.3  # A sense that has lost this share of its passages to a new one counts as split.
-_ORIGINS = {
-    "found": "induced",
-    "edited": "induced and then corrected",
-    "taught": "tagged from our examples",
-}
 
 
 class Audit(Table):
@@ -218,8 +213,7 @@ class Audit(Table):
     @property
     def methods(self) -> str:
         """Sentences for a methods section."""
-        entry, judged = self._shown._word.entry, self._judged
-        encoder = Path(entry.encoder).name if Path(entry.encoder).is_absolute() else entry.encoder
+        judged = self._judged
         precision = "; ".join(
             f'not measured for "{row.label}"'
             if isnan(row.precision)
@@ -236,16 +230,15 @@ class Audit(Table):
         lost = sum("answer" in passage for passage in self._passages) - len(judged.positions)
         taught = int(judged.taught.sum())
         notes = {
-            "Later used in teaching, and counted with the machine's earlier tag": taught,
+            "Later tagged by hand, and counted with the machine's earlier tag": taught,
             "Judged before their sense was divided, which widens the intervals": vague,
             "Also judged, but set aside or outside these texts": lost,
         }
         return (
-            f'The senses of "{self.word}" were {_ORIGINS[entry.origin]} with wordfield '
-            f"{__version__} and the encoder {encoder}. We read "
-            f"{counted(len(judged.positions), 'automatically tagged passage')}, {self.drawn}, and "
-            "weighted each by the uses it stands for. Precision (with its 95% Wilson interval) "
-            f"was {precision}.{recall and f' Recall was {recall}.'}"
+            f"{_origin(self._shown)} We read "
+            f"{counted(len(judged.positions), 'automatically tagged passage')}, {self.drawn}, "
+            "checked their tags, and weighted each by the uses it stands for. Precision (with its "
+            f"95% Wilson interval) was {precision}.{recall and f' Recall was {recall}.'}"
         ) + "".join(f" {what}: {count:,}." for what, count in notes.items() if count)
 
     def _keep_in(self, edits: Edits) -> None:
@@ -267,6 +260,27 @@ class Audit(Table):
                 self.name += f"-{revision_of(self.answers)[:3]}"  # They may be another person's.
         edits.change("audits", self.name, merged)
         self._unsigned = False
+
+
+def _origin(shown: Shown) -> str:
+    """How the senses were made, and only such work of the user's as their entry shows."""
+    entry = shown._word.entry
+    encoder = Path(entry.encoder).name if Path(entry.encoder).is_absolute() else entry.encoder
+    # Merging, splitting, recutting and teaching leave a sense with no stability.
+    revised = entry.origin == "edited" and any(isnan(sense.stability) for sense in entry.senses)
+    made = "induced and then revised" if revised else "induced"
+    made = "tagged from our examples" if entry.origin == "taught" else made
+    work = [
+        ("named {}", sum(bool(sense.name) for sense in entry.senses), "sense"),
+        ("typed {}", sum(len(sense.examples) for sense in entry.senses), "example"),
+        ("tagged {} by hand", int(shown.by_user.sum()), "use"),
+        ("set {} aside", len(shown.aside), "use"),
+    ]
+    done = " and ".join(verb.format(counted(count, noun)) for verb, count, noun in work if count)
+    return (
+        f'The senses of "{shown.word}" were {made} with wordfield {__version__} and the encoder '
+        f"{encoder}.{done and f' We {done}.'}"
+    )
 
 
 def evidence(audit: Audit) -> tuple[Judged, Array, Array]:
