@@ -226,3 +226,13 @@ def test_the_command_prints_draws_and_ranks(run, history_file, banks, table, tmp
     assert told.endswith("(0% → 100%), at 1950 (1949 to 1950).")
     assert ["bank" in line for line in quoted] == [True, True]
     assert "--figure draws one word" in run("trend", history_file, *files).err
+
+
+def test_significant_words_go_by_shift_whatever_their_p(history, monkeypatch):
+    found = {"bank": (0.1, 0.001), "star": (0.3, 0.02), "comet": (0.5, 0.5)}
+
+    def read(self, *_):
+        (self.shift, self.p), self.moved = found[self.word], True
+
+    monkeypatch.setattr(wf.analysis.Discovery, "_read", read)
+    assert [each.word for each in wf.trends(history, words=found)] == ["star", "bank", "comet"]

@@ -182,7 +182,8 @@ class Trends(list[Discovery], Result):
         p = [each.p if each.moved else 1.0 for each in self] + [1.0] * (self.screened - len(self))
         for each, q in zip(self, false_discovery_control(p).tolist(), strict=False):
             each.q, each.significant = q, q <= fdr
-        self.sort(key=lambda t: (not t.significant, not t.moved, t.p > _LIKELY, -t.shift, t.p))
+        self.sort(key=lambda t: (not t.moved, -t.shift, t.p))
+        self.sort(key=lambda t: 0 if t.significant else 1 if t.moved and t.p <= _LIKELY else 2)
         for each in self[:_DESCRIBED]:
             each._described = each.moved
 
