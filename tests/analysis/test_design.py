@@ -172,3 +172,9 @@ def test_the_books_of_a_sense_are_the_rows_of_a_table_under_any_grouping(history
     whole, grouped = (model.senses("bank")[0] for model in (history, history.regroup("party")))
     assert grouped.n_books == whole.n_books > 2
     assert grouped.largest_book_share == whole.largest_book_share
+
+
+def test_strata_begin_and_end_with_the_texts(corpus_with):
+    corpus = corpus_with(year=1905 + K, party=named("P", K % 2))
+    method = wf.frequency(corpus, "tea", by="party", within="year", bin=20).method
+    assert "(1905-1919, 1920-1939, 1940-1959, 1960-1964)" in method

@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from wordfield import plots
+
 SWAP = {"otter": "comet", "comet": "otter"}
 
 
@@ -94,3 +96,12 @@ def test_outputs_are_checked_before_the_texts_are_read(run, tmp_path, flag, name
     outcome = run("compare", tmp_path / "no such folder", flag, tmp_path / name)
     assert outcome.code == 1
     assert message in outcome.err
+
+
+def test_a_chosen_word_is_drawn(run, folders, tmp_path, monkeypatch):
+    drawn, flags = [], ("--figure", tmp_path / "shifts.svg", "--word")
+    monkeypatch.setattr(plots, "plot_shifts", lambda picture, *_: drawn.append({*picture.words}))
+    run("compare", *folders, *flags, "loan")
+    run("compare", *folders, *flags, "loan", "--top", 2)
+    assert "never" in run("compare", *folders, *flags, "ottre").err
+    assert drawn == [{"loan"}, {"loan", *SWAP}]

@@ -269,11 +269,11 @@ class Comparison(list[Shift], Result):
         require_at_least(0, topn=topn)
         write_csv(path, (row.record(rank < topn) for rank, row in enumerate(self)))
 
-    def picture(self, topn: int = 10) -> Picture:
-        """The first `topn` words at both their places in one plane, among the least moved half."""
-        require_at_least(1, topn=topn)
-        rows = self[:topn]
-        steady = sorted(row._id for row in self[max(len(rows), len(self) // 2) :])[:_BACKGROUND]
+    def picture(self, topn: int = 10, words: Sequence[str] = ()) -> Picture:
+        """`words` and the first `topn` at both their places, among the least moved half."""
+        require_at_least(0 if words else 1, topn=topn)
+        rows = list(dict.fromkeys([*map(self.row, words), *self[:topn]]))
+        steady = sorted(row._id for row in self[len(self) // 2 :] if row not in rows)[:_BACKGROUND]
         moved, background = (self._places.places[:, ids] for ids in ([r._id for r in rows], steady))
         axes = principal_axes(moved[0] - moved[1], background.mean(axis=0))
         return Picture(
@@ -292,10 +292,16 @@ class Comparison(list[Shift], Result):
         )
 
     def plot(
-        self, path: PathLike, topn: int = 10, *, size: Size = None, greyscale: bool = False
+        self,
+        path: PathLike,
+        topn: int = 10,
+        *,
+        words: Sequence[str] = (),
+        size: Size = None,
+        greyscale: bool = False,
     ) -> None:
-        """Draw the two maps, with an arrow for each of `topn` words: PNG, SVG or PDF."""
-        plots.plot_shifts(self.picture(topn), path, size, greyscale)
+        """Draw the two maps, with arrows for `words` and the first `topn`: PNG, SVG or PDF."""
+        plots.plot_shifts(self.picture(topn, words), path, size, greyscale)
 
 
 def compare(

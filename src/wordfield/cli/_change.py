@@ -99,7 +99,9 @@ def compare(
     reading: ReadingFlags,
     paths: Paths = None,
     top: Annotated[int | None, Option(min=1, help="Words to list.", show_default="20")] = None,
-    word: Annotated[Side, Option(help="Show this word's evidence, or why it has no score.")] = None,
+    word: Annotated[
+        Side, Option(help="Show and draw this word, or say why it has no score.")
+    ] = None,
     trace: Annotated[
         str | None, Option(metavar="WORD", help="Follow one word through all the groups.")
     ] = None,
@@ -124,19 +126,21 @@ def compare(
     refuse_idle("without --trace WORD", "Name two sides with --a and --b.", through=through)
     if word and not (out.csv or drawing.figure):
         refuse_idle("with --word", top=top)
-    top = top or 20
+    arrows, top = min(top or (0 if word else _MOST_ARROWS), _MOST_ARROWS), top or 20
     texts, design = sides.read(reading, paths, threads)
     with progress_bar() as progress:
         result = analysis.compare(texts, progress=progress, **design, **options)
     if out.csv:
         result.to_csv(out.csv, top)
-    drawing.draw(partial(result.plot, topn=min(top, _MOST_ARROWS)))
     rows, unscored = [] if word else result[:top], {}
     for each in word or ():
         try:
             rows.append(result.row(each))
         except UnknownWordError as reason:
             unscored[each] = str(reason)
+    # If no word that was named has a score, drawing the first says why.
+    named = [each for each in word or () if each not in unscored] or word or ()
+    drawing.draw(partial(result.plot, topn=arrows, words=named))
     data = {"a": result.name_a, "b": result.name_b, "unit": result.unit, "fdr": sides.fdr}
     data |= {"scored": len(result), "significant": sum(row.significant for row in result)}
     data |= attributes(result, "method", "warning")

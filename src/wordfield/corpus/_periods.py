@@ -56,12 +56,10 @@ class Periods:
 
     def _listed(self) -> Bin:
         """Edges that begin and end with the texts; or categories such as T1 to T4, in order."""
+        if self.bin:
+            return _edges(self.corpus, self.by, self.bin)
         labels, _, ordered = binned(self.corpus, self.by)
-        if isinstance(self.bin, int) and labels and all(map(_WHOLE.fullmatch, labels)):
-            first, last = int(labels[0]), int(labels[-1])
-            binned(self.corpus, self.by, self.bin)  # which refuses too many periods
-            return [first, *range((first // self.bin + 1) * self.bin, last + 1, self.bin), last + 1]
-        if ordered or self.bin or role(self.by) or not 2 < len(labels) <= _MOST_CHOSEN:
+        if ordered or role(self.by) or not 2 < len(labels) <= _MOST_CHOSEN:
             return None
         parts = [found for label in labels if (found := _NUMBERED.fullmatch(label))]
         if len(parts) < len(labels) or len({(found[1], found[3]) for found in parts}) > 1:
@@ -122,9 +120,21 @@ def binned(corpus: Corpus, name: str, bin: Bin = None) -> Classes:
     return _axis(corpus, name).classes(checked_bin(bin))
 
 
+def _edges(corpus: Corpus, name: str, bin: Bin) -> Bin:
+    """A width of whole numbers as edges that begin and end with the texts; any other as it is."""
+    labels, bin = binned(corpus, name).labels, checked_bin(bin)
+    if not (isinstance(bin, int) and labels and all(map(_WHOLE.fullmatch, labels))):
+        return bin
+    first, last = int(labels[0]), int(labels[-1])
+    binned(corpus, name, bin)  # which refuses too many periods
+    return [first, *range((first // bin + 1) * bin, last + 1, bin), last + 1]
+
+
 def classes(corpus: Corpus, name: str, bin: Bin = None) -> Classes:
     """A column's periods of this `bin`, or without one its very values."""
-    return binned(corpus, name, bin) if bin else corpus.metadata._column(name).categories()
+    if bin:
+        return binned(corpus, name, _edges(corpus, name, bin))
+    return corpus.metadata._column(name).categories()
 
 
 def role(name: str) -> str | None:
