@@ -52,3 +52,15 @@ def test_the_command_writes_only_formats_that_it_knows(run, history_file, table,
     assert len(table(tmp_path / "red.csv")) == 7440
     assert ".csv or .conllu" in run("tag", history_file, "-o", tmp_path / "red.txt").err
     assert not (tmp_path / "red.txt").exists()
+
+
+def test_a_list_means_those_words_and_rows_have_their_metadata(history, table, tmp_path):
+    history.keep(history.senses("bank").rename(0, "mine"))
+    red, path = history.regroup(where="party = Red"), tmp_path / "tagged.csv"
+    assert wf.write_tagged(red, path, words=["star"]) == ["star"]
+    tagged = [row for row in table(path) if row["sense"]]
+    assert [(row["word"], row["year"], row["party"]) for row in tagged] == [
+        ("star", str(row["year"] or ""), "Red") for row in wf.concordance(red, "star").records()
+    ]
+    assert wf.write_tagged(history, path, words=["the bank"]) == ["the bank"]
+    assert {row["party"] for row in table(path)} == {"Red", "'=Blue"}

@@ -46,8 +46,8 @@ def test_a_study_with_an_encoder_from_build_to_tags(run, planted_folder, tiny_be
     assert "Tagging the other" in shown.err and "about count" not in run("senses", path, "bank").out
     assert len(run("recut", path, "bank", 3, "--json").json["senses"]) == 3
     assert len(run("undo", path, "bank", "--json").json["senses"]) == 2
-    assert "senses of 2 words: comet, bank" in run("tag", path, "-o", table, "--words", "comet").err
+    assert "senses of 1 word: comet" in run("tag", path, "-o", table, "--words", "comet").err
     with table.open(encoding="utf-8-sig") as file:
-        assert {row["word"] for row in csv.DictReader(file) if row["sense"]} == {"bank", "comet"}
+        assert {row["word"] for row in csv.DictReader(file) if row["sense"]} == {"comet"}
     assert run("upgrade", path, "--json").json["words"] == 2
     assert run("upgrade", path, "--encoder", "counts", "--json").json["words"] == 0

@@ -1,6 +1,6 @@
 """The whole corpus with its sense keys, as CSV or CoNLL-U."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,16 @@ from .._progress import Progress, Report, reporting, silent
 from .._tables import csv_cells
 from .._workers import ranges
 from ..contexts import COUNTS
-from ..corpus import Corpus, edges, hidden_words, position_index, search, shown_text, stretch
+from ..corpus import (
+    Corpus,
+    UseColumns,
+    edges,
+    hidden_words,
+    position_index,
+    search,
+    shown_text,
+    stretch,
+)
 from ..model import MOST_AMBIGUOUS, Model, Words
 
 Array = NDArray[Any]
@@ -49,11 +58,12 @@ def write_tagged(
     check_writable(path)
     report, (write, encoding) = progress or silent, formats[kind]
     words = ("all" if model.encoder == COUNTS else MOST_AMBIGUOUS) if words is None else words
-    # A search is no edit, and must not take its tokens from the words in it.
+    # An earlier search is no edit, and must not take its tokens from the words in it.
+    listed = isinstance(words, Iterable) and not isinstance(words, str)
     covered = [
         query
         for query in model.find_senses(words, report, client)
-        if query in model.corpus.vocabulary.index or query in model.edits.edited
+        if listed or query in model.corpus.vocabulary.index or query in model.edits.edited
         if not hidden_words(model.corpus).within(query)
     ]
     tags = _Tags(model, covered, words == "all", report)
@@ -110,9 +120,13 @@ def _csv(corpus: Corpus, tags: _Tags) -> Iterator[tuple[int, str]]:
         np.array([f",{cell}" for cell in csv_cells(names)], object)
         for names in (corpus.vocabulary.types, tags.keys)
     )
-    marks = [f",{n / 100:g},machine\r\n" for n in range(_NONE)]
-    ends = np.array([*marks, ",,\r\n", ",1,user\r\n", ",,user\r\n"], object)
-    yield 0, "book,document,line,position,word,sense,confidence,tagged_by\r\n"
+    marks = [f",{n / 100:g},machine" for n in range(_NONE)]
+    ends = np.array([*marks, ",,", ",1,user", ",,user"], object)
+    own = ["book", "document", "line", "position", "word", "sense", "confidence", "tagged_by"]
+    metadata = UseColumns(corpus, own).metadata
+    cells = zip([""] * len(corpus.document_books), *map(csv_cells, metadata.values()), strict=True)
+    tails = np.array([",".join(row) + "\r\n" for row in cells], object)
+    yield 0, ",".join(csv_cells([*own, *metadata])) + "\r\n"
     for start, stop in ranges(len(corpus.ids), _TOKENS_AT_ONCE):
         here = np.arange(start, stop)
         here = here[corpus.included(here)]
@@ -120,7 +134,12 @@ def _csv(corpus: Corpus, tags: _Tags) -> Iterator[tuple[int, str]]:
         new = (np.diff(documents, prepend=-1) != 0) | (np.diff(lines, prepend=-1) != 0)
         places = corpus.document_books[documents[new]], documents[new], lines[new]
         heads = [f"{books[b]},{d},{line}," for b, d, line in np.transpose(places).tolist()]
-        tagged = words[corpus.ids[here]], keys[tags.key[here]], ends[tags.mark[here]]
+        tagged = (
+            words[corpus.ids[here]],
+            keys[tags.key[here]],
+            ends[tags.mark[here]],
+            tails[documents],
+        )
         positions = list(map(str, here.tolist()))
         yield stop, _joined(np.array(heads, object)[new.cumsum() - 1], positions, *tagged)
 

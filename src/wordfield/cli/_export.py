@@ -23,7 +23,7 @@ _OUTPUT_HELP = (
 )
 _WORDS_HELP = (
     "Find the senses of the N most ambiguous words, of words with commas between, or of all. Those "
-    "found before are always included."
+    "found before are added, but not to a list for `tag`."
 )
 _BY_SUFFIX = {".html": "html", ".htm": "html", ".txt": "word2vec", ".vec": "word2vec"}
 _BY_SUFFIX |= {".bin": "word2vec-binary", ".tsv": "projector"}

@@ -21,15 +21,15 @@ class UseColumns:
         books = [corpus.books[book] for book in corpus.document_books.tolist()]
         repeats = {"book": books, "group": [corpus._view.books.group_of[book] for book in books]}
         taken = [*self._fields, *own]
-        self._metadata = {
+        self.metadata = {
             f"metadata.{name}" if name in taken else name: values
             for name, values in corpus.metadata.items()
             if values != repeats.get(name) and not hidden_words(corpus).within(name)
         }
-        self.names = [*taken, *self._metadata]
+        self.names = [*taken, *self.metadata]
 
     def record(self, passage: Passage, **own: Any) -> dict[str, Any]:
         """The row of one use."""
         document = int(self._corpus.documents_of(passage.position))  # type: ignore[arg-type]
         row = {name: getattr(passage, name) for name in self._fields} | own
-        return row | {name: values[document] for name, values in self._metadata.items()}
+        return row | {name: values[document] for name, values in self.metadata.items()}

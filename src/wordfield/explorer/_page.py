@@ -6,6 +6,7 @@ import html
 import json
 import posixpath
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -51,6 +52,8 @@ def make_page(model: Model, contents: Contents, client: Any = None) -> Page:
     if not 0 <= share <= 1:
         raise WordfieldError(f"max_share must be from 0 to 1, such as 0.1, not {share}.")
     shown = model.subset()
+    if isinstance(words, Iterable) and not isinstance(words, str):
+        words = [*words, *shown.inventory.known()]  # The page has those that were looked at.
     known = shown.find_senses(MOST_AMBIGUOUS if words is None else words, client=client)
     held = snapshot(shown, contents)
     # As base64, nothing in the books can be taken for markup.

@@ -183,7 +183,7 @@ class Model:
         """Find many words' senses and tag all their uses, reading each passage once for them all.
 
         `words` is a number of the most ambiguous, a list, or "all" that have enough uses. The
-        result lists them, and then those asked for before. A Dask `client` does the reading.
+        result lists them, and but for a list, those asked for before. A Dask `client` reads.
         """
         return _vocabulary_senses.find_senses(self.inventory, words, progress or ambient, client)
 

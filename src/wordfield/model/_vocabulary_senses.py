@@ -79,25 +79,25 @@ def most_ambiguous(
 
 
 def find_senses(inventory: Inventory, words: Words, progress: Report, client: Any) -> list[str]:
-    vocabulary = inventory.corpus.vocabulary
+    vocabulary, known = inventory.corpus.vocabulary, inventory.known()
+    earlier = known
     if isinstance(words, str):
         if words != "all":
             raise WordfieldError(f'words is a number, a list of words or "all", not "{words}".')
         queries = vocabulary.words[: int(np.sum(vocabulary.counts >= ENOUGH))]
         position_index(inventory.corpus).sort()
     elif isinstance(words, Iterable):
-        queries = list(map(inventory.spelling, words))
+        queries, earlier = list(map(inventory.spelling, words)), []
     else:
         if words and inventory.encoders.name != COUNTS:
             # A common word has about as many uses again as its sample.
             time = _estimate(_SCREENED * _CANDIDATES + 2 * SAMPLE * words, client)
             progress(Progress(f"The senses of {counted(words, 'word')}: {time}", 0, 1))
         queries = [word for word, _ in most_ambiguous(inventory, words, progress, client)]
-    known = inventory.known()
     new = map(inventory.hits, sorted(set(queries) - set(known)))
     samples = ((hits, inventory.sample(hits).rows) for hits in new)
     _read_together(inventory, samples, "Finding senses", True, progress, client)
-    queries, pending = list(dict.fromkeys([*queries, *known])), []
+    queries, pending = list(dict.fromkeys([*queries, *earlier])), []
     for query in reporting("Finding senses", queries, progress):
         word = inventory.word(query, silent)
         if len(rows := np.flatnonzero(word.entry.tags == PENDING)):
