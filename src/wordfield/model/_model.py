@@ -183,7 +183,8 @@ class Model:
         """Find many words' senses and tag all their uses, reading each passage once for them all.
 
         `words` is a number of the most ambiguous, a list, or "all" that have enough uses. The
-        result lists them, and but for a list, those asked for before. A Dask `client` reads.
+        result lists them. A number or "all" adds the words asked for before. A Dask `client` does
+        the reading.
         """
         return _vocabulary_senses.find_senses(self.inventory, words, progress or ambient, client)
 
