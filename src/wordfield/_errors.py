@@ -8,6 +8,7 @@ from numbers import Integral
 
 _MOST_NAMED = 10
 _RECORDS: ContextVar[tuple[list[str], ...]] = ContextVar("records", default=())
+_ALOUD = ContextVar("aloud", default=True)
 
 
 class WordfieldError(ValueError):
@@ -60,7 +61,8 @@ def warn(message: str) -> None:
     for record in _RECORDS.get():
         if message not in record:
             record.append(message)
-    warnings.warn(message, WordfieldWarning, stacklevel=4)
+    if _ALOUD.get():
+        warnings.warn(message, WordfieldWarning, stacklevel=4)
 
 
 @contextmanager
@@ -72,6 +74,17 @@ def recorded_warnings() -> Iterator[list[str]]:
         yield record
     finally:
         _RECORDS.reset(token)
+
+
+@contextmanager
+def withheld_warnings() -> Iterator[None]:
+    """What `warn` says in this thread reaches only the records that begin inside."""
+    records, aloud = _RECORDS.set(()), _ALOUD.set(False)
+    try:
+        yield
+    finally:
+        _RECORDS.reset(records)
+        _ALOUD.reset(aloud)
 
 
 def some(names: Sequence[str], separator: str = ", ") -> str:

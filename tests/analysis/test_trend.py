@@ -236,3 +236,19 @@ def test_significant_words_go_by_shift_whatever_their_p(history, monkeypatch):
 
     monkeypatch.setattr(wf.analysis.Discovery, "_read", read)
     assert [each.word for each in wf.trends(history, words=found)] == ["star", "bank", "comet"]
+
+
+def test_all_of_a_words_tags_describe_it_and_a_sample_says_so(write, topics, tiny_bert):
+    rows = [(1700 + k, 2 - (k > 100) - (k > 160), k % 2 + (k > 100)) for k in range(300)]
+    model = wf.build(table_of(write, topics, rows), encoder=tiny_bert, effort=0.01)
+    halves = model.regroup(by="year", bin=[1700, 1850, 2000])
+
+    def described():
+        [found] = wf.trends(model, words=["bank"])
+        return found, wf.compare(halves, *halves.corpus.groups).row("bank").senses[0]
+
+    found, shares = described()
+    assert "a sample of 96 uses" in found.what and "sample" in str(shares)
+    whole, (found, shares) = wf.trend(model, "bank"), described()
+    assert (found.change, len(found.passages)) == (whole.change, 2)
+    assert "sample" not in found.what + str(shares)

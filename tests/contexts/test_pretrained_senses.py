@@ -139,6 +139,7 @@ def test_a_saved_model_gives_the_same_senses_with_no_encoder(built, elsewhere, t
     model = built("someone/tiny")
     model.keep(model.senses("river|loan").recut(3))
     senses = {word: model.senses(word) for word in ("bank", "river|loan")}
+    senses["bank"].counts()  # as saving would, this tags every use
     changes, ranking = list(wf.trends(model, words=["bank"]).records()), model.polysemy("comet")
     model.save(tmp_path / "model")
     tables = {word: list(each.uses.records()) for word, each in senses.items()}

@@ -290,3 +290,22 @@ def test_downloads_hold_what_is_on_screen_and_are_named_for_it(
     assert f"Neighbours{title}: {nearest}" in tab.written()
     [row] = [row for row in tab.rows() if row["word"] == nearest]
     assert float(row[f"cosine{column}"]) == pytest.approx(cosine, abs=0.006)
+
+
+def test_the_word_last_chosen_goes_along_to_the_next_view(visit, live):
+    tab = visit(live, "word=bank", fresh=True).click("#field-tab")
+    assert tab.value("#field-input") == "bank"
+    tab.type("#field-input", "moon").click("#map-tab").click("#field-tab")
+    assert tab.value("#field-input") == "moon"
+    tab.click("#map-tab").type("#search", "sword").click("#field-tab")
+    assert tab.value("#field-input") == "sword"
+
+
+def test_a_long_word_in_a_list_stays_whole(visit, live):
+    heights = visit(live, "word=bank", fresh=True).run(
+        """() => [...document.querySelectorAll("#word .scored .word")].map((word, i) => {
+            if (i % 2) word.textContent = "representatives";
+            return word.offsetHeight;
+        })"""
+    )
+    assert len(set(heights)) == 1

@@ -40,6 +40,8 @@ def test_every_stored_sense_and_edit_is_held(visit, planted_file, tmp_path):
     assert "a query's" in tab.type("#field-input", "moon|sword").text("#senses")
     words = {found["word"] for found in held((tmp_path / "page.html").read_text("utf-8"))["senses"]}
     assert words == set(model.inventory.known()) > {"bank", "moon|sword"}
+    starters = tab.go("view=field").texts("#field-starters .word")
+    assert set(starters[:2]) == {"bank", "moon|sword"} and set(starters) <= words
 
 
 def test_four_groups_switch_to_the_one_that_is_clicked(visit, planted_model, tmp_path):
@@ -136,3 +138,11 @@ def test_a_large_model_in_a_notebook_points_to_the_command(planted_model, monkey
     shown = html.unescape(planted_model._repr_html_())
     assert repr(planted_model) in shown
     assert "wordfield explore" in shown
+
+
+def test_a_page_names_the_words_whose_senses_it_holds(visit, planted_folder, tmp_path):
+    model = wf.build(wf.read(planted_folder / "late"), effort=0.01)
+    page = _page.make_page(model, Contents(words=["bank"], orders=1, tests=False))
+    (path := tmp_path / "page.html").write_text(page.html, "utf-8")
+    tab = visit(path.as_uri(), "view=field&field=the", fresh=True)
+    assert "the senses of bank, and not of “the”" in tab.text("#senses")

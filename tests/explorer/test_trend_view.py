@@ -8,6 +8,7 @@ import pytest
 from serving import serving
 
 import wordfield as wf
+from wordfield._errors import recorded_warnings
 
 TREND = "view=trend&field=bank&over=year&step=20"
 
@@ -34,7 +35,9 @@ def served(dated):
 @pytest.fixture(scope="module")
 def page(dated, tmp_path_factory):
     path = tmp_path_factory.mktemp("dated") / "page.html"
-    path.write_text(dated.to_html(), encoding="utf-8")
+    with recorded_warnings() as told:
+        path.write_text(dated.to_html(), encoding="utf-8")
+    assert told == []  # They are of tests that nobody asked for, and stand in the page.
     return path.as_uri()
 
 
@@ -103,6 +106,7 @@ def test_the_names_of_periods_never_overlap_on_a_phone(visit, served):
     tab = visit(served, size=(420, 800))
     for step in (5, 8, 10, 15, 20):
         assert tab.go(TREND.replace("20", str(step))).overlaps() == [], step
+        assert tab.rows()[-1]["period"] in tab.written()
 
 
 def test_groups_and_a_filter_reach_every_view_and_download(visit, served, dated):
@@ -137,3 +141,17 @@ def test_metadata_is_attached(visit, serve, planted_model, tmp_path):
     tab.page.set_input_files("#attach", table)
     tab.until("() => document.querySelector('#over [value=hand]')").choose("#over", "hand")
     assert {row["period"] for row in tab.rows()} == {"A", "B"}
+
+
+def test_a_saved_page_warns_its_reader_and_says_that_it_has_no_comparison(visit, page):
+    tab = visit(page, "view=trend&field=bank&over=party")
+    assert '"year"' in tab.text("#trend-figure .warnings")
+    assert "one book" in tab.go("view=compare").text("#compare-view")
+    assert not tab.texts("#side-a")
+
+
+def test_a_period_that_no_audit_covers_is_marked(visit, serve, dated):
+    model = copy.deepcopy(dated)
+    audit = model.audit("bank", 2, by="year", bin=20)
+    model.keep(audit.answer(dict.fromkeys(audit.positions[:2], True)))
+    assert "not audited" in visit(serve(model), TREND, fresh=True).written()

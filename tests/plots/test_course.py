@@ -58,7 +58,15 @@ def test_corrected_shares_are_drawn_over_the_tagged_ones():
     lines = [list(line.get_ydata()) for line in figure.axes[0].lines]
     assert lines[0] == [0.5] * 6
     assert [0, 0, 0, 0.6, 0.7, 0.8] in lines
-    assert "uncorrected" in key(figure)
+    assert "uncorrected" in key(figure) and "not audited" not in key(figure)
+
+
+def test_a_period_with_no_audit_is_marked_and_the_last_is_named():
+    course = planted(corrected=0.5, corrected_low=0.4, corrected_high=0.6)
+    course.rows[0].corrected = course.rows[1].corrected = None
+    figure = plot_course(course, size=(2, 4), measure="share")
+    assert "not audited" in key(figure)
+    assert figure.axes[0].get_xticklabels()[-1].get_text() == "1850"
 
 
 @pytest.mark.parametrize(

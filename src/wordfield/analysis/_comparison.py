@@ -25,7 +25,7 @@ from ._design import FEWEST_UNITS, Design, Names, between
 from ._occurrences import corpus_of
 from ._permutation import FEW_SHUFFLES, LEVEL, Floats, Integers, Tally, permutation_test
 from ._results import TEST, Result, at_rate, cited, method_of, require_rate, stated
-from ._trend import sample_size, standing_out
+from ._trend import standing_out, uses_to_count
 
 _PASSAGES, _BACKGROUND, _MOST_GROUPS = 3, 600, 500
 _CHANCE = 2  # times the squared distance that chance gives on average, which is not counted
@@ -70,15 +70,17 @@ class _Setup:
 
 @dataclass(frozen=True)
 class SenseChange:
-    """One sense of a word, with its `key` and its share of the occurrences on each side."""
+    """One sense of a word, with its `key` and share of each side's uses, which may be `sampled`."""
 
     label: str
     share_a: float
     share_b: float
     key: str
+    sampled: bool = False
 
     def __str__(self) -> str:
-        return f"{self.label}: {self.share_a:.0%} → {self.share_b:.0%}"
+        shares = f"{self.label}: {self.share_a:.0%} → {self.share_b:.0%}"
+        return shares + " in a sample" * self.sampled
 
 
 @dataclass(frozen=True)
@@ -128,11 +130,11 @@ class Shift(_Scored, Record):
     @cached_property
     def _senses(self) -> tuple[list[SenseChange], float | None]:
         senses, design = self._of._setup.senses(self.word), self._of._design
-        positions = design.sample(senses.positions, sample_size(senses.encoder))
+        positions, sampled = uses_to_count(senses, design)
         counts = design.count(positions, senses.labels_at(positions), len(senses))
         split = standing_out(design.cells, counts, np.array([1]))
         a, b = split.before.tolist(), split.after.tolist()
-        changes = [SenseChange(s.label, a[k], b[k], s.key) for k, s in enumerate(senses)]
+        changes = [SenseChange(s.label, a[k], b[k], s.key, sampled) for k, s in enumerate(senses)]
         outcome = permutation_test(design.cells, Tally.of_kinds(counts))
         return changes, float(outcome.p[0]) if outcome.tested[0] else None
 

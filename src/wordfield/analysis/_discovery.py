@@ -21,7 +21,7 @@ from ._contexts import Contexts
 from ._design import MANY_WORDS, Design, PeriodDesign
 from ._permutation import Floats, Integers, Tally, permutation_test
 from ._results import TEST, OverPeriods, Result, at_rate, cited, method_of, require_rate
-from ._trend import DATING, Change, Trend, require_model, sample_size
+from ._trend import DATING, Change, Trend, require_model, sample_size, uses_to_count
 
 _FEWEST_USES, _FEWEST_UNITS = 30, 6
 _SIDE = 2.5  # units' worth of uses, on either side of a contrast
@@ -41,13 +41,15 @@ _PASSAGES = "passage_before", "passage_after"
 class Discovery(Trend):
     """A word of `Trends`. Its senses are found when they are first needed.
 
-    `shift` is the distance between its mean meanings on the two sides of its largest change. That,
-    `p` and the change rest on a sample of its uses, and `rows` on them all. It `moved` if it was
+    `shift` is the distance between its mean meanings on the two sides of its largest change. That
+    and `p` rest on a sample, as does the change until all uses are tagged. It `moved` if it was
     read in full and shows a shift, significant or not.
     """
 
-    def __init__(self, model: Model, word: str, design: PeriodDesign) -> None:
+    def __init__(self, model: Model, word: str, design: PeriodDesign, coarse: PeriodDesign) -> None:
+        """Uses are sampled and tested in the `coarse` design, and dated in that of `trend`."""
         OverPeriods.__init__(self, design)
+        self._coarse = coarse
         self._model, self._design, self._described, self._least = model, design, False, 0.0
         self.word, self.shift, self.p, self.moved = word, 0.0, 1.0, False
 
@@ -57,7 +59,7 @@ class Discovery(Trend):
         Each use stands for the mean point of its sense, so drift inside one counts for nothing.
         """
         report()
-        model, design, word, self.shift = self._model, self._design, self.word, 0.0
+        model, design, word, self.shift = self._model, self._coarse, self.word, 0.0
         senses = model.senses(word) if word in model.inventory.edited() else None
         positions = design.sample(senses.positions if senses else model.corpus.find(word), most)
         if len(positions) < 2 * _SIDE:
@@ -97,15 +99,20 @@ class Discovery(Trend):
         return self._model.audits(self.word)
 
     @cached_property
+    def _counted(self) -> tuple[Integers, bool]:
+        return uses_to_count(self.senses, self._coarse)
+
+    @cached_property
     def _tags(self) -> tuple[Integers, Integers]:
-        positions = self._design.sample(self.senses.positions, sample_size(self.senses.encoder))
-        return positions, self.senses.labels_at(positions)
+        return self._counted[0], self.senses.labels_at(self._counted[0])
 
     @property
     def what(self) -> str:
         """In words: from which sense to which, and when or where."""
+        positions, sampled = self._counted
+        basis = f", in a sample of {len(positions):,} uses" * sampled
         if not self._splits:
-            return "Its senses show no change."
+            return f"Its senses show no change{basis}."
         split = self._splits[0]
         old, new = (
             f'"{self.senses[k].label}" ({split.before[k]:.0%} → {split.after[k]:.0%})'
@@ -113,7 +120,8 @@ class Discovery(Trend):
         )
         step, cut = self._change(split), len(self._model.senses(self.word)) < len(self.senses)
         when = f"at {step.at} ({step.low} to {step.high})" if step.at else "at no clear date"
-        said = f"From {old} to {new}, {when if self.ordered else f'in {self.periods[split.at]}'}."
+        place = when if self.ordered else f"in {self.periods[split.at]}"
+        said = f"From {old} to {new}, {place}{basis}."
         return said + " The model counts these as one sense, until you recut it in two." * cut
 
     @cached_property
@@ -122,10 +130,12 @@ class Discovery(Trend):
         if not self._splits:
             return []
         split, (positions, labels) = self._splits[0], self._tags
-        points, chosen = self._model.points(self.word, positions), []
+        read = np.isin(positions, self._coarse.sample(positions, sample_size(self.senses.encoder)))
+        points, chosen = self._model.points(self.word, positions[read]), []
         for side, kind in zip(self._sides(split), (split.falling, split.rising), strict=True):
-            typical = points[side] @ points[labels == kind].sum(axis=0)
-            chosen.append(positions[side[np.lexsort((typical, labels[side] == kind))[-1]]])
+            typical = np.full(len(positions), -np.inf)
+            typical[read] = points @ points[labels[read] == kind].sum(axis=0)
+            chosen.append(positions[side[np.lexsort((typical[side], labels[side] == kind))[-1]]])
         return self.senses.passages_at(chosen)
 
     def record(self, described: bool = False) -> dict[str, Any]:
@@ -150,7 +160,13 @@ class Trends(list[Discovery], Result):
     """
 
     def __init__(
-        self, model: Model, design: PeriodDesign, words: Words, fdr: float, progress: Report
+        self,
+        model: Model,
+        design: PeriodDesign,
+        dating: PeriodDesign,
+        words: Words,
+        fdr: float,
+        progress: Report,
     ) -> None:
         Result.__init__(self, design)
         self._ordered = design.periods.ordered
@@ -161,7 +177,7 @@ class Trends(list[Discovery], Result):
             stage = f"Reading {most:,} uses each of {counted(len(queries), 'word')}"
             for done, query in enumerate(queries):
                 report = partial(progress, Progress(stage, done, len(queries)))
-                found.setdefault(query, Discovery(model, query, design))._read(most, report)
+                found.setdefault(query, Discovery(model, query, dating, design))._read(most, report)
 
         if isinstance(words, Iterable) and not isinstance(words, str):
             queries = [parse(model.corpus.vocabulary, word).spelling for word in words]
@@ -248,7 +264,8 @@ def trends(
         require_at_least(0, words=words)
     design = PeriodDesign(model.corpus, by, bin, unit, within, MANY_WORDS)
     design.warn()
-    return Trends(model, design, words, fdr, progress or ambient)
+    dating = PeriodDesign(model.corpus, by, bin, unit, within)
+    return Trends(model, design, dating, words, fdr, progress or ambient)
 
 
 def _contrasts(design: Design, weights: Floats, means: Floats, margin: float) -> list[Floats]:

@@ -15,7 +15,7 @@ from ..contexts import COUNTS
 from ..corpus import Passage
 from ..model import UNSURE, Audit, Model, Senses, query_of
 from ..reading import Bin
-from ._design import FEWEST_UNITS, PeriodDesign
+from ._design import FEWEST_UNITS, Design, PeriodDesign
 from ._intervals import by_period, corrected
 from ._permutation import (
     LEVEL,
@@ -394,6 +394,14 @@ class Trend(OverPeriods, Record):
 def sample_size(encoder: str) -> int:
     """How many uses of a word are read, where reading them all would take minutes."""
     return 1000 if encoder == COUNTS else 96
+
+
+def uses_to_count(senses: Senses, design: Design) -> tuple[Integers, bool]:
+    """All the uses, or a sample if the encoder has yet to tag some; and whether it is a sample."""
+    if senses.encoder == COUNTS or not senses.pending:
+        return senses.positions, False
+    sample = design.sample(senses.positions, sample_size(senses.encoder))
+    return sample, len(sample) < int(np.sum(design.cell_of(senses.positions) >= 0))
 
 
 def require_model(model: object) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from .._errors import WordfieldError, recorded_warnings
+from .._errors import WordfieldError, recorded_warnings, withheld_warnings
 from .._progress import Progress, ambient, listening, reporting, silent
 from .._workers import one_thread, thread_count
 from ..corpus import Corpus, binned, default_column, position_index
@@ -112,8 +112,9 @@ def snapshot(model: Model, contents: Contents) -> Answer:
         ladders = pool.map(lambda books: ladder(maps, books), held)
         parts = _senses(study)
         split = [word for word in model.inventory.known() if len(model.senses(word)) > 1]
-        parts["trends"] = list(_trends(study, split)) if contents.tests else []
-        parts["comparisons"] = list(_comparisons(study, split)) if contents.tests else []
+        with withheld_warnings():  # Nobody asked for these tests, and the page warns beside each.
+            parts["trends"] = list(_trends(study, split)) if contents.tests else []
+            parts["comparisons"] = list(_comparisons(study, split)) if contents.tests else []
         parts["maps"] = {
             "size": n_words,
             "listed": _LISTED,
@@ -211,15 +212,16 @@ def _group_counts(corpus: Corpus, n_words: int) -> Answer:
 
 
 def _senses(study: Study) -> Answer:
-    """The senses found or edited, words with several first; the words' fields, and then theirs."""
-    model, held, rows = study.model, [], []
-    words = sorted(model.inventory.known(), key=lambda word: len(model.senses(word)) == 1)
+    """The senses known, with several and then the edited first; the words' fields, then theirs."""
+    model, held, rows, edited = study.model, [], [], study.model.inventory.edited()
+    words = sorted(model.inventory.known(), key=lambda word: word not in edited)
+    words.sort(key=lambda word: len(model.senses(word)) == 1)
     for word in reporting("Listing senses", words):
         if len((found := model.senses(word)).positions):  # a filter may hide them all
             held.append(senses(study, word, tuple(study.corpus.books)))
             rows.append(found.field.rows)
     try:
-        fields = {"plane": plane(model)}
+        fields = {"plane": plane(model) | {"ambiguous": [found["word"] for found in held]}}
     except WordfieldError as reason:
         return {"senses": held, "fields": str(reason)}
     arrays, unit = bare_arrays(model.fields, rows)

@@ -134,10 +134,12 @@ def _over_time(figure: Figure, course: Course, panels: list[_Measure], looks: li
     figure.subplots(len(panels), sharex=True, height_ratios=_HEIGHTS[: len(panels)])
     x, (counts, units) = np.arange(len(course.periods)), course.values("count", "units")
     for axes, panel in zip(figure.axes, panels, strict=True):
-        for k, (look, offset) in enumerate(zip(looks, _offsets(len(looks)) * 0.3, strict=True)):
+        for k, (look, offset) in enumerate(zip(looks, _offsets(len(looks)) * 0.4, strict=True)):
             _draw_line(axes, panel.values[..., k], counts[:, k], units[:, k] < 2, look, offset)
             if panel.tagged is not None:
                 axes.plot(x, panel.tagged[:, k], color=look["color"], linewidth=0.5, alpha=0.6)
+                alone = np.where(np.isnan(panel.values[0, :, k]), panel.tagged[:, k], np.nan)
+                axes.plot(x, alone, "x", color=look["color"], markersize=4, **_UNCLIPPED)
         if course.rise:
             axes.axvspan(*course.rise[2:], **_SHADE, alpha=0.06, zorder=0)
             axes.axvline(course.rise[1], color=FAINT_INK, linewidth=0.7, dashes=(4, 2), zorder=1)
@@ -145,10 +147,11 @@ def _over_time(figure: Figure, course: Course, panels: list[_Measure], looks: li
         axes.set(ylim=(0, _top(panel)), xlim=(-0.5, len(x) - 0.5))
         axes.set_ylabel(textwrap.fill(panel.title, max(letters, 12)))
     upper, lower, room = figure.axes[0], figure.axes[-1], figure.get_figwidth() - 0.8
-    ticks = x[:: int(np.ceil(len(x) * 0.3 / room))]
+    step = int(np.ceil(len(x) * 0.3 / room))
+    ticks = [*x[: len(x) - step : step], x[-1]]
     names = [shortened(course.periods[k], 14) for k in ticks]
     slant: Look = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-    crowded = (max(map(len, names)) + 1) * len(names) * _LETTER > room
+    crowded = (max(map(len, names)) + 1) * len(x) / step * _LETTER > room
     lower.set_xticks(ticks, names, **(slant if crowded else {}))
     lower.set_xlabel(course.by)
     uses = [f"{count:,.0f}" for count in counts.sum(axis=1)]
@@ -161,7 +164,7 @@ def _over_time(figure: Figure, course: Course, panels: list[_Measure], looks: li
 def _draw_line(
     axes: Axes, values: Floats, counts: Floats, single: Floats, look: Look, offset: float
 ) -> None:
-    """A band joins periods that have uses and several texts. Any other interval is a thin bar."""
+    """A band joins periods that have uses and several texts. Any other interval is a pale bar."""
     (value, low, high), x, colour = values, np.arange(len(counts)), look["color"]
     firm = np.pad((counts > 0) & ~single & ~np.isnan(high), 1)
     banded = firm[1:-1] & (firm[:-2] | firm[2:])
@@ -172,7 +175,8 @@ def _draw_line(
     axes.plot(x[single], value[single], **look)
     if not np.isnan(high).all():
         axes.fill_between(x, low, high, banded.tolist(), color=colour, alpha=0.14, linewidth=0)
-        axes.vlines(x[~banded] + offset, low[~banded], high[~banded], colour, alpha=0.4, lw=0.5)
+        bars = x[~banded] + offset, low[~banded], high[~banded]
+        axes.vlines(*bars, colour, alpha=0.22, linewidth=np.clip(36 / len(x), 0.8, 3))
 
 
 def _offsets(lines: int) -> Floats:
@@ -218,6 +222,8 @@ def _draw_key(figure: Figure, course: Course, panels: list[_Measure], looks: lis
     if panels[0].tagged is not None:
         mark: Look = {} if course.ordered else {"marker": "|", "linestyle": "none"}
         key.append(Line2D([], [], color=FAINT_INK, linewidth=0.5, label="uncorrected", **mark))
+        if course.ordered and np.any(np.isnan(panels[0].values[0]) & ~np.isnan(panels[0].tagged)):
+            key.append(Line2D([], [], color=FAINT_INK, label="not audited", marker="x", ls="none"))
     if course.ordered and 1 in course.values("units"):
         hollow: Look = {"marker": "o", "markersize": 4, "mfc": "white", "linestyle": "none"}
         key.append(Line2D([], [], color=FAINT_INK, label="rests on one text", **hollow))

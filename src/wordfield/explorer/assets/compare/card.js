@@ -80,7 +80,7 @@ function senseTable(senses, sides) {
   const head = el(
     "tr",
     {},
-    el("th", {}, el("h3", {}, "Senses")),
+    el("th", {}, el("h3", {}, senses[0].sampled ? "Senses, in a sample" : "Senses")),
     ...sides.map((name) => el("th", { class: "number" }, name)),
   );
   const rows = senses.map(({ key, label, share_a, share_b }) =>

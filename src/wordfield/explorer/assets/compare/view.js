@@ -6,7 +6,7 @@ import { Plot } from "../draw/plot.js";
 import { bind } from "../page/controls.js";
 import { byId, el, fill, percent } from "../page/dom.js";
 import { latest } from "../page/latest.js";
-import { link, wordButton } from "../page/parts.js";
+import { link, needsServer, wordButton } from "../page/parts.js";
 import { mountEvidence } from "../trend/axis.js";
 import { mountShiftCard } from "./card.js";
 import { ShiftFigure } from "./figure.js";
@@ -25,7 +25,11 @@ const REACH_PIXELS = 45;
 
 /** @param {Page} page @returns {View} */
 export function mountCompare(page) {
-  const { source, store } = page;
+  const { source, store, summary } = page;
+  if (summary.saved?.pairs.length === 0) {
+    const why = summary.books.length > 1 ? "" : ", as its texts are one book with no groups";
+    throw new Error(`This page holds no comparison${why}. ${needsServer("make one")}`);
+  }
   const figure = new ShiftFigure();
   const camera = new Camera(store, "comparezoom");
   const plot = new Plot(byId("compare"), figure, camera);
@@ -37,7 +41,7 @@ export function mountCompare(page) {
   const showUnit = mountEvidence(page, "compare", "within");
   bind(store, "stratum", "stratum");
   store.watch(["within"], ({ within }) => {
-    const column = page.summary.columns.find(({ name }) => name === within);
+    const column = summary.columns.find(({ name }) => name === within);
     byId("stratum").hidden = (column?.type ?? "text") === "text";
   });
   mountKeywords(page, sides);
@@ -132,8 +136,8 @@ function wordAt(figure, plot, [px, py]) {
  */
 function shown({ source }, { comparison, question, names }, plot, chosen, senses) {
   const shares = senses.map(
-    ({ label, share_a, share_b }) =>
-      `${label}: ${percent(share_a)} in ${names[0]}, ${percent(share_b)} in ${names[1]}.`,
+    ({ label, share_a, share_b, sampled }) =>
+      `${label}${sampled ? ", in a sample" : ""}: ${percent(share_a)} in ${names[0]}, ${percent(share_b)} in ${names[1]}.`,
   );
   return {
     settings: { ...settingsOf(names, question, comparison.unit), chosen },

@@ -1,6 +1,6 @@
 // The senses and the trends that a saved page holds.
 
-import { counted } from "../page/dom.js";
+import { listed } from "../page/dom.js";
 import { needsServer } from "../page/parts.js";
 import { fromRanges } from "../page/ranges.js";
 import { isQuery } from "./lexicon.js";
@@ -45,7 +45,8 @@ export class SavedSenses {
       throw new Error(needsServer("find the senses of a new query"));
     const word = this.#lexicon.words[this.#lexicon.lookup(text)];
     const spelled = this.held(word);
-    const covered = `This page holds the senses of ${counted(this.all.length, "word")}, and not of “${word}”.`;
+    const names = listed([...this.#byWord.keys()], 12) || "no word";
+    const covered = `This page holds the senses of ${names}, and not of “${word}”.`;
     if (!spelled) throw new Error(`${covered} ${needsServer("find them")}`);
     return spelled;
   }

@@ -221,7 +221,7 @@
  */
 
 /** @typedef {Shift & Record<`neighbours_${"a" | "b"}`, string[]> & Record<`passages_${"a" | "b"}`, Passage[]>} ShiftCard */
-/** @typedef {Named & {share_a: number, share_b: number}} SenseShift */
+/** @typedef {Named & {share_a: number, share_b: number, sampled: boolean}} SenseShift */
 
 /**
  * Each question's name, with its parameters and its answer. `books`, `a` and `b` are ranges.

@@ -108,7 +108,9 @@ function suggest(page, { regions, ambiguous }) {
   const keywords = regions.flatMap(
     ({ words }) => words.slice(0, 3).find((word) => !commonplace.has(word)) ?? [],
   );
-  const words = [...new Set([...ambiguous, ...keywords])].slice(0, 12);
+  // A saved page has senses only for the words that it lists.
+  const others = page.summary.saved && ambiguous.length ? [] : keywords;
+  const words = [...new Set([...ambiguous, ...others])].slice(0, 12);
   inputById("beside-input").placeholder = `${keywords.slice(0, 2).join(" + ")}, or a sentence`;
   fill(
     byId("field-starters"),

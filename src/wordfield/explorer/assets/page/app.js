@@ -43,6 +43,7 @@ import { mountTheme } from "./theme.js";
  */
 
 const VIEWS = ["map", "field", "concordance", "teach", "trend", "compare", "methods"];
+const QUERIED = ["field", "concordance", "teach", "trend"];
 const CHOICES = {
   view: VIEWS,
   draw: ["senses", "word"],
@@ -166,10 +167,17 @@ function showParts({ view }) {
     part.classList.toggle("elsewhere", !part.matches(`[data-in~="${view}"]`));
 }
 
-/** @param {Store} store */
+/** The word last chosen, in whichever view, goes along to those that take a query. @param {Store} store */
 function mountTabs(store) {
+  let chosen = "";
+  for (const key of /** @type {const} */ (["word", "moved", "field"]))
+    store.watch([key], (state) => {
+      chosen = state[key] || state.field || state.word || state.moved;
+    });
   for (const view of VIEWS)
-    byId(`${view}-tab`).addEventListener("click", () => store.set({ view }));
+    byId(`${view}-tab`).addEventListener("click", () =>
+      store.set(QUERIED.includes(view) ? { view, field: chosen } : { view }),
+    );
   store.watch(["view"], (state) => {
     showParts(state);
     scrollTo(0, 0);

@@ -13,9 +13,9 @@ import { AXIS, axisOf, settingsOf } from "./axis.js";
 
 const LISTED = 60;
 const TERMS =
-  "The number is how far a word's meaning moved: 0 is not at all, and 1 to an unrelated one. A dot " +
-  "marks a change beyond chance. A new sense was rare before, and a dying one is rare after; " +
-  "“replaced” is both, and a “shift” neither.";
+  "The number is how far a word's meaning moved in a sample: 0 is not at all, and 1 to an " +
+  "unrelated one. A dot marks a change beyond chance. A new sense was rare before, and a dying " +
+  "one is rare after; “replaced” is both, and a “shift” neither.";
 
 /**
  * Reading the words takes minutes, so a server is asked only at a click, and the ranking stays

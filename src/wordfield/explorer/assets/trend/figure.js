@@ -7,7 +7,7 @@ import { integer } from "../page/dom.js";
 
 /** @import { Trend, TrendRow } from "../data/types.js" */
 /** @import { Projection } from "../draw/camera.js" */
-/** @import { Box, Pen, Point } from "../draw/pen.js" */
+/** @import { Box, Paint, Pen, Point } from "../draw/pen.js" */
 /** @import { Figure } from "../draw/plot.js" */
 /** @import { Theme } from "../page/theme.js" */
 
@@ -41,6 +41,11 @@ export class TrendFigure {
   get corrected() {
     const audited = this.trend?.rows.some((row) => typeof row.corrected === "number");
     return this.measure === "share" && Boolean(audited);
+  }
+
+  /** Whether some are left uncorrected all the same. */
+  get unaudited() {
+    return this.corrected && this.trend?.rows.some((row) => row.count && row.corrected === null);
   }
 
   /** @param {number} width @param {Theme} theme */
@@ -85,6 +90,11 @@ export class TrendFigure {
       mark: (pen, at) => pen.circle(at, 0.3 * theme.em, { fill: this.#stroke(i, theme).stroke }),
     }));
     const { rise } = this.trend ?? {};
+    if (this.unaudited)
+      entries.push({
+        text: "not audited",
+        mark: (pen, at) => cross(pen, at, { stroke: theme.muted }),
+      });
     /** @param {Pen} pen @param {Point} at */
     const mark = (pen, [x, y]) => upright(pen, x, y - 0.5 * theme.em, y + 0.5 * theme.em, theme);
     return legend(rise ? [...entries, { text: rise[0], mark }] : entries, width, theme);
@@ -139,9 +149,11 @@ export class TrendFigure {
       upright(pen, x, box.top, box.bottom, theme);
     }
     const { senses, ordered } = trend;
+    const slot = (box.right - box.left) / trend.periods.length;
+    const breadth = Math.max(1.5, Math.min(7, (0.4 * slot) / senses.length));
     for (const [i, { key }] of senses.entries()) {
       const rows = trend.rows.filter((_, n) => n % senses.length === i);
-      const aside = (ordered ? 0.2 : 0.6) * ((i + 0.5) / senses.length - 0.5);
+      const aside = (ordered ? 0.4 : 0.6) * ((i + 0.5) / senses.length - 0.5);
       /** @param {boolean} corrected @returns {(Mark | null)[]} */
       const marks = (corrected) =>
         rows.map((row, k) => {
@@ -154,8 +166,8 @@ export class TrendFigure {
         });
       const faint = senses.some(({ key }) => key === this.sense) && key !== this.sense;
       const line = { ...this.#stroke(i, theme), alpha: faint ? 0.3 : 1 };
-      if (corrected) paintTagged(pen, marks(false), line, ordered);
-      paintLine(pen, marks(corrected), line, ordered, theme);
+      if (corrected) paintTagged(pen, marks(false), marks(true), line, ordered);
+      paintLine(pen, marks(corrected), line, ordered ? breadth : 0, theme);
     }
   }
 
@@ -191,7 +203,13 @@ export class TrendFigure {
     const middle = (box.top + box.bottom) / 2;
     pen.text(title, [0.6 * theme.em, middle], { ...small, align: "center", upwards: true });
     const { type, lines, every, ems } = this.#periodNames(box.right - box.left, theme);
-    for (let i = 0; i < lines.length; i += every) {
+    const last = lines.length - 1;
+    const half = (/** @type {number} */ i) => (type.upwards ? 0 : textWidth(lines[i][0], type) / 2);
+    const centre = (/** @type {number} */ i) => Math.min(at(i, 0)[0], box.right - half(i));
+    for (let i = 0; i <= last; i++) {
+      // The last period is always named, and the name before it gives way.
+      const meets = i + every > last || centre(i) + half(i) + 4 > centre(last) - half(last);
+      if (i < last && (i % every || meets)) continue;
       const [x] = at(i, 0);
       pen.path(
         [
@@ -202,10 +220,8 @@ export class TrendFigure {
         ],
         { stroke: theme.muted },
       );
-      const half = type.upwards ? 0 : textWidth(lines[i][0], type) / 2;
-      if (x + half > box.right) continue; // moved to the left, it would run into the name before
       for (const [n, line] of lines[i].entries()) {
-        const across = x + 1.2 * type.size * (n - (lines[i].length - 1) / 2);
+        const across = centre(i) + 1.2 * type.size * (n - (lines[i].length - 1) / 2);
         const align = type.upwards ? "right" : "center";
         pen.text(line, [across, box.bottom + (type.upwards ? 0.5 : 1) * theme.em], {
           ...type,
@@ -236,19 +252,40 @@ function runs(marks, kept = () => true) {
   return all.filter((run) => run.length > 1);
 }
 
-/** @param {Pen} pen @param {(Mark | null)[]} marks @param {Line} line @param {boolean} ordered */
-function paintTagged(pen, marks, { stroke, alpha }, ordered) {
-  const lines = runs(marks, () => ordered).map((run) => run.map(({ point }) => point));
-  pen.path(lines, { stroke, width: 0.7, alpha: 0.7 * alpha });
-  for (const mark of marks) if (mark) pen.circle(mark.point, 1.5, { fill: stroke, alpha });
+/** @param {Pen} pen @param {Point} at @param {Paint} paint */
+function cross(pen, [x, y], paint) {
+  for (const up of [-4, 4])
+    pen.path(
+      [
+        [
+          [x - 4, y - up],
+          [x + 4, y + up],
+        ],
+      ],
+      { ...paint, width: 1.5 },
+    );
 }
 
 /**
- * A band joins periods that have uses and several texts. Any other interval is a bar.
- * @param {Pen} pen @param {(Mark | null)[]} marks @param {Line} line @param {boolean} ordered @param {Theme} theme
+ * The uncorrected shares. A cross stands where no audit corrects them.
+ * @param {Pen} pen @param {(Mark | null)[]} marks @param {(Mark | null)[]} corrected @param {Line} line @param {boolean} ordered
  */
-function paintLine(pen, marks, line, ordered, theme) {
-  const { stroke, alpha } = line;
+function paintTagged(pen, marks, corrected, { stroke, alpha }, ordered) {
+  const lines = runs(marks, () => ordered).map((run) => run.map(({ point }) => point));
+  pen.path(lines, { stroke, width: 0.7, alpha: 0.7 * alpha });
+  for (const [k, mark] of marks.entries()) {
+    if (mark && corrected[k]) pen.circle(mark.point, 1.5, { fill: stroke, alpha });
+    else if (mark) cross(pen, mark.point, { stroke, alpha });
+  }
+}
+
+/**
+ * A band joins periods that have uses and several texts. Any other interval is a bar, as pale
+ * as a band and of this `breadth`; that is 0 for categories, whose bars are lines.
+ * @param {Pen} pen @param {(Mark | null)[]} marks @param {Line} line @param {number} breadth @param {Theme} theme
+ */
+function paintLine(pen, marks, line, breadth, theme) {
+  const [{ stroke, alpha }, ordered] = [line, breadth > 0];
   const bands = runs(marks, ({ firm }) => firm);
   for (const run of bands) {
     const edge = [...run.map(({ low }) => low), ...run.map(({ high }) => high).reverse()];
@@ -256,7 +293,13 @@ function paintLine(pen, marks, line, ordered, theme) {
   }
   const [banded, drawn] = [new Set(bands.flat()), marks.filter((mark) => mark !== null)];
   const bars = drawn.filter((mark) => !banded.has(mark)).map(({ bar }) => bar);
-  pen.path(bars, { stroke, width: ordered ? 1 : 1.5, alpha: ordered ? 0.4 * alpha : alpha });
+  const boxes = bars.map(([[x, bottom], [, top]]) =>
+    outline({ left: x - breadth / 2, right: x + breadth / 2, top, bottom }),
+  );
+  pen.path(
+    ordered ? boxes : bars,
+    ordered ? { fill: stroke, alpha: 0.22 * alpha } : { stroke, width: 1.5, alpha },
+  );
   for (const run of runs(marks, () => ordered)) pen.path([run.map(({ point }) => point)], line);
   const radius = marks.length > 60 ? 1.5 : 3.5;
   for (const { point, single } of drawn) {

@@ -48,10 +48,13 @@ export function mountTrend(page) {
     page.senses.about("trend", found?.trend.queries ? "" : (found?.trend.word ?? ""));
     loadPeriod(found);
   };
+  const prompt = page.source.live
+    ? "Type a word, or several: liberty, freedom."
+    : "Type a word, or choose one under “Largest changes”.";
   const load = latest(byId("trend-figure"), {
     ask: async (/** @type {State} */ state) =>
       state.field.trim() ? { trend: await ask(page, state), axis: axisOf(state) } : null,
-    show: (found) => show(found, found ? "" : "Type a word, or several: liberty, freedom."),
+    show: (found) => show(found, found ? "" : prompt),
     fail: (message) => show(null, message),
   });
   store.watch(["field", ...AXIS, "earliest", "edits"], load, "trend");
@@ -87,10 +90,12 @@ async function ask({ source }, state) {
 }
 
 /** @param {Page} page @param {TrendFigure} figure */
-function describe({ source, store }, { trend, corrected }) {
+function describe({ source, store }, figure) {
+  const { trend, corrected } = figure;
   const key = [
     ` Bands and bars are 95% intervals, with the ${trend?.unit} as the unit.`,
     corrected && " The shares are corrected by the audit, and thin lines are the tags as they are.",
+    figure.unaudited && " Crosses are uncorrected, as no audit covers their period.",
     trend?.rows.some(({ units }) => units === 1) && ` A hollow point rests on one ${trend.unit}.`,
   ];
   fill(byId("trend-caption"), ...(trend ? [el("b", {}, trend.summary), ...key] : []));
