@@ -33,6 +33,7 @@ def test_thin_periods_and_absent_senses_do_not_take_over():
     figure = plot_course(planted())
     shares, rates = figure.axes
     assert key(figure) == ["retinue", "railway", "rests on one text", "railway rises at 1830"]
+    assert "rests on one author" in key(plot_course(planted()._replace(unit="author")))
     assert 120 <= rates.get_ylim()[1] < 150
     [band] = shares.collections[2].get_paths()
     assert set(band.vertices[:, 0]) == {3, 4}

@@ -87,7 +87,9 @@ class Frequency(OverPeriods):
 
     def _course(self) -> "plots.Course":
         lines = self.periods, self.ordered, self.queries, self.rows
-        return plots.Course(", ".join(self.queries), self.by, *lines, "Share of their sum")
+        return plots.Course(
+            ", ".join(self.queries), self.by, *lines, "Share of their sum", unit=self.unit
+        )
 
 
 def frequency(

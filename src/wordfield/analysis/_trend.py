@@ -388,7 +388,9 @@ class Trend(OverPeriods, Record):
     def _course(self) -> "plots.Course":
         lines = self.periods, self.ordered, [sense.label for sense in self.senses], self.rows
         note = stated(self.p) if self._outcome.tested[0] else ""
-        return plots.Course(self.word, self.by, *lines, "Share of the word’s uses", note, self.rise)
+        return plots.Course(
+            self.word, self.by, *lines, "Share of the word’s uses", note, self.rise, self.unit
+        )
 
 
 def sample_size(encoder: str) -> int:

@@ -52,6 +52,7 @@ class Course(NamedTuple):
     share_title: str
     note: str = ""
     rise: tuple[str, float, float, float] | None = None
+    unit: str = "text"
 
     def values(self, *columns: str) -> Floats:
         """(columns, periods, names), with NaN for what is not known."""
@@ -226,7 +227,8 @@ def _draw_key(figure: Figure, course: Course, panels: list[_Measure], looks: lis
             key.append(Line2D([], [], color=FAINT_INK, label="not audited", marker="x", ls="none"))
     if course.ordered and 1 in course.values("units"):
         hollow: Look = {"marker": "o", "markersize": 4, "mfc": "white", "linestyle": "none"}
-        key.append(Line2D([], [], color=FAINT_INK, label="rests on one text", **hollow))
+        label = f"rests on one {shortened(course.unit, 20)}"
+        key.append(Line2D([], [], color=FAINT_INK, label=label, **hollow))
     if course.rise:
         key.append(Patch(label=course.rise[0], **_SHADE, alpha=0.12))
     letters = int(figure.get_figwidth() / _LETTER)
