@@ -1,6 +1,7 @@
 """The explorer on the sample books, timed in Chromium: starting, clicking, typing and zooming.
 
 A click is timed until its map is in the page, against one plain `svds` on the same matrix.
+Senses are by `counts`, since `encoder.py` times the pretrained encoder.
 """
 
 import argparse
@@ -191,6 +192,7 @@ def many_groups(n_words: int = 400_000, n_groups: int = 20_000) -> None:
 
 
 def main() -> None:
+    os.environ["WORDFIELD_ENCODER"] = "counts"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--release", type=Path, help="the src/ of release 1.0, to time its starts")
     parser.add_argument("--only", choices=["served", "saved"], help="run half of it")
