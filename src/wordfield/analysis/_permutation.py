@@ -8,6 +8,7 @@ that spans several groups also exchanges them among its own cells.
 
 import math
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -157,6 +158,7 @@ class Regression:
         order = joined[0].argsort(kind="stable")
         blocks, self.x, means, self._weights, self._variances = (a[order] for a in joined)
         self._residuals = _centred(means, self._weights, blocks)
+        self._squares = (self._residuals**2).sum(axis=2)
         self.sizes, self.blocks = _totals(blocks, np.ones_like(blocks))
 
     def _designs(self, orders: Integers) -> Floats:
@@ -174,13 +176,13 @@ class Regression:
         """
         x = self._designs(orders)
         (rows, words, _), weighted = self._residuals.shape, x * self._weights
-        scores = weighted @ self._residuals.reshape(rows, -1)
-        squared = (scores**2).reshape(*x.shape[:2], words, -1).sum(axis=3)
+        scores = (weighted @ self._residuals.reshape(rows, -1)).reshape(*x.shape[:2], words, -1)
+        squared = np.einsum("cowd,cowd->cow", scores, scores)
         leverage = x * weighted
         own = (leverage**2).sum(axis=2) / (leverage.sum(axis=2) ** 2 + _TINY)
         weighted *= weighted
         pooled = weighted @ self._variances + 1e-12 * self._weights**2 @ self._variances
-        sandwich = weighted @ (self._residuals**2).sum(axis=2)
+        sandwich = weighted @ self._squares
         welch = (sandwich - own[..., None] * squared) / np.maximum(1 - own[..., None], 0.1)
         return squared, pooled, sandwich, welch
 
@@ -202,7 +204,7 @@ class Regression:
 
     def effective_rows(self) -> Floats:
         """How many rows each word's variation rests on: Kish's effective number."""
-        squares = self._weights[:, None] ** 2 * (self._residuals**2).sum(axis=2)
+        squares = self._weights[:, None] ** 2 * self._squares
         shares = squares / (squares.sum(axis=0) + _TINY**2)
         return 1 / ((shares**2).sum(axis=0) + _TINY)
 
@@ -269,9 +271,11 @@ def permutation_test(
     else:
         most = min(shuffles, max(_MOST_WORK // regression.x.size, _FIRST))
         shuffled, least = np.empty((0, words)), 1 / ways
-        while (done := len(shuffled)) < most and (shuffled >= reach).sum(axis=0).min() < _ENOUGH:
-            count = min(FEW_SHUFFLES - done % FEW_SHUFFLES if done else _FIRST, most - done)
-            shuffled = np.concatenate([shuffled, measured(_shuffles(sizes, done, count, seed))])
+        for done, stop in pairwise(sorted({*range(0, most, FEW_SHUFFLES), _FIRST, most})):
+            orders = _shuffles(sizes, done, stop - done, seed)
+            shuffled = np.concatenate([shuffled, measured(orders)])
+            if (shuffled >= reach).sum(axis=0).min() >= _ENOUGH:
+                break
         p = ((shuffled >= reach).sum(axis=0) + 1) / (len(shuffled) + 1)
     if ways >= (_FEWEST_FOR_TAIL if many else _MOST_LISTED) and p.min() < LEVEL:
         # The arrangement seen, and its mirror, may come up again among the shuffles.
