@@ -46,11 +46,11 @@ class Discovery(Trend):
     read in full and shows a shift, significant or not.
     """
 
-    def __init__(self, model: Model, word: str, design: PeriodDesign, coarse: PeriodDesign) -> None:
-        """Uses are sampled and tested in the `coarse` design, and dated in that of `trend`."""
-        OverPeriods.__init__(self, design)
-        self._coarse = coarse
-        self._model, self._design, self._described, self._least = model, design, False, 0.0
+    def __init__(self, model: Model, word: str, design: PeriodDesign, dating: PeriodDesign) -> None:
+        """Uses are sampled and tested in the coarse `design`. `dating` is that of `trend`."""
+        OverPeriods.__init__(self, dating)
+        self._model, self._coarse, self._design = model, design, dating
+        self._described, self._least = False, 0.0
         self.word, self.shift, self.p, self.moved = word, 0.0, 1.0, False
 
     def _read(self, most: int, report: Callable[[], None]) -> None:
@@ -177,7 +177,7 @@ class Trends(list[Discovery], Result):
             stage = f"Reading {most:,} uses each of {counted(len(queries), 'word')}"
             for done, query in enumerate(queries):
                 report = partial(progress, Progress(stage, done, len(queries)))
-                found.setdefault(query, Discovery(model, query, dating, design))._read(most, report)
+                found.setdefault(query, Discovery(model, query, design, dating))._read(most, report)
 
         if isinstance(words, Iterable) and not isinstance(words, str):
             queries = [parse(model.corpus.vocabulary, word).spelling for word in words]

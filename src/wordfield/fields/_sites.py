@@ -109,9 +109,8 @@ def _places(fields: Fields) -> Floats:
     points = fields.locations[:_POOL]
     strengths = fields.weights[:_POOL] * rises(fields.shape, fields.layers[:_POOL, None], points)
     meeting = strengths >= _WEAKEST * np.median(strengths.max(axis=1))
-    strengths = (
-        np.maximum(strengths, 1e-3) * meeting * ((low < points) & (points < high)).all(axis=-1)
-    )
+    inside = ((low < points) & (points < high)).all(axis=-1)
+    strengths = np.maximum(strengths, 1e-3) * (meeting & inside)
     best = np.argsort(-strengths, kind="stable")[:, : _POOL // len(points)]
     words = np.arange(len(points))[:, None]
     axes = np.ascontiguousarray(points[words, best].reshape(-1, len(low)).T)
