@@ -91,7 +91,9 @@ def test_matching_takes_frequency_out_of_polysemy():
 
 @pytest.fixture(scope="module")
 def planted_scores(planted_model, sets):
-    return {(s.task, s.model, s.measure): s for s in wf.evaluate(planted_model, sets)}
+    # An explorer that served the shared model left its fields on the kernel, which rounds apart.
+    fresh = wf.Model(*planted_model._parts[:-1])
+    return {(s.task, s.model, s.measure): s for s in wf.evaluate(fresh, sets)}
 
 
 @pytest.mark.parametrize("model", ["fields", "vectors"])
